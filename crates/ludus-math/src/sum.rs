@@ -1,0 +1,39 @@
+//! Sums that keep their accuracy over millions of terms.
+
+use glam::Vec3;
+
+/// A running sum with the rounding error that it has lost so far.
+///
+/// Kahan 1965, "Further Remarks on Reducing Truncation Errors". Twin of `compensated_add` in `film.wgsl`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CompensatedSum {
+    sum: Vec3,
+    excess: Vec3,
+}
+
+impl CompensatedSum {
+    #[inline]
+    pub fn add(&mut self, term: Vec3) {
+        let corrected = term - self.excess;
+        let sum = self.sum + corrected;
+        self.excess = (sum - self.sum) - corrected;
+        self.sum = sum;
+    }
+
+    pub fn total(&self) -> Vec3 {
+        self.sum
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_million_small_terms_are_not_lost() {
+        let mut sum = CompensatedSum::default();
+        sum.add(Vec3::splat(1e8));
+        (0..1_000_000).for_each(|_| sum.add(Vec3::ONE));
+        assert_eq!(sum.total(), Vec3::splat(1.01e8));
+    }
+}

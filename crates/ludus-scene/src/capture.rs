@@ -1,0 +1,85 @@
+//! Rendered images, and the record of how each was made.
+
+use crate::{Filter, Integral, Projection, Scene};
+use glam::{Mat4, Vec3};
+use ludus_math::random::Sampler;
+use std::ops::Range;
+
+/// A share of the light, by the number of scattering events between the emitter and the camera.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Component {
+    /// All of the light.
+    Total,
+    /// No events: emitters and the environment, seen directly.
+    Emission,
+    /// One event.
+    Direct,
+    /// Two or more events.
+    Indirect,
+}
+
+/// Linear RGB pixels in rows from the top.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Raster {
+    pub width: u32,
+    pub height: u32,
+    pub pixels: Vec<Vec3>,
+}
+
+/// Mean radiance, with the number of samples behind each pixel.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Capture {
+    pub raster: Raster,
+    pub counts: Vec<u32>,
+    pub provenance: Provenance,
+}
+
+/// What a merge, a resume or a comparison needs to know about a capture.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Provenance {
+    /// The number of samples asked for in each pixel.
+    pub target: u32,
+    /// The sample numbers that every pixel holds.
+    pub ranges: Vec<Range<u32>>,
+    pub depth: u32,
+    pub roulette_depth: u32,
+    pub filter: Filter,
+    pub sampler: Sampler,
+    pub seed: u64,
+    /// How many times the render has restarted on a changed scene or integral, counting from one.
+    pub revision: u64,
+    pub scene_digest: u128,
+    pub integral_digest: u128,
+    pub light_count: u32,
+    pub clip_from_world: Mat4,
+    pub eye: Vec3,
+    pub orthographic: bool,
+    pub environment: Vec3,
+    pub on_gpu: bool,
+}
+
+impl Provenance {
+    /// The record of a render that holds no samples yet.
+    pub fn new(scene: &Scene, integral: &Integral, on_gpu: bool) -> Self {
+        let camera = &integral.camera;
+        Self {
+            target: 0,
+            ranges: Vec::new(),
+            depth: integral.depth,
+            roulette_depth: Integral::ROULETTE_DEPTH,
+            filter: integral.filter,
+            sampler: integral.sampler,
+            seed: integral.seed,
+            revision: 1,
+            scene_digest: scene.digest(),
+            integral_digest: integral.digest(scene),
+            light_count: scene.lights.count() as u32,
+            clip_from_world: camera.clip_from_world(integral.width, integral.height).as_mat4(),
+            eye: camera.world_from_camera.translation.as_vec3(),
+            orthographic: matches!(camera.projection, Projection::Orthographic { .. }),
+            environment: scene.environment.radiance,
+            on_gpu,
+        }
+    }
+}

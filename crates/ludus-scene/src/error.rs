@@ -1,0 +1,146 @@
+//! The one error type. It says what went wrong, where, and how to repair it.
+
+use std::fmt;
+
+/// The result of anything in Ludus that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The kind of a failure, for programs to branch on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorCode {
+    /// A file could not be read or written.
+    Io,
+    /// A file is cut short or breaks its format's rules.
+    Malformed,
+    /// A scene holds a value that cannot be rendered.
+    InvalidScene,
+    /// A setting is out of range.
+    InvalidSettings,
+    /// The input needs something that Ludus does not have.
+    Unsupported,
+    /// A strict import would have lost part of the scene.
+    Loss,
+    /// No graphics adapter fits the request.
+    NoAdapter,
+    /// The graphics device or its driver failed.
+    Device,
+    /// The work is larger than the device allows.
+    Capacity,
+    /// A path carried an infinite or undefined amount of light.
+    NonFinite,
+    /// The caller stopped the render.
+    Cancelled,
+}
+
+/// A place in a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Location {
+    /// The file, as its path was given.
+    pub source: String,
+    /// Counted from one. Binary files have no lines.
+    pub line: Option<u32>,
+    /// Counted from one, in Unicode scalar values.
+    pub column: Option<u32>,
+}
+
+impl Location {
+    #[doc(hidden)]
+    pub fn new(source: impl fmt::Display, line: Option<u32>, column: Option<u32>) -> Self {
+        Self { source: source.to_string(), line, column }
+    }
+
+    #[doc(hidden)]
+    pub fn file(path: &std::path::Path) -> Self {
+        Self::new(path.display(), None, None)
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.source)?;
+        self.line.iter().chain(&self.column).try_for_each(|number| write!(f, ":{number}"))
+    }
+}
+
+/// A failure, with its place and its repair.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, PartialEq, Eq)]
+struct Details {
+    code: ErrorCode,
+    message: String,
+    help: String,
+    location: Option<Location>,
+}
+
+impl Error {
+    /// An error that says what is wrong and how to repair it.
+    pub fn new(code: ErrorCode, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self(Box::new(Details { code, message: message.into(), help: help.into(), location: None }))
+    }
+
+    #[doc(hidden)]
+    pub fn invalid_scene(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::new(ErrorCode::InvalidScene, message, help)
+    }
+
+    #[doc(hidden)]
+    pub fn malformed(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Malformed, message, help)
+    }
+
+    /// Gives the error a place, unless it has one: the innermost place is the most exact.
+    #[doc(hidden)]
+    pub fn at(mut self, location: Location) -> Self {
+        self.0.location.get_or_insert(location);
+        self
+    }
+
+    /// Names the thing that the message is about.
+    #[doc(hidden)]
+    pub fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.0.message = format!("{subject}: {}", self.0.message);
+        self
+    }
+
+    /// The kind of failure.
+    pub fn code(&self) -> ErrorCode {
+        self.0.code
+    }
+
+    /// What went wrong.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// How to repair it.
+    pub fn help(&self) -> &str {
+        &self.0.help
+    }
+
+    /// Where it went wrong, if in a file.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = self.location() {
+            write!(f, "{location}: ")?;
+        }
+        write!(f, "{}\n  help: {}", self.message(), self.help())
+    }
+}
+
+/// Reads like `Display`, because this is what `main` prints when it returns the error.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.code())
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,58 @@
+//! Everything besides the scene that decides the value of each sample.
+
+use crate::{Camera, Error, ErrorCode, Filter, Result, Scene};
+use ludus_math::random::Sampler;
+
+/// What a render estimates, and with which numbers. The sample target is no part of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Integral {
+    pub camera: Camera,
+    pub width: u32,
+    pub height: u32,
+    /// The most scattering events on a path: 0 shows the emitters alone, and 1 adds direct light.
+    pub depth: u32,
+    pub filter: Filter,
+    pub sampler: Sampler,
+    pub seed: u64,
+    /// The number of each pixel's first sample.
+    pub first_sample: u32,
+}
+
+impl Integral {
+    pub const MAX_DEPTH: u32 = 1024;
+    pub const MAX_SIDE: u32 = 32_768;
+    /// A film takes 80 bytes a pixel, so this bounds it near 5 GiB.
+    pub const MAX_PIXELS: u64 = 1 << 26;
+    /// The scattering event from which roulette may end a path.
+    pub const ROULETTE_DEPTH: u32 = 3;
+
+    pub fn pixel_count(&self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let refuse = |message: String, help: String| Err(Error::new(ErrorCode::InvalidSettings, message, help));
+        if !(1..=Self::MAX_PIXELS).contains(&self.pixel_count()) || self.width.max(self.height) > Self::MAX_SIDE {
+            return refuse(
+                format!("cannot render an image of {} x {}", self.width, self.height),
+                format!("use 1 to {} pixels a side, and at most {} in all", Self::MAX_SIDE, Self::MAX_PIXELS),
+            );
+        }
+        if self.depth > Self::MAX_DEPTH {
+            return refuse(format!("the depth is {}", self.depth), format!("use at most {}", Self::MAX_DEPTH));
+        }
+        if !self.filter.is_valid() {
+            let help = "use radii from 0 to 1024 pixels, and a positive sigma";
+            return refuse(format!("the pixel filter is {:?}", self.filter), help.into());
+        }
+        self.camera.check().map_err(|error| error.about("camera"))
+    }
+
+    /// A fingerprint of the image that the render converges to. Seeds, samplers and names are no part of it.
+    pub fn digest(&self, scene: &Scene) -> u128 {
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        serde_json::to_writer(&mut hasher, &(scene, &self.camera, self.width, self.height, self.depth, self.filter))
+            .expect("plain data serialises, and a hasher takes any bytes");
+        hasher.digest128()
+    }
+}

@@ -1,0 +1,35 @@
+//! The scene model: meshes, textures, materials, lights and cameras, in immutable snapshots with stable ids.
+//!
+//! World space is right-handed, in meters. This crate also holds the vocabulary that the others share: errors, the
+//! description of an integral, and the image that estimates it.
+//!
+//! Internal to Ludus: only the `ludus` crate is a stable library.
+
+mod builder;
+mod camera;
+mod capture;
+mod error;
+mod filter;
+mod integral;
+mod light;
+mod material;
+mod mesh;
+mod scene;
+pub mod shapes;
+mod table;
+mod texture;
+mod transform;
+
+pub use builder::SceneBuilder;
+pub use camera::{Camera, Fit, Lens, Projection};
+pub use capture::{Capture, Component, Provenance, Raster};
+pub use error::{Error, ErrorCode, Location, Result};
+pub use filter::Filter;
+pub use integral::Integral;
+pub use light::{ConeFalloff, Emitter, Environment, Light};
+pub use material::{Emission, Material, Metal, Paint, Scalar, Surface};
+pub use mesh::{Mesh, MeshData};
+pub use scene::{Bounds, Instance, Model, Scene};
+pub use table::{CameraId, InstanceId, LightId, MaterialId, MeshId, Table, TextureId};
+pub use texture::{Texels, Texture, TextureFilter, TextureMap, Wrap};
+pub use transform::{MAX_COORDINATE, affine_from_matrix, check_transform};

@@ -1,0 +1,75 @@
+//! Lights that are not surfaces. An emitting surface is a material.
+
+use crate::material::{check_color, check_range};
+use crate::{Error, MAX_COORDINATE, Result};
+use glam::Vec3;
+use serde::Serialize;
+
+/// How a spot light fades between its inner and outer cone, over the cosine of the angle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum ConeFalloff {
+    /// As in glTF.
+    Squared,
+    /// As in pbrt.
+    Smoothstep,
+}
+
+/// The shape of an analytic light, in world space. A `direction` is the way that the light travels.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Emitter {
+    /// With a `range`, the light fades to nothing at that distance. Without one, it follows the inverse square law.
+    Point {
+        position: Vec3,
+        range: Option<f32>,
+    },
+    Spot {
+        position: Vec3,
+        range: Option<f32>,
+        direction: Vec3,
+        cos_inner: f32,
+        cos_outer: f32,
+        falloff: ConeFalloff,
+    },
+    Directional {
+        direction: Vec3,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Light {
+    #[serde(skip)]
+    pub name: String,
+    pub emitter: Emitter,
+    /// The intensity of a point or spot light, or the irradiance that a directional light gives a facing surface.
+    pub strength: Vec3,
+}
+
+impl Light {
+    /// The light with a unit direction, unless one of its numbers is unusable.
+    pub(crate) fn checked(mut self) -> Result<Self> {
+        check_color("light's strength", self.strength)?;
+        if let Emitter::Point { position, range } | Emitter::Spot { position, range, .. } = self.emitter {
+            let limit = MAX_COORDINATE as f32;
+            position.to_array().into_iter().try_for_each(|x| check_range("light's coordinate", x, -limit, limit))?;
+            range.map_or(Ok(()), |range| check_range("light's range", range, 1e-9, f32::MAX))?;
+        }
+        if let Emitter::Spot { cos_inner, cos_outer, .. } = self.emitter
+            && !(cos_outer..=1.0).contains(&cos_inner)
+        {
+            let help = "make the inner cone no wider than the outer one";
+            return Err(Error::invalid_scene("the spot light's inner cone lies outside its outer cone", help));
+        }
+        if let Emitter::Spot { direction, .. } | Emitter::Directional { direction } = &mut self.emitter {
+            *direction = direction.try_normalize().ok_or_else(|| {
+                Error::invalid_scene("the light has no direction", "aim it at a point other than its own position")
+            })?;
+        }
+        Ok(self)
+    }
+}
+
+/// The light that arrives from infinitely far away, equally from every direction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Environment {
+    pub radiance: Vec3,
+}

@@ -1,0 +1,133 @@
+//! Immutable snapshots of a scene.
+
+use crate::{
+    Camera, CameraId, Environment, InstanceId, Light, LightId, Material, MaterialId, Mesh, MeshId, SceneBuilder, Table,
+    Texture, TextureId,
+};
+use glam::{BVec3, DAffine3, DVec3, Vec3};
+use serde::Serialize;
+use std::{collections::BTreeMap, ops::Deref, sync::Arc};
+
+/// A mesh, with the default material of each of its slots.
+#[derive(Clone, Debug, Serialize)]
+pub struct Model {
+    pub mesh: Arc<Mesh>,
+    pub materials: Vec<MaterialId>,
+}
+
+/// One placement of a mesh.
+#[derive(Clone, Debug, Serialize)]
+pub struct Instance {
+    #[serde(skip)]
+    pub name: String,
+    pub mesh: MeshId,
+    pub world_from_object: DAffine3,
+    /// Materials that replace the mesh's own, by slot.
+    pub overrides: BTreeMap<u32, MaterialId>,
+}
+
+impl Instance {
+    pub fn new(mesh: MeshId, world_from_object: DAffine3) -> Self {
+        Self { name: String::new(), mesh, world_from_object, overrides: BTreeMap::new() }
+    }
+}
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: DVec3,
+    pub max: DVec3,
+}
+
+impl Bounds {
+    /// The box around a transformed box.
+    pub fn of_transformed([min, max]: [Vec3; 2], transform: &DAffine3) -> Self {
+        let corner = |bits: u8| Vec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), max, min);
+        let point = |bits| transform.transform_point3(corner(bits).as_dvec3());
+        (1..8).map(point).fold(Self { min: point(0), max: point(0) }, |all, p| all.union(Self { min: p, max: p }))
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+}
+
+/// The objects of a snapshot. Every id in them names an object that is there.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Contents {
+    pub meshes: Table<MeshId, Model>,
+    pub textures: Table<TextureId, Arc<Texture>>,
+    pub materials: Table<MaterialId, Material>,
+    pub instances: Table<InstanceId, Instance>,
+    pub lights: Table<LightId, Light>,
+    /// Left out of the digest: a render's own camera is part of its integral.
+    #[serde(skip)]
+    pub cameras: Table<CameraId, Camera>,
+    pub environment: Environment,
+}
+
+/// A snapshot. Cloning it copies a pointer, and editing it shares its meshes and textures.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Scene(pub(crate) Arc<Contents>);
+
+impl Deref for Scene {
+    type Target = Contents;
+
+    #[inline]
+    fn deref(&self) -> &Contents {
+        &self.0
+    }
+}
+
+impl Scene {
+    pub fn edit(&self) -> SceneBuilder {
+        SceneBuilder(Contents::clone(self))
+    }
+
+    /// Whether both are the very same snapshot.
+    pub fn is(&self, other: &Scene) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// A fingerprint of everything that affects light transport.
+    pub fn digest(&self) -> u128 {
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        serde_json::to_writer(&mut hasher, self).expect("plain data serialises, and a hasher takes any bytes");
+        hasher.digest128()
+    }
+}
+
+impl Contents {
+    #[inline]
+    pub fn mesh_of(&self, instance: &Instance) -> &Mesh {
+        &self.meshes[instance.mesh].mesh
+    }
+
+    /// The material in each of an instance's slots.
+    pub fn materials_of<'a>(&'a self, instance: &'a Instance) -> impl Iterator<Item = MaterialId> + 'a {
+        let defaults = self.meshes[instance.mesh].materials.iter();
+        defaults.zip(0..).map(|(default, slot)| *instance.overrides.get(&slot).unwrap_or(default))
+    }
+
+    /// Triangles, counted once for each instance.
+    pub fn triangle_count(&self) -> u64 {
+        self.instances.values().map(|instance| u64::from(self.mesh_of(instance).triangle_count())).sum()
+    }
+
+    /// Analytic lights, emitting slots of instances, and the environment, where they are not black.
+    pub fn light_count(&self) -> usize {
+        let slots = self.instances.values().flat_map(|instance| self.materials_of(instance));
+        slots.filter(|&material| self.materials[material].emits()).count()
+            + self.lights.values().filter(|light| light.strength != Vec3::ZERO).count()
+            + usize::from(self.environment.radiance != Vec3::ZERO)
+    }
+
+    pub fn bounds_of(&self, instance: &Instance) -> Option<Bounds> {
+        Some(Bounds::of_transformed(self.mesh_of(instance).bounds()?, &instance.world_from_object))
+    }
+
+    /// The box around all geometry, or `None` if there is none.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.instances.values().filter_map(|instance| self.bounds_of(instance)).reduce(Bounds::union)
+    }
+}

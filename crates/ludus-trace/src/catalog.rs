@@ -1,0 +1,114 @@
+//! The catalog of light sources, and the choice of one.
+//!
+//! Each kind that is present gets an equal share of the choices: analytic lights, mesh emitters, and the environment.
+//! Their powers cannot be compared without knowing how much of each reaches the scene. Mesh emitters divide their
+//! share by power, and analytic lights divide theirs evenly.
+//!
+//! Choosing a source and sampling it are separate steps, as in Pharr, Jakob and Humphreys 2023, "Physically Based
+//! Rendering", fourth edition, section 12.6.
+
+use crate::geometry::Geometry;
+use crate::triangle::MATERIAL_MASK;
+use glam::Vec3;
+use ludus_math::color::luminance;
+use ludus_math::distribution::Distribution;
+use ludus_scene::{InstanceId, LightId, Material, MaterialId, Scene};
+use std::collections::BTreeMap;
+
+/// One source of light. What identifies it stays the same from one snapshot to the next; its index does not.
+#[derive(Debug)]
+pub enum Source {
+    Analytic(LightId),
+    Mesh(MeshLight),
+    Environment,
+}
+
+/// The triangles in one emitting slot of one instance.
+#[derive(Debug)]
+pub struct MeshLight {
+    pub instance: InstanceId,
+    pub slot: u32,
+    pub material: MaterialId,
+    /// Indices into [`Geometry::triangles`].
+    pub triangles: Vec<u32>,
+    pub by_area: Distribution,
+    pub area: f32,
+}
+
+#[derive(Debug)]
+pub struct Catalog {
+    pub sources: Vec<Source>,
+    /// `None` if there are no sources.
+    pub selection: Option<Distribution>,
+    /// By material: the chance of choosing its light, over that light's area. Power is radiance times area, so the
+    /// area cancels, and every light of one material has the same value.
+    pub pmf_over_area: Vec<f32>,
+    pub environment_pmf: f32,
+}
+
+impl Catalog {
+    pub fn new(scene: &Scene, geometry: &Geometry) -> Self {
+        let brightness: Vec<f64> =
+            scene.materials.rows().iter().map(|row| row.as_ref().map_or(0.0, |row| brightness(scene, row))).collect();
+        let power = |light: &MeshLight| brightness[light.material.0 as usize] * f64::from(light.area);
+        let meshes: Vec<MeshLight> = mesh_lights(scene, geometry).filter(|light| power(light) > 0.0).collect();
+        let total_power: f64 = meshes.iter().map(power).sum();
+        let analytic: Vec<_> = scene.lights.iter().filter(|(_, light)| light.strength != Vec3::ZERO).collect();
+        let has_environment = scene.environment.radiance != Vec3::ZERO;
+
+        let kinds = [!analytic.is_empty(), !meshes.is_empty(), has_environment];
+        let share = 1.0 / kinds.iter().filter(|&&present| present).count() as f64;
+        let (weights, sources): (Vec<f64>, Vec<Source>) = (analytic.iter())
+            .map(|&(id, _)| (1.0 / analytic.len() as f64, Source::Analytic(id)))
+            .chain(meshes.into_iter().map(|light| (power(&light) / total_power, Source::Mesh(light))))
+            .chain(has_environment.then_some((1.0, Source::Environment)))
+            .unzip();
+        let per_brightness = if total_power > 0.0 { share / total_power } else { 0.0 };
+        Self {
+            sources,
+            selection: Distribution::new(&weights),
+            pmf_over_area: brightness.iter().map(|brightness| (brightness * per_brightness) as f32).collect(),
+            environment_pmf: if has_environment { share as f32 } else { 0.0 },
+        }
+    }
+
+    /// A source and the chance of choosing it. `bits` is called only if there is a choice. Twin of `select_light` in
+    /// `light.wgsl`.
+    #[inline]
+    pub fn select_light(&self, bits: impl FnOnce() -> u32) -> Option<(&Source, f32)> {
+        if let [only] = &self.sources[..] {
+            return Some((only, 1.0));
+        }
+        let choice = self.selection.as_ref()?.choose(bits());
+        Some((&self.sources[choice.index as usize], choice.pmf))
+    }
+}
+
+/// Emitted power for each unit of area, up to a constant.
+fn brightness(scene: &Scene, material: &Material) -> f64 {
+    if !material.emits() {
+        return 0.0;
+    }
+    let radiance = material.emission.radiance;
+    let tint = radiance.map.map_or(Vec3::ONE, |map| scene.textures[map.texture].mean().truncate());
+    f64::from(luminance(radiance.factor * tint).min(f32::MAX)) * if material.emission.two_sided { 2.0 } else { 1.0 }
+}
+
+fn mesh_lights(scene: &Scene, geometry: &Geometry) -> impl Iterator<Item = MeshLight> {
+    // Ordered by primitive, so that the choice does not depend on the hierarchy, and split copies count once.
+    let mut groups: BTreeMap<_, BTreeMap<u32, u32>> = BTreeMap::new();
+    for (index, triangle) in (0..).zip(&geometry.triangles[..geometry.flattened_count]) {
+        let material = MaterialId(triangle.tag() & MATERIAL_MASK);
+        if scene.materials[material].emits() {
+            let instance = InstanceId(triangle.instance());
+            let slot = scene.mesh_of(&scene.instances[instance]).slot(triangle.primitive());
+            groups.entry((instance, slot, material)).or_default().insert(triangle.primitive(), index);
+        }
+    }
+    groups.into_iter().filter_map(|((instance, slot, material), triangles)| {
+        let triangles: Vec<u32> = triangles.into_values().collect();
+        let areas: Vec<f64> = triangles.iter().map(|&index| geometry.triangles[index as usize].area()).collect();
+        let area = areas.iter().sum::<f64>() as f32;
+        Some(MeshLight { instance, slot, material, triangles, by_area: Distribution::new(&areas)?, area })
+    })
+}

@@ -1,0 +1,61 @@
+//! The sums of a pixel's samples. Twin of `film.wgsl`.
+
+use glam::Vec3;
+use ludus_math::sum::CompensatedSum;
+use ludus_scene::{Component, Error, ErrorCode};
+
+/// Samples are added one at a time and in order, so the sums do not depend on how the work was divided.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FilmPixel {
+    /// Emission, direct and indirect light.
+    sums: [CompensatedSum; 3],
+    pub count: u32,
+}
+
+impl FilmPixel {
+    /// Adds a sample, unless a sum would overflow. Returns whether it did.
+    #[inline]
+    pub fn add_sample(&mut self, radiance: [Vec3; 3]) -> bool {
+        let mut sums = self.sums;
+        sums.iter_mut().zip(radiance).for_each(|(sum, term)| sum.add(term));
+        let finite = sums.iter().map(CompensatedSum::total).sum::<Vec3>().element_sum().is_finite();
+        if finite {
+            *self = Self { sums, count: self.count + 1 };
+        }
+        finite
+    }
+
+    pub fn mean(&self, component: Component) -> Vec3 {
+        let selected = self.sums.iter().zip(component_weights(component)).map(|(sum, weight)| sum.total() * weight);
+        selected.sum::<Vec3>() / self.count.max(1) as f32
+    }
+}
+
+/// How much of the emission, direct and indirect sums a component holds.
+pub fn component_weights(component: Component) -> [f32; 3] {
+    match component {
+        Component::Emission => [1.0, 0.0, 0.0],
+        Component::Direct => [0.0, 1.0, 0.0],
+        Component::Indirect => [0.0, 0.0, 1.0],
+        _ => [1.0; 3],
+    }
+}
+
+/// A sample that was left out of the film because it was not finite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BadSample {
+    pub y: u32,
+    pub x: u32,
+    pub sample: u32,
+    pub depth: u32,
+}
+
+impl From<BadSample> for Error {
+    fn from(BadSample { y, x, sample, depth }: BadSample) -> Self {
+        Error::new(
+            ErrorCode::NonFinite,
+            format!("sample {sample} of pixel ({x}, {y}) is not finite at depth {depth}"),
+            "look for a light so bright that it overflows, or one that touches a surface",
+        )
+    }
+}

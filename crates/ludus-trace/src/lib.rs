@@ -1,0 +1,49 @@
+//! The CPU path tracer, which is the oracle for every other renderer, and the scene data that the GPU tracer shares.
+//!
+//! Start reading at [`path`]. A module that has a twin in `ludus-shader` shares its name, its function names and its
+//! random addresses, and the two change together.
+//!
+//! Internal to Ludus: only the `ludus` crate is a stable library.
+
+pub mod bsdf;
+pub mod bvh;
+pub mod camera;
+pub mod catalog;
+pub mod film;
+pub mod fresnel;
+pub mod geometry;
+pub mod light;
+pub mod material;
+pub mod microfacet;
+pub mod oracle;
+pub mod path;
+pub mod schedule;
+pub mod surface;
+pub mod texture;
+pub mod traversal;
+pub mod triangle;
+
+use catalog::Catalog;
+use geometry::Geometry;
+use ludus_scene::{Result, Scene};
+
+/// A snapshot made ready for rays.
+#[derive(Debug)]
+pub struct RayScene {
+    pub scene: Scene,
+    pub geometry: Geometry,
+    pub catalog: Catalog,
+}
+
+impl RayScene {
+    pub fn new(scene: &Scene) -> Result<Self> {
+        Self::with_flattening_budget(scene, geometry::FLATTENING_BUDGET)
+    }
+
+    /// See [`geometry::FLATTENING_BUDGET`].
+    pub fn with_flattening_budget(scene: &Scene, budget: u64) -> Result<Self> {
+        let geometry = Geometry::new(scene, budget)?;
+        let catalog = Catalog::new(scene, &geometry);
+        Ok(Self { scene: scene.clone(), geometry, catalog })
+    }
+}

@@ -1,0 +1,104 @@
+//! The light that one source sends to a point, and the density of finding it. Twin of `light.wgsl`.
+//!
+//! Nothing here chooses a source or tests visibility.
+
+use crate::RayScene;
+use crate::catalog::{MeshLight, Source};
+use crate::geometry::NO_INSTANCE;
+use crate::material::emission_at;
+use crate::surface::{SurfacePoint, offset_position, surface_at};
+use crate::traversal::Hit;
+use glam::{Vec2, Vec3};
+use ludus_math::UNIT_ROUNDOFF;
+use ludus_math::random::unit_float;
+use ludus_math::warp::{UNIFORM_SPHERE_PDF, sample_uniform_sphere, sample_uniform_triangle};
+use ludus_scene::{ConeFalloff, Emitter, Light};
+
+#[derive(Clone, Copy, Debug)]
+pub struct IncidentLight {
+    /// A unit vector from the receiver.
+    pub direction: Vec3,
+    /// The radiance over its density, or an analytic light's irradiance on a facing surface.
+    pub weight: Vec3,
+    /// Given the source. Zero for an analytic light, which no scattered ray can find.
+    pub pdf_solid_angle: f32,
+    /// Where the shadow ray ends, unless the source is infinitely far away.
+    pub endpoint: Option<Vec3>,
+}
+
+/// Samples one source from `receiver`. `None` means that the sample carries no light.
+#[inline]
+pub fn sample_incident(scene: &RayScene, source: &Source, receiver: Vec3, bits: [u32; 2]) -> Option<IncidentLight> {
+    match source {
+        Source::Analytic(id) => incident_from_analytic(&scene.scene.lights[*id], receiver),
+        Source::Mesh(light) => sample_mesh_light(scene, light, receiver, bits),
+        Source::Environment => Some(IncidentLight {
+            direction: sample_uniform_sphere(Vec2::from(bits.map(unit_float))),
+            weight: scene.scene.environment.radiance / UNIFORM_SPHERE_PDF,
+            pdf_solid_angle: UNIFORM_SPHERE_PDF,
+            endpoint: None,
+        }),
+    }
+}
+
+/// A point that is uniform over the light's area.
+#[inline]
+fn sample_mesh_light(scene: &RayScene, light: &MeshLight, receiver: Vec3, bits: [u32; 2]) -> Option<IncidentLight> {
+    let choice = light.by_area.choose(bits[0]);
+    let barycentric = sample_uniform_triangle(Vec2::new(choice.remainder, unit_float(bits[1])));
+    let triangle = light.triangles[choice.index as usize];
+    let surface = surface_at(scene, &Hit { t: 0.0, triangle, instance: NO_INSTANCE, barycentric });
+    let offset = surface.position - receiver;
+    let distance = offset.length();
+    let direction = offset / distance;
+    let cos_light = direction.dot(surface.geometric_normal).abs();
+    if distance == 0.0 || cos_light == 0.0 {
+        return None;
+    }
+    let pdf_solid_angle = distance * distance / (cos_light * light.area);
+    // Seen from the receiver, the light's corners round in proportion to their distance.
+    let clearance = surface.clearance + 8.0 * UNIT_ROUNDOFF * distance;
+    Some(IncidentLight {
+        direction,
+        weight: emission_at(&scene.scene, &surface, -direction) / pdf_solid_angle,
+        pdf_solid_angle,
+        endpoint: Some(offset_position(&surface, -direction, clearance)),
+    })
+}
+
+/// The chance of choosing the light under `surface`, times the density of that point as seen from `receiver`.
+#[inline]
+pub fn mesh_light_pdf(scene: &RayScene, receiver: Vec3, surface: &SurfacePoint, direction: Vec3) -> f32 {
+    let cos_light = direction.dot(surface.geometric_normal).abs().max(1e-20);
+    scene.catalog.pmf_over_area[surface.material.0 as usize] * receiver.distance_squared(surface.position) / cos_light
+}
+
+/// The chance of choosing the environment, times the density of any one direction.
+#[inline]
+pub fn environment_pdf(scene: &RayScene) -> f32 {
+    scene.catalog.environment_pmf * UNIFORM_SPHERE_PDF
+}
+
+fn incident_from_analytic(light: &Light, receiver: Vec3) -> Option<IncidentLight> {
+    let delta = |direction, weight, endpoint| Some(IncidentLight { direction, weight, pdf_solid_angle: 0.0, endpoint });
+    let (position, range) = match light.emitter {
+        Emitter::Directional { direction } => return delta(-direction, light.strength, None),
+        Emitter::Point { position, range } | Emitter::Spot { position, range, .. } => (position, range),
+    };
+    let direction = (position - receiver).try_normalize()?;
+    let mut attenuation = distance_attenuation(position.distance_squared(receiver), range);
+    if let Emitter::Spot { direction: axis, cos_inner, cos_outer, falloff, .. } = light.emitter {
+        let x = ((-direction.dot(axis) - cos_outer) / (cos_inner - cos_outer).max(1e-7)).clamp(0.0, 1.0);
+        attenuation *= if falloff == ConeFalloff::Smoothstep { x * x * (3.0 - 2.0 * x) } else { x * x };
+    }
+    delta(direction, light.strength * attenuation, Some(position))
+}
+
+/// The inverse square law. A light with a range also fades to nothing there, and stops growing within a centimeter.
+///
+/// Karis 2013, "Real Shading in Unreal Engine 4", eq. 9.
+fn distance_attenuation(distance_squared: f32, range: Option<f32>) -> f32 {
+    let Some(range) = range else { return 1.0 / distance_squared };
+    let window = (1.0 - (distance_squared / (range * range)).powi(2)).max(0.0);
+    window * window / distance_squared.max(1e-4)
+}

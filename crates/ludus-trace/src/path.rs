@@ -1,0 +1,202 @@
+//! The path tracer: next-event estimation and BSDF sampling, combined by multiple importance sampling.
+//!
+//! Pharr, Jakob and Humphreys 2023, "Physically Based Rendering", fourth edition, section 13.4. The only bias is the
+//! depth limit. Twin of `path.wgsl`.
+
+use crate::RayScene;
+use crate::bsdf::{Bsdf, evaluate_bsdf, is_specular, sample_bsdf};
+use crate::camera::{CameraRays, make_camera_ray};
+use crate::light::{environment_pdf, mesh_light_pdf, sample_incident};
+use crate::material::{bsdf_at, emission_at};
+use crate::surface::{SurfacePoint, spawn_ray, spawn_ray_to, surface_at};
+use crate::traversal::{Ray, Tracer};
+use glam::{UVec2, Vec2, Vec3};
+use ludus_math::frame::Frame;
+use ludus_math::random::{PixelSampler, unit_float};
+use ludus_scene::Integral;
+
+// Random addresses, in pairs of dimensions. Each decision has its own, so skipping one moves no other.
+pub const PAIR_PIXEL: u32 = 0;
+pub const PAIR_LENS: u32 = 1;
+pub const FIRST_EVENT_PAIR: u32 = 2;
+pub const PAIRS_PER_EVENT: u32 = 4;
+/// Within an event: the point on the light.
+pub const PAIR_INCIDENT: u32 = 0;
+/// Within an event: the scattered direction.
+pub const PAIR_BSDF: u32 = 1;
+/// Within an event: the source, then the lobe.
+pub const PAIR_CHOICES: u32 = 2;
+pub const PAIR_ROULETTE: u32 = 3;
+
+/// One sample of one pixel, from the camera to its end.
+#[derive(Clone, Debug)]
+pub struct Path {
+    sampler: PixelSampler,
+    sample: u32,
+    ray: Ray,
+    throughput: Vec3,
+    /// The density with which the ray was scattered, or zero if no light sample could have found it.
+    pdf_solid_angle: f32,
+    /// Undoes refraction's scaling of the throughput, which says nothing about how much a path matters.
+    eta_squared: f32,
+    /// Scattering events so far.
+    pub events: u32,
+    /// The light found after no, one, and more events.
+    pub radiance: [Vec3; 3],
+}
+
+/// A surface as an arriving path sees it: reflection is two-sided, so both normals point to the path's side.
+struct Vertex {
+    surface: SurfacePoint,
+    geometric_normal: Vec3,
+    frame: Frame,
+    view: Vec3,
+    bsdf: Bsdf,
+}
+
+impl Path {
+    #[inline]
+    pub fn start(camera: &CameraRays, pixel: UVec2, sampler: PixelSampler, sample: u32) -> Self {
+        let ray = make_camera_ray(camera, pixel, sampler.pair(sample, PAIR_PIXEL), || sampler.pair(sample, PAIR_LENS));
+        let radiance = [Vec3::ZERO; 3];
+        Self {
+            sampler,
+            sample,
+            ray,
+            throughput: Vec3::ONE,
+            pdf_solid_angle: 0.0,
+            eta_squared: 1.0,
+            events: 0,
+            radiance,
+        }
+    }
+
+    /// Follows the ray to its hit and scatters there. Returns whether the path goes on.
+    #[inline]
+    pub fn extend(&mut self, scene: &RayScene, tracer: &mut Tracer, depth: u32) -> bool {
+        let Some(hit) = tracer.trace_closest(&self.ray) else {
+            self.add_found_light(scene.scene.environment.radiance, environment_pdf(scene));
+            return false;
+        };
+        let surface = surface_at(scene, &hit);
+        let emitted = emission_at(&scene.scene, &surface, -self.ray.direction);
+        if emitted != Vec3::ZERO {
+            self.add_found_light(emitted, mesh_light_pdf(scene, self.ray.origin, &surface, self.ray.direction));
+        }
+        if self.events == depth {
+            return false;
+        }
+        self.events += 1;
+        let vertex = vertex_at(scene, surface, -self.ray.direction);
+        if !is_specular(&vertex.bsdf) {
+            self.add_sampled_light(scene, tracer, &vertex);
+        }
+        self.scatter(&vertex) && self.survives_roulette()
+    }
+
+    #[inline]
+    pub fn is_finite(&self) -> bool {
+        (self.radiance[0] + self.radiance[1] + self.radiance[2] + self.throughput).element_sum().is_finite()
+    }
+
+    #[inline]
+    fn bits(&self, pair: u32) -> [u32; 2] {
+        self.sampler.bits(self.sample, FIRST_EVENT_PAIR + (self.events - 1) * PAIRS_PER_EVENT + pair)
+    }
+
+    #[inline]
+    fn add(&mut self, radiance: Vec3) {
+        self.radiance[self.events.min(2) as usize] += self.throughput * radiance;
+    }
+
+    /// Adds light that the ray ran into, and that a light sample would have found with density `light_pdf`.
+    #[inline]
+    fn add_found_light(&mut self, radiance: Vec3, light_pdf: f32) {
+        self.add(radiance * power_heuristic(self.pdf_solid_angle, light_pdf));
+    }
+
+    /// Next-event estimation, with one sample of one source.
+    #[inline]
+    fn add_sampled_light(&mut self, scene: &RayScene, tracer: &mut Tracer, vertex: &Vertex) {
+        let Some((source, pmf)) = scene.catalog.select_light(|| self.bits(PAIR_CHOICES)[0]) else { return };
+        let Some(incident) = sample_incident(scene, source, vertex.surface.position, self.bits(PAIR_INCIDENT)) else {
+            return;
+        };
+        let light = vertex.frame.to_local(incident.direction);
+        let scattered = evaluate_bsdf(&vertex.bsdf, vertex.view, light);
+        let radiance = scattered.value * incident.weight;
+        if radiance == Vec3::ZERO || !sides_agree(vertex, light, incident.direction) {
+            return;
+        }
+        let shadow_ray = match incident.endpoint {
+            Some(endpoint) => spawn_ray_to(&vertex.surface, endpoint),
+            None => spawn_ray(&vertex.surface, incident.direction),
+        };
+        if !tracer.trace_any(&shadow_ray) {
+            self.add(radiance * (power_heuristic(pmf * incident.pdf_solid_angle, scattered.pdf_solid_angle) / pmf));
+        }
+    }
+
+    /// Replaces the ray with a scattered one. Returns whether it carries any light.
+    #[inline]
+    fn scatter(&mut self, vertex: &Vertex) -> bool {
+        let u = Vec2::from(self.bits(PAIR_BSDF).map(unit_float));
+        let Some(sample) = sample_bsdf(&vertex.bsdf, vertex.view, u, || unit_float(self.bits(PAIR_CHOICES)[1])) else {
+            return false;
+        };
+        let direction = vertex.frame.to_world(sample.light).normalize();
+        self.ray = spawn_ray(&vertex.surface, direction);
+        self.throughput *= sample.weight;
+        self.pdf_solid_angle = sample.pdf_solid_angle;
+        self.eta_squared *= sample.eta * sample.eta;
+        self.throughput != Vec3::ZERO && sides_agree(vertex, sample.light, direction)
+    }
+
+    /// Ends dim paths at random, and brightens the survivors to match.
+    ///
+    /// Arvo and Kirk 1990, "Particle Transport and Image Synthesis".
+    #[inline]
+    fn survives_roulette(&mut self) -> bool {
+        let chance = self.throughput.max_element() * self.eta_squared;
+        if self.events < Integral::ROULETTE_DEPTH || chance >= 1.0 {
+            return true;
+        }
+        let survives = unit_float(self.bits(PAIR_ROULETTE)[0]) < chance;
+        if survives {
+            self.throughput /= chance;
+        }
+        survives
+    }
+}
+
+#[inline]
+fn vertex_at(scene: &RayScene, surface: SurfacePoint, towards_viewer: Vec3) -> Vertex {
+    let at_front = towards_viewer.dot(surface.geometric_normal) >= 0.0;
+    let side = if at_front { 1.0 } else { -1.0 };
+    let frame = Frame::from_normal(side * surface.shading_normal);
+    // Near a silhouette the view can fall below the shading horizon. Its mirror image shades there, instead of black.
+    let view = frame.to_local(towards_viewer);
+    let view = view.with_z(view.z.abs().max(1e-6));
+    let bsdf = bsdf_at(&scene.scene, &surface, at_front);
+    Vertex { surface, geometric_normal: side * surface.geometric_normal, frame, view, bsdf }
+}
+
+/// Whether a direction is on the same side of the true surface as of the shading one. Otherwise light would leak.
+#[inline]
+fn sides_agree(vertex: &Vertex, local: Vec3, world: Vec3) -> bool {
+    local.z * world.dot(vertex.geometric_normal) > 0.0
+}
+
+/// The weight of a sample drawn with density `used`, where `other` could have drawn it too. Zero for `used` marks
+/// a sample that only one technique can draw.
+///
+/// Veach and Guibas 1995, "Optimally Combining Sampling Techniques for Monte Carlo Rendering", eq. 14, as a ratio so
+/// that sharp densities do not overflow.
+#[inline]
+fn power_heuristic(used: f32, other: f32) -> f32 {
+    if used == 0.0 {
+        return 1.0;
+    }
+    let ratio = (other / used).min(1e18);
+    1.0 / (1.0 + ratio * ratio)
+}

@@ -1,0 +1,114 @@
+//! The surface at a hit, and rays that leave it without hitting it again. Twin of `surface.wgsl`.
+
+use crate::RayScene;
+use crate::geometry::NO_INSTANCE;
+use crate::traversal::{FAR, Hit, Ray};
+use crate::triangle::{FLIPPED, MATERIAL_MASK, SMOOTH};
+use glam::{Affine3A, Vec2, Vec3};
+use ludus_math::UNIT_ROUNDOFF;
+use ludus_scene::{InstanceId, MaterialId};
+
+#[derive(Clone, Copy, Debug)]
+pub struct SurfacePoint {
+    pub position: Vec3,
+    /// Points to the front, which is the shading normal's side.
+    pub geometric_normal: Vec3,
+    pub shading_normal: Vec3,
+    /// How far along the geometric normal a point is surely off the triangle, as the intersection test sees it.
+    pub clearance: f32,
+    pub uv: Vec2,
+    pub material: MaterialId,
+    pub instance: InstanceId,
+    pub primitive: u32,
+}
+
+/// The surface at a hit.
+///
+/// The clearance follows van Antwerpen 2023, "Solving Self-Intersection Artifacts in DirectX Raytracing". We add a
+/// factor for slivers, whose edge functions lose accuracy in proportion to their length over their width.
+#[inline]
+pub fn surface_at(scene: &RayScene, hit: &Hit) -> SurfacePoint {
+    let triangle = &scene.geometry.triangles[hit.triangle as usize];
+    let ([a, b, c], tag) = (triangle.corners(), triangle.tag());
+    let (edge_b, edge_c) = (b - a, c - a);
+    let mut position = a + (hit.barycentric.x * edge_b + hit.barycentric.y * edge_c);
+    let extent = edge_b.abs().max(edge_c.abs()).max((c - b).abs()).max_element();
+    // Scaled to a unit extent, so that the cross product's square can neither overflow nor vanish.
+    let cross = (edge_b / extent).cross(edge_c / extent);
+    let width = cross.length();
+    let mut normal = if width > 0.0 { cross / width } else { Vec3::Z };
+    // The position rounds twice here, and once more when it is moved.
+    let mut clearance = 3.0 * position.abs().dot(normal.abs()) + 6.0 * extent / width.clamp(1.0 / 1024.0, 1.0);
+    let (mut instance, mut material) = (triangle.instance(), MaterialId(tag & MATERIAL_MASK));
+
+    if hit.instance != NO_INSTANCE {
+        let placement = &scene.geometry.placements[hit.instance as usize];
+        instance = hit.instance;
+        material = scene.geometry.slot_materials[(placement.first_slot + material.0) as usize];
+        let world_position = placement.world_from_object.transform_point3(position);
+        let world_normal = placement.object_from_world.matrix3.transpose() * normal;
+        clearance += transform_error(&placement.object_from_world, world_position).dot(normal.abs());
+        clearance += transform_error(&placement.world_from_object, position).dot(world_normal.abs());
+        clearance /= world_normal.length();
+        (position, normal) = (world_position, world_normal.normalize());
+    }
+
+    let geometric_normal = if tag & FLIPPED != 0 { -normal } else { normal };
+    let mut surface = SurfacePoint {
+        position,
+        geometric_normal,
+        shading_normal: geometric_normal,
+        clearance: clearance * UNIT_ROUNDOFF,
+        uv: Vec2::ZERO,
+        material,
+        instance: InstanceId(instance),
+        primitive: triangle.primitive(),
+    };
+    interpolate_vertices(scene, &mut surface, hit.barycentric, tag & SMOOTH != 0);
+    surface
+}
+
+/// A bound on the rounding of a transformed point, in unit roundoffs: the matrix's own, a product's, three sums',
+/// and that of moving the point afterwards.
+fn transform_error(transform: &Affine3A, point: Vec3) -> Vec3 {
+    6.0 * (transform.matrix3.abs() * point.abs() + Vec3::from(transform.translation.abs()))
+}
+
+#[inline]
+fn interpolate_vertices(scene: &RayScene, surface: &mut SurfacePoint, barycentric: Vec2, smooth: bool) {
+    let mesh = scene.scene.mesh_of(&scene.scene.instances[surface.instance]).data();
+    let [a, b, c] = mesh.triangles[surface.primitive as usize].map(|index| index as usize);
+    let weights = Vec3::new(1.0 - barycentric.x - barycentric.y, barycentric.x, barycentric.y);
+    if !mesh.uvs.is_empty() {
+        surface.uv = weights.x * mesh.uvs[a] + weights.y * mesh.uvs[b] + weights.z * mesh.uvs[c];
+    }
+    if smooth {
+        let normal = weights.x * mesh.normals[a] + weights.y * mesh.normals[b] + weights.z * mesh.normals[c];
+        if normal.length_squared() > 1e-12 {
+            let placement = &scene.geometry.placements[surface.instance.0 as usize];
+            surface.shading_normal = (placement.object_from_world.matrix3.transpose() * normal).normalize();
+            if surface.shading_normal.dot(surface.geometric_normal) < 0.0 {
+                surface.geometric_normal = -surface.geometric_normal;
+            }
+        }
+    }
+}
+
+/// The surface's position, moved by `distance` to the side that `direction` points to.
+#[inline]
+pub fn offset_position(surface: &SurfacePoint, direction: Vec3, distance: f32) -> Vec3 {
+    let side = if direction.dot(surface.geometric_normal) < 0.0 { -distance } else { distance };
+    surface.position + side * surface.geometric_normal
+}
+
+#[inline]
+pub fn spawn_ray(surface: &SurfacePoint, direction: Vec3) -> Ray {
+    Ray { origin: offset_position(surface, direction, surface.clearance), direction, t_max: FAR }
+}
+
+/// The segment from a surface to a point, ending short by its own rounding.
+#[inline]
+pub fn spawn_ray_to(surface: &SurfacePoint, target: Vec3) -> Ray {
+    let origin = offset_position(surface, target - surface.position, surface.clearance);
+    Ray { origin, direction: target - origin, t_max: 1.0 - 16.0 * UNIT_ROUNDOFF }
+}

@@ -1,0 +1,152 @@
+//! Walking the hierarchy with a ray. Twin of `traversal.wgsl`.
+
+use crate::bvh::{DONE, INDEX_MASK, INSTANCE, LEAF, LEAVE_INSTANCE, Node};
+use crate::geometry::{Geometry, NO_INSTANCE};
+use crate::triangle::{ShearedRay, intersect_triangle, shear_ray};
+use glam::{Vec2, Vec3, Vec4};
+
+/// The points `origin + t direction`, for `t` above zero and below `t_max`. The direction may have any length.
+#[derive(Clone, Copy, Debug)]
+pub struct Ray {
+    pub origin: Vec3,
+    pub direction: Vec3,
+    pub t_max: f32,
+}
+
+/// The `t_max` of a ray that has no end.
+pub const FAR: f32 = 1e30;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    pub t: f32,
+    /// An index into [`Geometry::triangles`].
+    pub triangle: u32,
+    /// The instance through which a shared mesh was hit, or else [`NO_INSTANCE`].
+    pub instance: u32,
+    /// The weights of the second and third corners.
+    pub barycentric: Vec2,
+}
+
+/// A ray in the space of the tree that it is walking, arranged for box and triangle tests.
+struct LocalRay {
+    inverse: [Vec4; 3],
+    scaled_origin: [Vec4; 3],
+    /// For each axis, the plane of a box through which the ray enters.
+    entry_planes: [usize; 3],
+    sheared: ShearedRay,
+}
+
+#[inline]
+fn local_ray(origin: Vec3, direction: Vec3) -> LocalRay {
+    let inverse = direction.recip().clamp(Vec3::splat(-1e18), Vec3::splat(1e18));
+    LocalRay {
+        inverse: inverse.to_array().map(Vec4::splat),
+        scaled_origin: (origin * inverse).to_array().map(Vec4::splat),
+        entry_planes: [0, 1, 2].map(|axis| 2 * axis + usize::from(inverse[axis] < 0.0)),
+        sheared: shear_ray(origin, direction),
+    }
+}
+
+/// Where the ray enters each of a node's four boxes, and a bit for each that it does enter.
+///
+/// The exit is moved out by its rounding error, after Ize 2013, "Robust BVH Ray Traversal".
+#[inline]
+fn intersect_boxes(node: &Node, ray: &LocalRay, t_max: f32) -> (Vec4, u32) {
+    let crossing = |axis: usize, side: usize| {
+        node.planes[ray.entry_planes[axis] ^ side] * ray.inverse[axis] - ray.scaled_origin[axis]
+    };
+    let entry = crossing(0, 0).max(crossing(1, 0)).max(crossing(2, 0).max(Vec4::ZERO));
+    let exit = crossing(0, 1).min(crossing(1, 1)).min(crossing(2, 1).min(Vec4::splat(t_max)));
+    (entry, entry.cmple(exit * EXIT_MARGIN).bitmask())
+}
+
+const EXIT_MARGIN: f32 = 1.0 + 6.0 * f32::EPSILON;
+
+/// Traces rays one after another, reusing one stack.
+#[derive(Debug)]
+pub struct Tracer<'a> {
+    geometry: &'a Geometry,
+    /// Links that wait, each with the distance at which the ray enters it.
+    stack: Vec<(u32, f32)>,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(geometry: &'a Geometry) -> Self {
+        Self { geometry, stack: vec![(DONE, 0.0); geometry.stack_size as usize + 1] }
+    }
+
+    pub fn trace_closest(&mut self, ray: &Ray) -> Option<Hit> {
+        self.traverse::<false>(ray)
+    }
+
+    /// Whether anything lies on the ray.
+    pub fn trace_any(&mut self, ray: &Ray) -> bool {
+        self.traverse::<true>(ray).is_some()
+    }
+
+    fn traverse<const ANY: bool>(&mut self, ray: &Ray) -> Option<Hit> {
+        let (geometry, stack) = (self.geometry, &mut self.stack[..]);
+        let mut local = local_ray(ray.origin, ray.direction);
+        let (mut link, mut top, mut instance) = (geometry.root, 1, NO_INSTANCE);
+        let (mut closest, mut t_max) = (None, ray.t_max);
+        loop {
+            if link < LEAF {
+                let node = &geometry.nodes[link as usize];
+                let (entry, mut entered) = intersect_boxes(node, &local, t_max);
+                if entered != 0 {
+                    let (entry, base) = (entry.to_array(), top);
+                    let child = |lanes: u32| {
+                        let lane = lanes.trailing_zeros() as usize % 4;
+                        (node.links[lane], entry[lane])
+                    };
+                    let mut nearest = child(entered);
+                    entered &= entered - 1;
+                    while entered != 0 {
+                        let mut other = child(entered);
+                        entered &= entered - 1;
+                        if !ANY && other.1 < nearest.1 {
+                            std::mem::swap(&mut other, &mut nearest);
+                        }
+                        let mut place = top;
+                        while !ANY && place > base && stack[place - 1].1 < other.1 {
+                            stack[place] = stack[place - 1];
+                            place -= 1;
+                        }
+                        stack[place] = other;
+                        top += 1;
+                    }
+                    link = nearest.0;
+                    continue;
+                }
+            } else if link < INSTANCE {
+                let first = link & INDEX_MASK;
+                for triangle in first..first + (link >> 28 & 3) + 1 {
+                    let stored = &geometry.triangles[triangle as usize];
+                    if let Some((t, barycentric)) = intersect_triangle(stored, &local.sheared, t_max) {
+                        (closest, t_max) = (Some(Hit { t, triangle, instance, barycentric }), t);
+                        if ANY {
+                            return closest;
+                        }
+                    }
+                }
+            } else if link == DONE {
+                return closest;
+            } else if link == LEAVE_INSTANCE {
+                (local, instance) = (local_ray(ray.origin, ray.direction), NO_INSTANCE);
+            } else {
+                instance = link - INSTANCE;
+                let placement = &geometry.placements[instance as usize];
+                let transform = &placement.object_from_world;
+                local = local_ray(transform.transform_point3(ray.origin), transform.transform_vector3(ray.direction));
+                stack[top] = (LEAVE_INSTANCE, 0.0);
+                (link, top) = (placement.root, top + 1);
+                continue;
+            }
+            top -= 1;
+            while !ANY && stack[top].1 > t_max * EXIT_MARGIN {
+                top -= 1;
+            }
+            link = stack[top].0;
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Stored triangles and their watertight intersection. Twin of `triangle.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
+
+/// The front is the side from which the corners run clockwise.
+pub const FLIPPED: u32 = 1 << 31;
+/// The vertex normals differ from the triangle's own, so shading must interpolate them.
+pub const SMOOTH: u32 = 1 << 30;
+pub const MATERIAL_MASK: u32 = SMOOTH - 1;
+
+/// Three rows: the corners' X, Y and Z. A ray permutes the axes by choosing which row to load.
+///
+/// The fourth lanes hold integers: the instance, the primitive, and a tag. A triangle of a shared mesh has no instance
+/// of its own, and its tag holds a material slot where the others hold a material.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Triangle {
+    rows: [Vec4; 3],
+}
+
+impl Triangle {
+    pub fn new([a, b, c]: [Vec3; 3], instance: u32, primitive: u32, tag: u32) -> Self {
+        let row = |axis: usize, lane: u32| Vec4::new(a[axis], b[axis], c[axis], f32::from_bits(lane));
+        Self { rows: [row(0, instance), row(1, primitive), row(2, tag)] }
+    }
+
+    #[inline]
+    pub fn corners(&self) -> [Vec3; 3] {
+        let [x, y, z] = self.rows;
+        [Vec3::new(x.x, y.x, z.x), Vec3::new(x.y, y.y, z.y), Vec3::new(x.z, y.z, z.z)]
+    }
+
+    #[inline]
+    pub fn instance(&self) -> u32 {
+        self.rows[0].w.to_bits()
+    }
+
+    #[inline]
+    pub fn primitive(&self) -> u32 {
+        self.rows[1].w.to_bits()
+    }
+
+    #[inline]
+    pub fn tag(&self) -> u32 {
+        self.rows[2].w.to_bits()
+    }
+
+    pub fn area(&self) -> f64 {
+        let [a, b, c] = self.corners().map(|corner| corner.as_dvec3());
+        0.5 * (b - a).cross(c - a).length()
+    }
+
+    /// One row without its integer, which as a float is subnormal and slows arithmetic down.
+    #[inline]
+    fn coordinates(&self, axis: usize) -> Vec3A {
+        Vec3A::from_vec4(glam::Vec4Swizzles::xyzz(self.rows[axis]))
+    }
+}
+
+/// A ray as the shear that turns it into the Z axis.
+#[derive(Clone, Copy, Debug)]
+pub struct ShearedRay {
+    axes: [usize; 3],
+    origin: Vec3,
+    shear: Vec3,
+}
+
+#[inline]
+pub fn shear_ray(origin: Vec3, direction: Vec3) -> ShearedRay {
+    let size = direction.abs();
+    let axes = if size.x > size.y.max(size.z) {
+        [1, 2, 0]
+    } else if size.y > size.z {
+        [2, 0, 1]
+    } else {
+        [0, 1, 2]
+    };
+    let permute = |vector: Vec3| Vec3::from(axes.map(|axis| vector[axis]));
+    let direction = permute(direction);
+    ShearedRay { axes, origin: permute(origin), shear: direction.with_z(1.0) / direction.z }
+}
+
+/// The ray parameter, and the weights of the second and third corners, if the ray hits before `t_max`.
+///
+/// Woop, Benthin and Wald 2013, "Watertight Ray/Triangle Intersection". We compare each edge's two products instead
+/// of testing the sign of their difference. A compiler cannot fuse a comparison, so both triangles at an edge round
+/// alike, and no fallback to double precision is needed.
+#[inline]
+pub fn intersect_triangle(triangle: &Triangle, ray: &ShearedRay, t_max: f32) -> Option<(f32, Vec2)> {
+    let z = triangle.coordinates(ray.axes[2]) - ray.origin.z;
+    let x = (triangle.coordinates(ray.axes[0]) - ray.origin.x) - ray.shear.x * z;
+    let y = (triangle.coordinates(ray.axes[1]) - ray.origin.y) - ray.shear.y * z;
+    let (left, right) = (x.yzx() * y.zxy(), y.yzx() * x.zxy());
+    if left.cmplt(right).any() && left.cmpgt(right).any() {
+        return None;
+    }
+    let weights = (left - right).abs();
+    let total = weights.element_sum();
+    let t = weights.dot(z) * ray.shear.z / total;
+    (total > 0.0 && t > 0.0 && t < t_max).then(|| (t, weights.yz() / total))
+}
