@@ -1,1 +1,25 @@
-fn main() {}
+//! The `ludus` command. It reads arguments and prints; the `ludus` library does the rest.
+
+mod arguments;
+mod inspect;
+mod output;
+mod render;
+mod staging;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => return output::misuse(&error),
+    };
+    let result = match &arguments.command {
+        Command::Render(render) => render::run(render),
+        Command::Info(scene) => inspect::info(scene),
+        Command::Adapters => Ok(inspect::adapters()),
+        Command::Compare(compare) => inspect::compare(compare),
+    };
+    output::finish(result, arguments.json)
+}

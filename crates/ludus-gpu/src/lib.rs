@@ -1,1 +1,14 @@
+//! Choosing an adapter, and moving data to and from its device.
+//!
+//! Internal to Ludus: only the `ludus` crate is a stable library.
 
+mod adapter;
+mod binding;
+mod device;
+mod readback;
+
+pub use adapter::{AdapterChoice, adapters, is_hardware};
+pub use binding::buffer_type;
+pub use device::Gpu;
+pub use readback::Readback;
+pub use wgpu;

@@ -1,1 +1,23 @@
+//! Scene importers and their reports, image and capture files, and image metrics.
+//!
+//! Internal to Ludus: only the `ludus` crate is a stable library.
 
+// Each importer uses a different part of what they share.
+#![cfg_attr(not(all(feature = "gltf", feature = "pbrt")), allow(dead_code, unused_imports, unused_variables))]
+
+mod builtin;
+#[cfg(feature = "gltf")]
+mod gltf;
+pub mod images;
+mod import;
+pub mod metrics;
+#[cfg(feature = "pbrt")]
+mod pbrt;
+#[cfg(feature = "pbrt")]
+mod ply;
+mod report;
+mod source;
+
+pub use import::{Import, Preferences, import};
+pub use report::Note;
+pub use source::{FileSystem, MemoryFiles, Source};

@@ -1,1 +1,22 @@
+//! The GPU path tracer. Transport, shading and accumulation all stay on the device.
+//!
+//! It walks the same hierarchy and draws the same numbers as the oracle in `ludus-trace`, and its kernel is specialised
+//! to the features that the scene uses.
+//!
+//! Internal to Ludus: only the `ludus` crate is a stable library.
 
+mod features;
+mod film;
+mod kernel;
+mod layout;
+mod packing;
+mod records;
+mod scene;
+mod storage;
+mod texel_pool;
+mod tracer;
+
+pub use film::PendingImage;
+pub use kernel::Kernel;
+pub use scene::{GpuScene, Memory};
+pub use tracer::GpuTracer;

@@ -38,6 +38,8 @@ pub struct Capture {
 /// What a merge, a resume or a comparison needs to know about a capture.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Provenance {
+    /// Numbers the rules of transport. Captures of different profiles estimate different integrals.
+    pub profile: u32,
     /// The number of samples asked for in each pixel.
     pub target: u32,
     /// The sample numbers that every pixel holds.
@@ -64,6 +66,7 @@ impl Provenance {
     pub fn new(scene: &Scene, integral: &Integral, on_gpu: bool) -> Self {
         let camera = &integral.camera;
         Self {
+            profile: 9,
             target: 0,
             ranges: Vec::new(),
             depth: integral.depth,

@@ -21,7 +21,7 @@ pub struct Integral {
 impl Integral {
     pub const MAX_DEPTH: u32 = 1024;
     pub const MAX_SIDE: u32 = 32_768;
-    /// A film takes 80 bytes a pixel, so this bounds it near 5 GiB.
+    /// A film takes up to 96 bytes a pixel, so this bounds it at 6 GiB.
     pub const MAX_PIXELS: u64 = 1 << 26;
     /// The scattering event from which roulette may end a path.
     pub const ROULETTE_DEPTH: u32 = 3;

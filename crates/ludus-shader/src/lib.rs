@@ -1,1 +1,91 @@
+//! The shared WGSL library, and its composition into kernels.
+//!
+//! The library reads the scene through three modules that its user generates: `ludus::features`, the constants that
+//! specialise it; `ludus::storage`, the bindings; and `ludus::tables`, the loaders of `ludus::records`.
+//!
+//! Internal to Ludus: only the `ludus` crate is a stable library.
 
+use ludus_scene::{Error, ErrorCode, Result};
+use naga_oil::compose::{
+    ComposableModuleDescriptor, Composer, ComposerError, NagaModuleDescriptor, get_preprocessor_data,
+};
+
+pub use naga;
+
+/// WGSL text, with the name that errors call it by.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    pub file: &'a str,
+    pub text: &'a str,
+}
+
+macro_rules! library {
+    ($($name:literal),* $(,)?) => {
+        &[$(Source { file: concat!($name, ".wgsl"), text: include_str!(concat!("../wgsl/", $name, ".wgsl")) }),*]
+    };
+}
+
+const LIBRARY: &[Source] = library![
+    "bsdf",
+    "camera",
+    "distribution",
+    "film",
+    "frame",
+    "fresnel",
+    "light",
+    "material",
+    "microfacet",
+    "path",
+    "random",
+    "records",
+    "surface",
+    "texture",
+    "traversal",
+    "triangle",
+    "warp",
+];
+
+/// Links a kernel with what it imports from the library and from `generated`, and validates it.
+pub fn compose(kernel: Source, generated: &[Source]) -> Result<naga::Module> {
+    let modules: Vec<_> =
+        LIBRARY.iter().chain(generated).map(|source| (get_preprocessor_data(source.text).0, *source)).collect();
+    let mut composer = Composer::default();
+    let composed = add_imports(&mut composer, kernel, &modules).and_then(|()| {
+        let descriptor = NagaModuleDescriptor { source: kernel.text, file_path: kernel.file, ..Default::default() };
+        composer.make_naga_module(descriptor).map_err(Box::new)
+    });
+    composed.map_err(|error| {
+        let message = format!("cannot compile {}: {}", kernel.file, error.emit_to_string(&composer));
+        Error::new(ErrorCode::Device, message, "this is a fault in Ludus; render on the CPU, and please report it")
+    })
+}
+
+/// Adds the modules that `user` needs, each after those that it needs itself.
+fn add_imports(
+    composer: &mut Composer,
+    user: Source,
+    modules: &[(Option<String>, Source)],
+) -> Result<(), Box<ComposerError>> {
+    for import in get_preprocessor_data(user.text).1 {
+        if let Some(&(_, source)) = modules.iter().find(|(name, _)| name.as_ref() == Some(&import.import))
+            && !composer.contains_module(&import.import)
+        {
+            add_imports(composer, source, modules)?;
+            let descriptor =
+                ComposableModuleDescriptor { source: source.text, file_path: source.file, ..Default::default() };
+            composer.add_composable_module(descriptor)?;
+        }
+    }
+    Ok(())
+}
+
+/// The name and offset of each field of a struct in a composed module, and the struct's size.
+pub fn struct_layout(module: &naga::Module, name: &str) -> Option<(Vec<(String, u32)>, u32)> {
+    module.types.iter().find_map(|(_, ty)| {
+        // naga_oil appends its module to an imported name.
+        let is_named = ty.name.as_ref()?.split("X_naga_oil").next() == Some(name);
+        let naga::TypeInner::Struct { members, span } = &ty.inner else { return None };
+        let fields = members.iter().map(|member| (member.name.clone().unwrap_or_default(), member.offset));
+        is_named.then(|| (fields.collect(), *span))
+    })
+}

@@ -121,7 +121,8 @@ fn widen(binary: &Bvh2, nodes: &mut Vec<Node>, make_leaf: &mut dyn FnMut(&[u32])
             let first = binary.nodes[children.swap_remove(place)].first_index as usize;
             children.extend([first, first + 1]);
         }
-        let waiting = waiting_above + children.len() as u32 - 1;
+        // Unused children count too: a ray that has overflowed enters every box.
+        let waiting = waiting_above + 3;
         for (lane, child) in children.into_iter().enumerate() {
             let node = &binary.nodes[child];
             for axis in 0..3 {

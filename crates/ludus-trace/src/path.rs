@@ -96,7 +96,8 @@ impl Path {
 
     #[inline]
     pub fn is_finite(&self) -> bool {
-        (self.radiance[0] + self.radiance[1] + self.radiance[2] + self.throughput).element_sum().is_finite()
+        let light = self.radiance[0] + self.radiance[1] + self.radiance[2];
+        (light + self.throughput + self.ray.direction).element_sum().is_finite()
     }
 
     #[inline]

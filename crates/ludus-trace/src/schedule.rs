@@ -62,13 +62,19 @@ impl Schedule {
     }
 
     /// Whether some pixels have more samples than others.
-    pub fn is_mid_pass(&self) -> bool {
+    fn is_mid_pass(&self) -> bool {
         self.next_place != 0
+    }
+
+    /// The samples that every pixel will have when this pass ends.
+    pub fn begun_samples(&self) -> u32 {
+        self.complete_samples + if self.is_mid_pass() { self.pass_samples } else { 0 }
     }
 
     /// The next batch on the way to `target` samples a pixel. It is the same until [`Self::finish`] is called.
     pub fn next_batch(&self, target: u32) -> Option<Batch> {
-        let missing = target.checked_sub(self.complete_samples).filter(|&missing| missing > 0)?;
+        let missing =
+            target.max(self.begun_samples()).checked_sub(self.complete_samples).filter(|&missing| missing > 0)?;
         let affordable = self.batch_paths / (f64::from(self.width) * f64::from(self.height));
         let samples = if self.is_mid_pass() {
             self.pass_samples

@@ -1,1 +1,51 @@
+//! A path tracer for any GPU, or none.
+//!
+//! ```
+//! # fn main() -> ludus::Result<()> {
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let output = folder.path().join("cornell.png");
+//! let mut import = ludus::load("builtin:cornell-box")?;
+//! (import.settings.width, import.settings.height, import.settings.samples) = (64, 64, 16);
+//! let renderer = ludus::Renderer::new(ludus::Device::Auto)?;
+//! renderer.render(&import.scene, &import.settings)?.save(output)?;
+//! # Ok(()) }
+//! ```
+//!
+//! [`load`] reads a [`Scene`] from a file, and a [`SceneBuilder`] makes or edits one in code. A [`Renderer`] turns a
+//! scene and its [`Settings`] into an [`Image`], either at once or step by step through a [`Render`].
+//!
+//! World space is right-handed, in meters. Colours are linear RGB with Rec. 709 primaries.
 
+#![warn(missing_docs)]
+
+mod backend;
+mod builder;
+mod camera;
+mod image;
+mod import;
+mod light;
+mod material;
+mod mesh;
+mod render;
+mod renderer;
+mod scene;
+mod settings;
+mod transform;
+
+pub use builder::SceneBuilder;
+pub use camera::Camera;
+pub use image::Image;
+pub use import::{Import, load, load_from};
+pub use light::Light;
+pub use ludus_io::metrics::Comparison;
+pub use ludus_io::{MemoryFiles, Note, Source};
+pub use ludus_math::random::Sampler;
+pub use ludus_scene::{CameraId, InstanceId, LightId, MaterialId, MeshId, TextureId};
+pub use ludus_scene::{Component, Error, ErrorCode, Filter, Location, Result};
+pub use material::{Material, Paint, Texture};
+pub use mesh::Mesh;
+pub use render::{Canceller, Progress, Render, Statistics};
+pub use renderer::{Adapter, Device, Renderer, adapters};
+pub use scene::{Scene, SceneInfo};
+pub use settings::Settings;
+pub use transform::Transform;

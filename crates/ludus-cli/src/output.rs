@@ -1,0 +1,71 @@
+//! What a command prints, for people or as JSON, and its exit code.
+
+use ludus::{Error, Note};
+use serde_json::{Value, json};
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+const SCHEMA: u32 = 1;
+
+/// A command's result, in both forms.
+pub struct Outcome {
+    /// The command, which names the JSON field.
+    pub name: &'static str,
+    pub json: Value,
+    pub text: String,
+}
+
+/// Text from a scene file, with anything that would steer a terminal spelled out.
+fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| if c.is_control() && c != '\n' { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
+}
+
+/// Prints a line to standard error. A closed pipe is no reason to lose a render.
+pub fn tell(line: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
+}
+
+pub fn notes_json(notes: &[Note]) -> Value {
+    notes.iter().map(ToString::to_string).collect()
+}
+
+fn print_json(name: &str, value: Value) {
+    let _ = writeln!(io::stdout(), "{}", json!({ "schema": SCHEMA, name: value }));
+}
+
+pub fn finish(result: Result<Outcome, Error>, as_json: bool) -> ExitCode {
+    match result {
+        Ok(outcome) if as_json => print_json(outcome.name, outcome.json),
+        Ok(outcome) => drop(writeln!(io::stdout(), "{}", printable(&outcome.text))),
+        Err(error) => {
+            tell(format_args!("error: {error}"));
+            if as_json {
+                let location =
+                    error.location().map(|at| json!({ "source": at.source, "line": at.line, "column": at.column }));
+                let code = format!("{:?}", error.code());
+                print_json(
+                    "error",
+                    json!({ "code": code, "message": error.message(), "location": location, "help": error.help() }),
+                );
+            }
+            return ExitCode::FAILURE;
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+/// Prints what the argument parser has to say, which may be the help or the version.
+pub fn misuse(error: &clap::Error) -> ExitCode {
+    let _ = error.print();
+    if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+        let text = error.to_string();
+        let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        print_json(
+            "error",
+            json!({ "code": "Usage", "message": message, "location": null, "help": "see ludus --help" }),
+        );
+    }
+    ExitCode::from(error.exit_code() as u8)
+}

@@ -1,0 +1,75 @@
+//! From a scene file and the flags to what is rendered. Whatever is assumed on the user's behalf gets a note.
+
+use crate::arguments::{FilterName, Render, SamplerName, SceneFile};
+use ludus::{Camera, Error, ErrorCode, Filter, Import, Note, Result, Sampler, Scene};
+
+pub fn load(file: &SceneFile) -> Result<Import> {
+    let import = ludus::load(&file.scene)?;
+    if file.strict { import.strict() } else { Ok(import) }
+}
+
+pub fn apply_flags(import: &mut Import, flags: &Render) -> Result<()> {
+    let settings = &mut import.settings;
+    [settings.width, settings.height] = flags.size.unwrap_or([settings.width, settings.height]);
+    settings.depth = flags.depth.unwrap_or(settings.depth);
+    settings.seed = flags.seed.unwrap_or(settings.seed);
+    let samples = flags.spp.or(flags.seconds.map(|_| u32::MAX)).unwrap_or(settings.samples);
+    let range = flags.samples.clone().unwrap_or(0..samples);
+    (settings.first_sample, settings.samples) = (range.start, range.end - range.start);
+    settings.filter = match flags.filter {
+        Some(FilterName::Box) => Filter::BOX,
+        Some(FilterName::Tent) => Filter::TENT,
+        Some(FilterName::Gaussian) => Filter::GAUSSIAN,
+        Some(FilterName::Center) => Filter::Center,
+        None => settings.filter,
+    };
+    settings.sampler = match flags.sampler {
+        SamplerName::Sobol => Sampler::Sobol,
+        SamplerName::Philox => Sampler::Philox,
+    };
+    import.settings.camera = Some(choose_camera(import, flags)?);
+    Ok(())
+}
+
+fn choose_camera(import: &mut Import, flags: &Render) -> Result<Camera> {
+    let own = match &flags.camera {
+        Some(name) => Some(named_camera(&import.scene, name)?),
+        None => import.scene.cameras().next().map(|(_, camera)| camera),
+    };
+    match (own, flags.look_at) {
+        (Some(camera), None) => Ok(camera),
+        (Some(camera), Some([a, b, c, x, y, z])) => camera.aimed([a, b, c], [x, y, z]),
+        (None, Some([a, b, c, x, y, z])) => Camera::look_at([a, b, c], [x, y, z]),
+        (None, None) => {
+            import.notes.push(Note::new("the scene has no camera, so it is framed; --look-at chooses another view"));
+            Camera::framing(&import.scene)
+        }
+    }
+}
+
+fn named_camera(scene: &Scene, name: &str) -> Result<Camera> {
+    let cameras: Vec<Camera> = scene.cameras().map(|(_, camera)| camera).collect();
+    let by_number = || cameras.get(name.parse::<usize>().ok()?);
+    cameras.iter().find(|camera| camera.name() == name).or_else(by_number).cloned().ok_or_else(|| {
+        let names: Vec<String> = cameras.iter().map(|camera| format!("\"{}\"", camera.name())).collect();
+        let help =
+            if names.is_empty() { "it has none; use --look-at".into() } else { format!("it has {}", names.join(", ")) };
+        Error::new(ErrorCode::InvalidSettings, format!("the scene has no camera named \"{name}\""), help)
+    })
+}
+
+/// Applies `--environment`, or lights a scene that has no light. Returns whether it had to.
+pub fn light(import: &mut Import, flags: &Render) -> Result<bool> {
+    let is_unlit = flags.environment.is_none() && import.scene.info().lights == 0;
+    if is_unlit {
+        import.notes.push(Note::new(
+            "the scene has no light, so a neutral environment is added; --environment chooses another",
+        ));
+    }
+    if let Some(radiance) = flags.environment.or(is_unlit.then_some([1.0; 3])) {
+        let mut builder = import.scene.edit();
+        builder.set_environment(radiance)?;
+        import.scene = builder.build();
+    }
+    Ok(is_unlit)
+}

@@ -1,0 +1,59 @@
+//! Finding adapters, and choosing one.
+
+use ludus_scene::{Error, ErrorCode, Result};
+use wgpu::{Adapter, AdapterInfo, Backend, DeviceType};
+
+/// Which adapters will do.
+#[derive(Clone, Copy, Debug)]
+pub enum AdapterChoice<'a> {
+    Hardware,
+    /// The best there is, even in software.
+    Any,
+    /// The best whose name and backend contain this text, in any case.
+    Named(&'a str),
+}
+
+pub fn is_hardware(info: &AdapterInfo) -> bool {
+    info.device_type != DeviceType::Cpu
+}
+
+/// The adapters that can run compute shaders, best first. `WGPU_BACKEND` limits the backends.
+pub async fn adapters() -> Vec<Adapter> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
+    adapters
+        .retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
+    adapters.sort_by_key(|adapter| {
+        let info = adapter.get_info();
+        (!is_hardware(&info), info.backend == Backend::Gl, info.device_type != DeviceType::DiscreteGpu)
+    });
+    adapters
+}
+
+fn label(info: &AdapterInfo) -> String {
+    format!("{} ({})", info.name, info.backend)
+}
+
+impl AdapterChoice<'_> {
+    pub async fn find(self) -> Result<Adapter> {
+        let adapters = adapters().await;
+        let fits = |adapter: &&Adapter| match self {
+            Self::Hardware => is_hardware(&adapter.get_info()),
+            Self::Any => true,
+            Self::Named(name) => label(&adapter.get_info()).to_lowercase().contains(&name.to_lowercase()),
+        };
+        adapters.iter().find(fits).cloned().ok_or_else(|| {
+            let message = match self {
+                Self::Hardware => "there is no hardware GPU".into(),
+                Self::Any => "there is no graphics adapter".into(),
+                Self::Named(name) => format!("no adapter is named \"{name}\""),
+            };
+            let labels: Vec<String> = adapters.iter().map(|adapter| label(&adapter.get_info())).collect();
+            let help = match &labels[..] {
+                [] => "install your GPU's driver, or a software one such as Debian's mesa-vulkan-drivers, or use --device cpu".into(),
+                _ => format!("use --device cpu, or one of: {}", labels.join(", ")),
+            };
+            Error::new(ErrorCode::NoAdapter, message, help)
+        })
+    }
+}

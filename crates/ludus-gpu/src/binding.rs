@@ -1,0 +1,51 @@
+//! Compute pipelines and bind groups whose bindings are numbered in order from zero.
+
+use crate::Gpu;
+use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType};
+
+pub fn buffer_type(ty: wgpu::BufferBindingType) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
+impl Gpu {
+    pub fn bind_group_layout(&self, types: &[BindingType]) -> BindGroupLayout {
+        let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty,
+            count: None,
+        };
+        let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    }
+
+    pub fn bind_group<'a>(
+        &self,
+        layout: &BindGroupLayout,
+        resources: impl IntoIterator<Item = BindingResource<'a>>,
+    ) -> BindGroup {
+        let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
+        let entries: Vec<_> = resources.into_iter().zip(0..).map(entry).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    /// A pipeline for a module that has one entry point.
+    pub fn compute_pipeline(
+        &self,
+        label: &str,
+        module: wgpu::naga::Module,
+        groups: &[&BindGroupLayout],
+    ) -> wgpu::ComputePipeline {
+        let (label, source) = (Some(label), wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module)));
+        let groups: Vec<_> = groups.iter().copied().map(Some).collect();
+        let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &groups, immediate_size: 0 };
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&self.device.create_pipeline_layout(&layout)),
+            module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+            entry_point: None,
+            compilation_options: wgpu::PipelineCompilationOptions::default(),
+            cache: None,
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! A device whose failures become errors, where wgpu would panic.
+
+use ludus_scene::{Error, ErrorCode, Result};
+use std::sync::{Arc, Mutex, PoisonError};
+use wgpu::{BufferUsages, Limits};
+
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub info: wgpu::AdapterInfo,
+    /// The first failure since the last check.
+    failure: Arc<Mutex<Option<Error>>>,
+}
+
+pub(crate) fn device_error(reason: impl std::fmt::Display) -> Error {
+    Error::new(ErrorCode::Device, format!("the GPU failed: {reason}"), "update its driver, or use --device cpu")
+}
+
+impl Gpu {
+    /// Opens the adapter with the largest buffers, and the most of them, that it allows.
+    pub async fn new(adapter: &wgpu::Adapter) -> Result<Self> {
+        Self::with_limits(adapter, adapter.limits()).await
+    }
+
+    pub async fn with_limits(adapter: &wgpu::Adapter, required_limits: Limits) -> Result<Self> {
+        let descriptor = wgpu::DeviceDescriptor { label: Some("ludus"), required_limits, ..Default::default() };
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(device_error)?;
+        let failure = Arc::new(Mutex::new(None));
+        let record = {
+            let failure = failure.clone();
+            move |error: Error| {
+                failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
+            }
+        };
+        let record_loss = record.clone();
+        device.set_device_lost_callback(move |_, reason| record_loss(device_error(format!("it was lost: {reason}"))));
+        device.on_uncaptured_error(Arc::new(move |error| {
+            record(match error {
+                wgpu::Error::OutOfMemory { .. } => Error::new(
+                    ErrorCode::Capacity,
+                    "the GPU is out of memory",
+                    "render a smaller image, or use --device cpu",
+                ),
+                other => device_error(other),
+            })
+        }));
+        Ok(Self { device, queue, info: adapter.get_info(), failure })
+    }
+
+    /// Reports the first failure since the last check.
+    pub fn check(&self) -> Result<()> {
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+    }
+
+    /// Lets finished work report back. Never blocks.
+    pub fn poll(&self) -> Result<()> {
+        self.device.poll(wgpu::PollType::Poll).map_err(device_error)?;
+        self.check()
+    }
+
+    /// Blocks until all submitted work is done. A browser cannot, and returns at once.
+    pub fn wait(&self) -> Result<()> {
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(device_error)?;
+        self.check()
+    }
+
+    /// The most bytes in one storage binding.
+    pub fn max_binding_bytes(&self) -> u64 {
+        let limits = self.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
+    }
+
+    /// A buffer of zeros.
+    pub fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// A buffer that holds `bytes`. WebGPU binds no empty buffer, so it has at least one row of 16 bytes.
+    pub fn upload(&self, label: &str, bytes: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+        let buffer = self.buffer(label, bytes.len().max(16) as u64, usage | BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, bytes);
+        buffer
+    }
+}

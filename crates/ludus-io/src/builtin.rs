@@ -1,0 +1,56 @@
+//! Scenes that need no file.
+
+use crate::{Import, Preferences};
+use glam::{DAffine3, DQuat, DVec3, Vec3};
+use ludus_scene::{
+    Camera, Emission, Error, ErrorCode, Fit, Instance, Material, Mesh, MeshData, Projection, Result, SceneBuilder,
+    shapes,
+};
+
+pub fn make(name: &str) -> Result<Import> {
+    if name != "cornell-box" {
+        let message = format!("there is no built-in scene named \"{name}\"");
+        return Err(Error::new(ErrorCode::Io, message, "the built-in scene is builtin:cornell-box"));
+    }
+    let preferences = Preferences { size: Some([512, 512]), samples: Some(128), ..Preferences::default() };
+    Ok(Import { scene: cornell_box()?.build(), preferences, notes: Vec::new() })
+}
+
+/// A room two meters a side, after Goral et al. 1984, "Modeling the Interaction of Light Between Diffuse Surfaces".
+fn cornell_box() -> Result<SceneBuilder> {
+    let mut scene = SceneBuilder::default();
+    let named = |name: &str, rgb: [f32; 3]| Material { name: name.into(), ..Material::diffuse(rgb.into()) };
+    let white = scene.add_material(named("white", [0.73, 0.71, 0.68]))?;
+    let red = scene.add_material(named("red", [0.63, 0.065, 0.05]))?;
+    let green = scene.add_material(named("green", [0.14, 0.45, 0.09]))?;
+    let emission = Emission { radiance: Vec3::new(22.0, 18.5, 13.0).into(), two_sided: false };
+    let lamp = scene.add_material(Material { emission, ..named("lamp", [0.0; 3]) })?;
+
+    let mut room = MeshData::default();
+    let (origin, [x, y, z]) = (Vec3::new(-1.0, 0.0, -1.0), Vec3::AXES.map(|axis| 2.0 * axis));
+    for (corner, u, v, slot) in
+        [(origin, z, x, 0), (origin + y, x, z, 0), (origin, x, y, 0), (origin, y, z, 1), (origin + x, z, y, 2)]
+    {
+        room.append(&shapes::quad(corner, u, v), slot);
+    }
+    room.append(&shapes::quad(Vec3::new(-0.25, 1.995, -0.2), 0.25 * x, 0.2 * z), 3);
+    let room = scene.add_mesh(Mesh::new(room)?.into(), vec![white, red, green, lamp])?;
+    scene.add_instance(Instance { name: "room".into(), ..Instance::new(room, DAffine3::IDENTITY) })?;
+
+    let block = Mesh::new(shapes::cuboid(Vec3::new(-0.3, 0.0, -0.3), Vec3::new(0.3, 0.6, 0.3)))?;
+    let block = scene.add_mesh(block.into(), vec![white])?;
+    for (name, stretch, turn, place) in
+        [("short block", 1.0, -0.3, [0.34, 0.0, 0.37]), ("tall block", 2.0, 0.32, [-0.34, 0.0, -0.3])]
+    {
+        let (scale, rotation) = (DVec3::new(1.0, stretch, 1.0), DQuat::from_rotation_y(turn));
+        let transform = DAffine3::from_scale_rotation_translation(scale, rotation, place.into());
+        scene.add_instance(Instance { name: name.into(), ..Instance::new(block, transform) })?;
+    }
+    scene.add_camera(Camera {
+        name: "front".into(),
+        projection: Projection::Perspective { fov_radians: 2.0 * (1.0f32 / 2.9).atan() },
+        fit: Fit::ShorterSide,
+        ..Camera::new(DAffine3::from_translation(DVec3::new(0.0, 1.0, 3.9)))
+    })?;
+    Ok(scene)
+}

@@ -1,0 +1,192 @@
+//! The JSON and the bytes of a glTF file, and places in them.
+
+use crate::report::Locate;
+use crate::source::Folder;
+use gltf::json::{self, Index};
+use ludus_scene::{Error, ErrorCode, Location, Result};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::value::RawValue;
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::path::Path;
+
+pub const EXPORT_AGAIN: &str = "correct the file, or export it again";
+
+/// The parts of the JSON that a renderer reads.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Root {
+    asset: Option<json::Asset>,
+    pub accessors: Vec<json::Accessor>,
+    pub animations: Vec<IgnoredAny>,
+    buffers: Vec<json::Buffer>,
+    pub buffer_views: Vec<json::buffer::View>,
+    pub cameras: Vec<json::Camera>,
+    pub extensions: json::extensions::root::Root,
+    pub extensions_required: Vec<String>,
+    pub extensions_used: Vec<String>,
+    pub images: Vec<json::Image>,
+    pub materials: Vec<json::Material>,
+    pub meshes: Vec<json::Mesh>,
+    pub nodes: Vec<json::Node>,
+    pub samplers: Vec<json::texture::Sampler>,
+    pub scene: Option<Index<SceneRoots>>,
+    pub scenes: Vec<SceneRoots>,
+    pub skins: Vec<json::Skin>,
+    pub textures: Vec<json::Texture>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct SceneRoots {
+    pub nodes: Vec<Index<json::Node>>,
+}
+
+pub struct Document<'a> {
+    pub root: Root,
+    folder: Folder<'a>,
+    path: &'a Path,
+    /// The JSON, where it is a file of its own and so has lines.
+    text: Option<String>,
+    binary_chunk: Option<Cow<'a, [u8]>>,
+    buffers: Vec<OnceCell<Vec<u8>>>,
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(folder: Folder<'a>, path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
+        let is_binary = bytes.starts_with(b"glTF");
+        let (json_bytes, binary_chunk) = if is_binary { split_glb(bytes)? } else { (Cow::from(bytes), None) };
+        let text = encoding_rs::UTF_8.decode(&json_bytes).0.into_owned();
+        let root: Root = serde_json::from_str(&text).map_err(|error| {
+            let line = (!is_binary).then_some(error.line().max(1) as u32);
+            let help = if error.is_eof() { "the file is cut short; copy or export it again" } else { EXPORT_AGAIN };
+            Error::malformed(format!("cannot read the glTF JSON: {error}"), help).at(Location::new(
+                path.display(),
+                line,
+                None,
+            ))
+        })?;
+        let buffers = vec![OnceCell::new(); root.buffers.len()];
+        let document = Self { root, folder, path, text: (!is_binary).then_some(text), binary_chunk, buffers };
+        if !document.root.asset.as_ref().is_some_and(|asset| asset.version.starts_with("2.")) {
+            let error = Error::new(ErrorCode::Unsupported, "the file is not glTF 2.0", "export it as glTF 2.0");
+            return Err(document.at("asset").blame(error));
+        }
+        Ok(document)
+    }
+
+    /// The place that a path such as `meshes/0/primitives/1` leads to.
+    pub fn at(&self, pointer: impl Into<String>) -> Place<'_> {
+        Place { document: self, pointer: pointer.into() }
+    }
+
+    /// The bytes of a file or a data URI.
+    pub fn read_uri(&self, uri: &str) -> Result<Vec<u8>> {
+        match data_url::DataUrl::process(uri) {
+            Ok(url) => {
+                Ok(url.decode_to_vec().map_err(|_| Error::malformed("the data URI is not base64", EXPORT_AGAIN))?.0)
+            }
+            Err(_) => self.folder.read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()),
+        }
+    }
+
+    /// The bytes of a buffer view, and their stride if it has one.
+    pub fn view(&self, index: Index<json::buffer::View>, user: &Place) -> Result<(&[u8], Option<usize>)> {
+        let view = user.follow(&self.root.buffer_views, index, "buffer view")?;
+        let place = self.at(format!("bufferViews/{index}"));
+        let buffer = self.buffer(view.buffer, &place)?;
+        let start = view.byte_offset.map_or(0, |offset| offset.0);
+        let end = start.saturating_add(view.byte_length.0);
+        if end > buffer.len() as u64 {
+            let message = format!("it ends at byte {end} of a buffer that has {}", buffer.len());
+            return Err(place.error(message, "the buffer may be cut short; copy or export it again"));
+        }
+        Ok((
+            &buffer[start as usize..end as usize],
+            view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0),
+        ))
+    }
+
+    fn buffer(&self, index: Index<json::Buffer>, user: &Place) -> Result<&[u8]> {
+        let place = self.at(format!("buffers/{index}"));
+        let Some(uri) = &user.follow(&self.root.buffers, index, "buffer")?.uri else {
+            return self.binary_chunk.as_deref().ok_or_else(|| place.error("it has no URI", EXPORT_AGAIN));
+        };
+        let cell = &self.buffers[index.value()];
+        if let Some(bytes) = cell.get() {
+            return Ok(bytes);
+        }
+        let bytes = self.read_uri(uri).map_err(|error| place.blame(error))?;
+        Ok(cell.get_or_init(|| bytes))
+    }
+}
+
+type Chunks<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>);
+
+fn split_glb(bytes: &[u8]) -> Result<Chunks<'_>> {
+    let cut = |reason: String| {
+        Error::malformed(format!("cannot read the GLB file: {reason}"), "it may be cut short; copy or export it again")
+    };
+    // The library subtracts the header's size from this length without checking it.
+    let declared = bytes.as_chunks().0.get(2).map_or(0, |&word| u32::from_le_bytes(word));
+    if declared < 12 {
+        return Err(cut("its header is incomplete".into()));
+    }
+    let glb = gltf::Glb::from_slice(bytes).map_err(|error| cut(error.to_string()))?;
+    Ok((glb.json, glb.bin))
+}
+
+/// One value in the JSON.
+#[derive(Clone)]
+pub struct Place<'a> {
+    document: &'a Document<'a>,
+    pointer: String,
+}
+
+impl Place<'_> {
+    pub fn blame(&self, error: Error) -> Error {
+        if error.location().is_some() { error } else { error.about(&self.pointer).at(self.locate()) }
+    }
+
+    pub fn error(&self, message: impl Into<String>, help: &str) -> Error {
+        self.blame(Error::malformed(message, help))
+    }
+
+    /// The item that an index at this place refers to.
+    pub fn follow<'l, T>(&self, list: &'l [T], index: Index<T>, noun: &str) -> Result<&'l T> {
+        list.get(index.value()).ok_or_else(|| {
+            self.error(format!("it refers to {noun} {index}, but there are {}", list.len()), "indices count from zero")
+        })
+    }
+
+    /// One of the extensions at this place that the `gltf` crate leaves as plain JSON.
+    pub fn extension<T: DeserializeOwned>(&self, all: Option<&Extensions>, name: &str) -> Result<Option<T>> {
+        let parsed = all.and_then(|all| all.get(name)).map(T::deserialize).transpose();
+        parsed.map_err(|error| self.error(format!("cannot read {name}: {error}"), EXPORT_AGAIN))
+    }
+}
+
+pub type Extensions = serde_json::Map<String, serde_json::Value>;
+
+impl Locate for Place<'_> {
+    fn locate(&self) -> Location {
+        let Some(text) = &self.document.text else { return Location::file(self.document.path) };
+        let mut value = text.as_str();
+        for step in self.pointer.split('/') {
+            let inner = match step.parse::<usize>() {
+                Ok(index) => {
+                    serde_json::from_str::<Vec<&RawValue>>(value).ok().and_then(|items| items.get(index).copied())
+                }
+                Err(_) => {
+                    serde_json::from_str::<HashMap<String, &RawValue>>(value).ok().and_then(|mut map| map.remove(step))
+                }
+            };
+            value = inner.map_or(value, RawValue::get);
+        }
+        let before = &text[..value.as_ptr().addr() - text.as_ptr().addr()];
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        Location::new(self.document.path.display(), Some(before.matches('\n').count() as u32 + 1), Some(column as u32))
+    }
+}

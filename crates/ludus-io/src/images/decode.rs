@@ -1,0 +1,101 @@
+//! Reading images of every format.
+
+use super::{luhdr, pfm};
+use crate::Source;
+use crate::source::{extension, read_named};
+use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel};
+use glam::Vec3;
+use image::{DynamicImage, ImageFormat, ImageReader};
+use ludus_math::color::linear_from_srgb;
+use ludus_scene::{Error, Integral, Location, Provenance, Raster, Result, Texels, Texture};
+use std::io::Cursor;
+use std::path::Path;
+
+/// What the integers in an image file stand for. Floating-point files are always linear.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Encoding {
+    Srgb,
+    Linear,
+    Gamma(f32),
+}
+
+fn unreadable(reason: impl std::fmt::Display) -> Error {
+    Error::malformed(format!("cannot decode the image: {reason}"), "save it as PNG, JPEG, TGA, EXR, HDR or PFM")
+}
+
+/// Decodes an image by its content. `name` matters only for TGA, which has no signature.
+pub fn decode_texture(name: &Path, bytes: &[u8], encoding: Encoding) -> Result<Texture> {
+    if bytes.starts_with(&exr::meta::magic_number::BYTES) {
+        return decode_exr(bytes);
+    }
+    if pfm::is_pfm(bytes) {
+        let Raster { width, height, pixels } = pfm::decode(bytes)?;
+        return Texture::new(width, height, Texels::Float(pixels.iter().map(|rgb| rgb.extend(1.0).into()).collect()));
+    }
+    let mut reader = ImageReader::new(Cursor::new(bytes));
+    if extension(name) == "tga" {
+        reader.set_format(ImageFormat::Tga);
+    }
+    let image = reader.with_guessed_format().map_err(unreadable)?.decode().map_err(unreadable)?;
+    Texture::new(image.width(), image.height(), texels(image, encoding))
+}
+
+fn texels(image: DynamicImage, encoding: Encoding) -> Texels {
+    let channel_bytes = image.color().bytes_per_pixel() / image.color().channel_count();
+    let bytes = |image: DynamicImage| bytemuck::cast_slice(&image.into_rgba8().into_raw()).to_vec();
+    let floats = |image: DynamicImage, decode: &dyn Fn(f32) -> f32| {
+        let decode_color = |&[r, g, b, a]: &[f32; 4]| [decode(r), decode(g), decode(b), a];
+        Texels::Float(bytemuck::cast_slice(&image.into_rgba32f().into_raw()).iter().map(decode_color).collect())
+    };
+    match (channel_bytes, encoding) {
+        (1, Encoding::Srgb) => Texels::Srgb8(bytes(image)),
+        (1, Encoding::Linear) => Texels::Linear8(bytes(image)),
+        (4, _) | (_, Encoding::Linear) => floats(image, &|value| value),
+        (_, Encoding::Srgb) => floats(image, &linear_from_srgb),
+        (_, Encoding::Gamma(gamma)) => floats(image, &|value| value.powf(gamma)),
+    }
+}
+
+/// The first layer that has R, G and B, or else Y.
+fn decode_exr(bytes: &[u8]) -> Result<Texture> {
+    let metadata = exr::meta::MetaData::read_from_buffered(bytes, false).map_err(unreadable)?;
+    if metadata.headers.iter().any(|header| header.layer_size.area() as u64 > 4 * Integral::MAX_PIXELS) {
+        return Err(unreadable("it is too large"));
+    }
+    type Rows = (usize, Vec<[f32; 4]>);
+    let blank = |size: exr::math::Vec2<usize>| -> Rows { (size.x(), vec![[0.0; 4]; size.area()]) };
+    let set = |rows: &mut Rows, at: exr::math::Vec2<usize>, texel| rows.1[at.y() * rows.0 + at.x()] = texel;
+    let read = || exr::prelude::read().no_deep_data().largest_resolution_level();
+    let has_red = |header: &exr::meta::header::Header| header.channels.list.iter().any(|channel| channel.name == *"R");
+    let (width, texels) = if metadata.headers.iter().any(has_red) {
+        let channels =
+            read().rgba_channels(|size, _| blank(size), move |rows, at, (r, g, b, a)| set(rows, at, [r, g, b, a]));
+        let image = channels.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes));
+        image.map_err(unreadable)?.layer_data.channel_data.pixels
+    } else {
+        let channels = read().specific_channels().required("Y");
+        let channels =
+            channels.collect_pixels(|size, _| blank(size), move |rows, at, (y,)| set(rows, at, [y, y, y, 1.0]));
+        let image = channels.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes));
+        image.map_err(unreadable)?.layer_data.channel_data.pixels
+    };
+    Texture::new(width as u32, (texels.len() / width.max(1)) as u32, Texels::Float(texels))
+}
+
+/// The linear pixels of any image file, and for a capture, its sample counts and its record.
+pub fn read_image(source: &dyn Source, path: &Path) -> Result<(Raster, Option<(Vec<u32>, Provenance)>)> {
+    let bytes = read_named(source, path)?;
+    let located = |error: Error| error.at(Location::file(path));
+    if extension(path) == "luhdr" {
+        let capture = luhdr::decode(&bytes).map_err(located)?;
+        return Ok((capture.raster, Some((capture.counts, capture.provenance))));
+    }
+    let texture = decode_texture(path, &bytes, Encoding::Srgb).map_err(located)?;
+    let [width, height] = texture.size();
+    let pixels = match texture.texels() {
+        // Other renderers' filters leave negative values, which a comparison must see.
+        Texels::Float(texels) => texels.iter().map(|texel| Vec3::from_slice(texel)).collect(),
+        _ => (0..width * height).map(|index| texture.texel(index % width, index / width).truncate()).collect(),
+    };
+    Ok((Raster { width, height, pixels }, None))
+}

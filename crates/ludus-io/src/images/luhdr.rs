@@ -1,0 +1,123 @@
+//! The `.luhdr` capture format. `docs/images.md` gives its layout.
+
+use glam::{Mat4, Vec3};
+use ludus_math::random::Sampler;
+use ludus_scene::{Capture, Error, ErrorCode, Filter, Provenance, Raster, Result};
+
+const MAGIC: &[u8; 8] = b"LUHDR01\0";
+const VERSION: u32 = 2;
+/// How far a scattered ray reaches: without end, in effect.
+const SECONDARY_RANGE: f32 = 1e30;
+/// One sample of one light at each vertex.
+const LIGHT_SAMPLING: u32 = 1;
+const LEAST_HEADER: usize = 256;
+const RANGES_AT: usize = 224;
+
+const CPU: u32 = 1;
+const CENTER_RAYS: u32 = 2;
+const ORTHOGRAPHIC: u32 = 4;
+const REVERSE_Z: u32 = 8;
+const INFINITE_FAR: u32 = 16;
+const PARTIAL: u32 = 32;
+const GPU: u32 = 64;
+
+pub fn encode(raster: &Raster, counts: &[u32], record: &Provenance) -> Vec<u8> {
+    let header_size = LEAST_HEADER.max(RANGES_AT + 8 * record.ranges.len());
+    let flags = [
+        (if record.on_gpu { GPU } else { CPU } | REVERSE_Z, true),
+        (CENTER_RAYS, record.filter == Filter::Center),
+        (if record.orthographic { ORTHOGRAPHIC } else { INFINITE_FAR }, true),
+        (PARTIAL, counts.iter().any(|&count| count < record.target)),
+    ];
+    let flags = flags.iter().filter(|(_, set)| *set).map(|(bits, _)| bits).sum();
+    let split = |value: u128, words: u32| (0..words).map(move |word| (value >> (32 * word)) as u32);
+
+    let mut words = vec![VERSION, record.profile, LIGHT_SAMPLING, header_size as u32, raster.width, raster.height];
+    words.extend([record.target, record.depth, record.roulette_depth, flags]);
+    words.extend(split(record.seed.into(), 2).chain(split(record.revision.into(), 2)));
+    words.extend(split(record.scene_digest, 4));
+    // The secondary range, the mip level, the light count and the wavelength.
+    words.extend([SECONDARY_RANGE.to_bits(), 0, record.light_count, 0]);
+    words.extend(record.clip_from_world.to_cols_array().map(f32::to_bits));
+    words.extend([record.eye, record.environment].iter().flat_map(|vector| vector.to_array().map(f32::to_bits)));
+    words.push(record.filter.code());
+    words.extend(record.filter.parameters().map(f32::to_bits));
+    words.extend([u32::from(record.sampler == Sampler::Sobol), record.ranges.len() as u32]);
+    words.extend(split(record.integral_digest, 4));
+    words.extend(record.ranges.iter().flat_map(|range| [range.start, range.end]));
+    words.resize((header_size - MAGIC.len()) / 4, 0);
+    for (pixel, &count) in raster.pixels.iter().zip(counts) {
+        words.extend([pixel.x.to_bits(), pixel.y.to_bits(), pixel.z.to_bits(), count]);
+    }
+    MAGIC.iter().copied().chain(words.into_iter().flat_map(u32::to_le_bytes)).collect()
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Capture> {
+    let malformed = |message: &str| Error::malformed(message, "render the capture again, or restore it from a copy");
+    if bytes.len() < LEAST_HEADER || !bytes.starts_with(MAGIC) {
+        return Err(malformed("the file does not begin with a whole .luhdr header"));
+    }
+    let words = bytes.as_chunks().0;
+    let word = |at: usize| u32::from_le_bytes(words[at / 4]);
+    let float = |at: usize| f32::from_bits(word(at));
+    let vector = |at: usize| Vec3::new(float(at), float(at + 4), float(at + 8));
+    let wide = |at: usize, count: usize| (0..count).map(|k| u128::from(word(at + 4 * k)) << (32 * k)).sum::<u128>();
+
+    let (version, header_size, width, height, target, flags) =
+        (word(8), word(20) as usize, word(24), word(28), word(32), word(44));
+    if !(1..=VERSION).contains(&version) {
+        let message = format!("the capture has version {version}, and this Ludus reads up to {VERSION}");
+        return Err(Error::new(ErrorCode::Unsupported, message, "open it with a newer Ludus"));
+    }
+    let range_count = if version == 1 { 0 } else { word(204) };
+    let pixel_count = u128::from(width) * u128::from(height);
+    if header_size as u64 != (RANGES_AT as u64 + 8 * u64::from(range_count)).max(LEAST_HEADER as u64)
+        || pixel_count == 0
+        || bytes.len() as u128 != header_size as u128 + 16 * pixel_count
+    {
+        return Err(malformed("the capture is cut short, or does not match the sizes in its header"));
+    }
+    let (pixels, counts): (Vec<Vec3>, Vec<u32>) =
+        (header_size..bytes.len()).step_by(16).map(|at| (vector(at), word(at + 12))).unzip();
+    if !pixels.iter().all(|pixel| pixel.is_finite() && pixel.min_element() >= 0.0) {
+        return Err(malformed("the capture holds a pixel that is negative or not finite"));
+    }
+    if counts.iter().any(|&count| count > target || (count < target && flags & PARTIAL == 0)) {
+        return Err(malformed("the capture's sample counts do not match its target"));
+    }
+
+    let radius = [float(188), float(192)];
+    let filter = match (version, word(184)) {
+        _ if flags & CENTER_RAYS != 0 => Filter::Center,
+        (1, _) => Filter::BOX,
+        (_, 0) => Filter::Box { radius },
+        (_, 1) => Filter::Tent { radius },
+        (_, 2) => Filter::Gaussian { radius: radius[0], sigma: float(196) },
+        _ => return Err(malformed("the capture names an unknown pixel filter")),
+    };
+    let mut ranges: Vec<_> =
+        (0..range_count as usize).map(|k| word(RANGES_AT + 8 * k)..word(RANGES_AT + 8 * k + 4)).collect();
+    if version == 1 {
+        ranges.extend(counts.iter().min().map(|&held| 0..held));
+    }
+    let provenance = Provenance {
+        profile: word(12),
+        target,
+        ranges,
+        depth: word(36),
+        roulette_depth: word(40),
+        filter,
+        sampler: if version > 1 && word(200) == 1 { Sampler::Sobol } else { Sampler::Philox },
+        seed: wide(48, 2) as u64,
+        revision: wide(56, 2) as u64,
+        scene_digest: wide(64, 4),
+        integral_digest: wide(208, 4),
+        light_count: word(88),
+        clip_from_world: Mat4::from_cols_array(&std::array::from_fn(|k| float(96 + 4 * k))),
+        eye: vector(160),
+        orthographic: flags & ORTHOGRAPHIC != 0,
+        environment: vector(172),
+        on_gpu: flags & GPU != 0,
+    };
+    Ok(Capture { raster: Raster { width, height, pixels }, counts, provenance })
+}

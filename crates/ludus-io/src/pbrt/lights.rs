@@ -1,0 +1,88 @@
+//! `LightSource` and `AreaLightSource`.
+
+use super::Importer;
+use super::params::{Entity, Type};
+use super::spectrum::{COLOR, Role};
+use glam::{DVec3, Vec3};
+use ludus_scene::{ConeFalloff, Emission, Emitter, Environment, Light, Result};
+use std::f64::consts::PI;
+
+impl Importer<'_> {
+    pub fn add_lights(&mut self) -> Result<()> {
+        for entity in &self.description.lights {
+            match entity.kind.as_str() {
+                "point" | "spot" | "distant" => self.add_analytic_light(entity),
+                "infinite" if entity.find("filename", &[Type::String]).is_none() => self.add_uniform_sky(entity),
+                kind => {
+                    self.report.loss(&entity.place, format!("this \"{kind}\" light is not supported, and is dropped"));
+                    continue;
+                }
+            }
+            .map_err(entity.place.blame())?;
+            entity.report_unread(&mut self.report);
+        }
+        Ok(())
+    }
+
+    /// The colour parameter `name`, times the light's scale.
+    fn strength(&mut self, entity: &Entity, name: &str) -> Result<Vec3> {
+        let color = entity.find(name, &COLOR).map_or(Ok(Vec3::ONE), |param| self.color(param, Role::Illuminant))?;
+        Ok(color * entity.float("scale", 1.0)? as f32)
+    }
+
+    fn add_analytic_light(&mut self, entity: &Entity) -> Result<()> {
+        let from = entity.point("from", DVec3::ZERO)?;
+        let position = entity.transform.transform_point3(from).as_vec3();
+        let aim = || Ok(entity.transform.transform_vector3(entity.point("to", DVec3::Z)? - from).as_vec3());
+        let (emitter, strength) = match entity.kind.as_str() {
+            "point" => {
+                let strength = self.strength(entity, "I")? * normalization(entity, "power", 4.0 * PI)?;
+                (Emitter::Point { position, range: None }, strength)
+            }
+            "spot" => {
+                let (outer, soft) = (entity.float("coneangle", 30.0)?, entity.float("conedeltaangle", 5.0)?);
+                let [inner, outer] =
+                    [(outer - soft).max(0.0), outer].map(|degrees| degrees.min(180.0).to_radians().cos());
+                let strength =
+                    self.strength(entity, "I")? * normalization(entity, "power", PI * (2.0 - inner - outer))?;
+                let (cos_inner, cos_outer, falloff) = (inner as f32, outer as f32, ConeFalloff::Smoothstep);
+                (Emitter::Spot { position, range: None, direction: aim()?, cos_inner, cos_outer, falloff }, strength)
+            }
+            _ => {
+                let strength = self.strength(entity, "L")? * normalization(entity, "illuminance", 1.0)?;
+                (Emitter::Directional { direction: aim()? }, strength)
+            }
+        };
+        self.scene.add_light(Light { name: entity.kind.clone(), emitter, strength }).map(drop)
+    }
+
+    fn add_uniform_sky(&mut self, entity: &Entity) -> Result<()> {
+        let radiance = self.strength(entity, "L")? * normalization(entity, "illuminance", PI)?;
+        self.scene.set_environment(Environment { radiance: self.scene.environment.radiance + radiance })
+    }
+
+    /// What an `AreaLightSource` makes a shape emit. `area` is called only if the light gives its power.
+    pub fn emission(&mut self, entity: &Entity, area: impl FnOnce() -> f64) -> Result<Emission> {
+        if entity.kind != "diffuse" {
+            self.report
+                .loss(&entity.place, format!("the \"{}\" area light is not supported, and is dropped", entity.kind));
+            return Ok(Emission::default());
+        }
+        let two_sided = entity.flag("twosided", false)?;
+        let mut radiance = ludus_scene::Paint::from(Vec3::ONE);
+        if let Some(file) = entity.find("filename", &[Type::String]) {
+            radiance = self.image_paint(entity, file)?;
+        }
+        radiance.factor *= self.strength(entity, "L")?;
+        if entity.optional_float("power")?.is_some() {
+            radiance.factor *= normalization(entity, "power", PI * area() * if two_sided { 2.0 } else { 1.0 })?;
+        }
+        entity.report_unread(&mut self.report);
+        Ok(Emission { radiance, two_sided })
+    }
+}
+
+/// The factor that gives a light the total that its parameter `name` asks for, where a unit light has `unit_total`.
+fn normalization(entity: &Entity, name: &str, unit_total: f64) -> Result<f32> {
+    Ok(entity.optional_float(name)?.filter(|&total| total > 0.0).map_or(1.0, |total| (total / unit_total) as f32))
+}

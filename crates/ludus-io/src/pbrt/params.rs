@@ -1,0 +1,204 @@
+//! Parameter lists, such as `"float radius" [ 2 ]`. Each remembers whether it was read.
+
+use super::lexer::{Lexer, Place, Token};
+use crate::report::Report;
+use glam::{DAffine3, DVec3, Mat3, Vec2, Vec3};
+use ludus_scene::Result;
+use std::cell::Cell;
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Integer,
+    Float,
+    Pair,
+    Triple,
+    Rgb,
+    Blackbody,
+    Spectrum,
+    Bool,
+    String,
+    Texture,
+}
+
+#[derive(Debug)]
+pub struct Param {
+    pub kind: Type,
+    pub name: String,
+    /// Truth values are zero or one.
+    pub numbers: Vec<f64>,
+    pub strings: Vec<String>,
+    pub place: Place,
+    read: Cell<bool>,
+}
+
+/// Reads parameters up to the next directive. `srgb_from_file` converts the colours.
+pub fn parse(lexer: &mut Lexer, srgb_from_file: Mat3) -> Result<Vec<Rc<Param>>> {
+    let mut params = Vec::new();
+    while let Token::Quoted(declaration) = lexer.token {
+        let place = lexer.place.clone();
+        let (kind, name) = parse_declaration(declaration, &place)?;
+        lexer.advance()?;
+        let mut param = Param { kind, name, numbers: Vec::new(), strings: Vec::new(), place, read: Cell::new(false) };
+        if lexer.accept(Token::Open)? {
+            while !lexer.accept(Token::Close)? {
+                parse_value(lexer, &mut param)?;
+            }
+        } else {
+            parse_value(lexer, &mut param)?;
+        }
+        if kind == Type::Rgb && srgb_from_file != Mat3::IDENTITY {
+            let converted = (srgb_from_file * param.rgb()?).max(Vec3::ZERO);
+            param.numbers = converted.as_dvec3().to_array().into();
+        }
+        params.push(Rc::new(param));
+    }
+    Ok(params)
+}
+
+fn parse_declaration(declaration: &str, place: &Place) -> Result<(Type, String)> {
+    let [kind, name] = declaration.split_whitespace().collect::<Vec<_>>()[..] else {
+        let message = format!("\"{declaration}\" does not declare a parameter");
+        return Err(place.error(message, "write a type and a name, such as \"float radius\""));
+    };
+    let kind = match kind {
+        "integer" => Type::Integer,
+        "float" => Type::Float,
+        "point2" | "vector2" => Type::Pair,
+        "point3" | "vector3" | "normal3" | "point" | "vector" | "normal" => Type::Triple,
+        "rgb" | "color" => Type::Rgb,
+        "blackbody" => Type::Blackbody,
+        "spectrum" => Type::Spectrum,
+        "bool" => Type::Bool,
+        "string" => Type::String,
+        "texture" => Type::Texture,
+        _ => {
+            let help = "use integer, float, point2, point3, vector3, normal, rgb, blackbody, spectrum, bool, string or texture";
+            return Err(place.error(format!("\"{kind}\" is not a parameter type"), help));
+        }
+    };
+    Ok((kind, name.into()))
+}
+
+fn parse_value(lexer: &mut Lexer, param: &mut Param) -> Result<()> {
+    match (param.kind, lexer.token) {
+        (Type::String | Type::Texture, _) | (Type::Spectrum, Token::Quoted(_)) => param.strings.push(lexer.string()?),
+        (Type::Bool, Token::Word(word @ ("true" | "false")) | Token::Quoted(word @ ("true" | "false"))) => {
+            param.numbers.push(f64::from(word == "true"));
+            lexer.advance()?;
+        }
+        (Type::Bool, _) => return Err(lexer.expected("`true` or `false`", "a bool has one of those two values")),
+        (Type::Integer, Token::Word(word)) if word.parse::<f64>().is_ok_and(|number| number.fract() != 0.0) => {
+            return Err(lexer.expected("a whole number", "remove the fraction, or declare the parameter as a float"));
+        }
+        _ => param.numbers.push(lexer.number()?),
+    }
+    Ok(())
+}
+
+impl Param {
+    pub fn exactly<const N: usize>(&self) -> Result<[f64; N]> {
+        self.numbers[..].try_into().map_err(|_| self.miscounted(self.numbers.len(), &format!("exactly {N}")))
+    }
+
+    pub fn groups<const N: usize>(&self) -> Result<&[[f64; N]]> {
+        match self.numbers.as_chunks() {
+            (groups, []) => Ok(groups),
+            _ => Err(self.miscounted(self.numbers.len(), &format!("a multiple of {N}"))),
+        }
+    }
+
+    pub fn rgb(&self) -> Result<Vec3> {
+        Ok(DVec3::from(self.exactly()?).as_vec3())
+    }
+
+    pub fn string(&self) -> Result<&str> {
+        match &self.strings[..] {
+            [only] => Ok(only),
+            other => Err(self.miscounted(other.len(), "exactly 1")),
+        }
+    }
+
+    fn miscounted(&self, count: usize, wanted: &str) -> ludus_scene::Error {
+        self.place.error(format!("\"{}\" has {count} values", self.name), format!("give {wanted}"))
+    }
+}
+
+/// One directive with a type and parameters, such as a shape.
+#[derive(Clone, Debug)]
+pub struct Entity {
+    pub kind: String,
+    pub place: Place,
+    /// The current transform at the directive.
+    pub transform: DAffine3,
+    pub params: Vec<Rc<Param>>,
+    /// From `Attribute` directives. They are not reported when unread, since they are meant for many entities.
+    pub defaults: Vec<Rc<Param>>,
+}
+
+impl Entity {
+    /// The parameter with this name and one of these types, which is then marked as read.
+    pub fn find(&self, name: &str, kinds: &[Type]) -> Option<&Param> {
+        let mut all = self.params.iter().chain(self.defaults.iter().rev());
+        let param = all.find(|param| param.name == name && kinds.contains(&param.kind))?;
+        param.read.set(true);
+        Some(param)
+    }
+
+    pub fn optional_float(&self, name: &str) -> Result<Option<f64>> {
+        self.find(name, &[Type::Float, Type::Integer]).map(|param| Ok(param.exactly::<1>()?[0])).transpose()
+    }
+
+    pub fn float(&self, name: &str, default: f64) -> Result<f64> {
+        Ok(self.optional_float(name)?.unwrap_or(default))
+    }
+
+    /// An integer that may not be negative.
+    pub fn count(&self, name: &str, default: u32) -> Result<u32> {
+        let Some(param) = self.find(name, &[Type::Integer]) else { return Ok(default) };
+        let [number] = param.exactly()?;
+        u32::try_from(number as i64)
+            .map_err(|_| param.place.error(format!("\"{name}\" is {number}"), "use a whole number, zero or above"))
+    }
+
+    pub fn flag(&self, name: &str, default: bool) -> Result<bool> {
+        self.find(name, &[Type::Bool]).map_or(Ok(default), |param| Ok(param.exactly()? == [1.0]))
+    }
+
+    pub fn string<'a>(&'a self, name: &str, default: &'a str) -> Result<&'a str> {
+        self.find(name, &[Type::String]).map_or(Ok(default), Param::string)
+    }
+
+    pub fn required(&self, kind: Type, declaration: &str) -> Result<&Param> {
+        self.find(declaration.rsplit(' ').next().unwrap_or_default(), &[kind])
+            .ok_or_else(|| self.place.error(format!("\"{}\" has no \"{declaration}\"", self.kind), "add the parameter"))
+    }
+
+    pub fn point(&self, name: &str, default: DVec3) -> Result<DVec3> {
+        self.find(name, &[Type::Triple]).map_or(Ok(default), |param| Ok(param.exactly()?.into()))
+    }
+
+    pub fn triples(&self, name: &str) -> Result<Vec<Vec3>> {
+        let groups = self.find(name, &[Type::Triple]).map_or(Ok(&[][..]), Param::groups)?;
+        Ok(groups.iter().map(|&group| DVec3::from(group).as_vec3()).collect())
+    }
+
+    pub fn pairs(&self, name: &str) -> Result<Vec<Vec2>> {
+        let groups = self.find(name, &[Type::Pair, Type::Float]).map_or(Ok(&[][..]), Param::groups)?;
+        Ok(groups.iter().map(|&[x, y]| Vec2::new(x as f32, y as f32)).collect())
+    }
+
+    /// Reports each parameter that nothing has read. One that would have changed a surface's detail is a loss.
+    pub fn report_unread(&self, report: &mut Report) {
+        for param in self.params.iter().filter(|param| !param.read.replace(true)) {
+            let message = format!("the parameter \"{}\" of \"{}\" is not read", param.name, self.kind);
+            if param.kind == Type::Texture
+                || ["alpha", "displacement", "normalmap", "emissionfilename"].contains(&&*param.name)
+            {
+                report.loss(&param.place, message);
+            } else {
+                report.note(&param.place, message);
+            }
+        }
+    }
+}

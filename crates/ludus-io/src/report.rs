@@ -1,0 +1,82 @@
+//! What an importer changed or left out.
+
+use ludus_scene::{Error, Location};
+use std::collections::HashMap;
+use std::fmt;
+
+/// Something that Ludus approximated, assumed or dropped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Note {
+    /// What happened.
+    pub message: String,
+    /// The first place where it happened.
+    pub location: Option<Location>,
+    /// How many times it happened.
+    pub count: u64,
+    /// Whether a shape, material, texture or light was lost.
+    pub is_loss: bool,
+}
+
+impl Note {
+    #[doc(hidden)]
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), location: None, count: 1, is_loss: false }
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_loss { "loss: " } else { "note: " })?;
+        if let Some(location) = &self.location {
+            write!(f, "{location}: ")?;
+        }
+        f.write_str(&self.message)?;
+        if self.count > 1 { write!(f, " ({} times)", self.count) } else { Ok(()) }
+    }
+}
+
+/// Collects notes. One that repeats is counted, so that a million hairs make one line.
+#[derive(Debug, Default)]
+pub(crate) struct Report {
+    pub notes: Vec<Note>,
+    seen: HashMap<String, usize>,
+}
+
+/// A place that is worked out only if a note needs it.
+pub(crate) trait Locate {
+    fn locate(&self) -> Location;
+}
+
+impl Locate for Location {
+    fn locate(&self) -> Location {
+        self.clone()
+    }
+}
+
+impl Report {
+    pub fn note(&mut self, place: &impl Locate, message: impl Into<String>) {
+        self.add(place, message.into(), false);
+    }
+
+    pub fn loss(&mut self, place: &impl Locate, message: impl Into<String>) {
+        self.add(place, message.into(), true);
+    }
+
+    /// Records that something broken is shown in [`PURPLE`].
+    pub fn broken(&mut self, place: &impl Locate, error: &Error) {
+        self.loss(place, format!("{}; shown in purple ({})", error.message(), error.help()));
+    }
+
+    fn add(&mut self, place: &impl Locate, message: String, is_loss: bool) {
+        if let Some(&index) = self.seen.get(&message) {
+            self.notes[index].count += 1;
+        } else {
+            self.seen.insert(message.clone(), self.notes.len());
+            self.notes.push(Note { message, location: Some(place.locate()), count: 1, is_loss });
+        }
+    }
+}
+
+/// The colour of a texture or material that could not be read.
+pub(crate) const PURPLE: glam::Vec3 = glam::Vec3::new(0.8, 0.0, 0.8);

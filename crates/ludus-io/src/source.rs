@@ -1,0 +1,91 @@
+//! Where files come from. Importers read every byte through a [`Source`], so they also run where there is no disk.
+
+use ludus_scene::{Error, ErrorCode, Result};
+use std::collections::HashMap;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+/// A provider of whole files.
+pub trait Source: Sync {
+    /// The bytes of one file. Paths inside a scene arrive joined to the scene file's folder.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+}
+
+/// The machine's own files.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FileSystem;
+
+impl Source for FileSystem {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        std::fs::read(path)
+    }
+}
+
+/// Files held in memory.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryFiles(HashMap<PathBuf, Vec<u8>>);
+
+impl MemoryFiles {
+    /// These files and one more.
+    pub fn with(mut self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> Self {
+        self.0.insert(without_dots(path.as_ref()), bytes.into());
+        self
+    }
+}
+
+impl Source for MemoryFiles {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.get(&without_dots(path)).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
+            other => plain.push(other),
+        }
+    }
+    plain
+}
+
+/// The folder that a scene's relative paths start from.
+#[derive(Clone, Copy)]
+pub(crate) struct Folder<'a> {
+    source: &'a dyn Source,
+    path: &'a Path,
+}
+
+impl<'a> Folder<'a> {
+    pub fn of(source: &'a dyn Source, scene_file: &'a Path) -> Self {
+        Self { source, path: scene_file.parent().unwrap_or(Path::new("")) }
+    }
+
+    /// Scenes written on Windows separate folders with backslashes.
+    pub fn locate(&self, name: &str) -> PathBuf {
+        self.path.join(name.replace('\\', "/"))
+    }
+
+    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
+        self.source.read(&self.locate(name)).map_err(|error| {
+            let folder = if self.path.as_os_str().is_empty() { Path::new(".") } else { self.path };
+            let help = format!("paths are relative to the scene file, in \"{}\"", folder.display());
+            Error::new(ErrorCode::Io, format!("cannot read \"{name}\": {error}"), help)
+        })
+    }
+}
+
+/// Reads a file that the user named.
+pub(crate) fn read_named(source: &dyn Source, path: &Path) -> Result<Vec<u8>> {
+    source.read(path).map_err(|error| {
+        Error::new(ErrorCode::Io, format!("cannot read the file: {error}"), "check its path and its permissions")
+            .at(ludus_scene::Location::file(path))
+    })
+}
+
+/// The extension in lower case, without its dot.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

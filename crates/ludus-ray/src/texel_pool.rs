@@ -1,0 +1,93 @@
+//! Every texture as a run of texels in one of two array textures: one of bytes, and one of floats.
+//!
+//! Runs ignore the pool's rows and layers, so textures of any size pack without gaps and are never resized.
+
+use ludus_gpu::Gpu;
+use ludus_scene::{Error, ErrorCode, Result, Texels, Texture, TextureId};
+use std::collections::HashMap;
+
+/// The side of a layer: the least that any adapter allows.
+pub const POOL_SIDE: u32 = 2048;
+
+#[derive(Default)]
+pub struct Pool<'a> {
+    runs: Vec<&'a [u8]>,
+    texels: u64,
+}
+
+#[derive(Default)]
+pub struct TexelPools<'a> {
+    pub bytes: Pool<'a>,
+    pub floats: Pool<'a>,
+    placed: HashMap<TextureId, u32>,
+}
+
+impl<'a> TexelPools<'a> {
+    /// The texture's format, as `records.wgsl` numbers it, and its first texel.
+    pub fn place(&mut self, id: TextureId, texture: &'a Texture) -> (u32, u32) {
+        let (format, pool) = match texture.texels() {
+            Texels::Srgb8(_) => (0, &mut self.bytes),
+            Texels::Linear8(_) => (1, &mut self.bytes),
+            Texels::Float(_) => (2, &mut self.floats),
+        };
+        let first = self.placed.entry(id).or_insert_with(|| {
+            let first = pool.texels;
+            pool.runs.push(texture.texels().bytes());
+            pool.texels += texture.size().map(u64::from).iter().product::<u64>();
+            first as u32
+        });
+        (format, *first)
+    }
+}
+
+impl Pool<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.texels == 0
+    }
+
+    /// The pool on the device, and its size in bytes.
+    pub fn upload(&self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<(wgpu::TextureView, u64)> {
+        let (side, texel_bytes) = (u64::from(POOL_SIDE), u64::from(format.block_copy_size(None).unwrap_or(4)));
+        let capacity = (u64::from(gpu.device.limits().max_texture_array_layers) * side * side).min(u32::MAX.into());
+        if self.texels > capacity {
+            let message = format!("the textures have {} texels, and this GPU holds {capacity}", self.texels);
+            return Err(Error::new(ErrorCode::Capacity, message, "shrink the largest textures, or use --device cpu"));
+        }
+        let rows = self.texels.div_ceil(side) as u32;
+        let size = wgpu::Extent3d {
+            width: if self.is_empty() { 1 } else { POOL_SIDE },
+            height: rows.clamp(1, POOL_SIDE),
+            // OpenGL takes one layer for a plain texture, and a multiple of six for cubes.
+            depth_or_array_layers: match rows.div_ceil(POOL_SIDE).max(2) {
+                layers if layers % 6 == 0 && gpu.info.backend == wgpu::Backend::Gl => layers + 1,
+                layers => layers,
+            },
+        };
+        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("texel pool"),
+            size,
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+            view_formats: &[],
+        });
+        let layer_bytes = u64::from(size.width * size.height) * texel_bytes;
+        let mut stream = self.runs.iter().flat_map(|run| run.iter().copied());
+        for z in 0..rows.div_ceil(POOL_SIDE) {
+            let mut layer: Vec<u8> = stream.by_ref().take(layer_bytes as usize).collect();
+            layer.resize(layer_bytes as usize, 0);
+            let target =
+                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: 0, z }, ..texture.as_image_copy() };
+            let layout =
+                wgpu::TexelCopyBufferLayout { bytes_per_row: Some((side * texel_bytes) as u32), ..Default::default() };
+            gpu.queue.write_texture(target, &layer, layout, wgpu::Extent3d { depth_or_array_layers: 1, ..size });
+            // Submitting lets the staging memory go before the next layer needs its own.
+            gpu.queue.submit([]);
+        }
+        let view =
+            wgpu::TextureViewDescriptor { dimension: Some(wgpu::TextureViewDimension::D2Array), ..Default::default() };
+        Ok((texture.create_view(&view), layer_bytes * u64::from(size.depth_or_array_layers)))
+    }
+}

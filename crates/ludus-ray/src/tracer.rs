@@ -1,0 +1,157 @@
+//! Runs a render's batches, one at a time, and checks that each finished every path.
+
+use crate::film::{self, Page, PendingImage};
+use crate::records::{CameraRays, Dispatch, Status};
+use crate::{GpuScene, Kernel};
+use ludus_gpu::{Gpu, Readback, is_hardware};
+use ludus_scene::{Component, Error, ErrorCode, Integral, Result};
+use ludus_trace::film::BadSample;
+use ludus_trace::schedule::{BAND_ROWS, Batch, Schedule};
+use web_time::Instant;
+use wgpu::BufferUsages;
+
+/// The most samples that one invocation traces. With more, a few slow pixels would hold a dispatch up.
+const MAX_PASS_SAMPLES: u32 = 128;
+
+#[derive(Debug)]
+struct BoundPage {
+    page: Page,
+    work: wgpu::Buffer,
+    bind_group: wgpu::BindGroup,
+}
+
+/// A batch that has been submitted at least once.
+#[derive(Debug)]
+struct Running {
+    batch: Batch,
+    started: Instant,
+    finished_paths: u64,
+    status: Readback,
+}
+
+#[derive(Debug)]
+pub struct GpuTracer {
+    gpu: Gpu,
+    pub scene: GpuScene,
+    pub kernel: Kernel,
+    integral: Integral,
+    pages: Vec<BoundPage>,
+    status: wgpu::Buffer,
+    schedule: Schedule,
+    running: Option<Running>,
+}
+
+impl GpuTracer {
+    pub fn new(gpu: &Gpu, scene: GpuScene, kernel: Kernel, integral: &Integral) -> Result<Self> {
+        integral.check()?;
+        let camera = CameraRays::from(ludus_trace::camera::CameraRays::new(integral));
+        let camera = gpu.upload("camera", bytemuck::bytes_of(&camera), BufferUsages::UNIFORM);
+        let status = gpu.upload("status", &[0; size_of::<Status>()], BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        let bind = |page: Page| {
+            let work = gpu.upload("dispatch", &[0; size_of::<Dispatch>()], BufferUsages::UNIFORM);
+            let resources = [&work, &camera, &page.sums, &status].map(wgpu::Buffer::as_entire_binding);
+            let bind_group = gpu.bind_group(&kernel.render.get_bind_group_layout(1), resources);
+            BoundPage { page, work, bind_group }
+        };
+        let pages = film::allocate(gpu, integral)?.into_iter().map(bind).collect();
+        gpu.check()?;
+        let first_batch_paths = if is_hardware(&gpu.info) { 1 << 18 } else { 1 << 13 };
+        let schedule = Schedule::new(integral.width, integral.height, first_batch_paths, MAX_PASS_SAMPLES);
+        Ok(Self { gpu: gpu.clone(), scene, kernel, integral: integral.clone(), pages, status, schedule, running: None })
+    }
+
+    pub fn schedule(&self) -> &Schedule {
+        &self.schedule
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Starts the next batch towards `target` samples a pixel, unless one is running.
+    pub fn submit(&mut self, target: u32) {
+        if let Some(batch) = self.schedule.next_batch(target).filter(|_| !self.is_running()) {
+            self.running =
+                Some(Running { batch, started: Instant::now(), finished_paths: 0, status: self.dispatch(&batch) });
+        }
+    }
+
+    /// Takes in the running batch if it has ended. Never blocks. After an error, every finite sample so far is kept.
+    pub fn poll(&mut self) -> Result<()> {
+        self.gpu.poll()?;
+        let Some(running) = self.running.take_if(|running| running.status.is_ready()) else { return Ok(()) };
+        let status: Status = running.status.read(bytemuck::pod_read_unaligned)?;
+        if status.failures > 0 {
+            let [x, y, sample, depth] = status.bad_sample;
+            return Err(BadSample { x, y, sample, depth }.into());
+        }
+        let finished_paths = running.finished_paths + u64::from(status.finished_paths);
+        if finished_paths == running.batch.paths {
+            self.schedule.finish(&running.batch, running.started.elapsed());
+        } else if status.finished_paths > 0 && finished_paths < running.batch.paths {
+            // The driver cut some loops short. Each pixel knows its own count, so the same dispatch goes on from there.
+            self.running = Some(Running { finished_paths, status: self.dispatch(&running.batch), ..running });
+        } else {
+            let message = format!("the GPU finished {finished_paths} of a batch's {} paths", running.batch.paths);
+            return Err(Error::new(
+                ErrorCode::Device,
+                message,
+                "lower the depth, update the driver, or use --device cpu",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Blocks until the running batch has ended, and takes it in.
+    pub fn wait(&mut self) -> Result<()> {
+        while self.is_running() {
+            self.gpu.wait()?;
+            self.poll()?;
+        }
+        Ok(())
+    }
+
+    /// Starts reading the film, as it will be after the work that has been submitted.
+    pub fn start_read(&self, component: Component) -> PendingImage {
+        PendingImage::start(&self.gpu, &self.kernel, self.pages.iter().map(|bound| &bound.page), component)
+    }
+
+    /// Blocks for each pixel's mean and sample count.
+    pub fn read(&self, component: Component) -> Result<(Vec<glam::Vec3>, Vec<u32>)> {
+        let image = self.start_read(component);
+        self.gpu.wait()?;
+        image.read()
+    }
+
+    fn dispatch(&self, batch: &Batch) -> Readback {
+        let Integral { width, height, depth, seed, first_sample, .. } = self.integral;
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        encoder.clear_buffer(&self.status, 0, None);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&self.kernel.render);
+        pass.set_bind_group(0, &self.scene.bind_group, &[]);
+        for BoundPage { page, work, bind_group } in &self.pages {
+            let dispatch = Dispatch {
+                size: [width, height],
+                rows: page.rows,
+                seed: [seed as u32, (seed >> 32) as u32],
+                first_sample,
+                sample_count: batch.sample_count,
+                first_place: batch.first_place,
+                band_stride: self.schedule.band_stride,
+                band_count: self.schedule.band_count,
+                depth,
+                max_steps: MAX_PASS_SAMPLES * (depth + 1) + 1,
+                zero: 0,
+                padding: [0; _],
+            };
+            self.gpu.queue.write_buffer(work, 0, bytemuck::bytes_of(&dispatch));
+            pass.set_bind_group(1, bind_group, &[]);
+            pass.dispatch_workgroups(width.div_ceil(BAND_ROWS), batch.band_count, 1);
+        }
+        drop(pass);
+        let status = Readback::start(&self.gpu, &mut encoder, &self.status);
+        self.gpu.queue.submit([encoder.finish()]);
+        status
+    }
+}

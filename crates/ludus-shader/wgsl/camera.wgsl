@@ -1,0 +1,35 @@
+// Rays from the camera. Twin of `camera.rs`.
+#define_import_path ludus::camera
+#import ludus::records::{CameraRays, FILTER_BOX, FILTER_GAUSSIAN, FILTER_TENT}
+#import ludus::traversal::{FAR, Ray}
+#import ludus::warp::{sample_uniform_disk, unit_circle}
+
+// Ernst, Stamminger and Greiner 2006, "Filter Importance Sampling".
+fn sample_filter(camera: CameraRays, u: vec2f) -> vec2f {
+    let centered = 2.0 * u - 1.0;
+    if camera.filter_kind == FILTER_BOX {
+        return camera.filter_radius * centered;
+    }
+    if camera.filter_kind == FILTER_TENT {
+        return camera.filter_radius * sign(centered) * (1.0 - sqrt(1.0 - abs(centered)));
+    }
+    if camera.filter_kind == FILTER_GAUSSIAN {
+        let cutoff = camera.filter_radius.x / camera.filter_sigma;
+        let inside = 1.0 - exp(-0.5 * cutoff * cutoff);
+        return camera.filter_sigma * sqrt(max(-2.0 * log(1.0 - u.x * inside), 0.0)) * unit_circle(u.y);
+    }
+    return vec2(0.0);
+}
+
+fn make_camera_ray(camera: CameraRays, pixel: vec2u, u_pixel: vec2f, u_lens: vec2f) -> Ray {
+    let point = camera.corner + (vec2f(pixel) + 0.5 + sample_filter(camera, u_pixel)) * camera.pixel_step;
+    var start = select(vec2(0.0), point, camera.orthographic != 0u);
+    var slope = point - start;
+    if camera.lens_radius > 0.0 {
+        let on_lens = camera.lens_radius * sample_uniform_disk(u_lens);
+        start += on_lens;
+        slope -= on_lens / camera.focus_distance;
+    }
+    let origin = camera.origin + (start.x * camera.right + start.y * camera.up);
+    return Ray(origin, normalize(slope.x * camera.right + slope.y * camera.up + camera.forward), FAR);
+}

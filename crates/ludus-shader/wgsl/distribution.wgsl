@@ -1,0 +1,28 @@
+// Discrete distributions. Twin of `distribution.rs`.
+#define_import_path ludus::distribution
+#import ludus::storage::word
+
+struct Choice {
+    index: u32,
+    pmf: f32,
+    remainder: f32,
+}
+
+// `table` holds where the cumulative sums and the guide begin in the scene's words, and the guide's shift.
+fn choose(table: vec3u, bits: u32) -> Choice {
+    let number = bits >> 1u;
+    let step = table.y + (number >> table.z);
+    var first = word(step);
+    var last = word(step + 1u);
+    while first < last {
+        let middle = (first + last + 1u) / 2u;
+        if word(table.x + middle) <= number {
+            first = middle;
+        } else {
+            last = middle - 1u;
+        }
+    }
+    let start = word(table.x + first);
+    let share = f32(word(table.x + first + 1u) - start);
+    return Choice(first, share / 2147483648.0, min((f32(number - start) + 0.5) / share, 0.99999988));
+}

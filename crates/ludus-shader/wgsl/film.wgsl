@@ -1,0 +1,44 @@
+// The sums of a pixel's samples. Twin of `film.rs`.
+#define_import_path ludus::film
+
+struct CompensatedSum {
+    total: vec3f,
+    excess: vec3f,
+}
+
+// The sums are written out, so that the count can use their padding.
+struct FilmPixel {
+    emission: vec3f,
+    count: u32,
+    emission_excess: vec3f,
+    direct: CompensatedSum,
+    indirect: CompensatedSum,
+}
+
+// `zero` must come from a uniform. Shader compilers treat floats as real numbers, and would find the excess to be zero.
+fn opaque(value: vec3f, zero: u32) -> vec3f {
+    return bitcast<vec3f>(bitcast<vec3u>(value) ^ vec3(zero));
+}
+
+// Kahan 1965, "Further Remarks on Reducing Truncation Errors".
+fn compensated_add(sum: CompensatedSum, term: vec3f, zero: u32) -> CompensatedSum {
+    let corrected = opaque(term - sum.excess, zero);
+    let total = opaque(sum.total + corrected, zero);
+    return CompensatedSum(total, opaque(total - sum.total, zero) - corrected);
+}
+
+fn add_sample(pixel: FilmPixel, emission: vec3f, direct: vec3f, indirect: vec3f, zero: u32) -> FilmPixel {
+    let emitted = compensated_add(CompensatedSum(pixel.emission, pixel.emission_excess), emission, zero);
+    return FilmPixel(
+        emitted.total,
+        pixel.count + 1u,
+        emitted.excess,
+        compensated_add(pixel.direct, direct, zero),
+        compensated_add(pixel.indirect, indirect, zero),
+    );
+}
+
+// `weights` says how much of the emission, direct and indirect sums to take.
+fn weighted_sum(pixel: FilmPixel, weights: vec3f) -> vec3f {
+    return pixel.emission * weights.x + pixel.direct.total * weights.y + pixel.indirect.total * weights.z;
+}

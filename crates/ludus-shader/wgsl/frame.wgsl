@@ -1,0 +1,28 @@
+// Orthonormal frames. Twin of `frame.rs`. A frame's columns are the tangent, the bitangent and the normal, so
+// `frame * local` is in world space, and `world * frame` is local.
+#define_import_path ludus::frame
+
+// Duff et al. 2017, "Building an Orthonormal Basis, Revisited", switching hemispheres away from any axis.
+fn frame_from_normal(normal: vec3f) -> mat3x3f {
+    let side = select(-1.0, 1.0, normal.z > -0.3);
+    let a = -1.0 / (side + normal.z);
+    let b = normal.x * normal.y * a;
+    return mat3x3f(
+        vec3(1.0 + side * normal.x * normal.x * a, side * b, -side * normal.x),
+        vec3(b, side + normal.y * normal.y * a, -normal.y),
+        normal,
+    );
+}
+
+fn max_element(vector: vec3f) -> f32 {
+    return max(vector.x, max(vector.y, vector.z));
+}
+
+fn element_sum(vector: vec3f) -> f32 {
+    return vector.x + vector.y + vector.z;
+}
+
+// By its bits, because a compiler may assume that every float is finite.
+fn is_finite(value: f32) -> bool {
+    return (bitcast<u32>(value) & 0x7f800000u) != 0x7f800000u;
+}

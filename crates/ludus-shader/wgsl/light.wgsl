@@ -1,0 +1,98 @@
+// Choosing a source, the light that it sends to a point, and the density of finding it. Twin of `light.rs`.
+#define_import_path ludus::light
+#import ludus::distribution::{Choice, choose}
+#import ludus::features::{HAS_ANALYTIC_LIGHTS, HAS_ENVIRONMENT, HAS_MANY_SOURCES, HAS_MESH_LIGHTS}
+#import ludus::material::emission_at
+#import ludus::random::unit_floats
+#import ludus::records::{LIGHT_DIRECTIONAL, LIGHT_ENVIRONMENT, LIGHT_MESH, LIGHT_SPOT, Light, NONE}
+#import ludus::storage::{header, word}
+#import ludus::surface::{SurfacePoint, UNIT_ROUNDOFF, offset_position, surface_at}
+#import ludus::tables::{load_light, load_material}
+#import ludus::traversal::Hit
+#import ludus::warp::{UNIFORM_SPHERE_PDF, sample_uniform_sphere, sample_uniform_triangle}
+
+// A weight of zero marks a sample that carries no light.
+struct IncidentLight {
+    direction: vec3f,
+    weight: vec3f,
+    pdf_solid_angle: f32,
+    endpoint: vec3f,
+    has_endpoint: bool,
+}
+
+// Twin of `select_light` in `catalog.rs`.
+fn select_light(bits: u32) -> Choice {
+    if HAS_MANY_SOURCES {
+        return choose(header.selection, bits);
+    }
+    return Choice(0u, 1.0, 0.0);
+}
+
+fn sample_incident(source: u32, receiver: vec3f, bits: vec2u) -> IncidentLight {
+    let light = load_light(source);
+    if HAS_MESH_LIGHTS && light.kind == LIGHT_MESH {
+        return sample_mesh_light(light, receiver, bits);
+    }
+    if HAS_ENVIRONMENT && light.kind == LIGHT_ENVIRONMENT {
+        let direction = sample_uniform_sphere(unit_floats(bits));
+        return IncidentLight(direction, header.environment / UNIFORM_SPHERE_PDF, UNIFORM_SPHERE_PDF, vec3(0.0), false);
+    }
+    if HAS_ANALYTIC_LIGHTS {
+        return incident_from_analytic(light, receiver);
+    }
+    return IncidentLight();
+}
+
+fn sample_mesh_light(light: Light, receiver: vec3f, bits: vec2u) -> IncidentLight {
+    let choice = choose(light.by_area, bits.x);
+    let barycentric = sample_uniform_triangle(vec2(choice.remainder, unit_floats(bits).y));
+    let surface = surface_at(Hit(0.0, word(light.first_triangle + choice.index), NONE, barycentric));
+    let offset = surface.position - receiver;
+    let separation = length(offset);
+    let direction = offset / separation;
+    let cos_light = abs(dot(direction, surface.geometric_normal));
+    if separation == 0.0 || cos_light == 0.0 {
+        return IncidentLight();
+    }
+    let pdf_solid_angle = separation * separation / (cos_light * light.area);
+    let endpoint = offset_position(surface, -direction, surface.clearance + 8.0 * UNIT_ROUNDOFF * separation);
+    return IncidentLight(direction, emission_at(surface, -direction) / pdf_solid_angle, pdf_solid_angle, endpoint, true);
+}
+
+fn mesh_light_pdf(receiver: vec3f, surface: SurfacePoint, direction: vec3f) -> f32 {
+    let cos_light = max(abs(dot(direction, surface.geometric_normal)), 1e-20);
+    let offset = surface.position - receiver;
+    return load_material(surface.material).pmf_over_area * dot(offset, offset) / cos_light;
+}
+
+fn environment_pdf() -> f32 {
+    return header.environment_pmf * UNIFORM_SPHERE_PDF;
+}
+
+fn incident_from_analytic(light: Light, receiver: vec3f) -> IncidentLight {
+    if light.kind == LIGHT_DIRECTIONAL {
+        return IncidentLight(-light.direction, light.strength, 0.0, vec3(0.0), false);
+    }
+    let offset = light.position - receiver;
+    let distance_squared = dot(offset, offset);
+    if distance_squared == 0.0 {
+        return IncidentLight();
+    }
+    let direction = normalize(offset);
+    var attenuation = distance_attenuation(distance_squared, light.range);
+    if light.kind == LIGHT_SPOT {
+        let x = saturate((-dot(direction, light.direction) - light.cos_outer) / max(light.cos_inner - light.cos_outer, 1e-7));
+        attenuation *= x * x * select(1.0, 3.0 - 2.0 * x, light.is_smoothstep != 0u);
+    }
+    return IncidentLight(direction, light.strength * attenuation, 0.0, light.position, true);
+}
+
+// Karis 2013, "Real Shading in Unreal Engine 4", eq. 9.
+fn distance_attenuation(distance_squared: f32, range: f32) -> f32 {
+    if range == 0.0 {
+        return 1.0 / distance_squared;
+    }
+    let ratio = distance_squared / (range * range);
+    let window = max(1.0 - ratio * ratio, 0.0);
+    return window * window / max(distance_squared, 1e-4);
+}

@@ -1,0 +1,36 @@
+// The GGX distribution, in the shading frame. Twin of `microfacet.rs`.
+//
+// Equations are from Heitz 2014, "Understanding the Masking-Shadowing Function in Microfacet-Based BRDFs".
+#define_import_path ludus::microfacet
+#import ludus::warp::{PI, unit_circle}
+
+const SMOOTH_ALPHA: f32 = 1e-3;
+
+// Eq. 85.
+fn ggx_distribution(halfway: vec3f, alpha: vec2f) -> f32 {
+    let stretched = halfway / vec3(alpha, 1.0);
+    let squared = dot(stretched, stretched);
+    return 1.0 / (PI * alpha.x * alpha.y * squared * squared);
+}
+
+fn stretched_length(direction: vec3f, alpha: vec2f) -> f32 {
+    return length(direction * vec3(alpha, 1.0));
+}
+
+// Eq. 99, divided by `4 |cos_view cos_light|`.
+fn ggx_visibility(view: vec3f, light: vec3f, alpha: vec2f) -> f32 {
+    return 0.5 / (abs(light.z) * stretched_length(view, alpha) + abs(view.z) * stretched_length(light, alpha));
+}
+
+fn ggx_reflection_pdf(view: vec3f, halfway: vec3f, alpha: vec2f) -> f32 {
+    return 0.5 * ggx_distribution(halfway, alpha) / (view.z + stretched_length(view, alpha));
+}
+
+// Dupuy and Benyoub 2023, "Sampling Visible GGX Normals with Spherical Caps".
+fn sample_ggx_visible_normal(view: vec3f, alpha: vec2f, u: vec2f) -> vec3f {
+    let stretched = normalize(view * vec3(alpha, 1.0));
+    let height = (1.0 - u.x) * (1.0 + stretched.z);
+    let z = height - stretched.z;
+    let around = sqrt(max(1.0 - z * z, 0.0)) * unit_circle(u.y);
+    return normalize(vec3((around + stretched.xy) * alpha, height));
+}

@@ -1,0 +1,172 @@
+// The path tracer: next-event estimation and BSDF sampling under multiple importance sampling. Twin of `path.rs`.
+#define_import_path ludus::path
+#import ludus::bsdf::{Bsdf, evaluate_bsdf, is_specular, sample_bsdf}
+#import ludus::camera::make_camera_ray
+#import ludus::features::{HAS_ENVIRONMENT, HAS_SOURCES, ROULETTE_DEPTH}
+#import ludus::frame::{element_sum, frame_from_normal, is_finite, max_element}
+#import ludus::light::{environment_pdf, mesh_light_pdf, sample_incident, select_light}
+#import ludus::material::{bsdf_at, emission_at}
+#import ludus::random::{PixelSampler, sample_bits, unit_floats}
+#import ludus::records::{CameraRays, NONE}
+#import ludus::storage::header
+#import ludus::surface::{SurfacePoint, spawn_ray, spawn_ray_to, surface_at}
+#import ludus::traversal::{Ray, trace_any, trace_closest}
+
+const PAIR_PIXEL: u32 = 0u;
+const PAIR_LENS: u32 = 1u;
+const FIRST_EVENT_PAIR: u32 = 2u;
+const PAIRS_PER_EVENT: u32 = 4u;
+const PAIR_INCIDENT: u32 = 0u;
+const PAIR_BSDF: u32 = 1u;
+const PAIR_CHOICES: u32 = 2u;
+const PAIR_ROULETTE: u32 = 3u;
+
+struct Path {
+    numbers: PixelSampler,
+    sample_number: u32,
+    ray: Ray,
+    throughput: vec3f,
+    pdf_solid_angle: f32,
+    eta_squared: f32,
+    events: u32,
+    emission: vec3f,
+    direct: vec3f,
+    indirect: vec3f,
+}
+
+struct Vertex {
+    surface: SurfacePoint,
+    geometric_normal: vec3f,
+    frame: mat3x3f,
+    view: vec3f,
+    bsdf: Bsdf,
+}
+
+fn start_path(camera: CameraRays, pixel: vec2u, numbers: PixelSampler, sample: u32) -> Path {
+    var u_lens = vec2(0.0);
+    if camera.lens_radius > 0.0 {
+        u_lens = unit_floats(sample_bits(numbers, sample, PAIR_LENS));
+    }
+    let ray = make_camera_ray(camera, pixel, unit_floats(sample_bits(numbers, sample, PAIR_PIXEL)), u_lens);
+    return Path(numbers, sample, ray, vec3(1.0), 0.0, 1.0, 0u, vec3(0.0), vec3(0.0), vec3(0.0));
+}
+
+// Follows the ray to its hit and scatters there. Returns whether the path goes on.
+fn extend_path(path: ptr<function, Path>, depth: u32) -> bool {
+    let ray = (*path).ray;
+    let hit = trace_closest(ray);
+    if hit.triangle == NONE {
+        if HAS_ENVIRONMENT {
+            add_found_light(path, header.environment, environment_pdf());
+        }
+        return false;
+    }
+    let surface = surface_at(hit);
+    let emitted = emission_at(surface, -ray.direction);
+    if any(emitted != vec3(0.0)) {
+        add_found_light(path, emitted, mesh_light_pdf(ray.origin, surface, ray.direction));
+    }
+    if (*path).events == depth {
+        return false;
+    }
+    (*path).events++;
+    let here = vertex_at(surface, -ray.direction);
+    var connection = Connection();
+    if HAS_SOURCES && !is_specular(here.bsdf) {
+        connection = connect_to_light(*path, here);
+    }
+    let goes_on = scatter(path, here) && survives_roulette(path);
+    // The shadow ray waits until the vertex is done with, so that the walk need not hold it in registers.
+    if any(connection.radiance != vec3(0.0)) && !trace_any(connection.shadow_ray) {
+        add(path, connection.radiance);
+    }
+    return goes_on;
+}
+
+fn path_is_finite(path: Path) -> bool {
+    return is_finite(element_sum(path.emission + path.direct + path.indirect + path.throughput + path.ray.direction));
+}
+
+fn event_bits(path: Path, pair: u32) -> vec2u {
+    return sample_bits(path.numbers, path.sample_number, FIRST_EVENT_PAIR + (path.events - 1u) * PAIRS_PER_EVENT + pair);
+}
+
+fn add(path: ptr<function, Path>, radiance: vec3f) {
+    if (*path).events == 0u {
+        (*path).emission += radiance;
+    } else if (*path).events == 1u {
+        (*path).direct += radiance;
+    } else {
+        (*path).indirect += radiance;
+    }
+}
+
+fn add_found_light(path: ptr<function, Path>, radiance: vec3f, light_pdf: f32) {
+    add(path, (*path).throughput * (radiance * power_heuristic((*path).pdf_solid_angle, light_pdf)));
+}
+
+// Light that reaches the camera, unless something lies on the shadow ray.
+struct Connection {
+    radiance: vec3f,
+    shadow_ray: Ray,
+}
+
+fn connect_to_light(path: Path, here: Vertex) -> Connection {
+    let source = select_light(event_bits(path, PAIR_CHOICES).x);
+    let incident = sample_incident(source.index, here.surface.position, event_bits(path, PAIR_INCIDENT));
+    let light = incident.direction * here.frame;
+    let scattered = evaluate_bsdf(here.bsdf, here.view, light);
+    let radiance = scattered.value * incident.weight;
+    if all(radiance == vec3(0.0)) || !sides_agree(here, light, incident.direction) {
+        return Connection();
+    }
+    let weight = power_heuristic(source.pmf * incident.pdf_solid_angle, scattered.pdf_solid_angle) / source.pmf;
+    var shadow_ray = spawn_ray(here.surface, incident.direction);
+    if incident.has_endpoint {
+        shadow_ray = spawn_ray_to(here.surface, incident.endpoint);
+    }
+    return Connection(path.throughput * (radiance * weight), shadow_ray);
+}
+
+fn scatter(path: ptr<function, Path>, here: Vertex) -> bool {
+    let u_lobe = unit_floats(event_bits(*path, PAIR_CHOICES)).y;
+    let drawn = sample_bsdf(here.bsdf, here.view, unit_floats(event_bits(*path, PAIR_BSDF)), u_lobe);
+    let direction = normalize(here.frame * drawn.light);
+    (*path).ray = spawn_ray(here.surface, direction);
+    (*path).throughput *= drawn.weight;
+    (*path).pdf_solid_angle = drawn.pdf_solid_angle;
+    (*path).eta_squared *= drawn.eta * drawn.eta;
+    return any((*path).throughput != vec3(0.0)) && sides_agree(here, drawn.light, direction);
+}
+
+// Arvo and Kirk 1990, "Particle Transport and Image Synthesis".
+fn survives_roulette(path: ptr<function, Path>) -> bool {
+    let chance = max_element((*path).throughput) * (*path).eta_squared;
+    if (*path).events < ROULETTE_DEPTH || chance >= 1.0 {
+        return true;
+    }
+    let survives = unit_floats(event_bits(*path, PAIR_ROULETTE)).x < chance;
+    if survives {
+        (*path).throughput /= chance;
+    }
+    return survives;
+}
+
+fn vertex_at(surface: SurfacePoint, towards_viewer: vec3f) -> Vertex {
+    let at_front = dot(towards_viewer, surface.geometric_normal) >= 0.0;
+    let side = select(-1.0, 1.0, at_front);
+    let frame = frame_from_normal(side * surface.shading_normal);
+    let view = towards_viewer * frame;
+    let above = vec3(view.xy, max(abs(view.z), 1e-6));
+    return Vertex(surface, side * surface.geometric_normal, frame, above, bsdf_at(surface, at_front));
+}
+
+fn sides_agree(here: Vertex, local: vec3f, world: vec3f) -> bool {
+    return local.z * dot(world, here.geometric_normal) > 0.0;
+}
+
+// Veach and Guibas 1995, "Optimally Combining Sampling Techniques for Monte Carlo Rendering", eq. 14.
+fn power_heuristic(used: f32, other: f32) -> f32 {
+    let ratio = min(other / used, 1e18);
+    return select(1.0 / (1.0 + ratio * ratio), 1.0, used == 0.0);
+}

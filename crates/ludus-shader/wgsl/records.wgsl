@@ -1,0 +1,118 @@
+// The scene's fixed-size records. Twin of `records.rs`, which generates their loaders in `ludus::tables`.
+//
+// A field named `first_*` is a position in the scene's words, unless it says otherwise.
+#define_import_path ludus::records
+
+// Stands for an index that is absent.
+const NONE: u32 = 0xffffffffu;
+
+struct SceneHeader {
+    environment: vec3f,
+    environment_pmf: f32,
+    selection: vec3u,
+    root: u32,
+    // The first row of each table.
+    materials: u32,
+    maps: u32,
+    placements: u32,
+    lights: u32,
+}
+
+const SURFACE_DIFFUSE: u32 = 0u;
+const SURFACE_CONDUCTOR: u32 = 1u;
+const SURFACE_TINTED_CONDUCTOR: u32 = 2u;
+const SURFACE_DIELECTRIC: u32 = 3u;
+const SURFACE_THIN_DIELECTRIC: u32 = 4u;
+const SURFACE_METALLIC_ROUGHNESS: u32 = 5u;
+
+const EMITS_FRONT: u32 = 1u;
+const EMITS_BOTH: u32 = 2u;
+
+struct Material {
+    color: vec3f,
+    kind: u32,
+    emitting_sides: u32,
+    color_map: u32,
+    roughness_map: u32,
+    metallic_map: u32,
+    eta: vec3f,
+    roughness: f32,
+    k: vec3f,
+    metallic: f32,
+    emission: vec3f,
+    emission_map: u32,
+    pmf_over_area: f32,
+}
+
+const TEXELS_SRGB: u32 = 0u;
+const TEXELS_LINEAR: u32 = 1u;
+const TEXELS_FLOAT: u32 = 2u;
+
+const WRAP_REPEAT: u32 = 0u;
+const WRAP_CLAMP: u32 = 1u;
+const WRAP_MIRROR: u32 = 2u;
+
+struct Map {
+    // The transform from texture coordinates to the image.
+    u_axis: vec2f,
+    v_axis: vec2f,
+    origin: vec2f,
+    size: vec2u,
+    wrap: vec2u,
+    // A position in the pool that holds this format.
+    first_texel: u32,
+    format: u32,
+    nearest: u32,
+    channel: u32,
+}
+
+// Each matrix holds the rows of an affine transform, so it multiplies from the right.
+struct Placement {
+    world_from_object: mat3x4f,
+    object_from_world: mat3x4f,
+    first_index: u32,
+    first_normal: u32,
+    first_uv: u32,
+    first_slot: u32,
+    root: u32,
+}
+
+const LIGHT_POINT: u32 = 0u;
+const LIGHT_SPOT: u32 = 1u;
+const LIGHT_DIRECTIONAL: u32 = 2u;
+const LIGHT_MESH: u32 = 3u;
+const LIGHT_ENVIRONMENT: u32 = 4u;
+
+struct Light {
+    by_area: vec3u,
+    kind: u32,
+    first_triangle: u32,
+    area: f32,
+    // Zero for a light without a range.
+    range: f32,
+    is_smoothstep: u32,
+    position: vec3f,
+    cos_inner: f32,
+    direction: vec3f,
+    cos_outer: f32,
+    strength: vec3f,
+}
+
+const FILTER_BOX: u32 = 0u;
+const FILTER_TENT: u32 = 1u;
+const FILTER_GAUSSIAN: u32 = 2u;
+
+struct CameraRays {
+    origin: vec3f,
+    orthographic: u32,
+    right: vec3f,
+    lens_radius: f32,
+    up: vec3f,
+    focus_distance: f32,
+    forward: vec3f,
+    filter_kind: u32,
+    corner: vec2f,
+    pixel_step: vec2f,
+    filter_radius: vec2f,
+    filter_sigma: f32,
+}

@@ -1,0 +1,113 @@
+// The surface at a hit, and rays that leave it without hitting it again. Twin of `surface.rs`.
+#define_import_path ludus::surface
+#import ludus::features::{HAS_SHARED_MESHES, HAS_SMOOTH_NORMALS, HAS_TEXTURES}
+#import ludus::frame::max_element
+#import ludus::records::NONE
+#import ludus::storage::word
+#import ludus::tables::load_placement
+#import ludus::traversal::{FAR, Hit, Ray}
+#import ludus::triangle::{FLIPPED, MATERIAL_MASK, SMOOTH, load_triangle}
+
+const UNIT_ROUNDOFF: f32 = 5.9604645e-8;
+
+struct SurfacePoint {
+    position: vec3f,
+    geometric_normal: vec3f,
+    shading_normal: vec3f,
+    clearance: f32,
+    barycentric: vec2f,
+    material: u32,
+    instance: u32,
+    primitive: u32,
+}
+
+// The clearance follows van Antwerpen 2023, "Solving Self-Intersection Artifacts in DirectX Raytracing".
+fn surface_at(hit: Hit) -> SurfacePoint {
+    let triangle = load_triangle(hit.triangle);
+    let edge_b = triangle.corners[1] - triangle.corners[0];
+    let edge_c = triangle.corners[2] - triangle.corners[0];
+    var position = triangle.corners[0] + (hit.barycentric.x * edge_b + hit.barycentric.y * edge_c);
+    let extent = max_element(max(max(abs(edge_b), abs(edge_c)), abs(triangle.corners[2] - triangle.corners[1])));
+    let crossed = cross(edge_b / extent, edge_c / extent);
+    let width = length(crossed);
+    var normal = select(vec3(0.0, 0.0, 1.0), crossed / width, width > 0.0);
+    var clearance = 3.0 * dot(abs(position), abs(normal)) + 6.0 * extent / clamp(width, 1.0 / 1024.0, 1.0);
+    var instance = triangle.instance;
+    var material = triangle.tag & MATERIAL_MASK;
+
+    if HAS_SHARED_MESHES && hit.instance != NONE {
+        let placement = load_placement(hit.instance);
+        instance = hit.instance;
+        material = word(placement.first_slot + material);
+        let world_position = vec4(position, 1.0) * placement.world_from_object;
+        let world_normal = (placement.object_from_world * normal).xyz;
+        clearance += dot(transform_error(placement.object_from_world, world_position), abs(normal));
+        clearance += dot(transform_error(placement.world_from_object, position), abs(world_normal));
+        clearance /= length(world_normal);
+        position = world_position;
+        normal = normalize(world_normal);
+    }
+
+    normal = select(normal, -normal, (triangle.tag & FLIPPED) != 0u);
+    clearance *= UNIT_ROUNDOFF;
+    var surface = SurfacePoint(position, normal, normal, clearance, hit.barycentric, material, instance, triangle.primitive);
+    if HAS_SMOOTH_NORMALS && (triangle.tag & SMOOTH) != 0u {
+        interpolate_normal(&surface);
+    }
+    return surface;
+}
+
+fn transform_error(rows: mat3x4f, point: vec3f) -> vec3f {
+    return 6.0 * (vec4(abs(point), 1.0) * mat3x4f(abs(rows[0]), abs(rows[1]), abs(rows[2])));
+}
+
+fn three_words(first: u32) -> vec3u {
+    return vec3(word(first), word(first + 1u), word(first + 2u));
+}
+
+fn corner_weights(surface: SurfacePoint) -> vec3f {
+    return vec3(1.0 - surface.barycentric.x - surface.barycentric.y, surface.barycentric);
+}
+
+fn interpolate_normal(surface: ptr<function, SurfacePoint>) {
+    let placement = load_placement((*surface).instance);
+    let at = placement.first_normal + 3u * three_words(placement.first_index + 3u * (*surface).primitive);
+    let normals = mat3x3f(
+        bitcast<vec3f>(three_words(at.x)),
+        bitcast<vec3f>(three_words(at.y)),
+        bitcast<vec3f>(three_words(at.z)),
+    );
+    let normal = normals * corner_weights(*surface);
+    if dot(normal, normal) > 1e-12 {
+        (*surface).shading_normal = normalize((placement.object_from_world * normal).xyz);
+        if dot((*surface).shading_normal, (*surface).geometric_normal) < 0.0 {
+            (*surface).geometric_normal *= -1.0;
+        }
+    }
+}
+
+// Loaded on demand, since most hits need none.
+fn surface_uv(surface: SurfacePoint) -> vec2f {
+    let placement = load_placement(surface.instance);
+    if !HAS_TEXTURES || placement.first_uv == NONE {
+        return vec2(0.0);
+    }
+    let at = placement.first_uv + 2u * three_words(placement.first_index + 3u * surface.primitive);
+    let u = bitcast<vec3f>(vec3(word(at.x), word(at.y), word(at.z)));
+    let v = bitcast<vec3f>(vec3(word(at.x + 1u), word(at.y + 1u), word(at.z + 1u)));
+    return corner_weights(surface) * mat2x3f(u, v);
+}
+
+fn offset_position(surface: SurfacePoint, direction: vec3f, amount: f32) -> vec3f {
+    let side = select(amount, -amount, dot(direction, surface.geometric_normal) < 0.0);
+    return surface.position + side * surface.geometric_normal;
+}
+
+fn spawn_ray(surface: SurfacePoint, direction: vec3f) -> Ray {
+    return Ray(offset_position(surface, direction, surface.clearance), direction, FAR);
+}
+
+fn spawn_ray_to(surface: SurfacePoint, endpoint: vec3f) -> Ray {
+    let origin = offset_position(surface, endpoint - surface.position, surface.clearance);
+    return Ray(origin, endpoint - origin, 1.0 - 16.0 * UNIT_ROUNDOFF);
+}

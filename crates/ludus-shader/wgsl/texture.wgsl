@@ -1,0 +1,73 @@
+// Texture lookup. Twin of `texture.rs`.
+//
+// Every texture is a run of texels in one of two pools, so that any number of any size need two bindings. Blending
+// and decoding are done here, because samplers do both at a precision that differs from one GPU to the next.
+#define_import_path ludus::texture
+#import ludus::features::{HAS_FLOAT_TEXTURES, HAS_TEXTURES}
+#import ludus::records::{Map, NONE, TEXELS_FLOAT, TEXELS_SRGB, WRAP_CLAMP, WRAP_MIRROR, WRAP_REPEAT}
+#import ludus::storage::{POOL_SIDE, byte_texels, float_texels}
+#import ludus::surface::{SurfacePoint, surface_uv}
+#import ludus::tables::load_map
+
+fn linear_from_srgb(encoded: vec3f) -> vec3f {
+    return select(pow((encoded + 0.055) / 1.055, vec3(2.4)), encoded / 12.92, encoded <= vec3(0.04045));
+}
+
+// Never negative, and taken of unsigned numbers only, where every driver agrees.
+fn remainder(number: i32, size: u32) -> u32 {
+    return select(u32(number) % size, size - 1u - u32(~number) % size, number < 0);
+}
+
+// The texel that a column or row number stands for, or `NONE` where the texture is black.
+fn wrap_texel(number: i32, size: u32, wrap: u32) -> u32 {
+    if u32(number) < size {
+        return u32(number);
+    }
+    if wrap == WRAP_REPEAT || wrap == WRAP_MIRROR {
+        let phase = remainder(number, select(size, 2u * size, wrap == WRAP_MIRROR));
+        return min(phase, 2u * size - 1u - phase);
+    }
+    return select(NONE, u32(clamp(number, 0, i32(size) - 1)), wrap == WRAP_CLAMP);
+}
+
+fn texel(map: Map, x: u32, y: u32) -> vec4f {
+    if x == NONE || y == NONE {
+        return vec4(0.0);
+    }
+    let index = map.first_texel + y * map.size.x + x;
+    let within_layer = vec2(index, index / POOL_SIDE) % POOL_SIDE;
+    let layer = index / (POOL_SIDE * POOL_SIDE);
+    if HAS_FLOAT_TEXTURES && map.format == TEXELS_FLOAT {
+        return max(textureLoad(float_texels, within_layer, layer, 0), vec4(0.0));
+    }
+    let stored = textureLoad(byte_texels, within_layer, layer, 0);
+    return select(stored, vec4(linear_from_srgb(stored.rgb), stored.a), map.format == TEXELS_SRGB);
+}
+
+fn sample_map(map: Map, uv: vec2f) -> vec4f {
+    let image = map.origin + uv.x * map.u_axis + uv.y * map.v_axis;
+    let point = clamp(image * vec2f(map.size), vec2(-1e9), vec2(1e9));
+    let centered = select(point - 0.5, floor(point), map.nearest != 0u);
+    let corner = vec2i(floor(centered));
+    let blend = centered - floor(centered);
+    let x = vec2(wrap_texel(corner.x, map.size.x, map.wrap.x), wrap_texel(corner.x + 1, map.size.x, map.wrap.x));
+    let y = vec2(wrap_texel(corner.y, map.size.y, map.wrap.y), wrap_texel(corner.y + 1, map.size.y, map.wrap.y));
+    let upper = mix(texel(map, x[0], y[0]), texel(map, x[1], y[0]), blend.x);
+    let lower = mix(texel(map, x[0], y[1]), texel(map, x[1], y[1]), blend.x);
+    return mix(upper, lower, blend.y);
+}
+
+fn paint_at(factor: vec3f, map: u32, surface: SurfacePoint) -> vec3f {
+    if !HAS_TEXTURES || map == NONE {
+        return factor;
+    }
+    return factor * sample_map(load_map(map), surface_uv(surface)).rgb;
+}
+
+fn scalar_at(factor: f32, map: u32, surface: SurfacePoint) -> f32 {
+    if !HAS_TEXTURES || map == NONE {
+        return factor;
+    }
+    let record = load_map(map);
+    return factor * sample_map(record, surface_uv(surface))[record.channel];
+}

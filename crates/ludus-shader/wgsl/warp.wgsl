@@ -1,0 +1,31 @@
+// Maps from the unit square to other domains, with their densities. Twin of `warp.rs`.
+#define_import_path ludus::warp
+
+const PI: f32 = 3.14159265358979;
+const UNIFORM_SPHERE_PDF: f32 = 0.25 / PI;
+
+fn unit_circle(turns: f32) -> vec2f {
+    let angle = 2.0 * PI * (turns - 0.5);
+    return vec2(cos(angle), sin(angle));
+}
+
+fn sample_uniform_disk(u: vec2f) -> vec2f {
+    return sqrt(u.x) * unit_circle(u.y);
+}
+
+fn sample_cosine_hemisphere(u: vec2f) -> vec3f {
+    return vec3(sample_uniform_disk(u), sqrt(1.0 - u.x));
+}
+
+fn cosine_hemisphere_pdf(cos_theta: f32) -> f32 {
+    return max(cos_theta, 0.0) * (1.0 / PI);
+}
+
+fn sample_uniform_sphere(u: vec2f) -> vec3f {
+    return vec3(2.0 * sqrt(u.x * (1.0 - u.x)) * unit_circle(u.y), 1.0 - 2.0 * u.x);
+}
+
+// Heitz 2019, "A Low-Distortion Map Between Triangle and Square".
+fn sample_uniform_triangle(u: vec2f) -> vec2f {
+    return select(vec2(u.x - 0.5 * u.y, 0.5 * u.y), vec2(0.5 * u.x, u.y - 0.5 * u.x), u.y > u.x);
+}

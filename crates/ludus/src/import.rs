@@ -1,0 +1,55 @@
+use crate::{Error, ErrorCode, Note, Result, Scene, Settings, Source};
+use std::path::Path;
+
+/// What a scene file holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Import {
+    /// The scene, with no camera or light that the file does not have.
+    pub scene: Scene,
+    /// The file's own settings, over the defaults.
+    pub settings: Settings,
+    /// Everything that was approximated or dropped.
+    pub notes: Vec<Note>,
+}
+
+/// Reads a scene file, by its extension, or makes `builtin:cornell-box`.
+pub fn load(path: impl AsRef<Path>) -> Result<Import> {
+    load_from(&ludus_io::FileSystem, path)
+}
+
+/// Like [`load`], with every file read from `source`.
+pub fn load_from(source: &dyn Source, path: impl AsRef<Path>) -> Result<Import> {
+    let ludus_io::Import { scene, preferences, notes } = ludus_io::import(source, path.as_ref())?;
+    let defaults = Settings::default();
+    let aspect =
+        scene.cameras.values().next().and_then(|camera| camera.aspect).filter(|aspect| (0.1..10.0).contains(aspect));
+    let shaped =
+        aspect.map(|aspect| [aspect, 1.0].map(|side| (defaults.width as f32 * side / aspect.max(1.0)).round() as u32));
+    let [width, height] = preferences.size.or(shaped).unwrap_or([defaults.width, defaults.height]);
+    let settings = Settings {
+        width,
+        height,
+        samples: preferences.samples.unwrap_or(defaults.samples),
+        depth: preferences.depth.unwrap_or(defaults.depth),
+        seed: preferences.seed.unwrap_or(defaults.seed),
+        filter: preferences.filter.unwrap_or(defaults.filter),
+        ..defaults
+    };
+    Ok(Import { scene: Scene(scene), settings, notes })
+}
+
+impl Import {
+    /// Refuses the import if it lost a shape, material, texture or light.
+    pub fn strict(self) -> Result<Self> {
+        let mut losses = self.notes.iter().filter(|note| note.is_loss);
+        let Some(first) = losses.next() else { return Ok(self) };
+        let message = match losses.count() {
+            0 => first.message.clone(),
+            more => format!("{} (and {more} more)", first.message),
+        };
+        let help = "change the scene, or accept the loss by leaving out --strict; `ludus info` lists every loss";
+        let error = Error::new(ErrorCode::Loss, message, help);
+        Err(first.location.iter().cloned().fold(error, Error::at))
+    }
+}

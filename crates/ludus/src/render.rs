@@ -1,0 +1,165 @@
+use crate::backend::Backend;
+use crate::{Component, Error, ErrorCode, Image, Note, Renderer, Result, Scene, Settings};
+use ludus_scene::{Integral, Provenance, Raster};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+/// A render in progress. It works in batches of about a tenth of a second, and its image can be read between any two.
+#[derive(Debug)]
+pub struct Render {
+    renderer: Renderer,
+    backend: Backend,
+    integral: Integral,
+    provenance: Provenance,
+    canceller: Canceller,
+}
+
+/// How far a render has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The samples that every pixel has.
+    pub samples: u32,
+    /// The paths that have been traced.
+    pub paths: u64,
+    /// The paths in the finished image.
+    pub total_paths: u64,
+}
+
+impl Progress {
+    /// Whether every pixel has all of its samples.
+    pub fn is_done(&self) -> bool {
+        self.paths >= self.total_paths
+    }
+}
+
+/// What it took to set a render up.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Building the hierarchy and the light catalog, and uploading the scene.
+    pub prepare_time: Duration,
+    /// Compiling the GPU's kernels.
+    pub compile_time: Duration,
+    /// The triangles in memory. A mesh that instances share counts once.
+    pub stored_triangles: u64,
+    /// The GPU's copy of the hierarchy, triangles, vertices, instances, materials and lights.
+    pub gpu_geometry_bytes: u64,
+    /// The GPU's copy of the textures.
+    pub gpu_texture_bytes: u64,
+}
+
+/// Stops a render from any thread.
+#[derive(Clone, Debug, Default)]
+pub struct Canceller(Arc<AtomicBool>);
+
+impl Canceller {
+    /// Makes the render's next step fail with [`ErrorCode::Cancelled`]. Its samples stay, and it may be advanced again.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Render {
+    pub(crate) fn new(renderer: &Renderer, scene: &Scene, settings: &Settings) -> Result<Self> {
+        let integral = settings.integral(scene)?;
+        let backend = Backend::new(renderer, scene, &integral, None)?;
+        let provenance =
+            Provenance { target: settings.samples, ..Provenance::new(&scene.0, &integral, backend.is_gpu()) };
+        Ok(Self { renderer: renderer.clone(), backend, integral, provenance, canceller: Canceller::default() })
+    }
+
+    /// Renders one batch, and blocks until it is done.
+    ///
+    /// A sample that is not finite is an error, and is left out. The image keeps every other sample so far.
+    pub fn advance(&mut self) -> Result<Progress> {
+        self.step(true)
+    }
+
+    /// Keeps a GPU busy without waiting for it: call this once a frame. On the CPU, it renders one batch.
+    pub fn poll(&mut self) -> Result<Progress> {
+        self.step(false)
+    }
+
+    fn step(&mut self, wait: bool) -> Result<Progress> {
+        if self.canceller.0.swap(false, Ordering::Relaxed) {
+            return Err(Error::new(ErrorCode::Cancelled, "the render was cancelled", "advance it again to go on"));
+        }
+        self.backend.step(self.provenance.target, wait)?;
+        Ok(self.progress())
+    }
+
+    /// Renders every remaining sample, and returns the image.
+    pub fn finish(&mut self) -> Result<Image> {
+        while !self.advance()?.is_done() {}
+        self.image()
+    }
+
+    /// How far the render has come.
+    pub fn progress(&self) -> Progress {
+        let schedule = self.backend.schedule();
+        let total_paths = self.integral.pixel_count() * u64::from(self.provenance.target.max(schedule.begun_samples()));
+        Progress { samples: schedule.complete_samples, paths: schedule.finished_paths, total_paths }
+    }
+
+    /// Changes the number of samples to reach. Those already taken are kept, so the result is the same as if this
+    /// had been the target from the start. A target below the samples already begun ends the render evenly there.
+    pub fn set_samples(&mut self, samples: u32) {
+        self.provenance.target = samples.clamp(1, u32::MAX - self.integral.first_sample);
+    }
+
+    /// Goes on with another scene or other settings. Unless only the number of samples differs, the image starts over.
+    ///
+    /// If this fails, the render and its image stay as they were.
+    pub fn update(&mut self, scene: &Scene, settings: &Settings) -> Result<()> {
+        let integral = settings.integral(scene)?;
+        if integral != self.integral || !self.backend.prepared.scene.is(&scene.0) {
+            self.backend = Backend::new(&self.renderer, scene, &integral, Some(&self.backend))?;
+            let revision = self.provenance.revision + 1;
+            self.provenance = Provenance { revision, ..Provenance::new(&scene.0, &integral, self.backend.is_gpu()) };
+            self.integral = integral;
+        }
+        self.set_samples(settings.samples);
+        Ok(())
+    }
+
+    /// The mean of the samples so far. On a GPU, this waits for the batch that is running.
+    pub fn image(&self) -> Result<Image> {
+        self.component(Component::Total)
+    }
+
+    /// One share of the light in [`Self::image`].
+    pub fn component(&self, component: Component) -> Result<Image> {
+        let (pixels, counts) = self.backend.read(component)?;
+        let (least, most) =
+            counts.iter().fold((u32::MAX, 0), |(least, most), &count| (least.min(count), most.max(count)));
+        let Integral { width, height, first_sample, .. } = self.integral;
+        let provenance = Provenance {
+            target: self.provenance.target.max(most),
+            ranges: Vec::from_iter((least > 0).then_some(first_sample..first_sample + least)),
+            // A share of the light is another integral than all of it.
+            integral_digest: self.provenance.integral_digest ^ component as u128,
+            ..self.provenance.clone()
+        };
+        Ok(Image::new(Raster { width, height, pixels }, Some((counts, provenance))))
+    }
+
+    /// A handle that stops this render.
+    pub fn canceller(&self) -> Canceller {
+        self.canceller.clone()
+    }
+
+    /// What it took to set the render up.
+    pub fn statistics(&self) -> Statistics {
+        self.backend.statistics
+    }
+
+    /// What the renderer left out of the scene.
+    pub fn notes(&self) -> Vec<Note> {
+        let collapsed = self.backend.prepared.geometry.collapsed_count;
+        let message =
+            format!("skipped {collapsed} triangles that are too small to have an area so far from the origin");
+        Vec::from_iter((collapsed > 0).then(|| Note::new(message)))
+    }
+}

@@ -1,0 +1,104 @@
+use crate::{Image, Render, Result, Scene, Settings};
+#[cfg(feature = "ray")]
+use ludus_gpu::{AdapterChoice, Gpu};
+
+/// Where to render.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Device {
+    /// A hardware GPU if there is one, and otherwise the CPU.
+    #[default]
+    Auto,
+    /// The best adapter, even one in software.
+    Gpu,
+    /// The CPU oracle, on rayon's threads. It needs no driver.
+    Cpu,
+    /// The best adapter whose name contains this text, in any case.
+    Named(String),
+}
+
+/// A GPU, or a software stand-in for one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Adapter {
+    /// The name that its driver gives it.
+    pub name: String,
+    /// The graphics API, such as `vulkan`.
+    pub backend: String,
+    /// The driver's name and version.
+    pub driver: String,
+    /// False if it runs on the CPU.
+    pub is_hardware: bool,
+}
+
+#[cfg(feature = "ray")]
+fn describe(info: &ludus_gpu::wgpu::AdapterInfo) -> Adapter {
+    Adapter {
+        name: info.name.clone(),
+        backend: info.backend.to_string(),
+        driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
+        is_hardware: ludus_gpu::is_hardware(info),
+    }
+}
+
+/// The adapters that can render, best first.
+pub fn adapters() -> Vec<Adapter> {
+    #[cfg(feature = "ray")]
+    return pollster::block_on(ludus_gpu::adapters()).iter().map(|adapter| describe(&adapter.get_info())).collect();
+    #[cfg(not(feature = "ray"))]
+    Vec::new()
+}
+
+/// A device that is ready to render. Cloning it shares the device.
+#[derive(Clone, Debug)]
+pub struct Renderer {
+    #[cfg(feature = "ray")]
+    pub(crate) gpu: Option<Gpu>,
+}
+
+impl Renderer {
+    /// Opens a device.
+    pub fn new(device: Device) -> Result<Self> {
+        pollster::block_on(Self::request(device))
+    }
+
+    /// Opens a device without blocking, as a browser requires.
+    #[cfg(feature = "ray")]
+    pub async fn request(device: Device) -> Result<Self> {
+        let adapter = match &device {
+            Device::Cpu => None,
+            Device::Auto => AdapterChoice::Hardware.find().await.ok(),
+            Device::Gpu => Some(AdapterChoice::Any.find().await?),
+            Device::Named(name) => Some(AdapterChoice::Named(name).find().await?),
+        };
+        let Some(adapter) = adapter else { return Ok(Self { gpu: None }) };
+        Ok(Self { gpu: Some(Gpu::new(&adapter).await?) })
+    }
+
+    /// Opens a device without blocking, as a browser requires.
+    #[cfg(not(feature = "ray"))]
+    pub async fn request(device: Device) -> Result<Self> {
+        if matches!(device, Device::Auto | Device::Cpu) {
+            return Ok(Self {});
+        }
+        Err(crate::Error::new(crate::ErrorCode::NoAdapter, "this build has no GPU tracer", "enable the `ray` feature"))
+    }
+
+    /// The adapter in use, or `None` on the CPU.
+    pub fn adapter(&self) -> Option<Adapter> {
+        #[cfg(feature = "ray")]
+        return self.gpu.as_ref().map(|gpu| describe(&gpu.info));
+        #[cfg(not(feature = "ray"))]
+        None
+    }
+
+    /// Renders a whole image, and blocks until it is done.
+    pub fn render(&self, scene: &Scene, settings: &Settings) -> Result<Image> {
+        self.start(scene, settings)?.finish()
+    }
+
+    /// Prepares a render, which takes no samples until it is advanced.
+    pub fn start(&self, scene: &Scene, settings: &Settings) -> Result<Render> {
+        Render::new(self, scene, settings)
+    }
+}

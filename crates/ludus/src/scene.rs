@@ -1,0 +1,70 @@
+use crate::{Camera, CameraId, InstanceId, LightId, MaterialId, SceneBuilder};
+
+/// An immutable snapshot of meshes, materials, lights and cameras. Cloning it copies a pointer.
+#[derive(Clone, Debug, Default)]
+pub struct Scene(pub(crate) ludus_scene::Scene);
+
+/// How much a scene holds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SceneInfo {
+    /// Triangles, counted once for each instance.
+    pub triangles: u64,
+    /// How many of those have no area, and are skipped.
+    pub zero_area_triangles: u64,
+    /// Meshes, however often each is placed.
+    pub meshes: usize,
+    /// Placements of a mesh.
+    pub instances: usize,
+    /// Materials.
+    pub materials: usize,
+    /// Textures.
+    pub textures: usize,
+    /// Analytic lights, emitting material slots of instances, and the environment, where they are not black.
+    pub lights: usize,
+    /// The least and greatest corner of the geometry, if there is any.
+    pub bounds: Option<[[f32; 3]; 2]>,
+}
+
+impl Scene {
+    /// Starts the next snapshot from this one. Ids stay valid, and meshes and textures are shared.
+    pub fn edit(&self) -> SceneBuilder {
+        SceneBuilder(self.0.edit())
+    }
+
+    /// Counts what the scene holds.
+    pub fn info(&self) -> SceneInfo {
+        let scene = &self.0;
+        let zero_area = scene.instances.values().map(|instance| scene.mesh_of(instance).zero_area_count() as u64);
+        SceneInfo {
+            triangles: scene.triangle_count(),
+            zero_area_triangles: zero_area.sum(),
+            meshes: scene.meshes.count(),
+            instances: scene.instances.count(),
+            materials: scene.materials.count(),
+            textures: scene.textures.count(),
+            lights: scene.light_count(),
+            bounds: scene.bounds().map(|bounds| [bounds.min, bounds.max].map(|corner| corner.as_vec3().into())),
+        }
+    }
+
+    /// The cameras, in the order that they were added.
+    pub fn cameras(&self) -> impl Iterator<Item = (CameraId, Camera)> {
+        self.0.cameras.iter().map(|(id, camera)| (id, Camera(camera.clone())))
+    }
+
+    /// The instances, each with the name that its file gave it.
+    pub fn instances(&self) -> impl Iterator<Item = (InstanceId, &str)> {
+        self.0.instances.iter().map(|(id, instance)| (id, instance.name.as_str()))
+    }
+
+    /// The materials, each with the name that its file gave it.
+    pub fn materials(&self) -> impl Iterator<Item = (MaterialId, &str)> {
+        self.0.materials.iter().map(|(id, material)| (id, material.name.as_str()))
+    }
+
+    /// The analytic lights, each with the name that its file gave it.
+    pub fn lights(&self) -> impl Iterator<Item = (LightId, &str)> {
+        self.0.lights.iter().map(|(id, light)| (id, light.name.as_str()))
+    }
+}

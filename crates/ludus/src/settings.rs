@@ -1,0 +1,61 @@
+use crate::{Camera, Error, ErrorCode, Filter, Result, Sampler, Scene};
+use ludus_scene::Integral;
+
+/// How to render a scene. Start from [`Settings::default`], or from those of an [`Import`](crate::Import).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The image's width in pixels.
+    pub width: u32,
+    /// The image's height in pixels.
+    pub height: u32,
+    /// Samples for each pixel.
+    pub samples: u32,
+    /// The number of each pixel's first sample. Renders of separate ranges average to the render of them all.
+    pub first_sample: u32,
+    /// The most scattering events on a path: 0 shows the emitters alone, and 1 adds direct light.
+    pub depth: u32,
+    /// Renders with different seeds are independent.
+    pub seed: u64,
+    /// The pixel filter.
+    pub filter: Filter,
+    /// The sequence of random numbers.
+    pub sampler: Sampler,
+    /// The point of view. With `None`, it is the scene's first camera.
+    pub camera: Option<Camera>,
+}
+
+impl Default for Settings {
+    /// 960 x 540 pixels, 128 Sobol samples, a depth of 8, and a Gaussian filter.
+    fn default() -> Self {
+        Self {
+            width: 960,
+            height: 540,
+            samples: 128,
+            first_sample: 0,
+            depth: 8,
+            seed: 0,
+            filter: Filter::GAUSSIAN,
+            sampler: Sampler::Sobol,
+            camera: None,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn integral(&self, scene: &Scene) -> Result<Integral> {
+        let camera =
+            self.camera.as_ref().map(|camera| &camera.0).or(scene.0.cameras.values().next()).ok_or_else(|| {
+                let help = "add one to the scene, or set the settings' camera, for instance to Camera::framing";
+                Error::new(ErrorCode::InvalidSettings, "the scene has no camera", help)
+            })?;
+        if self.samples == 0 || self.first_sample.checked_add(self.samples).is_none() {
+            let message = format!("cannot take {} samples from number {}", self.samples, self.first_sample);
+            return Err(Error::new(ErrorCode::InvalidSettings, message, "take at least one, and stay below 2^32"));
+        }
+        let Self { width, height, first_sample, depth, seed, filter, sampler, .. } = *self;
+        let integral = Integral { camera: camera.clone(), width, height, depth, filter, sampler, seed, first_sample };
+        integral.check()?;
+        Ok(integral)
+    }
+}
