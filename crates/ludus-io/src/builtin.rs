@@ -23,7 +23,7 @@ fn cornell_box() -> Result<SceneBuilder> {
     let white = scene.add_material(named("white", [0.73, 0.71, 0.68]))?;
     let red = scene.add_material(named("red", [0.63, 0.065, 0.05]))?;
     let green = scene.add_material(named("green", [0.14, 0.45, 0.09]))?;
-    let emission = Emission { radiance: Vec3::new(22.0, 18.5, 13.0).into(), two_sided: false };
+    let emission = Emission { radiance: Vec3::new(34.0, 30.0, 25.0).into(), two_sided: false };
     let lamp = scene.add_material(Material { emission, ..named("lamp", [0.0; 3]) })?;
 
     let mut room = MeshData::default();

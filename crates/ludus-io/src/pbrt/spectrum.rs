@@ -172,9 +172,9 @@ mod tests {
     #[test]
     fn known_spectra_have_their_colours() {
         assert!(named("stdillum-D65").unwrap().abs_diff_eq(Vec3::ONE, 1e-3));
-        // Illuminant A is a blackbody at 2856 K.
+        // Illuminant A is a blackbody at 2856 K, and the fitted observer is good to about one percent.
         let tungsten = rgb_from_spectrum(|nm| planck(nm, 2856.0), Role::Illuminant);
-        assert!(tungsten.abs_diff_eq(named("stdillum-A").unwrap(), 0.02), "{tungsten}");
+        assert!((tungsten / named("stdillum-A").unwrap()).abs_diff_eq(Vec3::ONE, 0.015), "{tungsten}");
         assert!(rgb_from_samples(&[[400.0, 0.3], [700.0, 0.3]], Role::Material).abs_diff_eq(Vec3::splat(0.3), 1e-5));
         let red = rgb_from_samples(&[[590.0, 0.0], [600.0, 1.0]], Role::Material);
         assert!(red.x > 0.7 && red.y < 0.05);

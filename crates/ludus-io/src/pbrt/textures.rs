@@ -136,7 +136,9 @@ impl Importer<'_> {
             "clamp" => Wrap::Clamp,
             "black" => Wrap::Black,
             other => {
-                return Err(entity.place.error(format!("\"{other}\" is not a wrap mode"), "use repeat, clamp or black"));
+                return Err(entity
+                    .place
+                    .error(format!("\"{other}\" is not a wrap mode"), "use repeat, clamp or black"));
             }
         };
         let pair = |u: &str, v: &str, default| -> Result<Vec2> {

@@ -1,0 +1,80 @@
+use glam::{DAffine3, Vec3};
+use ludus_io::FileSystem;
+use ludus_io::images::{Display, check_output, luhdr, read_image, save};
+use ludus_math::random::Sampler;
+use ludus_scene::{Camera, Capture, Filter, Integral, Provenance, Raster, Scene};
+
+const RAW: Display = Display { exposure: 0.0, tone_map: false };
+
+pub fn capture() -> Capture {
+    let (camera, filter, sampler) = (Camera::new(DAffine3::IDENTITY), Filter::GAUSSIAN, Sampler::Sobol);
+    let integral = Integral { camera, width: 3, height: 2, depth: 5, filter, sampler, seed: 1 << 40, first_sample: 0 };
+    let ranges = (0..6).map(|k| 10 * k..10 * k + 2).collect();
+    Capture {
+        raster: Raster { width: 3, height: 2, pixels: (0..6).map(|k| Vec3::new(k as f32, 0.1, 1e6)).collect() },
+        counts: vec![12; 6],
+        provenance: Provenance { target: 12, ranges, ..Provenance::new(&Scene::default(), &integral, true) },
+    }
+}
+
+#[test]
+fn raw_formats_keep_every_bit() {
+    let (folder, Capture { raster, counts, provenance }) = (tempfile::tempdir().unwrap(), capture());
+    for name in ["a.exr", "a.PFM", "a.luhdr"] {
+        let path = folder.path().join(name);
+        save(&path, &raster, Some((&counts, &provenance)), Display { exposure: 3.0, tone_map: true }).unwrap();
+        let (read, samples) = read_image(&FileSystem, &path).unwrap();
+        assert_eq!(read, raster);
+        assert_eq!(samples, name.ends_with("luhdr").then(|| (counts.clone(), provenance.clone())));
+    }
+    let pfm = std::fs::read(folder.path().join("a.PFM")).unwrap();
+    assert_eq!(pfm[..16], [&b"PF\n3 2\n-1.0\n"[..], &3f32.to_le_bytes()].concat(), "the bottom row comes first");
+}
+
+#[test]
+fn png_is_exposed_and_encoded() {
+    assert_eq!(Display { exposure: 1.0, ..RAW }.srgb_bytes(Vec3::new(0.0, 0.107, 9.0)), [0, 127, 255]);
+    assert_eq!(Display { tone_map: true, ..RAW }.srgb_bytes(Vec3::splat(0.254)), [127; 3]);
+}
+
+#[test]
+fn version_one_captures_open_and_damaged_ones_do_not() {
+    let mut bytes = vec![0; 256 + 16];
+    bytes[..8].copy_from_slice(b"LUHDR01\0");
+    for (at, word) in [
+        (8, 1),
+        (12, 7),
+        (16, 1),
+        (20, 256),
+        (24, 1),
+        (28, 1),
+        (32, 9),
+        (36, 4),
+        (44, 1),
+        (256, 0.5f32.to_bits()),
+        (268, 9),
+    ] {
+        bytes[at..at + 4].copy_from_slice(&u32::to_le_bytes(word));
+    }
+    let Capture { raster, provenance, .. } = luhdr::decode(&bytes).unwrap();
+    assert_eq!(
+        (raster.pixels[0].x, provenance.depth, provenance.ranges[0].end, provenance.sampler),
+        (0.5, 4, 9, Sampler::Philox)
+    );
+    for (at, word) in [(8, 3), (24, 2), (256, (-1f32).to_bits()), (256, f32::NAN.to_bits()), (268, 10), (268, 8)] {
+        let mut damaged = bytes.clone();
+        damaged[at..at + 4].copy_from_slice(&word.to_le_bytes());
+        assert!(luhdr::decode(&damaged).is_err(), "byte {at}");
+    }
+}
+
+#[test]
+fn checking_an_output_leaves_nothing_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    check_output(&folder.path().join("a.png")).unwrap();
+    assert!(
+        check_output(&folder.path().join("absent/a.png")).is_err()
+            && check_output(&folder.path().join("a.gif")).is_err()
+    );
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}

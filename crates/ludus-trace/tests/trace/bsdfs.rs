@@ -1,0 +1,109 @@
+use glam::{Vec2, Vec3};
+use ludus_math::chi_square::test_directions;
+use ludus_math::random::Stream;
+use ludus_math::warp::sample_uniform_sphere;
+use ludus_trace::bsdf::{Bsdf, BsdfSample, evaluate_bsdf, sample_bsdf};
+
+fn views() -> [Vec3; 3] {
+    [0.1f32, 0.9, 1.45].map(|theta| Vec3::new(0.8 * theta.sin(), 0.6 * theta.sin(), theta.cos()))
+}
+
+fn draw(bsdf: &Bsdf, view: Vec3, stream: &mut Stream) -> Option<BsdfSample> {
+    sample_bsdf(bsdf, view, stream.pair(), || stream.float())
+}
+
+fn perfect_conductor(alpha: Vec2) -> Bsdf {
+    Bsdf::Conductor { eta: Vec3::ONE, k: Vec3::splat(1e4), alpha }
+}
+
+fn gltf(base: f32, metallic: f32, alpha: f32) -> Bsdf {
+    let normal_reflectance = Vec3::splat(0.04 + (base - 0.04) * metallic);
+    Bsdf::MetallicRoughness {
+        albedo: Vec3::splat(base * (1.0 - metallic)),
+        normal_reflectance,
+        alpha: Vec2::splat(alpha),
+    }
+}
+
+fn rough_bsdfs() -> Vec<Bsdf> {
+    vec![
+        Bsdf::Diffuse { albedo: Vec3::ONE },
+        Bsdf::Conductor { eta: Vec3::new(0.2, 0.9, 1.1), k: Vec3::new(3.9, 2.4, 2.1), alpha: Vec2::splat(0.1) },
+        perfect_conductor(Vec2::splat(0.8)),
+        perfect_conductor(Vec2::new(0.15, 0.5)),
+        gltf(1.0, 0.0, 0.1),
+        gltf(1.0, 0.0, 1.0),
+        gltf(0.5, 0.5, 0.3),
+        gltf(1.0, 1.0, 0.4),
+    ]
+}
+
+/// The share of energy that is scattered. Radiance also changes by the squared index, which is undone.
+fn albedo(bsdf: &Bsdf, view: Vec3) -> f32 {
+    let mut stream = Stream::new(4);
+    let draws = (0..100_000).filter_map(|_| draw(bsdf, view, &mut stream));
+    (draws.map(|sample| f64::from(sample.weight.max_element() * sample.eta * sample.eta)).sum::<f64>() / 1e5) as f32
+}
+
+#[test]
+fn samples_follow_their_densities() {
+    for bsdf in rough_bsdfs() {
+        for view in views() {
+            let verdict = test_directions(
+                |stream| draw(&bsdf, view, stream).map(|sample| sample.light),
+                |light| evaluate_bsdf(&bsdf, view, light).pdf_solid_angle,
+            );
+            assert!(verdict.passes(), "{bsdf:?} from {view}: {verdict:?}");
+        }
+    }
+}
+
+#[test]
+fn no_bsdf_gains_energy_in_a_white_furnace() {
+    for bsdf in rough_bsdfs().into_iter().chain([gltf(1.0, 0.0, 0.002)]) {
+        for view in views() {
+            let albedo = albedo(&bsdf, view);
+            assert!((0.35..=1.003).contains(&albedo), "{bsdf:?} from {view}: {albedo}");
+        }
+    }
+}
+
+#[test]
+fn lossless_bsdfs_keep_all_energy() {
+    for bsdf in [
+        Bsdf::Diffuse { albedo: Vec3::ONE },
+        perfect_conductor(Vec2::ZERO),
+        perfect_conductor(Vec2::splat(0.002)),
+        Bsdf::Dielectric { eta: 1.5 },
+        Bsdf::Dielectric { eta: 1.0 / 1.5 },
+        Bsdf::ThinDielectric { eta: 1.5 },
+    ] {
+        for view in views() {
+            assert!((albedo(&bsdf, view) - 1.0).abs() < 5e-4, "{bsdf:?} from {view}");
+        }
+    }
+}
+
+#[test]
+fn reflection_is_reciprocal() {
+    let mut stream = Stream::new(5);
+    for bsdf in rough_bsdfs() {
+        for _ in 0..200 {
+            let [a, b] = [(); 2].map(|()| sample_uniform_sphere(stream.pair())).map(|w| w.with_z(w.z.abs()));
+            let (forth, back) = (evaluate_bsdf(&bsdf, a, b).value / b.z, evaluate_bsdf(&bsdf, b, a).value / a.z);
+            assert!(forth.abs_diff_eq(back, 1e-4 * forth.max_element()), "{bsdf:?}: {forth} against {back}");
+        }
+    }
+}
+
+#[test]
+fn refraction_obeys_snell_and_retraces_its_way() {
+    let refract = |eta, view| sample_bsdf(&Bsdf::Dielectric { eta }, view, Vec2::splat(0.999), || 0.0).unwrap();
+    for view in views() {
+        let inside = refract(1.5, view);
+        assert!((1.5 * inside.light.truncate().length() - view.truncate().length()).abs() < 1e-6);
+        let outside = refract(1.0 / 1.5, inside.light * Vec3::new(1.0, 1.0, -1.0));
+        assert!(outside.light.abs_diff_eq(view * Vec3::new(1.0, 1.0, -1.0), 1e-5));
+        assert!((inside.weight * outside.weight).abs_diff_eq(Vec3::ONE, 1e-6));
+    }
+}

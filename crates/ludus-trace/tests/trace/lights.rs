@@ -1,0 +1,64 @@
+use glam::{DAffine3, DVec3, Vec3};
+use ludus_math::chi_square::test_directions;
+use ludus_math::random::Stream;
+use ludus_scene::{Emission, Emitter, Environment, Instance, Light, Material, Mesh, SceneBuilder, shapes};
+use ludus_trace::RayScene;
+use ludus_trace::catalog::Source;
+use ludus_trace::light::{environment_pdf, mesh_light_pdf, sample_incident};
+use ludus_trace::surface::surface_at;
+use ludus_trace::traversal::{FAR, Ray, Tracer};
+
+/// A dim large panel above the origin, a bright small one below, a point light and a sky.
+fn mixed_lights() -> RayScene {
+    let mut builder = SceneBuilder::default();
+    for (radiance, size, z) in [(1.0, 2.0, 1.0), (12.0, 1.0, -0.7)] {
+        let emission = Emission { radiance: Vec3::splat(radiance).into(), two_sided: true };
+        let material = builder.add_material(Material { emission, ..Material::diffuse(Vec3::ZERO) }).unwrap();
+        let mut panel = shapes::quad(Vec3::ZERO, Vec3::X, Vec3::Y / 4.0);
+        panel.append(&shapes::quad(Vec3::Y / 4.0, Vec3::X, Vec3::Y * 0.75), 0);
+        let mesh = builder.add_mesh(Mesh::new(panel).unwrap().into(), vec![material]).unwrap();
+        let transform =
+            DAffine3::from_translation(DVec3::new(-0.3, -0.4, z)) * DAffine3::from_scale(DVec3::splat(size));
+        builder.add_instance(Instance::new(mesh, transform)).unwrap();
+    }
+    let emitter = Emitter::Point { position: Vec3::X, range: None };
+    builder.add_light(Light { name: String::new(), emitter, strength: Vec3::ONE }).unwrap();
+    builder.set_environment(Environment { radiance: Vec3::ONE }).unwrap();
+    RayScene::new(&builder.build()).unwrap()
+}
+
+#[test]
+fn kinds_share_equally_and_meshes_by_power() {
+    let catalog = mixed_lights().catalog;
+    assert!(matches!(
+        catalog.sources[..],
+        [Source::Analytic(_), Source::Mesh(_), Source::Mesh(_), Source::Environment]
+    ));
+    let selection = catalog.selection.unwrap();
+    for (index, expected) in (0..).zip([1.0 / 3.0, 0.25 / 3.0, 0.75 / 3.0, 1.0 / 3.0]) {
+        assert!((selection.pmf(index) - expected).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn light_samples_follow_the_density_that_a_scattered_ray_evaluates() {
+    let scene = mixed_lights();
+    let pdf = |direction: Vec3, with_meshes: bool| {
+        let hit = Tracer::new(&scene.geometry).trace_closest(&Ray { origin: Vec3::ZERO, direction, t_max: FAR });
+        let hit = hit.filter(|_| with_meshes);
+        hit.map_or(0.0, |hit| mesh_light_pdf(&scene, Vec3::ZERO, &surface_at(&scene, &hit), direction))
+    };
+    let sample = |stream: &mut Stream| {
+        let (source, pmf) = scene.catalog.select_light(|| stream.bits()[0])?;
+        let incident = sample_incident(&scene, source, Vec3::ZERO, stream.bits())?;
+        let evaluated = match source {
+            Source::Analytic(_) => 0.0,
+            Source::Mesh(_) => pdf(incident.direction, true),
+            Source::Environment => environment_pdf(&scene),
+        };
+        assert!((pmf * incident.pdf_solid_angle - evaluated).abs() <= 1e-4 * evaluated);
+        (evaluated > 0.0).then_some(incident.direction)
+    };
+    assert!(test_directions(sample, |direction| pdf(direction, true) + environment_pdf(&scene)).passes());
+    assert!(!test_directions(sample, |direction| pdf(direction, false) + environment_pdf(&scene)).passes());
+}

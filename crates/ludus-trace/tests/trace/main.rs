@@ -1,0 +1,3 @@
+mod bsdfs;
+mod lights;
+mod rays;

@@ -1,0 +1,122 @@
+use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
+use ludus_math::random::Stream;
+use ludus_math::warp::{sample_uniform_sphere, sample_uniform_triangle};
+use ludus_scene::shapes::{self, Sweep};
+use ludus_scene::{Instance, Material, Mesh, MeshData, Scene, SceneBuilder};
+use ludus_trace::RayScene;
+use ludus_trace::geometry::NO_INSTANCE;
+use ludus_trace::surface::{spawn_ray, surface_at};
+use ludus_trace::traversal::{FAR, Hit, Ray, Tracer};
+
+fn scene_of(mesh: MeshData, transforms: &[DAffine3]) -> Scene {
+    let mut builder = SceneBuilder::default();
+    let material = builder.add_material(Material::diffuse(Vec3::ONE)).unwrap();
+    let mesh = builder.add_mesh(Mesh::new(mesh).unwrap().into(), vec![material]).unwrap();
+    for &transform in transforms {
+        builder.add_instance(Instance::new(mesh, transform)).unwrap();
+    }
+    builder.build()
+}
+
+fn direction(stream: &mut Stream) -> Vec3 {
+    sample_uniform_sphere(stream.pair())
+}
+
+fn random_transform(stream: &mut Stream, scale: DVec3, distance: f64) -> DAffine3 {
+    let rotation = DQuat::from_axis_angle(direction(stream).as_dvec3().normalize(), 6.0 * f64::from(stream.float()));
+    DAffine3::from_scale_rotation_translation(scale, rotation, distance * direction(stream).as_dvec3())
+}
+
+/// Moller and Trumbore's test in `f64`, on every triangle.
+fn brute_force(scene: &Scene, ray: &Ray) -> Option<(f64, u32, u32)> {
+    let (origin, direction) = (ray.origin.as_dvec3(), ray.direction.as_dvec3());
+    let hits = scene.instances.iter().flat_map(|(id, instance)| {
+        let mesh = scene.mesh_of(instance);
+        (0..mesh.triangle_count()).filter_map(move |primitive| {
+            let [a, b, c] = mesh.corners(primitive).map(|p| instance.world_from_object.transform_point3(p.as_dvec3()));
+            let (p, q) = (direction.cross(c - a), (origin - a).cross(b - a));
+            let [u, v, t] = [(origin - a).dot(p), direction.dot(q), (c - a).dot(q)].map(|x| x / (b - a).dot(p));
+            (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && t > 0.0).then_some((t, id.0, primitive))
+        })
+    });
+    hits.min_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+#[test]
+fn both_levels_find_what_brute_force_finds() {
+    let mut stream = Stream::new(6);
+    let positions: Vec<Vec3> = (0..150).map(|_| direction(&mut stream) * stream.float()).collect();
+    let soup = MeshData {
+        positions,
+        triangles: (0..50).map(|k| [3 * k, 3 * k + 1, 3 * k + 2]).collect(),
+        ..Default::default()
+    };
+    let transforms: Vec<_> =
+        (0..20).map(|k| random_transform(&mut stream, DVec3::new(1.5 - 0.2 * f64::from(k), 1.0, 0.5), 2.0)).collect();
+    let scene = scene_of(soup, &transforms);
+    let [flat, shared] = [u64::MAX, 0].map(|budget| RayScene::with_flattening_budget(&scene, budget).unwrap());
+    assert!(!flat.geometry.has_shared_meshes() && shared.geometry.unique_count == 50);
+    let mut hits = 0;
+    for _ in 0..2000 {
+        let ray = Ray { origin: 2.0 * direction(&mut stream), direction: direction(&mut stream), t_max: FAR };
+        let expected = brute_force(&scene, &ray);
+        let normals = [&flat, &shared].map(|prepared| {
+            let mut tracer = Tracer::new(&prepared.geometry);
+            assert_eq!(tracer.trace_any(&ray), expected.is_some());
+            let (hit, (t, instance, primitive)) = tracer.trace_closest(&ray).zip(expected)?;
+            let surface = surface_at(prepared, &hit);
+            assert_eq!((surface.instance.0, surface.primitive), (instance, primitive));
+            assert!((f64::from(hit.t) - t).abs() < 1e-3 && !tracer.trace_any(&Ray { t_max: 0.99 * hit.t, ..ray }));
+            Some(surface.geometric_normal)
+        });
+        if let [Some(flat), Some(shared)] = normals {
+            assert!(flat.abs_diff_eq(shared, 1e-3), "a mirrored instance keeps its front");
+            hits += 1;
+        }
+    }
+    assert!(hits > 500);
+}
+
+#[test]
+fn no_ray_slips_through_an_edge_or_a_corner() {
+    let mut stream = Stream::new(7);
+    for (scale, distance) in [(1.0, 0.0), (1e-3, 0.0), (1e3, 0.0), (1.0, 1e3)] {
+        let transforms =
+            [0.0, 5.0 * scale].map(|apart| random_transform(&mut stream, DVec3::splat(scale), distance + apart));
+        let scene = scene_of(shapes::sphere(1.0, [-1.0, 1.0], Sweep::full(24)), &transforms);
+        let mesh = &scene.meshes.values().next().unwrap().mesh;
+        for budget in [u64::MAX, 0] {
+            let prepared = RayScene::with_flattening_budget(&scene, budget).unwrap();
+            let mut tracer = Tracer::new(&prepared.geometry);
+            let world = |point: Vec3| transforms[0].transform_point3(point.as_dvec3()).as_vec3();
+            for k in 0..20_000 {
+                let [a, b, _] = mesh.corners(k % mesh.triangle_count());
+                let target = world(a.lerp(b, if k % 3 == 0 { 0.0 } else { stream.float() }));
+                let origin = world(0.5 * direction(&mut stream));
+                assert!(tracer.trace_any(&Ray { origin, direction: target - origin, t_max: 1.01 }));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_ray_never_hits_the_triangle_that_it_leaves() {
+    let mut stream = Stream::new(8);
+    for round in 0..600 {
+        let (size, thinness) = (10f64.powi(round % 7 - 3), [1.0, 0.1, 0.01, 0.001][round as usize % 4]);
+        let positions = [Vec2::ZERO, Vec2::X, Vec2::new(stream.float(), thinness)].map(|p| p.extend(0.0));
+        let mut mesh = MeshData { positions: positions.into(), triangles: vec![[0, 1, 2]], ..Default::default() };
+        mesh.transform(&random_transform(&mut stream, DVec3::ONE, [0.0, 1.0, 30.0][round as usize % 3]));
+        let scale = size * DVec3::new(1.0, -2.0, 0.5);
+        let transform = random_transform(&mut stream, scale, size * [0.0, 1.0, 1000.0][round as usize / 3 % 3]);
+        for (budget, instance) in [(u64::MAX, NO_INSTANCE), (0, 0)] {
+            let prepared = RayScene::with_flattening_budget(&scene_of(mesh.clone(), &[transform; 2]), budget).unwrap();
+            let mut tracer = Tracer::new(&prepared.geometry);
+            for _ in 0..300 {
+                let barycentric = sample_uniform_triangle(stream.pair());
+                let surface = surface_at(&prepared, &Hit { t: 0.0, triangle: 0, instance, barycentric });
+                assert!(!tracer.trace_any(&spawn_ray(&surface, direction(&mut stream))), "round {round}, {budget}");
+            }
+        }
+    }
+}

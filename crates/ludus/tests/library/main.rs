@@ -1,0 +1,5 @@
+mod analytic;
+mod fixtures;
+mod parity;
+mod progressive;
+mod references;

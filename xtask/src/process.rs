@@ -1,0 +1,35 @@
+//! Running other programs.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// Cargo, with arguments that hold no spaces.
+pub fn cargo(arguments: &str) -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    command.args(arguments.split_whitespace());
+    command
+}
+
+pub fn run(command: &mut Command) -> Outcome {
+    if command.status()?.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
+}
+
+/// What a command prints, as JSON.
+pub fn json(command: &mut Command) -> Outcome<serde_json::Value> {
+    let output = command.output()?;
+    if !output.status.success() {
+        return Err(format!("{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr)).into());
+    }
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+pub fn is_installed(program: &str) -> bool {
+    Command::new(program).arg("--version").stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok()
+}
+
+pub fn target_folder() -> Outcome<PathBuf> {
+    let metadata = json(&mut cargo("metadata --no-deps --format-version 1"))?;
+    Ok(metadata["target_directory"].as_str().ok_or("cargo names no target folder")?.into())
+}
