@@ -4,7 +4,7 @@ use crate::arguments::{self, DeviceName};
 use crate::output::{Outcome, notes_json, tell};
 use crate::staging;
 use indicatif::{ProgressBar, ProgressStyle};
-use ludus::{Device, Error, ErrorCode, Image, Render, Renderer, Result};
+use ludus::{Device, Error, ErrorCode, Image, Note, Render, Renderer, Result};
 use serde_json::json;
 use std::time::{Duration, Instant};
 
@@ -15,13 +15,13 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     let start = Instant::now();
     let mut import = staging::load(&flags.file)?;
     let load_time = start.elapsed();
-    staging::apply_flags(&mut import, flags)?;
-    staging::light(&mut import, flags)?;
+    let renderer = Renderer::new(device(flags)?)?;
+    let adapter = renderer.adapter();
+    staging::apply_flags(&mut import, flags, adapter.as_ref().is_some_and(|adapter| adapter.is_hardware))?;
+    let was_unlit = staging::light(&mut import, flags)?;
     let (settings, mut notes) = (import.settings, import.notes);
     notes.iter().for_each(tell);
 
-    let renderer = Renderer::new(device(flags)?)?;
-    let adapter = renderer.adapter();
     let device_name =
         adapter.as_ref().map_or("cpu".into(), |adapter| format!("gpu: {} ({})", adapter.name, adapter.backend));
     let reason =
@@ -34,7 +34,14 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     advance_to_end(&mut render, flags.seconds)?;
     let image = render.image()?;
     let render_time = start.elapsed().as_secs_f64();
-    image.with_exposure(flags.exposure.unwrap_or(0.0)).save(&flags.output)?;
+    let is_png = flags.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+    let exposure =
+        flags.exposure.unwrap_or_else(|| if was_unlit && is_png { staging::brightening(&image) } else { 0.0 });
+    if exposure != 0.0 && flags.exposure.is_none() {
+        notes.push(Note::new(format!("little of the environment gets in, so --exposure {exposure} is used")));
+        notes.last().inspect(|note| tell(note));
+    }
+    image.with_exposure(exposure).save(&flags.output)?;
 
     let (progress, statistics) = (render.progress(), render.statistics());
     let json = json!({

@@ -1,15 +1,21 @@
 //! From a scene file and the flags to what is rendered. Whatever is assumed on the user's behalf gets a note.
 
 use crate::arguments::{FilterName, Render, SamplerName, SceneFile};
-use ludus::{Camera, Error, ErrorCode, Filter, Import, Note, Result, Sampler, Scene};
+use ludus::{Camera, Error, ErrorCode, Filter, Image, Import, Note, Result, Sampler, Scene};
 
 pub fn load(file: &SceneFile) -> Result<Import> {
     let import = ludus::load(&file.scene)?;
     if file.strict { import.strict() } else { Ok(import) }
 }
 
-pub fn apply_flags(import: &mut Import, flags: &Render) -> Result<()> {
+pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) -> Result<()> {
     let settings = &mut import.settings;
+    // Where the file does not choose, aim for a clean picture in seconds on a GPU, and in a minute or two without one.
+    if !import.has_settings && on_hardware {
+        settings.samples = 2048;
+    } else if !import.has_settings {
+        (settings.width, settings.height, settings.samples) = (settings.width * 2 / 3, settings.height * 2 / 3, 256);
+    }
     [settings.width, settings.height] = flags.size.unwrap_or([settings.width, settings.height]);
     settings.depth = flags.depth.unwrap_or(settings.depth);
     settings.seed = flags.seed.unwrap_or(settings.seed);
@@ -72,4 +78,12 @@ pub fn light(import: &mut Import, flags: &Render) -> Result<bool> {
         import.scene = builder.build();
     }
     Ok(is_unlit)
+}
+
+/// The stops that bring a dim picture's mean up to a middle tone. A room that is lit only by the neutral environment,
+/// through its windows, needs a few.
+pub fn brightening(image: &Image) -> f32 {
+    let values = image.pixels().as_flattened();
+    let mean = values.iter().map(|&value| f64::from(value)).sum::<f64>() / values.len() as f64;
+    ((0.25 / mean).log2().clamp(0.0, 8.0) * 2.0).round() as f32 / 2.0
 }

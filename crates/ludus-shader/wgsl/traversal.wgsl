@@ -82,6 +82,8 @@ fn child(links: vec4u, key: u32) -> u32 {
     return select(pair.x, pair.y, (key & 1u) != 0u);
 }
 
+// Each turn of the loop takes one node and one triangle. An inner loop over nodes makes lanes wait for each other,
+// and measured slower.
 fn traverse(ray: Ray, stop_at_any: bool) -> Hit {
     var hit = Hit(ray.t_max, NONE, NONE, vec2(0.0));
     var local = local_ray(ray.origin, ray.direction);
@@ -90,9 +92,12 @@ fn traverse(ray: Ray, stop_at_any: bool) -> Hit {
     var top = 1u;
     stack[0] = DONE;
     while link != DONE {
-        while link < LEAF {
+        if link < LEAF {
             let links = node_row(7u * link + 6u);
-            let keys = sorted(intersect_boxes(link, local, hit.t));
+            var keys = intersect_boxes(link, local, hit.t);
+            if !stop_at_any {
+                keys = sorted(keys);
+            }
             if keys.w != NONE {
                 stack[top] = child(links, keys.w);
                 top++;
@@ -111,7 +116,7 @@ fn traverse(ray: Ray, stop_at_any: bool) -> Hit {
                 link = stack[top];
             }
         }
-        if link < INSTANCE {
+        if link >= LEAF && link < INSTANCE {
             let triangle = link & INDEX_MASK;
             let found = intersect_triangle(triangle, local.sheared);
             // The rest of a leaf is a leaf of one triangle fewer.
@@ -130,7 +135,7 @@ fn traverse(ray: Ray, stop_at_any: bool) -> Hit {
             instance = NONE;
             top--;
             link = stack[top];
-        } else if HAS_SHARED_MESHES && link != DONE {
+        } else if HAS_SHARED_MESHES && link >= INSTANCE && link != DONE {
             instance = link - INSTANCE;
             let placement = load_placement(instance);
             let rows = placement.object_from_world;
@@ -138,8 +143,6 @@ fn traverse(ray: Ray, stop_at_any: bool) -> Hit {
             stack[top] = LEAVE_INSTANCE;
             top++;
             link = placement.root;
-        } else {
-            link = DONE;
         }
     }
     return hit;

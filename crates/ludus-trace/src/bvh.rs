@@ -22,7 +22,10 @@ pub const DONE: u32 = u32::MAX;
 
 const MAX_LEAF_TRIANGLES: u32 = 4;
 /// The cost of a binary node, in triangle tests.
-const NODE_COST: f32 = 1.0;
+const NODE_COST: f32 = 0.7;
+/// Scales the size above which obvhs tries to split a triangle. A few walls raise the mean that it goes by so far
+/// that slivers would stay whole.
+const SPLIT_SIZE: f32 = 0.15;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -66,7 +69,7 @@ pub fn build_over_triangles(source: &[Triangle], nodes: &mut Vec<Node>, stored: 
     let mut owners: Vec<u32> = (0..source.len() as u32).collect();
     let largest = boxes.iter().map(Aabb::half_area).reduce(f32::max)?;
     let mean = boxes.iter().map(|bounds| f64::from(bounds.half_area())).sum::<f64>() / boxes.len() as f64;
-    obvhs::splits::split_aabbs_preset(&mut boxes, &mut owners, &shapes, mean as f32, largest);
+    obvhs::splits::split_aabbs_preset(&mut boxes, &mut owners, &shapes, SPLIT_SIZE * mean as f32, largest);
     for (bounds, &owner) in boxes.iter_mut().zip(&owners) {
         *bounds = pad(*bounds, shapes[owner as usize].aabb());
     }

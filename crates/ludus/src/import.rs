@@ -9,6 +9,8 @@ pub struct Import {
     pub scene: Scene,
     /// The file's own settings, over the defaults.
     pub settings: Settings,
+    /// Whether the file chose its own size and samples. Most formats cannot.
+    pub has_settings: bool,
     /// Everything that was approximated or dropped.
     pub notes: Vec<Note>,
 }
@@ -36,7 +38,7 @@ pub fn load_from(source: &dyn Source, path: impl AsRef<Path>) -> Result<Import> 
         filter: preferences.filter.unwrap_or(defaults.filter),
         ..defaults
     };
-    Ok(Import { scene: Scene(scene), settings, notes })
+    Ok(Import { scene: Scene(scene), settings, has_settings: preferences.samples.is_some(), notes })
 }
 
 impl Import {
