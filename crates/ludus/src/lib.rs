@@ -49,3 +49,8 @@ pub use renderer::{Adapter, Device, Renderer, adapters};
 pub use scene::{Scene, SceneInfo};
 pub use settings::Settings;
 pub use transform::Transform;
+
+/// Compiles and runs the manual's code.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
