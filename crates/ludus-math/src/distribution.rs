@@ -42,7 +42,7 @@ impl Distribution {
             reserved += u32::from(weight > 0.0);
             cumulative.push((sum / total * f64::from(TOTAL - positive)).round() as u32 + reserved);
         }
-        let guide_shift = 31 - weights.len().next_power_of_two().ilog2();
+        let guide_shift = 31 - weights.len().max(64).next_power_of_two().ilog2();
         let owner = |number: u32| cumulative.partition_point(|&start| start <= number.min(TOTAL - 1)) as u32 - 1;
         let guide = (0..=TOTAL >> guide_shift).map(|step| owner(step << guide_shift)).collect();
         Some(Self { cumulative, guide, guide_shift })
@@ -54,12 +54,16 @@ impl Distribution {
     }
 
     /// The entry that owns a 32-bit fraction.
-    #[inline]
+    #[inline(always)]
     pub fn choose(&self, bits: u32) -> Choice {
         let number = bits >> 1;
         let step = (number >> self.guide_shift) as usize;
         let (first, last) = (self.guide[step] as usize, self.guide[step + 1] as usize);
-        let index = first + self.cumulative[first + 1..last + 1].partition_point(|&start| start <= number);
+        // One step without a branch settles most searches.
+        let mut index = first + usize::from(self.cumulative[first + 1] <= number);
+        if last > first + 1 {
+            index += self.cumulative[index + 1..last + 1].partition_point(|&start| start <= number);
+        }
         let (start, end) = (self.cumulative[index], self.cumulative[index + 1]);
         let share = (end - start) as f32;
         Choice {

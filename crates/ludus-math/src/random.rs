@@ -33,7 +33,7 @@ impl PixelSampler {
     }
 
     /// Dimensions `2 pair` and `2 pair + 1` of a sample, as 32-bit fractions.
-    #[inline]
+    #[inline(always)]
     pub fn bits(&self, sample: u32, pair: u32) -> [u32; 2] {
         match self.sampler {
             Sampler::Sobol => owen_sobol(sample, mix_bits(self.scramble.wrapping_add(pair.wrapping_mul(0x9e37_79b9)))),
@@ -84,7 +84,6 @@ pub fn unit_float(bits: u32) -> f32 {
 }
 
 /// Philox4x32-10. Salmon et al. 2011, "Parallel Random Numbers: As Easy as 1, 2, 3", section 4.3.
-#[inline]
 pub fn philox(mut counter: [u32; 4], mut key: [u32; 2]) -> [u32; 4] {
     for _ in 0..10 {
         let a = u64::from(counter[0]) * 0xd251_1f53;

@@ -1,16 +1,21 @@
 //! Maps from the unit square to other domains, with their densities. Twin of `warp.wgsl`.
 
 use glam::{Vec2, Vec3};
-use std::f32::consts::{FRAC_1_PI, PI, TAU};
+use std::f32::consts::{FRAC_1_PI, PI};
 
 pub const UNIFORM_SPHERE_PDF: f32 = 1.0 / (4.0 * PI);
 
 /// The point of the unit circle after `turns` of a revolution, starting from -X.
 ///
-/// The angle stays within `[-pi, pi]`, where WGSL bounds the error of `sin` and `cos`.
+/// Doubles half of the angle, whose Taylor series converge within `f32`. The standard functions branch, and are slow.
 #[inline]
 pub fn unit_circle(turns: f32) -> Vec2 {
-    Vec2::from_angle(TAU * (turns - 0.5))
+    const SINE: [f32; 6] = [-2.505_211e-8, 2.755_732e-6, -1.984_127e-4, 8.333_334e-3, -1.0 / 6.0, 1.0];
+    const COSINE: [f32; 6] = [2.087_676e-9, -2.755_732e-7, 2.480_159e-5, -1.388_889e-3, 1.0 / 24.0, -0.5];
+    let half = PI * (turns - 0.5);
+    let series = |[a, b, c, d, e, f]: [f32; 6], x: f32| (e * x + f) + x * x * ((c * x + d) + x * x * (a * x + b));
+    let (sin, cos) = (half * series(SINE, half * half), 1.0 + half * half * series(COSINE, half * half));
+    Vec2::new((cos - sin) * (cos + sin), 2.0 * sin * cos)
 }
 
 #[inline]
@@ -39,13 +44,21 @@ pub fn sample_uniform_sphere(u: Vec2) -> Vec3 {
 /// Heitz 2019, "A Low-Distortion Map Between Triangle and Square".
 #[inline]
 pub fn sample_uniform_triangle(u: Vec2) -> Vec2 {
-    if u.y > u.x { Vec2::new(0.5 * u.x, u.y - 0.5 * u.x) } else { Vec2::new(u.x - 0.5 * u.y, 0.5 * u.y) }
+    u - 0.5 * u.min_element()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::chi_square::{test_directions, test_square};
+    use std::f32::consts::TAU;
+
+    #[test]
+    fn the_circle_is_exact_to_rounding() {
+        for turns in (0..=1000).map(|step| step as f32 / 1000.0) {
+            assert!(unit_circle(turns).abs_diff_eq(Vec2::from_angle(TAU * (turns - 0.5)), 1e-6));
+        }
+    }
 
     #[test]
     fn directions_follow_their_densities() {

@@ -4,6 +4,7 @@
 const PI: f32 = 3.14159265358979;
 const UNIFORM_SPHERE_PDF: f32 = 0.25 / PI;
 
+// The angle stays within [-pi, pi], where WGSL bounds the error of `sin` and `cos`.
 fn unit_circle(turns: f32) -> vec2f {
     let angle = 2.0 * PI * (turns - 0.5);
     return vec2(cos(angle), sin(angle));
@@ -27,5 +28,5 @@ fn sample_uniform_sphere(u: vec2f) -> vec3f {
 
 // Heitz 2019, "A Low-Distortion Map Between Triangle and Square".
 fn sample_uniform_triangle(u: vec2f) -> vec2f {
-    return select(vec2(u.x - 0.5 * u.y, 0.5 * u.y), vec2(0.5 * u.x, u.y - 0.5 * u.x), u.y > u.x);
+    return u - 0.5 * min(u.x, u.y);
 }

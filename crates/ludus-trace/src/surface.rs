@@ -4,7 +4,7 @@ use crate::RayScene;
 use crate::geometry::NO_INSTANCE;
 use crate::traversal::{FAR, Hit, Ray};
 use crate::triangle::{FLIPPED, MATERIAL_MASK, SMOOTH};
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3, Vec3A};
 use ludus_math::UNIT_ROUNDOFF;
 use ludus_scene::{InstanceId, MaterialId};
 
@@ -26,17 +26,17 @@ pub struct SurfacePoint {
 ///
 /// The clearance follows van Antwerpen 2023, "Solving Self-Intersection Artifacts in DirectX Raytracing". We add a
 /// factor for slivers, whose edge functions lose accuracy in proportion to their length over their width.
-#[inline]
+#[inline(always)]
 pub fn surface_at(scene: &RayScene, hit: &Hit) -> SurfacePoint {
     let triangle = &scene.geometry.triangles[hit.triangle as usize];
-    let ([a, b, c], tag) = (triangle.corners(), triangle.tag());
+    let ([a, b, c], tag) = (triangle.wide_corners(), triangle.tag());
     let (edge_b, edge_c) = (b - a, c - a);
     let mut position = a + (hit.barycentric.x * edge_b + hit.barycentric.y * edge_c);
     let extent = edge_b.abs().max(edge_c.abs()).max((c - b).abs()).max_element();
     // Scaled to a unit extent, so that the cross product's square can neither overflow nor vanish.
     let cross = (edge_b / extent).cross(edge_c / extent);
     let width = cross.length();
-    let mut normal = if width > 0.0 { cross / width } else { Vec3::Z };
+    let mut normal = if width > 0.0 { cross / width } else { Vec3A::Z };
     // The position rounds twice here, and once more when it is moved.
     let mut clearance = 3.0 * position.abs().dot(normal.abs()) + 6.0 * extent / width.clamp(1.0 / 1024.0, 1.0);
     let (mut instance, mut material) = (triangle.instance(), MaterialId(tag & MATERIAL_MASK));
@@ -45,7 +45,7 @@ pub fn surface_at(scene: &RayScene, hit: &Hit) -> SurfacePoint {
         let placement = &scene.geometry.placements[hit.instance as usize];
         instance = hit.instance;
         material = scene.geometry.slot_materials[(placement.first_slot + material.0) as usize];
-        let world_position = placement.world_from_object.transform_point3(position);
+        let world_position = placement.world_from_object.transform_point3a(position);
         let world_normal = placement.object_from_world.matrix3.transpose() * normal;
         clearance += transform_error(&placement.object_from_world, world_position).dot(normal.abs());
         clearance += transform_error(&placement.world_from_object, position).dot(world_normal.abs());
@@ -53,9 +53,9 @@ pub fn surface_at(scene: &RayScene, hit: &Hit) -> SurfacePoint {
         (position, normal) = (world_position, world_normal.normalize());
     }
 
-    let geometric_normal = if tag & FLIPPED != 0 { -normal } else { normal };
+    let geometric_normal = Vec3::from(normal * if tag & FLIPPED != 0 { -1.0 } else { 1.0 });
     let mut surface = SurfacePoint {
-        position,
+        position: position.into(),
         geometric_normal,
         shading_normal: geometric_normal,
         clearance: clearance * UNIT_ROUNDOFF,
@@ -64,14 +64,16 @@ pub fn surface_at(scene: &RayScene, hit: &Hit) -> SurfacePoint {
         instance: InstanceId(instance),
         primitive: triangle.primitive(),
     };
-    interpolate_vertices(scene, &mut surface, hit.barycentric, tag & SMOOTH != 0);
+    if tag & SMOOTH != 0 || !scene.scene.textures.rows().is_empty() {
+        interpolate_vertices(scene, &mut surface, hit.barycentric, tag & SMOOTH != 0);
+    }
     surface
 }
 
 /// A bound on the rounding of a transformed point, in unit roundoffs: the matrix's own, a product's, three sums',
 /// and that of moving the point afterwards.
-fn transform_error(transform: &Affine3A, point: Vec3) -> Vec3 {
-    6.0 * (transform.matrix3.abs() * point.abs() + Vec3::from(transform.translation.abs()))
+fn transform_error(transform: &Affine3A, point: Vec3A) -> Vec3A {
+    6.0 * (transform.matrix3.abs() * point.abs() + transform.translation.abs())
 }
 
 #[inline]
@@ -97,8 +99,7 @@ fn interpolate_vertices(scene: &RayScene, surface: &mut SurfacePoint, barycentri
 /// The surface's position, moved by `distance` to the side that `direction` points to.
 #[inline]
 pub fn offset_position(surface: &SurfacePoint, direction: Vec3, distance: f32) -> Vec3 {
-    let side = if direction.dot(surface.geometric_normal) < 0.0 { -distance } else { distance };
-    surface.position + side * surface.geometric_normal
+    surface.position + distance.copysign(direction.dot(surface.geometric_normal)) * surface.geometric_normal
 }
 
 #[inline]

@@ -3,7 +3,7 @@
 use crate::bvh::{DONE, INDEX_MASK, INSTANCE, LEAF, LEAVE_INSTANCE, Node};
 use crate::geometry::{Geometry, NO_INSTANCE};
 use crate::triangle::{ShearedRay, intersect_triangle, shear_ray};
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 /// The points `origin + t direction`, for `t` above zero and below `t_max`. The direction may have any length.
 #[derive(Clone, Copy, Debug)]
@@ -36,13 +36,14 @@ struct LocalRay {
     sheared: ShearedRay,
 }
 
-#[inline]
+#[inline(always)]
 fn local_ray(origin: Vec3, direction: Vec3) -> LocalRay {
-    let inverse = direction.recip().clamp(Vec3::splat(-1e18), Vec3::splat(1e18));
+    let inverse = Vec3A::from(direction).recip().clamp(Vec3A::splat(-1e18), Vec3A::splat(1e18));
+    let (backwards, splats) = (inverse.is_negative_bitmask() as usize, |v: Vec3A| [v.xxxx(), v.yyyy(), v.zzzz()]);
     LocalRay {
-        inverse: inverse.to_array().map(Vec4::splat),
-        scaled_origin: (origin * inverse).to_array().map(Vec4::splat),
-        entry_planes: [0, 1, 2].map(|axis| 2 * axis + usize::from(inverse[axis] < 0.0)),
+        inverse: splats(inverse),
+        scaled_origin: splats(Vec3A::from(origin) * inverse),
+        entry_planes: [backwards & 1, 2 + (backwards >> 1 & 1), 4 + (backwards >> 2 & 1)],
         sheared: shear_ray(origin, direction),
     }
 }

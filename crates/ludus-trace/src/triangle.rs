@@ -1,7 +1,7 @@
 //! Stored triangles and their watertight intersection. Twin of `triangle.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
+use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 /// The front is the side from which the corners run clockwise.
 pub const FLIPPED: u32 = 1 << 31;
@@ -29,6 +29,13 @@ impl Triangle {
     pub fn corners(&self) -> [Vec3; 3] {
         let [x, y, z] = self.rows;
         [Vec3::new(x.x, y.x, z.x), Vec3::new(x.y, y.y, z.y), Vec3::new(x.z, y.z, z.z)]
+    }
+
+    /// The corners, for vector arithmetic.
+    #[inline]
+    pub fn wide_corners(&self) -> [Vec3A; 3] {
+        let rows = Mat3A::from_cols(self.coordinates(0), self.coordinates(1), self.coordinates(2)).transpose();
+        [rows.x_axis, rows.y_axis, rows.z_axis]
     }
 
     #[inline]
@@ -66,19 +73,15 @@ pub struct ShearedRay {
     shear: Vec3,
 }
 
-#[inline]
+#[inline(always)]
 pub fn shear_ray(origin: Vec3, direction: Vec3) -> ShearedRay {
+    // Looked up, because a branch on a random direction is mispredicted half of the time.
+    const AXES: [[usize; 3]; 4] = [[0, 1, 2], [2, 0, 1], [1, 2, 0], [1, 2, 0]];
     let size = direction.abs();
-    let axes = if size.x > size.y.max(size.z) {
-        [1, 2, 0]
-    } else if size.y > size.z {
-        [2, 0, 1]
-    } else {
-        [0, 1, 2]
-    };
-    let permute = |vector: Vec3| Vec3::from(axes.map(|axis| vector[axis]));
-    let direction = permute(direction);
-    ShearedRay { axes, origin: permute(origin), shear: direction.with_z(1.0) / direction.z }
+    let axes = AXES[2 * usize::from((size.x > size.y) & (size.x > size.z)) + usize::from(size.y > size.z)];
+    let permute = |vector: [f32; 3]| Vec3::new(vector[axes[0]], vector[axes[1]], vector[axes[2]]);
+    let direction = permute(direction.into());
+    ShearedRay { axes, origin: permute(origin.into()), shear: direction.with_z(1.0) * direction.z.recip() }
 }
 
 /// The ray parameter, and the weights of the second and third corners, if the ray hits before `t_max`.
@@ -92,11 +95,12 @@ pub fn intersect_triangle(triangle: &Triangle, ray: &ShearedRay, t_max: f32) -> 
     let x = (triangle.coordinates(ray.axes[0]) - ray.origin.x) - ray.shear.x * z;
     let y = (triangle.coordinates(ray.axes[1]) - ray.origin.y) - ray.shear.y * z;
     let (left, right) = (x.yzx() * y.zxy(), y.yzx() * x.zxy());
-    if left.cmplt(right).any() && left.cmpgt(right).any() {
+    if left.cmplt(right).any() & left.cmpgt(right).any() {
         return None;
     }
     let weights = (left - right).abs();
     let total = weights.element_sum();
+    // A ray in the triangle's plane gives zero over zero, which fails both comparisons.
     let t = weights.dot(z) * ray.shear.z / total;
-    (total > 0.0 && t > 0.0 && t < t_max).then(|| (t, weights.yz() / total))
+    ((t > 0.0) & (t < t_max)).then(|| (t, weights.yz() / total))
 }

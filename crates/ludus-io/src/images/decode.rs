@@ -82,8 +82,11 @@ fn decode_exr(bytes: &[u8]) -> Result<Texture> {
     Texture::new(width as u32, (texels.len() / width.max(1)) as u32, Texels::Float(texels))
 }
 
-/// The linear pixels of any image file, and for a capture, its sample counts and its record.
-pub fn read_image(source: &dyn Source, path: &Path) -> Result<(Raster, Option<(Vec<u32>, Provenance)>)> {
+/// What a capture holds beside its pixels: each pixel's sample count, and how the samples were made.
+type Samples = (Vec<u32>, Provenance);
+
+/// The linear pixels of any image file, and for a capture, its samples.
+pub fn read_image(source: &dyn Source, path: &Path) -> Result<(Raster, Option<Samples>)> {
     let bytes = read_named(source, path)?;
     let located = |error: Error| error.at(Location::file(path));
     if extension(path) == "luhdr" {
