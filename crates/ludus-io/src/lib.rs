@@ -17,6 +17,7 @@ mod pbrt;
 mod ply;
 mod report;
 mod source;
+mod whole_file;
 
 pub use import::{Import, Preferences, import};
 pub use report::Note;

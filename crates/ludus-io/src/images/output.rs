@@ -2,12 +2,13 @@
 
 use super::{luhdr, pfm};
 use crate::source::extension;
+use crate::whole_file;
 use exr::prelude::{Image, SpecificChannels, WritableImage};
 use glam::Vec3;
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use ludus_math::color::{srgb_from_linear, tone_map_pbr_neutral};
 use ludus_scene::{Error, ErrorCode, Location, Provenance, Raster, Result};
-use std::io::{self, Cursor, Write};
+use std::io::{self, Cursor};
 use std::path::Path;
 
 /// How linear values become the bytes of a PNG.
@@ -49,20 +50,10 @@ fn format_of(path: &Path) -> Result<Format> {
     }
 }
 
-fn unwritable(path: &Path, reason: impl std::fmt::Display) -> Error {
-    let help = "name a file in a folder that exists, and that you may write to";
-    Error::new(ErrorCode::Io, format!("cannot write the file: {reason}"), help).at(Location::file(path))
-}
-
 /// Finds out, before hours of rendering, whether [`save`] could write this path. Nothing is changed.
 pub fn check_output(path: &Path) -> Result<()> {
     format_of(path)?;
-    if path.is_dir() {
-        return Err(unwritable(path, "it is a folder"));
-    }
-    atomic_write_file::AtomicWriteFile::open(path)
-        .and_then(|file| file.discard())
-        .map_err(|error| unwritable(path, error))
+    whole_file::check(path)
 }
 
 /// Writes the format that the extension names. `samples` holds each pixel's count, and the render's record.
@@ -79,13 +70,7 @@ pub fn save(path: &Path, raster: &Raster, samples: Option<(&[u32], &Provenance)>
             Ok(luhdr::encode(raster, counts, provenance))
         }
     };
-    encoded.and_then(|bytes| write_whole(path, &bytes)).map_err(|error| unwritable(path, error))
-}
-
-fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
-    file.write_all(bytes)?;
-    file.commit()
+    whole_file::write(path, &encoded.map_err(|error| whole_file::unwritable(path, error))?)
 }
 
 fn encode_png(raster: &Raster, display: Display) -> io::Result<Vec<u8>> {

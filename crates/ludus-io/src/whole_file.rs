@@ -1,0 +1,35 @@
+//! Writing a file so that it appears whole or not at all. A browser has no files, and refuses.
+
+use ludus_scene::{Error, ErrorCode, Location, Result};
+use std::io;
+use std::path::Path;
+
+pub fn unwritable(path: &Path, reason: impl std::fmt::Display) -> Error {
+    let help = "name a file in a folder that exists, and that you may write to";
+    Error::new(ErrorCode::Io, format!("cannot write the file: {reason}"), help).at(Location::file(path))
+}
+
+/// Finds out whether [`write`] could succeed. Nothing is changed.
+pub fn check(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        return Err(unwritable(path, "it is a folder"));
+    }
+    replace(path, None).map_err(|error| unwritable(path, error))
+}
+
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, Some(bytes)).map_err(|error| unwritable(path, error))
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn replace(path: &Path, bytes: Option<&[u8]>) -> io::Result<()> {
+    let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+    let Some(bytes) = bytes else { return file.discard() };
+    io::Write::write_all(&mut file, bytes)?;
+    file.commit()
+}
+
+#[cfg(target_family = "wasm")]
+fn replace(_: &Path, _: Option<&[u8]>) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
