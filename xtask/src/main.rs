@@ -1,6 +1,7 @@
 //! `cargo xtask`: tests, lints and benchmarks.
 
 mod bench;
+mod conda;
 mod process;
 mod vulkan;
 
@@ -8,7 +9,7 @@ use process::{Outcome, cargo, run};
 use std::process::ExitCode;
 
 const USAGE: &str = "\
-cargo xtask test [FILTER]      the quick tests, with a software Vulkan adapter if there is no other
+cargo xtask test [FILTER]      the quick tests, with the software adapter and the denoiser that they need
 cargo xtask full [FILTER]      the long tests: converged renders, large scenes and fuzzing
 cargo xtask lint               rustfmt, clippy, the documentation and the WebAssembly check
 cargo xtask bench [SCENE...] [-- RENDER FLAGS]
@@ -30,13 +31,23 @@ fn main() -> ExitCode {
 }
 
 fn test(harness_flags: &[&str], filter: &[String]) -> Outcome {
-    let mut command = cargo("test --workspace --");
-    command.args(harness_flags).args(filter).envs(vulkan::provide()?);
+    // Finding an adapter takes the command, built as the tests build it so that nothing is compiled twice.
+    run(&mut cargo("test --workspace --no-run"))?;
+    let mut usual = vulkan::provide()?;
     // Tests run in their own crates' folders.
     if let Some(scenes) = std::env::var_os("LUDUS_SCENES") {
-        command.env("LUDUS_SCENES", std::path::absolute(scenes)?);
+        usual.push(("LUDUS_SCENES", std::path::absolute(scenes)?.into()));
     }
-    run(&mut command)
+    if std::env::var_os("LUDUS_OIDN").is_none() {
+        usual.extend(conda::install("oidn", &["openimagedenoise=2"])?.map(|prefix| ("LUDUS_OIDN", prefix.into())));
+    }
+    run(cargo("test --workspace --").args(harness_flags).args(filter).envs(usual.clone()))?;
+    if filter.iter().all(|word| word.contains("native"))
+        && let Some(other) = vulkan::provide_ray_queries(&usual)?
+    {
+        run(cargo("test --workspace --tests -- native").args(harness_flags).envs(usual).envs(other))?;
+    }
+    Ok(())
 }
 
 fn lint() -> Outcome {

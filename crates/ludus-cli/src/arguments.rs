@@ -1,6 +1,7 @@
 //! The commands and their flags.
 
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -16,12 +17,30 @@ pub struct Arguments {
     pub command: Command,
 }
 
+impl Arguments {
+    /// Parses the command line, and refuses flags that contradict each other.
+    pub fn read() -> Result<Self, clap::Error> {
+        let arguments = Self::try_parse()?;
+        let Command::Render(flags) = &arguments.command else { return Ok(arguments) };
+        let conflict = if matches!(flags.device, DeviceName::Cpu) && flags.adapter.is_some() {
+            "--device cpu uses no adapter; leave out --adapter, or --device"
+        } else if flags.denoise && matches!(flags.aov[..], [only] if !matches!(only, AovName::Color | AovName::All)) {
+            "--denoise filters the colour, which one --aov leaves out; add --aov color"
+        } else {
+            return Ok(arguments);
+        };
+        Err(Self::command().error(ErrorKind::ArgumentConflict, conflict))
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Render a scene to an image
     Render(Box<Render>),
     /// Count what a scene holds, and list what its import changes or loses
     Info(SceneFile),
+    /// Make an editable World from a scene, or import the scene again and keep the edits
+    Import(Import),
     /// List the GPUs, best first
     Adapters,
     /// Measure an image against a reference
@@ -30,7 +49,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct SceneFile {
-    /// A .pbrt, .gltf or .glb file, or builtin:cornell-box
+    /// A .pbrt, .gltf, .glb, .obj, .ply or .world.json file, or builtin:cornell-box
     pub scene: PathBuf,
     /// Refuse a scene that would lose a shape, material, texture or light
     #[arg(long)]
@@ -43,8 +62,8 @@ pub struct Render {
     #[command(flatten)]
     pub file: SceneFile,
     /// The image to write: .png is tone-mapped; .exr, .pfm and .luhdr hold raw radiance
-    #[arg(short, long)]
-    pub output: PathBuf,
+    #[arg(short, long, required_unless_present = "debug_pixel")]
+    pub output: Option<PathBuf>,
     /// The image's size in pixels
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
@@ -75,18 +94,45 @@ pub struct Render {
     /// Render on the adapter whose name contains this text
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
+    /// How rays find what they hit: loop tests every triangle; native needs an adapter with ray queries
+    #[arg(long, default_value = "bvh")]
+    pub traversal: TraversalName,
     /// Use this camera of the scene, by name or by number from 0
     #[arg(long, value_name = "NAME")]
     pub camera: Option<String>,
     /// Move the camera to an eye point, and turn it to a target
     #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", value_parser = numbers::<6>, allow_hyphen_values = true)]
     pub look_at: Option<[f32; 6]>,
-    /// Replace the scene's environment with one radiance, or with none
-    #[arg(long, value_name = "R,G,B|none", value_parser = environment)]
-    pub environment: Option<[f32; 3]>,
+    /// Replace the scene's environment with an image, with one radiance, or with none
+    #[arg(long, value_name = "FILE|R,G,B|none", value_parser = environment)]
+    pub environment: Option<EnvironmentChoice>,
+    /// Turn the environment about +Y, counter-clockwise when seen from above
+    #[arg(long, value_name = "DEGREES", value_parser = numbers::<1>, allow_negative_numbers = true)]
+    pub environment_rotation: Option<[f32; 1]>,
     /// Brighten a PNG by this many stops
     #[arg(long, value_name = "STOPS", value_parser = stops, allow_negative_numbers = true)]
     pub exposure: Option<f32>,
+    /// Write this image instead of the colour. Several are added to the colour: as layers of an EXR, or as more files
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub aov: Vec<AovName>,
+    /// Filter the colour with Intel Open Image Denoise, which must be installed
+    #[arg(long)]
+    pub denoise: bool,
+    /// What the denoiser favours
+    #[arg(long, value_name = "QUALITY", default_value = "balanced", requires = "denoise")]
+    pub denoise_quality: QualityName,
+    /// Print a pixel's paths, step by step: the first 4, or those of --spp or --samples
+    #[arg(long, value_name = "X,Y", value_parser = pixel)]
+    pub debug_pixel: Option<[u32; 2]>,
+}
+
+#[derive(Args)]
+pub struct Import {
+    #[command(flatten)]
+    pub file: SceneFile,
+    /// The World to make or update, named NAME.world.json
+    #[arg(short, long)]
+    pub output: PathBuf,
 }
 
 #[derive(Args)]
@@ -121,6 +167,52 @@ pub enum DeviceName {
     Cpu,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum TraversalName {
+    Bvh,
+    Loop,
+    Native,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum QualityName {
+    Fast,
+    Balanced,
+    High,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum AovName {
+    #[value(alias = "colour", alias = "beauty")]
+    Color,
+    Emission,
+    Direct,
+    Indirect,
+    Albedo,
+    #[value(alias = "shading-normal")]
+    Normal,
+    GeometricNormal,
+    Depth,
+    Position,
+    Uv,
+    #[value(alias = "id")]
+    Ids,
+    All,
+}
+
+#[derive(Clone)]
+pub enum EnvironmentChoice {
+    Even([f32; 3]),
+    Image(PathBuf),
+}
+
+fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
+    match text.split_once(',').map(|(x, y)| (x.trim().parse(), y.trim().parse())) {
+        Some((Ok(x), Ok(y))) => Ok([x, y]),
+        _ => Err("give a column and a row, counted from 0 at the top left, such as 320,240"),
+    }
+}
+
 fn size(text: &str) -> Result<[u32; 2], &'static str> {
     match text.split_once(['x', 'X']).map(|(width, height)| (width.trim().parse(), height.trim().parse())) {
         Some((Ok(width @ 1..), Ok(height @ 1..))) => Ok([width, height]),
@@ -137,7 +229,7 @@ fn sample_range(text: &str) -> Result<Range<u32>, &'static str> {
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above zero")
+    duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above zero, such as 30")
 }
 
 fn stops(text: &str) -> Result<f32, &'static str> {
@@ -150,6 +242,12 @@ fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
     parsed.and_then(|numbers| numbers.try_into().ok()).ok_or(format!("give {N} finite numbers, with commas between"))
 }
 
-fn environment(text: &str) -> Result<[f32; 3], String> {
-    if text == "none" { Ok([0.0; 3]) } else { numbers(text) }
+fn environment(text: &str) -> Result<EnvironmentChoice, String> {
+    match text {
+        "none" => Ok(EnvironmentChoice::Even([0.0; 3])),
+        _ if text.split(',').all(|part| part.trim().parse::<f32>().is_ok()) => {
+            numbers(text).map(EnvironmentChoice::Even)
+        }
+        _ => Ok(EnvironmentChoice::Image(text.into())),
+    }
 }

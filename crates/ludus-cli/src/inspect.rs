@@ -20,7 +20,13 @@ pub fn info(file: &SceneFile) -> Result<Outcome> {
         ("bounds", info.bounds.map_or("none".into(), |[min, max]| format!("{min:?} to {max:?}"))),
         (
             "settings",
-            format!("{}x{}, {} samples, depth {}", settings.width, settings.height, settings.samples, settings.depth),
+            match import.has_settings {
+                true => format!(
+                    "{}x{}, {} samples, depth {}",
+                    settings.width, settings.height, settings.samples, settings.depth
+                ),
+                false => "none".into(),
+            },
         ),
     ];
     let json = json!({
@@ -34,15 +40,20 @@ pub fn info(file: &SceneFile) -> Result<Outcome> {
         "textures": info.textures,
         "cameras": cameras,
         "bounds": info.bounds,
+        "settings": import.has_settings.then(|| json!({ "size": [settings.width, settings.height], "spp": settings.samples, "depth": settings.depth })),
     });
     Ok(Outcome { name: "info", json, text: table(&rows) })
 }
 
 pub fn adapters() -> Outcome {
     let (mut lines, mut json) = (Vec::new(), Vec::new());
-    for ludus::Adapter { name, backend, driver, is_hardware, .. } in ludus::adapters() {
-        lines.push(format!("{name} ({backend}): {}, {driver}", if is_hardware { "hardware" } else { "software" }));
-        json.push(json!({ "name": name, "backend": backend, "driver": driver, "hardware": is_hardware }));
+    for ludus::Adapter { name, backend, driver, is_hardware, has_ray_queries, .. } in ludus::adapters() {
+        let kind = if is_hardware { "hardware" } else { "software" };
+        lines.push(format!(
+            "{name} ({backend}): {kind}, {driver}{}",
+            if has_ray_queries { ", ray queries" } else { "" }
+        ));
+        json.push(json!({ "name": name, "backend": backend, "driver": driver, "hardware": is_hardware, "ray_queries": has_ray_queries }));
     }
     if lines.is_empty() {
         lines.push("There is no graphics adapter. Ludus renders on the CPU.".into());
@@ -61,6 +72,7 @@ pub fn compare(arguments: &Compare) -> Result<Outcome> {
         ("RMSE", "rmse", result.rmse),
         ("relative MSE", "relative_mse", result.relative_mse),
         ("MAPE", "mape", result.mape),
+        ("FLIP", "flip", image.flip(&reference)?),
     ];
     let text = table(&figures.map(|(label, _, value)| (label, (value as f32).to_string())));
     Ok(Outcome { name: "compare", json: figures.into_iter().map(|(_, key, value)| (key, value)).collect(), text })

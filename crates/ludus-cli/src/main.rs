@@ -1,23 +1,26 @@
 //! The `ludus` command. It reads arguments and prints; the `ludus` library does the rest.
 
 mod arguments;
+mod debug_pixel;
+mod images;
+mod import;
 mod inspect;
 mod output;
 mod render;
 mod staging;
 
 use arguments::{Arguments, Command};
-use clap::Parser;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let arguments = match Arguments::try_parse() {
+    let arguments = match Arguments::read() {
         Ok(arguments) => arguments,
         Err(error) => return output::misuse(&error),
     };
     let result = match &arguments.command {
         Command::Render(render) => render::run(render),
         Command::Info(scene) => inspect::info(scene),
+        Command::Import(import) => import::run(import),
         Command::Adapters => Ok(inspect::adapters()),
         Command::Compare(compare) => inspect::compare(compare),
     };

@@ -31,29 +31,34 @@ pub fn notes_json(notes: &[Note]) -> Value {
     notes.iter().map(ToString::to_string).collect()
 }
 
-fn print_json(name: &str, value: Value) {
-    let _ = writeln!(io::stdout(), "{}", json!({ "schema": SCHEMA, name: value }));
+fn print_json(name: &str, value: Value) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", json!({ "schema": SCHEMA, name: value }))
 }
 
 pub fn finish(result: Result<Outcome, Error>, as_json: bool) -> ExitCode {
-    match result {
+    let printed = match result {
         Ok(outcome) if as_json => print_json(outcome.name, outcome.json),
-        Ok(outcome) => drop(writeln!(io::stdout(), "{}", printable(&outcome.text))),
+        Ok(outcome) => writeln!(io::stdout(), "{}", printable(&outcome.text)),
         Err(error) => {
             tell(format_args!("error: {error}"));
             if as_json {
                 let location =
                     error.location().map(|at| json!({ "source": at.source, "line": at.line, "column": at.column }));
                 let code = format!("{:?}", error.code());
-                print_json(
+                let _ = print_json(
                     "error",
                     json!({ "code": code, "message": error.message(), "location": location, "help": error.help() }),
                 );
             }
             return ExitCode::FAILURE;
         }
-    }
-    ExitCode::SUCCESS
+    };
+    // A reader that has seen enough, such as `head`, closes the pipe.
+    let Some(error) = printed.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) else {
+        return ExitCode::SUCCESS;
+    };
+    tell(format_args!("error: cannot print the result: {error}"));
+    ExitCode::FAILURE
 }
 
 /// Prints what the argument parser has to say, which may be the help or the version.
@@ -62,7 +67,7 @@ pub fn misuse(error: &clap::Error) -> ExitCode {
     if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
         let text = error.to_string();
         let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        print_json(
+        let _ = print_json(
             "error",
             json!({ "code": "Usage", "message": message, "location": null, "help": "see ludus --help" }),
         );

@@ -1,50 +1,60 @@
 //! `ludus render`.
 
 use crate::arguments::{self, DeviceName};
+use crate::images::Outputs;
 use crate::output::{Outcome, notes_json, tell};
-use crate::staging;
+use crate::{debug_pixel, staging};
 use indicatif::{ProgressBar, ProgressStyle};
-use ludus::{Device, Error, ErrorCode, Image, Note, Render, Renderer, Result};
+use ludus::{Device, Note, Render, Renderer, Result};
 use serde_json::json;
 use std::time::{Duration, Instant};
 
 const PROGRESS_STEPS: u64 = 10_000;
 
 pub fn run(flags: &arguments::Render) -> Result<Outcome> {
-    Image::check_output(&flags.output)?;
+    let outputs = flags.output.as_ref().map(|path| Outputs::plan(path, flags)).transpose()?;
     let start = Instant::now();
     let mut import = staging::load(&flags.file)?;
+    let was_unlit = staging::light(&mut import, flags)?;
     let load_time = start.elapsed();
-    let renderer = Renderer::new(device(flags)?)?;
+    let renderer = Renderer::new(device(flags))?;
     let adapter = renderer.adapter();
     staging::apply_flags(&mut import, flags, adapter.as_ref().is_some_and(|adapter| adapter.is_hardware))?;
-    let was_unlit = staging::light(&mut import, flags)?;
-    let (settings, mut notes) = (import.settings, import.notes);
+    let (scene, settings, mut notes) = (import.scene, import.settings, import.notes);
     notes.iter().for_each(tell);
+    let mut note = |note: Note| {
+        tell(&note);
+        notes.push(note);
+    };
 
     let device_name =
         adapter.as_ref().map_or("cpu".into(), |adapter| format!("gpu: {} ({})", adapter.name, adapter.backend));
     let reason =
         if adapter.is_none() && matches!(flags.device, DeviceName::Auto) { ": there is no hardware GPU" } else { "" };
     tell(format_args!("rendering {}x{} on the {device_name}{reason}", settings.width, settings.height));
-    let mut render = renderer.start(&import.scene, &settings)?;
-    notes.extend(render.notes().into_iter().inspect(|note| tell(note)));
+    let mut render = renderer.start(&scene, &settings)?;
+    render.notes().into_iter().for_each(&mut note);
+    let (log, log_json) =
+        flags.debug_pixel.map(|pixel| debug_pixel::describe(&render, pixel, flags)).transpose()?.unzip();
 
-    let start = Instant::now();
-    advance_to_end(&mut render, flags.seconds)?;
-    let image = render.image()?;
-    let render_time = start.elapsed().as_secs_f64();
-    let is_png = flags.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-    let exposure =
-        flags.exposure.unwrap_or_else(|| if was_unlit && is_png { staging::brightening(&image) } else { 0.0 });
-    if exposure != 0.0 && flags.exposure.is_none() {
-        notes.push(Note::new(format!("little of the environment gets in, so --exposure {exposure} is used")));
-        notes.last().inspect(|note| tell(note));
+    let (mut lines, mut render_time) = (Vec::from_iter(log), 0.0);
+    if let Some(outputs) = &outputs {
+        let mut exposure = flags.exposure;
+        if outputs.need_light() {
+            let start = Instant::now();
+            advance_to_end(&mut render, flags.seconds)?;
+            let image = render.image()?;
+            render_time = start.elapsed().as_secs_f64();
+            if outputs.are_tone_mapped() && exposure.is_none() {
+                exposure = staging::review(&image, &scene, flags, was_unlit, &mut note);
+            }
+        }
+        outputs.write(&render, exposure.unwrap_or(0.0), &mut note)?;
+        lines.push(summary(outputs, &render, render_time));
     }
-    image.with_exposure(exposure).save(&flags.output)?;
 
     let (progress, statistics) = (render.progress(), render.statistics());
-    let json = json!({
+    let mut json = json!({
         "device": device_name,
         "paths": progress.paths,
         "seconds": {
@@ -58,26 +68,31 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
         "spp": progress.samples,
         "stored_triangles": statistics.stored_triangles,
         "gpu_bytes": { "geometry": statistics.gpu_geometry_bytes, "textures": statistics.gpu_texture_bytes },
+        "files": Vec::from_iter(outputs.iter().flat_map(|outputs| &outputs.paths).map(|path| path.display().to_string())),
     });
-    let (output, speed) = (flags.output.display(), progress.paths as f64 / render_time / 1e6);
-    let text = format!(
-        "wrote {output}: {} samples a pixel in {render_time:.2} s, {speed:.1} million paths a second",
-        progress.samples
-    );
-    Ok(Outcome { name: "render", json, text })
+    if let Some(log) = log_json {
+        json["debug_pixel"] = log;
+    }
+    Ok(Outcome { name: "render", json, text: lines.join("\n") })
 }
 
-fn device(flags: &arguments::Render) -> Result<Device> {
+fn summary(outputs: &Outputs, render: &Render, seconds: f64) -> String {
+    let files: Vec<String> = outputs.paths.iter().map(|path| path.display().to_string()).collect();
+    let (files, progress) = (files.join(", "), render.progress());
+    let speed = progress.paths as f64 / seconds / 1e6;
+    match progress.samples {
+        0 => format!("wrote {files}"),
+        1 => format!("wrote {files}: 1 sample a pixel in {seconds:.2} s, {speed:.2} million paths a second"),
+        count => format!("wrote {files}: {count} samples a pixel in {seconds:.2} s, {speed:.2} million paths a second"),
+    }
+}
+
+fn device(flags: &arguments::Render) -> Device {
     match (flags.device, &flags.adapter) {
-        (DeviceName::Cpu, Some(_)) => Err(Error::new(
-            ErrorCode::InvalidSettings,
-            "--device cpu uses no adapter",
-            "leave out --adapter, or --device",
-        )),
-        (_, Some(name)) => Ok(Device::Named(name.clone())),
-        (DeviceName::Auto, None) => Ok(Device::Auto),
-        (DeviceName::Gpu, None) => Ok(Device::Gpu),
-        (DeviceName::Cpu, None) => Ok(Device::Cpu),
+        (_, Some(name)) => Device::Named(name.clone()),
+        (DeviceName::Auto, None) => Device::Auto,
+        (DeviceName::Gpu, None) => Device::Gpu,
+        (DeviceName::Cpu, None) => Device::Cpu,
     }
 }
 

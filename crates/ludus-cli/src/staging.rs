@@ -1,7 +1,7 @@
 //! From a scene file and the flags to what is rendered. Whatever is assumed on the user's behalf gets a note.
 
-use crate::arguments::{FilterName, Render, SamplerName, SceneFile};
-use ludus::{Camera, Error, ErrorCode, Filter, Image, Import, Note, Result, Sampler, Scene};
+use crate::arguments::{EnvironmentChoice, FilterName, Render, SamplerName, SceneFile, TraversalName};
+use ludus::{Camera, Environment, Error, ErrorCode, Filter, Image, Import, Note, Result, Sampler, Scene, Traversal};
 
 pub fn load(file: &SceneFile) -> Result<Import> {
     let import = ludus::load(&file.scene)?;
@@ -32,6 +32,11 @@ pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) -> Re
     settings.sampler = match flags.sampler {
         SamplerName::Sobol => Sampler::Sobol,
         SamplerName::Philox => Sampler::Philox,
+    };
+    settings.traversal = match flags.traversal {
+        TraversalName::Bvh => Traversal::Bvh,
+        TraversalName::Loop => Traversal::Loop,
+        TraversalName::Native => Traversal::Native,
     };
     import.settings.camera = Some(choose_camera(import, flags)?);
     Ok(())
@@ -72,18 +77,41 @@ pub fn light(import: &mut Import, flags: &Render) -> Result<bool> {
             "the scene has no light, so a neutral environment is added; --environment chooses another",
         ));
     }
-    if let Some(radiance) = flags.environment.or(is_unlit.then_some([1.0; 3])) {
-        let mut builder = import.scene.edit();
-        builder.set_environment(radiance)?;
-        import.scene = builder.build();
-    }
+    let environment = match &flags.environment {
+        Some(EnvironmentChoice::Even(radiance)) => Environment::from(*radiance),
+        Some(EnvironmentChoice::Image(path)) => Environment::open(path)?,
+        None if is_unlit => Environment::from([1.0; 3]),
+        None => import.scene.environment(),
+    };
+    let mut builder = import.scene.edit();
+    builder
+        .set_environment(flags.environment_rotation.into_iter().flatten().fold(environment, Environment::rotated))?;
+    import.scene = builder.build();
     Ok(is_unlit)
 }
 
-/// The stops that bring a dim picture's mean up to a middle tone. A room that is lit only by the neutral environment,
-/// through its windows, needs a few.
-pub fn brightening(image: &Image) -> f32 {
+/// Looks at a picture that is meant for a screen, and returns the stops to brighten it by, if any. A room that is lit
+/// only by the neutral environment, through its windows, needs a few. A model whose one light is its own small lamp
+/// needs an environment, which is the user's to choose.
+pub fn review(
+    image: &Image,
+    scene: &Scene,
+    flags: &Render,
+    was_unlit: bool,
+    note: &mut impl FnMut(Note),
+) -> Option<f32> {
     let values = image.pixels().as_flattened();
     let mean = values.iter().map(|&value| f64::from(value)).sum::<f64>() / values.len() as f64;
-    ((0.25 / mean).log2().clamp(0.0, 8.0) * 2.0).round() as f32 / 2.0
+    let stops = ((0.25 / mean).log2().clamp(0.0, 8.0) * 2.0).round() as f32 / 2.0;
+    if was_unlit && stops > 0.0 {
+        note(Note::new(format!("little of the environment gets in, so --exposure {stops} is used")));
+        return Some(stops);
+    }
+    let dark = values.iter().filter(|&&value| value < 0.01).count();
+    if flags.environment.is_none() && scene.environment().is_black() && dark * 10 > values.len() * 8 {
+        note(Note::new(
+            "most of the picture is black, as the scene has only its own lights; --environment 1,1,1 adds more",
+        ));
+    }
+    None
 }

@@ -100,3 +100,96 @@ fn info_counts_triangles_for_each_instance() {
     let info = ludus(&folder_with(&[]), "info builtin:cornell-box").json["info"].take();
     assert_eq!(["triangles", "instances", "materials", "lights"].map(|key| info[key].as_u64().unwrap()), [36, 3, 4, 1]);
 }
+
+#[test]
+fn aovs_go_to_one_image_to_layers_or_to_more_files() {
+    let folder = folder_with(&[]);
+    let run = |flags: &str| ludus(&folder, &format!("{SMALL} --device cpu {flags}")).json["render"].take();
+    let pixel = |name: &str| ludus::Image::open(folder.path().join(name)).unwrap().pixels()[24 * 8 + 12];
+    assert_eq!(run("--aov depth -o depth.pfm")["paths"], 0);
+    assert_eq!(
+        run("--aov direct,indirect --aov depth -o a.pfm")["files"],
+        json!(["a.pfm", "a.direct.pfm", "a.indirect.pfm", "a.depth.pfm"])
+    );
+    assert!((pixel("a.direct.pfm")[0] + pixel("a.indirect.pfm")[0] - pixel("a.pfm")[0]).abs() < 1e-6);
+    assert!(pixel("depth.pfm") == pixel("a.depth.pfm") && pixel("depth.pfm")[0] > 3.0);
+    assert_eq!((run("--aov all -o all.exr")["files"].take(), pixel("all.exr")), (json!(["all.exr"]), pixel("a.pfm")));
+    let layers = String::from_utf8_lossy(&std::fs::read(folder.path().join("all.exr")).unwrap()).into_owned();
+    assert!(
+        ["emission.R", "albedo.G", "normal.B", "geometric-normal.R", "position.R", "uv.G", "ids.B"]
+            .iter()
+            .all(|name| layers.contains(name))
+    );
+}
+
+#[test]
+fn a_pixel_is_debugged_without_an_image() {
+    let folder = folder_with(&[]);
+    let log = ludus(&folder, &format!("{SMALL} --device cpu --debug-pixel 12,8 --samples 2..4")).json["render"]["debug_pixel"].take();
+    let kinds =
+        Vec::from_iter(log["paths"][1]["steps"].as_array().unwrap().iter().map(|step| step["kind"].as_str().unwrap()));
+    assert!(
+        log["paths"][1]["sample"] == 3 && kinds.starts_with(&["camera", "hit", "shade", "light", "scatter"]),
+        "{log}"
+    );
+    assert_eq!(ludus(&folder, &format!("{SMALL} --device cpu --debug-pixel 24,8")).code, 1);
+}
+
+#[test]
+fn a_strict_import_writes_no_world_that_has_a_loss() {
+    let folder = folder_with(&[("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl gone\nf 1 2 3")]);
+    assert_eq!(ludus(&folder, "import a.obj -o a.world.json --strict").json["error"]["code"], "Loss");
+    assert_eq!(
+        [(); 2].map(|()| ludus(&folder, "import a.obj -o a.world.json").json["import"]["updated"].take()),
+        [false, true]
+    );
+    assert_eq!(ludus(&folder, "info a.world.json").json["info"]["triangles"], 1);
+}
+
+#[test]
+fn without_the_denoiser_nothing_is_rendered() {
+    let run = ludus_with(&folder_with(&[]), &format!("{SMALL} --denoise -o a.png"), &[("LUDUS_OIDN", "absent")]);
+    assert!(
+        run.json["error"]["code"] == "Denoiser" && run.stderr.contains("install") && !run.stderr.contains("rendering")
+    );
+}
+
+#[test]
+fn denoising_cuts_the_error_and_leaves_a_capture_raw() {
+    if std::env::var_os("LUDUS_OIDN").is_none() {
+        // Written past the test harness's capture, so that it is seen.
+        return std::io::Write::write_all(&mut std::io::stderr(), b"skipped: LUDUS_OIDN is not set\n").unwrap();
+    }
+    let folder = folder_with(&[]);
+    // The lamp is out of sight: the error at its edge would outweigh all of the noise.
+    let render = |flags: &str| {
+        assert_eq!(
+            ludus(&folder, &format!("render builtin:cornell-box --size 64x64 --look-at 0,1.2,1.5,0,0.3,0 {flags}"))
+                .code,
+            0
+        )
+    };
+    let error = |name: &str| ludus(&folder, &format!("compare {name} clean.exr")).json["compare"].take();
+    render("--spp 256 --seed 1 --device cpu -o clean.exr");
+    render("--spp 2 --device cpu -o noisy.exr");
+    let noisy = error("noisy.exr");
+    for flags in ["--device gpu", "--device cpu --denoise-quality fast", "--device cpu --denoise-quality high"] {
+        render(&format!("--spp 2 --denoise {flags} -o denoised.exr"));
+        let denoised = error("denoised.exr");
+        let gain = |figure: &str| noisy[figure].as_f64().unwrap() / denoised[figure].as_f64().unwrap();
+        assert!(gain("relative_mse") > 5.0 && gain("flip") > 1.2, "{noisy} against {denoised}");
+    }
+    render("--spp 2 --device cpu --denoise -o raw.luhdr");
+    assert_eq!(error("raw.luhdr"), noisy);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_that_is_a_link_is_written_through() {
+    let folder = folder_with(&[("target.pfm", "old")]);
+    std::os::unix::fs::symlink("target.pfm", folder.path().join("link.pfm")).unwrap();
+    assert_eq!(ludus(&folder, &format!("{SMALL} --device cpu -o link.pfm")).code, 0);
+    assert!(
+        folder.path().join("link.pfm").is_symlink() && ludus::Image::open(folder.path().join("target.pfm")).is_ok()
+    );
+}

@@ -4,6 +4,8 @@ use ludus_scene::{Error, ErrorCode, Result};
 use std::sync::{Arc, Mutex, PoisonError};
 use wgpu::{BufferUsages, Limits};
 
+pub const RAY_QUERIES: wgpu::Features = wgpu::Features::EXPERIMENTAL_RAY_QUERY;
+
 #[derive(Clone, Debug)]
 pub struct Gpu {
     pub device: wgpu::Device,
@@ -24,7 +26,16 @@ impl Gpu {
     }
 
     pub async fn with_limits(adapter: &wgpu::Adapter, required_limits: Limits) -> Result<Self> {
-        let descriptor = wgpu::DeviceDescriptor { label: Some("ludus"), required_limits, ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("ludus"),
+            required_limits,
+            required_features: adapter.features() & RAY_QUERIES,
+            // SAFETY: this accepts that wgpu's ray queries may have faults. Only the native traversal calls them, and
+            // only when it is asked for.
+            #[allow(unsafe_code)]
+            experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
+            ..Default::default()
+        };
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(device_error)?;
         let failure = Arc::new(Mutex::new(None));
         let record = {

@@ -9,6 +9,6 @@ mod readback;
 
 pub use adapter::{AdapterChoice, adapters, is_hardware};
 pub use binding::buffer_type;
-pub use device::Gpu;
+pub use device::{Gpu, RAY_QUERIES};
 pub use readback::Readback;
 pub use wgpu;

@@ -23,7 +23,7 @@ fn cornell_box() -> Result<SceneBuilder> {
     let white = scene.add_material(named("white", [0.73, 0.71, 0.68]))?;
     let red = scene.add_material(named("red", [0.63, 0.065, 0.05]))?;
     let green = scene.add_material(named("green", [0.14, 0.45, 0.09]))?;
-    let emission = Emission { radiance: Vec3::new(34.0, 30.0, 25.0).into(), two_sided: false };
+    let emission = Emission::new(Vec3::new(34.0, 30.0, 25.0), false);
     let lamp = scene.add_material(Material { emission, ..named("lamp", [0.0; 3]) })?;
 
     let mut room = MeshData::default();
@@ -34,11 +34,11 @@ fn cornell_box() -> Result<SceneBuilder> {
         room.append(&shapes::quad(corner, u, v), slot);
     }
     room.append(&shapes::quad(Vec3::new(-0.25, 1.995, -0.2), 0.25 * x, 0.2 * z), 3);
-    let room = scene.add_mesh(Mesh::new(room)?.into(), vec![white, red, green, lamp])?;
+    let room = scene.add_named_mesh("room", Mesh::new(room)?.into(), vec![white, red, green, lamp])?;
     scene.add_instance(Instance { name: "room".into(), ..Instance::new(room, DAffine3::IDENTITY) })?;
 
     let block = Mesh::new(shapes::cuboid(Vec3::new(-0.3, 0.0, -0.3), Vec3::new(0.3, 0.6, 0.3)))?;
-    let block = scene.add_mesh(block.into(), vec![white])?;
+    let block = scene.add_named_mesh("block", block.into(), vec![white])?;
     for (name, stretch, turn, place) in
         [("short block", 1.0, -0.3, [0.34, 0.0, 0.37]), ("tall block", 2.0, 0.32, [-0.34, 0.0, -0.3])]
     {

@@ -1,7 +1,7 @@
 //! Choosing an importer, and what they all return.
 
 use crate::report::{Locate, Report};
-use crate::source::{Folder, extension, read_named};
+use crate::source::{Folder, read_named, unpack, unpacked_extension};
 use crate::{Note, Source, builtin};
 use ludus_scene::{Error, ErrorCode, Filter, Location, Mesh, MeshData, Result, Scene};
 use std::path::Path;
@@ -29,17 +29,26 @@ pub fn import(source: &dyn Source, path: &Path) -> Result<Import> {
     if let Some(name) = path.to_str().and_then(|text| text.strip_prefix("builtin:")) {
         return builtin::make(name);
     }
-    let bytes = read_named(source, path)?;
+    import_bytes(source, path, read_named(source, path)?)
+}
+
+pub(crate) fn import_bytes(source: &dyn Source, path: &Path, bytes: Vec<u8>) -> Result<Import> {
+    let bytes = unpack(path, bytes)?;
     let folder = Folder::of(source, path);
-    let imported = match extension(path).as_str() {
+    let imported = match unpacked_extension(path).as_str() {
         #[cfg(feature = "pbrt")]
         "pbrt" => crate::pbrt::import(folder, path, bytes),
         #[cfg(feature = "gltf")]
         "gltf" | "glb" => crate::gltf::import(folder, path, &bytes),
+        #[cfg(feature = "obj")]
+        "obj" => crate::obj::import(folder, path, &bytes),
+        #[cfg(feature = "ply")]
+        "ply" => crate::ply::import(folder, path, &bytes),
+        "json" => crate::world::import(source, path, &bytes),
         other => Err(Error::new(
             ErrorCode::Unsupported,
             format!("no importer reads \".{other}\" files"),
-            "give a .pbrt, .gltf or .glb file, or builtin:cornell-box",
+            "give a .pbrt, .gltf, .glb, .obj, .ply or .world.json file, or builtin:cornell-box",
         )),
     };
     imported.map_err(|error| error.at(Location::file(path)))

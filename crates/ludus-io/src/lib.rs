@@ -3,21 +3,31 @@
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
 // Each importer uses a different part of what they share.
-#![cfg_attr(not(all(feature = "gltf", feature = "pbrt")), allow(dead_code, unused_imports, unused_variables))]
+#![cfg_attr(
+    not(all(feature = "gltf", feature = "obj", feature = "pbrt")),
+    allow(dead_code, unused_imports, unused_variables)
+)]
 
 mod builtin;
+pub mod flip;
 #[cfg(feature = "gltf")]
 mod gltf;
 pub mod images;
 mod import;
+mod json;
 pub mod metrics;
+#[cfg(feature = "obj")]
+mod obj;
 #[cfg(feature = "pbrt")]
 mod pbrt;
-#[cfg(feature = "pbrt")]
+#[cfg(feature = "ply")]
 mod ply;
+#[cfg(any(feature = "obj", feature = "ply"))]
+mod polygon;
 mod report;
 mod source;
 mod whole_file;
+pub mod world;
 
 pub use import::{Import, Preferences, import};
 pub use report::Note;

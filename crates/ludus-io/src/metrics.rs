@@ -50,7 +50,7 @@ pub fn difference(image: &Raster, reference: &Raster) -> Result<Raster> {
     Ok(Raster { width: image.width, height: image.height, pixels })
 }
 
-fn check_sizes(a: &Raster, b: &Raster) -> Result<()> {
+pub fn check_sizes(a: &Raster, b: &Raster) -> Result<()> {
     if (a.width, a.height) == (b.width, b.height) {
         return Ok(());
     }

@@ -1,13 +1,20 @@
 //! PLY meshes, in text or either byte order.
 
-use glam::{Vec2, Vec3};
-use ludus_scene::{Error, Location, MeshData, Result};
+use crate::images::Encoding as ImageEncoding;
+use crate::import::finish_mesh;
+use crate::polygon::triangulate;
+use crate::report::{PURPLE, Report};
+use crate::source::Folder;
+use crate::{Import, Preferences};
+use glam::{DAffine3, Vec2, Vec3};
+use ludus_math::color::linear_from_srgb;
+use ludus_scene::{Error, Instance, Location, Material, MeshData, Paint, Result, SceneBuilder, Surface, TextureMap};
 use ply_rs_bw::parser::{ParseError, Parser, Reader};
 use ply_rs_bw::ply::{ElementDef, Encoding, Property, PropertyAccess, PropertyAccessResult};
 use std::path::Path;
 
 /// The names of the vertex properties that we read, in the order of [`Vertex`].
-const PROPERTIES: [&[&str]; 8] = [
+const PROPERTIES: [&[&str]; 11] = [
     &["x"],
     &["y"],
     &["z"],
@@ -16,7 +23,12 @@ const PROPERTIES: [&[&str]; 8] = [
     &["nz"],
     &["u", "s", "texture_u", "texture_s"],
     &["v", "t", "texture_v", "texture_t"],
+    &["red", "r", "diffuse_red"],
+    &["green", "g", "diffuse_green"],
+    &["blue", "b", "diffuse_blue"],
 ];
+
+const FIRST_COLOR: usize = 8;
 
 struct Vertex([f32; PROPERTIES.len()]);
 
@@ -26,9 +38,14 @@ impl PropertyAccess for Vertex {
     }
 
     fn set_property(&mut self, name: &str, property: Property) -> PropertyAccessResult {
+        let white = match property {
+            Property::Float(_) | Property::Double(_) => 1.0,
+            Property::UShort(_) => 65535.0,
+            _ => 255.0,
+        };
         match (PROPERTIES.iter().position(|names| names.contains(&name)), property.to_f32_lossy()) {
             (Some(place), Some(value)) => {
-                self.0[place] = value;
+                self.0[place] = if place < FIRST_COLOR { value } else { linear_from_srgb(value / white) };
                 PropertyAccessResult::Set
             }
             (Some(_), None) => PropertyAccessResult::UnsupportedType,
@@ -55,7 +72,40 @@ impl PropertyAccess for Face {
     }
 }
 
-pub fn read(path: &Path, bytes: &[u8]) -> Result<MeshData> {
+pub struct Ply {
+    pub mesh: MeshData,
+    /// From a `TextureFile` comment, as MeshLab writes it.
+    texture_file: Option<String>,
+}
+
+/// One matte object: in its vertex colours or its texture, or else grey.
+pub fn import(folder: Folder, path: &Path, bytes: &[u8]) -> Result<Import> {
+    let (Ply { mut mesh, texture_file }, place) = (read(path, bytes)?, Location::file(path));
+    let (mut scene, mut report) = (SceneBuilder::default(), Report::default());
+    let mut reflectance = Paint::from(Vec3::splat(if mesh.colors.is_empty() { 0.5 } else { 1.0 }));
+    match texture_file.map(|name| (folder.read_texture(&name, ImageEncoding::Srgb), name)) {
+        Some((_, name)) if mesh.uvs.is_empty() => {
+            report.loss(&place, format!("the texture \"{name}\" is dropped: the vertices have no texture coordinates"));
+        }
+        Some((Ok(texture), _)) => reflectance = TextureMap::new(scene.add_texture(texture.into())).into(),
+        Some((Err(error), _)) => {
+            report.broken(&place, &error);
+            (reflectance, mesh.colors) = (PURPLE.into(), Vec::new());
+        }
+        None => {}
+    }
+    if mesh.triangles.is_empty() {
+        report.loss(&place, "the mesh has no faces, and points are not rendered");
+    }
+    mesh.uvs.iter_mut().for_each(|uv| uv.y = 1.0 - uv.y);
+    let material =
+        scene.add_material(Material { name: "default".into(), ..Surface::Diffuse { reflectance }.into() })?;
+    let mesh = scene.add_named_mesh("mesh", finish_mesh(mesh, &mut report, &place)?, vec![material])?;
+    scene.add_instance(Instance { name: "mesh".into(), ..Instance::new(mesh, DAffine3::IDENTITY) })?;
+    Ok(Import { scene: scene.build(), preferences: Preferences::default(), notes: report.notes })
+}
+
+pub fn read(path: &Path, bytes: &[u8]) -> Result<Ply> {
     const HELP: &str = "the file may be cut short; export the mesh again";
     let unreadable = |error: ParseError, is_text: bool| {
         let line = error.line().filter(|_| is_text).map(|line| line as u32);
@@ -78,12 +128,21 @@ pub fn read(path: &Path, bytes: &[u8]) -> Result<MeshData> {
         } else {
             let faces = Parser::new().read_payload_for_element(&mut reader, element, &header).map_err(unreadable)?;
             for Face(corners) in faces.iter().filter(|_| element.name == "face") {
-                mesh.triangles.extend((2..corners.len()).map(|last| [corners[0], corners[last - 1], corners[last]]));
+                if let [a, b, c] = corners[..] {
+                    mesh.triangles.push([a, b, c]);
+                    continue;
+                }
+                // An index out of range is refused below.
+                let position = |&index: &u32| mesh.positions.get(index as usize).copied().unwrap_or(Vec3::NAN);
+                let triangles = triangulate(&corners.iter().map(position).collect::<Vec<_>>());
+                mesh.triangles.extend(triangles.iter().map(|triangle| triangle.map(|place| corners[place])));
             }
         }
     }
     mesh.check().map_err(|error| error.at(Location::file(path)))?;
-    Ok(mesh)
+    let texture_file =
+        header.comments.iter().find_map(|comment| Some(comment.strip_prefix("TextureFile ")?.trim().into()));
+    Ok(Ply { mesh, texture_file })
 }
 
 fn set_vertices(mesh: &mut MeshData, element: &ElementDef, vertices: &[Vertex]) {
@@ -98,5 +157,8 @@ fn set_vertices(mesh: &mut MeshData, element: &ElementDef, vertices: &[Vertex]) 
     }
     if has(6..8) {
         mesh.uvs = vertices.iter().map(|vertex| Vec2::from_slice(&vertex.0[6..])).collect();
+    }
+    if has(FIRST_COLOR..PROPERTIES.len()) {
+        mesh.colors = vertices.iter().map(|vertex| Vec3::from_slice(&vertex.0[FIRST_COLOR..]).extend(1.0)).collect();
     }
 }

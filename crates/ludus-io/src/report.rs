@@ -46,6 +46,11 @@ pub(crate) struct Report {
 /// A place that is worked out only if a note needs it.
 pub(crate) trait Locate {
     fn locate(&self) -> Location;
+
+    /// What is there, where the file has no lines to say so.
+    fn subject(&self) -> Option<&str> {
+        None
+    }
 }
 
 impl Locate for Location {
@@ -73,6 +78,10 @@ impl Report {
             self.notes[index].count += 1;
         } else {
             self.seen.insert(message.clone(), self.notes.len());
+            let message = match place.subject().filter(|subject| !message.starts_with(subject)) {
+                Some(subject) => format!("{subject}: {message}"),
+                None => message,
+            };
             self.notes.push(Note { message, location: Some(place.locate()), count: 1, is_loss });
         }
     }

@@ -1,8 +1,9 @@
 //! Where files come from. Importers read every byte through a [`Source`], so they also run where there is no disk.
 
-use ludus_scene::{Error, ErrorCode, Result};
+use crate::images::{Encoding, decode_texture};
+use ludus_scene::{Error, ErrorCode, Location, Result, Texture};
 use std::collections::HashMap;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 /// A provider of whole files.
@@ -63,6 +64,11 @@ impl<'a> Folder<'a> {
         Self { source, path: scene_file.parent().unwrap_or(Path::new("")) }
     }
 
+    /// The folder of another file from the same source.
+    pub fn beside(&self, file: &'a Path) -> Self {
+        Self::of(self.source, file)
+    }
+
     /// Scenes written on Windows separate folders with backslashes.
     pub fn locate(&self, name: &str) -> PathBuf {
         self.path.join(name.replace('\\', "/"))
@@ -75,17 +81,39 @@ impl<'a> Folder<'a> {
             Error::new(ErrorCode::Io, format!("cannot read \"{name}\": {error}"), help)
         })
     }
+
+    pub fn read_texture(&self, name: &str, encoding: Encoding) -> Result<Texture> {
+        decode_texture(Path::new(name), &self.read(name)?, encoding).map_err(|error| error.about(name))
+    }
 }
 
 /// Reads a file that the user named.
 pub(crate) fn read_named(source: &dyn Source, path: &Path) -> Result<Vec<u8>> {
     source.read(path).map_err(|error| {
         Error::new(ErrorCode::Io, format!("cannot read the file: {error}"), "check its path and its permissions")
-            .at(ludus_scene::Location::file(path))
+            .at(Location::file(path))
     })
 }
 
 /// The extension in lower case, without its dot.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The extension, or the one before `.gz`.
+pub(crate) fn unpacked_extension(path: &Path) -> String {
+    if extension(path) == "gz" { extension(&path.with_extension("")) } else { extension(path) }
+}
+
+/// The content of a file, which is compressed if its name ends in `.gz`.
+pub(crate) fn unpack(path: &Path, bytes: Vec<u8>) -> Result<Vec<u8>> {
+    if extension(path) != "gz" {
+        return Ok(bytes);
+    }
+    let mut unpacked = Vec::new();
+    flate2::read::MultiGzDecoder::new(&bytes[..]).read_to_end(&mut unpacked).map_err(|error| {
+        Error::malformed(format!("cannot decompress the file: {error}"), "it may be cut short; copy it again")
+            .at(Location::file(path))
+    })?;
+    Ok(unpacked)
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 pub fn unwritable(path: &Path, reason: impl std::fmt::Display) -> Error {
-    let help = "name a file in a folder that exists, and that you may write to";
+    let help = "name a file in a folder that exists, has room, and lets you write";
     Error::new(ErrorCode::Io, format!("cannot write the file: {reason}"), help).at(Location::file(path))
 }
 
@@ -23,7 +23,8 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 
 #[cfg(not(target_family = "wasm"))]
 fn replace(path: &Path, bytes: Option<&[u8]>) -> io::Result<()> {
-    let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+    // A link is written through, not replaced.
+    let mut file = atomic_write_file::AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
     let Some(bytes) = bytes else { return file.discard() };
     io::Write::write_all(&mut file, bytes)?;
     file.commit()

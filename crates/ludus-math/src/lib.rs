@@ -7,6 +7,7 @@ pub mod color;
 pub mod distribution;
 pub mod frame;
 pub mod random;
+pub mod sphere_map;
 pub mod sum;
 pub mod warp;
 

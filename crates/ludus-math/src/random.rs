@@ -44,10 +44,33 @@ impl PixelSampler {
         }
     }
 
-    /// The same two dimensions, in `[0, 1)`.
+    /// A seed for choices that gain nothing from stratification. Each `purpose` of each sample has its own.
+    #[inline]
+    pub fn hashed_seed(&self, sample: u32, purpose: u32) -> u32 {
+        mix_bits(mix_bits(self.scramble ^ sample.wrapping_mul(0x85eb_ca6b)).wrapping_add(purpose))
+    }
+
+    /// The same two dimensions as [`Self::bits`], in `[0, 1)`.
     #[inline]
     pub fn pair(&self, sample: u32, pair: u32) -> Vec2 {
         Vec2::from(self.bits(sample, pair).map(unit_float))
+    }
+}
+
+/// Cheap numbers in sequence from one seed, for a walk that needs an unknown count of them.
+#[derive(Clone, Debug)]
+pub struct HashedNumbers(pub u32);
+
+impl HashedNumbers {
+    #[inline]
+    pub fn next_float(&mut self) -> f32 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9);
+        unit_float(mix_bits(self.0))
+    }
+
+    #[inline]
+    pub fn next_pair(&mut self) -> Vec2 {
+        Vec2::new(self.next_float(), self.next_float())
     }
 }
 

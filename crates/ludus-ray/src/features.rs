@@ -1,51 +1,56 @@
 //! The constants that specialise a kernel, so that a scene pays only for what it uses.
 
 use crate::packing::Packed;
-use ludus_math::random::Sampler;
-use ludus_scene::{Integral, Material};
+use glam::Vec3;
+use ludus_scene::{Integral, Material, Roughness, Surface};
 use ludus_trace::RayScene;
 use ludus_trace::catalog::Source;
 use ludus_trace::triangle::SMOOTH;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Features {
-    switches: Vec<(&'static str, bool)>,
-    surface_kinds: u32,
-    stack_size: u32,
+/// The module `ludus::features`, but for the switches that depend on the kernel.
+pub fn features(scene: &RayScene, packed: &Packed) -> String {
+    let RayScene { scene, geometry, catalog, .. } = scene;
+    let any_material = |test: fn(&Material) -> bool| scene.materials.values().any(test);
+    let any_source = |test: fn(&Source) -> bool| catalog.sources.iter().any(test);
+    let switches = [
+        ("HAS_SHARED_MESHES", geometry.has_shared_meshes()),
+        ("HAS_SMOOTH_NORMALS", geometry.triangles.iter().any(|triangle| triangle.tag() & SMOOTH != 0)),
+        ("HAS_FLOAT_TEXTURES", !packed.pools.floats.is_empty()),
+        ("HAS_RANGED_MAPS", any_material(|material| material.maps().any(|map| map.range != [Vec3::ZERO, Vec3::ONE]))),
+        ("HAS_CUT_OUTS", any_material(|material| material.opacity.is_some())),
+        ("HAS_MEDIA", any_material(|material| material.media.is_some())),
+        ("HAS_ROUGH_INTERFACES", any_material(has_rough_interface)),
+        ("HAS_SOURCES", !catalog.sources.is_empty()),
+        ("HAS_MANY_SOURCES", catalog.sources.len() > 1),
+        ("HAS_MESH_LIGHTS", any_source(|source| matches!(source, Source::Mesh(_)))),
+        ("HAS_ANALYTIC_LIGHTS", any_source(|source| matches!(source, Source::Analytic(_)))),
+        ("HAS_ENVIRONMENT", any_source(|source| matches!(source, Source::Environment))),
+        ("HAS_ENVIRONMENT_MAP", catalog.texels.is_some()),
+    ];
+    let numbers = [
+        ("SURFACE_KINDS", packed.surface_kinds),
+        // Rounded up, so that a small edit seldom needs a new kernel.
+        ("STACK_SIZE", geometry.stack_size.next_multiple_of(8)),
+        ("ROULETTE_DEPTH", Integral::ROULETTE_DEPTH),
+    ];
+    let mut text = String::from("#define_import_path ludus::features\n");
+    text.extend(switches.map(switch));
+    text.extend(numbers.map(|(name, value)| format!("const {name}: u32 = {value}u;\n")));
+    text
 }
 
-impl Features {
-    pub fn of(scene: &RayScene, packed: &Packed) -> Self {
-        let RayScene { scene, geometry, catalog } = scene;
-        let any_material = |test: fn(&Material) -> bool| scene.materials.values().any(test);
-        let any_source = |test: fn(&Source) -> bool| catalog.sources.iter().any(test);
-        let switches = vec![
-            ("HAS_SHARED_MESHES", geometry.has_shared_meshes()),
-            ("HAS_SMOOTH_NORMALS", geometry.triangles.iter().any(|triangle| triangle.tag() & SMOOTH != 0)),
-            ("HAS_TEXTURES", any_material(|material| material.maps().next().is_some())),
-            ("HAS_FLOAT_TEXTURES", !packed.pools.floats.is_empty()),
-            ("HAS_EMISSION_MAPS", any_material(|material| material.emission.radiance.map.is_some())),
-            ("HAS_SOURCES", !catalog.sources.is_empty()),
-            ("HAS_MANY_SOURCES", catalog.sources.len() > 1),
-            ("HAS_MESH_LIGHTS", any_source(|source| matches!(source, Source::Mesh(_)))),
-            ("HAS_ANALYTIC_LIGHTS", any_source(|source| matches!(source, Source::Analytic(_)))),
-            ("HAS_ENVIRONMENT", any_source(|source| matches!(source, Source::Environment))),
-        ];
-        // Rounded up, so that a small edit seldom needs a new kernel.
-        Self { switches, surface_kinds: packed.surface_kinds, stack_size: geometry.stack_size.next_multiple_of(8) }
-    }
+pub fn switch((name, value): (&str, bool)) -> String {
+    format!("const {name}: bool = {value};\n")
+}
 
-    /// The module `ludus::features`.
-    pub fn wgsl(&self, sampler: Sampler) -> String {
-        let switches = self.switches.iter().copied().chain([("USE_SOBOL", sampler == Sampler::Sobol)]);
-        let numbers = [
-            ("BSDF_KINDS", self.surface_kinds),
-            ("STACK_SIZE", self.stack_size),
-            ("ROULETTE_DEPTH", Integral::ROULETTE_DEPTH),
-        ];
-        let mut text = String::from("#define_import_path ludus::features\n");
-        text.extend(switches.map(|(name, value)| format!("const {name}: bool = {value};\n")));
-        text.extend(numbers.map(|(name, value)| format!("const {name}: u32 = {value}u;\n")));
-        text
-    }
+fn has_rough_interface(material: &Material) -> bool {
+    let is_rough = |roughness: &Roughness| roughness.widths.iter().any(|width| width.factor > 0.0);
+    material.coat.is_some_and(|coat| is_rough(&coat.roughness))
+        || match &material.surface {
+            Surface::Dielectric { roughness, .. } => is_rough(roughness),
+            Surface::MetallicRoughness { roughness, transmission, .. } => {
+                roughness.factor > 0.0 && transmission.factor > 0.0
+            }
+            _ => false,
+        }
 }

@@ -1,23 +1,46 @@
 //! The compiled kernels of a render.
 
-use crate::features::Features;
-use crate::layout::loader;
-use crate::storage::Paging;
-use crate::{GpuScene, records};
+use crate::GpuScene;
+use crate::features::switch;
 use ludus_gpu::{Gpu, buffer_type};
 use ludus_math::random::Sampler;
-use ludus_scene::Result;
-use ludus_shader::{Source, compose, naga};
+use ludus_scene::{Result, Traversal};
+use ludus_shader::{Source, compose, naga, traversal_module};
 use wgpu::BufferBindingType::{Storage, Uniform};
 
 const RENDER: Source = Source { file: "render.wgsl", text: include_str!("../wgsl/render.wgsl") };
 const RESOLVE: Source = Source { file: "resolve.wgsl", text: include_str!("../wgsl/resolve.wgsl") };
+pub(crate) const QUERY: Source = Source { file: "query.wgsl", text: include_str!("../wgsl/query.wgsl") };
+
+/// The modules that a scene generates. Scenes whose modules are equal share their kernels.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SceneSource {
+    pub features: String,
+    pub storage: String,
+    pub tables: String,
+    pub traversal: Traversal,
+}
+
+impl SceneSource {
+    pub fn compose(&self, kernel: Source, sampler: Sampler, has_masks: bool) -> Result<naga::Module> {
+        let switches = [("USE_SOBOL", sampler == Sampler::Sobol), ("HAS_MASKS", has_masks)].map(switch).concat();
+        let features = self.features.clone() + &switches;
+        let [features, storage, tables] =
+            [("features", &features), ("storage", &self.storage), ("tables", &self.tables)]
+                .map(|(file, text)| Source { file, text });
+        // A kernel must enable what its imports enable.
+        let preamble = if self.traversal == Traversal::Native { "enable wgpu_ray_query;\n" } else { "" };
+        let kernel = Source { text: &format!("{preamble}{}", kernel.text), ..kernel };
+        compose(kernel, &[features, storage, tables, traversal_module(self.traversal)])
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Kernel {
     pub(crate) render: wgpu::ComputePipeline,
     pub(crate) resolve: wgpu::ComputePipeline,
-    specialization: (Features, Paging, Sampler),
+    source: SceneSource,
+    sampler: Sampler,
 }
 
 impl Kernel {
@@ -25,30 +48,17 @@ impl Kernel {
         let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
         let render_layout = gpu.bind_group_layout(&[Uniform, Uniform, write, write].map(buffer_type));
         let resolve_layout = gpu.bind_group_layout(&[Uniform, read, write].map(buffer_type));
-        let module = render_module(&scene.features, &scene.paging, sampler)?;
-        let render = gpu.compute_pipeline("render", module, &[&scene.layout, &render_layout]);
+        let module = scene.source.compose(RENDER, sampler, false)?;
+        let render = gpu.compute_pipeline("render", module, &scene.layouts(&render_layout));
         let resolve = gpu.compute_pipeline("resolve", compose(RESOLVE, &[])?, &[&resolve_layout]);
         gpu.check()?;
-        Ok(Self { render, resolve, specialization: (scene.features.clone(), scene.paging.clone(), sampler) })
+        Ok(Self { render, resolve, source: scene.source.clone(), sampler })
     }
 
     /// Whether this kernel serves another scene too.
     pub fn fits(&self, scene: &GpuScene, sampler: Sampler) -> bool {
-        self.specialization == (scene.features.clone(), scene.paging.clone(), sampler)
+        self.source == scene.source && self.sampler == sampler
     }
-}
-
-fn render_module(features: &Features, paging: &Paging, sampler: Sampler) -> Result<naga::Module> {
-    let tables = [
-        "#define_import_path ludus::tables\n#import ludus::storage::{header, record_row}\n".into(),
-        "#import ludus::records::{Light, Map, Material, Placement}\n".into(),
-        loader::<records::Material>(),
-        loader::<records::Map>(),
-        loader::<records::Placement>(),
-        loader::<records::Light>(),
-    ];
-    let generated = [("features", features.wgsl(sampler)), ("storage", paging.wgsl()), ("tables", tables.concat())];
-    compose(RENDER, &generated.each_ref().map(|(file, text)| Source { file, text }))
 }
 
 #[cfg(test)]
@@ -56,6 +66,7 @@ mod tests {
     use super::*;
     use crate::layout::Record;
     use crate::packing::Packed;
+    use crate::{features::features, records, storage::Paging};
     use ludus_shader::struct_layout;
 
     fn assert_twins<R: Record>(module: &naga::Module) {
@@ -67,8 +78,16 @@ mod tests {
     #[test]
     fn kernels_validate_without_a_gpu_and_host_structs_match_their_twins() {
         let scene = ludus_trace::RayScene::new(&Default::default()).unwrap();
-        let features = Features::of(&scene, &Packed::new(&scene));
-        let module = render_module(&features, &Paging::new([100; 4], 64), Sampler::Sobol).unwrap();
+        let packed = Packed::new(&scene);
+        let (features, storage) = (features(&scene, &packed), Paging::new([100; 4], 64).wgsl());
+        let mut source = SceneSource { features, storage, tables: packed.loaders, traversal: Traversal::Bvh };
+        let module = source.compose(RENDER, Sampler::Sobol, false).unwrap();
+        for traversal in [Traversal::Loop, Traversal::Native] {
+            source.traversal = traversal;
+            let query = source.compose(QUERY, Sampler::Philox, true).unwrap();
+            assert_twins::<records::Query>(&query);
+            assert_twins::<records::Answer>(&query);
+        }
         assert_twins::<records::SceneHeader>(&module);
         assert_twins::<records::Material>(&module);
         assert_twins::<records::Map>(&module);

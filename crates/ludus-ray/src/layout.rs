@@ -8,11 +8,15 @@ use std::fmt::Write;
 
 /// A type that a record can hold.
 pub trait Field {
+    const IS_INTEGER: bool = false;
+
     /// A WGSL expression for the field, given one for each of its words.
     fn from_words(word: &dyn Fn(usize) -> String) -> String;
 }
 
 impl Field for u32 {
+    const IS_INTEGER: bool = true;
+
     fn from_words(word: &dyn Fn(usize) -> String) -> String {
         word(0)
     }
@@ -26,6 +30,8 @@ impl Field for f32 {
 
 /// A vector, or a matrix as an array of its columns.
 impl<T: Field, const N: usize> Field for [T; N] {
+    const IS_INTEGER: bool = T::IS_INTEGER;
+
     fn from_words(word: &dyn Fn(usize) -> String) -> String {
         let stride = size_of::<T>() / 4;
         let elements: Vec<_> = (0..N).map(|index| T::from_words(&|k| word(index * stride + k))).collect();
@@ -37,6 +43,7 @@ impl<T: Field, const N: usize> Field for [T; N] {
 pub struct FieldLayout {
     pub name: &'static str,
     pub offset: usize,
+    pub is_integer: bool,
     pub from_words: fn(&dyn Fn(usize) -> String) -> String,
 }
 
@@ -62,6 +69,7 @@ macro_rules! records {
             const FIELDS: &[$crate::layout::FieldLayout] = &[$($crate::layout::FieldLayout {
                 name: stringify!($field),
                 offset: std::mem::offset_of!($name, $field),
+                is_integer: <$ty as $crate::layout::Field>::IS_INTEGER,
                 from_words: <$ty as $crate::layout::Field>::from_words,
             }),*];
         }
@@ -70,7 +78,12 @@ macro_rules! records {
 pub(crate) use records;
 
 /// The WGSL function `load_NAME(index)`, for a table whose first row is in the header's field `NAMEs`.
-pub fn loader<R: Record>() -> String {
+///
+/// An integer that is zero in every record, or all ones in every record, becomes a constant. That is how a kernel
+/// loses the code for a map or a feature that no record uses.
+pub fn loader<R: Record>(records: &[R]) -> String {
+    let words: &[u32] = bytemuck::cast_slice(records);
+    let is_always = |place: usize, value: u32| words.iter().skip(place).step_by(4 * R::ROWS).all(|&word| word == value);
     let (name, table) = (R::NAME, R::NAME.to_lowercase());
     let mut text = format!("fn load_{table}(index: u32) -> {name} {{\n");
     for row in 0..R::ROWS {
@@ -79,7 +92,13 @@ pub fn loader<R: Record>() -> String {
     }
     text += &format!("    var record: {name};\n");
     for field in R::FIELDS {
-        let word = |k: usize| format!("row_{}_words[{}]", (field.offset / 4 + k) / 4, (field.offset / 4 + k) % 4);
+        let word = |k: usize| {
+            let place = field.offset / 4 + k;
+            match [0, u32::MAX].into_iter().find(|&value| field.is_integer && is_always(place, value)) {
+                Some(constant) => format!("{constant}u"),
+                None => format!("row_{}_words[{}]", place / 4, place % 4),
+            }
+        };
         let _ = writeln!(text, "    record.{} = {};", field.name, (field.from_words)(&word));
     }
     text + "    return record;\n}\n"

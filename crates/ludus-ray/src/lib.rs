@@ -9,7 +9,10 @@ mod features;
 mod film;
 mod kernel;
 mod layout;
+mod materials;
+mod native;
 mod packing;
+mod queries;
 mod records;
 mod scene;
 mod storage;
@@ -18,5 +21,6 @@ mod tracer;
 
 pub use film::PendingImage;
 pub use kernel::Kernel;
+pub use queries::GpuQueries;
 pub use scene::{GpuScene, Memory};
 pub use tracer::GpuTracer;

@@ -1,14 +1,20 @@
 //! Flattens a scene's tables into rows and words.
 
-use crate::layout::Record;
-use crate::records::{self, LightKind, NONE, SurfaceKind};
+use crate::layout::{Record, loader};
+use crate::records::{self, LightKind, NONE};
 use crate::texel_pool::TexelPools;
 use bytemuck::Pod;
 use glam::{Affine3A, Mat4, Vec3};
 use ludus_math::distribution::Distribution;
-use ludus_scene::{ConeFalloff, Emitter, Material, Metal, Model, Paint, Scalar, Surface, TextureFilter, TextureMap};
+use ludus_math::sphere_map::SphereMap;
+use ludus_scene::{ConeFalloff, Emitter, Model, Texture, TextureFilter, TextureId, TextureMap};
 use ludus_trace::RayScene;
 use ludus_trace::catalog::Source;
+
+const TABLES_PREAMBLE: &str = "#define_import_path ludus::tables
+#import ludus::records::{Light, Map, Material, Placement}
+#import ludus::storage::{header, record_row}
+";
 
 /// Everything that a kernel reads besides the hierarchy and its triangles.
 pub struct Packed<'a> {
@@ -18,26 +24,31 @@ pub struct Packed<'a> {
     /// Vertex data, material slots and distributions.
     pub words: Vec<u32>,
     pub pools: TexelPools<'a>,
-    /// A bit for each [`SurfaceKind`] in use.
+    /// A bit for each [`records::SurfaceKind`] in use.
     pub surface_kinds: u32,
+    /// The module `ludus::tables`.
+    pub loaders: String,
     scene: &'a RayScene,
     maps: Vec<records::Map>,
+}
+
+pub fn rows_of(transform: Affine3A) -> [[f32; 4]; 3] {
+    [0, 1, 2].map(|row| Mat4::from(transform).row(row).to_array())
 }
 
 impl<'a> Packed<'a> {
     pub fn new(scene: &'a RayScene) -> Self {
         let (header, rows, words, pools, maps) = Default::default();
-        let mut packed = Self { header, rows, words, pools, surface_kinds: 0, scene, maps };
-        let RayScene { scene, geometry, catalog } = scene;
-        let materials = scene.materials.rows().iter().zip(&catalog.pmf_over_area).map(|(material, &pmf_over_area)| {
-            records::Material {
-                pmf_over_area,
-                ..material.as_ref().map(|material| packed.material(material)).unwrap_or_default()
-            }
-        });
-        let materials: Vec<_> = materials.collect();
+        let loaders = TABLES_PREAMBLE.into();
+        let mut packed = Self { header, rows, words, pools, surface_kinds: 0, loaders, scene, maps };
+        let RayScene { scene, geometry, catalog, .. } = scene;
+        let materials = scene.materials.values().zip(&catalog.pmf_over_area);
+        let materials: Vec<_> = materials
+            .map(|(material, &pmf_over_area)| records::Material { pmf_over_area, ..packed.material(material) })
+            .collect();
         let placements = packed.placements();
         let lights: Vec<_> = catalog.sources.iter().map(|source| packed.light(source)).collect();
+        let sky = packed.sky();
         let maps = std::mem::take(&mut packed.maps);
         packed.header = records::SceneHeader {
             environment: scene.environment.radiance.into(),
@@ -48,13 +59,16 @@ impl<'a> Packed<'a> {
             maps: packed.table(&maps),
             placements: packed.table(&placements),
             lights: packed.table(&lights),
-            padding: [],
+            flattened_count: geometry.flattened_count as u32,
+            placement_count: placements.len() as u32,
+            ..sky
         };
         packed
     }
 
-    /// Appends records, and returns their first row.
+    /// Appends records and their loader, and returns their first row.
     fn table<R: Record>(&mut self, records: &[R]) -> u32 {
+        self.loaders += &loader(records);
         self.rows.extend_from_slice(bytemuck::cast_slice(records));
         (self.rows.len() - records.len() * R::ROWS) as u32
     }
@@ -70,10 +84,13 @@ impl<'a> Packed<'a> {
         [self.array(&distribution.cumulative), self.array(&distribution.guide), distribution.guide_shift]
     }
 
-    fn map(&mut self, map: Option<TextureMap>, channel: u8) -> u32 {
-        let Some(map) = map else { return NONE };
-        let texture = &self.scene.scene.textures[map.texture];
-        let (format, first_texel) = self.pools.place(map.texture, texture);
+    /// The index of a map's record, or [`NONE`].
+    pub fn map(&mut self, map: Option<TextureMap>, channel: u8) -> u32 {
+        map.map_or(NONE, |map| self.map_of(&self.scene.scene.textures[map.texture], &map, channel))
+    }
+
+    fn map_of(&mut self, texture: &'a Texture, map: &TextureMap, channel: u8) -> u32 {
+        let (format, first_texel) = self.pools.place(texture);
         let [u_axis, v_axis, origin] = map.image_from_uv.to_cols_array_2d();
         self.maps.push(records::Map {
             u_axis,
@@ -83,81 +100,72 @@ impl<'a> Packed<'a> {
             wrap: map.wrap.map(|wrap| wrap as u32),
             first_texel,
             format,
+            black: map.range[0].into(),
             nearest: (map.filter == TextureFilter::Nearest).into(),
+            white: map.range[1].into(),
             channel: channel.into(),
+            second_uvs: map.second_uvs.into(),
             padding: [0; _],
         });
         self.maps.len() as u32 - 1
     }
 
-    fn paint(&mut self, paint: &Paint) -> ([f32; 3], u32) {
-        (paint.factor.into(), self.map(paint.map, 0))
-    }
-
-    fn scalar(&mut self, scalar: &Scalar) -> (f32, u32) {
-        (scalar.factor, self.map(scalar.map, scalar.channel))
-    }
-
-    fn material(&mut self, material: &Material) -> records::Material {
-        let mut record =
-            records::Material { color_map: NONE, roughness_map: NONE, metallic_map: NONE, ..Default::default() };
-        (record.emission, record.emission_map) = self.paint(&material.emission.radiance);
-        record.emitting_sides = u32::from(material.emits()) * (1 + u32::from(material.emission.two_sided));
-        let kind = match &material.surface {
-            Surface::Diffuse { reflectance } => {
-                (record.color, record.color_map) = self.paint(reflectance);
-                SurfaceKind::Diffuse
-            }
-            Surface::Conductor { metal: Metal::Index { eta, k }, alpha } => {
-                (record.eta, record.k, record.roughness) = (eta.to_array(), k.to_array(), *alpha);
-                SurfaceKind::Conductor
-            }
-            Surface::Conductor { metal: Metal::Reflectance(reflectance), alpha } => {
-                ((record.color, record.color_map), record.roughness) = (self.paint(reflectance), *alpha);
-                self.surface_kinds |= 1 << SurfaceKind::Conductor as u32;
-                SurfaceKind::TintedConductor
-            }
-            Surface::Dielectric { eta } => {
-                record.eta = [*eta; 3];
-                SurfaceKind::Dielectric
-            }
-            Surface::ThinDielectric { eta } => {
-                record.eta = [*eta; 3];
-                SurfaceKind::ThinDielectric
-            }
-            Surface::MetallicRoughness { base_color, metallic, roughness } => {
-                (record.color, record.color_map) = self.paint(base_color);
-                (record.metallic, record.metallic_map) = self.scalar(metallic);
-                (record.roughness, record.roughness_map) = self.scalar(roughness);
-                SurfaceKind::MetallicRoughness
-            }
+    /// A header that describes only the environment's map.
+    fn sky(&mut self) -> records::SceneHeader {
+        let RayScene { scene, catalog, .. } = self.scene;
+        let Some((map, texels)) = scene.environment.map.as_ref().zip(catalog.texels.as_ref()) else {
+            return records::SceneHeader::default();
         };
-        self.surface_kinds |= 1 << kind as u32;
-        records::Material { kind: kind as u32, ..record }
+        let first_word = self.words.len();
+        let columns: Vec<_> = texels.columns.iter().map(|row| self.distribution(row)).collect();
+        records::SceneHeader {
+            world_from_sky: rows_of(Affine3A::from_mat3(map.world_from_map)),
+            sky_columns: columns[0],
+            sky_row_words: ((self.words.len() - first_word) / columns.len()) as u32,
+            sky_rows: self.distribution(&texels.rows),
+            sky_map: self.map_of(&map.texture, &TextureMap::new(TextureId(0)), 0),
+            is_equal_area: (map.layout == SphereMap::EqualArea).into(),
+            ..Default::default()
+        }
+    }
+
+    /// Where a mesh's indices and attributes begin.
+    fn vertex_data(&mut self, model: &Model) -> [u32; 6] {
+        let mesh = model.mesh.data();
+        let mut firsts = [
+            NONE,
+            self.array(&mesh.normals),
+            self.array(&mesh.uvs),
+            self.array(&mesh.second_uvs),
+            self.array(&mesh.colors),
+            self.array(&mesh.tangents),
+        ];
+        if firsts != [NONE; 6] {
+            firsts[0] = self.array(&mesh.triangles);
+        }
+        firsts
     }
 
     fn placements(&mut self) -> Vec<records::Placement> {
         let RayScene { scene, geometry, .. } = self.scene;
         let slots = self.array(&geometry.slot_materials.iter().map(|material| material.0).collect::<Vec<_>>());
-        let mut vertex_data = |model: &Model| {
-            let mesh = model.mesh.data();
-            let indices = if mesh.normals.is_empty() && mesh.uvs.is_empty() { &[][..] } else { &mesh.triangles };
-            [self.array(indices), self.array(&mesh.normals), self.array(&mesh.uvs)]
-        };
-        let meshes: Vec<_> =
-            scene.meshes.rows().iter().map(|model| model.as_ref().map_or([NONE; 3], &mut vertex_data)).collect();
-        let rows = |transform: Affine3A| [0, 1, 2].map(|row| Mat4::from(transform).row(row).to_array());
+        let meshes: Vec<_> = scene.meshes.values().map(|model| self.vertex_data(model)).collect();
         let records = scene.instances.rows().iter().zip(&geometry.placements).map(|(instance, placement)| {
-            let [first_index, first_normal, first_uv] =
-                instance.as_ref().map_or([NONE; 3], |instance| meshes[instance.mesh.0 as usize]);
+            let [first_index, first_normal, first_uv, first_second_uv, first_color, first_tangent] =
+                instance.as_ref().map_or([NONE; 6], |instance| meshes[instance.mesh.0 as usize]);
             records::Placement {
-                world_from_object: rows(placement.world_from_object),
-                object_from_world: rows(placement.object_from_world),
+                world_from_object: rows_of(placement.world_from_object),
+                object_from_world: rows_of(placement.object_from_world),
                 first_index,
                 first_normal,
                 first_uv,
+                first_second_uv,
+                first_color,
+                first_tangent,
                 first_slot: slots.wrapping_add(placement.first_slot),
                 root: placement.root,
+                triangles: placement.triangles,
+                mask: placement.mask.into(),
                 padding: [0; _],
             }
         });

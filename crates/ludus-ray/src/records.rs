@@ -1,4 +1,4 @@
-//! The host side of every struct that a kernel reads. `records.wgsl` and `render.wgsl` document the fields.
+//! The host side of every struct that a kernel reads. The WGSL twins document the fields.
 
 use crate::layout::records;
 
@@ -7,11 +7,14 @@ pub const NONE: u32 = u32::MAX;
 #[derive(Clone, Copy, Debug)]
 pub enum SurfaceKind {
     Diffuse,
+    DiffuseTransmission,
     Conductor,
-    TintedConductor,
+    DiffuseConductorMix,
     Dielectric,
     ThinDielectric,
+    Sheet,
     MetallicRoughness,
+    Mix,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -25,31 +28,66 @@ pub enum LightKind {
 
 records! {
     struct SceneHeader {
+        world_from_sky: [[f32; 4]; 3],
         environment: [f32; 3],
         environment_pmf: f32,
         selection: [u32; 3],
         root: u32,
+        sky_rows: [u32; 3],
+        sky_map: u32,
+        sky_columns: [u32; 3],
+        sky_row_words: u32,
         materials: u32,
         maps: u32,
         placements: u32,
         lights: u32,
-    } + 0
+        is_equal_area: u32,
+        flattened_count: u32,
+        placement_count: u32,
+    } + 1
 
     struct Material {
         color: [f32; 3],
         kind: u32,
         emitting_sides: u32,
         color_map: u32,
-        roughness_map: u32,
-        metallic_map: u32,
+        roughness: [f32; 2],
         eta: [f32; 3],
-        roughness: f32,
-        k: [f32; 3],
-        metallic: f32,
+        weight: f32,
+        second_color: [f32; 3],
+        is_tinted: u32,
         emission: [f32; 3],
-        emission_map: u32,
         pmf_over_area: f32,
-    } + 3
+        second_color_map: u32,
+        emission_map: u32,
+        weight_map: u32,
+        gltf_roughness_map: u32,
+        roughness_maps: [u32; 2],
+        is_squared: [u32; 2],
+        is_coated: u32,
+        needs_tangents: u32,
+        coat_eta: f32,
+        coat_thickness: f32,
+        coat_roughness: [f32; 2],
+        coat_roughness_maps: [u32; 2],
+        transmits: u32,
+        is_solid: u32,
+        transmission: f32,
+        transmission_map: u32,
+        has_opacity: u32,
+        alpha: f32,
+        alpha_map: u32,
+        cutoff: f32,
+        normal_map: u32,
+        height_map: u32,
+        parts: [u32; 2],
+        behind: [f32; 3],
+        has_media: u32,
+        in_front: [f32; 3],
+        relief_scale: f32,
+        is_unlit: u32,
+        is_hidden: u32,
+    } + 2
 
     struct Map {
         u_axis: [f32; 2],
@@ -59,9 +97,12 @@ records! {
         wrap: [u32; 2],
         first_texel: u32,
         format: u32,
+        black: [f32; 3],
         nearest: u32,
+        white: [f32; 3],
         channel: u32,
-    } + 2
+        second_uvs: u32,
+    } + 3
 
     struct Placement {
         world_from_object: [[f32; 4]; 3],
@@ -69,9 +110,14 @@ records! {
         first_index: u32,
         first_normal: u32,
         first_uv: u32,
+        first_second_uv: u32,
+        first_color: u32,
+        first_tangent: u32,
         first_slot: u32,
         root: u32,
-    } + 3
+        triangles: [u32; 2],
+        mask: u32,
+    } + 1
 
     struct Light {
         by_area: [u32; 3],
@@ -120,6 +166,23 @@ records! {
         bad_sample: [u32; 4],
         failures: u32,
         finished_paths: u32,
+    } + 2
+
+    struct Query {
+        origin: [f32; 3],
+        t_max: f32,
+        direction: [f32; 3],
+        mask: u32,
+        seed: u32,
+        wants_any: u32,
+    } + 2
+
+    struct Answer {
+        barycentric: [f32; 2],
+        t: f32,
+        triangle: u32,
+        instance: u32,
+        is_finished: u32,
     } + 2
 
     struct Resolved {

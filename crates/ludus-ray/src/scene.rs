@@ -1,15 +1,20 @@
 //! A scene on the device.
 
-use crate::features::Features;
+use crate::features::features;
+use crate::kernel::SceneSource;
+use crate::native;
 use crate::packing::Packed;
 use crate::storage::Paging;
 use ludus_gpu::{Gpu, buffer_type};
-use ludus_scene::{Error, ErrorCode, Result};
+use ludus_scene::{Error, ErrorCode, Result, Traversal};
 use ludus_trace::RayScene;
 use wgpu::{BindingResource, BindingType, BufferBindingType, BufferUsages};
 
 /// The storage buffers that the render kernel needs for itself: the film and the status.
 const KERNEL_BUFFERS: u32 = 2;
+
+/// The most triangles that one ray of the loop traversal may test. More would near a driver's watchdog.
+const MAX_LOOP_TRIANGLES: u64 = 1 << 20;
 
 /// Bytes on the device.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,15 +26,16 @@ pub struct Memory {
 
 #[derive(Clone, Debug)]
 pub struct GpuScene {
-    pub(crate) features: Features,
-    pub(crate) paging: Paging,
-    pub(crate) layout: wgpu::BindGroupLayout,
-    pub(crate) bind_group: wgpu::BindGroup,
+    pub(crate) source: SceneSource,
+    layout: wgpu::BindGroupLayout,
+    bind_group: wgpu::BindGroup,
+    native: Option<(wgpu::BindGroupLayout, wgpu::BindGroup)>,
     pub memory: Memory,
 }
 
 impl GpuScene {
-    pub fn new(gpu: &Gpu, scene: &RayScene) -> Result<Self> {
+    pub fn new(gpu: &Gpu, scene: &RayScene, traversal: Traversal) -> Result<Self> {
+        check_traversal(gpu, scene, traversal)?;
         let packed = Packed::new(scene);
         let arrays: [&[u8]; 4] = [
             bytemuck::cast_slice(&scene.geometry.nodes),
@@ -75,6 +81,38 @@ impl GpuScene {
         gpu.queue.submit([]);
         gpu.check()?;
         let memory = Memory { geometry: pages.iter().map(wgpu::Buffer::size).sum(), textures: byte_size + float_size };
-        Ok(Self { features: Features::of(scene, &packed), paging, layout, bind_group, memory })
+        let native = (traversal == Traversal::Native).then(|| native::build(gpu, &scene.geometry)).transpose()?;
+        let features = features(scene, &packed);
+        let source = SceneSource { features, storage: paging.wgsl(), tables: packed.loaders, traversal };
+        Ok(Self { source, layout, bind_group, native, memory })
+    }
+
+    pub fn traversal(&self) -> Traversal {
+        self.source.traversal
+    }
+
+    /// The layouts of a kernel whose own bindings are group 1.
+    pub(crate) fn layouts<'a>(&'a self, own: &'a wgpu::BindGroupLayout) -> Vec<&'a wgpu::BindGroupLayout> {
+        [&self.layout, own].into_iter().chain(self.native.iter().map(|(layout, _)| layout)).collect()
+    }
+
+    pub(crate) fn bind(&self, pass: &mut wgpu::ComputePass) {
+        pass.set_bind_group(0, &self.bind_group, &[]);
+        if let Some((_, structure)) = &self.native {
+            pass.set_bind_group(2, structure, &[]);
+        }
+    }
+}
+
+fn check_traversal(gpu: &Gpu, scene: &RayScene, traversal: Traversal) -> Result<()> {
+    let triangles = scene.scene.triangle_count();
+    match traversal {
+        Traversal::Native => native::check_support(gpu),
+        Traversal::Loop if triangles > MAX_LOOP_TRIANGLES => Err(Error::new(
+            ErrorCode::Capacity,
+            format!("the scene has {triangles} triangles, and on a GPU the loop traversal takes {MAX_LOOP_TRIANGLES}"),
+            "use --traversal bvh, or --device cpu",
+        )),
+        _ => Ok(()),
     }
 }

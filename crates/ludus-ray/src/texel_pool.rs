@@ -3,7 +3,7 @@
 //! Runs ignore the pool's rows and layers, so textures of any size pack without gaps and are never resized.
 
 use ludus_gpu::Gpu;
-use ludus_scene::{Error, ErrorCode, Result, Texels, Texture, TextureId};
+use ludus_scene::{Error, ErrorCode, Result, Texels, Texture};
 use std::collections::HashMap;
 
 /// The side of a layer: the least that any adapter allows.
@@ -19,18 +19,18 @@ pub struct Pool<'a> {
 pub struct TexelPools<'a> {
     pub bytes: Pool<'a>,
     pub floats: Pool<'a>,
-    placed: HashMap<TextureId, u32>,
+    placed: HashMap<*const Texture, u32>,
 }
 
 impl<'a> TexelPools<'a> {
     /// The texture's format, as `records.wgsl` numbers it, and its first texel.
-    pub fn place(&mut self, id: TextureId, texture: &'a Texture) -> (u32, u32) {
+    pub fn place(&mut self, texture: &'a Texture) -> (u32, u32) {
         let (format, pool) = match texture.texels() {
             Texels::Srgb8(_) => (0, &mut self.bytes),
             Texels::Linear8(_) => (1, &mut self.bytes),
             Texels::Float(_) => (2, &mut self.floats),
         };
-        let first = self.placed.entry(id).or_insert_with(|| {
+        let first = self.placed.entry(texture).or_insert_with(|| {
             let first = pool.texels;
             pool.runs.push(texture.texels().bytes());
             pool.texels += texture.size().map(u64::from).iter().product::<u64>();

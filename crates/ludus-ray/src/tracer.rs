@@ -4,7 +4,7 @@ use crate::film::{self, Page, PendingImage};
 use crate::records::{CameraRays, Dispatch, Status};
 use crate::{GpuScene, Kernel};
 use ludus_gpu::{Gpu, Readback, is_hardware};
-use ludus_scene::{Component, Error, ErrorCode, Integral, Result};
+use ludus_scene::{Component, Error, ErrorCode, Integral, Result, Traversal};
 use ludus_trace::film::BadSample;
 use ludus_trace::schedule::{BAND_ROWS, Batch, Schedule};
 use web_time::Instant;
@@ -55,7 +55,11 @@ impl GpuTracer {
         };
         let pages = film::allocate(gpu, integral)?.into_iter().map(bind).collect();
         gpu.check()?;
-        let first_batch_paths = if is_hardware(&gpu.info) { 1 << 18 } else { 1 << 13 };
+        let first_batch_paths = match integral.traversal {
+            Traversal::Loop => 1 << 8,
+            _ if is_hardware(&gpu.info) => 1 << 18,
+            _ => 1 << 13,
+        };
         let schedule = Schedule::new(integral.width, integral.height, first_batch_paths, MAX_PASS_SAMPLES);
         Ok(Self { gpu: gpu.clone(), scene, kernel, integral: integral.clone(), pages, status, schedule, running: None })
     }
@@ -96,7 +100,7 @@ impl GpuTracer {
             return Err(Error::new(
                 ErrorCode::Device,
                 message,
-                "lower the depth, update the driver, or use --device cpu",
+                "use --traversal bvh, lower the depth, update the driver, or use --device cpu",
             ));
         }
         Ok(())
@@ -129,7 +133,7 @@ impl GpuTracer {
         encoder.clear_buffer(&self.status, 0, None);
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.kernel.render);
-        pass.set_bind_group(0, &self.scene.bind_group, &[]);
+        self.scene.bind(&mut pass);
         for BoundPage { page, work, bind_group } in &self.pages {
             let dispatch = Dispatch {
                 size: [width, height],

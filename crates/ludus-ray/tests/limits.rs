@@ -14,20 +14,30 @@ use wgpu::Limits;
 /// The inside of a glowing ball, where no path escapes.
 fn furnace(albedo: f32, depth: u32, side: u32) -> (RayScene, Integral) {
     let mut builder = SceneBuilder::default();
-    let emission = Emission { radiance: Vec3::new(1.0, 2.0, 3.0).into(), two_sided: true };
+    let emission = Emission::new(Vec3::new(1.0, 2.0, 3.0), true);
     let material = builder.add_material(Material { emission, ..Material::diffuse(Vec3::splat(albedo)) }).unwrap();
     let ball = Mesh::new(shapes::sphere(1.0, [-1.0, 1.0], Sweep::full(48))).unwrap();
     let ball = builder.add_mesh(ball.into(), vec![material]).unwrap();
     builder.add_instance(Instance::new(ball, DAffine3::from_scale(DVec3::new(1.0, 2.0, 3.0)))).unwrap();
     let (camera, filter, sampler) = (Camera::new(DAffine3::IDENTITY), Filter::BOX, Sampler::Sobol);
-    let integral = Integral { camera, width: side, height: side, depth, filter, sampler, seed: 0, first_sample: 0 };
+    let integral = Integral {
+        camera,
+        width: side,
+        height: side,
+        depth,
+        filter,
+        sampler,
+        seed: 0,
+        first_sample: 0,
+        traversal: Default::default(),
+    };
     (RayScene::new(&builder.build()).unwrap(), integral)
 }
 
 fn render(limits: Limits, (scene, integral): &(RayScene, Integral), samples: u32) -> Result<Vec<Vec3>> {
     let adapter = pollster::block_on(AdapterChoice::Any.find())?;
     let gpu = pollster::block_on(Gpu::with_limits(&adapter, limits))?;
-    let scene = GpuScene::new(&gpu, scene)?;
+    let scene = GpuScene::new(&gpu, scene, integral.traversal)?;
     let kernel = Kernel::new(&gpu, &scene, integral.sampler)?;
     let mut tracer = GpuTracer::new(&gpu, scene, kernel, integral)?;
     while tracer.schedule().complete_samples < samples {

@@ -1,6 +1,5 @@
 //! Making and editing snapshots. Each step is checked as it is taken, and a refused step changes nothing.
 
-use crate::material::check_color;
 use crate::scene::Contents;
 use crate::{
     Camera, CameraId, Environment, Error, Instance, InstanceId, Light, LightId, MAX_COORDINATE, Material, MaterialId,
@@ -29,13 +28,26 @@ impl SceneBuilder {
     }
 
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
-        self.check_material(&material)?;
+        self.check_material(&material, MaterialId(self.materials.rows().len() as u32))?;
         Ok(self.0.materials.add(material))
     }
 
     pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<()> {
-        self.check_material(&material)?;
+        self.check_material(&material, id)?;
         self.0.materials.set(id, Some(material))
+    }
+
+    /// Adds all of another scene's materials, with their textures. Returns their ids here, in order.
+    pub fn adopt_materials(&mut self, other: &Scene) -> Vec<MaterialId> {
+        let (first_texture, first_material) = (self.textures.rows().len() as u32, self.materials.rows().len() as u32);
+        for texture in other.textures.values() {
+            self.add_texture(texture.clone());
+        }
+        other
+            .materials
+            .values()
+            .map(|material| self.0.materials.add(material.renumbered(first_texture, first_material)))
+            .collect()
     }
 
     /// Adds a mesh, with a default material for each slot.
@@ -47,7 +59,12 @@ impl SceneBuilder {
             ));
         }
         materials.iter().try_for_each(|&id| self.materials.get(id).map(drop))?;
-        Ok(self.0.meshes.add(Model { mesh, materials }))
+        Ok(self.0.meshes.add(Model { name: String::new(), mesh, materials }))
+    }
+
+    pub fn add_named_mesh(&mut self, name: &str, mesh: Arc<Mesh>, materials: Vec<MaterialId>) -> Result<MeshId> {
+        let id = self.add_mesh(mesh, materials)?;
+        self.0.meshes.set(id, Some(Model { name: name.into(), ..self.meshes[id].clone() })).map(|()| id)
     }
 
     pub fn add_instance(&mut self, instance: Instance) -> Result<InstanceId> {
@@ -87,13 +104,17 @@ impl SceneBuilder {
     }
 
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
-        check_color("environment's radiance", environment.radiance)?;
+        environment.check()?;
         self.0.environment = environment;
         Ok(())
     }
 
-    fn check_material(&self, material: &Material) -> Result<()> {
+    fn check_material(&self, material: &Material, id: MaterialId) -> Result<()> {
         material.check()?;
+        // This also rules out cycles, and so bounds the search for a mix's part.
+        if material.parts().iter().any(|&part| part >= id) {
+            return Err(Error::invalid_scene("a mix holds itself, or a later material", "add its parts before it"));
+        }
         material.maps().try_for_each(|map| self.textures.get(map.texture).map(drop))
     }
 

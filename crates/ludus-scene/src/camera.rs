@@ -1,6 +1,6 @@
 //! Cameras. In its own space a camera looks along -Z, with +Y up and +X to the right of the picture.
 
-use crate::material::check_range;
+use crate::check::check_range;
 use crate::{Bounds, Error, MAX_COORDINATE, Result, check_transform};
 use glam::{DAffine3, DMat4, DVec3, DVec4, Vec2};
 use serde::Serialize;
@@ -69,6 +69,15 @@ impl Camera {
         let handedness = self.world_from_camera.matrix3.determinant().signum();
         let world_from_camera = DAffine3::from_cols(right * handedness, back.cross(right), back, eye);
         Ok(Self { world_from_camera, ..self.clone() })
+    }
+
+    /// The world axis that is nearest to up.
+    pub fn upright_axis(&self) -> DVec3 {
+        let axes = self.world_from_camera.matrix3;
+        // A level camera's right is at right angles to the world's up, however far the camera is pitched.
+        let uprightness = axes.y_axis.normalize().abs() - axes.x_axis.normalize().abs();
+        let axis = DVec3::AXES[uprightness.max_position()];
+        axis * axis.dot(axes.y_axis).signum()
     }
 
     /// A three-quarter view that holds all of `bounds` in a picture of any shape.

@@ -31,6 +31,8 @@ pub enum ErrorCode {
     NonFinite,
     /// The caller stopped the render.
     Cancelled,
+    /// The denoiser is not installed, or it failed.
+    Denoiser,
 }
 
 /// A place in a file.

@@ -3,6 +3,19 @@
 use crate::{Camera, Error, ErrorCode, Filter, Result, Scene};
 use ludus_math::random::Sampler;
 
+/// How a ray finds what it hits. All give the same image, up to rounding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Traversal {
+    /// Ludus's own hierarchy, which runs everywhere.
+    #[default]
+    Bvh,
+    /// A test of every triangle, to check the others on small scenes.
+    Loop,
+    /// The GPU's ray queries, where the adapter has them.
+    Native,
+}
+
 /// What a render estimates, and with which numbers. The sample target is no part of it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Integral {
@@ -16,6 +29,7 @@ pub struct Integral {
     pub seed: u64,
     /// The number of each pixel's first sample.
     pub first_sample: u32,
+    pub traversal: Traversal,
 }
 
 impl Integral {

@@ -1,6 +1,6 @@
 //! Lights that are not surfaces. An emitting surface is a material.
 
-use crate::material::{check_color, check_range};
+use crate::check::{check_color, check_range};
 use crate::{Error, MAX_COORDINATE, Result};
 use glam::Vec3;
 use serde::Serialize;
@@ -59,17 +59,14 @@ impl Light {
             let help = "make the inner cone no wider than the outer one";
             return Err(Error::invalid_scene("the spot light's inner cone lies outside its outer cone", help));
         }
-        if let Emitter::Spot { direction, .. } | Emitter::Directional { direction } = &mut self.emitter {
+        // A unit direction is left as it is, so that a light survives being saved and read again bit for bit.
+        if let Emitter::Spot { direction, .. } | Emitter::Directional { direction } = &mut self.emitter
+            && !(1.0 - 1e-6..1.0 + 1e-6).contains(&direction.length_squared())
+        {
             *direction = direction.try_normalize().ok_or_else(|| {
                 Error::invalid_scene("the light has no direction", "aim it at a point other than its own position")
             })?;
         }
         Ok(self)
     }
-}
-
-/// The light that arrives from infinitely far away, equally from every direction.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Environment {
-    pub radiance: Vec3,
 }

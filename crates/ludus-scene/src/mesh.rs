@@ -1,7 +1,7 @@
 //! Indexed triangle meshes.
 
 use crate::{Error, Result};
-use glam::{DAffine3, Vec2, Vec3};
+use glam::{DAffine3, Vec2, Vec3, Vec4};
 use serde::{Serialize, Serializer};
 use std::sync::OnceLock;
 use xxhash_rust::xxh3::Xxh3;
@@ -16,6 +16,13 @@ pub struct MeshData {
     pub normals: Vec<Vec3>,
     /// One for each vertex.
     pub uvs: Vec<Vec2>,
+    /// One for each vertex.
+    pub second_uvs: Vec<Vec2>,
+    /// Linear RGBA, one for each vertex.
+    pub colors: Vec<Vec4>,
+    /// One for each vertex. The bitangent is W times the normal cross the tangent. Where W is zero, the frame follows
+    /// the triangle's texture coordinates.
+    pub tangents: Vec<Vec4>,
     /// The material slot of each triangle. Without them, every triangle is in slot 0.
     pub slots: Vec<u32>,
 }
@@ -23,16 +30,19 @@ pub struct MeshData {
 impl MeshData {
     /// Adds the triangles of `part`, all in one material slot.
     pub fn append(&mut self, part: &MeshData, slot: u32) {
-        fn extend<T: Copy + Default>(all: &mut Vec<T>, before: usize, part: &[T], added: usize) {
+        fn extend<T: Copy>(all: &mut Vec<T>, part: &[T], [before, added]: [usize; 2], absent: T) {
             if !all.is_empty() || !part.is_empty() {
-                all.resize(before, T::default());
+                all.resize(before, absent);
                 all.extend_from_slice(part);
-                all.resize(before + added, T::default());
+                all.resize(before + added, absent);
             }
         }
-        let (before, added) = (self.positions.len(), part.positions.len());
-        extend(&mut self.normals, before, &part.normals, added);
-        extend(&mut self.uvs, before, &part.uvs, added);
+        let counts @ [before, _] = [self.positions.len(), part.positions.len()];
+        extend(&mut self.normals, &part.normals, counts, Vec3::ZERO);
+        extend(&mut self.uvs, &part.uvs, counts, Vec2::ZERO);
+        extend(&mut self.second_uvs, &part.second_uvs, counts, Vec2::ZERO);
+        extend(&mut self.colors, &part.colors, counts, Vec4::ONE);
+        extend(&mut self.tangents, &part.tangents, counts, Vec4::ZERO);
         self.positions.extend_from_slice(&part.positions);
         self.slots.resize(self.triangles.len(), 0);
         self.triangles.extend(part.triangles.iter().map(|corners| corners.map(|index| index + before as u32)));
@@ -43,6 +53,7 @@ impl MeshData {
     pub fn reverse(&mut self) {
         self.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
         self.normals.iter_mut().for_each(|normal| *normal = -*normal);
+        self.tangents.iter_mut().for_each(|tangent| tangent.w = -tangent.w);
     }
 
     /// Moves the vertices. The same side of each triangle stays its front, even through a mirror.
@@ -54,35 +65,65 @@ impl MeshData {
         for normal in &mut self.normals {
             *normal = (for_normals * normal.as_dvec3()).normalize_or_zero().as_vec3();
         }
-        if new_from_old.matrix3.determinant() < 0.0 {
+        let handedness = new_from_old.matrix3.determinant().signum() as f32;
+        for tangent in &mut self.tangents {
+            let moved = new_from_old.transform_vector3(tangent.truncate().as_dvec3());
+            *tangent = moved.normalize_or_zero().as_vec3().extend(tangent.w * handedness);
+        }
+        if handedness < 0.0 {
             self.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
         }
     }
 
     /// Gives every corner a vertex of its own. The mesh must have passed [`Self::check`].
     pub fn unshare_vertices(&mut self) {
-        fn per_corner<T: Copy>(values: &mut Vec<T>, triangles: &[[u32; 3]]) {
+        let corners = std::mem::take(&mut self.triangles);
+        self.gather_vertices(corners.as_flattened());
+        self.triangles = (0..corners.len() as u32).map(|index| [0, 1, 2].map(|k| 3 * index + k)).collect();
+    }
+
+    /// Replaces the vertices with copies of those listed. The caller renumbers the triangles.
+    pub(crate) fn gather_vertices(&mut self, sources: &[u32]) {
+        fn gather<T: Copy>(values: &mut Vec<T>, sources: &[u32]) {
             if !values.is_empty() {
-                *values = triangles.as_flattened().iter().map(|&index| values[index as usize]).collect();
+                *values = sources.iter().map(|&index| values[index as usize]).collect();
             }
         }
-        per_corner(&mut self.positions, &self.triangles);
-        per_corner(&mut self.normals, &self.triangles);
-        per_corner(&mut self.uvs, &self.triangles);
-        self.triangles = (0..self.triangles.len() as u32).map(|index| [0, 1, 2].map(|k| 3 * index + k)).collect();
+        gather(&mut self.positions, sources);
+        gather(&mut self.normals, sources);
+        gather(&mut self.uvs, sources);
+        gather(&mut self.second_uvs, sources);
+        gather(&mut self.colors, sources);
+        gather(&mut self.tangents, sources);
+    }
+
+    /// The second set of texture coordinates, or the first.
+    #[inline]
+    pub fn uv_set(&self, second: bool) -> &[Vec2] {
+        if second { &self.second_uvs } else { &self.uvs }
+    }
+
+    /// Each vertex attribute's name, numbers, and numbers for each vertex.
+    fn attributes(&self) -> [(&'static str, &[f32], usize); 6] {
+        [
+            ("position", bytemuck::cast_slice(&self.positions), 3),
+            ("normal", bytemuck::cast_slice(&self.normals), 3),
+            ("texture coordinate", bytemuck::cast_slice(&self.uvs), 2),
+            ("second texture coordinate", bytemuck::cast_slice(&self.second_uvs), 2),
+            ("colour", bytemuck::cast_slice(&self.colors), 4),
+            ("tangent", bytemuck::cast_slice(&self.tangents), 4),
+        ]
     }
 
     /// Refuses arrays of unequal length, indices out of range, and numbers that are not finite.
     pub fn check(&self) -> Result<()> {
         let vertices = self.positions.len();
-        for (name, length, expected, each) in [
-            ("normals", self.normals.len(), vertices, "vertices"),
-            ("texture coordinates", self.uvs.len(), vertices, "vertices"),
-            ("material slots", self.slots.len(), self.triangles.len(), "triangles"),
-        ] {
+        let lengths = self.attributes().map(|(name, numbers, each)| (name, numbers.len() / each, vertices, "vertices"));
+        let slots = ("material slot", self.slots.len(), self.triangles.len(), "triangles");
+        for (name, length, expected, each) in lengths.into_iter().chain([slots]) {
             if length != 0 && length != expected {
-                let message = format!("the mesh has {length} {name} for {expected} {each}");
-                return Err(Error::invalid_scene(message, format!("give {expected} {name}, or none")));
+                let message = format!("the mesh has {length} {name}s for {expected} {each}");
+                return Err(Error::invalid_scene(message, format!("give {expected} {name}s, or none")));
             }
         }
         if let Some(place) = self.triangles.as_flattened().iter().position(|&index| index as usize >= vertices) {
@@ -92,13 +133,9 @@ impl MeshData {
                 "indices count from zero; correct the index, or export the mesh again",
             ));
         }
-        for (name, bad) in [
-            ("position", self.positions.iter().position(|value| !value.is_finite())),
-            ("normal", self.normals.iter().position(|value| !value.is_finite())),
-            ("texture coordinate", self.uvs.iter().position(|value| !value.is_finite())),
-        ] {
-            if let Some(vertex) = bad {
-                let message = format!("the {name} of vertex {vertex} is not finite");
+        for (name, numbers, each) in self.attributes() {
+            if let Some(place) = numbers.iter().position(|number| !number.is_finite()) {
+                let message = format!("the {name} of vertex {} is not finite", place / each);
                 return Err(Error::invalid_scene(message, "replace the number, or export the mesh again"));
             }
         }
@@ -120,6 +157,7 @@ impl Mesh {
     pub fn new(mut data: MeshData) -> Result<Self> {
         data.check()?;
         data.normals.iter_mut().for_each(|normal| *normal = normal.as_dvec3().normalize_or_zero().as_vec3());
+        data.colors.iter_mut().for_each(|color| *color = color.max(Vec4::ZERO));
         let slot_count = data.slots.iter().max().map_or(1, |last| last.saturating_add(1));
         let corners = data.triangles.as_flattened().iter().map(|&index| data.positions[index as usize]);
         let bounds = corners.fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[min, max], p| [min.min(p), max.max(p)]);
@@ -171,16 +209,11 @@ impl Mesh {
 impl Serialize for Mesh {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_u128(*self.digest.get_or_init(|| {
-            let MeshData { positions, triangles, normals, uvs, slots } = &self.data;
             let mut hasher = Xxh3::new();
-            let arrays: [&[u8]; _] = [
-                bytemuck::cast_slice(positions),
-                bytemuck::cast_slice(triangles),
-                bytemuck::cast_slice(normals),
-                bytemuck::cast_slice(uvs),
-                bytemuck::cast_slice(slots),
-            ];
-            for (tag, bytes) in arrays.into_iter().enumerate().filter(|(_, bytes)| !bytes.is_empty()) {
+            let attributes = self.data.attributes().map(|(_, numbers, _)| bytemuck::cast_slice(numbers));
+            let indices = [self.data.triangles.as_flattened(), &self.data.slots].map(bytemuck::cast_slice::<u32, u8>);
+            for (tag, bytes) in indices.into_iter().chain(attributes).enumerate().filter(|(_, bytes)| !bytes.is_empty())
+            {
                 hasher.update(bytemuck::bytes_of(&[tag as u64, bytes.len() as u64]));
                 hasher.update(bytes);
             }

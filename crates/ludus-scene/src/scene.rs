@@ -6,11 +6,14 @@ use crate::{
 };
 use glam::{BVec3, DAffine3, DVec3, Vec3};
 use serde::Serialize;
-use std::{collections::BTreeMap, ops::Deref, sync::Arc};
+use std::collections::{BTreeMap, BTreeSet};
+use std::{ops::Deref, sync::Arc};
 
 /// A mesh, with the default material of each of its slots.
 #[derive(Clone, Debug, Serialize)]
 pub struct Model {
+    #[serde(skip)]
+    pub name: String,
     pub mesh: Arc<Mesh>,
     pub materials: Vec<MaterialId>,
 }
@@ -24,11 +27,14 @@ pub struct Instance {
     pub world_from_object: DAffine3,
     /// Materials that replace the mesh's own, by slot.
     pub overrides: BTreeMap<u32, MaterialId>,
+    /// A ray query sees the instance if their masks share a bit. Renders see every instance.
+    #[serde(skip)]
+    pub mask: u8,
 }
 
 impl Instance {
     pub fn new(mesh: MeshId, world_from_object: DAffine3) -> Self {
-        Self { name: String::new(), mesh, world_from_object, overrides: BTreeMap::new() }
+        Self { name: String::new(), mesh, world_from_object, overrides: BTreeMap::new(), mask: u8::MAX }
     }
 }
 
@@ -107,6 +113,18 @@ impl Contents {
     pub fn materials_of<'a>(&'a self, instance: &'a Instance) -> impl Iterator<Item = MaterialId> + 'a {
         let defaults = self.meshes[instance.mesh].materials.iter();
         defaults.zip(0..).map(|(default, slot)| *instance.overrides.get(&slot).unwrap_or(default))
+    }
+
+    /// Whether a material, or anything that it mixes, passes a test.
+    pub fn any_part(&self, id: MaterialId, test: impl Fn(&Material) -> bool) -> bool {
+        let mut pending = BTreeSet::from([id]);
+        while let Some(id) = pending.pop_last() {
+            if test(&self.materials[id]) {
+                return true;
+            }
+            pending.extend(self.materials[id].parts());
+        }
+        false
     }
 
     /// Triangles, counted once for each instance.

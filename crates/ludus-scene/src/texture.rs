@@ -1,7 +1,7 @@
-//! Images that vary a material over a surface, and how each is laid on.
+//! Images, for materials and environments.
 
-use crate::{Error, Result, TextureId};
-use glam::{Affine2, Vec4};
+use crate::{Error, Result};
+use glam::Vec4;
 use ludus_math::color::linear_from_srgb;
 use serde::{Serialize, Serializer};
 use std::sync::{LazyLock, OnceLock};
@@ -48,7 +48,10 @@ impl Texture {
             && let Some(index) = texels.iter().position(|texel| !Vec4::from(*texel).is_finite())
         {
             let message = format!("texel ({}, {}) is not finite", index as u32 % width, index as u32 / width);
-            return Err(Error::invalid_scene(message, "paint over the texel, or save the image in 32-bit floats"));
+            return Err(Error::invalid_scene(
+                message,
+                "paint over it; if it overflowed 16-bit floats, save the image in 32",
+            ));
         }
         Ok(Self { size: [width, height], texels, digest: OnceLock::new() })
     }
@@ -76,10 +79,22 @@ impl Texture {
         }
     }
 
+    /// Every texel, in rows from the top.
+    pub fn iter(&self) -> impl Iterator<Item = Vec4> {
+        (0..self.size[1]).flat_map(move |y| (0..self.size[0]).map(move |x| self.texel(x, y)))
+    }
+
     pub fn mean(&self) -> Vec4 {
-        let [width, height] = self.size;
-        let sum: glam::DVec4 = (0..height).flat_map(|y| (0..width).map(move |x| self.texel(x, y).as_dvec4())).sum();
-        (sum / (f64::from(width) * f64::from(height))).as_vec4()
+        let sum: glam::DVec4 = self.iter().map(|texel| texel.as_dvec4()).sum();
+        (sum / (f64::from(self.size[0]) * f64::from(self.size[1]))).as_vec4()
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        self.iter().all(|texel| texel.w >= 1.0)
+    }
+
+    pub fn is_grey(&self) -> bool {
+        self.iter().all(|texel| texel.x == texel.y && texel.y == texel.z)
     }
 }
 
@@ -88,39 +103,5 @@ impl Serialize for Texture {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let digest = self.digest.get_or_init(|| xxhash_rust::xxh3::xxh3_128(self.texels.bytes()));
         (self.size, matches!(self.texels, Texels::Srgb8(_)), digest).serialize(serializer)
-    }
-}
-
-/// What a texture shows outside `[0, 1]`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub enum Wrap {
-    #[default]
-    Repeat,
-    Clamp,
-    Mirror,
-    Black,
-}
-
-/// How texels blend. There are no mip levels: a path tracer's samples already average over the pixel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub enum TextureFilter {
-    #[default]
-    Bilinear,
-    Nearest,
-}
-
-/// A texture laid on a surface.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct TextureMap {
-    pub texture: TextureId,
-    /// Image space has its origin at the top left, and its Y axis points down.
-    pub image_from_uv: Affine2,
-    pub wrap: [Wrap; 2],
-    pub filter: TextureFilter,
-}
-
-impl TextureMap {
-    pub fn new(texture: TextureId) -> Self {
-        Self { texture, image_from_uv: Affine2::IDENTITY, wrap: [Wrap::Repeat; 2], filter: TextureFilter::Bilinear }
     }
 }

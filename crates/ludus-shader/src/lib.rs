@@ -1,11 +1,13 @@
 //! The shared WGSL library, and its composition into kernels.
 //!
 //! The library reads the scene through three modules that its user generates: `ludus::features`, the constants that
-//! specialise it; `ludus::storage`, the bindings; and `ludus::tables`, the loaders of `ludus::records`.
+//! specialise it; `ludus::storage`, the bindings; and `ludus::tables`, the loaders of `ludus::records`. The user
+//! also chooses a [`traversal_module`].
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
-use ludus_scene::{Error, ErrorCode, Result};
+use ludus_scene::{Error, ErrorCode, Result, Traversal};
+use naga::valid::Capabilities;
 use naga_oil::compose::{
     ComposableModuleDescriptor, Composer, ComposerError, NagaModuleDescriptor, get_preprocessor_data,
 };
@@ -28,28 +30,47 @@ macro_rules! library {
 const LIBRARY: &[Source] = library![
     "bsdf",
     "camera",
+    "candidate",
+    "dielectric",
     "distribution",
+    "environment",
     "film",
     "frame",
     "fresnel",
+    "layered",
     "light",
+    "lobe",
     "material",
     "microfacet",
+    "opaque",
     "path",
     "random",
+    "ray",
     "records",
+    "relief",
+    "sphere_map",
     "surface",
     "texture",
-    "traversal",
     "triangle",
+    "vertices",
     "warp",
 ];
+
+/// The module `ludus::traversal`, of which a kernel links one.
+pub fn traversal_module(traversal: Traversal) -> Source<'static> {
+    let [bvh, all, native] = *library!["traversal_bvh", "traversal_loop", "traversal_native"];
+    match traversal {
+        Traversal::Loop => all,
+        Traversal::Native => native,
+        _ => bvh,
+    }
+}
 
 /// Links a kernel with what it imports from the library and from `generated`, and validates it.
 pub fn compose(kernel: Source, generated: &[Source]) -> Result<naga::Module> {
     let modules: Vec<_> =
         LIBRARY.iter().chain(generated).map(|source| (get_preprocessor_data(source.text).0, *source)).collect();
-    let mut composer = Composer::default();
+    let mut composer = Composer::default().with_capabilities(Capabilities::default() | Capabilities::RAY_QUERY);
     let composed = add_imports(&mut composer, kernel, &modules).and_then(|()| {
         let descriptor = NagaModuleDescriptor { source: kernel.text, file_path: kernel.file, ..Default::default() };
         composer.make_naga_module(descriptor).map_err(Box::new)

@@ -1,116 +1,90 @@
-// Scattering at one point, in the shading frame. Twin of `bsdf.rs`.
+// Scattering at one point, for every kind of surface. Twin of `bsdf.rs`.
 #define_import_path ludus::bsdf
-#import ludus::features::BSDF_KINDS
-#import ludus::fresnel::{cos_refracted, fresnel_conductor, fresnel_dielectric, fresnel_schlick}
-#import ludus::microfacet::{SMOOTH_ALPHA, ggx_distribution, ggx_reflection_pdf, ggx_visibility, sample_ggx_visible_normal}
-#import ludus::records::{SURFACE_CONDUCTOR, SURFACE_DIELECTRIC, SURFACE_METALLIC_ROUGHNESS, SURFACE_THIN_DIELECTRIC}
+#import ludus::dielectric::{Interface, evaluate_dielectric, evaluate_sheet, is_smooth, pane_reflectance}
+#import ludus::dielectric::{sample_dielectric, sample_sheet}
+#import ludus::frame::max_element
+#import ludus::layered::{Coat, evaluate_layered, sample_layered}
+#import ludus::lobe::{BsdfSample, BsdfValue, flip, is_kind, weigh}
+#import ludus::opaque::{Lobes, evaluate_opaque, is_mirror, sample_opaque}
+#import ludus::records::{SURFACE_DIELECTRIC, SURFACE_DIFFUSE_TRANSMISSION, SURFACE_SHEET, SURFACE_THIN_DIELECTRIC}
 #import ludus::warp::{cosine_hemisphere_pdf, sample_cosine_hemisphere}
 
-// The kinds share their fields, to spare registers.
 struct Bsdf {
-    kind: u32,
-    // The albedo, or a conductor's `k`.
-    color: vec3f,
-    // The index of refraction, or the metallic-roughness model's reflectance at normal incidence.
-    fresnel: vec3f,
-    alpha: vec2f,
+    lobes: Lobes,
+    is_coated: bool,
+    coat: Coat,
 }
 
-struct BsdfValue {
-    value: vec3f,
-    pdf_solid_angle: f32,
-}
-
-// A weight of zero marks a draw that carries no light.
-struct BsdfSample {
-    light: vec3f,
-    weight: vec3f,
-    pdf_solid_angle: f32,
-    eta: f32,
-}
-
-// Constant false for a kind that the scene lacks, so that its code is compiled away.
-fn is_kind(kind: u32, wanted: u32) -> bool {
-    return ((BSDF_KINDS >> wanted) & 1u) != 0u && kind == wanted;
+fn interface_of(lobes: Lobes) -> Interface {
+    return Interface(lobes.fresnel.x, lobes.alpha);
 }
 
 fn is_specular(bsdf: Bsdf) -> bool {
-    return is_kind(bsdf.kind, SURFACE_DIELECTRIC) || is_kind(bsdf.kind, SURFACE_THIN_DIELECTRIC)
-        || (is_kind(bsdf.kind, SURFACE_CONDUCTOR) && max(bsdf.alpha.x, bsdf.alpha.y) < SMOOTH_ALPHA);
+    let lobes = bsdf.lobes;
+    if is_kind(lobes.kind, SURFACE_DIELECTRIC) || is_kind(lobes.kind, SURFACE_SHEET) {
+        return is_smooth(interface_of(lobes));
+    }
+    return is_kind(lobes.kind, SURFACE_THIN_DIELECTRIC) || (is_mirror(lobes) && (!bsdf.is_coated || is_smooth(bsdf.coat.face)));
 }
 
-fn evaluate_bsdf(bsdf: Bsdf, view: vec3f, light: vec3f) -> BsdfValue {
-    if light.z <= 0.0 || is_specular(bsdf) {
+fn evaluate_bsdf(bsdf: Bsdf, view: vec3f, light: vec3f, seed: u32) -> BsdfValue {
+    let lobes = bsdf.lobes;
+    if bsdf.is_coated {
+        return evaluate_layered(bsdf.coat, lobes, view, light, seed);
+    }
+    if is_kind(lobes.kind, SURFACE_DIELECTRIC) {
+        return tinted_value(evaluate_dielectric(interface_of(lobes), view, light), lobes.color, light);
+    }
+    if is_kind(lobes.kind, SURFACE_SHEET) {
+        return tinted_value(evaluate_sheet(interface_of(lobes), view, light), lobes.color, light);
+    }
+    if is_kind(lobes.kind, SURFACE_THIN_DIELECTRIC) {
         return BsdfValue();
     }
-    let cosine_pdf = cosine_hemisphere_pdf(light.z);
-    if is_kind(bsdf.kind, SURFACE_CONDUCTOR) {
-        let halfway = normalize(view + light);
-        let fresnel = fresnel_conductor(dot(view, halfway), bsdf.fresnel, bsdf.color);
-        return ggx_reflection(view, light, halfway, bsdf.alpha, fresnel);
+    if is_kind(lobes.kind, SURFACE_DIFFUSE_TRANSMISSION) {
+        return evaluate_translucent(lobes, light);
     }
-    if is_kind(bsdf.kind, SURFACE_METALLIC_ROUGHNESS) {
-        let halfway = normalize(view + light);
-        let glossy = ggx_reflection(view, light, halfway, bsdf.alpha, fresnel_schlick(dot(view, halfway), bsdf.fresnel));
-        let passed = (1.0 - fresnel_schlick(view.z, bsdf.fresnel)) * (1.0 - fresnel_schlick(light.z, bsdf.fresnel));
-        let chance = glossy_chance(bsdf, view);
-        return BsdfValue(
-            glossy.value + bsdf.color * passed * cosine_pdf,
-            chance * glossy.pdf_solid_angle + (1.0 - chance) * cosine_pdf,
-        );
-    }
-    return BsdfValue(bsdf.color * cosine_pdf, cosine_pdf);
+    return evaluate_opaque(lobes, view, light);
 }
 
-fn sample_bsdf(bsdf: Bsdf, view: vec3f, u: vec2f, u_lobe: f32) -> BsdfSample {
-    if is_specular(bsdf) {
-        return sample_specular(bsdf, view, u.x);
+fn sample_bsdf(bsdf: Bsdf, view: vec3f, u: vec2f, u_lobe: f32, seed: u32) -> BsdfSample {
+    let lobes = bsdf.lobes;
+    if bsdf.is_coated {
+        return sample_layered(bsdf.coat, lobes, view, u, u_lobe, seed);
     }
-    var light = sample_cosine_hemisphere(u);
-    if is_kind(bsdf.kind, SURFACE_CONDUCTOR)
-        || (is_kind(bsdf.kind, SURFACE_METALLIC_ROUGHNESS) && u_lobe < glossy_chance(bsdf, view)) {
-        light = reflect(-view, sample_ggx_visible_normal(view, bsdf.alpha, u));
+    if is_kind(lobes.kind, SURFACE_DIELECTRIC) {
+        let face = interface_of(lobes);
+        return tinted_sample(sample_dielectric(face, view, u, select(u_lobe, u.x, is_smooth(face))), lobes.color);
     }
-    let scattered = evaluate_bsdf(bsdf, view, light);
-    let weight = select(scattered.value / scattered.pdf_solid_angle, vec3(0.0), scattered.pdf_solid_angle == 0.0);
-    return BsdfSample(light, weight, scattered.pdf_solid_angle, 1.0);
+    if is_kind(lobes.kind, SURFACE_SHEET) {
+        return tinted_sample(sample_sheet(interface_of(lobes), view, u, u_lobe), lobes.color);
+    }
+    if is_kind(lobes.kind, SURFACE_THIN_DIELECTRIC) {
+        return BsdfSample(select(-view, flip(-view), u.x < pane_reflectance(view.z, lobes.fresnel.x)), vec3(1.0), 0.0, 1.0);
+    }
+    if is_kind(lobes.kind, SURFACE_DIFFUSE_TRANSMISSION) {
+        let above = sample_cosine_hemisphere(u);
+        let light = select(flip(above), above, u_lobe < reflection_chance(lobes));
+        return weigh(light, evaluate_translucent(lobes, light));
+    }
+    return sample_opaque(lobes, view, u, u_lobe);
 }
 
-fn sample_specular(bsdf: Bsdf, view: vec3f, u: f32) -> BsdfSample {
-    let mirrored = vec3(-view.xy, view.z);
-    if is_kind(bsdf.kind, SURFACE_CONDUCTOR) {
-        return BsdfSample(mirrored, fresnel_conductor(view.z, bsdf.fresnel, bsdf.color), 0.0, 1.0);
-    }
-    let eta = bsdf.fresnel.x;
-    if is_kind(bsdf.kind, SURFACE_THIN_DIELECTRIC) {
-        return BsdfSample(select(-view, mirrored, u < sheet_reflectance(view.z, eta)), vec3(1.0), 0.0, 1.0);
-    }
-    if u < fresnel_dielectric(view.z, eta) {
-        return BsdfSample(mirrored, vec3(1.0), 0.0, 1.0);
-    }
-    return BsdfSample(vec3(-view.xy / eta, -cos_refracted(view.z, eta)), vec3(1.0 / (eta * eta)), 0.0, eta);
+fn tinted_value(scattered: BsdfValue, tint: vec3f, light: vec3f) -> BsdfValue {
+    return BsdfValue(scattered.value * select(vec3(1.0), tint, light.z < 0.0), scattered.pdf_solid_angle);
 }
 
-// Torrance and Sparrow 1967, "Theory for Off-Specular Reflection from Roughened Surfaces".
-fn ggx_reflection(view: vec3f, light: vec3f, halfway: vec3f, alpha: vec2f, fresnel: vec3f) -> BsdfValue {
-    return BsdfValue(
-        fresnel * (ggx_distribution(halfway, alpha) * ggx_visibility(view, light, alpha) * light.z),
-        ggx_reflection_pdf(view, halfway, alpha),
-    );
+fn tinted_sample(drawn: BsdfSample, tint: vec3f) -> BsdfSample {
+    let weight = drawn.weight * select(vec3(1.0), tint, drawn.light.z < 0.0);
+    return BsdfSample(drawn.light, weight, drawn.pdf_solid_angle, drawn.eta);
 }
 
-fn luminance(rgb: vec3f) -> f32 {
-    return dot(rgb, vec3(0.2126, 0.7152, 0.0722));
+fn reflection_chance(lobes: Lobes) -> f32 {
+    return max_element(lobes.color) / max(max_element(lobes.color) + max_element(lobes.fresnel), 1e-20);
 }
 
-fn glossy_chance(bsdf: Bsdf, view: vec3f) -> f32 {
-    let fresnel = fresnel_schlick(view.z, bsdf.fresnel);
-    let diffuse = luminance(bsdf.color * (1.0 - fresnel));
-    return max(1.0 - diffuse / (diffuse + luminance(fresnel) + 1e-9), 0.25);
-}
-
-// Pharr, Jakob and Humphreys 2023, "Physically Based Rendering", fourth edition, section 9.5.1.
-fn sheet_reflectance(cos_view: f32, eta: f32) -> f32 {
-    let single = fresnel_dielectric(cos_view, eta);
-    return 2.0 * single / (1.0 + single);
+fn evaluate_translucent(lobes: Lobes, light: vec3f) -> BsdfValue {
+    let cosine_pdf = cosine_hemisphere_pdf(abs(light.z));
+    let chance = select(1.0 - reflection_chance(lobes), reflection_chance(lobes), light.z > 0.0);
+    return BsdfValue(select(lobes.fresnel, lobes.color, light.z > 0.0) * cosine_pdf, chance * cosine_pdf);
 }

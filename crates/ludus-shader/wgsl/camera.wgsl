@@ -1,7 +1,7 @@
 // Rays from the camera. Twin of `camera.rs`.
 #define_import_path ludus::camera
+#import ludus::ray::{FAR, Ray}
 #import ludus::records::{CameraRays, FILTER_BOX, FILTER_GAUSSIAN, FILTER_TENT}
-#import ludus::traversal::{FAR, Ray}
 #import ludus::warp::{sample_uniform_disk, unit_circle}
 
 // Ernst, Stamminger and Greiner 2006, "Filter Importance Sampling".

@@ -26,3 +26,7 @@ fn choose(table: vec3u, bits: u32) -> Choice {
     let share = f32(word(table.x + first + 1u) - start);
     return Choice(first, share / 2147483648.0, min((f32(number - start) + 0.5) / share, 0.99999988));
 }
+
+fn pmf_of(table: vec3u, index: u32) -> f32 {
+    return f32(word(table.x + index + 1u) - word(table.x + index)) / 2147483648.0;
+}

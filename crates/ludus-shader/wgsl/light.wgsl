@@ -1,15 +1,17 @@
 // Choosing a source, the light that it sends to a point, and the density of finding it. Twin of `light.rs`.
 #define_import_path ludus::light
 #import ludus::distribution::{Choice, choose}
+#import ludus::environment::{Sky, evaluate_environment, sample_environment}
 #import ludus::features::{HAS_ANALYTIC_LIGHTS, HAS_ENVIRONMENT, HAS_MANY_SOURCES, HAS_MESH_LIGHTS}
 #import ludus::material::emission_at
 #import ludus::random::unit_floats
+#import ludus::ray::Hit
 #import ludus::records::{LIGHT_DIRECTIONAL, LIGHT_ENVIRONMENT, LIGHT_MESH, LIGHT_SPOT, Light, NONE}
 #import ludus::storage::{header, word}
 #import ludus::surface::{SurfacePoint, UNIT_ROUNDOFF, offset_position, surface_at}
 #import ludus::tables::{load_light, load_material}
-#import ludus::traversal::Hit
-#import ludus::warp::{UNIFORM_SPHERE_PDF, sample_uniform_sphere, sample_uniform_triangle}
+#import ludus::texture::coverage_at
+#import ludus::warp::sample_uniform_triangle
 
 // A weight of zero marks a sample that carries no light.
 struct IncidentLight {
@@ -34,8 +36,8 @@ fn sample_incident(source: u32, receiver: vec3f, bits: vec2u) -> IncidentLight {
         return sample_mesh_light(light, receiver, bits);
     }
     if HAS_ENVIRONMENT && light.kind == LIGHT_ENVIRONMENT {
-        let direction = sample_uniform_sphere(unit_floats(bits));
-        return IncidentLight(direction, header.environment / UNIFORM_SPHERE_PDF, UNIFORM_SPHERE_PDF, vec3(0.0), false);
+        let sky = sample_environment(bits);
+        return IncidentLight(sky.direction, sky.radiance / sky.pdf_solid_angle, sky.pdf_solid_angle, vec3(0.0), false);
     }
     if HAS_ANALYTIC_LIGHTS {
         return incident_from_analytic(light, receiver);
@@ -56,7 +58,12 @@ fn sample_mesh_light(light: Light, receiver: vec3f, bits: vec2u) -> IncidentLigh
     }
     let pdf_solid_angle = separation * separation / (cos_light * light.area);
     let endpoint = offset_position(surface, -direction, surface.clearance + 8.0 * UNIT_ROUNDOFF * separation);
-    return IncidentLight(direction, emission_at(surface, -direction) / pdf_solid_angle, pdf_solid_angle, endpoint, true);
+    let material = load_material(surface.material);
+    let weight = emission_at(surface, -direction) / pdf_solid_angle;
+    if material.is_hidden != 0u {
+        return IncidentLight(direction, weight, 0.0, endpoint, true);
+    }
+    return IncidentLight(direction, weight * coverage_at(material, surface.at), pdf_solid_angle, endpoint, true);
 }
 
 fn mesh_light_pdf(receiver: vec3f, surface: SurfacePoint, direction: vec3f) -> f32 {
@@ -65,8 +72,9 @@ fn mesh_light_pdf(receiver: vec3f, surface: SurfacePoint, direction: vec3f) -> f
     return load_material(surface.material).pmf_over_area * dot(offset, offset) / cos_light;
 }
 
-fn environment_pdf() -> f32 {
-    return header.environment_pmf * UNIFORM_SPHERE_PDF;
+fn sky_along(direction: vec3f) -> Sky {
+    let sky = evaluate_environment(direction);
+    return Sky(direction, sky.radiance, header.environment_pmf * sky.pdf_solid_angle);
 }
 
 fn incident_from_analytic(light: Light, receiver: vec3f) -> IncidentLight {

@@ -22,6 +22,10 @@ fn ggx_visibility(view: vec3f, light: vec3f, alpha: vec2f) -> f32 {
     return 0.5 / (abs(light.z) * stretched_length(view, alpha) + abs(view.z) * stretched_length(light, alpha));
 }
 
+fn ggx_unshadowed(view: vec3f, light: vec3f, alpha: vec2f) -> f32 {
+    return 2.0 * abs(light.z) * (view.z + stretched_length(view, alpha)) * ggx_visibility(view, light, alpha);
+}
+
 fn ggx_reflection_pdf(view: vec3f, halfway: vec3f, alpha: vec2f) -> f32 {
     return 0.5 * ggx_distribution(halfway, alpha) / (view.z + stretched_length(view, alpha));
 }

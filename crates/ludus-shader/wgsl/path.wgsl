@@ -3,29 +3,34 @@
 #import ludus::bsdf::{Bsdf, evaluate_bsdf, is_specular, sample_bsdf}
 #import ludus::camera::make_camera_ray
 #import ludus::features::{HAS_ENVIRONMENT, HAS_SOURCES, ROULETTE_DEPTH}
-#import ludus::frame::{element_sum, frame_from_normal, is_finite, max_element}
-#import ludus::light::{environment_pdf, mesh_light_pdf, sample_incident, select_light}
-#import ludus::material::{bsdf_at, emission_at}
-#import ludus::random::{PixelSampler, sample_bits, unit_floats}
+#import ludus::frame::{element_sum, is_finite, max_element}
+#import ludus::light::{mesh_light_pdf, sample_incident, select_light, sky_along}
+#import ludus::lobe::power_heuristic
+#import ludus::material::{bsdf_at, choose_part, emission_at, medium_towards, transmittance}
+#import ludus::random::{PixelSampler, hashed_seed, sample_bits, unit_floats}
+#import ludus::ray::{Ray, RayFilter}
 #import ludus::records::{CameraRays, NONE}
-#import ludus::storage::header
+#import ludus::relief::shading_frame
 #import ludus::surface::{SurfacePoint, spawn_ray, spawn_ray_to, surface_at}
-#import ludus::traversal::{Ray, trace_any, trace_closest}
+#import ludus::tables::load_material
+#import ludus::traversal::{trace_any, trace_closest}
 
 const PAIR_PIXEL: u32 = 0u;
 const PAIR_LENS: u32 = 1u;
 const FIRST_EVENT_PAIR: u32 = 2u;
-const PAIRS_PER_EVENT: u32 = 4u;
+const PAIRS_PER_EVENT: u32 = 5u;
 const PAIR_INCIDENT: u32 = 0u;
 const PAIR_BSDF: u32 = 1u;
 const PAIR_CHOICES: u32 = 2u;
 const PAIR_ROULETTE: u32 = 3u;
+const PAIR_MATERIAL: u32 = 4u;
 
 struct Path {
     numbers: PixelSampler,
     sample_number: u32,
     ray: Ray,
     throughput: vec3f,
+    absorption: vec3f,
     pdf_solid_angle: f32,
     eta_squared: f32,
     events: u32,
@@ -48,16 +53,18 @@ fn start_path(camera: CameraRays, pixel: vec2u, numbers: PixelSampler, sample: u
         u_lens = unit_floats(sample_bits(numbers, sample, PAIR_LENS));
     }
     let ray = make_camera_ray(camera, pixel, unit_floats(sample_bits(numbers, sample, PAIR_PIXEL)), u_lens);
-    return Path(numbers, sample, ray, vec3(1.0), 0.0, 1.0, 0u, vec3(0.0), vec3(0.0), vec3(0.0));
+    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, vec3(0.0), vec3(0.0), vec3(0.0));
 }
 
 // Follows the ray to its hit and scatters there. Returns whether the path goes on.
 fn extend_path(path: ptr<function, Path>, depth: u32) -> bool {
     let ray = (*path).ray;
-    let hit = trace_closest(ray);
+    let hit = trace_closest(ray, filter_for(*path, false));
+    (*path).throughput *= transmittance((*path).absorption, hit.t);
     if hit.triangle == NONE {
         if HAS_ENVIRONMENT {
-            add_found_light(path, header.environment, environment_pdf());
+            let sky = sky_along(ray.direction);
+            add_found_light(path, sky.radiance, sky.pdf_solid_angle);
         }
         return false;
     }
@@ -70,14 +77,14 @@ fn extend_path(path: ptr<function, Path>, depth: u32) -> bool {
         return false;
     }
     (*path).events++;
-    let here = vertex_at(surface, -ray.direction);
+    let here = vertex_at(surface, -ray.direction, unit_floats(event_bits(*path, PAIR_MATERIAL)).x);
     var connection = Connection();
     if HAS_SOURCES && !is_specular(here.bsdf) {
         connection = connect_to_light(*path, here);
     }
     let goes_on = scatter(path, here) && survives_roulette(path);
     // The shadow ray waits until the vertex is done with, so that the walk need not hold it in registers.
-    if any(connection.radiance != vec3(0.0)) && !trace_any(connection.shadow_ray) {
+    if any(connection.radiance != vec3(0.0)) && !trace_any(connection.shadow_ray, filter_for(*path, true)) {
         add(path, connection.radiance);
     }
     return goes_on;
@@ -89,6 +96,10 @@ fn path_is_finite(path: Path) -> bool {
 
 fn event_bits(path: Path, pair: u32) -> vec2u {
     return sample_bits(path.numbers, path.sample_number, FIRST_EVENT_PAIR + (path.events - 1u) * PAIRS_PER_EVENT + pair);
+}
+
+fn filter_for(path: Path, is_shadow: bool) -> RayFilter {
+    return RayFilter(hashed_seed(path.numbers, path.sample_number, 2u * path.events + u32(is_shadow)), 0u);
 }
 
 fn add(path: ptr<function, Path>, radiance: vec3f) {
@@ -115,7 +126,7 @@ fn connect_to_light(path: Path, here: Vertex) -> Connection {
     let source = select_light(event_bits(path, PAIR_CHOICES).x);
     let incident = sample_incident(source.index, here.surface.position, event_bits(path, PAIR_INCIDENT));
     let light = incident.direction * here.frame;
-    let scattered = evaluate_bsdf(here.bsdf, here.view, light);
+    let scattered = evaluate_bsdf(here.bsdf, here.view, light, event_bits(path, PAIR_MATERIAL).y);
     let radiance = scattered.value * incident.weight;
     if all(radiance == vec3(0.0)) || !sides_agree(here, light, incident.direction) {
         return Connection();
@@ -125,14 +136,18 @@ fn connect_to_light(path: Path, here: Vertex) -> Connection {
     if incident.has_endpoint {
         shadow_ray = spawn_ray_to(here.surface, incident.endpoint);
     }
-    return Connection(path.throughput * (radiance * weight), shadow_ray);
+    let medium = medium_towards(here.surface, incident.direction, path.absorption);
+    let passed = transmittance(medium, shadow_ray.t_max * length(shadow_ray.direction));
+    return Connection(path.throughput * (radiance * passed * weight), shadow_ray);
 }
 
 fn scatter(path: ptr<function, Path>, here: Vertex) -> bool {
     let u_lobe = unit_floats(event_bits(*path, PAIR_CHOICES)).y;
-    let drawn = sample_bsdf(here.bsdf, here.view, unit_floats(event_bits(*path, PAIR_BSDF)), u_lobe);
+    let u = unit_floats(event_bits(*path, PAIR_BSDF));
+    let drawn = sample_bsdf(here.bsdf, here.view, u, u_lobe, event_bits(*path, PAIR_MATERIAL).y);
     let direction = normalize(here.frame * drawn.light);
     (*path).ray = spawn_ray(here.surface, direction);
+    (*path).absorption = medium_towards(here.surface, direction, (*path).absorption);
     (*path).throughput *= drawn.weight;
     (*path).pdf_solid_angle = drawn.pdf_solid_angle;
     (*path).eta_squared *= drawn.eta * drawn.eta;
@@ -152,21 +167,17 @@ fn survives_roulette(path: ptr<function, Path>) -> bool {
     return survives;
 }
 
-fn vertex_at(surface: SurfacePoint, towards_viewer: vec3f) -> Vertex {
+fn vertex_at(surface: SurfacePoint, towards_viewer: vec3f, u_part: f32) -> Vertex {
     let at_front = dot(towards_viewer, surface.geometric_normal) >= 0.0;
     let side = select(-1.0, 1.0, at_front);
-    let frame = frame_from_normal(side * surface.shading_normal);
+    let part = choose_part(surface, u_part);
+    let material = load_material(part.material);
+    let frame = shading_frame(surface, material, side);
     let view = towards_viewer * frame;
     let above = vec3(view.xy, max(abs(view.z), 1e-6));
-    return Vertex(surface, side * surface.geometric_normal, frame, above, bsdf_at(surface, at_front));
+    return Vertex(surface, side * surface.geometric_normal, frame, above, bsdf_at(material, surface.at, at_front, part.u));
 }
 
 fn sides_agree(here: Vertex, local: vec3f, world: vec3f) -> bool {
     return local.z * dot(world, here.geometric_normal) > 0.0;
-}
-
-// Veach and Guibas 1995, "Optimally Combining Sampling Techniques for Monte Carlo Rendering", eq. 14.
-fn power_heuristic(used: f32, other: f32) -> f32 {
-    let ratio = min(other / used, 1e18);
-    return select(1.0 / (1.0 + ratio * ratio), 1.0, used == 0.0);
 }

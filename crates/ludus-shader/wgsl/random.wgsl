@@ -25,6 +25,21 @@ fn unit_floats(bits: vec2u) -> vec2f {
     return vec2f(bits >> vec2(8u)) * (1.0 / 16777216.0);
 }
 
+fn hashed_seed(numbers: PixelSampler, sample: u32, purpose: u32) -> u32 {
+    return mix_bits(mix_bits(numbers.scramble ^ (sample * 0x85ebca6bu)) + purpose);
+}
+
+// Twin of `HashedNumbers`.
+fn next_float(state: ptr<function, u32>) -> f32 {
+    *state += 0x9e3779b9u;
+    return unit_floats(vec2(mix_bits(*state))).x;
+}
+
+fn next_pair(state: ptr<function, u32>) -> vec2f {
+    let first = next_float(state);
+    return vec2(first, next_float(state));
+}
+
 // The high word of a product, from its 16-bit halves.
 fn multiply_high(a: u32, b: u32) -> u32 {
     let middle = (a >> 16u) * (b & 0xffffu) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);

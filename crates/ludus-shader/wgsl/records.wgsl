@@ -1,29 +1,44 @@
 // The scene's fixed-size records. Twin of `records.rs`, which generates their loaders in `ludus::tables`.
 //
-// A field named `first_*` is a position in the scene's words, unless it says otherwise.
+// A field named `first_*` is a position in the scene's words, unless it says otherwise. One named `*_map`
+// is an index into the maps, or `NONE`. An integer that is zero in every record, or `NONE` in every one, is loaded as
+// a constant, so the code that it guards is compiled away.
 #define_import_path ludus::records
 
 // Stands for an index that is absent.
 const NONE: u32 = 0xffffffffu;
 
 struct SceneHeader {
+    // Rows, as in `Placement`.
+    world_from_sky: mat3x4f,
     environment: vec3f,
     environment_pmf: f32,
     selection: vec3u,
     root: u32,
+    sky_rows: vec3u,
+    sky_map: u32,
+    // The distribution of the first row's columns. Each next one lies `sky_row_words` further on.
+    sky_columns: vec3u,
+    sky_row_words: u32,
     // The first row of each table.
     materials: u32,
     maps: u32,
     placements: u32,
     lights: u32,
+    is_equal_area: u32,
+    flattened_count: u32,
+    placement_count: u32,
 }
 
 const SURFACE_DIFFUSE: u32 = 0u;
-const SURFACE_CONDUCTOR: u32 = 1u;
-const SURFACE_TINTED_CONDUCTOR: u32 = 2u;
-const SURFACE_DIELECTRIC: u32 = 3u;
-const SURFACE_THIN_DIELECTRIC: u32 = 4u;
-const SURFACE_METALLIC_ROUGHNESS: u32 = 5u;
+const SURFACE_DIFFUSE_TRANSMISSION: u32 = 1u;
+const SURFACE_CONDUCTOR: u32 = 2u;
+const SURFACE_DIFFUSE_CONDUCTOR_MIX: u32 = 3u;
+const SURFACE_DIELECTRIC: u32 = 4u;
+const SURFACE_THIN_DIELECTRIC: u32 = 5u;
+const SURFACE_SHEET: u32 = 6u;
+const SURFACE_METALLIC_ROUGHNESS: u32 = 7u;
+const SURFACE_MIX: u32 = 8u;
 
 const EMITS_FRONT: u32 = 1u;
 const EMITS_BOTH: u32 = 2u;
@@ -33,15 +48,46 @@ struct Material {
     kind: u32,
     emitting_sides: u32,
     color_map: u32,
-    roughness_map: u32,
-    metallic_map: u32,
+    roughness: vec2f,
     eta: vec3f,
-    roughness: f32,
-    k: vec3f,
-    metallic: f32,
+    // Of the metal, or of the second part of a mix.
+    weight: f32,
+    // A conductor's `k`, or its reflectance if it `is_tinted`; or a diffuse sheet's transmittance.
+    second_color: vec3f,
+    is_tinted: u32,
     emission: vec3f,
-    emission_map: u32,
     pmf_over_area: f32,
+    second_color_map: u32,
+    emission_map: u32,
+    weight_map: u32,
+    gltf_roughness_map: u32,
+    roughness_maps: vec2u,
+    // For the roughness, and for the coat's.
+    is_squared: vec2u,
+    is_coated: u32,
+    needs_tangents: u32,
+    coat_eta: f32,
+    coat_thickness: f32,
+    coat_roughness: vec2f,
+    coat_roughness_maps: vec2u,
+    transmits: u32,
+    is_solid: u32,
+    transmission: f32,
+    transmission_map: u32,
+    has_opacity: u32,
+    alpha: f32,
+    alpha_map: u32,
+    // Negative where there is none.
+    cutoff: f32,
+    normal_map: u32,
+    height_map: u32,
+    parts: vec2u,
+    behind: vec3f,
+    has_media: u32,
+    in_front: vec3f,
+    relief_scale: f32,
+    is_unlit: u32,
+    is_hidden: u32,
 }
 
 const TEXELS_SRGB: u32 = 0u;
@@ -62,8 +108,11 @@ struct Map {
     // A position in the pool that holds this format.
     first_texel: u32,
     format: u32,
+    black: vec3f,
     nearest: u32,
+    white: vec3f,
     channel: u32,
+    second_uvs: u32,
 }
 
 // Each matrix holds the rows of an affine transform, so it multiplies from the right.
@@ -73,8 +122,13 @@ struct Placement {
     first_index: u32,
     first_normal: u32,
     first_uv: u32,
+    first_second_uv: u32,
+    first_color: u32,
+    first_tangent: u32,
     first_slot: u32,
     root: u32,
+    triangles: vec2u,
+    mask: u32,
 }
 
 const LIGHT_POINT: u32 = 0u;

@@ -1,12 +1,13 @@
 // The surface at a hit, and rays that leave it without hitting it again. Twin of `surface.rs`.
 #define_import_path ludus::surface
-#import ludus::features::{HAS_SHARED_MESHES, HAS_SMOOTH_NORMALS, HAS_TEXTURES}
+#import ludus::features::{HAS_SHARED_MESHES, HAS_SMOOTH_NORMALS}
 #import ludus::frame::max_element
+#import ludus::ray::{FAR, Hit, Ray}
 #import ludus::records::NONE
 #import ludus::storage::word
 #import ludus::tables::load_placement
-#import ludus::traversal::{FAR, Hit, Ray}
 #import ludus::triangle::{FLIPPED, MATERIAL_MASK, SMOOTH, load_triangle}
+#import ludus::vertices::{MeshPoint, interpolate_three}
 
 const UNIT_ROUNDOFF: f32 = 5.9604645e-8;
 
@@ -15,10 +16,9 @@ struct SurfacePoint {
     geometric_normal: vec3f,
     shading_normal: vec3f,
     clearance: f32,
-    barycentric: vec2f,
     material: u32,
-    instance: u32,
-    primitive: u32,
+    triangle: u32,
+    at: MeshPoint,
 }
 
 // The clearance follows van Antwerpen 2023, "Solving Self-Intersection Artifacts in DirectX Raytracing".
@@ -50,7 +50,8 @@ fn surface_at(hit: Hit) -> SurfacePoint {
 
     normal = select(normal, -normal, (triangle.tag & FLIPPED) != 0u);
     clearance *= UNIT_ROUNDOFF;
-    var surface = SurfacePoint(position, normal, normal, clearance, hit.barycentric, material, instance, triangle.primitive);
+    let at = MeshPoint(instance, triangle.primitive, hit.barycentric);
+    var surface = SurfacePoint(position, normal, normal, clearance, material, hit.triangle, at);
     if HAS_SMOOTH_NORMALS && (triangle.tag & SMOOTH) != 0u {
         interpolate_normal(&surface);
     }
@@ -61,41 +62,15 @@ fn transform_error(rows: mat3x4f, point: vec3f) -> vec3f {
     return 6.0 * (vec4(abs(point), 1.0) * mat3x4f(abs(rows[0]), abs(rows[1]), abs(rows[2])));
 }
 
-fn three_words(first: u32) -> vec3u {
-    return vec3(word(first), word(first + 1u), word(first + 2u));
-}
-
-fn corner_weights(surface: SurfacePoint) -> vec3f {
-    return vec3(1.0 - surface.barycentric.x - surface.barycentric.y, surface.barycentric);
-}
-
 fn interpolate_normal(surface: ptr<function, SurfacePoint>) {
-    let placement = load_placement((*surface).instance);
-    let at = placement.first_normal + 3u * three_words(placement.first_index + 3u * (*surface).primitive);
-    let normals = mat3x3f(
-        bitcast<vec3f>(three_words(at.x)),
-        bitcast<vec3f>(three_words(at.y)),
-        bitcast<vec3f>(three_words(at.z)),
-    );
-    let normal = normals * corner_weights(*surface);
+    let placement = load_placement((*surface).at.instance);
+    let normal = interpolate_three((*surface).at, placement.first_normal);
     if dot(normal, normal) > 1e-12 {
         (*surface).shading_normal = normalize((placement.object_from_world * normal).xyz);
         if dot((*surface).shading_normal, (*surface).geometric_normal) < 0.0 {
             (*surface).geometric_normal *= -1.0;
         }
     }
-}
-
-// Loaded on demand, since most hits need none.
-fn surface_uv(surface: SurfacePoint) -> vec2f {
-    let placement = load_placement(surface.instance);
-    if !HAS_TEXTURES || placement.first_uv == NONE {
-        return vec2(0.0);
-    }
-    let at = placement.first_uv + 2u * three_words(placement.first_index + 3u * surface.primitive);
-    let u = bitcast<vec3f>(vec3(word(at.x), word(at.y), word(at.z)));
-    let v = bitcast<vec3f>(vec3(word(at.x + 1u), word(at.y + 1u), word(at.z + 1u)));
-    return corner_weights(surface) * mat2x3f(u, v);
 }
 
 fn offset_position(surface: SurfacePoint, direction: vec3f, amount: f32) -> vec3f {

@@ -1,13 +1,13 @@
-// Texture lookup. Twin of `texture.rs`.
+// A material's inputs at a point of a mesh. Twin of `texture.rs`, and of `paint.rs` in the scene model.
 //
 // Every texture is a run of texels in one of two pools, so that any number of any size need two bindings. Blending
 // and decoding are done here, because samplers do both at a precision that differs from one GPU to the next.
 #define_import_path ludus::texture
-#import ludus::features::{HAS_FLOAT_TEXTURES, HAS_TEXTURES}
-#import ludus::records::{Map, NONE, TEXELS_FLOAT, TEXELS_SRGB, WRAP_CLAMP, WRAP_MIRROR, WRAP_REPEAT}
+#import ludus::features::{HAS_FLOAT_TEXTURES, HAS_RANGED_MAPS}
+#import ludus::records::{Map, Material, NONE, TEXELS_FLOAT, TEXELS_SRGB, WRAP_CLAMP, WRAP_MIRROR, WRAP_REPEAT}
 #import ludus::storage::{POOL_SIDE, byte_texels, float_texels}
-#import ludus::surface::{SurfacePoint, surface_uv}
 #import ludus::tables::load_map
+#import ludus::vertices::{MeshPoint, color_at, uv_at}
 
 fn linear_from_srgb(encoded: vec3f) -> vec3f {
     return select(pow((encoded + 0.055) / 1.055, vec3(2.4)), encoded / 12.92, encoded <= vec3(0.04045));
@@ -44,8 +44,7 @@ fn texel(map: Map, x: u32, y: u32) -> vec4f {
     return select(stored, vec4(linear_from_srgb(stored.rgb), stored.a), map.format == TEXELS_SRGB);
 }
 
-fn sample_map(map: Map, uv: vec2f) -> vec4f {
-    let image = map.origin + uv.x * map.u_axis + uv.y * map.v_axis;
+fn sample_map(map: Map, image: vec2f) -> vec4f {
     let point = clamp(image * vec2f(map.size), vec2(-1e9), vec2(1e9));
     let centered = select(point - 0.5, floor(point), map.nearest != 0u);
     let corner = vec2i(floor(centered));
@@ -54,20 +53,38 @@ fn sample_map(map: Map, uv: vec2f) -> vec4f {
     let y = vec2(wrap_texel(corner.y, map.size.y, map.wrap.y), wrap_texel(corner.y + 1, map.size.y, map.wrap.y));
     let upper = mix(texel(map, x[0], y[0]), texel(map, x[1], y[0]), blend.x);
     let lower = mix(texel(map, x[0], y[1]), texel(map, x[1], y[1]), blend.x);
-    return mix(upper, lower, blend.y);
+    let value = mix(upper, lower, blend.y);
+    return select(value, vec4(map.black + (map.white - map.black) * value.rgb, value.a), HAS_RANGED_MAPS);
 }
 
-fn paint_at(factor: vec3f, map: u32, surface: SurfacePoint) -> vec3f {
-    if !HAS_TEXTURES || map == NONE {
+fn image_point(map: Map, at: MeshPoint) -> vec2f {
+    let uv = uv_at(at, map.second_uvs != 0u);
+    return map.origin + uv.x * map.u_axis + uv.y * map.v_axis;
+}
+
+fn map_at(map: Map, at: MeshPoint) -> vec4f {
+    return sample_map(map, image_point(map, at));
+}
+
+fn paint_at(factor: vec3f, map: u32, at: MeshPoint) -> vec3f {
+    if map == NONE {
         return factor;
     }
-    return factor * sample_map(load_map(map), surface_uv(surface)).rgb;
+    return factor * max(map_at(load_map(map), at).rgb, vec3(0.0));
 }
 
-fn scalar_at(factor: f32, map: u32, surface: SurfacePoint) -> f32 {
-    if !HAS_TEXTURES || map == NONE {
+fn scalar_at(factor: f32, map: u32, at: MeshPoint) -> f32 {
+    if map == NONE {
         return factor;
     }
     let record = load_map(map);
-    return factor * sample_map(record, surface_uv(surface))[record.channel];
+    return factor * max(map_at(record, at)[record.channel], 0.0);
+}
+
+fn coverage_at(material: Material, at: MeshPoint) -> f32 {
+    if material.has_opacity == 0u {
+        return 1.0;
+    }
+    let alpha = scalar_at(material.alpha, material.alpha_map, at) * color_at(at).a;
+    return select(f32(alpha >= material.cutoff), min(alpha, 1.0), material.cutoff < 0.0);
 }

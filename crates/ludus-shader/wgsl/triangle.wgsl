@@ -4,7 +4,8 @@
 
 const FLIPPED: u32 = 0x80000000u;
 const SMOOTH: u32 = 0x40000000u;
-const MATERIAL_MASK: u32 = 0x3fffffffu;
+const CUT_OUT: u32 = 0x20000000u;
+const MATERIAL_MASK: u32 = 0x1fffffffu;
 
 struct Triangle {
     corners: mat3x3f,

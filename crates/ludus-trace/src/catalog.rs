@@ -7,12 +7,13 @@
 //! Choosing a source and sampling it are separate steps, as in Pharr, Jakob and Humphreys 2023, "Physically Based
 //! Rendering", fourth edition, section 12.6.
 
+use crate::environment::TexelChoice;
 use crate::geometry::Geometry;
 use crate::triangle::MATERIAL_MASK;
 use glam::Vec3;
 use ludus_math::color::luminance;
 use ludus_math::distribution::Distribution;
-use ludus_scene::{InstanceId, LightId, Material, MaterialId, Scene};
+use ludus_scene::{Environment, InstanceId, LightId, Material, MaterialId, Scene};
 use std::collections::BTreeMap;
 
 /// One source of light. What identifies it stays the same from one snapshot to the next; its index does not.
@@ -44,6 +45,8 @@ pub struct Catalog {
     /// area cancels, and every light of one material has the same value.
     pub pmf_over_area: Vec<f32>,
     pub environment_pmf: f32,
+    /// For an environment map that is not black.
+    pub texels: Option<TexelChoice>,
 }
 
 impl Catalog {
@@ -54,7 +57,9 @@ impl Catalog {
         let meshes: Vec<MeshLight> = mesh_lights(scene, geometry).filter(|light| power(light) > 0.0).collect();
         let total_power: f64 = meshes.iter().map(power).sum();
         let analytic: Vec<_> = scene.lights.iter().filter(|(_, light)| light.strength != Vec3::ZERO).collect();
-        let has_environment = scene.environment.radiance != Vec3::ZERO;
+        let Environment { radiance, map } = &scene.environment;
+        let texels = map.as_ref().and_then(|map| TexelChoice::new(map, *radiance));
+        let has_environment = if map.is_some() { texels.is_some() } else { *radiance != Vec3::ZERO };
 
         let kinds = [!analytic.is_empty(), !meshes.is_empty(), has_environment];
         let share = 1.0 / kinds.iter().filter(|&&present| present).count() as f64;
@@ -69,6 +74,7 @@ impl Catalog {
             selection: Distribution::new(&weights),
             pmf_over_area: brightness.iter().map(|brightness| (brightness * per_brightness) as f32).collect(),
             environment_pmf: if has_environment { share as f32 } else { 0.0 },
+            texels,
         }
     }
 
@@ -90,7 +96,7 @@ fn brightness(scene: &Scene, material: &Material) -> f64 {
         return 0.0;
     }
     let radiance = material.emission.radiance;
-    let tint = radiance.map.map_or(Vec3::ONE, |map| scene.textures[map.texture].mean().truncate());
+    let tint = radiance.map.map_or(Vec3::ONE, |map| map.ranged(scene.textures[map.texture].mean()).truncate().abs());
     f64::from(luminance(radiance.factor * tint).min(f32::MAX)) * if material.emission.two_sided { 2.0 } else { 1.0 }
 }
 

@@ -4,7 +4,7 @@
 //! flattened into one world-space tree wherever that costs little memory. The rest share one tree for each mesh.
 
 use crate::bvh::{self, DONE, INDEX_MASK, INSTANCE, Node, Subtree};
-use crate::triangle::{FLIPPED, SMOOTH, Triangle};
+use crate::triangle::{CUT_OUT, FLIPPED, SMOOTH, Triangle};
 use glam::{Affine3A, Vec3};
 use ludus_scene::{Bounds, Error, ErrorCode, Instance, InstanceId, MaterialId, Mesh, MeshId, Result, Scene};
 use obvhs::aabb::Aabb;
@@ -26,6 +26,9 @@ pub struct Placement {
     pub root: u32,
     /// For a shared mesh, where this instance's materials begin in [`Geometry::slot_materials`].
     pub first_slot: u32,
+    /// For a shared mesh, its first stored triangle and the one after its last.
+    pub triangles: [u32; 2],
+    pub mask: u8,
 }
 
 #[derive(Debug, Default)]
@@ -59,6 +62,7 @@ impl Geometry {
         let placement = |instance: &Instance| Placement {
             world_from_object: instance.world_from_object.as_affine3a(),
             object_from_world: instance.world_from_object.inverse().as_affine3a(),
+            mask: instance.mask,
             ..Placement::default()
         };
         let placements = scene.instances.rows().iter().map(|row| row.as_ref().map(placement).unwrap_or_default());
@@ -72,9 +76,18 @@ impl Geometry {
         let mut subtrees = Vec::from_iter(geometry.add_tree(&world));
         geometry.flattened_count = geometry.triangles.len();
 
+        let has_holes =
+            |instance| scene.materials_of(instance).any(|material| scene.materials[material].opacity.is_some());
+        let cut_out: BTreeSet<_> =
+            shared.iter().filter(|(_, instance)| has_holes(instance)).map(|(_, instance)| instance.mesh).collect();
         let mut trees = BTreeMap::new();
         for (id, instance) in shared {
-            let tree = trees.entry(instance.mesh).or_insert_with(|| geometry.add_shared_tree(scene.mesh_of(instance)));
+            let (tree, triangles) = *trees.entry(instance.mesh).or_insert_with(|| {
+                let first = geometry.triangles.len() as u32;
+                let tree = geometry.add_shared_tree(scene.mesh_of(instance), cut_out.contains(&instance.mesh));
+                (tree, [first, geometry.triangles.len() as u32])
+            });
+            geometry.placements[id.0 as usize].triangles = triangles;
             subtrees.extend(tree.map(|tree| geometry.place(scene, id, instance, tree)));
         }
         check_capacity(geometry.triangles.len() as u64)?;
@@ -94,14 +107,10 @@ impl Geometry {
         bvh::build_over_triangles(triangles, &mut self.nodes, &mut self.triangles)
     }
 
-    fn add_shared_tree(&mut self, mesh: &Mesh) -> Option<Subtree> {
+    fn add_shared_tree(&mut self, mesh: &Mesh, has_holes: bool) -> Option<Subtree> {
         let triangle = |primitive| {
-            Triangle::new(
-                mesh.corners(primitive),
-                NO_INSTANCE,
-                primitive,
-                mesh.slot(primitive) | flags(mesh, primitive),
-            )
+            let tag = mesh.slot(primitive) | flags(mesh, primitive) | if has_holes { CUT_OUT } else { 0 };
+            Triangle::new(mesh.corners(primitive), NO_INSTANCE, primitive, tag)
         };
         self.add_tree(&primitives(mesh).map(triangle).collect::<Vec<_>>())
     }
@@ -160,7 +169,8 @@ fn flatten<'a>(scene: &'a Scene, id: InstanceId, instance: &'a Instance) -> impl
     primitives(mesh).map(move |primitive| {
         let corners = mesh.corners(primitive).map(|corner| transform.transform_point3(corner.as_dvec3()).as_vec3());
         let material = materials[mesh.slot(primitive) as usize];
-        Triangle::new(corners, id.0, primitive, material.0 | (flags(mesh, primitive) ^ mirrored))
+        let cut_out = if scene.materials[material].opacity.is_some() { CUT_OUT } else { 0 };
+        Triangle::new(corners, id.0, primitive, material.0 | cut_out | (flags(mesh, primitive) ^ mirrored))
     })
 }
 

@@ -8,20 +8,30 @@
 pub mod bsdf;
 pub mod bvh;
 pub mod camera;
+pub mod candidate;
 pub mod catalog;
+pub mod dielectric;
+pub mod environment;
 pub mod film;
+pub mod first_hit;
 pub mod fresnel;
 pub mod geometry;
+pub mod layered;
 pub mod light;
+pub mod lobe;
 pub mod material;
 pub mod microfacet;
+pub mod opaque;
 pub mod oracle;
 pub mod path;
+pub mod path_log;
+pub mod relief;
 pub mod schedule;
 pub mod surface;
 pub mod texture;
 pub mod traversal;
 pub mod triangle;
+pub mod vertices;
 
 use catalog::Catalog;
 use geometry::Geometry;
@@ -33,6 +43,7 @@ pub struct RayScene {
     pub scene: Scene,
     pub geometry: Geometry,
     pub catalog: Catalog,
+    has_vertex_colors: bool,
 }
 
 impl RayScene {
@@ -44,6 +55,7 @@ impl RayScene {
     pub fn with_flattening_budget(scene: &Scene, budget: u64) -> Result<Self> {
         let geometry = Geometry::new(scene, budget)?;
         let catalog = Catalog::new(scene, &geometry);
-        Ok(Self { scene: scene.clone(), geometry, catalog })
+        let has_vertex_colors = scene.meshes.values().any(|model| !model.mesh.data().colors.is_empty());
+        Ok(Self { scene: scene.clone(), geometry, catalog, has_vertex_colors })
     }
 }

@@ -4,15 +4,17 @@
 
 use crate::RayScene;
 use crate::catalog::{MeshLight, Source};
+use crate::environment::{Sky, evaluate_environment, sample_environment};
 use crate::geometry::NO_INSTANCE;
 use crate::material::emission_at;
 use crate::surface::{SurfacePoint, offset_position, surface_at};
+use crate::texture::coverage_at;
 use crate::traversal::Hit;
 use glam::{Vec2, Vec3};
 use ludus_math::UNIT_ROUNDOFF;
 use ludus_math::random::unit_float;
-use ludus_math::warp::{UNIFORM_SPHERE_PDF, sample_uniform_sphere, sample_uniform_triangle};
-use ludus_scene::{ConeFalloff, Emitter, Light};
+use ludus_math::warp::sample_uniform_triangle;
+use ludus_scene::{ConeFalloff, EmissionKind, Emitter, Light};
 
 #[derive(Clone, Copy, Debug)]
 pub struct IncidentLight {
@@ -20,7 +22,7 @@ pub struct IncidentLight {
     pub direction: Vec3,
     /// The radiance over its density, or an analytic light's irradiance on a facing surface.
     pub weight: Vec3,
-    /// Given the source. Zero for an analytic light, which no scattered ray can find.
+    /// Given the source. Zero for an analytic or hidden light, which no scattered ray can find.
     pub pdf_solid_angle: f32,
     /// Where the shadow ray ends, unless the source is infinitely far away.
     pub endpoint: Option<Vec3>,
@@ -32,12 +34,11 @@ pub fn sample_incident(scene: &RayScene, source: &Source, receiver: Vec3, bits: 
     match source {
         Source::Analytic(id) => incident_from_analytic(&scene.scene.lights[*id], receiver),
         Source::Mesh(light) => sample_mesh_light(scene, light, receiver, bits),
-        Source::Environment => Some(IncidentLight {
-            direction: sample_uniform_sphere(Vec2::from(bits.map(unit_float))),
-            weight: scene.scene.environment.radiance / UNIFORM_SPHERE_PDF,
-            pdf_solid_angle: UNIFORM_SPHERE_PDF,
-            endpoint: None,
-        }),
+        Source::Environment => {
+            let Sky { direction, radiance, pdf_solid_angle } =
+                sample_environment(&scene.scene.environment, scene.catalog.texels.as_ref(), bits);
+            Some(IncidentLight { direction, weight: radiance / pdf_solid_angle, pdf_solid_angle, endpoint: None })
+        }
     }
 }
 
@@ -58,10 +59,13 @@ fn sample_mesh_light(scene: &RayScene, light: &MeshLight, receiver: Vec3, bits: 
     let pdf_solid_angle = distance * distance / (cos_light * light.area);
     // Seen from the receiver, the light's corners round in proportion to their distance.
     let clearance = surface.clearance + 8.0 * UNIT_ROUNDOFF * distance;
+    let material = &scene.scene.materials[light.material];
+    let is_hidden = material.emission.kind == EmissionKind::Hidden;
+    let coverage = if is_hidden { 1.0 } else { coverage_at(&scene.scene, material, &surface.at) };
     Some(IncidentLight {
         direction,
-        weight: emission_at(&scene.scene, &surface, -direction) / pdf_solid_angle,
-        pdf_solid_angle,
+        weight: emission_at(&scene.scene, &surface, -direction) * (coverage / pdf_solid_angle),
+        pdf_solid_angle: if is_hidden { 0.0 } else { pdf_solid_angle },
         endpoint: Some(offset_position(&surface, -direction, clearance)),
     })
 }
@@ -73,10 +77,11 @@ pub fn mesh_light_pdf(scene: &RayScene, receiver: Vec3, surface: &SurfacePoint, 
     scene.catalog.pmf_over_area[surface.material.0 as usize] * receiver.distance_squared(surface.position) / cos_light
 }
 
-/// The chance of choosing the environment, times the density of any one direction.
+/// The environment along a direction. Its density includes the chance of choosing the environment.
 #[inline]
-pub fn environment_pdf(scene: &RayScene) -> f32 {
-    scene.catalog.environment_pmf * UNIFORM_SPHERE_PDF
+pub fn sky_along(scene: &RayScene, direction: Vec3) -> Sky {
+    let sky = evaluate_environment(&scene.scene.environment, scene.catalog.texels.as_ref(), direction);
+    Sky { pdf_solid_angle: scene.catalog.environment_pmf * sky.pdf_solid_angle, ..sky }
 }
 
 fn incident_from_analytic(light: &Light, receiver: Vec3) -> Option<IncidentLight> {

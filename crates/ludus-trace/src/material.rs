@@ -1,41 +1,116 @@
 //! From a material and a surface point to a BSDF and an emission. Twin of `material.wgsl`.
 
+use crate::RayScene;
 use crate::bsdf::Bsdf;
+use crate::dielectric::Interface;
+use crate::layered::Layered;
+use crate::microfacet::SMOOTH_ALPHA;
+use crate::opaque::{Conductor, Opaque};
 use crate::surface::SurfacePoint;
 use crate::texture::{paint_at, scalar_at};
+use crate::vertices::{MeshPoint, color_at};
 use glam::{Vec2, Vec3};
-use ludus_scene::{Metal, Paint, Scene, Surface};
+use ludus_scene::{EmissionKind, Material, Metal, Paint, Roughness, Scene, Surface};
 
-/// The least perceptual roughness of the glTF model, which has no smooth lobe. Its square is about twice
-/// [`crate::microfacet::SMOOTH_ALPHA`].
+/// The least perceptual roughness of the glTF model's opaque part, which has no smooth lobe. Its square is about
+/// twice [`SMOOTH_ALPHA`].
 pub const MIN_ROUGHNESS: f32 = 0.045;
 
-/// The BSDF for a path that arrives at the front of the surface, or at its back.
+/// The material that shades this hit, with every mix decided, and what is left of the number that decided them.
+/// `u` is called only if the material has a choice to make.
 #[inline]
-pub fn bsdf_at(scene: &Scene, surface: &SurfacePoint, at_front: bool) -> Bsdf {
-    let reflectance_of = |paint: &Paint| paint_at(scene, paint, surface.uv).min(Vec3::ONE);
-    match &scene.materials[surface.material].surface {
-        Surface::Diffuse { reflectance } => Bsdf::Diffuse { albedo: reflectance_of(reflectance) },
-        Surface::Conductor { metal, alpha } => {
-            let (eta, k) = match metal {
-                Metal::Index { eta, k } => (*eta, *k),
-                Metal::Reflectance(reflectance) => (Vec3::ONE, extinction_for(reflectance_of(reflectance))),
-            };
-            Bsdf::Conductor { eta, k, alpha: Vec2::splat(*alpha) }
-        }
-        Surface::Dielectric { eta } => Bsdf::Dielectric { eta: if at_front { *eta } else { 1.0 / eta } },
-        Surface::ThinDielectric { eta } => Bsdf::ThinDielectric { eta: *eta },
-        Surface::MetallicRoughness { base_color, metallic, roughness } => {
-            let base_color = reflectance_of(base_color);
-            let metallic = scalar_at(scene, metallic, surface.uv).min(1.0);
-            let roughness = scalar_at(scene, roughness, surface.uv).clamp(MIN_ROUGHNESS, 1.0);
-            Bsdf::MetallicRoughness {
-                albedo: base_color * (1.0 - metallic),
-                normal_reflectance: Vec3::splat(0.04).lerp(base_color, metallic),
-                alpha: Vec2::splat(roughness * roughness),
+pub fn choose_part<'a>(scene: &'a Scene, surface: &SurfacePoint, u: impl FnOnce() -> f32) -> (&'a Material, f32) {
+    let mut material = &scene.materials[surface.material];
+    let mut u = match &material.surface {
+        Surface::Mix { .. } => u(),
+        Surface::MetallicRoughness { transmission, .. } if transmission.factor > 0.0 => u(),
+        _ => 0.0,
+    };
+    while let Surface::Mix { materials, weight } = &material.surface {
+        let weight = scalar_at(scene, weight, &surface.at).min(1.0);
+        let (part, share) = if u < weight { (1, u / weight) } else { (0, (u - weight) / (1.0 - weight)) };
+        (material, u) = (&scene.materials[materials[part]], share.min(1.0 - f32::EPSILON));
+    }
+    (material, u)
+}
+
+/// The BSDF for a path that arrives at the front of the surface, or at its back. `material` and `u` are from
+/// [`choose_part`].
+#[inline(always)]
+pub fn bsdf_at(rays: &RayScene, material: &Material, at: &MeshPoint, at_front: bool, u: f32) -> Bsdf {
+    let scene = &rays.scene;
+    let color_of = |paint: &Paint| {
+        let color = paint_at(scene, paint, at);
+        if rays.has_vertex_colors { color * color_at(scene, at).truncate() } else { color }.min(Vec3::ONE)
+    };
+    let solid = |eta: f32, alpha, tint| Bsdf::Dielectric {
+        interface: Interface { eta: if at_front { eta } else { 1.0 / eta }, alpha },
+        tint,
+    };
+    let base = match &material.surface {
+        Surface::Diffuse { reflectance } => Opaque::Diffuse { albedo: color_of(reflectance) },
+        Surface::Conductor { metal, roughness } => Opaque::Conductor(conductor_at(scene, metal, roughness, at)),
+        Surface::DiffuseConductorMix { reflectance, metal, roughness, weight } => {
+            let conductor = conductor_at(scene, metal, roughness, at);
+            Opaque::DiffuseConductorMix {
+                albedo: color_of(reflectance),
+                conductor: Conductor { alpha: conductor.alpha.max(Vec2::splat(SMOOTH_ALPHA)), ..conductor },
+                weight: scalar_at(scene, weight, at).min(1.0),
             }
         }
-    }
+        Surface::DiffuseTransmission { reflectance, transmittance } => {
+            let transmittance = paint_at(scene, transmittance, at).min(Vec3::ONE);
+            return Bsdf::DiffuseTransmission { albedo: color_of(reflectance), transmittance };
+        }
+        Surface::Dielectric { eta, roughness } => return solid(*eta, alpha_at(scene, roughness, at), Vec3::ONE),
+        Surface::ThinDielectric { eta } => return Bsdf::ThinDielectric { eta: *eta },
+        Surface::MetallicRoughness { base_color, metallic, roughness, eta, transmission, is_solid } => {
+            let [metallic, roughness, transmission] =
+                [metallic, roughness, transmission].map(|scalar| scalar_at(scene, scalar, at).min(1.0));
+            let (color, glass) = (color_of(base_color), (1.0 - metallic) * transmission);
+            if u < glass {
+                let alpha = Vec2::splat(roughness * roughness);
+                // A solid is crossed twice, and tints once in all.
+                return match is_solid {
+                    true => solid(*eta, alpha, color.sqrt()),
+                    false => Bsdf::Sheet { interface: Interface { eta: *eta, alpha }, tint: color },
+                };
+            }
+            let metallic = (metallic / (1.0 - glass)).min(1.0);
+            Opaque::MetallicRoughness {
+                albedo: color * (1.0 - metallic),
+                normal_reflectance: Vec3::splat(((eta - 1.0) / (eta + 1.0)).powi(2)).lerp(color, metallic),
+                alpha: Vec2::splat(roughness.max(MIN_ROUGHNESS).powi(2)),
+            }
+        }
+        Surface::Mix { .. } => unreachable!("`choose_part` never returns a mix"),
+    };
+    let Some(coat) = &material.coat else { return Bsdf::Opaque(base) };
+    let base = match base {
+        // The metal's index is relative to the coat that it lies under.
+        Opaque::Conductor(bare) => {
+            Opaque::Conductor(Conductor { eta: bare.eta / coat.eta, k: bare.k / coat.eta, ..bare })
+        }
+        other => other,
+    };
+    let interface = Interface { eta: coat.eta, alpha: alpha_at(scene, &coat.roughness, at) };
+    Bsdf::Layered(Layered { coat: interface, thickness: coat.thickness, base })
+}
+
+/// Neither width is zero, so that a surface may be smooth along one axis alone.
+#[inline]
+fn alpha_at(scene: &Scene, roughness: &Roughness, at: &MeshPoint) -> Vec2 {
+    let widths = Vec2::new(scalar_at(scene, &roughness.widths[0], at), scalar_at(scene, &roughness.widths[1], at));
+    if roughness.is_squared { widths.sqrt() } else { widths }.max(Vec2::splat(1e-4))
+}
+
+#[inline]
+fn conductor_at(scene: &Scene, metal: &Metal, roughness: &Roughness, at: &MeshPoint) -> Conductor {
+    let (eta, k) = match metal {
+        Metal::Index { eta, k } => (*eta, *k),
+        Metal::Reflectance(reflectance) => (Vec3::ONE, extinction_for(paint_at(scene, reflectance, at))),
+    };
+    Conductor { eta, k, alpha: alpha_at(scene, roughness, at) }
 }
 
 /// The `k` at which a conductor with an `eta` of one has this reflectance head on.
@@ -48,9 +123,29 @@ fn extinction_for(reflectance: Vec3) -> Vec3 {
 #[inline]
 pub fn emission_at(scene: &Scene, surface: &SurfacePoint, direction: Vec3) -> Vec3 {
     let material = &scene.materials[surface.material];
-    if material.emits() && (material.emission.two_sided || direction.dot(surface.geometric_normal) > 0.0) {
-        paint_at(scene, &material.emission.radiance, surface.uv)
-    } else {
-        Vec3::ZERO
+    if !(material.glows() && (material.emission.two_sided || direction.dot(surface.geometric_normal) > 0.0)) {
+        return Vec3::ZERO;
     }
+    let radiance = paint_at(scene, &material.emission.radiance, &surface.at);
+    if material.emission.kind == EmissionKind::Unlit {
+        radiance * color_at(scene, &surface.at).truncate()
+    } else {
+        radiance
+    }
+}
+
+/// The absorption along a ray that leaves the surface along `direction`, for a path that came through `current`.
+#[inline]
+pub fn medium_towards(scene: &Scene, surface: &SurfacePoint, direction: Vec3, current: Vec3) -> Vec3 {
+    match &scene.materials[surface.material].media {
+        Some(media) if direction.dot(surface.geometric_normal) > 0.0 => media.in_front,
+        Some(media) => media.behind,
+        None => current,
+    }
+}
+
+/// The share of light that crosses a distance, by Beer's law.
+#[inline]
+pub fn transmittance(absorption: Vec3, distance: f32) -> Vec3 {
+    if absorption == Vec3::ZERO { Vec3::ONE } else { (-absorption.min(Vec3::splat(1e8)) * distance).exp() }
 }

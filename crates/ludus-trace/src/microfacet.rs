@@ -29,6 +29,12 @@ pub fn ggx_visibility(view: Vec3, light: Vec3, alpha: Vec2) -> f32 {
     0.5 / (light.z.abs() * stretched_length(view, alpha) + view.z.abs() * stretched_length(light, alpha))
 }
 
+/// The share of what the view sees that the light sees too: eq. 99 over the view's own masking.
+#[inline]
+pub fn ggx_unshadowed(view: Vec3, light: Vec3, alpha: Vec2) -> f32 {
+    2.0 * light.z.abs() * (view.z + stretched_length(view, alpha)) * ggx_visibility(view, light, alpha)
+}
+
 /// The density over solid angle of the view reflected in a visible normal.
 #[inline]
 pub fn ggx_reflection_pdf(view: Vec3, half: Vec3, alpha: Vec2) -> f32 {

@@ -5,7 +5,7 @@ use crate::camera::CameraRays;
 use crate::film::{BadSample, FilmPixel};
 use crate::path::Path;
 use crate::schedule::{BAND_ROWS, Schedule};
-use crate::traversal::Tracer;
+use crate::traversal::{Tracer, check_on_cpu};
 use glam::{UVec2, Vec3};
 use ludus_math::random::PixelSampler;
 use ludus_scene::{Component, Integral, Result};
@@ -27,6 +27,7 @@ pub struct Oracle {
 impl Oracle {
     pub fn new(scene: Arc<RayScene>, integral: &Integral) -> Result<Self> {
         integral.check()?;
+        check_on_cpu(integral.traversal)?;
         Ok(Self {
             scene,
             integral: integral.clone(),
@@ -54,7 +55,7 @@ impl Oracle {
             pixels.par_chunks_mut(RUN).enumerate().map(move |(run, pixels)| (band * band_pixels + run * RUN, pixels))
         });
         let failures = runs.filter_map(|(first, pixels)| {
-            let mut tracer = Tracer::new(&scene.geometry);
+            let mut tracer = Tracer::new(scene, integral.traversal);
             let results = pixels.iter_mut().zip(first as u32..).map(|(pixel, index)| {
                 render_pixel(scene, &mut tracer, integral, &camera, index, pixel, batch.sample_count)
             });
@@ -87,7 +88,7 @@ fn render_pixel(
     while film.count < sample_count {
         let sample = integral.first_sample.wrapping_add(film.count);
         let mut path = Path::start(camera, pixel, sampler, sample);
-        while path.extend(scene, tracer, integral.depth) && path.is_finite() {}
+        while path.extend(scene, tracer, integral.depth, &mut |_| {}) && path.is_finite() {}
         if !(path.is_finite() && film.add_sample(path.radiance)) {
             return Err(BadSample { x: pixel.x, y: pixel.y, sample, depth: path.events });
         }

@@ -6,10 +6,14 @@
 use crate::RayScene;
 use crate::bsdf::{Bsdf, evaluate_bsdf, is_specular, sample_bsdf};
 use crate::camera::{CameraRays, make_camera_ray};
-use crate::light::{environment_pdf, mesh_light_pdf, sample_incident};
-use crate::material::{bsdf_at, emission_at};
+use crate::candidate::RayFilter;
+use crate::light::{mesh_light_pdf, sample_incident, sky_along};
+use crate::lobe::power_heuristic;
+use crate::material::{bsdf_at, choose_part, emission_at, medium_towards, transmittance};
+use crate::path_log::Step;
+use crate::relief::shading_frame;
 use crate::surface::{SurfacePoint, spawn_ray, spawn_ray_to, surface_at};
-use crate::traversal::{Ray, Tracer};
+use crate::traversal::{FAR, Ray, Tracer};
 use glam::{UVec2, Vec2, Vec3};
 use ludus_math::frame::Frame;
 use ludus_math::random::{PixelSampler, unit_float};
@@ -19,7 +23,7 @@ use ludus_scene::Integral;
 pub const PAIR_PIXEL: u32 = 0;
 pub const PAIR_LENS: u32 = 1;
 pub const FIRST_EVENT_PAIR: u32 = 2;
-pub const PAIRS_PER_EVENT: u32 = 4;
+pub const PAIRS_PER_EVENT: u32 = 5;
 /// Within an event: the point on the light.
 pub const PAIR_INCIDENT: u32 = 0;
 /// Within an event: the scattered direction.
@@ -27,14 +31,18 @@ pub const PAIR_BSDF: u32 = 1;
 /// Within an event: the source, then the lobe.
 pub const PAIR_CHOICES: u32 = 2;
 pub const PAIR_ROULETTE: u32 = 3;
+/// Within an event: the part of a mixed material, then the seed of a walk through a coat.
+pub const PAIR_MATERIAL: u32 = 4;
 
 /// One sample of one pixel, from the camera to its end.
 #[derive(Clone, Debug)]
 pub struct Path {
     sampler: PixelSampler,
     sample: u32,
-    ray: Ray,
+    pub ray: Ray,
     throughput: Vec3,
+    /// Of the medium that the ray crosses.
+    absorption: Vec3,
     /// The density with which the ray was scattered, or zero if no light sample could have found it.
     pdf_solid_angle: f32,
     /// Undoes refraction's scaling of the throughput, which says nothing about how much a path matters.
@@ -46,12 +54,12 @@ pub struct Path {
 }
 
 /// A surface as an arriving path sees it: reflection is two-sided, so both normals point to the path's side.
-struct Vertex {
-    surface: SurfacePoint,
-    geometric_normal: Vec3,
-    frame: Frame,
-    view: Vec3,
-    bsdf: Bsdf,
+pub struct Vertex {
+    pub surface: SurfacePoint,
+    pub geometric_normal: Vec3,
+    pub frame: Frame,
+    pub view: Vec3,
+    pub bsdf: Bsdf,
 }
 
 impl Path {
@@ -64,6 +72,7 @@ impl Path {
             sample,
             ray,
             throughput: Vec3::ONE,
+            absorption: Vec3::ZERO,
             pdf_solid_angle: 0.0,
             eta_squared: 1.0,
             events: 0,
@@ -71,27 +80,33 @@ impl Path {
         }
     }
 
-    /// Follows the ray to its hit and scatters there. Returns whether the path goes on.
+    /// Follows the ray to its hit and scatters there. Returns whether the path goes on. `log` hears of every step.
     #[inline]
-    pub fn extend(&mut self, scene: &RayScene, tracer: &mut Tracer, depth: u32) -> bool {
-        let Some(hit) = tracer.trace_closest(&self.ray) else {
-            self.add_found_light(scene.scene.environment.radiance, environment_pdf(scene));
+    pub fn extend(&mut self, scene: &RayScene, tracer: &mut Tracer, depth: u32, log: &mut impl FnMut(Step)) -> bool {
+        let hit = tracer.trace_closest(&self.ray, self.ray_filter(false));
+        self.throughput *= transmittance(self.absorption, hit.map_or(FAR, |hit| hit.t));
+        let Some(hit) = hit else {
+            let sky = sky_along(scene, self.ray.direction);
+            log(Step::Escaped);
+            self.add_found_light(sky.radiance, sky.pdf_solid_angle, log);
             return false;
         };
         let surface = surface_at(scene, &hit);
+        log(Step::Hit { surface: &surface, distance: hit.t, throughput: self.throughput });
         let emitted = emission_at(&scene.scene, &surface, -self.ray.direction);
         if emitted != Vec3::ZERO {
-            self.add_found_light(emitted, mesh_light_pdf(scene, self.ray.origin, &surface, self.ray.direction));
+            self.add_found_light(emitted, mesh_light_pdf(scene, self.ray.origin, &surface, self.ray.direction), log);
         }
         if self.events == depth {
             return false;
         }
         self.events += 1;
-        let vertex = vertex_at(scene, surface, -self.ray.direction);
+        let vertex = vertex_at(scene, surface, -self.ray.direction, || unit_float(self.bits(PAIR_MATERIAL)[0]));
+        log(Step::Shaded(&vertex));
         if !is_specular(&vertex.bsdf) {
-            self.add_sampled_light(scene, tracer, &vertex);
+            self.add_sampled_light(scene, tracer, &vertex, log);
         }
-        self.scatter(&vertex) && self.survives_roulette()
+        self.scatter(scene, &vertex, log) && self.survives_roulette(log)
     }
 
     #[inline]
@@ -106,47 +121,69 @@ impl Path {
     }
 
     #[inline]
-    fn add(&mut self, radiance: Vec3) {
-        self.radiance[self.events.min(2) as usize] += self.throughput * radiance;
+    fn ray_filter(&self, is_shadow: bool) -> RayFilter {
+        RayFilter { seed: self.sampler.hashed_seed(self.sample, 2 * self.events + u32::from(is_shadow)), mask: None }
+    }
+
+    /// Returns what reaches the camera.
+    #[inline]
+    fn add(&mut self, radiance: Vec3) -> Vec3 {
+        let added = self.throughput * radiance;
+        self.radiance[self.events.min(2) as usize] += added;
+        added
     }
 
     /// Adds light that the ray ran into, and that a light sample would have found with density `light_pdf`.
     #[inline]
-    fn add_found_light(&mut self, radiance: Vec3, light_pdf: f32) {
-        self.add(radiance * power_heuristic(self.pdf_solid_angle, light_pdf));
+    fn add_found_light(&mut self, radiance: Vec3, light_pdf: f32, log: &mut impl FnMut(Step)) {
+        let mis_weight = power_heuristic(self.pdf_solid_angle, light_pdf);
+        let added = self.add(radiance * mis_weight);
+        log(Step::FoundLight { radiance, pdfs: [light_pdf, self.pdf_solid_angle], mis_weight, added });
     }
 
     /// Next-event estimation, with one sample of one source.
     #[inline]
-    fn add_sampled_light(&mut self, scene: &RayScene, tracer: &mut Tracer, vertex: &Vertex) {
+    fn add_sampled_light(
+        &mut self,
+        scene: &RayScene,
+        tracer: &mut Tracer,
+        vertex: &Vertex,
+        log: &mut impl FnMut(Step),
+    ) {
         let Some((source, pmf)) = scene.catalog.select_light(|| self.bits(PAIR_CHOICES)[0]) else { return };
-        let Some(incident) = sample_incident(scene, source, vertex.surface.position, self.bits(PAIR_INCIDENT)) else {
-            return;
-        };
+        let surface = &vertex.surface;
+        let Some(incident) = sample_incident(scene, source, surface.position, self.bits(PAIR_INCIDENT)) else { return };
         let light = vertex.frame.to_local(incident.direction);
-        let scattered = evaluate_bsdf(&vertex.bsdf, vertex.view, light);
+        let scattered = evaluate_bsdf(&vertex.bsdf, vertex.view, light, || self.bits(PAIR_MATERIAL)[1]);
         let radiance = scattered.value * incident.weight;
-        if radiance == Vec3::ZERO || !sides_agree(vertex, light, incident.direction) {
-            return;
+        let pdfs = [pmf * incident.pdf_solid_angle, scattered.pdf_solid_angle];
+        let mis_weight = power_heuristic(pdfs[0], pdfs[1]);
+        let (mut added, mut is_blocked) = (Vec3::ZERO, false);
+        if radiance != Vec3::ZERO && sides_agree(vertex, light, incident.direction) {
+            let shadow_ray = match incident.endpoint {
+                Some(endpoint) => spawn_ray_to(surface, endpoint),
+                None => spawn_ray(surface, incident.direction),
+            };
+            is_blocked = tracer.trace_any(&shadow_ray, self.ray_filter(true));
+            if !is_blocked {
+                let medium = medium_towards(&scene.scene, surface, incident.direction, self.absorption);
+                let passed = transmittance(medium, shadow_ray.t_max * shadow_ray.direction.length());
+                added = self.add(radiance * passed * (mis_weight / pmf));
+            }
         }
-        let shadow_ray = match incident.endpoint {
-            Some(endpoint) => spawn_ray_to(&vertex.surface, endpoint),
-            None => spawn_ray(&vertex.surface, incident.direction),
-        };
-        if !tracer.trace_any(&shadow_ray) {
-            self.add(radiance * (power_heuristic(pmf * incident.pdf_solid_angle, scattered.pdf_solid_angle) / pmf));
-        }
+        log(Step::SampledLight { source, pmf, incident, value: scattered.value, pdfs, mis_weight, is_blocked, added });
     }
 
     /// Replaces the ray with a scattered one. Returns whether it carries any light.
     #[inline]
-    fn scatter(&mut self, vertex: &Vertex) -> bool {
+    fn scatter(&mut self, scene: &RayScene, vertex: &Vertex, log: &mut impl FnMut(Step)) -> bool {
         let u = Vec2::from(self.bits(PAIR_BSDF).map(unit_float));
-        let Some(sample) = sample_bsdf(&vertex.bsdf, vertex.view, u, || unit_float(self.bits(PAIR_CHOICES)[1])) else {
-            return false;
-        };
+        let (u_lobe, seed) = (|| unit_float(self.bits(PAIR_CHOICES)[1]), || self.bits(PAIR_MATERIAL)[1]);
+        let Some(sample) = sample_bsdf(&vertex.bsdf, vertex.view, u, u_lobe, seed) else { return false };
         let direction = vertex.frame.to_world(sample.light).normalize();
+        log(Step::Scattered { direction, sample });
         self.ray = spawn_ray(&vertex.surface, direction);
+        self.absorption = medium_towards(&scene.scene, &vertex.surface, direction, self.absorption);
         self.throughput *= sample.weight;
         self.pdf_solid_angle = sample.pdf_solid_angle;
         self.eta_squared *= sample.eta * sample.eta;
@@ -157,7 +194,7 @@ impl Path {
     ///
     /// Arvo and Kirk 1990, "Particle Transport and Image Synthesis".
     #[inline]
-    fn survives_roulette(&mut self) -> bool {
+    fn survives_roulette(&mut self, log: &mut impl FnMut(Step)) -> bool {
         let chance = self.throughput.max_element() * self.eta_squared;
         if self.events < Integral::ROULETTE_DEPTH || chance >= 1.0 {
             return true;
@@ -166,19 +203,21 @@ impl Path {
         if survives {
             self.throughput /= chance;
         }
+        log(Step::Roulette { chance, survives });
         survives
     }
 }
 
-#[inline]
-fn vertex_at(scene: &RayScene, surface: SurfacePoint, towards_viewer: Vec3) -> Vertex {
+#[inline(always)]
+fn vertex_at(scene: &RayScene, surface: SurfacePoint, towards_viewer: Vec3, u_part: impl FnOnce() -> f32) -> Vertex {
     let at_front = towards_viewer.dot(surface.geometric_normal) >= 0.0;
     let side = if at_front { 1.0 } else { -1.0 };
-    let frame = Frame::from_normal(side * surface.shading_normal);
+    let (material, u) = choose_part(&scene.scene, &surface, u_part);
+    let frame = shading_frame(scene, &surface, material, side);
     // Near a silhouette the view can fall below the shading horizon. Its mirror image shades there, instead of black.
     let view = frame.to_local(towards_viewer);
     let view = view.with_z(view.z.abs().max(1e-6));
-    let bsdf = bsdf_at(&scene.scene, &surface, at_front);
+    let bsdf = bsdf_at(scene, material, &surface.at, at_front, u);
     Vertex { surface, geometric_normal: side * surface.geometric_normal, frame, view, bsdf }
 }
 
@@ -186,18 +225,4 @@ fn vertex_at(scene: &RayScene, surface: SurfacePoint, towards_viewer: Vec3) -> V
 #[inline]
 fn sides_agree(vertex: &Vertex, local: Vec3, world: Vec3) -> bool {
     local.z * world.dot(vertex.geometric_normal) > 0.0
-}
-
-/// The weight of a sample drawn with density `used`, where `other` could have drawn it too. Zero for `used` marks
-/// a sample that only one technique can draw.
-///
-/// Veach and Guibas 1995, "Optimally Combining Sampling Techniques for Monte Carlo Rendering", eq. 14, as a ratio so
-/// that sharp densities do not overflow.
-#[inline]
-fn power_heuristic(used: f32, other: f32) -> f32 {
-    if used == 0.0 {
-        return 1.0;
-    }
-    let ratio = (other / used).min(1e18);
-    1.0 / (1.0 + ratio * ratio)
 }

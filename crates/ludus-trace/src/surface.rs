@@ -4,7 +4,8 @@ use crate::RayScene;
 use crate::geometry::NO_INSTANCE;
 use crate::traversal::{FAR, Hit, Ray};
 use crate::triangle::{FLIPPED, MATERIAL_MASK, SMOOTH};
-use glam::{Affine3A, Vec2, Vec3, Vec3A};
+use crate::vertices::MeshPoint;
+use glam::{Affine3A, Vec3, Vec3A};
 use ludus_math::UNIT_ROUNDOFF;
 use ludus_scene::{InstanceId, MaterialId};
 
@@ -16,10 +17,10 @@ pub struct SurfacePoint {
     pub shading_normal: Vec3,
     /// How far along the geometric normal a point is surely off the triangle, as the intersection test sees it.
     pub clearance: f32,
-    pub uv: Vec2,
     pub material: MaterialId,
-    pub instance: InstanceId,
-    pub primitive: u32,
+    /// An index into the geometry's triangles.
+    pub triangle: u32,
+    pub at: MeshPoint,
 }
 
 /// The surface at a hit.
@@ -59,13 +60,12 @@ pub fn surface_at(scene: &RayScene, hit: &Hit) -> SurfacePoint {
         geometric_normal,
         shading_normal: geometric_normal,
         clearance: clearance * UNIT_ROUNDOFF,
-        uv: Vec2::ZERO,
         material,
-        instance: InstanceId(instance),
-        primitive: triangle.primitive(),
+        triangle: hit.triangle,
+        at: MeshPoint { instance: InstanceId(instance), primitive: triangle.primitive(), barycentric: hit.barycentric },
     };
-    if tag & SMOOTH != 0 || !scene.scene.textures.rows().is_empty() {
-        interpolate_vertices(scene, &mut surface, hit.barycentric, tag & SMOOTH != 0);
+    if tag & SMOOTH != 0 {
+        interpolate_normal(scene, &mut surface);
     }
     surface
 }
@@ -77,21 +77,14 @@ fn transform_error(transform: &Affine3A, point: Vec3A) -> Vec3A {
 }
 
 #[inline]
-fn interpolate_vertices(scene: &RayScene, surface: &mut SurfacePoint, barycentric: Vec2, smooth: bool) {
-    let mesh = scene.scene.mesh_of(&scene.scene.instances[surface.instance]).data();
-    let [a, b, c] = mesh.triangles[surface.primitive as usize].map(|index| index as usize);
-    let weights = Vec3::new(1.0 - barycentric.x - barycentric.y, barycentric.x, barycentric.y);
-    if !mesh.uvs.is_empty() {
-        surface.uv = weights.x * mesh.uvs[a] + weights.y * mesh.uvs[b] + weights.z * mesh.uvs[c];
-    }
-    if smooth {
-        let normal = weights.x * mesh.normals[a] + weights.y * mesh.normals[b] + weights.z * mesh.normals[c];
-        if normal.length_squared() > 1e-12 {
-            let placement = &scene.geometry.placements[surface.instance.0 as usize];
-            surface.shading_normal = (placement.object_from_world.matrix3.transpose() * normal).normalize();
-            if surface.shading_normal.dot(surface.geometric_normal) < 0.0 {
-                surface.geometric_normal = -surface.geometric_normal;
-            }
+fn interpolate_normal(scene: &RayScene, surface: &mut SurfacePoint) {
+    let mesh = surface.at.mesh(&scene.scene);
+    let normal = surface.at.interpolate(mesh, &mesh.normals).unwrap_or_default();
+    if normal.length_squared() > 1e-12 {
+        let placement = &scene.geometry.placements[surface.at.instance.0 as usize];
+        surface.shading_normal = (placement.object_from_world.matrix3.transpose() * normal).normalize();
+        if surface.shading_normal.dot(surface.geometric_normal) < 0.0 {
+            surface.geometric_normal = -surface.geometric_normal;
         }
     }
 }

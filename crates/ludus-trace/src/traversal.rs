@@ -1,9 +1,12 @@
-//! Walking the hierarchy with a ray. Twin of `traversal.wgsl`.
+//! Finding what a ray hits. Twin of `traversal_bvh.wgsl` and `traversal_loop.wgsl`.
 
+use crate::RayScene;
 use crate::bvh::{DONE, INDEX_MASK, INSTANCE, LEAF, LEAVE_INSTANCE, Node};
-use crate::geometry::{Geometry, NO_INSTANCE};
-use crate::triangle::{ShearedRay, intersect_triangle, shear_ray};
+use crate::candidate::{RayFilter, accepts};
+use crate::geometry::NO_INSTANCE;
+use crate::triangle::{CUT_OUT, ShearedRay, intersect_triangle, shear_ray};
 use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
+use ludus_scene::{Error, ErrorCode, Result, Traversal};
 
 /// The points `origin + t direction`, for `t` above zero and below `t_max`. The direction may have any length.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +22,7 @@ pub const FAR: f32 = 1e30;
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
     pub t: f32,
-    /// An index into [`Geometry::triangles`].
+    /// An index into the geometry's triangles.
     pub triangle: u32,
     /// The instance through which a shared mesh was hit, or else [`NO_INSTANCE`].
     pub instance: u32,
@@ -63,30 +66,74 @@ fn intersect_boxes(node: &Node, ray: &LocalRay, t_max: f32) -> (Vec4, u32) {
 
 const EXIT_MARGIN: f32 = 1.0 + 6.0 * f32::EPSILON;
 
+/// Refuses the traversal that only a GPU has.
+pub fn check_on_cpu(traversal: Traversal) -> Result<()> {
+    if traversal != Traversal::Native {
+        return Ok(());
+    }
+    let help = "use --traversal bvh, or --device gpu with an adapter that has ray queries";
+    Err(Error::new(ErrorCode::Unsupported, "the CPU has no native ray queries", help))
+}
+
 /// Traces rays one after another, reusing one stack.
 #[derive(Debug)]
 pub struct Tracer<'a> {
-    geometry: &'a Geometry,
+    scene: &'a RayScene,
+    tests_all: bool,
     /// Links that wait, each with the distance at which the ray enters it.
     stack: Vec<(u32, f32)>,
 }
 
+#[inline(always)]
+fn test_triangle(
+    scene: &RayScene,
+    ray: &ShearedRay,
+    filter: RayFilter,
+    [triangle, instance]: [u32; 2],
+    t_max: f32,
+) -> Option<Hit> {
+    let stored = &scene.geometry.triangles[triangle as usize];
+    let (t, barycentric) = intersect_triangle(stored, ray, t_max)?;
+    let hit = Hit { t, triangle, instance, barycentric };
+    ((stored.tag() & CUT_OUT == 0 && filter.mask.is_none()) || accepts(scene, &hit, filter)).then_some(hit)
+}
+
+/// The closest hit, by testing every triangle.
+fn test_all(scene: &RayScene, ray: &Ray, filter: RayFilter) -> Option<Hit> {
+    let mut closest: Option<Hit> = None;
+    let mut test_range = |[first, end]: [u32; 2], instance, sheared: ShearedRay| {
+        for triangle in first..end {
+            let t_max = closest.map_or(ray.t_max, |hit| hit.t);
+            closest = test_triangle(scene, &sheared, filter, [triangle, instance], t_max).or(closest);
+        }
+    };
+    test_range([0, scene.geometry.flattened_count as u32], NO_INSTANCE, shear_ray(ray.origin, ray.direction));
+    for (placement, instance) in scene.geometry.placements.iter().zip(0..) {
+        let transform = &placement.object_from_world;
+        let sheared = shear_ray(transform.transform_point3(ray.origin), transform.transform_vector3(ray.direction));
+        test_range(placement.triangles, instance, sheared);
+    }
+    closest
+}
+
 impl<'a> Tracer<'a> {
-    pub fn new(geometry: &'a Geometry) -> Self {
-        Self { geometry, stack: vec![(DONE, 0.0); geometry.stack_size as usize + 1] }
+    /// Walks the hierarchy for any traversal but the loop.
+    pub fn new(scene: &'a RayScene, traversal: Traversal) -> Self {
+        let stack = vec![(DONE, 0.0); scene.geometry.stack_size as usize + 1];
+        Self { scene, tests_all: traversal == Traversal::Loop, stack }
     }
 
-    pub fn trace_closest(&mut self, ray: &Ray) -> Option<Hit> {
-        self.traverse::<false>(ray)
+    pub fn trace_closest(&mut self, ray: &Ray, filter: RayFilter) -> Option<Hit> {
+        if self.tests_all { test_all(self.scene, ray, filter) } else { self.traverse::<false>(ray, filter) }
     }
 
     /// Whether anything lies on the ray.
-    pub fn trace_any(&mut self, ray: &Ray) -> bool {
-        self.traverse::<true>(ray).is_some()
+    pub fn trace_any(&mut self, ray: &Ray, filter: RayFilter) -> bool {
+        if self.tests_all { test_all(self.scene, ray, filter) } else { self.traverse::<true>(ray, filter) }.is_some()
     }
 
-    fn traverse<const ANY: bool>(&mut self, ray: &Ray) -> Option<Hit> {
-        let (geometry, stack) = (self.geometry, &mut self.stack[..]);
+    fn traverse<const ANY: bool>(&mut self, ray: &Ray, filter: RayFilter) -> Option<Hit> {
+        let (scene, geometry, stack) = (self.scene, &self.scene.geometry, &mut self.stack[..]);
         let mut local = local_ray(ray.origin, ray.direction);
         let (mut link, mut top, mut instance) = (geometry.root, 1, NO_INSTANCE);
         let (mut closest, mut t_max) = (None, ray.t_max);
@@ -122,9 +169,8 @@ impl<'a> Tracer<'a> {
             } else if link < INSTANCE {
                 let first = link & INDEX_MASK;
                 for triangle in first..first + (link >> 28 & 3) + 1 {
-                    let stored = &geometry.triangles[triangle as usize];
-                    if let Some((t, barycentric)) = intersect_triangle(stored, &local.sheared, t_max) {
-                        (closest, t_max) = (Some(Hit { t, triangle, instance, barycentric }), t);
+                    if let Some(hit) = test_triangle(scene, &local.sheared, filter, [triangle, instance], t_max) {
+                        (closest, t_max) = (Some(hit), hit.t);
                         if ANY {
                             return closest;
                         }

@@ -7,7 +7,9 @@ use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 pub const FLIPPED: u32 = 1 << 31;
 /// The vertex normals differ from the triangle's own, so shading must interpolate them.
 pub const SMOOTH: u32 = 1 << 30;
-pub const MATERIAL_MASK: u32 = SMOOTH - 1;
+/// The material may have holes, so a ray must ask whether it hit.
+pub const CUT_OUT: u32 = 1 << 29;
+pub const MATERIAL_MASK: u32 = CUT_OUT - 1;
 
 /// Three rows: the corners' X, Y and Z. A ray permutes the axes by choosing which row to load.
 ///

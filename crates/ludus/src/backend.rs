@@ -37,8 +37,8 @@ impl Backend {
         #[cfg(feature = "ray")]
         if let Some(gpu) = &renderer.gpu {
             let on_device = match same_scene.and_then(Self::gpu_tracer) {
-                Some(previous) => previous.scene.clone(),
-                None => GpuScene::new(gpu, &prepared)?,
+                Some(previous) if previous.scene.traversal() == integral.traversal => previous.scene.clone(),
+                _ => GpuScene::new(gpu, &prepared, integral.traversal)?,
             };
             (statistics.gpu_geometry_bytes, statistics.gpu_texture_bytes) =
                 (on_device.memory.geometry, on_device.memory.textures);

@@ -1,6 +1,6 @@
-use crate::{Camera, CameraId, InstanceId, Light, LightId, Material, MaterialId, Mesh, MeshId};
+use crate::{Camera, CameraId, Environment, InstanceId, Light, LightId, Material, MaterialId, Mesh, MeshId};
 use crate::{Result, Scene, Texture, TextureId, Transform};
-use ludus_scene::{Environment, Instance};
+use ludus_scene::Instance;
 
 /// Makes a [`Scene`]. Each step is checked as it is taken, and a refused step changes nothing.
 #[derive(Clone, Debug, Default)]
@@ -34,8 +34,16 @@ impl SceneBuilder {
     }
 
     /// Adds a mesh, with a material for each of its slots. Only its instances are rendered.
+    ///
+    /// If a material has a normal map and the mesh has no tangents, it gets those of MikkTSpace.
     pub fn add_mesh(&mut self, mesh: Mesh, materials: &[MaterialId]) -> Result<MeshId> {
-        self.0.add_mesh(ludus_scene::Mesh::new(mesh.0)?.into(), materials.into())
+        let mut data = mesh.0;
+        let relief = materials.iter().find_map(|&id| self.0.materials.get(id).ok()?.relief);
+        if let Some(relief) = relief {
+            data.check()?;
+            data.generate_tangents(relief.map().second_uvs);
+        }
+        self.0.add_mesh(ludus_scene::Mesh::new(data)?.into(), materials.into())
     }
 
     /// Places a mesh with any transform that has an inverse.
@@ -54,6 +62,13 @@ impl SceneBuilder {
         let mut instance = self.0.instances.get(id)?.clone();
         instance.overrides.remove(&slot);
         instance.overrides.extend(material.map(|material| (slot, material)));
+        self.0.set_instance(id, instance)
+    }
+
+    /// Chooses which [ray queries](crate::RayQueries) see an instance: those whose mask shares a bit with this one. An
+    /// instance starts with every bit. Renders see every instance.
+    pub fn set_mask(&mut self, id: InstanceId, mask: u8) -> Result<()> {
+        let instance = Instance { mask, ..self.0.instances.get(id)?.clone() };
         self.0.set_instance(id, instance)
     }
 
@@ -83,8 +98,8 @@ impl SceneBuilder {
         self.0.add_camera(camera.0)
     }
 
-    /// Surrounds the scene with one radiance. Black removes the environment.
-    pub fn set_environment(&mut self, radiance: [f32; 3]) -> Result<()> {
-        self.0.set_environment(Environment { radiance: radiance.into() })
+    /// Surrounds the scene with one radiance, or with an image. Black removes the environment.
+    pub fn set_environment(&mut self, environment: impl Into<Environment>) -> Result<()> {
+        self.0.set_environment(environment.into().0)
     }
 }

@@ -1,7 +1,7 @@
 use crate::transform::wide;
 use crate::{Result, Scene};
 use glam::{DAffine3, DVec3};
-use ludus_scene::{Bounds, Fit, Projection};
+use ludus_scene::{Bounds, Fit, Lens, Projection};
 
 /// A point of view.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,16 +21,24 @@ impl Camera {
 
     /// The same camera, moved to `eye` and turned to `target`. The world axis that was nearest to up stays up.
     pub fn aimed(&self, eye: [f32; 3], target: [f32; 3]) -> Result<Self> {
-        let axes = self.0.world_from_camera.matrix3;
-        // A level camera's right is at right angles to the world's up, however far the camera is pitched.
-        let uprightness = axes.y_axis.normalize().abs() - axes.x_axis.normalize().abs();
-        let axis = DVec3::AXES[uprightness.max_position()];
-        self.0.aimed(wide(eye), wide(target), axis * axis.dot(axes.y_axis).signum()).map(Self)
+        self.0.aimed(wide(eye), wide(target), self.0.upright_axis()).map(Self)
     }
 
     /// With a perspective that spans this angle from the top of the picture to the bottom.
     pub fn with_vertical_fov(mut self, degrees: f32) -> Self {
         (self.0.projection, self.0.fit) = (Projection::Perspective { fov_radians: degrees.to_radians() }, Fit::Height);
+        self
+    }
+
+    /// With parallel rays, which span this height from the top of the picture to the bottom.
+    pub fn with_orthographic_height(mut self, height: f32) -> Self {
+        (self.0.projection, self.0.fit) = (Projection::Orthographic { half_extent: 0.5 * height }, Fit::Height);
+        self
+    }
+
+    /// With a thin lens, which is sharp at one distance along the camera's axis. A radius of zero is a pinhole.
+    pub fn with_lens(mut self, radius: f32, focus_distance: f32) -> Self {
+        self.0.lens = Lens { radius, focus_distance };
         self
     }
 

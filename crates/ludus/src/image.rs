@@ -1,5 +1,5 @@
 use crate::{Comparison, Result};
-use ludus_io::images::{self, Display};
+use ludus_io::images::{self, Display, View};
 use ludus_io::metrics;
 use ludus_scene::{Provenance, Raster};
 use std::path::Path;
@@ -7,21 +7,21 @@ use std::path::Path;
 /// Linear RGB pixels, in rows from the top.
 #[derive(Clone, Debug)]
 pub struct Image {
-    raster: Raster,
+    pub(crate) raster: Raster,
     /// For a render: each pixel's sample count, and how it was made.
     samples: Option<(Vec<u32>, Provenance)>,
     display: Display,
 }
 
 impl Image {
-    pub(crate) fn new(raster: Raster, samples: Option<(Vec<u32>, Provenance)>) -> Self {
-        Self { raster, samples, display: Display { exposure: 0.0, tone_map: true } }
+    pub(crate) fn new(raster: Raster, samples: Option<(Vec<u32>, Provenance)>, view: View) -> Self {
+        Self { raster, samples, display: Display { exposure: 0.0, view } }
     }
 
     /// Reads an EXR, PFM, `.luhdr`, HDR, PNG, JPEG or TGA file. Integer formats are decoded from sRGB.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let (raster, samples) = images::read_image(&ludus_io::FileSystem, path.as_ref())?;
-        Ok(Self::new(raster, samples))
+        Ok(Self::new(raster, samples, if images::is_for_screens(path.as_ref()) { View::Color } else { View::Radiance }))
     }
 
     /// The width in pixels.
@@ -50,7 +50,8 @@ impl Image {
         self
     }
 
-    /// The pixels for a screen: exposed, tone-mapped with Khronos PBR Neutral, and encoded as sRGB.
+    /// The pixels for a screen, in sRGB. Light is exposed, and tone-mapped with Khronos PBR Neutral. An AOV that is not
+    /// light is fitted to the range of a screen.
     pub fn to_srgb(&self) -> Vec<[u8; 3]> {
         self.raster.pixels.iter().map(|&pixel| self.display.srgb_bytes(pixel)).collect()
     }
@@ -63,6 +64,14 @@ impl Image {
         images::save(path.as_ref(), &self.raster, samples, self.display)
     }
 
+    /// Writes images of one size as the named layers of one `.exr` file. An empty name gives the file's own colour.
+    pub fn save_layers(path: impl AsRef<Path>, layers: &[(&str, &Image)]) -> Result<()> {
+        images::save_layers(
+            path.as_ref(),
+            &layers.iter().map(|&(name, image)| (name, &image.raster)).collect::<Vec<_>>(),
+        )
+    }
+
     /// Checks that [`Self::save`] could write this path, and changes nothing. Call it before a long render.
     pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
         images::check_output(path.as_ref())
@@ -73,9 +82,17 @@ impl Image {
         metrics::compare(&self.raster, &reference.raster)
     }
 
+    /// How different this image looks from a reference on a screen, from 0 to 1: the mean of NVIDIA's FLIP, on the
+    /// colours of [`Self::to_srgb`].
+    pub fn flip(&self, reference: &Image) -> Result<f64> {
+        metrics::check_sizes(&self.raster, &reference.raster)?;
+        let shown = |image: &Image| Vec::from_iter(image.raster.pixels.iter().map(|&pixel| image.display.shown(pixel)));
+        Ok(ludus_io::flip::mean_flip(self.width(), &shown(self), &shown(reference)))
+    }
+
     /// The relative error in false colour: red where this image is brighter than the reference, and blue where darker.
     pub fn difference(&self, reference: &Image) -> Result<Image> {
         let raster = metrics::difference(&self.raster, &reference.raster)?;
-        Ok(Self { raster, samples: None, display: Display { exposure: 0.0, tone_map: false } })
+        Ok(Self::new(raster, None, View::Color))
     }
 }

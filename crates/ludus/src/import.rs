@@ -9,7 +9,7 @@ pub struct Import {
     pub scene: Scene,
     /// The file's own settings, over the defaults.
     pub settings: Settings,
-    /// Whether the file chose its own size and samples. Most formats cannot.
+    /// Whether the file chose its own size or samples. Most formats cannot.
     pub has_settings: bool,
     /// Everything that was approximated or dropped.
     pub notes: Vec<Note>,
@@ -38,20 +38,40 @@ pub fn load_from(source: &dyn Source, path: impl AsRef<Path>) -> Result<Import> 
         filter: preferences.filter.unwrap_or(defaults.filter),
         ..defaults
     };
-    Ok(Import { scene: Scene(scene), settings, has_settings: preferences.samples.is_some(), notes })
+    Ok(Import {
+        scene: Scene(scene),
+        settings,
+        has_settings: preferences.samples.is_some() || preferences.size.is_some(),
+        notes,
+    })
+}
+
+/// Makes the World at `world` from a scene file, or brings the file into a World that is there, keeping its edits.
+///
+/// Returns the import's notes. With `strict`, an import that has a loss is refused, and nothing is written.
+pub fn import_world(scene_file: impl AsRef<Path>, world: impl AsRef<Path>, strict: bool) -> Result<Vec<Note>> {
+    ludus_io::world::update(
+        scene_file.as_ref(),
+        world.as_ref(),
+        |notes| if strict { refuse_losses(notes) } else { Ok(()) },
+    )
 }
 
 impl Import {
     /// Refuses the import if it lost a shape, material, texture or light.
     pub fn strict(self) -> Result<Self> {
-        let mut losses = self.notes.iter().filter(|note| note.is_loss);
-        let Some(first) = losses.next() else { return Ok(self) };
-        let message = match losses.count() {
-            0 => first.message.clone(),
-            more => format!("{} (and {more} more)", first.message),
-        };
-        let help = "change the scene, or accept the loss by leaving out --strict; `ludus info` lists every loss";
-        let error = Error::new(ErrorCode::Loss, message, help);
-        Err(first.location.iter().cloned().fold(error, Error::at))
+        refuse_losses(&self.notes).map(|()| self)
     }
+}
+
+fn refuse_losses(notes: &[Note]) -> Result<()> {
+    let mut losses = notes.iter().filter(|note| note.is_loss);
+    let Some(first) = losses.next() else { return Ok(()) };
+    let message = match losses.count() {
+        0 => first.message.clone(),
+        more => format!("{} (and {more} more)", first.message),
+    };
+    let help = "change the scene, or accept the loss by leaving out --strict; `ludus info` lists every loss";
+    let error = Error::new(ErrorCode::Loss, message, help);
+    Err(first.location.iter().cloned().fold(error, Error::at))
 }

@@ -18,36 +18,48 @@
 
 #![warn(missing_docs)]
 
+mod aov;
 mod backend;
 mod builder;
 mod camera;
+mod denoiser;
+mod environment;
 mod image;
 mod import;
 mod light;
 mod material;
 mod mesh;
+mod queries;
 mod render;
 mod renderer;
 mod scene;
 mod settings;
+mod texture;
 mod transform;
 
+pub use aov::Aov;
 pub use builder::SceneBuilder;
 pub use camera::Camera;
+pub use denoiser::Denoiser;
+pub use environment::Environment;
 pub use image::Image;
-pub use import::{Import, load, load_from};
+pub use import::{Import, import_world, load, load_from};
 pub use light::Light;
+pub use ludus_denoise::DenoiseQuality;
 pub use ludus_io::metrics::Comparison;
 pub use ludus_io::{MemoryFiles, Note, Source};
 pub use ludus_math::random::Sampler;
 pub use ludus_scene::{CameraId, InstanceId, LightId, MaterialId, MeshId, TextureId};
-pub use ludus_scene::{Component, Error, ErrorCode, Filter, Location, Result};
-pub use material::{Material, Paint, Texture};
+pub use ludus_scene::{Component, Error, ErrorCode, Filter, Location, Result, Traversal};
+pub use ludus_trace::path_log::{PathStep, StepValue};
+pub use material::Material;
 pub use mesh::Mesh;
+pub use queries::{Hit, Ray, RayQueries};
 pub use render::{Canceller, Progress, Render, Statistics};
 pub use renderer::{Adapter, Device, Renderer, adapters};
 pub use scene::{Scene, SceneInfo};
 pub use settings::Settings;
+pub use texture::{Paint, Texture};
 pub use transform::Transform;
 
 /// Compiles and runs the manual's code.

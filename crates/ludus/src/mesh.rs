@@ -1,4 +1,4 @@
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use ludus_scene::{MeshData, shapes};
 
 /// Indexed triangles. A mesh is checked when it is added to a scene.
@@ -37,6 +37,24 @@ impl Mesh {
     /// Gives each vertex a texture coordinate. `(0, 0)` is the top left of an image, and `(1, 1)` its bottom right.
     pub fn with_uvs(mut self, uvs: &[[f32; 2]]) -> Self {
         self.0.uvs = uvs.iter().copied().map(Vec2::from).collect();
+        self
+    }
+
+    /// Gives each vertex a second texture coordinate, for [`Paint::on_second_uvs`](crate::Paint::on_second_uvs).
+    pub fn with_second_uvs(mut self, uvs: &[[f32; 2]]) -> Self {
+        self.0.second_uvs = uvs.iter().copied().map(Vec2::from).collect();
+        self
+    }
+
+    /// Gives each vertex a linear RGBA colour, which multiplies a material's diffuse or base colour, and its alpha.
+    pub fn with_colors(mut self, colors: &[[f32; 4]]) -> Self {
+        self.0.colors = colors.iter().copied().map(Vec4::from).collect();
+        self
+    }
+
+    /// Gives each vertex a tangent. As in glTF, the bitangent is the fourth number times the normal cross the tangent.
+    pub fn with_tangents(mut self, tangents: &[[f32; 4]]) -> Self {
+        self.0.tangents = tangents.iter().copied().map(Vec4::from).collect();
         self
     }
 

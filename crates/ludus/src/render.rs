@@ -1,6 +1,8 @@
 use crate::backend::Backend;
-use crate::{Component, Error, ErrorCode, Image, Note, Renderer, Result, Scene, Settings};
+use crate::{Component, Error, ErrorCode, Image, Note, PathStep, Renderer, Result, Scene, Settings};
+use ludus_io::images::View;
 use ludus_scene::{Integral, Provenance, Raster};
+use ludus_trace::path_log::log_path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -9,9 +11,9 @@ use std::time::Duration;
 #[derive(Debug)]
 pub struct Render {
     renderer: Renderer,
-    backend: Backend,
-    integral: Integral,
-    provenance: Provenance,
+    pub(crate) backend: Backend,
+    pub(crate) integral: Integral,
+    pub(crate) provenance: Provenance,
     canceller: Canceller,
 }
 
@@ -142,7 +144,18 @@ impl Render {
             integral_digest: self.provenance.integral_digest ^ component as u128,
             ..self.provenance.clone()
         };
-        Ok(Image::new(Raster { width, height, pixels }, Some((counts, provenance))))
+        Ok(Image::new(Raster { width, height, pixels }, Some((counts, provenance)), View::Radiance))
+    }
+
+    /// Traces one sample of one pixel again on the CPU, and returns each step of its path. The pixel counts from the
+    /// top left. A GPU takes the same path, up to rounding.
+    pub fn log_path(&self, [x, y]: [u32; 2], sample: u32) -> Result<Vec<PathStep>> {
+        let Integral { width, height, .. } = self.integral;
+        if x >= width || y >= height {
+            let message = format!("pixel ({x}, {y}) lies outside the image of {width} x {height}");
+            return Err(Error::new(ErrorCode::InvalidSettings, message, "pixels count from 0, from the top left"));
+        }
+        Ok(log_path(&self.backend.prepared, &self.integral, [x, y].into(), sample))
     }
 
     /// A handle that stops this render.

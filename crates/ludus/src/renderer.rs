@@ -29,22 +29,28 @@ pub struct Adapter {
     pub driver: String,
     /// False if it runs on the CPU.
     pub is_hardware: bool,
+    /// Whether it can run [`Traversal::Native`](crate::Traversal::Native).
+    pub has_ray_queries: bool,
 }
 
 #[cfg(feature = "ray")]
-fn describe(info: &ludus_gpu::wgpu::AdapterInfo) -> Adapter {
+fn describe(info: &ludus_gpu::wgpu::AdapterInfo, features: ludus_gpu::wgpu::Features) -> Adapter {
     Adapter {
         name: info.name.clone(),
         backend: info.backend.to_string(),
         driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
         is_hardware: ludus_gpu::is_hardware(info),
+        has_ray_queries: features.contains(ludus_gpu::RAY_QUERIES),
     }
 }
 
 /// The adapters that can render, best first.
 pub fn adapters() -> Vec<Adapter> {
     #[cfg(feature = "ray")]
-    return pollster::block_on(ludus_gpu::adapters()).iter().map(|adapter| describe(&adapter.get_info())).collect();
+    return pollster::block_on(ludus_gpu::adapters())
+        .iter()
+        .map(|adapter| describe(&adapter.get_info(), adapter.features()))
+        .collect();
     #[cfg(not(feature = "ray"))]
     Vec::new()
 }
@@ -87,7 +93,7 @@ impl Renderer {
     /// The adapter in use, or `None` on the CPU.
     pub fn adapter(&self) -> Option<Adapter> {
         #[cfg(feature = "ray")]
-        return self.gpu.as_ref().map(|gpu| describe(&gpu.info));
+        return self.gpu.as_ref().map(|gpu| describe(&gpu.info, gpu.device.features()));
         #[cfg(not(feature = "ray"))]
         None
     }

@@ -1,4 +1,4 @@
-use crate::{Camera, CameraId, InstanceId, LightId, MaterialId, SceneBuilder};
+use crate::{Camera, CameraId, Environment, InstanceId, LightId, MaterialId, SceneBuilder};
 
 /// An immutable snapshot of meshes, materials, lights and cameras. Cloning it copies a pointer.
 #[derive(Clone, Debug, Default)]
@@ -46,6 +46,11 @@ impl Scene {
             lights: scene.light_count(),
             bounds: scene.bounds().map(|bounds| [bounds.min, bounds.max].map(|corner| corner.as_vec3().into())),
         }
+    }
+
+    /// The light from infinitely far away.
+    pub fn environment(&self) -> Environment {
+        Environment(self.0.environment.clone())
     }
 
     /// The cameras, in the order that they were added.

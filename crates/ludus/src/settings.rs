@@ -1,4 +1,4 @@
-use crate::{Camera, Error, ErrorCode, Filter, Result, Sampler, Scene};
+use crate::{Camera, Error, ErrorCode, Filter, Result, Sampler, Scene, Traversal};
 use ludus_scene::Integral;
 
 /// How to render a scene. Start from [`Settings::default`], or from those of an [`Import`](crate::Import).
@@ -21,6 +21,8 @@ pub struct Settings {
     pub filter: Filter,
     /// The sequence of random numbers.
     pub sampler: Sampler,
+    /// How rays find what they hit.
+    pub traversal: Traversal,
     /// The point of view. With `None`, it is the scene's first camera.
     pub camera: Option<Camera>,
 }
@@ -37,6 +39,7 @@ impl Default for Settings {
             seed: 0,
             filter: Filter::GAUSSIAN,
             sampler: Sampler::Sobol,
+            traversal: Traversal::Bvh,
             camera: None,
         }
     }
@@ -53,8 +56,9 @@ impl Settings {
             let message = format!("cannot take {} samples from number {}", self.samples, self.first_sample);
             return Err(Error::new(ErrorCode::InvalidSettings, message, "take at least one, and stay below 2^32"));
         }
-        let Self { width, height, first_sample, depth, seed, filter, sampler, .. } = *self;
-        let integral = Integral { camera: camera.clone(), width, height, depth, filter, sampler, seed, first_sample };
+        let Self { width, height, first_sample, depth, seed, filter, sampler, traversal, .. } = *self;
+        let integral =
+            Integral { camera: camera.clone(), width, height, depth, filter, sampler, seed, first_sample, traversal };
         integral.check()?;
         Ok(integral)
     }

@@ -6,10 +6,8 @@ use gltf::json::{self, Index};
 use ludus_scene::{Error, ErrorCode, Location, Result};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::path::Path;
 
 pub const EXPORT_AGAIN: &str = "correct the file, or export it again";
@@ -157,7 +155,10 @@ impl Place<'_> {
     /// The item that an index at this place refers to.
     pub fn follow<'l, T>(&self, list: &'l [T], index: Index<T>, noun: &str) -> Result<&'l T> {
         list.get(index.value()).ok_or_else(|| {
-            self.error(format!("it refers to {noun} {index}, but there are {}", list.len()), "indices count from zero")
+            self.error(
+                format!("it refers to {noun} {index}, but the file has {}", list.len()),
+                "indices count from zero",
+            )
         })
     }
 
@@ -171,22 +172,12 @@ impl Place<'_> {
 pub type Extensions = serde_json::Map<String, serde_json::Value>;
 
 impl Locate for Place<'_> {
+    fn subject(&self) -> Option<&str> {
+        self.document.text.is_none().then_some(&self.pointer)
+    }
+
     fn locate(&self) -> Location {
         let Some(text) = &self.document.text else { return Location::file(self.document.path) };
-        let mut value = text.as_str();
-        for step in self.pointer.split('/') {
-            let inner = match step.parse::<usize>() {
-                Ok(index) => {
-                    serde_json::from_str::<Vec<&RawValue>>(value).ok().and_then(|items| items.get(index).copied())
-                }
-                Err(_) => {
-                    serde_json::from_str::<HashMap<String, &RawValue>>(value).ok().and_then(|mut map| map.remove(step))
-                }
-            };
-            value = inner.map_or(value, RawValue::get);
-        }
-        let before = &text[..value.as_ptr().addr() - text.as_ptr().addr()];
-        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
-        Location::new(self.document.path.display(), Some(before.matches('\n').count() as u32 + 1), Some(column as u32))
+        crate::json::locate(self.document.path, text, &self.pointer)
     }
 }

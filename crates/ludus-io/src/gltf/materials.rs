@@ -1,141 +1,145 @@
-//! Materials and their textures.
+//! Materials, and their extensions.
 
-use super::Importer;
-use super::document::{EXPORT_AGAIN, Place};
-use crate::images::{Encoding, decode_texture};
+use super::document::{Extensions, Place};
+use super::{Importer, SUPPORTED_EXTENSIONS};
 use crate::report::PURPLE;
-use glam::{Affine2, Vec2, Vec3};
-use gltf::json::material::AlphaMode;
-use gltf::json::texture::{Info, MagFilter, WrappingMode};
+use glam::Vec3;
+use gltf::json::material::{AlphaMode, NormalTexture};
+use gltf::json::texture::Info;
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
-use ludus_scene::{
-    Emission, Material, MaterialId, Paint, Result, Scalar, Surface, TextureFilter, TextureId, TextureMap, Wrap,
-};
+use ludus_scene::{Emission, Material, MaterialId, Media, Opacity, Paint, Relief, Result, Scalar, Surface};
 use serde::Deserialize;
-use std::path::Path;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct TextureTransform {
-    offset: Vec2,
-    rotation: f32,
-    scale: Option<Vec2>,
-    tex_coord: Option<u32>,
+struct Transmission {
+    transmission_factor: f32,
+    transmission_texture: Option<Info>,
+}
+
+#[derive(Default, Deserialize)]
+struct Ior {
+    ior: Option<f32>,
+}
+
+/// The thickness and its texture are a rasteriser's guess at what a ray measures. They only say that there is a solid.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Volume {
+    thickness_factor: f32,
+    attenuation_distance: Option<f32>,
+    attenuation_color: Option<Vec3>,
 }
 
 impl Importer<'_> {
-    pub fn material(&mut self, index: Option<Index<json::Material>>, user: &Place) -> Result<MaterialId> {
+    /// A material's alpha is left out while it is one everywhere, so that rays need not look at it.
+    pub fn material(
+        &mut self,
+        index: Option<Index<json::Material>>,
+        has_vertex_alpha: bool,
+        user: &Place,
+    ) -> Result<MaterialId> {
         let key = index.map(|index| index.value());
-        if let Some(&id) = self.materials.get(&key) {
-            return Ok(id);
+        if !self.materials.contains_key(&key) {
+            let default = json::Material::default();
+            let source =
+                index.map_or(Ok(&default), |index| user.follow(&self.document.root.materials, index, "material"))?;
+            let place = self.document.at(format!("materials/{}", key.unwrap_or_default()));
+            let material =
+                self.convert_material(source, &place).and_then(|material| material.check().map(|()| material));
+            let material = material.unwrap_or_else(|error| {
+                self.report.broken(&place, &place.blame(error));
+                Material::diffuse(PURPLE)
+            });
+            let name = source.name.clone().unwrap_or(key.map_or("default".into(), |index| format!("material {index}")));
+            let (authored, needed) = (material.opacity, material.opacity.filter(|opacity| self.has_holes(opacity)));
+            let id = self.scene.add_material(Material { name, opacity: needed, ..material })?;
+            self.materials.insert(key, (id, authored));
         }
-        let default = json::Material::default();
-        let source =
-            index.map_or(Ok(&default), |index| user.follow(&self.document.root.materials, index, "material"))?;
-        let place = self.document.at(format!("materials/{}", key.unwrap_or_default()));
-        let material = self.convert_material(source, &place)?;
-        let id = self.scene.add_material(material).map_err(|error| place.blame(error))?;
-        self.materials.insert(key, id);
+        let (id, opacity) = self.materials[&key];
+        if has_vertex_alpha {
+            self.scene.set_material(id, Material { opacity, ..self.scene.materials[id].clone() })?;
+        }
         Ok(id)
+    }
+
+    fn has_holes(&self, Opacity { alpha, cutoff }: &Opacity) -> bool {
+        alpha.factor < cutoff.unwrap_or(1.0)
+            || alpha.map.is_some_and(|map| !self.scene.textures[map.texture].is_opaque())
     }
 
     fn convert_material(&mut self, source: &json::Material, place: &Place) -> Result<Material> {
-        let (name, pbr) = (source.name.clone().unwrap_or_default(), &source.pbr_metallic_roughness);
-        let mut broken = false;
-        let mut map = |info: &Option<Info>, is_srgb| {
-            let map =
-                self.texture_map(info.as_ref()?, is_srgb, place).inspect_err(|error| self.report.broken(place, error));
-            broken |= map.is_err();
-            map.ok()
+        let (pbr, extensions) = (&source.pbr_metallic_roughness, source.extensions.as_ref().map(|all| &all.others));
+        let [red, green, blue, alpha] = pbr.base_color_factor.0;
+        let base_color = self.paint(Vec3::new(red, green, blue), &pbr.base_color_texture, place)?;
+        let alpha = Scalar { factor: alpha, map: base_color.map, channel: 3 };
+        let opacity = match source.alpha_mode {
+            Checked::Valid(AlphaMode::Mask) => {
+                Some(Opacity { alpha, cutoff: Some(source.alpha_cutoff.unwrap_or_default().0) })
+            }
+            Checked::Valid(AlphaMode::Blend) => Some(Opacity { alpha, cutoff: None }),
+            _ => None,
         };
-        let base_color =
-            Paint { factor: Vec3::from_slice(&pbr.base_color_factor.0), map: map(&pbr.base_color_texture, true) };
-        let packed = map(&pbr.metallic_roughness_texture, false);
-        let emissive = map(&source.emissive_texture, true);
-        if broken {
-            return Ok(Material { name, ..Material::diffuse(PURPLE) });
+        if extensions.is_some_and(|all| all.contains_key("KHR_materials_unlit")) {
+            return Ok(Material { opacity, ..Material::unlit(base_color) });
         }
-        self.report_losses(source, &base_color, place);
-        let extension = source.extensions.as_ref().and_then(|all| all.emissive_strength.as_ref());
-        let factor =
-            Vec3::from(source.emissive_factor.0) * extension.map_or(1.0, |strength| strength.emissive_strength.0);
+        self.report_unread(source, extensions, place);
+        let Transmission { transmission_factor, transmission_texture } =
+            place.extension(extensions, "KHR_materials_transmission")?.unwrap_or_default();
+        let volume: Volume = place.extension(extensions, "KHR_materials_volume")?.unwrap_or_default();
+        let is_solid = volume.thickness_factor > 0.0;
+        let eta = match place.extension(extensions, "KHR_materials_ior")?.and_then(|Ior { ior }| ior) {
+            // Zero stands for an infinite index.
+            Some(0.0) => 100.0,
+            authored => authored.unwrap_or(1.5),
+        };
+        let absorption = |distance: f32| {
+            (1.0 / volume.attenuation_color.unwrap_or(Vec3::ONE).clamp(Vec3::splat(1e-9), Vec3::ONE)).ln() / distance
+        };
+        let surface = Surface::MetallicRoughness {
+            base_color,
+            metallic: self.scalar(pbr.metallic_factor.0, &pbr.metallic_roughness_texture, 2, place)?,
+            roughness: self.scalar(pbr.roughness_factor.0, &pbr.metallic_roughness_texture, 1, place)?,
+            eta,
+            transmission: self.scalar(transmission_factor, &transmission_texture, 0, place)?,
+            is_solid,
+        };
+        let strength = source.extensions.as_ref().and_then(|all| all.emissive_strength.as_ref());
+        let glow = Vec3::from(source.emissive_factor.0) * strength.map_or(1.0, |strength| strength.emissive_strength.0);
         Ok(Material {
-            name,
-            surface: Surface::MetallicRoughness {
-                base_color,
-                metallic: Scalar { factor: pbr.metallic_factor.0, map: packed, channel: 2 },
-                roughness: Scalar { factor: pbr.roughness_factor.0, map: packed, channel: 1 },
-            },
-            emission: Emission { radiance: Paint { factor, map: emissive }, two_sided: source.double_sided },
+            relief: source.normal_texture.as_ref().map(|normals| self.relief(normals, place)).transpose()?,
+            opacity,
+            media: (volume.attenuation_distance.filter(|_| is_solid))
+                .map(|distance| Media { behind: absorption(distance), in_front: Vec3::ZERO }),
+            emission: Emission::new(self.paint(glow, &source.emissive_texture, place)?, source.double_sided),
+            ..surface.into()
         })
     }
 
-    fn report_losses(&mut self, source: &json::Material, base_color: &Paint, place: &Place) {
-        let texture_alpha = base_color.map.map_or(1.0, |map| self.scene.textures[map.texture].mean().w);
-        if source.alpha_mode != Checked::Valid(AlphaMode::Opaque)
-            && source.pbr_metallic_roughness.base_color_factor.0[3] * texture_alpha < 1.0
-        {
-            self.report.loss(place, "a material with alpha is rendered opaque");
-        }
-        if source.normal_texture.is_some() {
-            self.report.loss(place, "a normal map is not read");
-        }
+    fn paint(&mut self, factor: Vec3, info: &Option<Info>, place: &Place) -> Result<Paint> {
+        Ok(Paint { factor, map: info.as_ref().map(|info| self.texture_map(info, true, place)).transpose()? })
+    }
+
+    fn scalar(&mut self, factor: f32, info: &Option<Info>, channel: u8, place: &Place) -> Result<Scalar> {
+        Ok(Scalar { factor, map: info.as_ref().map(|info| self.texture_map(info, false, place)).transpose()?, channel })
+    }
+
+    fn relief(&mut self, normals: &NormalTexture, place: &Place) -> Result<Relief> {
+        let others = normals.extensions.as_ref().map(|all| all.others.clone()).unwrap_or_default();
+        let extensions = Some(json::extensions::texture::Info { others });
+        let info = Info { index: normals.index, tex_coord: normals.tex_coord, extensions, extras: Default::default() };
+        Ok(Relief::Normals { map: self.texture_map(&info, false, place)?, scale: normals.scale })
+    }
+
+    fn report_unread(&mut self, source: &json::Material, extensions: Option<&Extensions>, place: &Place) {
         if source.occlusion_texture.is_some() {
             self.report.note(place, "an occlusion map is not used: paths find the true occlusion");
         }
-        for name in source.extensions.iter().flat_map(|all| all.others.keys()) {
+        for name in
+            extensions.iter().flat_map(|all| all.keys()).filter(|name| !SUPPORTED_EXTENSIONS.contains(&name.as_str()))
+        {
             self.report.loss(place, format!("the material extension {name} is not read"));
         }
-    }
-
-    fn texture_map(&mut self, info: &Info, is_srgb: bool, place: &Place) -> Result<TextureMap> {
-        let root = &self.document.root;
-        let texture = place.follow(&root.textures, info.index, "texture")?;
-        let sampler = texture.sampler.map(|index| place.follow(&root.samplers, index, "sampler")).transpose()?;
-        let sampler = sampler.cloned().unwrap_or_default();
-        let extensions = info.extensions.as_ref().map(|all| &all.others);
-        let transform: TextureTransform = place.extension(extensions, "KHR_texture_transform")?.unwrap_or_default();
-        if transform.tex_coord.unwrap_or(info.tex_coord) != 0 {
-            self.report.loss(place, "a texture is laid on with the first set of coordinates instead of its own");
-        }
-        let wrap = |mode| match mode {
-            Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-            Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
-            _ => Wrap::Repeat,
-        };
-        let is_nearest = sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest));
-        Ok(TextureMap {
-            texture: self.image(texture.source, is_srgb, place)?,
-            // The rotation is counter-clockwise in an image whose Y axis points down.
-            image_from_uv: Affine2::from_scale_angle_translation(
-                transform.scale.unwrap_or(Vec2::ONE),
-                -transform.rotation,
-                transform.offset,
-            ),
-            wrap: [wrap(sampler.wrap_s), wrap(sampler.wrap_t)],
-            filter: if is_nearest { TextureFilter::Nearest } else { TextureFilter::Bilinear },
-        })
-    }
-
-    fn image(&mut self, index: Index<json::Image>, is_srgb: bool, user: &Place) -> Result<TextureId> {
-        if let Some(&id) = self.textures.get(&(index.value(), is_srgb)) {
-            return Ok(id);
-        }
-        let image = user.follow(&self.document.root.images, index, "image")?;
-        let place = self.document.at(format!("images/{index}"));
-        let (name, bytes) = match (&image.uri, image.buffer_view) {
-            (Some(uri), _) => (if uri.starts_with("data:") { "data URI" } else { uri }, self.document.read_uri(uri)?),
-            (None, Some(view)) => {
-                (image.name.as_deref().unwrap_or("embedded"), self.document.view(view, &place)?.0.to_vec())
-            }
-            (None, None) => return Err(place.error("it has no data", EXPORT_AGAIN)),
-        };
-        let encoding = if is_srgb { Encoding::Srgb } else { Encoding::Linear };
-        let texture =
-            decode_texture(Path::new(name), &bytes, encoding).map_err(|error| place.blame(error.about(name)))?;
-        let id = self.scene.add_texture(texture.into());
-        self.textures.insert((index.value(), is_srgb), id);
-        Ok(id)
     }
 }

@@ -3,7 +3,7 @@
 use super::Importer;
 use super::document::{EXPORT_AGAIN, Place};
 use crate::import::finish_mesh;
-use glam::{DMat3, DMat4, DVec2, DVec3, Vec3};
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Vec2, Vec3, Vec4};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
 use gltf::json::{Accessor, Index};
@@ -28,26 +28,40 @@ impl Importer<'_> {
         let (mut merged, mut materials) = (MeshData::default(), Vec::new());
         for (primitive, slot) in source.primitives.iter().zip(0..) {
             let place = self.document.at(format!("meshes/{index}/primitives/{slot}"));
-            materials.push(self.material(primitive.material, &place)?);
             let mut part = self.primitive(primitive, &place)?;
+            let material = self.material(primitive.material, part.colors.iter().any(|color| color.w < 1.0), &place)?;
+            materials.push(material);
+            let normal_map = self.scene.materials[material].relief.map(|relief| relief.map());
+            // Only a normal map needs tangents, and glTF ignores those of a mesh that has no normals.
+            if normal_map.is_none() || part.normals.is_empty() {
+                part.tangents.clear();
+            }
             self.morph(&mut part, primitive, weights, &place)?;
             if let Some(joints) = &pose.joints {
                 self.skin(&mut part, primitive, joints, &place)?;
+            }
+            if let Some(map) = normal_map {
+                part.check().map_err(|error| place.blame(error))?;
+                part.generate_tangents(map.second_uvs);
             }
             merged.append(&part, slot);
         }
         let place = self.document.at(format!("meshes/{index}"));
         let mesh = finish_mesh(merged, &mut self.report, &place)?;
-        let id = self.scene.add_mesh(mesh, materials).map_err(|error| place.blame(error))?;
+        let name = source.name.clone().unwrap_or_else(|| format!("mesh {index}"));
+        let id = self.scene.add_named_mesh(&name, mesh, materials).map_err(|error| place.blame(error))?;
         if at_rest {
             self.meshes.insert(index.value(), id);
         }
         Ok(id)
     }
 
+    fn elements<const N: usize>(&self, accessor: Option<Index<Accessor>>, place: &Place) -> Result<Vec<[f64; N]>> {
+        accessor.map_or(Ok(Vec::new()), |accessor| self.document.read(accessor, place))
+    }
+
     fn vectors(&self, accessor: Option<Index<Accessor>>, place: &Place) -> Result<Vec<Vec3>> {
-        let elements = accessor.map_or(Ok(Vec::new()), |accessor| self.document.read(accessor, place))?;
-        Ok(elements.into_iter().map(|element| DVec3::from(element).as_vec3()).collect())
+        Ok(self.elements(accessor, place)?.into_iter().map(|element| DVec3::from(element).as_vec3()).collect())
     }
 
     /// The result has passed [`MeshData::check`].
@@ -78,16 +92,22 @@ impl Importer<'_> {
             }
             Checked::Invalid => return Err(place.error("its mode is not one of glTF's", EXPORT_AGAIN)),
         };
-        let uvs = attribute(primitive, Semantic::TexCoords(0))
-            .map_or(Ok(Vec::new()), |uvs| self.document.read(uvs, place))?;
-        if attribute(primitive, Semantic::Colors(0)).is_some() {
-            self.report.loss(place, "vertex colours are not read");
-        }
+        let pairs = |set| -> Result<Vec<Vec2>> {
+            let elements = self.elements(attribute(primitive, Semantic::TexCoords(set)), place)?;
+            Ok(elements.into_iter().map(|uv| DVec2::from(uv).as_vec2()).collect())
+        };
+        let quadruples = |semantic| -> Result<Vec<Vec4>> {
+            let elements = self.elements(attribute(primitive, semantic), place)?;
+            Ok(elements.into_iter().map(|element| DVec4::from(element).as_vec4()).collect())
+        };
         let mesh = MeshData {
             positions,
             triangles,
             normals: self.vectors(attribute(primitive, Semantic::Normals), place)?,
-            uvs: uvs.into_iter().map(|uv| DVec2::from(uv).as_vec2()).collect(),
+            uvs: pairs(0)?,
+            second_uvs: pairs(1)?,
+            colors: quadruples(Semantic::Colors(0))?,
+            tangents: quadruples(Semantic::Tangents)?,
             ..MeshData::default()
         };
         mesh.check().map_err(|error| place.blame(error))?;
@@ -102,6 +122,8 @@ impl Importer<'_> {
                     .zip(self.vectors(accessor, place)?)
                     .for_each(|(value, change)| *value += weight * change);
             }
+            let changes = mesh.tangents.iter_mut().zip(self.vectors(target.tangents, place)?);
+            changes.for_each(|(tangent, change)| *tangent += weight * change.extend(0.0));
         }
         Ok(())
     }
@@ -125,6 +147,10 @@ impl Importer<'_> {
             blends.iter().map(|&blend| if blend.w_axis.w == 0.0 { DMat4::IDENTITY } else { blend / blend.w_axis.w });
         for (vertex, blend) in blends.enumerate() {
             mesh.positions[vertex] = blend.transform_point3(mesh.positions[vertex].as_dvec3()).as_vec3();
+            if let Some(tangent) = mesh.tangents.get_mut(vertex) {
+                let moved = blend.transform_vector3(tangent.truncate().as_dvec3());
+                *tangent = moved.normalize_or_zero().as_vec3().extend(tangent.w);
+            }
             if let Some(normal) = mesh.normals.get_mut(vertex) {
                 *normal =
                     (DMat3::from_mat4(blend).inverse().transpose() * normal.as_dvec3()).normalize_or_zero().as_vec3();

@@ -8,19 +8,24 @@ mod document;
 mod materials;
 mod meshes;
 mod nodes;
+mod textures;
 
 use crate::report::Report;
 use crate::source::Folder;
 use crate::{Import, Preferences};
 use document::Document;
-use ludus_scene::{Error, ErrorCode, MaterialId, MeshId, Result, SceneBuilder, TextureId};
+use ludus_scene::{Error, ErrorCode, MaterialId, MeshId, Opacity, Result, SceneBuilder, TextureId};
 use std::collections::HashMap;
 use std::path::Path;
 
-const SUPPORTED_EXTENSIONS: [&str; 5] = [
+const SUPPORTED_EXTENSIONS: [&str; 9] = [
     "EXT_mesh_gpu_instancing",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
 ];
@@ -31,8 +36,8 @@ struct Importer<'a> {
     report: Report,
     /// By image, and by whether it is sRGB.
     textures: HashMap<(usize, bool), TextureId>,
-    /// By index. `None` is the default material.
-    materials: HashMap<Option<usize>, MaterialId>,
+    /// By index, where `None` is the default material. Each has its opacity, even while nothing needs it.
+    materials: HashMap<Option<usize>, (MaterialId, Option<Opacity>)>,
     /// The meshes that no node deforms, by index.
     meshes: HashMap<usize, MeshId>,
 }

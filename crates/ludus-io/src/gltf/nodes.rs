@@ -8,7 +8,7 @@ use gltf::json::extensions::scene::khr_lights_punctual as punctual;
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index, Node};
 use ludus_scene::{
-    Camera, ConeFalloff, Emitter, Instance, Light, Projection, Result, affine_from_matrix, check_transform,
+    Camera, ConeFalloff, Emitter, Error, Instance, Light, Projection, Result, affine_from_matrix, check_transform,
 };
 use serde::Deserialize;
 use std::collections::HashMap;
@@ -132,6 +132,12 @@ impl Importer<'_> {
 fn local_transform(node: &Node) -> Result<DAffine3> {
     if let Some(matrix) = &node.matrix {
         return affine_from_matrix(Mat4::from_cols_array(matrix).as_dmat4());
+    }
+    if node.rotation.is_some_and(|rotation| rotation.0 == [0.0; 4]) {
+        return Err(Error::malformed(
+            "its rotation is all zeros",
+            "give a unit quaternion; [0, 0, 0, 1] turns nothing",
+        ));
     }
     Ok(DAffine3::from_scale_rotation_translation(
         node.scale.map_or(DVec3::ONE, |scale| Vec3::from(scale).as_dvec3()),

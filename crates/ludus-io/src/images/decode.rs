@@ -20,7 +20,10 @@ pub enum Encoding {
 }
 
 fn unreadable(reason: impl std::fmt::Display) -> Error {
-    Error::malformed(format!("cannot decode the image: {reason}"), "save it as PNG, JPEG, TGA, EXR, HDR or PFM")
+    Error::malformed(
+        format!("cannot decode the image: {reason}"),
+        "it may be cut short; save it again as PNG, JPEG, TGA, EXR, HDR or PFM",
+    )
 }
 
 /// Decodes an image by its content. `name` matters only for TGA, which has no signature.
@@ -82,8 +85,17 @@ fn decode_exr(bytes: &[u8]) -> Result<Texture> {
     Texture::new(width as u32, (texels.len() / width.max(1)) as u32, Texels::Float(texels))
 }
 
+pub fn read_texture(source: &dyn Source, path: &Path, encoding: Encoding) -> Result<Texture> {
+    decode_texture(path, &read_named(source, path)?, encoding).map_err(|error| error.at(Location::file(path)))
+}
+
 /// What a capture holds beside its pixels: each pixel's sample count, and how the samples were made.
 type Samples = (Vec<u32>, Provenance);
+
+/// Whether a file's name says that its colours are made for a screen, and so are not light.
+pub fn is_for_screens(path: &Path) -> bool {
+    ["png", "jpg", "jpeg", "tga"].contains(&extension(path).as_str())
+}
 
 /// The linear pixels of any image file, and for a capture, its samples.
 pub fn read_image(source: &dyn Source, path: &Path) -> Result<(Raster, Option<Samples>)> {

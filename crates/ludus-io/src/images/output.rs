@@ -1,32 +1,14 @@
 //! Writing images. A file appears whole or not at all.
 
-use super::{luhdr, pfm};
+use super::{Display, luhdr, pfm};
 use crate::source::extension;
 use crate::whole_file;
-use exr::prelude::{Image, SpecificChannels, WritableImage};
-use glam::Vec3;
+use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
-use ludus_math::color::{srgb_from_linear, tone_map_pbr_neutral};
 use ludus_scene::{Error, ErrorCode, Location, Provenance, Raster, Result};
+use std::collections::HashSet;
 use std::io::{self, Cursor};
 use std::path::Path;
-
-/// How linear values become the bytes of a PNG.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Display {
-    /// In stops.
-    pub exposure: f32,
-    /// Radiance is tone-mapped. False colours are not.
-    pub tone_map: bool,
-}
-
-impl Display {
-    pub fn srgb_bytes(&self, linear: Vec3) -> [u8; 3] {
-        let exposed = (linear * self.exposure.exp2()).clamp(Vec3::ZERO, Vec3::splat(1e30));
-        let shown = if self.tone_map { tone_map_pbr_neutral(exposed) } else { exposed };
-        shown.to_array().map(|channel| (srgb_from_linear(channel) * 255.0).round() as u8)
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Format {
@@ -60,11 +42,11 @@ pub fn check_output(path: &Path) -> Result<()> {
 pub fn save(path: &Path, raster: &Raster, samples: Option<(&[u32], &Provenance)>, display: Display) -> Result<()> {
     let encoded = match format_of(path)? {
         Format::Png => encode_png(raster, display),
-        Format::Exr => encode_exr(raster),
+        Format::Exr => encode_exr(&[("", raster)]),
         Format::Pfm => Ok(pfm::encode(raster)),
         Format::Luhdr => {
             let (counts, provenance) = samples.ok_or_else(|| {
-                let message = "only a render has the sample counts that a .luhdr file holds";
+                let message = "only the raw light of a render has the sample counts that a .luhdr file holds";
                 Error::new(ErrorCode::Unsupported, message, "write .exr or .pfm instead").at(Location::file(path))
             })?;
             Ok(luhdr::encode(raster, counts, provenance))
@@ -80,10 +62,34 @@ fn encode_png(raster: &Raster, display: Display) -> io::Result<Vec<u8>> {
     written.map(|()| bytes).map_err(io::Error::other)
 }
 
-fn encode_exr(raster: &Raster) -> io::Result<Vec<u8>> {
-    let size = (raster.width as usize, raster.height as usize);
-    let pixel = |at: exr::math::Vec2<usize>| <(f32, f32, f32)>::from(raster.pixels[at.y() * size.0 + at.x()]);
-    let image = Image::from_encoded_channels(size, exr::image::Encoding::SMALL_LOSSLESS, SpecificChannels::rgb(pixel));
+/// Writes several images of one size as the layers of one EXR file. An empty name gives the file's own colour.
+pub fn save_layers(path: &Path, layers: &[(&str, &Raster)]) -> Result<()> {
+    let refuse =
+        |message: &str, help| Err(Error::new(ErrorCode::InvalidSettings, message, help).at(Location::file(path)));
+    if extension(path) != "exr" {
+        return refuse("only an EXR file has layers", "end the name in .exr");
+    }
+    let names: HashSet<&str> = layers.iter().map(|(name, _)| *name).filter(|name| name.is_ascii()).collect();
+    let sizes: HashSet<_> = layers.iter().map(|(_, raster)| [raster.width, raster.height]).collect();
+    if names.len() != layers.len() || sizes.len() != 1 {
+        return refuse(
+            "the layers do not fit in one file",
+            "give at least one, of one size, each with its own ASCII name",
+        );
+    }
+    whole_file::write(path, &encode_exr(layers).map_err(|error| whole_file::unwritable(path, error))?)
+}
+
+fn encode_exr(layers: &[(&str, &Raster)]) -> io::Result<Vec<u8>> {
+    let channels = layers.iter().flat_map(|&(layer, raster)| {
+        ["R", "G", "B"].into_iter().enumerate().map(move |(axis, channel)| {
+            let name = if layer.is_empty() { channel.into() } else { format!("{layer}.{channel}") };
+            AnyChannel::new(name.as_str(), FlatSamples::F32(raster.pixels.iter().map(|pixel| pixel[axis]).collect()))
+        })
+    });
+    let size = (layers[0].1.width as usize, layers[0].1.height as usize);
+    let image =
+        Image::from_encoded_channels(size, exr::image::Encoding::SMALL_LOSSLESS, AnyChannels::sort(channels.collect()));
     let mut bytes = Cursor::new(Vec::new());
     image.write().to_buffered(&mut bytes).map_err(io::Error::other)?;
     Ok(bytes.into_inner())

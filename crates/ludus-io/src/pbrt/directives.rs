@@ -3,7 +3,7 @@
 use super::lexer::{Lexer, Place, Token};
 use super::params::{self, Entity, Param};
 use crate::report::{Locate, Report};
-use crate::source::Folder;
+use crate::source::{Folder, unpack};
 use glam::{DAffine3, DMat4, DVec3, Mat3};
 use ludus_scene::{Result, affine_from_matrix, check_transform};
 use std::collections::HashMap;
@@ -28,6 +28,8 @@ pub struct Shape {
     /// An index into [`Description::area_lights`].
     pub area_light: Option<usize>,
     pub reversed: bool,
+    /// The names of the media inside and outside. Empty for none.
+    pub media: [Rc<str>; 2],
 }
 
 #[derive(Debug, Default)]
@@ -39,6 +41,7 @@ pub struct Description {
     pub material_names: HashMap<String, usize>,
     /// By name, and by whether the texture is a spectrum. A float texture may have the same name.
     pub textures: HashMap<(String, bool), Entity>,
+    pub media: HashMap<String, Entity>,
     pub lights: Vec<Entity>,
     pub area_lights: Vec<Entity>,
     pub shapes: Vec<Shape>,
@@ -56,6 +59,7 @@ struct State {
     material: MaterialChoice,
     area_light: Option<usize>,
     reversed: bool,
+    media: [Rc<str>; 2],
     srgb_from_file: Mat3,
     /// Each with its target, such as "shape".
     defaults: Vec<(Rc<str>, Rc<Param>)>,
@@ -95,7 +99,6 @@ pub fn describe(folder: Folder, path: &Path, bytes: Vec<u8>, report: &mut Report
 impl Reader<'_> {
     /// Returns the place where the file ends.
     fn read_file(&mut self, path: &Path, bytes: Vec<u8>) -> Result<Place> {
-        let bytes = super::unpack(path, bytes)?;
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         let mut lexer = Lexer::new(&path.display().to_string(), &text)?;
         self.open_files.push(path.into());
@@ -147,19 +150,22 @@ impl Reader<'_> {
                 if name == "Camera" {
                     check_transform(&self.state.transform)?;
                     self.coordinate_systems.insert("camera".into(), self.state.transform.inverse());
+                    if !self.state.media[1].is_empty() {
+                        self.report.loss(place, "the medium around the camera is dropped");
+                    }
                 }
                 let entity = self.entity(lexer, "", place)?;
                 self.description.options.insert(name.into(), entity);
             }
             "MakeNamedMedium" => {
                 let medium = self.entity(lexer, "medium", place)?;
-                self.report.loss(place, format!("the medium \"{}\" is dropped: media are not supported", medium.kind));
+                self.description.media.insert(medium.kind.clone(), medium);
             }
             "MediumInterface" => {
-                lexer.string()?;
-                if matches!(lexer.token, Token::Quoted(_)) {
-                    lexer.advance()?;
-                }
+                let inside: Rc<str> = lexer.string()?.into();
+                let outside =
+                    if matches!(lexer.token, Token::Quoted(_)) { lexer.string()?.into() } else { inside.clone() };
+                self.state.media = [inside, outside];
             }
             "Shape" | "Material" | "MakeNamedMaterial" | "NamedMaterial" | "Texture" | "LightSource"
             | "AreaLightSource" | "ObjectInstance" => self.world_directive(lexer, name, place)?,
@@ -176,8 +182,9 @@ impl Reader<'_> {
         match name {
             "Shape" => {
                 let entity = self.entity(lexer, "shape", place)?;
-                let State { material, area_light, reversed, object, .. } = &self.state;
-                let shape = Shape { entity, material: material.clone(), area_light: *area_light, reversed: *reversed };
+                let State { area_light, reversed, ref object, .. } = self.state;
+                let (material, media) = (self.state.material.clone(), self.state.media.clone());
+                let shape = Shape { entity, material, area_light, reversed, media };
                 let object = object.as_ref().and_then(|object| self.description.objects.get_mut(&**object));
                 object.unwrap_or(&mut self.description.shapes).push(shape);
             }
@@ -297,7 +304,7 @@ impl Reader<'_> {
             return Err(place.error(format!("\"{name}\" ends up including itself"), "remove one of the Include lines"));
         }
         let before = isolated.then(|| self.state.clone());
-        self.read_file(&path, self.folder.read(name).map_err(|error| error.at(place.locate()))?)?;
+        self.read_file(&path, unpack(&path, self.folder.read(name).map_err(place.blame())?)?)?;
         if let Some(before) = before {
             self.state = before;
         }

@@ -1,10 +1,10 @@
-//! `LightSource` and `AreaLightSource`.
+//! `LightSource` and `AreaLightSource`, but for the sky.
 
 use super::Importer;
 use super::params::{Entity, Type};
 use super::spectrum::{COLOR, Role};
 use glam::{DVec3, Vec3};
-use ludus_scene::{ConeFalloff, Emission, Emitter, Environment, Light, Result};
+use ludus_scene::{ConeFalloff, Emission, Emitter, Light, Result};
 use std::f64::consts::PI;
 
 impl Importer<'_> {
@@ -12,7 +12,7 @@ impl Importer<'_> {
         for entity in &self.description.lights {
             match entity.kind.as_str() {
                 "point" | "spot" | "distant" => self.add_analytic_light(entity),
-                "infinite" if entity.find("filename", &[Type::String]).is_none() => self.add_uniform_sky(entity),
+                "infinite" => self.add_sky(entity),
                 kind => {
                     self.report.loss(&entity.place, format!("this \"{kind}\" light is not supported, and is dropped"));
                     continue;
@@ -25,7 +25,7 @@ impl Importer<'_> {
     }
 
     /// The colour parameter `name`, times the light's scale.
-    fn strength(&mut self, entity: &Entity, name: &str) -> Result<Vec3> {
+    pub fn strength(&mut self, entity: &Entity, name: &str) -> Result<Vec3> {
         let color = entity.find(name, &COLOR).map_or(Ok(Vec3::ONE), |param| self.color(param, Role::Illuminant))?;
         Ok(color * entity.float("scale", 1.0)? as f32)
     }
@@ -56,11 +56,6 @@ impl Importer<'_> {
         self.scene.add_light(Light { name: entity.kind.clone(), emitter, strength }).map(drop)
     }
 
-    fn add_uniform_sky(&mut self, entity: &Entity) -> Result<()> {
-        let radiance = self.strength(entity, "L")? * normalization(entity, "illuminance", PI)?;
-        self.scene.set_environment(Environment { radiance: self.scene.environment.radiance + radiance })
-    }
-
     /// What an `AreaLightSource` makes a shape emit. `area` is called only if the light gives its power.
     pub fn emission(&mut self, entity: &Entity, area: impl FnOnce() -> f64) -> Result<Emission> {
         if entity.kind != "diffuse" {
@@ -71,18 +66,18 @@ impl Importer<'_> {
         let two_sided = entity.flag("twosided", false)?;
         let mut radiance = ludus_scene::Paint::from(Vec3::ONE);
         if let Some(file) = entity.find("filename", &[Type::String]) {
-            radiance = self.image_paint(entity, file)?;
+            radiance = self.image_paint(entity, file, "sRGB", true)?;
         }
         radiance.factor *= self.strength(entity, "L")?;
         if entity.optional_float("power")?.is_some() {
             radiance.factor *= normalization(entity, "power", PI * area() * if two_sided { 2.0 } else { 1.0 })?;
         }
         entity.report_unread(&mut self.report);
-        Ok(Emission { radiance, two_sided })
+        Ok(Emission::new(radiance, two_sided))
     }
 }
 
 /// The factor that gives a light the total that its parameter `name` asks for, where a unit light has `unit_total`.
-fn normalization(entity: &Entity, name: &str, unit_total: f64) -> Result<f32> {
+pub fn normalization(entity: &Entity, name: &str, unit_total: f64) -> Result<f32> {
     Ok(entity.optional_float(name)?.filter(|&total| total > 0.0).map_or(1.0, |total| (total / unit_total) as f32))
 }

@@ -2,118 +2,206 @@
 
 use super::Importer;
 use super::directives::{MaterialChoice, Shape};
+use super::lexer::Place;
 use super::params::{Entity, Type};
-use super::spectrum::{self, COLOR};
+use super::spectrum;
 use crate::report::PURPLE;
 use glam::Vec3;
-use ludus_scene::{Material, MaterialId, Metal, Result, Surface};
+use ludus_scene::{Coat, Material, MaterialId, Metal, Paint, Relief, Result, Roughness, Scalar, Surface};
 use std::collections::HashMap;
+
+/// How deep mixes may nest. A cycle ends here too.
+const MAX_NESTING: usize = 32;
 
 #[derive(Default)]
 pub struct Cache {
-    /// One for each that the file lists. An `interface`, which only bounds a medium, has none.
-    listed: Vec<Option<MaterialId>>,
+    /// By their place in the file's list. An `interface`, which only bounds a medium, has no material.
+    listed: HashMap<usize, Option<MaterialId>>,
     /// The materials that the file does not list, by whether they stand in for a missing one.
     unlisted: HashMap<bool, MaterialId>,
-    /// By the material without emission, and the area light.
-    emitting: HashMap<(MaterialId, usize), MaterialId>,
+    nesting: usize,
 }
 
 impl Importer<'_> {
     pub fn add_materials(&mut self) -> Result<()> {
-        for (name, entity) in &self.description.materials {
-            let id = self.surface(entity)?.map(|surface| {
-                self.scene.add_material(Material { name: name.clone(), ..surface.into() }).map_err(entity.place.blame())
-            });
-            self.materials.listed.push(id.transpose()?);
-        }
-        Ok(())
+        (0..self.description.materials.len()).try_for_each(|index| self.listed_material(index).map(drop))
     }
 
-    /// A shape's material before any emission, or `None` if the shape is invisible.
+    /// The material that a shape names, or `None` if the shape is invisible.
     pub fn base_material(&mut self, shape: &Shape) -> Result<Option<MaterialId>> {
-        let missing = match &shape.material {
-            MaterialChoice::Default => false,
-            MaterialChoice::Listed(index) => return Ok(self.materials.listed[*index]),
-            MaterialChoice::Named(name, place) => {
-                if let Some(&index) = self.description.material_names.get(&**name) {
-                    return Ok(self.materials.listed[index]);
-                }
-                let error = place.error(format!("no material is named \"{name}\""), "define it with MakeNamedMaterial");
-                self.report.broken(place, &error);
-                true
-            }
-        };
-        if !self.materials.unlisted.contains_key(&missing) {
-            let id = self.scene.add_material(Material::diffuse(if missing { PURPLE } else { Vec3::splat(0.5) }))?;
-            self.materials.unlisted.insert(missing, id);
+        match &shape.material {
+            MaterialChoice::Default => self.unlisted_material(false).map(Some),
+            MaterialChoice::Listed(index) => self.listed_material(*index),
+            MaterialChoice::Named(name, place) => self.named_material(name, place),
         }
-        Ok(Some(self.materials.unlisted[&missing]))
     }
 
-    /// `base`, with the shape's area light if it has one.
-    pub fn lit_material(&mut self, shape: &Shape, base: MaterialId, area: impl FnOnce() -> f64) -> Result<MaterialId> {
-        let Some(light) = shape.area_light else { return Ok(base) };
-        if let Some(&id) = self.materials.emitting.get(&(base, light)) {
+    fn named_material(&mut self, name: &str, place: &Place) -> Result<Option<MaterialId>> {
+        if let Some(&index) = self.description.material_names.get(name) {
+            return self.listed_material(index);
+        }
+        let error = place.error(format!("no material is named \"{name}\""), "define it with MakeNamedMaterial");
+        self.report.broken(place, &error);
+        self.unlisted_material(true).map(Some)
+    }
+
+    fn unlisted_material(&mut self, is_missing: bool) -> Result<MaterialId> {
+        if !self.materials.unlisted.contains_key(&is_missing) {
+            let (name, color) = if is_missing { ("missing", PURPLE) } else { ("default", Vec3::splat(0.5)) };
+            let id = self.scene.add_material(Material { name: name.into(), ..Material::diffuse(color) })?;
+            self.materials.unlisted.insert(is_missing, id);
+        }
+        Ok(self.materials.unlisted[&is_missing])
+    }
+
+    fn listed_material(&mut self, index: usize) -> Result<Option<MaterialId>> {
+        if let Some(&id) = self.materials.listed.get(&index) {
             return Ok(id);
         }
-        let (entity, mut depends_on_shape) = (&self.description.area_lights[light], false);
-        let emission = self.emission(entity, || {
-            depends_on_shape = true;
-            area()
-        })?;
-        let material = Material { emission, ..self.scene.materials[base].clone() };
-        let id = self.scene.add_material(material).map_err(entity.place.blame())?;
-        if !depends_on_shape {
-            self.materials.emitting.insert((base, light), id);
+        let (name, entity) = &self.description.materials[index];
+        if self.materials.nesting == MAX_NESTING {
+            return Err(entity.place.error(format!("the material \"{name}\" is a mix of itself"), "break the cycle"));
         }
+        self.materials.nesting += 1;
+        let material = self.material(entity)?;
+        self.materials.nesting -= 1;
+        let name = if name.is_empty() { &entity.kind } else { name }.clone();
+        let id = material.map(|material| self.scene.add_material(Material { name, ..material }));
+        let id = id.transpose().map_err(entity.place.blame())?;
+        self.materials.listed.insert(index, id);
         Ok(id)
     }
 
-    fn surface(&mut self, entity: &Entity) -> Result<Option<Surface>> {
+    fn material(&mut self, entity: &Entity) -> Result<Option<Material>> {
+        let (broken_before, mut coat) = (self.textures.broken_uses, None);
         let surface = match entity.kind.as_str() {
             "interface" | "none" | "" => return Ok(None),
             "diffuse" => Surface::Diffuse { reflectance: self.paint(entity, "reflectance", 0.5)? },
-            "conductor" => Surface::Conductor { metal: self.metal(entity)?, alpha: self.alpha(entity)? },
-            "dielectric" => {
-                if self.alpha(entity)? >= 1e-3 {
-                    self.report.loss(&entity.place, "a rough dielectric is rendered smooth");
-                }
-                Surface::Dielectric { eta: self.uniform(entity, "eta", 1.5, true)?.y }
+            "coateddiffuse" => {
+                coat = Some(self.coat(entity, "")?);
+                Surface::Diffuse { reflectance: self.paint(entity, "reflectance", 0.5)? }
             }
-            "thindielectric" => Surface::ThinDielectric { eta: self.uniform(entity, "eta", 1.5, true)?.y },
-            kind => {
+            "conductor" => self.conductor(entity, "")?,
+            "coatedconductor" => {
+                coat = Some(self.coat(entity, "interface.")?);
+                self.conductor(entity, "conductor.")?
+            }
+            "dielectric" => Surface::Dielectric { eta: self.eta(entity, "")?, roughness: self.roughness(entity, "")? },
+            "thindielectric" => Surface::ThinDielectric { eta: self.eta(entity, "")? },
+            "diffusetransmission" => {
+                let scale = entity.float("scale", 1.0)? as f32;
+                let mut scaled =
+                    |name| self.paint(entity, name, 0.25).map(|paint| Paint { factor: scale * paint.factor, ..paint });
+                Surface::DiffuseTransmission {
+                    reflectance: scaled("reflectance")?,
+                    transmittance: scaled("transmittance")?,
+                }
+            }
+            "mix" => self.mix(entity)?,
+            kind @ ("hair" | "measured" | "subsurface") => {
                 self.report
                     .loss(&entity.place, format!("the \"{kind}\" material is not supported, and is rendered diffuse"));
-                return Ok(Some(Surface::Diffuse { reflectance: self.paint(entity, "reflectance", 0.5)? }));
+                return Ok(Some(Surface::Diffuse { reflectance: self.paint(entity, "reflectance", 0.5)? }.into()));
+            }
+            kind => {
+                let help = "check its spelling; `pbrt --upgrade` converts pbrt-v3's materials";
+                self.report
+                    .broken(&entity.place, &entity.place.error(format!("\"{kind}\" is not a pbrt-v4 material"), help));
+                return Ok(Some(Material::diffuse(PURPLE)));
             }
         };
+        let relief = if entity.kind == "mix" { None } else { self.relief(entity)? };
         entity.report_unread(&mut self.report);
-        Ok(Some(surface))
+        let is_broken = self.textures.broken_uses > broken_before;
+        Ok(Some(if is_broken { Material::diffuse(PURPLE) } else { Material { coat, relief, ..surface.into() } }))
+    }
+
+    fn eta(&mut self, entity: &Entity, prefix: &str) -> Result<f32> {
+        Ok(self.uniform(entity, &format!("{prefix}eta"), 1.5, true)?.y)
     }
 
     /// Copper, unless the material says otherwise.
-    fn metal(&mut self, entity: &Entity) -> Result<Metal> {
-        let has = |name| entity.find(name, &COLOR).or_else(|| entity.find(name, &[Type::Texture])).is_some();
-        if has("reflectance") {
-            return Ok(Metal::Reflectance(self.paint(entity, "reflectance", 0.0)?));
+    fn conductor(&mut self, entity: &Entity, prefix: &str) -> Result<Surface> {
+        let roughness = self.roughness(entity, prefix)?;
+        if entity.has_value("reflectance") {
+            return Ok(Surface::Conductor {
+                metal: Metal::Reflectance(self.paint(entity, "reflectance", 0.0)?),
+                roughness,
+            });
         }
-        let mut index = |name, copper| match has(name) {
-            true => self.uniform(entity, name, 0.0, true),
-            false => Ok(spectrum::named(copper).unwrap_or_default()),
+        let mut index = |name: &str| match format!("{prefix}{name}") {
+            given if entity.has_value(&given) => self.uniform(entity, &given, 0.0, true),
+            _ => Ok(spectrum::named(&format!("metal-Cu-{name}")).unwrap_or_default()),
         };
-        Ok(Metal::Index { eta: index("eta", "metal-Cu-eta")?, k: index("k", "metal-Cu-k")? })
+        Ok(Surface::Conductor { metal: Metal::Index { eta: index("eta")?, k: index("k")? }, roughness })
     }
 
-    /// The GGX width.
-    fn alpha(&mut self, entity: &Entity) -> Result<f32> {
-        let both = self.uniform(entity, "roughness", 0.0, false)?.x;
-        let (u, v) =
-            (self.uniform(entity, "uroughness", both, false)?.x, self.uniform(entity, "vroughness", both, false)?.x);
-        if u != v {
-            self.report.loss(&entity.place, "anisotropic roughness is replaced by its mean");
+    fn roughness(&mut self, entity: &Entity, prefix: &str) -> Result<Roughness> {
+        let both = self.scalar(entity, &format!("{prefix}roughness"), 0.0)?;
+        let mut width = |axis: &str| match format!("{prefix}{axis}roughness") {
+            given if entity.has_value(&given) => self.scalar(entity, &given, 0.0),
+            _ => Ok(both),
+        };
+        Ok(Roughness { widths: [width("u")?, width("v")?], is_squared: entity.flag("remaproughness", true)? })
+    }
+
+    fn coat(&mut self, entity: &Entity, prefix: &str) -> Result<Coat> {
+        if self.paint(entity, "albedo", 0.0)?.factor != Vec3::ZERO {
+            self.report.loss(&entity.place, "the scattering inside a coat is dropped: the coat only absorbs");
         }
-        let roughness = u.midpoint(v);
-        Ok(if entity.flag("remaproughness", true)? && roughness > 0.0 { roughness.sqrt() } else { roughness })
+        if entity.count("maxdepth", 10)? != 10 {
+            self.report.note(&entity.place, "a walk through a coat ends after 10 events, whatever its \"maxdepth\"");
+        }
+        // One changes only the noise, and the other only the scattering.
+        entity.count("nsamples", 1)?;
+        entity.has_value("g");
+        let thickness = self.uniform(entity, "thickness", Coat::DEFAULT_THICKNESS, false)?.x;
+        Ok(Coat { eta: self.eta(entity, prefix)?, roughness: self.roughness(entity, prefix)?, thickness })
+    }
+
+    /// As in pbrt, a normal map takes the place of a bump map.
+    fn relief(&mut self, entity: &Entity) -> Result<Option<Relief>> {
+        let heights = self.scalar(entity, "displacement", 0.0)?;
+        Ok(match entity.find("normalmap", &[Type::String]) {
+            Some(file) => {
+                self.image_paint(entity, file, "linear", true)?.map.map(|map| Relief::Normals { map, scale: 1.0 })
+            }
+            None => heights.map.map(|map| Relief::Heights { map, scale: heights.factor }),
+        })
+    }
+
+    fn mix(&mut self, entity: &Entity) -> Result<Surface> {
+        let param = entity.required(Type::String, "string materials")?;
+        let [first, second] = &param.strings[..] else {
+            return Err(param.place.error(format!("a mix has {} materials", param.strings.len()), "name exactly two"));
+        };
+        let [Some(first), Some(second)] =
+            [self.named_material(first, &param.place)?, self.named_material(second, &param.place)?]
+        else {
+            return Err(param
+                .place
+                .error("a mix holds an \"interface\" material", "use the shape's \"alpha\" instead"));
+        };
+        let amount = self.textured(entity, "amount", 0.5, false)?;
+        let rest = self.combine([amount], &entity.place, |[amount]| 1.0 - amount)?;
+        let rest = Scalar { factor: rest.factor.x.max(0.0), ..rest.into() };
+        let sum = self
+            .diffuse_conductor_mix([first, second], amount.into())
+            .or(self.diffuse_conductor_mix([second, first], rest));
+        Ok(sum.unwrap_or(Surface::Mix { materials: [first, second], weight: amount.into() }))
+    }
+
+    /// A plain diffuse material and a plain rough conductor can be summed, which is less noisy than choosing one.
+    fn diffuse_conductor_mix(&self, parts: [MaterialId; 2], weight: Scalar) -> Option<Surface> {
+        let parts = parts.map(|id| &self.scene.materials[id]);
+        let is_rough = |width: &Scalar| width.map.is_none() && width.factor >= 1e-3;
+        match parts.map(|part| (part.coat.is_none() && part.relief.is_none()).then_some(&part.surface)) {
+            [Some(&Surface::Diffuse { reflectance }), Some(&Surface::Conductor { metal, roughness })]
+                if roughness.widths.iter().all(is_rough) =>
+            {
+                Some(Surface::DiffuseConductorMix { reflectance, metal, roughness, weight })
+            }
+            _ => None,
+        }
     }
 }

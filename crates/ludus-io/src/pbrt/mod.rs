@@ -3,7 +3,9 @@
 //! A name may be used before it is defined, so there are two passes. [`directives`] follows the graphics state and
 //! lists what the file describes; the other modules then turn each entry into part of a scene.
 
+mod blending;
 mod directives;
+mod dressing;
 mod lexer;
 mod lights;
 mod materials;
@@ -11,15 +13,15 @@ mod options;
 mod params;
 mod placement;
 mod shapes;
+mod sky;
 mod spectrum;
 mod textures;
 
 use crate::Import;
 use crate::report::Report;
-use crate::source::{Folder, extension};
+use crate::source::Folder;
 use directives::Description;
-use ludus_scene::{Error, Location, Result, SceneBuilder};
-use std::io::Read;
+use ludus_scene::{Result, SceneBuilder};
 use std::path::Path;
 
 /// The state of the second pass.
@@ -30,14 +32,15 @@ struct Importer<'a> {
     report: Report,
     textures: textures::Cache,
     materials: materials::Cache,
+    dressed: dressing::Cache,
     meshes: placement::Cache,
 }
 
 pub fn import(folder: Folder, path: &Path, bytes: Vec<u8>) -> Result<Import> {
     let mut report = Report::default();
     let description = &directives::describe(folder, path, bytes, &mut report)?;
-    let (scene, textures, materials, meshes) = Default::default();
-    let mut importer = Importer { folder, description, scene, report, textures, materials, meshes };
+    let (scene, textures, materials, dressed, meshes) = Default::default();
+    let mut importer = Importer { folder, description, scene, report, textures, materials, dressed, meshes };
     let preferences = importer.read_options()?;
     importer.add_materials()?;
     importer.add_lights()?;
@@ -45,17 +48,4 @@ pub fn import(folder: Folder, path: &Path, bytes: Vec<u8>) -> Result<Import> {
     let mut notes = importer.report.notes;
     notes.sort_by_cached_key(|note| note.location.as_ref().map(|place| (place.source.clone(), place.line)));
     Ok(Import { scene: importer.scene.build(), preferences, notes })
-}
-
-/// The content of a file, which is compressed if its name ends in `.gz`.
-fn unpack(path: &Path, bytes: Vec<u8>) -> Result<Vec<u8>> {
-    if extension(path) != "gz" {
-        return Ok(bytes);
-    }
-    let mut unpacked = Vec::new();
-    flate2::read::MultiGzDecoder::new(&bytes[..]).read_to_end(&mut unpacked).map_err(|error| {
-        Error::malformed(format!("cannot decompress the file: {error}"), "it may be cut short; copy it again")
-            .at(Location::file(path))
-    })?;
-    Ok(unpacked)
 }

@@ -73,7 +73,10 @@ impl Importer<'_> {
                 if x != y {
                     self.report.note(&entity.place, "the Gaussian filter is made round, with the larger radius");
                 }
-                Filter::Gaussian { radius: x.max(y), sigma: entity.float("sigma", 0.5)? as f32 }
+                Filter::Gaussian {
+                    radius: if x.min(y) < 0.0 { x.min(y) } else { x.max(y) },
+                    sigma: entity.float("sigma", 0.5)? as f32,
+                }
             }
             other => {
                 self.report.note(&entity.place, format!("the \"{other}\" filter is replaced by a Gaussian"));

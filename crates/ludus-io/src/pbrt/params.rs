@@ -145,6 +145,11 @@ impl Entity {
         Some(param)
     }
 
+    /// Whether a number, a colour or a texture has this name. It is then marked as read.
+    pub fn has_value(&self, name: &str) -> bool {
+        self.find(name, &super::spectrum::COLOR).or_else(|| self.find(name, &[Type::Texture])).is_some()
+    }
+
     pub fn optional_float(&self, name: &str) -> Result<Option<f64>> {
         self.find(name, &[Type::Float, Type::Integer]).map(|param| Ok(param.exactly::<1>()?[0])).transpose()
     }
@@ -157,8 +162,9 @@ impl Entity {
     pub fn count(&self, name: &str, default: u32) -> Result<u32> {
         let Some(param) = self.find(name, &[Type::Integer]) else { return Ok(default) };
         let [number] = param.exactly()?;
-        u32::try_from(number as i64)
-            .map_err(|_| param.place.error(format!("\"{name}\" is {number}"), "use a whole number, zero or above"))
+        u32::try_from(number as i64).map_err(|_| {
+            param.place.error(format!("\"{name}\" is {number}"), "use a whole number that is not negative")
+        })
     }
 
     pub fn flag(&self, name: &str, default: bool) -> Result<bool> {

@@ -2,6 +2,7 @@
 
 use super::Importer;
 use super::directives::Shape;
+use super::params::Type;
 use super::shapes::Recipe;
 use crate::import::finish_mesh;
 use glam::{DAffine3, DVec3, Vec2};
@@ -38,7 +39,7 @@ impl<'a> Importer<'a> {
                 let shapes = self.description.objects.get(name).ok_or_else(|| {
                     entity.place.error(format!("no object is named \"{name}\""), "define it with ObjectBegin")
                 })?;
-                let object = self.object(shapes)?;
+                let object = self.object(name, shapes)?;
                 self.meshes.objects.insert(name.clone(), object);
             }
             if let Some(object) = &self.meshes.objects[name] {
@@ -64,12 +65,16 @@ impl<'a> Importer<'a> {
     /// One shape, sharing its mesh with every equal one.
     fn instance_of(&mut self, part: &Part) -> Result<Instance> {
         let entity = &part.shape.entity;
+        let name = match &part.recipe {
+            Recipe::File(name) => name.rsplit(['/', '\\']).next().unwrap_or_default().to_owned(),
+            _ => format!("{} {}", self.scene.materials[part.base_material].name, entity.kind),
+        };
         let key = format!("{:?} {} {}", part.recipe, part.shape.reversed, self.needs_uvs(part));
         let mesh = match self.meshes.shapes.get(&key) {
             Some(&id) if part.recipe != Recipe::Inline => id,
             _ => {
                 let mesh = finish_mesh(self.oriented_triangles(part)?, &mut self.report, &entity.place)?;
-                let id = self.scene.add_mesh(mesh, vec![part.base_material])?;
+                let id = self.scene.add_named_mesh(&name, mesh, vec![part.base_material])?;
                 self.meshes.shapes.insert(key, id);
                 id
             }
@@ -77,12 +82,11 @@ impl<'a> Importer<'a> {
         let model = self.scene.meshes[mesh].clone();
         let material = self.material_of(part, model.mesh.data())?;
         let overrides = (material != model.materials[0]).then_some((0, material)).into_iter().collect();
-        let name = if let Recipe::File(name) = &part.recipe { name } else { &entity.kind };
-        Ok(Instance { name: name.clone(), overrides, ..Instance::new(mesh, part.transform) })
+        Ok(Instance { name, overrides, ..Instance::new(mesh, part.transform) })
     }
 
     /// Several shapes become one mesh with a slot for each, so that a ray enters the object once.
-    fn object(&mut self, shapes: &'a [Shape]) -> Result<Option<Instance>> {
+    fn object(&mut self, name: &str, shapes: &'a [Shape]) -> Result<Option<Instance>> {
         let parts: Vec<Part> = shapes.iter().filter_map(|shape| self.part(shape).transpose()).collect::<Result<_>>()?;
         if parts.len() < 2 {
             return parts.first().map(|part| self.instance_of(part)).transpose();
@@ -95,12 +99,13 @@ impl<'a> Importer<'a> {
             merged.append(&mesh, slot);
         }
         let mesh = finish_mesh(merged, &mut self.report, &parts[0].shape.entity.place)?;
-        Ok(Some(Instance::new(self.scene.add_mesh(mesh, materials)?, DAffine3::IDENTITY)))
+        Ok(Some(Instance::new(self.scene.add_named_mesh(name, mesh, materials)?, DAffine3::IDENTITY)))
     }
 
     fn needs_uvs(&self, part: &Part) -> bool {
         let light = part.shape.area_light.map(|light| &self.description.area_lights[light]);
-        self.scene.materials[part.base_material].maps().next().is_some()
+        self.scene.any_part(part.base_material, |material| material.maps().next().is_some())
+            || part.shape.entity.find("alpha", &[Type::Texture]).is_some()
             || light.is_some_and(|light| light.params.iter().any(|param| param.name == "filename"))
     }
 
@@ -118,7 +123,6 @@ impl<'a> Importer<'a> {
     }
 
     fn material_of(&mut self, part: &Part, mesh: &MeshData) -> Result<MaterialId> {
-        part.shape.entity.report_unread(&mut self.report);
         let area = |corners: &[u32; 3]| {
             let [a, b, c] =
                 corners.map(|index| part.transform.transform_point3(mesh.positions[index as usize].as_dvec3()));
@@ -127,8 +131,9 @@ impl<'a> Importer<'a> {
         // A light's "power" is that of each of pbrt's own shapes, and to pbrt every triangle is a shape.
         let pieces =
             if ["trianglemesh", "plymesh"].contains(&&*part.shape.entity.kind) { mesh.triangles.len() } else { 1 };
-        self.lit_material(part.shape, part.base_material, || {
-            mesh.triangles.iter().map(area).sum::<f64>() / pieces as f64
-        })
+        let area = || mesh.triangles.iter().map(area).sum::<f64>() / pieces as f64;
+        let material = self.dress(part.shape, part.base_material, area)?;
+        part.shape.entity.report_unread(&mut self.report);
+        Ok(material)
     }
 }

@@ -3,6 +3,7 @@
 use super::Importer;
 use super::params::{Entity, Type};
 use crate::ply;
+use crate::source::unpack;
 use glam::{Vec2, Vec3};
 use ludus_scene::shapes::{self, Sweep};
 use ludus_scene::{MeshData, Result};
@@ -66,7 +67,8 @@ impl Importer<'_> {
             Recipe::File(ref name) => {
                 let path = self.folder.locate(name);
                 let bytes = self.folder.read(name).map_err(entity.place.blame())?;
-                ply::read(&path, &super::unpack(&path, bytes)?)?
+                // pbrt reads no colours.
+                MeshData { colors: Vec::new(), ..ply::read(&path, &unpack(&path, bytes)?)?.mesh }
             }
             Recipe::Sphere(heights, radians, segments) => shapes::sphere(1.0, heights, Sweep { radians, segments }),
             Recipe::Disk { radius, inner_radius, height, radians } => {
@@ -126,6 +128,7 @@ fn vertices(entity: &Entity) -> Result<MeshData> {
         positions: entity.triples("P")?,
         normals: entity.triples("N")?,
         uvs: entity.pairs("uv")?,
+        tangents: entity.triples("S")?.iter().map(|tangent| tangent.extend(1.0)).collect(),
         ..MeshData::default()
     })
 }

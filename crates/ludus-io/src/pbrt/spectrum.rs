@@ -97,7 +97,13 @@ impl Importer<'_> {
             _ if param.strings.is_empty() => rgb_from_samples(param.groups()?, role),
             _ => match named(param.string()?) {
                 Some(rgb) => rgb,
-                None => rgb_from_samples(&self.spectrum_file(param.string()?).map_err(param.place.blame())?, role),
+                None => {
+                    let samples = self.spectrum_file(param.string()?).map_err(|error| match error.location() {
+                        Some(_) => error,
+                        None => param.place.blame()(error.about("no built-in spectrum has this name")),
+                    });
+                    rgb_from_samples(&samples?, role)
+                }
             },
         };
         self.report.note(&param.place, "a spectrum is converted to RGB");

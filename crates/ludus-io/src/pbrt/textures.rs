@@ -1,13 +1,14 @@
 //! `Texture` directives, and parameters that may name one.
 
 use super::Importer;
+use super::lexer::Place;
 use super::params::{Entity, Param, Type};
 use super::spectrum::{COLOR, Role};
-use crate::images::{Encoding, decode_texture};
+use crate::images::Encoding;
 use crate::report::PURPLE;
 use crate::source::extension;
 use glam::{Affine2, Vec2, Vec3};
-use ludus_scene::{Paint, Result, TextureFilter, TextureId, TextureMap, Wrap};
+use ludus_scene::{Error, Paint, Result, Scalar, Texels, Texture, TextureFilter, TextureId, TextureMap, Wrap};
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -17,9 +18,11 @@ const MAX_NESTING: usize = 32;
 #[derive(Default)]
 pub struct Cache {
     paints: HashMap<(String, bool), Paint>,
-    /// By file and encoding.
-    images: HashMap<(PathBuf, String), TextureId>,
+    /// By file, encoding, and whether it is read as a colour.
+    images: HashMap<(PathBuf, String, bool), TextureId>,
     nesting: usize,
+    /// Counts each use of a texture that is missing or broken.
+    pub broken_uses: usize,
 }
 
 impl Importer<'_> {
@@ -28,8 +31,13 @@ impl Importer<'_> {
         self.textured(entity, name, default, true)
     }
 
+    /// A number, which may name a float texture.
+    pub fn scalar(&mut self, entity: &Entity, name: &str, default: f32) -> Result<Scalar> {
+        self.textured(entity, name, default, false).map(Scalar::from)
+    }
+
     /// A parameter that may name a texture: one of spectra, or one of floats.
-    fn textured(&mut self, entity: &Entity, name: &str, default: f32, is_spectrum: bool) -> Result<Paint> {
+    pub fn textured(&mut self, entity: &Entity, name: &str, default: f32, is_spectrum: bool) -> Result<Paint> {
         if let Some(param) = entity.find(name, &[Type::Texture]) {
             return self.named_texture(param, is_spectrum);
         }
@@ -42,7 +50,7 @@ impl Importer<'_> {
         let paint = self.textured(entity, name, default, is_spectrum)?;
         let Some(map) = paint.map else { return Ok(paint.factor) };
         self.report.loss(&entity.place, format!("the texture of \"{name}\" is replaced by its mean"));
-        Ok(paint.factor * self.scene.textures[map.texture].mean().truncate())
+        Ok(paint.factor * map.ranged(self.scene.textures[map.texture].mean()).truncate())
     }
 
     fn named_texture(&mut self, param: &Param, is_spectrum: bool) -> Result<Paint> {
@@ -50,8 +58,7 @@ impl Importer<'_> {
         let keys = [is_spectrum, !is_spectrum].map(|is_spectrum| (name.to_owned(), is_spectrum));
         let Some((key, entity)) = keys.iter().find_map(|key| self.description.textures.get_key_value(key)) else {
             let error = param.place.error(format!("no texture is named \"{name}\""), "define it with Texture");
-            self.report.broken(&param.place, &error);
-            return Ok(PURPLE.into());
+            return Ok(self.broken_texture(&param.place, &error));
         };
         if let Some(&paint) = self.textures.paints.get(key) {
             return Ok(paint);
@@ -59,26 +66,57 @@ impl Importer<'_> {
         if self.textures.nesting == MAX_NESTING {
             return Err(param.place.error(format!("the texture \"{name}\" is made of itself"), "break the cycle"));
         }
+        let broken_before = self.textures.broken_uses;
         self.textures.nesting += 1;
         let paint = self.texture(entity, key.1)?;
         self.textures.nesting -= 1;
-        self.textures.paints.insert(key.clone(), paint);
+        if self.textures.broken_uses == broken_before {
+            self.textures.paints.insert(key.clone(), paint);
+        }
         Ok(paint)
+    }
+
+    fn broken_texture(&mut self, place: &Place, error: &Error) -> Paint {
+        self.textures.broken_uses += 1;
+        self.report.broken(place, error);
+        PURPLE.into()
     }
 
     fn texture(&mut self, entity: &Entity, is_spectrum: bool) -> Result<Paint> {
         let paint = match entity.kind.as_str() {
             "constant" => self.textured(entity, "value", 1.0, is_spectrum)?,
             "scale" => {
-                let paint = self.textured(entity, "tex", 1.0, is_spectrum)?;
-                Paint { factor: paint.factor * self.uniform(entity, "scale", 1.0, false)?, ..paint }
+                let inputs =
+                    [self.textured(entity, "tex", 1.0, is_spectrum)?, self.textured(entity, "scale", 1.0, false)?];
+                self.combine(inputs, &entity.place, |[value, scale]| value * scale)?
+            }
+            "mix" => {
+                let amount = self.textured(entity, "amount", 0.5, false)?;
+                self.blend(entity, [0.0, 1.0], amount, is_spectrum)?
+            }
+            "checkerboard" if entity.count("dimension", 2)? == 2 => {
+                let squares = Texture::new(2, 2, Texels::Linear8([0, 255, 255, 0].map(|byte| [byte; 4]).into()))?;
+                let mask = TextureMap {
+                    image_from_uv: Affine2::from_scale(Vec2::splat(0.5)) * self.st_from_uv(entity)?,
+                    filter: TextureFilter::Nearest,
+                    ..TextureMap::new(self.scene.add_texture(squares.into()))
+                };
+                self.blend(entity, [1.0, 0.0], mask.into(), is_spectrum)?
             }
             "imagemap" => {
-                let paint = self.image_paint(entity, entity.required(Type::String, "string filename")?)?;
-                Paint { factor: paint.factor * entity.float("scale", 1.0)? as f32, ..paint }
+                let file = entity.required(Type::String, "string filename")?;
+                let image = self.image_paint(entity, file, "sRGB", is_spectrum)?;
+                let (scale, inverts) = (entity.float("scale", 1.0)? as f32, entity.flag("invert", false)?);
+                self.combine(
+                    [image],
+                    &entity.place,
+                    |[value]| if inverts { 1.0 - scale * value } else { scale * value },
+                )?
             }
             kind => {
-                self.report.loss(&entity.place, format!("the \"{kind}\" texture is not supported; shown in purple"));
+                let solid = if kind == "checkerboard" { "three-dimensional " } else { "" };
+                self.report
+                    .loss(&entity.place, format!("the {solid}\"{kind}\" texture is not supported; shown in purple"));
                 return Ok(PURPLE.into());
             }
         };
@@ -86,12 +124,21 @@ impl Importer<'_> {
         Ok(paint)
     }
 
-    /// The image that `file` names, laid on as `entity` says.
-    pub fn image_paint(&mut self, entity: &Entity, file: &Param) -> Result<Paint> {
+    /// From `tex1` to `tex2` by `amount`.
+    fn blend(&mut self, entity: &Entity, defaults: [f32; 2], amount: Paint, is_spectrum: bool) -> Result<Paint> {
+        let first = self.textured(entity, "tex1", defaults[0], is_spectrum)?;
+        let second = self.textured(entity, "tex2", defaults[1], is_spectrum)?;
+        self.combine([first, second, amount], &entity.place, |[first, second, amount]| {
+            first * (1.0 - amount) + second * amount
+        })
+    }
+
+    /// The image that `file` names, laid on as `entity` says. `encoding` is the default for integer formats.
+    pub fn image_paint(&mut self, entity: &Entity, file: &Param, encoding: &str, is_color: bool) -> Result<Paint> {
         let name = file.string()?;
         let path = self.folder.locate(name);
-        let integer_default = if ["exr", "pfm", "hdr"].contains(&&*extension(&path)) { "linear" } else { "sRGB" };
-        let encoding_name = entity.string("encoding", integer_default)?;
+        let is_float = ["exr", "pfm", "hdr"].contains(&&*extension(&path));
+        let encoding_name = entity.string("encoding", if is_float { "linear" } else { encoding })?;
         let encoding = match (encoding_name, encoding_name.strip_prefix("gamma ").map(|gamma| gamma.trim().parse())) {
             ("sRGB", _) => Encoding::Srgb,
             ("linear", _) => Encoding::Linear,
@@ -102,26 +149,33 @@ impl Importer<'_> {
             }
         };
         let layout = self.layout(entity)?;
-        let key = (path, encoding_name.to_owned());
+        let key = (path, encoding_name.to_owned(), is_color);
         if !self.textures.images.contains_key(&key) {
-            let decode = |bytes: Vec<u8>| decode_texture(&key.0, &bytes, encoding).map_err(|error| error.about(name));
-            match self.folder.read(name).and_then(decode) {
+            match self
+                .folder
+                .read_texture(name, encoding)
+                .and_then(|image| if is_color { Ok(image) } else { grey(image) })
+            {
                 Ok(texture) => self.textures.images.insert(key.clone(), self.scene.add_texture(texture.into())),
-                Err(error) => {
-                    self.report.broken(&file.place, &error);
-                    return Ok(PURPLE.into());
-                }
+                Err(error) => return Ok(self.broken_texture(&file.place, &error)),
             };
         }
-        Ok(Paint { factor: Vec3::ONE, map: Some(TextureMap { texture: self.textures.images[&key], ..layout }) })
+        Ok(TextureMap { texture: self.textures.images[&key], ..layout }.into())
     }
 
-    /// Everything about a map but its texture.
-    fn layout(&mut self, entity: &Entity) -> Result<TextureMap> {
+    fn st_from_uv(&mut self, entity: &Entity) -> Result<Affine2> {
         let mapping = entity.string("mapping", "uv")?;
         if mapping != "uv" {
             self.report.loss(&entity.place, format!("the \"{mapping}\" texture mapping is replaced by \"uv\""));
         }
+        let pair = |u: &str, v: &str, default| -> Result<Vec2> {
+            Ok(Vec2::new(entity.float(u, default)? as f32, entity.float(v, default)? as f32))
+        };
+        Ok(Affine2::from_scale_angle_translation(pair("uscale", "vscale", 1.0)?, 0.0, pair("udelta", "vdelta", 0.0)?))
+    }
+
+    /// Everything about a map but its texture.
+    fn layout(&mut self, entity: &Entity) -> Result<TextureMap> {
         let filter = match entity.string("filter", "bilinear")? {
             "point" => TextureFilter::Nearest,
             "bilinear" => TextureFilter::Bilinear,
@@ -141,18 +195,29 @@ impl Importer<'_> {
                     .error(format!("\"{other}\" is not a wrap mode"), "use repeat, clamp or black"));
             }
         };
-        let pair = |u: &str, v: &str, default| -> Result<Vec2> {
-            Ok(Vec2::new(entity.float(u, default)? as f32, entity.float(v, default)? as f32))
-        };
-        let st_from_uv =
-            Affine2::from_scale_angle_translation(pair("uscale", "vscale", 1.0)?, 0.0, pair("udelta", "vdelta", 0.0)?);
         // pbrt's second coordinate points up the image.
         let image_from_st = Affine2::from_cols(Vec2::X, -Vec2::Y, Vec2::Y);
         Ok(TextureMap {
-            image_from_uv: image_from_st * st_from_uv,
+            image_from_uv: image_from_st * self.st_from_uv(entity)?,
             wrap: [wrap; 2],
             filter,
             ..TextureMap::new(TextureId(0))
         })
     }
+}
+
+/// An image as pbrt reads it for a float texture: its alpha if it has any, and otherwise the mean of its colours.
+fn grey(image: Texture) -> Result<Texture> {
+    let ([width, height], is_opaque) = (image.size(), image.is_opaque());
+    let texels = match image.texels() {
+        _ if is_opaque && image.is_grey() => return Ok(image),
+        Texels::Srgb8(texels) | Texels::Linear8(texels) if !is_opaque => {
+            Texels::Linear8(texels.iter().map(|texel| [texel[3]; 4]).collect())
+        }
+        _ => {
+            let value = |texel: glam::Vec4| if is_opaque { texel.truncate().element_sum() / 3.0 } else { texel.w };
+            Texels::Float(image.iter().map(|texel| [value(texel); 4]).collect())
+        }
+    };
+    Texture::new(width, height, texels)
 }

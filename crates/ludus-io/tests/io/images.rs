@@ -1,14 +1,24 @@
 use glam::{DAffine3, Vec3};
 use ludus_io::FileSystem;
-use ludus_io::images::{Display, check_output, luhdr, read_image, save};
+use ludus_io::images::{Display, View, check_output, luhdr, read_image, save};
 use ludus_math::random::Sampler;
 use ludus_scene::{Camera, Capture, Filter, Integral, Provenance, Raster, Scene};
 
-const RAW: Display = Display { exposure: 0.0, tone_map: false };
+const RAW: Display = Display { exposure: 0.0, view: View::Color };
 
 pub fn capture() -> Capture {
     let (camera, filter, sampler) = (Camera::new(DAffine3::IDENTITY), Filter::GAUSSIAN, Sampler::Sobol);
-    let integral = Integral { camera, width: 3, height: 2, depth: 5, filter, sampler, seed: 1 << 40, first_sample: 0 };
+    let integral = Integral {
+        camera,
+        width: 3,
+        height: 2,
+        depth: 5,
+        filter,
+        sampler,
+        seed: 1 << 40,
+        first_sample: 0,
+        traversal: Default::default(),
+    };
     let ranges = (0..6).map(|k| 10 * k..10 * k + 2).collect();
     Capture {
         raster: Raster { width: 3, height: 2, pixels: (0..6).map(|k| Vec3::new(k as f32, 0.1, 1e6)).collect() },
@@ -22,7 +32,7 @@ fn raw_formats_keep_every_bit() {
     let (folder, Capture { raster, counts, provenance }) = (tempfile::tempdir().unwrap(), capture());
     for name in ["a.exr", "a.PFM", "a.luhdr"] {
         let path = folder.path().join(name);
-        save(&path, &raster, Some((&counts, &provenance)), Display { exposure: 3.0, tone_map: true }).unwrap();
+        save(&path, &raster, Some((&counts, &provenance)), Display { exposure: 3.0, view: View::Radiance }).unwrap();
         let (read, samples) = read_image(&FileSystem, &path).unwrap();
         assert_eq!(read, raster);
         assert_eq!(samples, name.ends_with("luhdr").then(|| (counts.clone(), provenance.clone())));
@@ -34,7 +44,7 @@ fn raw_formats_keep_every_bit() {
 #[test]
 fn png_is_exposed_and_encoded() {
     assert_eq!(Display { exposure: 1.0, ..RAW }.srgb_bytes(Vec3::new(0.0, 0.107, 9.0)), [0, 127, 255]);
-    assert_eq!(Display { tone_map: true, ..RAW }.srgb_bytes(Vec3::splat(0.254)), [127; 3]);
+    assert_eq!(Display { view: View::Radiance, ..RAW }.srgb_bytes(Vec3::splat(0.254)), [127; 3]);
 }
 
 #[test]
@@ -77,4 +87,29 @@ fn checking_an_output_leaves_nothing_behind() {
             && check_output(&folder.path().join("a.gif")).is_err()
     );
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn textures_read_in_every_format_at_every_depth() {
+    use image::{DynamicImage, ImageFormat, Luma};
+    let grey = DynamicImage::from(image::ImageBuffer::from_pixel(8, 8, Luma([188u16 * 257])));
+    let linear = DynamicImage::from(image::Rgb32FImage::from_pixel(8, 8, image::Rgb([0.503; 3])));
+    for (image, format) in [
+        (grey.clone(), ImageFormat::Png),
+        (grey.to_luma_alpha8().into(), ImageFormat::Png),
+        (grey.to_rgb16().into(), ImageFormat::Png),
+        (grey.to_luma8().into(), ImageFormat::Jpeg),
+        (grey.to_rgba8().into(), ImageFormat::Tga),
+        (linear, ImageFormat::Hdr),
+    ] {
+        let (mut bytes, name) = (std::io::Cursor::new(Vec::new()), format!("a.{format:?}"));
+        image.write_to(&mut bytes, format).unwrap();
+        let texture =
+            ludus_io::images::decode_texture(name.as_ref(), bytes.get_ref(), ludus_io::images::Encoding::Srgb).unwrap();
+        assert!(
+            texture.texel(3, 3).abs_diff_eq(Vec3::splat(0.503).extend(1.0), 4e-3),
+            "{name}: {}",
+            texture.texel(3, 3)
+        );
+    }
 }

@@ -1,7 +1,12 @@
 mod gltf;
+mod gltf_materials;
 mod images;
 mod mutations;
+mod obj;
 mod pbrt;
+mod pbrt_materials;
+mod ply;
+mod world;
 
 use ludus_io::{Import, MemoryFiles};
 use ludus_scene::Result;
@@ -10,4 +15,24 @@ use ludus_scene::Result;
 fn load(files: &[(&str, &[u8])]) -> Result<Import> {
     let source = files.iter().fold(MemoryFiles::default(), |source, (name, bytes)| source.with(name, *bytes));
     ludus_io::import(&source, files[0].0.as_ref())
+}
+
+/// A PNG of one row.
+fn png(texels: &[[u8; 4]]) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let image = image::RgbaImage::from_raw(texels.len() as u32, 1, texels.as_flattened().into()).unwrap();
+    image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    bytes.into_inner()
+}
+
+/// Checks that the import has one loss, which holds `words`, and a purple material.
+#[track_caller]
+fn assert_purple(import: &Import, words: &str) {
+    let losses: Vec<_> = import.notes.iter().filter(|note| note.is_loss).collect();
+    assert!(
+        losses.len() == 1 && losses[0].message.contains(words) && losses[0].message.contains("purple"),
+        "{losses:?}"
+    );
+    let purple = ludus_scene::Surface::Diffuse { reflectance: glam::Vec3::new(0.8, 0.0, 0.8).into() };
+    assert!(import.scene.materials.values().any(|material| material.surface == purple));
 }

@@ -1,6 +1,6 @@
 //! Damaged files give a scene or a located error, and never a panic.
 
-use crate::{gltf, images, load, pbrt};
+use crate::{gltf, images, load, obj, pbrt, world};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -31,6 +31,10 @@ fn damage_every_format(cases: u32) {
     survives(cases, ply, |bytes| load(&[("a.pbrt", scene), ("meshes/quad.ply", bytes)]).err());
     survives(cases, gltf::JSON.as_bytes(), |bytes| load(&[("a.gltf", bytes), ("my data.bin", &gltf::binary())]).err());
     survives(cases, &gltf::glb(), |bytes| load(&[("a.glb", bytes)]).err());
+    let (model, library) = (obj::OBJ.as_bytes(), obj::MTL.as_bytes());
+    survives(cases, model, |bytes| load(&[("a.obj", bytes), ("my parts/é.mtl", library)]).err());
+    survives(cases, library, |bytes| load(&[("a.obj", model), ("my parts/é.mtl", bytes)]).err());
+    survives(cases, world::BY_HAND.as_bytes(), |bytes| load(&[("a.world.json", bytes), ("quad.ply", ply)]).err());
     let capture = images::capture();
     let luhdr = ludus_io::images::luhdr::encode(&capture.raster, &capture.counts, &capture.provenance);
     for (name, clean) in [("a.luhdr", luhdr), ("a.pfm", b"Pf\n1 2\n-1.0\n\0\0\0\0\0\0\0\0".into())] {

@@ -58,7 +58,7 @@ fn a_whole_scene_arrives() {
     );
     assert_eq!((preferences.size, preferences.samples, preferences.depth), (Some([64, 32]), Some(4), Some(3)));
     assert_eq!(preferences.filter, Some(Filter::Tent { radius: [2.0; 2] }));
-    assert!(scene.materials.values().any(|material| matches!(material.surface, Surface::Conductor { alpha: 0.2, .. })));
+    assert!(scene.materials.values().any(|material| matches!(material.surface, Surface::Conductor { roughness, .. } if roughness.is_squared && roughness.widths[0].factor == 0.04)));
     let text: Vec<String> = notes.iter().map(ToString::to_string).collect();
     assert!(text.contains(&"note: scenes/a.pbrt:26:3: skipped 1 zero-area triangle".into()), "{text:?}");
     assert!(notes.iter().all(|note| !note.is_loss));
@@ -130,7 +130,11 @@ fn what_is_dropped_is_reported_at_its_line() {
         (r#"Shape "curve" "point3 P" [0 0 0]"#, true, "\"curve\" shape"),
         (r#"Material "hair""#, true, "\"hair\" material"),
         (r#"LightSource "goniometric""#, true, "\"goniometric\" light"),
-        (r#"MakeNamedMedium "fog" "string type" "cloud""#, true, "\"fog\""),
+        (
+            r#"MakeNamedMedium "fog" "string type" "cloud" MediumInterface "fog" "" Shape "trianglemesh" "point3 P" [0 0 0 1 0 0 0 1 0]"#,
+            true,
+            "\"fog\"",
+        ),
         (r#"Material "diffuse" "texture reflectance" "absent""#, true, "\"absent\""),
         (r#"Material "diffuse" "float sheen" 1"#, false, "\"sheen\""),
         (r#"Shape "disk""#, false, "tessellated"),

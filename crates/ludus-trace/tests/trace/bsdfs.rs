@@ -2,47 +2,89 @@ use glam::{Vec2, Vec3};
 use ludus_math::chi_square::test_directions;
 use ludus_math::random::Stream;
 use ludus_math::warp::sample_uniform_sphere;
-use ludus_trace::bsdf::{Bsdf, BsdfSample, evaluate_bsdf, sample_bsdf};
+use ludus_trace::bsdf::{Bsdf, evaluate_bsdf, sample_bsdf};
+use ludus_trace::dielectric::Interface;
+use ludus_trace::lobe::{BsdfSample, BsdfValue, flip};
+use ludus_trace::opaque::{Conductor, Opaque};
 
-fn views() -> [Vec3; 3] {
+pub fn views() -> [Vec3; 3] {
     [0.1f32, 0.9, 1.45].map(|theta| Vec3::new(0.8 * theta.sin(), 0.6 * theta.sin(), theta.cos()))
 }
 
-fn draw(bsdf: &Bsdf, view: Vec3, stream: &mut Stream) -> Option<BsdfSample> {
-    sample_bsdf(bsdf, view, stream.pair(), || stream.float())
+pub fn draw(bsdf: &Bsdf, view: Vec3, stream: &mut Stream) -> Option<BsdfSample> {
+    let (u, u_lobe) = (stream.pair(), stream.float());
+    sample_bsdf(bsdf, view, u, || u_lobe, || stream.bits()[0])
+}
+
+fn evaluate(bsdf: &Bsdf, view: Vec3, light: Vec3) -> BsdfValue {
+    evaluate_bsdf(bsdf, view, light, || 0)
+}
+
+pub fn perfect(alpha: Vec2) -> Conductor {
+    Conductor { eta: Vec3::ONE, k: Vec3::splat(1e4), alpha }
 }
 
 fn perfect_conductor(alpha: Vec2) -> Bsdf {
-    Bsdf::Conductor { eta: Vec3::ONE, k: Vec3::splat(1e4), alpha }
+    Bsdf::Opaque(Opaque::Conductor(perfect(alpha)))
 }
 
 fn gltf(base: f32, metallic: f32, alpha: f32) -> Bsdf {
     let normal_reflectance = Vec3::splat(0.04 + (base - 0.04) * metallic);
-    Bsdf::MetallicRoughness {
+    Bsdf::Opaque(Opaque::MetallicRoughness {
         albedo: Vec3::splat(base * (1.0 - metallic)),
         normal_reflectance,
         alpha: Vec2::splat(alpha),
-    }
+    })
 }
 
+fn glass(eta: f32, alpha: [f32; 2]) -> Bsdf {
+    Bsdf::Dielectric { interface: Interface { eta, alpha: alpha.into() }, tint: Vec3::ONE }
+}
+
+fn sheet(alpha: f32) -> Bsdf {
+    Bsdf::Sheet { interface: Interface { eta: 1.5, alpha: Vec2::splat(alpha) }, tint: Vec3::ONE }
+}
+
+const WHITE: Bsdf = Bsdf::Opaque(Opaque::Diffuse { albedo: Vec3::ONE });
+const PAPER: Bsdf = Bsdf::DiffuseTransmission { albedo: Vec3::splat(0.7), transmittance: Vec3::splat(0.3) };
+
 fn rough_bsdfs() -> Vec<Bsdf> {
+    let copper = Conductor { eta: Vec3::new(0.2, 0.9, 1.1), k: Vec3::new(3.9, 2.4, 2.1), alpha: Vec2::splat(0.1) };
     vec![
-        Bsdf::Diffuse { albedo: Vec3::ONE },
-        Bsdf::Conductor { eta: Vec3::new(0.2, 0.9, 1.1), k: Vec3::new(3.9, 2.4, 2.1), alpha: Vec2::splat(0.1) },
+        WHITE,
+        PAPER,
+        Bsdf::Opaque(Opaque::Conductor(copper)),
+        Bsdf::Opaque(Opaque::DiffuseConductorMix { albedo: Vec3::ONE, conductor: copper, weight: 0.3 }),
         perfect_conductor(Vec2::splat(0.8)),
         perfect_conductor(Vec2::new(0.15, 0.5)),
         gltf(1.0, 0.0, 0.1),
         gltf(1.0, 0.0, 1.0),
         gltf(0.5, 0.5, 0.3),
         gltf(1.0, 1.0, 0.4),
+        glass(1.5, [0.3, 0.3]),
+        glass(1.0 / 1.5, [0.3, 0.3]),
+        glass(2.0, [0.2, 0.6]),
+        sheet(0.25),
     ]
 }
 
 /// The share of energy that is scattered. Radiance also changes by the squared index, which is undone.
-fn albedo(bsdf: &Bsdf, view: Vec3) -> f32 {
+pub fn albedo(bsdf: &Bsdf, view: Vec3) -> f32 {
     let mut stream = Stream::new(4);
     let draws = (0..100_000).filter_map(|_| draw(bsdf, view, &mut stream));
     (draws.map(|sample| f64::from(sample.weight.max_element() * sample.eta * sample.eta)).sum::<f64>() / 1e5) as f32
+}
+
+#[test]
+fn a_sample_carries_the_value_and_density_of_its_direction() {
+    let mut stream = Stream::new(3);
+    for (bsdf, view) in rough_bsdfs().into_iter().flat_map(|bsdf| views().map(|view| (bsdf, view))) {
+        for sample in (0..200).filter_map(|_| draw(&bsdf, view, &mut stream)) {
+            let BsdfValue { value, pdf_solid_angle } = evaluate(&bsdf, view, sample.light);
+            assert!((pdf_solid_angle / sample.pdf_solid_angle - 1.0).abs() < 5e-3, "{bsdf:?}: {sample:?}");
+            assert!((value / pdf_solid_angle).abs_diff_eq(sample.weight, 1e-4), "{bsdf:?}: {sample:?}");
+        }
+    }
 }
 
 #[test]
@@ -51,7 +93,7 @@ fn samples_follow_their_densities() {
         for view in views() {
             let verdict = test_directions(
                 |stream| draw(&bsdf, view, stream).map(|sample| sample.light),
-                |light| evaluate_bsdf(&bsdf, view, light).pdf_solid_angle,
+                |light| evaluate(&bsdf, view, light).pdf_solid_angle,
             );
             assert!(verdict.passes(), "{bsdf:?} from {view}: {verdict:?}");
         }
@@ -71,11 +113,15 @@ fn no_bsdf_gains_energy_in_a_white_furnace() {
 #[test]
 fn lossless_bsdfs_keep_all_energy() {
     for bsdf in [
-        Bsdf::Diffuse { albedo: Vec3::ONE },
+        WHITE,
+        PAPER,
+        sheet(0.0),
+        glass(1.5, [0.002; 2]),
+        glass(1.0, [0.5; 2]),
         perfect_conductor(Vec2::ZERO),
         perfect_conductor(Vec2::splat(0.002)),
-        Bsdf::Dielectric { eta: 1.5 },
-        Bsdf::Dielectric { eta: 1.0 / 1.5 },
+        glass(1.5, [0.0; 2]),
+        glass(1.0 / 1.5, [0.0; 2]),
         Bsdf::ThinDielectric { eta: 1.5 },
     ] {
         for view in views() {
@@ -90,15 +136,33 @@ fn reflection_is_reciprocal() {
     for bsdf in rough_bsdfs() {
         for _ in 0..200 {
             let [a, b] = [(); 2].map(|()| sample_uniform_sphere(stream.pair())).map(|w| w.with_z(w.z.abs()));
-            let (forth, back) = (evaluate_bsdf(&bsdf, a, b).value / b.z, evaluate_bsdf(&bsdf, b, a).value / a.z);
+            let (forth, back) = (evaluate(&bsdf, a, b).value / b.z, evaluate(&bsdf, b, a).value / a.z);
             assert!(forth.abs_diff_eq(back, 1e-4 * forth.max_element()), "{bsdf:?}: {forth} against {back}");
         }
     }
 }
 
 #[test]
+fn transmission_is_reciprocal_up_to_the_squared_index() {
+    let mut stream = Stream::new(5);
+    let widths = [0.2, 0.5];
+    for (there, back, eta) in
+        [(glass(1.5, widths), glass(1.0 / 1.5, widths), 1.5), (sheet(0.3), sheet(0.3), 1.0), (PAPER, PAPER, 1.0)]
+    {
+        let mut lit = 0;
+        for _ in 0..400 {
+            let [a, b] = [(); 2].map(|()| sample_uniform_sphere(stream.pair())).map(|w| w.with_z(w.z.abs()));
+            let (forth, back) = (evaluate(&there, a, flip(b)).value.x / b.z, evaluate(&back, b, flip(a)).value.x / a.z);
+            assert!((forth * eta * eta - back).abs() <= 2e-3 * back + 1e-6, "{there:?}: {forth} against {back}");
+            lit += u32::from(forth > 0.0);
+        }
+        assert!(lit > 50);
+    }
+}
+
+#[test]
 fn refraction_obeys_snell_and_retraces_its_way() {
-    let refract = |eta, view| sample_bsdf(&Bsdf::Dielectric { eta }, view, Vec2::splat(0.999), || 0.0).unwrap();
+    let refract = |eta, view| sample_bsdf(&glass(eta, [0.0; 2]), view, Vec2::splat(0.999), || 0.0, || 0).unwrap();
     for view in views() {
         let inside = refract(1.5, view);
         assert!((1.5 * inside.light.truncate().length() - view.truncate().length()).abs() < 1e-6);

@@ -1,10 +1,13 @@
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
 use ludus_math::chi_square::test_directions;
 use ludus_math::random::Stream;
-use ludus_scene::{Emission, Emitter, Environment, Instance, Light, Material, Mesh, SceneBuilder, shapes};
+use ludus_scene::{
+    Emission, Emitter, Environment, EnvironmentMap, Instance, Light, Material, Mesh, SceneBuilder, Texels, Texture,
+    Traversal, shapes,
+};
 use ludus_trace::RayScene;
 use ludus_trace::catalog::Source;
-use ludus_trace::light::{environment_pdf, mesh_light_pdf, sample_incident};
+use ludus_trace::light::{mesh_light_pdf, sample_incident, sky_along};
 use ludus_trace::surface::surface_at;
 use ludus_trace::traversal::{FAR, Ray, Tracer};
 
@@ -12,7 +15,7 @@ use ludus_trace::traversal::{FAR, Ray, Tracer};
 fn mixed_lights() -> RayScene {
     let mut builder = SceneBuilder::default();
     for (radiance, size, z) in [(1.0, 2.0, 1.0), (12.0, 1.0, -0.7)] {
-        let emission = Emission { radiance: Vec3::splat(radiance).into(), two_sided: true };
+        let emission = Emission::new(Vec3::splat(radiance), true);
         let material = builder.add_material(Material { emission, ..Material::diffuse(Vec3::ZERO) }).unwrap();
         let mut panel = shapes::quad(Vec3::ZERO, Vec3::X, Vec3::Y / 4.0);
         panel.append(&shapes::quad(Vec3::Y / 4.0, Vec3::X, Vec3::Y * 0.75), 0);
@@ -23,7 +26,7 @@ fn mixed_lights() -> RayScene {
     }
     let emitter = Emitter::Point { position: Vec3::X, range: None };
     builder.add_light(Light { name: String::new(), emitter, strength: Vec3::ONE }).unwrap();
-    builder.set_environment(Environment { radiance: Vec3::ONE }).unwrap();
+    builder.set_environment(Vec3::ONE.into()).unwrap();
     RayScene::new(&builder.build()).unwrap()
 }
 
@@ -44,7 +47,8 @@ fn kinds_share_equally_and_meshes_by_power() {
 fn light_samples_follow_the_density_that_a_scattered_ray_evaluates() {
     let scene = mixed_lights();
     let pdf = |direction: Vec3, with_meshes: bool| {
-        let hit = Tracer::new(&scene.geometry).trace_closest(&Ray { origin: Vec3::ZERO, direction, t_max: FAR });
+        let hit = Tracer::new(&scene, Traversal::Bvh)
+            .trace_closest(&Ray { origin: Vec3::ZERO, direction, t_max: FAR }, Default::default());
         let hit = hit.filter(|_| with_meshes);
         hit.map_or(0.0, |hit| mesh_light_pdf(&scene, Vec3::ZERO, &surface_at(&scene, &hit), direction))
     };
@@ -54,11 +58,49 @@ fn light_samples_follow_the_density_that_a_scattered_ray_evaluates() {
         let evaluated = match source {
             Source::Analytic(_) => 0.0,
             Source::Mesh(_) => pdf(incident.direction, true),
-            Source::Environment => environment_pdf(&scene),
+            Source::Environment => sky_along(&scene, incident.direction).pdf_solid_angle,
         };
         assert!((pmf * incident.pdf_solid_angle - evaluated).abs() <= 1e-4 * evaluated);
         (evaluated > 0.0).then_some(incident.direction)
     };
-    assert!(test_directions(sample, |direction| pdf(direction, true) + environment_pdf(&scene)).passes());
-    assert!(!test_directions(sample, |direction| pdf(direction, false) + environment_pdf(&scene)).passes());
+    assert!(
+        test_directions(sample, |direction| pdf(direction, true) + sky_along(&scene, direction).pdf_solid_angle)
+            .passes()
+    );
+    assert!(
+        !test_directions(sample, |direction| pdf(direction, false) + sky_along(&scene, direction).pdf_solid_angle)
+            .passes()
+    );
+}
+
+#[test]
+fn environment_maps_are_sampled_by_their_brightness_in_both_layouts() {
+    for (width, height) in [(12, 6), (7, 7)] {
+        // The second row is black, and one texel is a sun.
+        let texel = |k: u32| {
+            [if k / width == 1 {
+                0.0
+            } else if k == 30 {
+                40.0
+            } else {
+                (k % 5) as f32
+            }; 4]
+        };
+        let texture = Texture::new(width, height, Texels::Float((0..width * height).map(texel).collect())).unwrap();
+        let mut builder = SceneBuilder::default();
+        let map = Some(EnvironmentMap::upright(texture.into()));
+        builder.set_environment(Environment { radiance: Vec3::ONE, map }.rotated(37.0)).unwrap();
+        let scene = RayScene::new(&builder.build()).unwrap();
+        let mut weights = Vec::new();
+        let sample = |stream: &mut Stream| {
+            let incident = sample_incident(&scene, &Source::Environment, Vec3::ZERO, stream.bits())?;
+            weights.push(incident.weight.x);
+            Some(incident.direction.xzy())
+        };
+        // The map's poles, where its density is infinite, are turned to those of the test.
+        let verdict = test_directions(sample, |direction| sky_along(&scene, direction.xzy()).pdf_solid_angle);
+        assert!(verdict.passes(), "{width} x {height}: {verdict:?}");
+        let mean = weights.iter().sum::<f32>() / weights.len() as f32;
+        assert!(weights.iter().all(|&weight| weight < 2.1 * mean));
+    }
 }

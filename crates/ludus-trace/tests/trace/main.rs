@@ -1,3 +1,4 @@
 mod bsdfs;
+mod coats;
 mod lights;
 mod rays;

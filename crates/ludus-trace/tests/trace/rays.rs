@@ -2,11 +2,14 @@ use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
 use ludus_math::random::Stream;
 use ludus_math::warp::{sample_uniform_sphere, sample_uniform_triangle};
 use ludus_scene::shapes::{self, Sweep};
-use ludus_scene::{Instance, Material, Mesh, MeshData, Scene, SceneBuilder};
+use ludus_scene::{Instance, Material, Mesh, MeshData, Scene, SceneBuilder, Traversal};
 use ludus_trace::RayScene;
+use ludus_trace::candidate::RayFilter;
 use ludus_trace::geometry::NO_INSTANCE;
 use ludus_trace::surface::{spawn_ray, surface_at};
 use ludus_trace::traversal::{FAR, Hit, Ray, Tracer};
+
+const ALL: RayFilter = RayFilter { seed: 0, mask: None };
 
 fn scene_of(mesh: MeshData, transforms: &[DAffine3]) -> Scene {
     let mut builder = SceneBuilder::default();
@@ -60,16 +63,20 @@ fn both_levels_find_what_brute_force_finds() {
     for _ in 0..2000 {
         let ray = Ray { origin: 2.0 * direction(&mut stream), direction: direction(&mut stream), t_max: FAR };
         let expected = brute_force(&scene, &ray);
-        let normals = [&flat, &shared].map(|prepared| {
-            let mut tracer = Tracer::new(&prepared.geometry);
-            assert_eq!(tracer.trace_any(&ray), expected.is_some());
-            let (hit, (t, instance, primitive)) = tracer.trace_closest(&ray).zip(expected)?;
-            let surface = surface_at(prepared, &hit);
-            assert_eq!((surface.instance.0, surface.primitive), (instance, primitive));
-            assert!((f64::from(hit.t) - t).abs() < 1e-3 && !tracer.trace_any(&Ray { t_max: 0.99 * hit.t, ..ray }));
-            Some(surface.geometric_normal)
-        });
-        if let [Some(flat), Some(shared)] = normals {
+        let normals = [(&flat, Traversal::Bvh), (&shared, Traversal::Bvh), (&shared, Traversal::Loop)].map(
+            |(prepared, traversal)| {
+                let mut tracer = Tracer::new(prepared, traversal);
+                assert_eq!(tracer.trace_any(&ray, ALL), expected.is_some());
+                let (hit, (t, instance, primitive)) = tracer.trace_closest(&ray, ALL).zip(expected)?;
+                let surface = surface_at(prepared, &hit);
+                assert_eq!((surface.at.instance.0, surface.at.primitive), (instance, primitive));
+                assert!(
+                    (f64::from(hit.t) - t).abs() < 1e-3 && !tracer.trace_any(&Ray { t_max: 0.99 * hit.t, ..ray }, ALL)
+                );
+                Some(surface.geometric_normal)
+            },
+        );
+        if let [Some(flat), Some(shared), Some(_)] = normals {
             assert!(flat.abs_diff_eq(shared, 1e-3), "a mirrored instance keeps its front");
             hits += 1;
         }
@@ -87,13 +94,13 @@ fn no_ray_slips_through_an_edge_or_a_corner() {
         let mesh = &scene.meshes.values().next().unwrap().mesh;
         for budget in [u64::MAX, 0] {
             let prepared = RayScene::with_flattening_budget(&scene, budget).unwrap();
-            let mut tracer = Tracer::new(&prepared.geometry);
+            let mut tracer = Tracer::new(&prepared, Traversal::Bvh);
             let world = |point: Vec3| transforms[0].transform_point3(point.as_dvec3()).as_vec3();
             for k in 0..20_000 {
                 let [a, b, _] = mesh.corners(k % mesh.triangle_count());
                 let target = world(a.lerp(b, if k % 3 == 0 { 0.0 } else { stream.float() }));
                 let origin = world(0.5 * direction(&mut stream));
-                assert!(tracer.trace_any(&Ray { origin, direction: target - origin, t_max: 1.01 }));
+                assert!(tracer.trace_any(&Ray { origin, direction: target - origin, t_max: 1.01 }, ALL));
             }
         }
     }
@@ -111,11 +118,14 @@ fn a_ray_never_hits_the_triangle_that_it_leaves() {
         let transform = random_transform(&mut stream, scale, size * [0.0, 1.0, 1000.0][round as usize / 3 % 3]);
         for (budget, instance) in [(u64::MAX, NO_INSTANCE), (0, 0)] {
             let prepared = RayScene::with_flattening_budget(&scene_of(mesh.clone(), &[transform; 2]), budget).unwrap();
-            let mut tracer = Tracer::new(&prepared.geometry);
+            let mut tracer = Tracer::new(&prepared, Traversal::Bvh);
             for _ in 0..300 {
                 let barycentric = sample_uniform_triangle(stream.pair());
                 let surface = surface_at(&prepared, &Hit { t: 0.0, triangle: 0, instance, barycentric });
-                assert!(!tracer.trace_any(&spawn_ray(&surface, direction(&mut stream))), "round {round}, {budget}");
+                assert!(
+                    !tracer.trace_any(&spawn_ray(&surface, direction(&mut stream)), ALL),
+                    "round {round}, {budget}"
+                );
             }
         }
     }

@@ -1,11 +1,8 @@
 //! Scenes whose answer has a closed form.
 
-use crate::fixtures::{RENDERERS, SQUARE, assert_mean, mean, pbrt, showroom};
+use crate::fixtures::{ABOVE, RENDERERS, SQUARE, assert_mean, mean, pbrt, showroom};
 use ludus::Filter;
 use std::f64::consts::PI;
-
-/// Looks down -Z at the origin through a very narrow lens.
-const ABOVE: &str = r#"LookAt 0 0 5 0 0 0 0 1 0 Camera "perspective" "float fov" 0.01 WorldBegin"#;
 
 #[test]
 fn a_closed_furnace_sums_one_term_for_each_event() {

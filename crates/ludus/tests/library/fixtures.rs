@@ -7,7 +7,7 @@ pub static RENDERERS: LazyLock<[Renderer; 2]> = LazyLock::new(|| {
 });
 
 /// A 4 x 4 colour PFM whose texels all differ.
-fn texture() -> Vec<u8> {
+pub fn texture() -> Vec<u8> {
     let values = (0..48).flat_map(|k| (0.1 + 0.8 * ((k * 7) % 48) as f32 / 48.0).to_le_bytes());
     b"PF\n4 4\n-1.0\n".iter().copied().chain(values).collect()
 }
@@ -20,6 +20,14 @@ pub fn pbrt(text: &str) -> Import {
     (settings.width, settings.height, settings.samples, settings.depth, settings.filter) = (16, 16, 64, 8, Filter::BOX);
     import
 }
+
+/// Written past the test harness's capture, so that it is seen.
+pub fn say_skipped(reason: &str) {
+    std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: {reason}\n").as_bytes()).unwrap();
+}
+
+/// Looks down -Z at the origin through a very narrow lens.
+pub const ABOVE: &str = r#"LookAt 0 0 5 0 0 0 0 1 0 Camera "perspective" "float fov" 0.01 WorldBegin"#;
 
 /// A square of side 2 in the plane z = 0, facing +Z.
 pub const SQUARE: &str = r#"Shape "bilinearmesh" "point3 P" [-1 -1 0  1 -1 0  -1 1 0  1 1 0]"#;
@@ -49,6 +57,47 @@ pub fn showroom(transform: &str, scale: f32) -> Import {
         AttributeBegin Material "thindielectric" Translate 0.3 -0.4 -0.2 Scale 0.2 0.2 0.2 {SQUARE} AttributeEnd"#,
         undo = inverse(transform),
     ))
+}
+
+/// A grid of tiles, one for each kind of surface and map, over a floor and under a turned environment map.
+pub fn gallery_text() -> String {
+    let tiles = [
+        r#"Material "coateddiffuse" "texture reflectance" "t" "float roughness" 0.1 "bool remaproughness" false"#,
+        r#"Material "coateddiffuse" "float roughness" 0.01 "bool remaproughness" false "texture displacement" "bumps""#,
+        r#"Material "coateddiffuse" "float thickness" 0.2 "texture reflectance" "checks""#,
+        r#"Material "coateddiffuse" "float uroughness" 0.01 "texture vroughness" "f""#,
+        r#"Material "coatedconductor" "float interface.roughness" 0.05 "float conductor.roughness" 0.02"#,
+        r#"Material "coatedconductor" "rgb reflectance" [0.9 0.5 0.2]"#,
+        r#"Material "conductor" "float uroughness" 0.3 "float vroughness" 0.02 "string normalmap" "texture.pfm""#,
+        r#"Material "diffusetransmission" "texture transmittance" "t" "float scale" 0.7"#,
+        r#"Material "dielectric" "float uroughness" 0.1 "float vroughness" 0.02"#,
+        r#"Material "mix" "string materials" ["metal" "matte"] "texture amount" "f""#,
+        r#"Material "mix" "string materials" ["glass" "inner"] "float amount" 0.7"#,
+        r#"AreaLightSource "diffuse" "rgb L" [2 3 4] "bool twosided" true Attribute "shape" "texture alpha" "f""#,
+    ];
+    let tile = |(k, material): (usize, &str)| {
+        let (x, y) = ((k % 4) as f32 * 2.2 - 3.3, (k / 4) as f32 * 2.2 - 3.3);
+        format!("AttributeBegin {material} Translate {x} {y} 0 Rotate {} 1 2 3 {SQUARE} AttributeEnd\n", 7 * k)
+    };
+    format!(
+        r#"LookAt 0 0 9 0 0 0 0 1 0 Camera "perspective" "float fov" 56 WorldBegin
+        AttributeBegin Rotate 50 1 1 0 LightSource "infinite" "string filename" "texture.pfm" AttributeEnd
+        LightSource "spot" "point3 from" [1 2 6] "point3 to" [0 0 0] "float scale" 20 "float coneangle" 33.3
+        Texture "t" "spectrum" "imagemap" "string filename" "texture.pfm" "string wrap" "clamp" "float uscale" 1.3
+        Texture "f" "float" "imagemap" "string filename" "texture.pfm" "bool invert" true
+        Texture "bumps" "float" "scale" "texture tex" "f" "float scale" 0.2
+        Texture "checks" "spectrum" "checkerboard" "float uscale" 3 "float vscale" 3 "rgb tex2" [0.1 0.5 0.2]
+        MakeNamedMaterial "matte" "string type" "diffuse"
+        MakeNamedMaterial "metal" "string type" "conductor" "float roughness" 0.1
+        MakeNamedMaterial "glass" "string type" "thindielectric"
+        MakeNamedMaterial "inner" "string type" "mix" "string materials" ["matte" "glass"] "texture amount" "f"
+        MakeNamedMedium "tea" "string type" "homogeneous" "rgb sigma_a" [0.2 0.6 1.5] "rgb sigma_s" [0 0 0]
+        AttributeBegin Translate 0 0 -2 Scale 4 4 4 {SQUARE} AttributeEnd
+        AttributeBegin MediumInterface "tea" "" Material "dielectric" "float roughness" 0.01 Translate -3 3.3 0 Shape "sphere" AttributeEnd
+        AttributeBegin AreaLightSource "diffuse" Translate 0 0 5 Scale 1 1 -1 {SQUARE} "float alpha" 0 AttributeEnd
+        {}"#,
+        tiles.into_iter().enumerate().map(tile).collect::<String>(),
+    )
 }
 
 /// Undoes one `Scale` or `Translate`.

@@ -1,5 +1,10 @@
 mod analytic;
+mod environments;
 mod fixtures;
+mod inspection;
 mod parity;
 mod progressive;
 mod references;
+mod surfaces;
+mod traversals;
+mod worlds;

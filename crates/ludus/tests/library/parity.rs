@@ -1,7 +1,7 @@
 //! The GPU tracer against the oracle, with equal seeds. Only rounding can tell them apart.
 
-use crate::fixtures::{RENDERERS, mean, showroom};
-use ludus::{Component, Light, Material, Mesh, Sampler, Scene, Settings, Texture, Transform};
+use crate::fixtures::{RENDERERS, gallery_text, mean, pbrt, showroom};
+use ludus::{Component, Environment, Light, Material, Mesh, Sampler, Scene, Settings, Texture, Transform};
 
 #[track_caller]
 pub fn assert_parity(scene: &Scene, settings: &Settings) {
@@ -58,4 +58,74 @@ fn shared_meshes_with_overrides_and_gltf_materials_match() {
     let stored = RENDERERS[0].start(&scene, &import.settings).unwrap().statistics().stored_triangles;
     assert!(stored < scene.info().triangles / 4);
     assert_parity(&scene, &import.settings);
+}
+
+#[test]
+fn every_surface_and_map_matches() {
+    let mut import = pbrt(&gallery_text());
+    (import.settings.width, import.settings.height) = (32, 32);
+    assert_parity(&import.scene, &import.settings);
+}
+
+#[test]
+fn vertex_attributes_on_shared_meshes_match_under_a_sky_of_latitude_and_longitude() {
+    let import = pbrt(r#"LookAt 0 0 9 0 0 0 0 1 0 Camera "perspective" "float fov" 30 WorldBegin"#);
+    let mut builder = import.scene.edit();
+    let texels = Vec::from_iter(
+        (0..32).map(|k| [(k * 37 % 128 + 64) as u8, (k * 91 % 128 + 64) as u8, 240, (k * 53 % 256) as u8]),
+    );
+    let image = Texture::from_srgb(8, 4, texels).unwrap();
+    builder.set_environment(Environment::from_texture(image.clone()).rotated(20.0)).unwrap();
+    let paint = ludus::Paint::from(builder.add_texture(image));
+    let leaf = Material::metallic_roughness(paint.on_second_uvs(), 0.3, 0.4)
+        .with_normal_map(paint, 0.5)
+        .with_alpha(paint, Some(0.4));
+    let materials = [
+        leaf,
+        Material::unlit(paint),
+        Material::diffuse([0.8; 3]).with_bump_map(paint, 0.1).with_alpha([0.8; 3], None),
+    ];
+    let materials = materials.map(|material| builder.add_material(material).unwrap());
+    let card = Mesh::quad([-1.0, -1.0, 0.0], [2.0, 0.0, 0.0], [0.0, 2.0, 0.0])
+        .with_normals(&[[0.1, 0.0, 1.0], [0.0, 0.2, 1.0], [0.0, 0.0, 1.0], [-0.2, 0.0, 1.0]])
+        .with_second_uvs(&[[0.0, 0.0], [0.2, 2.0], [1.0, 1.5], [3.0, 0.1]])
+        .with_colors(&[[1.0, 0.2, 0.2, 1.0], [0.2, 1.0, 0.2, 0.6], [0.2, 0.2, 1.0, 1.0], [1.0; 4]]);
+    for mesh in [card, Mesh::sphere(0.4)] {
+        let mesh = builder.add_mesh(mesh, &materials[..1]).unwrap();
+        for k in 0..20 {
+            let mirrored = Transform::IDENTITY.scaled([if k % 2 == 0 { 0.5 } else { -0.7 }, 0.6, 1.0]);
+            let placed = mirrored
+                .translated([0.1 * k as f32, 0.0, 0.13 * k as f32 - 2.0])
+                .rotated([0.1, 0.0, 1.0], 77.0 * k as f32);
+            let instance = builder.add_instance(mesh, placed).unwrap();
+            builder.set_override(instance, 0, Some(materials[k % 3])).unwrap();
+        }
+    }
+    assert_parity(&builder.build(), &import.settings);
+}
+
+#[test]
+fn gltf_glass_matches() {
+    let gltf = r#"{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
+        "buffers": [{"uri": "corners.bin", "byteLength": 36}], "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [0.9, 0.5, 0.3, 1], "metallicFactor": 0.2, "roughnessFactor": 0.4},
+          "extensions": {"KHR_materials_transmission": {"transmissionFactor": 0.8}, "KHR_materials_ior": {"ior": 1.3},
+            "KHR_materials_volume": {"thicknessFactor": THICKNESS, "attenuationDistance": 2, "attenuationColor": [0.5, 0.9, 1]}}}]}"#;
+    let corners: Vec<u8> =
+        [-1.0f32, -1.0, 0.0, 1.0, -1.0, 0.0, 0.0, 1.0, 0.0].iter().flat_map(|x| x.to_le_bytes()).collect();
+    for thickness in ["0", "1"] {
+        let files = ludus::MemoryFiles::default()
+            .with("a.gltf", gltf.replace("THICKNESS", thickness))
+            .with("corners.bin", corners.clone());
+        let mut builder = ludus::load_from(&files, "a.gltf").unwrap().strict().unwrap().scene.edit();
+        let matte = builder.add_material(Material::diffuse([0.7; 3])).unwrap();
+        let floor =
+            builder.add_mesh(Mesh::quad([-1.0, -1.0, -1.0], [2.0, 0.0, 0.0], [0.0, 2.0, 0.0]), &[matte]).unwrap();
+        builder.add_instance(floor, Transform::IDENTITY).unwrap();
+        builder.add_camera(ludus::Camera::look_at([1.0, 0.0, 4.0], [0.0; 3]).unwrap()).unwrap();
+        builder.set_environment([1.0; 3]).unwrap();
+        assert_parity(&builder.build(), &pbrt("WorldBegin").settings);
+    }
 }

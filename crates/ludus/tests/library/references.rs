@@ -1,6 +1,6 @@
 //! Real scenes against an independent renderer's images, when `LUDUS_SCENES` names their folder.
 
-use crate::fixtures::RENDERERS;
+use crate::fixtures::{RENDERERS, say_skipped};
 use ludus::{Filter, Image, Renderer};
 use std::path::PathBuf;
 
@@ -16,8 +16,7 @@ const SCENES: [(&str, &str); 6] = [
 pub fn scenes_folder() -> Option<PathBuf> {
     let folder = std::env::var_os("LUDUS_SCENES").map(PathBuf::from);
     if folder.is_none() {
-        // Written past the test harness's capture, so that it is seen.
-        std::io::Write::write_all(&mut std::io::stderr(), b"skipped: LUDUS_SCENES is not set\n").unwrap();
+        say_skipped("LUDUS_SCENES is not set");
     }
     folder
 }

@@ -2,33 +2,20 @@
 //
 // A walk visits each link of a finite tree at most once, which bounds its loops.
 #define_import_path ludus::traversal
+#import ludus::candidate::accepts
 #import ludus::features::{HAS_SHARED_MESHES, STACK_SIZE}
+#import ludus::ray::{Hit, Ray, RayFilter}
 #import ludus::records::NONE
 #import ludus::storage::{header, node_row}
 #import ludus::tables::load_placement
 #import ludus::triangle::{ShearedRay, intersect_triangle, shear_ray}
 
-const FAR: f32 = 1e30;
 const LEAF: u32 = 0x80000000u;
 const INSTANCE: u32 = 0xc0000000u;
 const INDEX_MASK: u32 = 0x0fffffffu;
 const LEAVE_INSTANCE: u32 = 0xfffffffeu;
 const DONE: u32 = 0xffffffffu;
 const EXIT_MARGIN: f32 = 1.0000007;
-
-struct Ray {
-    origin: vec3f,
-    direction: vec3f,
-    t_max: f32,
-}
-
-struct Hit {
-    t: f32,
-    // `NONE` for a miss.
-    triangle: u32,
-    instance: u32,
-    barycentric: vec2f,
-}
 
 struct LocalRay {
     inverse: vec3f,
@@ -84,7 +71,7 @@ fn child(links: vec4u, key: u32) -> u32 {
 
 // Each turn of the loop takes one node and one triangle. An inner loop over nodes makes lanes wait for each other,
 // and measured slower.
-fn traverse(ray: Ray, stop_at_any: bool) -> Hit {
+fn traverse(ray: Ray, ray_filter: RayFilter, stop_at_any: bool) -> Hit {
     var hit = Hit(ray.t_max, NONE, NONE, vec2(0.0));
     var local = local_ray(ray.origin, ray.direction);
     var instance = NONE;
@@ -127,8 +114,11 @@ fn traverse(ray: Ray, stop_at_any: bool) -> Hit {
                 link = stack[top];
             }
             if (found.z > 0.0) & (found.z < hit.t) {
-                hit = Hit(found.z, triangle, instance, found.xy);
-                link = select(link, DONE, stop_at_any);
+                let candidate = Hit(found.z, triangle, instance, found.xy);
+                if accepts(candidate, ray_filter) {
+                    hit = candidate;
+                    link = select(link, DONE, stop_at_any);
+                }
             }
         } else if HAS_SHARED_MESHES && link == LEAVE_INSTANCE {
             local = local_ray(ray.origin, ray.direction);
@@ -148,10 +138,10 @@ fn traverse(ray: Ray, stop_at_any: bool) -> Hit {
     return hit;
 }
 
-fn trace_closest(ray: Ray) -> Hit {
-    return traverse(ray, false);
+fn trace_closest(ray: Ray, ray_filter: RayFilter) -> Hit {
+    return traverse(ray, ray_filter, false);
 }
 
-fn trace_any(ray: Ray) -> bool {
-    return traverse(ray, true).triangle != NONE;
+fn trace_any(ray: Ray, ray_filter: RayFilter) -> bool {
+    return traverse(ray, ray_filter, true).triangle != NONE;
 }

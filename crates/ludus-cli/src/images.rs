@@ -1,0 +1,108 @@
+//! Which images a render writes, and to which files.
+
+use crate::arguments::{self, AovName, QualityName};
+use clap::ValueEnum;
+use ludus::{Aov, Component, DenoiseQuality, Denoiser, Error, ErrorCode, Image, Note, Render, Result};
+use std::path::{Path, PathBuf};
+
+pub struct Outputs {
+    /// The first goes to the path that the user named.
+    names: Vec<AovName>,
+    /// One for each image, unless they are layers of one file.
+    pub paths: Vec<PathBuf>,
+    denoiser: Option<(Denoiser, DenoiseQuality)>,
+}
+
+fn aov(name: &AovName) -> Aov {
+    match name {
+        AovName::Color | AovName::All => Aov::Light(Component::Total),
+        AovName::Emission => Aov::Light(Component::Emission),
+        AovName::Direct => Aov::Light(Component::Direct),
+        AovName::Indirect => Aov::Light(Component::Indirect),
+        AovName::Albedo => Aov::Albedo,
+        AovName::Normal => Aov::ShadingNormal,
+        AovName::GeometricNormal => Aov::GeometricNormal,
+        AovName::Depth => Aov::Depth,
+        AovName::Position => Aov::Position,
+        AovName::Uv => Aov::Uv,
+        AovName::Ids => Aov::Ids,
+    }
+}
+
+fn label(name: &AovName) -> String {
+    name.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+}
+
+fn is_light(name: &AovName) -> bool {
+    matches!(aov(name), Aov::Light(_))
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+impl Outputs {
+    /// Checks every file, and loads the denoiser, so that no render is wasted.
+    pub fn plan(path: &Path, flags: &arguments::Render) -> Result<Self> {
+        let is_wanted =
+            |name: &AovName| *name == AovName::Color || flags.aov.contains(name) || flags.aov.contains(&AovName::All);
+        let names: Vec<AovName> = match flags.aov[..] {
+            [only] if only != AovName::All => vec![only],
+            _ => AovName::value_variants()
+                .iter()
+                .copied()
+                .filter(|name| *name != AovName::All && is_wanted(name))
+                .collect(),
+        };
+        let mut paths = vec![path.to_owned()];
+        if !has_extension(path, "exr") {
+            let extension = path.extension().unwrap_or_default().display();
+            paths.extend(names[1..].iter().map(|name| path.with_extension(format!("{}.{extension}", label(name)))));
+        }
+        paths.iter().try_for_each(Image::check_output)?;
+        if has_extension(path, "luhdr") && !names.iter().all(is_light) {
+            return Err(Error::new(
+                ErrorCode::Unsupported,
+                "a .luhdr file holds only light",
+                "write this AOV to .exr or .pfm",
+            ));
+        }
+        let quality = match flags.denoise_quality {
+            QualityName::Fast => DenoiseQuality::Fast,
+            QualityName::Balanced => DenoiseQuality::Balanced,
+            QualityName::High => DenoiseQuality::High,
+        };
+        let denoiser = flags.denoise.then(|| Denoiser::new().map(|denoiser| (denoiser, quality))).transpose()?;
+        Ok(Self { names, paths, denoiser })
+    }
+
+    pub fn need_light(&self) -> bool {
+        self.names.iter().any(is_light)
+    }
+
+    pub fn are_tone_mapped(&self) -> bool {
+        self.need_light() && has_extension(&self.paths[0], "png")
+    }
+
+    pub fn write(&self, render: &Render, exposure: f32, note: &mut impl FnMut(Note)) -> Result<()> {
+        let mut images = render.aovs(&self.names.iter().map(aov).collect::<Vec<_>>())?;
+        match &self.denoiser {
+            Some(_) if has_extension(&self.paths[0], "luhdr") => {
+                note(Note::new("a .luhdr file keeps the raw sums, so it is not denoised"))
+            }
+            Some((denoiser, quality)) => images[0] = denoiser.denoise(render, *quality)?,
+            None => {}
+        }
+        if self.paths.len() < images.len() {
+            let labels: Vec<String> = [String::new()].into_iter().chain(self.names[1..].iter().map(label)).collect();
+            return Image::save_layers(
+                &self.paths[0],
+                &labels.iter().map(String::as_str).zip(&images).collect::<Vec<_>>(),
+            );
+        }
+        let files = images.into_iter().zip(&self.names).zip(&self.paths);
+        files.into_iter().try_for_each(|((image, name), path)| {
+            image.with_exposure(if is_light(name) { exposure } else { 0.0 }).save(path)
+        })
+    }
+}

@@ -1,0 +1,19 @@
+//! `ludus import`.
+
+use crate::arguments;
+use crate::output::{Outcome, notes_json, tell};
+use ludus::Result;
+use serde_json::json;
+
+pub fn run(flags: &arguments::Import) -> Result<Outcome> {
+    let was_there = flags.output.exists();
+    let notes = ludus::import_world(&flags.file.scene, &flags.output, flags.file.strict)?;
+    notes.iter().for_each(tell);
+    let world = flags.output.display().to_string();
+    let text = if was_there { format!("updated {world}, keeping its edits") } else { format!("wrote {world}") };
+    Ok(Outcome {
+        name: "import",
+        json: json!({ "world": world, "updated": was_there, "notes": notes_json(&notes) }),
+        text,
+    })
+}

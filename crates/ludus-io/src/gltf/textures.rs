@@ -1,0 +1,81 @@
+//! Textures, with their samplers and transforms.
+
+use super::Importer;
+use super::document::{EXPORT_AGAIN, Place};
+use crate::images::{Encoding, decode_texture};
+use glam::{Affine2, Vec2};
+use gltf::json::texture::{Info, MagFilter, WrappingMode};
+use gltf::json::validation::Checked;
+use gltf::json::{self, Index};
+use ludus_scene::{Result, TextureFilter, TextureId, TextureMap, Wrap};
+use serde::Deserialize;
+use std::path::Path;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct TextureTransform {
+    offset: Vec2,
+    rotation: f32,
+    scale: Option<Vec2>,
+    tex_coord: Option<u32>,
+}
+
+impl Importer<'_> {
+    pub fn texture_map(&mut self, info: &Info, is_srgb: bool, place: &Place) -> Result<TextureMap> {
+        let root = &self.document.root;
+        let texture = place.follow(&root.textures, info.index, "texture")?;
+        if texture.source.value() == u32::MAX as usize {
+            let help = "export the model with PNG or JPEG images";
+            return Err(
+                place.error(format!("texture {} has its image only in an unsupported extension", info.index), help)
+            );
+        }
+        let sampler = texture.sampler.map(|index| place.follow(&root.samplers, index, "sampler")).transpose()?;
+        let sampler = sampler.cloned().unwrap_or_default();
+        let extensions = info.extensions.as_ref().map(|all| &all.others);
+        let transform: TextureTransform = place.extension(extensions, "KHR_texture_transform")?.unwrap_or_default();
+        let set = transform.tex_coord.unwrap_or(info.tex_coord);
+        if set > 1 {
+            self.report.loss(place, format!("a texture is laid on with TEXCOORD_0 instead of TEXCOORD_{set}"));
+        }
+        let wrap = |mode| match mode {
+            Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+            Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+            _ => Wrap::Repeat,
+        };
+        let is_nearest = sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest));
+        Ok(TextureMap {
+            second_uvs: set == 1,
+            // The rotation is counter-clockwise in an image whose Y axis points down.
+            image_from_uv: Affine2::from_scale_angle_translation(
+                transform.scale.unwrap_or(Vec2::ONE),
+                -transform.rotation,
+                transform.offset,
+            ),
+            wrap: [wrap(sampler.wrap_s), wrap(sampler.wrap_t)],
+            filter: if is_nearest { TextureFilter::Nearest } else { TextureFilter::Bilinear },
+            ..TextureMap::new(self.image(texture.source, is_srgb, place)?)
+        })
+    }
+
+    fn image(&mut self, index: Index<json::Image>, is_srgb: bool, user: &Place) -> Result<TextureId> {
+        if let Some(&id) = self.textures.get(&(index.value(), is_srgb)) {
+            return Ok(id);
+        }
+        let image = user.follow(&self.document.root.images, index, "image")?;
+        let place = self.document.at(format!("images/{index}"));
+        let (name, bytes) = match (&image.uri, image.buffer_view) {
+            (Some(uri), _) => (if uri.starts_with("data:") { "data URI" } else { uri }, self.document.read_uri(uri)?),
+            (None, Some(view)) => {
+                (image.name.as_deref().unwrap_or("embedded"), self.document.view(view, &place)?.0.to_vec())
+            }
+            (None, None) => return Err(place.error("it has no data", EXPORT_AGAIN)),
+        };
+        let encoding = if is_srgb { Encoding::Srgb } else { Encoding::Linear };
+        let texture =
+            decode_texture(Path::new(name), &bytes, encoding).map_err(|error| place.blame(error.about(name)))?;
+        let id = self.scene.add_texture(texture.into());
+        self.textures.insert((index.value(), is_srgb), id);
+        Ok(id)
+    }
+}

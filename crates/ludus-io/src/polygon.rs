@@ -1,0 +1,44 @@
+//! Polygons as triangles.
+
+use glam::Vec3;
+use ludus_math::frame::Frame;
+
+/// Triangles that cover a polygon and keep its winding, as places in its list of corners. A convex one becomes a fan.
+pub fn triangulate(corners: &[Vec3]) -> Vec<[usize; 3]> {
+    let fan = || (2..corners.len()).map(|last| [0, last - 1, last]).collect::<Vec<_>>();
+    let twice_area = |[a, b, c]: [usize; 3]| (corners[b] - corners[a]).cross(corners[c] - corners[a]);
+    if corners.len() <= 3 {
+        return fan();
+    }
+    let normal = fan().into_iter().map(twice_area).sum::<Vec3>().normalize_or_zero();
+    if normal == Vec3::ZERO || fan().into_iter().all(|triangle| twice_area(triangle).dot(normal) >= 0.0) {
+        return fan();
+    }
+    let frame = Frame::from_normal(normal);
+    let flat = corners.iter().map(|&corner| frame.to_local(corner - corners[0]).truncate().as_dvec2().to_array());
+    let mut ears: Vec<usize> = Vec::new();
+    earcut::Earcut::new().earcut(flat, &[], &mut ears);
+    ears.as_chunks()
+        .0
+        .iter()
+        .map(|&[a, b, c]| if twice_area([a, b, c]).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_concave_polygon_is_covered_once_whichever_corner_comes_first() {
+        let mut corners = [[0, 0], [3, 0], [3, 3], [2, 3], [2, 1], [1, 1], [1, 3], [0, 3]]
+            .map(|[x, y]| Vec3::new(x as f32, 5.0, y as f32));
+        for _ in 0..corners.len() {
+            corners.rotate_left(1);
+            let areas = triangulate(&corners)
+                .into_iter()
+                .map(|[a, b, c]| -0.5 * (corners[b] - corners[a]).cross(corners[c] - corners[a]).y);
+            assert_eq!(areas.inspect(|&area| assert!(area >= 0.0)).sum::<f32>(), 7.0);
+        }
+    }
+}

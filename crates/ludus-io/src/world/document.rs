@@ -1,0 +1,148 @@
+//! The fields of a World, which `docs/worlds.md` explains. Unknown fields are refused, so that none is lost on saving.
+//!
+//! Numbers are `f64` throughout. One that stands for an `f32` is written with the fewest digits that give it back.
+
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+pub const FORMAT: &str = "ludus-world";
+pub const VERSION: u32 = 1;
+
+pub type Triple = [f64; 3];
+
+/// Defines records whose fields after the semicolon may be left out, and are left out while they hold their default.
+macro_rules! records {
+    ($(struct $name:ident { $($needed:ident: $needed_type:ty),*; $($field:ident: $type:ty,)* })*) => {$(
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            $(pub $needed: $needed_type,)*
+            $(#[serde(default, skip_serializing_if = "is_default")] pub $field: $type,)*
+        }
+    )*};
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+records! {
+    struct World {
+        format: String, version: u32;
+        assets: Vec<Asset>,
+        settings: Settings,
+        environment: Environment,
+        cameras: Vec<Camera>,
+        lights: Vec<Light>,
+        materials: Vec<Material>,
+        objects: Vec<Object>,
+        meshes: Vec<Mesh>,
+        imported: BTreeMap<String, BTreeMap<String, String>>,
+    }
+
+    struct Asset {
+        id: String, path: String;
+    }
+
+    struct Settings {
+        ;
+        size: Option<[u32; 2]>,
+        samples: Option<u32>,
+        depth: Option<u32>,
+        seed: Option<u64>,
+        filter: Option<Filter>,
+    }
+
+    struct Environment {
+        ;
+        radiance: Option<Triple>,
+        image: Option<String>,
+        map_of: Option<String>,
+        rotation: f64,
+    }
+
+    struct Camera {
+        id: String;
+        translation: Option<Triple>,
+        axes: Option<[Triple; 3]>,
+        target: Option<Triple>,
+        fov: Option<f64>,
+        half_extent: Option<f64>,
+        fit: Fit,
+        lens_radius: f64,
+        focus_distance: Option<f64>,
+        aspect: Option<f64>,
+    }
+
+    struct Light {
+        id: String, kind: LightKind, strength: Triple;
+        position: Option<Triple>,
+        direction: Option<Triple>,
+        range: Option<f64>,
+        cone: Option<[f64; 2]>,
+        smoothstep: bool,
+    }
+
+    struct Material {
+        id: String;
+        matte: bool,
+        color: Option<Triple>,
+        color_image: Option<String>,
+        metallic: f64,
+        roughness: Option<f64>,
+        transmission: f64,
+        ior: Option<f64>,
+        emission: Triple,
+    }
+
+    struct Object {
+        id: String, mesh: String;
+        translation: Option<Triple>,
+        rotation: Triple,
+        axes: Option<[Triple; 3]>,
+        scale: Option<Triple>,
+        overrides: BTreeMap<u32, String>,
+    }
+
+    struct Mesh {
+        id: String;
+        slots: BTreeMap<u32, String>,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Filter {
+    Box { radius: [f64; 2] },
+    Tent { radius: [f64; 2] },
+    Gaussian { radius: f64, sigma: f64 },
+    Center,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fit {
+    #[default]
+    Height,
+    ShorterSide,
+    /// Left, right, bottom and top.
+    Window([f64; 4]),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LightKind {
+    #[default]
+    Point,
+    Spot,
+    Directional,
+}
+
+/// How the document's angles become the scene's numbers. Writing searches for the degrees that these turn back exactly.
+pub fn radians_from_degrees(degrees: f64) -> f32 {
+    degrees.to_radians() as f32
+}
+
+pub fn cosine_from_degrees(degrees: f64) -> f32 {
+    degrees.to_radians().cos() as f32
+}

@@ -1,0 +1,296 @@
+//! A World as a scene. An id that leads nowhere is a loss, since an asset may have changed under the World.
+
+use super::document::{self, LightKind, Triple, World, cosine_from_degrees, radians_from_degrees};
+use super::names::ids;
+use crate::images::Encoding;
+use crate::report::{Locate, PURPLE, Report};
+use crate::source::Folder;
+use crate::{Import, Preferences, Source};
+use glam::{DAffine3, DMat3, DVec3, EulerRot, Vec2, Vec3};
+use ludus_scene::{
+    Camera, ConeFalloff, Emission, Emitter, Environment, EnvironmentMap, Error, Filter, Fit, Instance, Lens, Light,
+    Location, Material, MaterialId, MeshId, Model, Paint, Projection, Result, SceneBuilder, Surface, TextureMap,
+};
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    file: &'a Path,
+    text: &'a str,
+    section: &'a str,
+    index: Option<usize>,
+}
+
+impl Locate for Place<'_> {
+    fn locate(&self) -> Location {
+        let pointer = self.index.map_or(self.section.into(), |index| format!("{}/{index}", self.section));
+        crate::json::locate(self.file, self.text, &pointer)
+    }
+}
+
+struct Loader<'a> {
+    folder: Folder<'a>,
+    scene: SceneBuilder,
+    report: Report,
+    materials: HashMap<String, MaterialId>,
+    /// The assets' meshes, before the World assigns their slots.
+    models: BTreeMap<String, Model>,
+    meshes: HashMap<String, MeshId>,
+    maps: HashMap<String, EnvironmentMap>,
+}
+
+pub fn load(source: &dyn Source, path: &Path, text: &str, world: &World) -> Result<Import> {
+    let (scene, report, materials, models, meshes, maps) = Default::default();
+    let mut loader = Loader { folder: Folder::of(source, path), scene, report, materials, models, meshes, maps };
+    let at = |section| Place { file: path, text, section, index: None };
+    each(&world.assets, at("assets"), |asset, _| loader.add_asset(source, asset))?;
+    each(&world.materials, at("materials"), |material, place| loader.add_material(material, place))?;
+    each(&world.meshes, at("meshes"), |mesh, place| loader.assign_slots(mesh, place))?;
+    each(&world.objects, at("objects"), |object, place| loader.add_object(object, place))?;
+    each(&world.lights, at("lights"), |entry, _| loader.scene.add_light(light(entry)?).map(drop))?;
+    each(&world.cameras, at("cameras"), |entry, _| loader.scene.add_camera(camera(entry)?).map(drop))?;
+    loader
+        .set_environment(&world.environment, at("environment"))
+        .map_err(|error| error.at(at("environment").locate()))?;
+    let preferences = preferences(&world.settings).map_err(|error| error.at(at("settings").locate()))?;
+    Ok(Import { scene: loader.scene.build(), preferences, notes: loader.report.notes })
+}
+
+fn each<T>(entries: &[T], section: Place, mut add: impl FnMut(&T, Place) -> Result<()>) -> Result<()> {
+    entries.iter().enumerate().try_for_each(|(index, entry)| {
+        let place = Place { index: Some(index), ..section };
+        add(entry, place).map_err(|error| error.at(place.locate()))
+    })
+}
+
+fn narrow(triple: Triple) -> Vec3 {
+    DVec3::from(triple).as_vec3()
+}
+
+impl Loader<'_> {
+    fn add_asset(&mut self, source: &dyn Source, asset: &document::Asset) -> Result<()> {
+        let path = if asset.path.starts_with("builtin:") {
+            asset.path.clone().into()
+        } else {
+            self.folder.locate(&asset.path)
+        };
+        super::refuse_world_as_asset(&path)?;
+        let Import { scene, notes, .. } = match asset.path.starts_with("builtin:") {
+            true => crate::import(source, &path)?,
+            false => crate::import::import_bytes(source, &path, self.folder.read(&asset.path)?)?,
+        };
+        self.report.notes.extend(notes);
+        let adopted = self.scene.adopt_materials(&scene);
+        let material_ids = ids(&asset.id, scene.materials.values().map(|material| &material.name));
+        self.materials.extend(material_ids.into_iter().zip(adopted.iter().copied()));
+        let models = scene.meshes.values().map(|model| Model {
+            materials: model.materials.iter().map(|material| adopted[material.0 as usize]).collect(),
+            ..model.clone()
+        });
+        self.models.extend(ids(&asset.id, scene.meshes.values().map(|model| &model.name)).into_iter().zip(models));
+        self.maps.extend(scene.environment.map.clone().map(|map| (asset.id.clone(), map)));
+        Ok(())
+    }
+
+    fn add_material(&mut self, entry: &document::Material, place: Place) -> Result<()> {
+        let image = entry.color_image.as_ref().map(|name| self.folder.read_texture(name, Encoding::Srgb));
+        let material = match image.transpose() {
+            Ok(texture) => {
+                let map = texture.map(|texture| TextureMap::new(self.scene.add_texture(texture.into())));
+                let color = Paint {
+                    factor: entry.color.map_or(Vec3::splat(if map.is_some() { 1.0 } else { 0.5 }), narrow),
+                    map,
+                };
+                Material { emission: Emission::new(narrow(entry.emission), false), ..surface(entry, color).into() }
+            }
+            Err(error) => {
+                self.report.broken(&place, &error);
+                Material::diffuse(PURPLE)
+            }
+        };
+        let id = self.scene.add_material(Material { name: entry.id.clone(), ..material })?;
+        self.materials.insert(entry.id.clone(), id);
+        Ok(())
+    }
+
+    fn material(&mut self, id: &str, user: Place) -> Result<MaterialId> {
+        if !self.materials.contains_key(id) {
+            let help = "add it to \"materials\", or use an asset's, such as \"asset/name\"";
+            self.report.broken(&user, &Error::malformed(format!("no material has the id \"{id}\""), help));
+            let purple = self.scene.add_material(Material { name: id.into(), ..Material::diffuse(PURPLE) })?;
+            self.materials.insert(id.into(), purple);
+        }
+        Ok(self.materials[id])
+    }
+
+    /// The assignments to slots that a mesh has.
+    fn assignments(
+        &mut self,
+        mesh: &str,
+        slots: &BTreeMap<u32, String>,
+        place: Place,
+    ) -> Result<BTreeMap<u32, MaterialId>> {
+        let (count, mut assigned) = (self.models[mesh].materials.len(), BTreeMap::new());
+        for (&slot, material) in slots {
+            if (slot as usize) < count {
+                assigned.insert(slot, self.material(material, place)?);
+            } else {
+                self.report.loss(
+                    &place,
+                    format!("the material of slot {slot} is dropped: \"{mesh}\" has {count}, counted from 0"),
+                );
+            }
+        }
+        Ok(assigned)
+    }
+
+    fn assign_slots(&mut self, entry: &document::Mesh, place: Place) -> Result<()> {
+        if !self.models.contains_key(&entry.id) {
+            self.report.note(&place, format!("no asset has the mesh \"{}\"", entry.id));
+            return Ok(());
+        }
+        for (slot, material) in self.assignments(&entry.id, &entry.slots, place)? {
+            self.models.entry(entry.id.clone()).and_modify(|model| model.materials[slot as usize] = material);
+        }
+        Ok(())
+    }
+
+    fn add_object(&mut self, entry: &document::Object, place: Place) -> Result<()> {
+        let Some(model) = self.models.get(&entry.mesh) else {
+            self.report.loss(
+                &place,
+                format!("the object \"{}\" is dropped: no asset has its mesh \"{}\"", entry.id, entry.mesh),
+            );
+            return Ok(());
+        };
+        if !self.meshes.contains_key(&entry.mesh) {
+            let id = self.scene.add_named_mesh(&entry.mesh, model.mesh.clone(), model.materials.clone())?;
+            self.meshes.insert(entry.mesh.clone(), id);
+        }
+        let [x, y, z] = entry.rotation.map(f64::to_radians);
+        let mut transform = placement(entry.translation, entry.axes);
+        transform.matrix3 = DMat3::from_euler(EulerRot::ZYX, z, y, x)
+            * transform.matrix3
+            * DMat3::from_diagonal(entry.scale.map_or(DVec3::ONE, DVec3::from));
+        let overrides = self.assignments(&entry.mesh, &entry.overrides, place)?;
+        self.scene
+            .add_instance(Instance {
+                name: entry.id.clone(),
+                overrides,
+                ..Instance::new(self.meshes[&entry.mesh], transform)
+            })
+            .map(drop)
+    }
+
+    fn set_environment(&mut self, entry: &document::Environment, place: Place) -> Result<()> {
+        let lacking = |asset| {
+            Error::malformed(format!("no asset \"{asset}\" has an environment map"), "name an \"image\" instead")
+        };
+        let map = match (&entry.image, &entry.map_of) {
+            (Some(name), _) => {
+                self.folder.read_texture(name, Encoding::Srgb).map(|image| Some(EnvironmentMap::upright(image.into())))
+            }
+            (None, Some(asset)) => self.maps.get(asset).cloned().map(Some).ok_or_else(|| lacking(asset)),
+            (None, None) => Ok(None),
+        };
+        let environment = match map {
+            Ok(map) => {
+                Environment { radiance: entry.radiance.map_or(Vec3::splat(f32::from(map.is_some())), narrow), map }
+            }
+            Err(error) => {
+                self.report.broken(&place, &error);
+                PURPLE.into()
+            }
+        };
+        self.scene.set_environment(environment.rotated(entry.rotation as f32))
+    }
+}
+
+fn surface(entry: &document::Material, color: Paint) -> Surface {
+    if entry.matte {
+        return Surface::Diffuse { reflectance: color };
+    }
+    let [metallic, roughness, transmission] =
+        [entry.metallic, entry.roughness.unwrap_or(0.5), entry.transmission].map(|value| (value as f32).into());
+    Surface::MetallicRoughness {
+        base_color: color,
+        metallic,
+        roughness,
+        eta: entry.ior.unwrap_or(1.5) as f32,
+        transmission,
+        is_solid: true,
+    }
+}
+
+fn placement(translation: Option<Triple>, axes: Option<[Triple; 3]>) -> DAffine3 {
+    let axes = axes.map_or(DMat3::IDENTITY, |axes| DMat3::from_cols_array_2d(&axes));
+    DAffine3::from_mat3_translation(axes, translation.unwrap_or_default().into())
+}
+
+fn light(entry: &document::Light) -> Result<Light> {
+    let needed = |value: Option<Triple>, name: &str| {
+        value
+            .map(narrow)
+            .ok_or_else(|| Error::malformed(format!("the light has no \"{name}\""), "add it, as three numbers"))
+    };
+    let (position, direction) = (needed(entry.position, "position"), needed(entry.direction, "direction"));
+    let range = entry.range.map(|range| range as f32);
+    let emitter = match entry.kind {
+        LightKind::Point => Emitter::Point { position: position?, range },
+        LightKind::Directional => Emitter::Directional { direction: direction? },
+        LightKind::Spot => {
+            let [cos_inner, cos_outer] = entry.cone.unwrap_or([0.0, 45.0]).map(cosine_from_degrees);
+            let falloff = if entry.smoothstep { ConeFalloff::Smoothstep } else { ConeFalloff::Squared };
+            Emitter::Spot { position: position?, range, direction: direction?, cos_inner, cos_outer, falloff }
+        }
+    };
+    Ok(Light { name: entry.id.clone(), emitter, strength: narrow(entry.strength) })
+}
+
+fn camera(entry: &document::Camera) -> Result<Camera> {
+    let camera = Camera {
+        name: entry.id.clone(),
+        world_from_camera: placement(entry.translation, entry.axes),
+        projection: match entry.half_extent {
+            Some(half_extent) => Projection::Orthographic { half_extent: half_extent as f32 },
+            None => Projection::Perspective {
+                fov_radians: entry.fov.map_or(Camera::DEFAULT_FOV_RADIANS, radians_from_degrees),
+            },
+        },
+        fit: match entry.fit {
+            document::Fit::Height => Fit::Height,
+            document::Fit::ShorterSide => Fit::ShorterSide,
+            document::Fit::Window(edges) => {
+                let [left, right, bottom, top] = edges.map(|edge| edge as f32);
+                Fit::Window { min: Vec2::new(left, bottom), max: Vec2::new(right, top) }
+            }
+        },
+        lens: Lens { radius: entry.lens_radius as f32, focus_distance: entry.focus_distance.unwrap_or(1.0) as f32 },
+        aspect: entry.aspect.map(|aspect| aspect as f32),
+    };
+    match entry.target {
+        Some(target) => camera.aimed(camera.world_from_camera.translation, target.into(), camera.upright_axis()),
+        None => Ok(camera),
+    }
+}
+
+fn preferences(settings: &document::Settings) -> Result<Preferences> {
+    let document::Settings { size, samples, depth, seed, filter } = *settings;
+    let filter = filter.map(|filter| match filter {
+        document::Filter::Box { radius } => Filter::Box { radius: radius.map(|radius| radius as f32) },
+        document::Filter::Tent { radius } => Filter::Tent { radius: radius.map(|radius| radius as f32) },
+        document::Filter::Gaussian { radius, sigma } => Filter::Gaussian { radius: radius as f32, sigma: sigma as f32 },
+        document::Filter::Center => Filter::Center,
+    });
+    if samples == Some(0)
+        || size.is_some_and(|size| size.contains(&0))
+        || filter.is_some_and(|filter| !filter.is_valid())
+    {
+        return Err(Error::malformed(
+            "a setting is out of range",
+            "use a size, a number of samples and a filter above zero",
+        ));
+    }
+    Ok(Preferences { size, samples, depth, filter, seed })
+}

@@ -1,0 +1,83 @@
+use crate::{assert_purple, load, png};
+use glam::{Vec2, Vec3};
+use ludus_io::Import;
+use ludus_scene::{Material, Paint, Relief, Surface};
+
+/// `a.png` is black then white. `b.png` has the alphas 0.2 and 1.
+fn world(text: &str) -> Import {
+    let (a, b) = (png(&[[0, 0, 0, 255], [255; 4]]), png(&[[255, 255, 255, 51], [0, 0, 0, 255]]));
+    load(&[("a.pbrt", format!("WorldBegin\n{text}").as_bytes()), ("a.png", &a), ("b.png", &b), ("cut.png", &a[..20])])
+        .unwrap()
+}
+
+fn last_material(import: &Import) -> &Material {
+    import.scene.materials.values().last().unwrap()
+}
+
+/// The texture `t` at both ends of U.
+fn ends(textures: &str) -> [Vec3; 2] {
+    let import = world(&format!(
+        r#"Texture "a" "spectrum" "imagemap" "string filename" "a.png" Texture "b" "float" "imagemap" "string filename" "b.png"
+        {textures} Material "diffuse" "texture reflectance" "t""#
+    ));
+    assert!(import.notes.iter().all(|note| !note.is_loss));
+    let Surface::Diffuse { reflectance: Paint { factor, map: Some(map) } } = last_material(&import).surface else {
+        panic!()
+    };
+    let texture = &import.scene.textures[map.texture];
+    [0.25, 0.75]
+        .map(|u| factor * map.sample(texture, map.image_from_uv.transform_point2(Vec2::new(u, 0.25))).truncate())
+}
+
+#[test]
+fn textures_combine_as_in_pbrt() {
+    let (grey, t) = (Vec3::splat, r#"Texture "t" "spectrum""#);
+    for (texture, expected) in [
+        (r#""scale" "texture tex" "a" "float scale" 0.5"#, [grey(0.0), grey(0.5)]),
+        (r#""imagemap" "string filename" "a.png" "float scale" 0.75 "bool invert" true"#, [grey(1.0), grey(0.25)]),
+        (r#""mix" "rgb tex1" [1 0 0] "rgb tex2" [0 0 1] "texture amount" "b""#, [Vec3::new(0.8, 0.0, 0.2), Vec3::Z]),
+        (r#""mix" "texture tex1" "a" "rgb tex2" [0.5 0.5 0.5] "texture amount" "b""#, [grey(0.1), grey(0.5)]),
+        (r#""checkerboard" "float uscale" 2 "rgb tex2" [0 1 0]"#, [grey(1.0), Vec3::Y]),
+        (
+            r#""checkerboard" "float uscale" 2 "float vdelta" 1 "texture tex1" "a" "rgb tex2" [0 1 0]"#,
+            [Vec3::Y, grey(1.0)],
+        ),
+    ] {
+        let found = ends(&format!("{t} {texture}"));
+        assert!((0..2).all(|end| found[end].abs_diff_eq(expected[end], 2e-3)), "{texture}: {found:?}");
+    }
+}
+
+#[test]
+fn coats_relief_and_mixes_keep_their_parameters() {
+    let import = world(
+        r#"Texture "h" "float" "imagemap" "string filename" "a.png" "float scale" 0.02
+        Material "coatedconductor" "float interface.eta" 1.3 "float interface.uroughness" 0.2 "float thickness" 0.5
+          "float conductor.roughness" 0.1 "texture displacement" "h""#,
+    );
+    let (material, coat) = (last_material(&import), last_material(&import).coat.unwrap());
+    assert_eq!((coat.eta, coat.thickness, coat.roughness.widths.map(|width| width.factor)), (1.3, 0.5, [0.2, 0.0]));
+    assert!(material.roughness().is_some_and(|roughness| roughness.is_squared && roughness.widths[1].factor == 0.1));
+    assert!(matches!(material.relief, Some(Relief::Heights { scale: 0.02, .. })) && import.notes.is_empty());
+
+    let parts = r#"MakeNamedMaterial "d" "string type" "diffuse" MakeNamedMaterial "c" "string type" "conductor" "float roughness" 0.1"#;
+    let mixed = world(&format!(r#"{parts} Material "mix" "string materials" ["c" "d"] "float amount" 0.25"#));
+    assert!(
+        matches!(last_material(&mixed).surface, Surface::DiffuseConductorMix { weight, .. } if weight.factor == 0.75)
+    );
+    let cycle = br#"WorldBegin MakeNamedMaterial "m" "string type" "mix" "string materials" ["m" "m"]"#;
+    assert!(load(&[("a.pbrt", cycle)]).unwrap_err().message().contains("itself"));
+}
+
+#[test]
+fn whatever_is_missing_or_broken_shows_purple_and_is_named() {
+    let image = |file: &str| format!(r#"Texture "t" "float" "imagemap" "string filename" "{file}""#);
+    assert_purple(
+        &world(&format!(r#"{} Material "dielectric" "texture roughness" "t""#, image("gone.png"))),
+        "gone.png",
+    );
+    assert_purple(&world(&format!(r#"{} Shape "sphere" "texture alpha" "t""#, image("cut.png"))), "cut.png");
+    assert_purple(&world(r#"Material "diffuse" "string normalmap" "gone.png""#), "gone.png");
+    assert_purple(&world(r#"Material "difuse""#), "difuse");
+    assert_purple(&world(r#"NamedMaterial "gone" Shape "sphere""#), "gone");
+}

@@ -1,0 +1,135 @@
+use crate::{assert_purple, load, pbrt};
+use glam::DVec3;
+use ludus_io::{FileSystem, Import, Note};
+use ludus_scene::{ErrorCode, Result};
+use serde_json::{Value, json};
+use std::fs;
+use tempfile::TempDir;
+
+pub const BY_HAND: &str = r#"{
+"format": "ludus-world", "version": 1,
+"assets": [{"id": "quad", "path": "quad.ply"}, {"id": "box", "path": "builtin:cornell-box"}],
+"settings": {"size": [8, 4], "filter": {"kind": "tent", "radius": [1, 1]}},
+"environment": {"radiance": [1, 1, 1]},
+"cameras": [{"id": "eye", "translation": [0, 0, 5], "target": [5, 0, 5], "fov": 30}],
+"lights": [{"id": "key", "kind": "spot", "strength": [9, 9, 9], "position": [0, 3, 0], "direction": [0, -1, 0]}],
+"materials": [{"id": "gold", "color": [1, 0.8, 0.3], "metallic": 1}],
+"objects": [
+  {"id": "a", "mesh": "quad/mesh", "translation": [0, 0, 1], "rotation": [0, 0, 90], "scale": [2, 1, 1]},
+  {"id": "b", "mesh": "quad/mesh", "overrides": {"0": "gold"}}
+],
+"meshes": [{"id": "quad/mesh", "slots": {"0": "box/red"}}]
+}"#;
+
+fn by_hand(old: &str, new: &str) -> Result<Import> {
+    load(&[("a.world.json", BY_HAND.replace(old, new).as_bytes()), ("quad.ply", pbrt::PLY.as_bytes())])
+}
+
+#[test]
+fn a_world_arranges_the_parts_of_several_assets() {
+    let Import { scene, preferences, notes } = by_hand("\n", "\r\n").unwrap();
+    assert_eq!((notes, preferences.size), (vec![], Some([8, 4])));
+    let [a, b] = Vec::from_iter(scene.instances.values())[..] else { panic!() };
+    assert!(a.world_from_object.transform_point3(DVec3::X).abs_diff_eq(DVec3::new(0.0, 2.0, 1.0), 1e-12));
+    assert_eq!([a, b].map(|object| &scene.materials[scene.materials_of(object).next().unwrap()].name), ["red", "gold"]);
+    assert!(scene.cameras.values().next().unwrap().world_from_camera.z_axis.abs_diff_eq(-DVec3::X, 1e-12));
+}
+
+#[test]
+fn mistakes_name_their_line() {
+    assert_purple(&by_hand(r#""0": "gold""#, r#""0": "glod""#).unwrap(), "glod");
+    let lost = by_hand(r#""b", "mesh": "quad/mesh""#, r#""b", "mesh": "gone""#).unwrap();
+    assert!(lost.notes[0].is_loss && lost.notes[0].location.as_ref().unwrap().line == Some(11));
+    for (old, new, line, words) in [
+        ("\"scale\"", "\"scael\"", 10, "scael"),
+        ("[2, 1, 1]", "[2, 0, 1]", 10, "singular"),
+        (r#""id": "b""#, r#""id": "a""#, 11, "two objects"),
+        ("quad.ply", "gone.ply", 3, "gone.ply"),
+        ("quad.ply", "a.world.json", 3, "asset of a World"),
+        (r#""version": 1"#, r#""version": 2"#, 2, "version 2"),
+        (r#", "position": [0, 3, 0]"#, "", 7, "position"),
+    ] {
+        let error = by_hand(old, new).unwrap_err();
+        assert!(error.message().contains(words) && error.location().unwrap().line == Some(line), "{error}");
+    }
+}
+
+struct Project(TempDir);
+
+impl Project {
+    /// Imports a scene that has a triangle for each name, at that height.
+    fn import(&self, objects: &[(&str, u32)], light: u32) -> Vec<Note> {
+        let object = |(name, y): &(&str, u32)| {
+            format!(
+                r#"ObjectBegin "{name}" Shape "trianglemesh" "point3 P" [0 0 0 1 0 0 0 1 0] ObjectEnd Identity Translate 0 {y} 0 ObjectInstance "{name}" Identity "#
+            )
+        };
+        let text = format!(
+            r#"WorldBegin LightSource "point" "float scale" {light} {}"#,
+            objects.iter().map(object).collect::<String>()
+        );
+        fs::write(self.0.path().join("s.pbrt"), text).unwrap();
+        ludus_io::world::update(&self.0.path().join("s.pbrt"), &self.path(), |_| Ok(())).unwrap()
+    }
+
+    fn path(&self) -> std::path::PathBuf {
+        self.0.path().join("a.world.json")
+    }
+
+    fn text(&self) -> String {
+        fs::read_to_string(self.path()).unwrap()
+    }
+
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.text()).unwrap()
+    }
+}
+
+#[test]
+fn importing_again_follows_the_asset_and_keeps_every_edit() {
+    let project = Project(TempDir::new().unwrap());
+    let first = [("moved", 1), ("painted", 2), ("deleted", 3), ("dropped", 4), ("orphan", 5)];
+    project.import(&first, 1);
+    let untouched = project.text();
+    project.import(&first, 1);
+    assert!(project.text() == untouched && untouched.contains("\n      \"translation\": [0, 2, 0]\n"));
+
+    let mut world = project.json();
+    world["materials"] = json!([{"id": "gold", "metallic": 1}]);
+    world["objects"][0]["translation"] = json!([9, 9, 9]);
+    world["objects"][1]["overrides"] = json!({"0": "gold"});
+    world["objects"][4]["scale"] = json!([2, 2, 2]);
+    world["objects"][2] = json!({"id": "mine", "mesh": world["objects"][0]["mesh"]});
+    world["lights"][0]["position"] = json!([1, 2, 3]);
+    fs::write(project.path(), world.to_string()).unwrap();
+
+    for _ in 0..2 {
+        let notes = project.import(&[("moved", 11), ("painted", 12), ("deleted", 13), ("added", 16)], 7);
+        assert!(notes.len() == 1 && notes[0].message.contains("s/orphan"));
+        let world = project.json();
+        let ids =
+            Vec::from_iter(world["objects"].as_array().unwrap().iter().map(|object| object["id"].as_str().unwrap()));
+        assert_eq!(ids, ["s/moved", "s/painted", "mine", "s/orphan", "s/added"]);
+        assert_eq!(world["objects"][0]["translation"], json!([9, 9, 9]));
+        assert_eq!(
+            [&world["objects"][1]["translation"], &world["objects"][1]["overrides"]],
+            [&json!([0, 12, 0]), &json!({"0": "gold"})]
+        );
+        assert_eq!(
+            [&world["lights"][0]["position"], &world["lights"][0]["strength"]],
+            [&json!([1, 2, 3]), &json!([7, 7, 7])]
+        );
+    }
+    let loaded = ludus_io::import(&FileSystem, &project.path()).unwrap();
+    assert!(
+        loaded.scene.instances.count() == 4 && loaded.notes[0].is_loss && loaded.notes[0].message.contains("s/orphan")
+    );
+}
+
+#[test]
+fn a_world_that_cannot_be_read_is_not_overwritten() {
+    let project = Project(TempDir::new().unwrap());
+    fs::write(project.path(), "{\"format\": \"ludus-world\", half an edit").unwrap();
+    let error = ludus_io::world::update("builtin:cornell-box".as_ref(), &project.path(), |_| Ok(())).unwrap_err();
+    assert!(error.code() == ErrorCode::Malformed && project.text().ends_with("half an edit"));
+}

@@ -1,0 +1,33 @@
+// Whether a triangle that a ray touches counts as a hit. Twin of `candidate.rs`.
+#define_import_path ludus::candidate
+#import ludus::features::{HAS_CUT_OUTS, HAS_MASKS, HAS_SHARED_MESHES}
+#import ludus::random::{mix_bits, unit_floats}
+#import ludus::ray::{Hit, RayFilter}
+#import ludus::records::NONE
+#import ludus::storage::word
+#import ludus::tables::{load_material, load_placement}
+#import ludus::texture::coverage_at
+#import ludus::triangle::{CUT_OUT, MATERIAL_MASK, load_triangle}
+#import ludus::vertices::MeshPoint
+
+// Enderton, Sintorn, Shirley and Luebke 2010, "Stochastic Transparency".
+fn accepts(hit: Hit, ray_filter: RayFilter) -> bool {
+    if !HAS_CUT_OUTS && !HAS_MASKS {
+        return true;
+    }
+    let triangle = load_triangle(hit.triangle);
+    let is_shared = HAS_SHARED_MESHES && hit.instance != NONE;
+    let instance = select(triangle.instance, hit.instance, is_shared);
+    if HAS_MASKS && (load_placement(instance).mask & ray_filter.mask) == 0u {
+        return false;
+    }
+    if !HAS_CUT_OUTS || (triangle.tag & CUT_OUT) == 0u {
+        return true;
+    }
+    var material = triangle.tag & MATERIAL_MASK;
+    if is_shared {
+        material = word(load_placement(instance).first_slot + material);
+    }
+    let u = unit_floats(vec2(mix_bits(mix_bits(ray_filter.seed ^ instance) + triangle.primitive))).x;
+    return u < coverage_at(load_material(material), MeshPoint(instance, triangle.primitive, hit.barycentric));
+}

@@ -1,0 +1,102 @@
+// The boundary between two clear media, smooth or rough. Twin of `dielectric.rs`.
+//
+// Walter, Marschner, Li and Torrance 2007, "Microfacet Models for Refraction through Rough Surfaces".
+#define_import_path ludus::dielectric
+#import ludus::features::HAS_ROUGH_INTERFACES
+#import ludus::fresnel::{cos_refracted, fresnel_dielectric}
+#import ludus::lobe::{BsdfSample, BsdfValue, flip}
+#import ludus::microfacet::{SMOOTH_ALPHA, ggx_reflection_pdf, ggx_unshadowed, sample_ggx_visible_normal}
+
+struct Interface {
+    eta: f32,
+    alpha: vec2f,
+}
+
+struct Crossing {
+    light: vec3f,
+    chance: f32,
+    weight: f32,
+    pdf_solid_angle: f32,
+}
+
+fn is_smooth(face: Interface) -> bool {
+    return !HAS_ROUGH_INTERFACES || max(face.alpha.x, face.alpha.y) < SMOOTH_ALPHA || abs(face.eta - 1.0) < 1e-3;
+}
+
+fn sample_microfacet(face: Interface, view: vec3f, u: vec2f) -> vec3f {
+    if is_smooth(face) {
+        return vec3(0.0, 0.0, 1.0);
+    }
+    return sample_ggx_visible_normal(view, face.alpha, u);
+}
+
+fn cross_microfacet(face: Interface, view: vec3f, halfway: vec3f, refracts: bool) -> Crossing {
+    let cos_view = dot(view, halfway);
+    var light = 2.0 * cos_view * halfway - view;
+    if refracts {
+        light = (cos_view / face.eta - cos_refracted(cos_view, face.eta)) * halfway - view / face.eta;
+    }
+    if select(light.z <= 0.0, light.z >= 0.0, refracts) {
+        return Crossing(light, 0.0, 0.0, 0.0);
+    }
+    return crossing(face, view, light, halfway);
+}
+
+fn evaluate_crossing(face: Interface, view: vec3f, light: vec3f) -> Crossing {
+    let sum = view + light * select(1.0, face.eta, light.z < 0.0);
+    let upwards = select(sum, -sum, sum.z < 0.0);
+    if is_smooth(face) || dot(view, upwards) <= 0.0 || dot(light, upwards) * light.z <= 0.0 {
+        return Crossing();
+    }
+    return crossing(face, view, light, normalize(upwards));
+}
+
+fn crossing(face: Interface, view: vec3f, light: vec3f, halfway: vec3f) -> Crossing {
+    let cos_view = dot(view, halfway);
+    let cos_light = dot(light, halfway);
+    var result = Crossing(light, fresnel_dielectric(cos_view, face.eta), 1.0, 0.0);
+    if !is_smooth(face) {
+        let spread = cos_light + cos_view / face.eta;
+        let jacobian = select(1.0, 4.0 * abs(cos_view * cos_light) / max(spread * spread, 1e-12), light.z < 0.0);
+        result.weight = ggx_unshadowed(view, light, face.alpha);
+        result.pdf_solid_angle = ggx_reflection_pdf(view, halfway, face.alpha) * jacobian;
+    }
+    if light.z < 0.0 {
+        result.weight /= face.eta * face.eta;
+        result.chance = 1.0 - result.chance;
+    }
+    return result;
+}
+
+fn sample_dielectric(face: Interface, view: vec3f, u: vec2f, u_lobe: f32) -> BsdfSample {
+    let halfway = sample_microfacet(face, view, u);
+    let refracts = u_lobe >= fresnel_dielectric(dot(view, halfway), face.eta);
+    let crossed = cross_microfacet(face, view, halfway, refracts);
+    let eta = select(1.0, face.eta, refracts);
+    return BsdfSample(crossed.light, vec3(crossed.weight), crossed.chance * crossed.pdf_solid_angle, eta);
+}
+
+fn evaluate_dielectric(face: Interface, view: vec3f, light: vec3f) -> BsdfValue {
+    let crossed = evaluate_crossing(face, view, light);
+    let pdf_solid_angle = crossed.chance * crossed.pdf_solid_angle;
+    return BsdfValue(vec3(crossed.weight * pdf_solid_angle), pdf_solid_angle);
+}
+
+fn sample_sheet(face: Interface, view: vec3f, u: vec2f, u_lobe: f32) -> BsdfSample {
+    let crossed = cross_microfacet(face, view, sample_microfacet(face, view, u), false);
+    let reflects = u_lobe < crossed.chance;
+    let pdf_solid_angle = select(1.0 - crossed.chance, crossed.chance, reflects) * crossed.pdf_solid_angle;
+    return BsdfSample(select(flip(crossed.light), crossed.light, reflects), vec3(crossed.weight), pdf_solid_angle, 1.0);
+}
+
+fn evaluate_sheet(face: Interface, view: vec3f, light: vec3f) -> BsdfValue {
+    let crossed = evaluate_crossing(face, view, vec3(light.xy, abs(light.z)));
+    let pdf_solid_angle = select(1.0 - crossed.chance, crossed.chance, light.z > 0.0) * crossed.pdf_solid_angle;
+    return BsdfValue(vec3(crossed.weight * pdf_solid_angle), pdf_solid_angle);
+}
+
+// Pharr, Jakob and Humphreys 2023, "Physically Based Rendering", fourth edition, section 9.5.1.
+fn pane_reflectance(cos_view: f32, eta: f32) -> f32 {
+    let single = fresnel_dielectric(cos_view, eta);
+    return 2.0 * single / (1.0 + single);
+}

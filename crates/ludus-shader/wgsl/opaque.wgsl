@@ -1,0 +1,85 @@
+// Surfaces that only reflect. Twin of `opaque.rs`.
+#define_import_path ludus::opaque
+#import ludus::fresnel::{fresnel_conductor, fresnel_schlick}
+#import ludus::lobe::{BsdfSample, BsdfValue, flip, is_kind, weigh}
+#import ludus::microfacet::{SMOOTH_ALPHA, ggx_distribution, ggx_reflection_pdf, ggx_visibility, sample_ggx_visible_normal}
+#import ludus::records::{SURFACE_CONDUCTOR, SURFACE_DIFFUSE_CONDUCTOR_MIX, SURFACE_METALLIC_ROUGHNESS}
+#import ludus::warp::{cosine_hemisphere_pdf, sample_cosine_hemisphere}
+
+// The kinds share their fields, to spare registers. Those that let light through use them too.
+struct Lobes {
+    kind: u32,
+    // The albedo, the tint of glass, or a plain conductor's `k`.
+    color: vec3f,
+    // The index of refraction, the reflectance at normal incidence, or a diffuse sheet's transmittance.
+    fresnel: vec3f,
+    alpha: vec2f,
+    // For the mix alone: the conductor's `k`, and its weight.
+    mixed: vec4f,
+}
+
+fn is_mirror(lobes: Lobes) -> bool {
+    return is_kind(lobes.kind, SURFACE_CONDUCTOR) && max(lobes.alpha.x, lobes.alpha.y) < SMOOTH_ALPHA;
+}
+
+fn evaluate_opaque(lobes: Lobes, view: vec3f, light: vec3f) -> BsdfValue {
+    if light.z <= 0.0 || is_mirror(lobes) {
+        return BsdfValue();
+    }
+    let cosine_pdf = cosine_hemisphere_pdf(light.z);
+    if is_kind(lobes.kind, SURFACE_CONDUCTOR) {
+        return conductor_reflection(lobes, lobes.color, view, light);
+    }
+    if is_kind(lobes.kind, SURFACE_DIFFUSE_CONDUCTOR_MIX) {
+        let glossy = conductor_reflection(lobes, lobes.mixed.xyz, view, light);
+        let weight = lobes.mixed.w;
+        return BsdfValue(mix(lobes.color * cosine_pdf, glossy.value, weight), mix(cosine_pdf, glossy.pdf_solid_angle, weight));
+    }
+    if is_kind(lobes.kind, SURFACE_METALLIC_ROUGHNESS) {
+        let halfway = normalize(view + light);
+        let glossy = ggx_reflection(view, light, halfway, lobes.alpha, fresnel_schlick(dot(view, halfway), lobes.fresnel));
+        let passed = (1.0 - fresnel_schlick(view.z, lobes.fresnel)) * (1.0 - fresnel_schlick(light.z, lobes.fresnel));
+        let chance = glossy_chance(lobes, view);
+        return BsdfValue(
+            glossy.value + lobes.color * passed * cosine_pdf,
+            chance * glossy.pdf_solid_angle + (1.0 - chance) * cosine_pdf,
+        );
+    }
+    return BsdfValue(lobes.color * cosine_pdf, cosine_pdf);
+}
+
+fn sample_opaque(lobes: Lobes, view: vec3f, u: vec2f, u_lobe: f32) -> BsdfSample {
+    if is_mirror(lobes) {
+        return BsdfSample(flip(-view), fresnel_conductor(view.z, lobes.fresnel, lobes.color), 0.0, 1.0);
+    }
+    var light = sample_cosine_hemisphere(u);
+    if is_kind(lobes.kind, SURFACE_CONDUCTOR)
+        || (is_kind(lobes.kind, SURFACE_DIFFUSE_CONDUCTOR_MIX) && u_lobe < lobes.mixed.w)
+        || (is_kind(lobes.kind, SURFACE_METALLIC_ROUGHNESS) && u_lobe < glossy_chance(lobes, view)) {
+        light = reflect(-view, sample_ggx_visible_normal(view, lobes.alpha, u));
+    }
+    return weigh(light, evaluate_opaque(lobes, view, light));
+}
+
+fn conductor_reflection(lobes: Lobes, k: vec3f, view: vec3f, light: vec3f) -> BsdfValue {
+    let halfway = normalize(view + light);
+    return ggx_reflection(view, light, halfway, lobes.alpha, fresnel_conductor(dot(view, halfway), lobes.fresnel, k));
+}
+
+// Torrance and Sparrow 1967, "Theory for Off-Specular Reflection from Roughened Surfaces".
+fn ggx_reflection(view: vec3f, light: vec3f, halfway: vec3f, alpha: vec2f, fresnel: vec3f) -> BsdfValue {
+    return BsdfValue(
+        fresnel * (ggx_distribution(halfway, alpha) * ggx_visibility(view, light, alpha) * light.z),
+        ggx_reflection_pdf(view, halfway, alpha),
+    );
+}
+
+fn luminance(rgb: vec3f) -> f32 {
+    return dot(rgb, vec3(0.2126, 0.7152, 0.0722));
+}
+
+fn glossy_chance(lobes: Lobes, view: vec3f) -> f32 {
+    let fresnel = fresnel_schlick(view.z, lobes.fresnel);
+    let diffuse = luminance(lobes.color * (1.0 - fresnel));
+    return max(1.0 - diffuse / (diffuse + luminance(fresnel) + 1e-9), 0.25);
+}

@@ -1,0 +1,91 @@
+// The shading frame: tangents, normal maps and bump maps. Twin of `relief.rs`.
+#define_import_path ludus::relief
+#import ludus::features::HAS_SHARED_MESHES
+#import ludus::frame::frame_from_normal
+#import ludus::records::{Map, Material, NONE}
+#import ludus::surface::SurfacePoint
+#import ludus::tables::{load_map, load_placement}
+#import ludus::texture::{image_point, map_at, sample_map}
+#import ludus::triangle::load_triangle
+#import ludus::vertices::{corner_uvs, interpolate_four}
+
+fn shading_frame(surface: SurfacePoint, material: Material, side: f32) -> mat3x3f {
+    if material.needs_tangents == 0u {
+        return frame_from_normal(side * surface.shading_normal);
+    }
+    // At most one of the two is there, and `NONE` is the greatest index.
+    let map = min(material.normal_map, material.height_map);
+    let axes = image_axes(surface, map);
+    let base = tangent_frame(surface, axes);
+    var tilted = base[2];
+    if material.normal_map != NONE {
+        let local = 2.0 * map_at(load_map(map), surface.at).xyz - 1.0;
+        tilted = base * vec3(local.xy * material.relief_scale, max(local.z, 1e-3));
+    } else if material.height_map != NONE {
+        tilted -= material.relief_scale * height_gradient(surface, load_map(map), axes);
+    }
+    return frame_towards(side * select(base[2], normalize(tilted), dot(tilted, tilted) < 1e36), base[0]);
+}
+
+fn frame_towards(normal: vec3f, tangent: vec3f) -> mat3x3f {
+    let across = tangent - dot(tangent, normal) * normal;
+    if dot(across, across) <= 1e-10 * dot(tangent, tangent) {
+        return frame_from_normal(normal);
+    }
+    let unit = normalize(across);
+    return mat3x3f(unit, cross(normal, unit), normal);
+}
+
+fn image_axes(surface: SurfacePoint, map: u32) -> mat2x3f {
+    let triangle = load_triangle(surface.triangle);
+    var edges = mat2x3f(triangle.corners[1] - triangle.corners[0], triangle.corners[2] - triangle.corners[0]);
+    if HAS_SHARED_MESHES && triangle.instance == NONE {
+        let rows = load_placement(surface.at.instance).world_from_object;
+        edges = mat2x3f(vec4(edges[0], 0.0) * rows, vec4(edges[1], 0.0) * rows);
+    }
+    var image_from_uv = mat2x2f(1.0, 0.0, 0.0, 1.0);
+    var second_uvs = false;
+    if map != NONE {
+        let record = load_map(map);
+        image_from_uv = mat2x2f(record.u_axis, record.v_axis);
+        second_uvs = record.second_uvs != 0u;
+    }
+    let uvs = transpose(corner_uvs(surface.at, second_uvs));
+    let first = image_from_uv * (uvs[1] - uvs[0]);
+    let second = image_from_uv * (uvs[2] - uvs[0]);
+    let area = first.x * second.y - first.y * second.x;
+    if abs(area) <= 1e-6 * length(first) * length(second) + 1e-18 {
+        return edges;
+    }
+    return mat2x3f((edges[0] * second.y - edges[1] * first.y) / area, (edges[1] * first.x - edges[0] * second.x) / area);
+}
+
+fn tangent_frame(surface: SurfacePoint, axes: mat2x3f) -> mat3x3f {
+    let placement = load_placement(surface.at.instance);
+    let authored = interpolate_four(surface.at, placement.first_tangent, vec4(0.0));
+    var tangent = axes[0];
+    var handedness = -dot(cross(surface.shading_normal, axes[0]), axes[1]);
+    if authored.w != 0.0 {
+        let rows = placement.world_from_object;
+        tangent = vec4(authored.xyz, 0.0) * rows;
+        handedness = authored.w * dot(rows[0].xyz, cross(rows[1].xyz, rows[2].xyz));
+    }
+    let frame = frame_towards(surface.shading_normal, tangent);
+    return mat3x3f(frame[0], select(frame[1], -frame[1], handedness < 0.0), frame[2]);
+}
+
+// Mikkelsen 2010, "Bump Mapping Unparametrized Surfaces on the GPU", eq. 4.
+fn height_gradient(surface: SurfacePoint, map: Map, axes: mat2x3f) -> vec3f {
+    let point = image_point(map, surface.at);
+    let size = vec2f(map.size);
+    var slope = vec2(0.0);
+    // A loop, so that the lookup is compiled once.
+    for (var corner = 0u; corner < 4u; corner++) {
+        let step = select(vec2(1.0, 0.0), vec2(0.0, 1.0), corner >= 2u) * select(1.0, -1.0, (corner & 1u) == 1u);
+        slope += step * sample_map(map, point + 0.5 * step / size).x;
+    }
+    slope *= size;
+    let normal = surface.shading_normal;
+    let area = dot(normal, cross(axes[0], axes[1]));
+    return select((slope.x * cross(axes[1], normal) + slope.y * cross(normal, axes[0])) / area, vec3(0.0), area == 0.0);
+}

@@ -1,0 +1,46 @@
+enable wgpu_ray_query;
+
+// Finding a hit with the adapter's ray queries. `native.rs` builds the structure, over the same stored triangles.
+#define_import_path ludus::traversal
+#import ludus::candidate::accepts
+#import ludus::features::{HAS_CUT_OUTS, HAS_MASKS}
+#import ludus::ray::{Hit, Ray, RayFilter}
+#import ludus::records::NONE
+#import ludus::tables::load_placement
+
+@group(2) @binding(0) var structure: acceleration_structure;
+
+// An instance's custom data is its id plus one, or zero for the flattened triangles.
+fn hit_of(found: RayIntersection) -> Hit {
+    let instance = found.instance_custom_data - 1u;
+    var triangle = found.primitive_index;
+    if instance != NONE {
+        triangle += load_placement(instance).triangles.x;
+    }
+    return Hit(found.t, triangle, instance, found.barycentrics);
+}
+
+fn traverse(ray: Ray, ray_filter: RayFilter, stop_at_any: bool) -> Hit {
+    let opacity = select(RAY_FLAG_FORCE_OPAQUE, RAY_FLAG_FORCE_NO_OPAQUE, HAS_CUT_OUTS || HAS_MASKS);
+    let flags = opacity | select(0u, RAY_FLAG_TERMINATE_ON_FIRST_HIT, stop_at_any);
+    var query: ray_query;
+    rayQueryInitialize(&query, structure, RayDesc(flags, 0xffu, 0.0, ray.t_max, ray.origin, ray.direction));
+    while rayQueryProceed(&query) {
+        if accepts(hit_of(rayQueryGetCandidateIntersection(&query)), ray_filter) {
+            rayQueryConfirmIntersection(&query);
+        }
+    }
+    let found = rayQueryGetCommittedIntersection(&query);
+    if found.kind == RAY_QUERY_INTERSECTION_NONE {
+        return Hit(ray.t_max, NONE, NONE, vec2(0.0));
+    }
+    return hit_of(found);
+}
+
+fn trace_closest(ray: Ray, ray_filter: RayFilter) -> Hit {
+    return traverse(ray, ray_filter, false);
+}
+
+fn trace_any(ray: Ray, ray_filter: RayFilter) -> bool {
+    return traverse(ray, ray_filter, true).triangle != NONE;
+}

@@ -1,0 +1,118 @@
+//! Surfaces that only reflect. Twin of `opaque.wgsl`.
+
+use crate::fresnel::{fresnel_conductor, fresnel_schlick};
+use crate::lobe::{BsdfSample, BsdfValue, flip, weigh};
+use crate::microfacet::{
+    SMOOTH_ALPHA, ggx_distribution, ggx_reflection_pdf, ggx_visibility, sample_ggx_visible_normal,
+};
+use glam::{Vec2, Vec3};
+use ludus_math::color::luminance;
+use ludus_math::warp::{cosine_hemisphere_pdf, sample_cosine_hemisphere};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Conductor {
+    pub eta: Vec3,
+    pub k: Vec3,
+    pub alpha: Vec2,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Opaque {
+    Diffuse {
+        albedo: Vec3,
+    },
+    Conductor(Conductor),
+    /// The conductor has `weight`, and must be rough.
+    DiffuseConductorMix {
+        albedo: Vec3,
+        conductor: Conductor,
+        weight: f32,
+    },
+    MetallicRoughness {
+        albedo: Vec3,
+        normal_reflectance: Vec3,
+        alpha: Vec2,
+    },
+}
+
+#[inline]
+pub fn is_mirror(opaque: &Opaque) -> bool {
+    matches!(opaque, Opaque::Conductor(conductor) if conductor.alpha.max_element() < SMOOTH_ALPHA)
+}
+
+#[inline(always)]
+pub fn evaluate_opaque(opaque: &Opaque, view: Vec3, light: Vec3) -> BsdfValue {
+    if light.z <= 0.0 || is_mirror(opaque) {
+        return BsdfValue::default();
+    }
+    let cosine_pdf = cosine_hemisphere_pdf(light.z);
+    match *opaque {
+        Opaque::Diffuse { albedo } => BsdfValue { value: albedo * cosine_pdf, pdf_solid_angle: cosine_pdf },
+        Opaque::Conductor(conductor) => conductor_reflection(&conductor, view, light),
+        // Pharr, Jakob and Humphreys 2023, "Physically Based Rendering", fourth edition, section 2.2.3.
+        Opaque::DiffuseConductorMix { albedo, conductor, weight } => {
+            let glossy = conductor_reflection(&conductor, view, light);
+            BsdfValue {
+                value: (albedo * cosine_pdf).lerp(glossy.value, weight),
+                pdf_solid_angle: weight * glossy.pdf_solid_angle + (1.0 - weight) * cosine_pdf,
+            }
+        }
+        // The diffuse lobe gets what the coat lets in and out. Weighting it by the half vector, as glTF's sample
+        // implementation does, would gain energy at grazing angles.
+        Opaque::MetallicRoughness { albedo, normal_reflectance, alpha } => {
+            let half = (view + light).normalize();
+            let glossy = ggx_reflection(view, light, half, alpha, fresnel_schlick(view.dot(half), normal_reflectance));
+            let passed = |cos: f32| 1.0 - fresnel_schlick(cos, normal_reflectance);
+            let chance = glossy_chance(albedo, normal_reflectance, view);
+            BsdfValue {
+                value: glossy.value + albedo * passed(view.z) * passed(light.z) * cosine_pdf,
+                pdf_solid_angle: chance * glossy.pdf_solid_angle + (1.0 - chance) * cosine_pdf,
+            }
+        }
+    }
+}
+
+#[inline(always)]
+pub fn sample_opaque(opaque: &Opaque, view: Vec3, u: Vec2, u_lobe: impl FnOnce() -> f32) -> Option<BsdfSample> {
+    let glossy_alpha = match *opaque {
+        Opaque::Diffuse { .. } => None,
+        Opaque::Conductor(Conductor { eta, k, .. }) if is_mirror(opaque) => {
+            let weight = fresnel_conductor(view.z, eta, k);
+            return Some(BsdfSample { light: flip(-view), weight, pdf_solid_angle: 0.0, eta: 1.0 });
+        }
+        Opaque::Conductor(conductor) => Some(conductor.alpha),
+        Opaque::DiffuseConductorMix { conductor, weight, .. } => (u_lobe() < weight).then_some(conductor.alpha),
+        Opaque::MetallicRoughness { albedo, normal_reflectance, alpha } => {
+            (u_lobe() < glossy_chance(albedo, normal_reflectance, view)).then_some(alpha)
+        }
+    };
+    let light = match glossy_alpha {
+        Some(alpha) => (-view).reflect(sample_ggx_visible_normal(view, alpha, u)),
+        None => sample_cosine_hemisphere(u),
+    };
+    weigh(light, evaluate_opaque(opaque, view, light))
+}
+
+#[inline]
+fn conductor_reflection(conductor: &Conductor, view: Vec3, light: Vec3) -> BsdfValue {
+    let half = (view + light).normalize();
+    ggx_reflection(view, light, half, conductor.alpha, fresnel_conductor(view.dot(half), conductor.eta, conductor.k))
+}
+
+/// Torrance and Sparrow 1967, "Theory for Off-Specular Reflection from Roughened Surfaces". Light that would bounce
+/// between microfacets is lost.
+#[inline]
+fn ggx_reflection(view: Vec3, light: Vec3, half: Vec3, alpha: Vec2, fresnel: Vec3) -> BsdfValue {
+    BsdfValue {
+        value: fresnel * (ggx_distribution(half, alpha) * ggx_visibility(view, light, alpha) * light.z),
+        pdf_solid_angle: ggx_reflection_pdf(view, half, alpha),
+    }
+}
+
+/// How often to sample the glossy lobe: its share of the albedo, but often enough to find small highlights.
+#[inline]
+fn glossy_chance(albedo: Vec3, normal_reflectance: Vec3, view: Vec3) -> f32 {
+    let fresnel = fresnel_schlick(view.z, normal_reflectance);
+    let diffuse = luminance(albedo * (1.0 - fresnel));
+    (1.0 - diffuse / (diffuse + luminance(fresnel) + 1e-9)).max(0.25)
+}

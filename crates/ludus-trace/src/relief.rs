@@ -1,0 +1,90 @@
+//! The shading frame: tangents, normal maps and bump maps. Twin of `relief.wgsl`.
+
+use crate::RayScene;
+use crate::geometry::NO_INSTANCE;
+use crate::surface::SurfacePoint;
+use crate::texture::{image_point, map_at};
+use glam::{Mat2, Vec2, Vec3};
+use ludus_math::frame::Frame;
+use ludus_scene::{Material, Relief, TextureMap};
+
+/// The frame whose normal points to the side that `side` gives the sign of: the front for one.
+#[inline]
+pub fn shading_frame(scene: &RayScene, surface: &SurfacePoint, material: &Material, side: f32) -> Frame {
+    if material.needs_tangents() {
+        frame_along_tangent(scene, surface, material, side)
+    } else {
+        Frame::from_normal(side * surface.shading_normal)
+    }
+}
+
+fn frame_along_tangent(scene: &RayScene, surface: &SurfacePoint, material: &Material, side: f32) -> Frame {
+    let axes = image_axes(scene, surface, material.relief.as_ref().map(Relief::map));
+    let base = tangent_frame(scene, surface, axes);
+    let tilted = match &material.relief {
+        Some(Relief::Normals { map, scale }) => {
+            let local = 2.0 * map_at(&scene.scene, map, &surface.at).truncate() - 1.0;
+            base.to_world((local.truncate() * *scale).extend(local.z.max(1e-3)))
+        }
+        Some(Relief::Heights { map, scale }) => base.normal - *scale * height_gradient(scene, surface, map, axes),
+        None => base.normal,
+    };
+    frame_towards(side * tilted.normalize_or(base.normal), base.tangent)
+}
+
+/// The frame around `normal` whose tangent is nearest to `tangent`.
+fn frame_towards(normal: Vec3, tangent: Vec3) -> Frame {
+    let across = tangent.reject_from_normalized(normal);
+    if across.length_squared() <= 1e-10 * tangent.length_squared() {
+        return Frame::from_normal(normal);
+    }
+    let tangent = across.normalize();
+    Frame { tangent, bitangent: normal.cross(tangent), normal }
+}
+
+/// How the position moves along the X and the Y axis of a map's image, or else of the first texture coordinates.
+/// Without usable coordinates, the axes are the triangle's first two edges.
+fn image_axes(scene: &RayScene, surface: &SurfacePoint, map: Option<TextureMap>) -> [Vec3; 2] {
+    let triangle = &scene.geometry.triangles[surface.triangle as usize];
+    let [a, b, c] = triangle.corners();
+    let mut edges = [b - a, c - a];
+    if triangle.instance() == NO_INSTANCE {
+        let placement = &scene.geometry.placements[surface.at.instance.0 as usize];
+        edges = edges.map(|edge| placement.world_from_object.transform_vector3(edge));
+    }
+    let mesh = surface.at.mesh(&scene.scene);
+    let [a, b, c] = surface.at.corners(mesh, mesh.uv_set(map.is_some_and(|map| map.second_uvs))).unwrap_or_default();
+    let steps = map.map_or(Mat2::IDENTITY, |map| map.image_from_uv.matrix2) * Mat2::from_cols(b - a, c - a);
+    let (first, second, area) = (steps.x_axis, steps.y_axis, steps.determinant());
+    if area.abs() <= 1e-6 * first.length() * second.length() + 1e-18 {
+        return edges;
+    }
+    [(edges[0] * second.y - edges[1] * first.y) / area, (edges[1] * first.x - edges[0] * second.x) / area]
+}
+
+/// The frame that a normal map is relative to. Its bitangent points up the image, so it may be left-handed.
+fn tangent_frame(scene: &RayScene, surface: &SurfacePoint, [along_x, along_y]: [Vec3; 2]) -> Frame {
+    let (mesh, normal) = (surface.at.mesh(&scene.scene), surface.shading_normal);
+    let (tangent, handedness) = match surface.at.interpolate(mesh, &mesh.tangents).filter(|tangent| tangent.w != 0.0) {
+        Some(authored) => {
+            let axes = scene.geometry.placements[surface.at.instance.0 as usize].world_from_object.matrix3;
+            (axes * authored.truncate(), authored.w * axes.determinant())
+        }
+        None => (along_x, -normal.cross(along_x).dot(along_y)),
+    };
+    let frame = frame_towards(normal, tangent);
+    Frame { bitangent: if handedness < 0.0 { -frame.bitangent } else { frame.bitangent }, ..frame }
+}
+
+/// The slope of a bump map within the shading plane, by central differences over one texel.
+///
+/// Mikkelsen 2010, "Bump Mapping Unparametrized Surfaces on the GPU", eq. 4.
+fn height_gradient(scene: &RayScene, surface: &SurfacePoint, map: &TextureMap, [along_x, along_y]: [Vec3; 2]) -> Vec3 {
+    let (texture, normal) = (&scene.scene.textures[map.texture], surface.shading_normal);
+    let (point, size) =
+        (image_point(&scene.scene, map, &surface.at), Vec2::from(texture.size().map(|side| side as f32)));
+    let rise = |step: Vec2| map.sample(texture, point + step / size).x - map.sample(texture, point - step / size).x;
+    let slope = Vec2::new(rise(0.5 * Vec2::X), rise(0.5 * Vec2::Y)) * size;
+    let area = normal.dot(along_x.cross(along_y));
+    if area == 0.0 { Vec3::ZERO } else { (slope.x * along_y.cross(normal) + slope.y * normal.cross(along_x)) / area }
+}

@@ -1,0 +1,23 @@
+use crate::{DenoiseQuality, Image, Render, Result};
+use ludus_io::images::View;
+use ludus_trace::first_hit::appearance;
+
+/// Intel Open Image Denoise 2, on the CPU.
+#[derive(Debug)]
+pub struct Denoiser(ludus_denoise::Denoiser);
+
+impl Denoiser {
+    /// Loads the library: the one that `LUDUS_OIDN` names, or else the active conda environment's, or the system's.
+    ///
+    /// Call this before opening a GPU. A driver may load an older C++ runtime than the library needs.
+    pub fn new() -> Result<Self> {
+        ludus_denoise::Denoiser::new().map(Self)
+    }
+
+    /// The render's image so far, filtered with the help of its albedo and normals. The render itself stays raw.
+    pub fn denoise(&self, render: &Render, quality: DenoiseQuality) -> Result<Image> {
+        let guides = appearance(&render.backend.prepared, &render.integral, render.progress().samples, true);
+        let (albedo, normal): (Vec<_>, Vec<_>) = guides.iter().map(|seen| (seen.albedo, seen.shading_normal)).unzip();
+        Ok(Image::new(self.0.denoise(&render.image()?.raster, &albedo, &normal, quality)?, None, View::Radiance))
+    }
+}
