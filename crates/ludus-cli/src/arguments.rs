@@ -106,7 +106,7 @@ pub struct Render {
     /// Replace the scene's environment with an image, with one radiance, or with none
     #[arg(long, value_name = "FILE|R,G,B|none", value_parser = environment)]
     pub environment: Option<EnvironmentChoice>,
-    /// Turn the environment about +Y, counter-clockwise when seen from above
+    /// Turn the environment further about +Y, counter-clockwise when seen from above
     #[arg(long, value_name = "DEGREES", value_parser = numbers::<1>, allow_negative_numbers = true)]
     pub environment_rotation: Option<[f32; 1]>,
     /// Brighten a PNG by this many stops

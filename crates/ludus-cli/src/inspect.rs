@@ -74,7 +74,7 @@ pub fn compare(arguments: &Compare) -> Result<Outcome> {
         ("MAPE", "mape", result.mape),
         ("FLIP", "flip", image.flip(&reference)?),
     ];
-    let text = table(&figures.map(|(label, _, value)| (label, (value as f32).to_string())));
+    let text = table(&figures.map(|(label, _, value)| (label, format!("{:?}", value as f32))));
     Ok(Outcome { name: "compare", json: figures.into_iter().map(|(_, key, value)| (key, value)).collect(), text })
 }
 

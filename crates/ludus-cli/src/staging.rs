@@ -108,7 +108,7 @@ pub fn review(
         return Some(stops);
     }
     let dark = values.iter().filter(|&&value| value < 0.01).count();
-    if flags.environment.is_none() && scene.environment().is_black() && dark * 10 > values.len() * 8 {
+    if flags.environment.is_none() && !was_unlit && scene.environment().is_black() && dark * 10 > values.len() * 8 {
         note(Note::new(
             "most of the picture is black, as the scene has only its own lights; --environment 1,1,1 adds more",
         ));

@@ -76,6 +76,17 @@ impl Gpu {
         self.check()
     }
 
+    /// Blocks until submitted work has reported back. Another thread that polls the device may have taken the report,
+    /// and not yet passed it on.
+    pub fn wait_until(&self, has_reported: impl Fn() -> bool) -> Result<()> {
+        self.wait()?;
+        while cfg!(not(target_family = "wasm")) && !has_reported() {
+            std::thread::yield_now();
+            self.wait()?;
+        }
+        Ok(())
+    }
+
     /// The most bytes in one storage binding.
     pub fn max_binding_bytes(&self) -> u64 {
         let limits = self.device.limits();

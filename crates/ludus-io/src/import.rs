@@ -3,7 +3,7 @@
 use crate::report::{Locate, Report};
 use crate::source::{Folder, read_named, unpack, unpacked_extension};
 use crate::{Note, Source, builtin};
-use ludus_scene::{Error, ErrorCode, Filter, Location, Mesh, MeshData, Result, Scene};
+use ludus_scene::{Error, ErrorCode, Filter, Location, Material, Mesh, MeshData, Result, Scene};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -52,6 +52,16 @@ pub(crate) fn import_bytes(source: &dyn Source, path: &Path, bytes: Vec<u8>) -> 
         )),
     };
     imported.map_err(|error| error.at(Location::file(path)))
+}
+
+/// Reports a material whose textures have no coordinates to follow on a mesh.
+pub(crate) fn report_missing_uvs(material: &Material, mesh: &MeshData, report: &mut Report, place: &impl Locate) {
+    if !mesh.triangles.is_empty() && material.maps().any(|map| mesh.uv_set(map.second_uvs).is_empty()) {
+        report.loss(
+            place,
+            format!("a texture of \"{}\" shows as one colour: its mesh has no coordinates for it", material.name),
+        );
+    }
 }
 
 /// Checks a mesh, and reports the triangles that renderers will skip.

@@ -11,6 +11,7 @@ use ludus_math::color::linear_from_srgb;
 use ludus_scene::{Error, Instance, Location, Material, MeshData, Paint, Result, SceneBuilder, Surface, TextureMap};
 use ply_rs_bw::parser::{ParseError, Parser, Reader};
 use ply_rs_bw::ply::{ElementDef, Encoding, Property, PropertyAccess, PropertyAccessResult};
+use std::ops::Range;
 use std::path::Path;
 
 /// The names of the vertex properties that we read, in the order of [`Vertex`].
@@ -54,21 +55,28 @@ impl PropertyAccess for Vertex {
     }
 }
 
-struct Face(Vec<u32>);
+/// A face may give each corner texture coordinates, and may have a colour, which is read as a vertex's is.
+struct Face {
+    corners: Vec<u32>,
+    uvs: Vec<f32>,
+    color: Vertex,
+}
 
 impl PropertyAccess for Face {
     fn new() -> Self {
-        Self(Vec::new())
+        Self { corners: Vec::new(), uvs: Vec::new(), color: Vertex::new() }
     }
 
     fn set_property(&mut self, name: &str, property: Property) -> PropertyAccessResult {
-        if !matches!(name, "vertex_indices" | "vertex_index") {
-            return PropertyAccessResult::Ignored;
+        match (name, property) {
+            ("vertex_indices" | "vertex_index", list) => match list.to_u32_list() {
+                Some(corners) => self.corners = corners,
+                None => return PropertyAccessResult::UnsupportedType,
+            },
+            ("texcoord", Property::ListFloat(uvs)) => self.uvs = uvs,
+            (_, other) => return self.color.set_property(name, other),
         }
-        property.to_u32_list().map_or(PropertyAccessResult::UnsupportedType, |corners| {
-            self.0 = corners;
-            PropertyAccessResult::Set
-        })
+        PropertyAccessResult::Set
     }
 }
 
@@ -85,7 +93,7 @@ pub fn import(folder: Folder, path: &Path, bytes: &[u8]) -> Result<Import> {
     let mut reflectance = Paint::from(Vec3::splat(if mesh.colors.is_empty() { 0.5 } else { 1.0 }));
     match texture_file.map(|name| (folder.read_texture(&name, ImageEncoding::Srgb), name)) {
         Some((_, name)) if mesh.uvs.is_empty() => {
-            report.loss(&place, format!("the texture \"{name}\" is dropped: the vertices have no texture coordinates"));
+            report.loss(&place, format!("the texture \"{name}\" is dropped: the mesh has no texture coordinates"));
         }
         Some((Ok(texture), _)) => reflectance = TextureMap::new(scene.add_texture(texture.into())).into(),
         Some((Err(error), _)) => {
@@ -127,15 +135,8 @@ pub fn read(path: &Path, bytes: &[u8]) -> Result<Ply> {
             set_vertices(&mut mesh, element, &vertices);
         } else {
             let faces = Parser::new().read_payload_for_element(&mut reader, element, &header).map_err(unreadable)?;
-            for Face(corners) in faces.iter().filter(|_| element.name == "face") {
-                if let [a, b, c] = corners[..] {
-                    mesh.triangles.push([a, b, c]);
-                    continue;
-                }
-                // An index out of range is refused below.
-                let position = |&index: &u32| mesh.positions.get(index as usize).copied().unwrap_or(Vec3::NAN);
-                let triangles = triangulate(&corners.iter().map(position).collect::<Vec<_>>());
-                mesh.triangles.extend(triangles.iter().map(|triangle| triangle.map(|place| corners[place])));
+            if element.name == "face" {
+                set_faces(&mut mesh, element, &faces).map_err(|error| error.at(Location::file(path)))?;
             }
         }
     }
@@ -145,10 +146,44 @@ pub fn read(path: &Path, bytes: &[u8]) -> Result<Ply> {
     Ok(Ply { mesh, texture_file })
 }
 
+fn has_properties(element: &ElementDef, places: Range<usize>) -> bool {
+    PROPERTIES[places].iter().all(|names| names.iter().any(|name| element.properties.contains_key(*name)))
+}
+
+fn set_faces(mesh: &mut MeshData, element: &ElementDef, faces: &[Face]) -> Result<()> {
+    let has_uvs = faces.iter().any(|face| !face.uvs.is_empty());
+    let has_colors = has_properties(element, FIRST_COLOR..PROPERTIES.len());
+    let (mut uvs, mut colors) = (Vec::new(), Vec::new());
+    for face in faces {
+        // An index out of range is refused by the check.
+        let position = |&index: &u32| mesh.positions.get(index as usize).copied().unwrap_or(Vec3::NAN);
+        for places in triangulate(&face.corners.iter().map(position).collect::<Vec<_>>()) {
+            mesh.triangles.push(places.map(|place| face.corners[place]));
+            if has_uvs {
+                uvs.extend(
+                    places.map(|place| face.uvs.get(2 * place..2 * place + 2).map_or(Vec2::ZERO, Vec2::from_slice)),
+                );
+            }
+            if has_colors {
+                colors.extend([Vec3::from_slice(&face.color.0[FIRST_COLOR..]).extend(1.0); 3]);
+            }
+        }
+    }
+    if has_uvs || has_colors {
+        mesh.check()?;
+        mesh.unshare_vertices();
+    }
+    if has_uvs {
+        mesh.uvs = uvs;
+    }
+    if has_colors && mesh.colors.is_empty() {
+        mesh.colors = colors;
+    }
+    Ok(())
+}
+
 fn set_vertices(mesh: &mut MeshData, element: &ElementDef, vertices: &[Vertex]) {
-    let has = |places: std::ops::Range<usize>| {
-        PROPERTIES[places].iter().all(|names| names.iter().any(|name| element.properties.contains_key(*name)))
-    };
+    let has = |places| has_properties(element, places);
     if has(0..3) {
         mesh.positions = vertices.iter().map(|vertex| Vec3::from_slice(&vertex.0)).collect();
     }

@@ -2,6 +2,7 @@
 
 use crate::images::{Encoding, decode_texture};
 use ludus_scene::{Error, ErrorCode, Location, Result, Texture};
+use percent_encoding::percent_decode_str;
 use std::collections::HashMap;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
@@ -75,9 +76,15 @@ impl<'a> Folder<'a> {
     }
 
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
-        self.source.read(&self.locate(name)).map_err(|error| {
+        // Tools that think in URIs escape names in any format.
+        let unescaped =
+            |error| self.source.read(&self.locate(&percent_decode_str(name).decode_utf8_lossy())).map_err(|_| error);
+        self.source.read(&self.locate(name)).or_else(unescaped).map_err(|error: io::Error| {
             let folder = if self.path.as_os_str().is_empty() { Path::new(".") } else { self.path };
-            let help = format!("paths are relative to the scene file, in \"{}\"", folder.display());
+            let mut help = format!("paths are relative to the scene file, in \"{}\"", folder.display());
+            if name.contains(char::REPLACEMENT_CHARACTER) {
+                help += "; save the file that names it as UTF-8";
+            }
             Error::new(ErrorCode::Io, format!("cannot read \"{name}\": {error}"), help)
         })
     }

@@ -33,7 +33,7 @@ impl GpuQueries {
         let mut answers: Vec<Answer> = Vec::with_capacity(rays.len());
         for batch in rays.chunks(batch_size) {
             let pending = self.submit(batch, wants_any);
-            self.gpu.wait()?;
+            self.gpu.wait_until(|| pending.is_ready())?;
             pending.read(|bytes| answers.extend_from_slice(bytemuck::cast_slice(bytes)))?;
         }
         if let Some(index) = answers.iter().position(|answer| answer.is_finished == 0) {

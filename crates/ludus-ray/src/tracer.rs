@@ -123,7 +123,7 @@ impl GpuTracer {
     /// Blocks for each pixel's mean and sample count.
     pub fn read(&self, component: Component) -> Result<(Vec<glam::Vec3>, Vec<u32>)> {
         let image = self.start_read(component);
-        self.gpu.wait()?;
+        self.gpu.wait_until(|| image.is_ready())?;
         image.read()
     }
 

@@ -71,6 +71,7 @@ fn refuse_losses(notes: &[Note]) -> Result<()> {
         0 => first.message.clone(),
         more => format!("{} (and {more} more)", first.message),
     };
+    let message = message.replace("; shown in purple", "");
     let help = "change the scene, or accept the loss by leaving out --strict; `ludus info` lists every loss";
     let error = Error::new(ErrorCode::Loss, message, help);
     Err(first.location.iter().cloned().fold(error, Error::at))

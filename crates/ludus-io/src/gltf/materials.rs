@@ -44,15 +44,19 @@ impl Importer<'_> {
         if !self.materials.contains_key(&key) {
             let default = json::Material::default();
             let source =
-                index.map_or(Ok(&default), |index| user.follow(&self.document.root.materials, index, "material"))?;
-            let place = self.document.at(format!("materials/{}", key.unwrap_or_default()));
-            let material =
-                self.convert_material(source, &place).and_then(|material| material.check().map(|()| material));
-            let material = material.unwrap_or_else(|error| {
+                index.map_or(Ok(&default), |index| user.follow(&self.document.root.materials, index, "material"));
+            let place = if source.is_ok() {
+                self.document.at(format!("materials/{}", key.unwrap_or_default()))
+            } else {
+                user.clone()
+            };
+            let name = source.as_ref().ok().and_then(|source| source.name.clone());
+            let name = name.unwrap_or(key.map_or("default".into(), |index| format!("material {index}")));
+            let material = source.and_then(|source| self.convert_material(source, &place));
+            let material = material.and_then(|material| material.check().map(|()| material)).unwrap_or_else(|error| {
                 self.report.broken(&place, &place.blame(error));
                 Material::diffuse(PURPLE)
             });
-            let name = source.name.clone().unwrap_or(key.map_or("default".into(), |index| format!("material {index}")));
             let (authored, needed) = (material.opacity, material.opacity.filter(|opacity| self.has_holes(opacity)));
             let id = self.scene.add_material(Material { name, opacity: needed, ..material })?;
             self.materials.insert(key, (id, authored));
@@ -79,7 +83,10 @@ impl Importer<'_> {
                 Some(Opacity { alpha, cutoff: Some(source.alpha_cutoff.unwrap_or_default().0) })
             }
             Checked::Valid(AlphaMode::Blend) => Some(Opacity { alpha, cutoff: None }),
-            _ => None,
+            Checked::Valid(AlphaMode::Opaque) => None,
+            Checked::Invalid => {
+                return Err(place.error("its alpha mode is not one of glTF's", "use OPAQUE, MASK or BLEND"));
+            }
         };
         if extensions.is_some_and(|all| all.contains_key("KHR_materials_unlit")) {
             return Ok(Material { opacity, ..Material::unlit(base_color) });

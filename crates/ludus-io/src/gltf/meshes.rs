@@ -2,7 +2,7 @@
 
 use super::Importer;
 use super::document::{EXPORT_AGAIN, Place};
-use crate::import::finish_mesh;
+use crate::import::{finish_mesh, report_missing_uvs};
 use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Vec2, Vec3, Vec4};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
@@ -31,6 +31,7 @@ impl Importer<'_> {
             let mut part = self.primitive(primitive, &place)?;
             let material = self.material(primitive.material, part.colors.iter().any(|color| color.w < 1.0), &place)?;
             materials.push(material);
+            report_missing_uvs(&self.scene.materials[material], &part, &mut self.report, &place);
             let normal_map = self.scene.materials[material].relief.map(|relief| relief.map());
             // Only a normal map needs tangents, and glTF ignores those of a mesh that has no normals.
             if normal_map.is_none() || part.normals.is_empty() {

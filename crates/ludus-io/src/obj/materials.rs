@@ -251,6 +251,7 @@ impl<'a> Entry<'a> {
                 name = split(rest).1;
             }
         }
+        let name = name.trim_matches('"');
         let key = (self.folder.locate(name), is_srgb);
         if !self.textures.contains_key(&key) {
             let texture = self.folder.read_texture(name, if is_srgb { Encoding::Srgb } else { Encoding::Linear });

@@ -4,7 +4,7 @@ mod geometry;
 mod materials;
 mod statements;
 
-use crate::import::finish_mesh;
+use crate::import::{finish_mesh, report_missing_uvs};
 use crate::report::{Locate, Report};
 use crate::source::Folder;
 use crate::{Import, Preferences};
@@ -61,6 +61,7 @@ pub fn import(folder: Folder, path: &Path, bytes: &[u8]) -> Result<Import> {
         for (part, slot) in parts.iter().zip(0..) {
             let material = libraries.material(part.material.as_deref(), &part.place, &mut scene, &mut report)?;
             let mut mesh = lists.mesh(&part.faces, &smooth);
+            report_missing_uvs(&scene.materials[material], &mesh, &mut report, &part.place);
             if scene.materials[material].relief.is_some() {
                 mesh.generate_tangents(false);
             }

@@ -10,7 +10,7 @@ mod merge;
 mod names;
 mod text;
 
-use crate::source::{read_named, unpacked_extension};
+use crate::source::{Folder, read_named, unpacked_extension};
 use crate::{FileSystem, Import, Note, Source, whole_file};
 use document::{Asset, World};
 use ludus_scene::{Error, ErrorCode, Location, Result};
@@ -36,7 +36,16 @@ pub fn update(scene_file: &Path, path: &Path, check: impl FnOnce(&[Note]) -> Res
     }
     let mut import = crate::import(&FileSystem, scene_file)?;
     let relative = relative_path(scene_file, path)?;
-    let asset = world.assets.iter().position(|asset| asset.path == relative).unwrap_or_else(|| {
+    let has_moved = |asset: &Asset| {
+        let old = Folder::of(&FileSystem, path).locate(&asset.path);
+        old.file_name() == scene_file.file_name() && !old.exists()
+    };
+    let known = world
+        .assets
+        .iter()
+        .position(|asset| asset.path == relative)
+        .or_else(|| world.assets.iter().position(has_moved));
+    let asset = known.unwrap_or_else(|| {
         let file_name = relative.rsplit(['/', ':']).next().unwrap_or_default();
         let stem = file_name.split('.').find(|part| !part.is_empty()).unwrap_or("asset");
         let id = names::Unique::among(world.assets.iter().map(|asset| asset.id.clone())).take(stem);
@@ -44,6 +53,9 @@ pub fn update(scene_file: &Path, path: &Path, check: impl FnOnce(&[Note]) -> Res
         world.assets.len() - 1
     });
     let id = world.assets[asset].id.clone();
+    if std::mem::replace(&mut world.assets[asset].path, relative.clone()) != relative {
+        import.notes.push(Note::new(format!("the asset \"{id}\" has moved, and is now at \"{relative}\"")));
+    }
     let (merged, notes) = merge::merge(&world, &id, &describe::describe(&id, &import));
     import.notes.extend(notes);
     check(&import.notes)?;

@@ -8,7 +8,7 @@ fn with_material(material: &str, colors: &str) -> Import {
     let json = JSON.replace(r#""materials": [{"#, &format!(r#""materials": [{material}, {{"#)).replace(
         r#"{"attributes": {"POSITION": 0}, "indices": 1"#,
         &format!(
-            r#"{{"attributes": {{"POSITION": 0, "NORMAL": 0, "TEXCOORD_1": 2, "COLOR_0": {colors}}}, "indices": 1"#
+            r#"{{"attributes": {{"POSITION": 0, "NORMAL": 0, "TEXCOORD_0": 2, "TEXCOORD_1": 2, "COLOR_0": {colors}}}, "indices": 1"#
         ),
     );
     let json = json.replace(

@@ -16,7 +16,7 @@ vn 0 0 2
 o Roof top
 usemtl Material #25
 s 1
-f 1 4 3 2
+f 1/1 4/1 3/1 2/1
 f -5 -4 \\
   -1 -2
 g wall
@@ -58,7 +58,7 @@ fn groups_become_instances_with_a_slot_for_each_material() {
     assert_eq!((roof.name.as_str(), scene.mesh_of(wall).slot_count()), ("Roof top", 2));
     let mesh = scene.mesh_of(roof).data();
     let ridge = mesh.positions.iter().position(|position| position.y == 1.0).unwrap();
-    assert!(mesh.positions.len() == 6 && mesh.normals[ridge].abs_diff_eq(Vec3::Y, 1e-6));
+    assert!(mesh.positions.len() == 8 && mesh.normals[ridge].abs_diff_eq(Vec3::Y, 1e-6));
     assert_eq!(
         (scene.mesh_of(wall).data().uvs[0], scene.mesh_of(wall).data().normals[0]),
         (Vec2::new(0.25, 0.75), Vec3::Z)

@@ -49,3 +49,16 @@ fn a_gzipped_pbrt_scene_reads_gzipped_meshes() {
     assert_eq!(load(&[("a.pbrt.gz", &scene), ("a.ply.gz", &gzip(&quad("ascii")))]).unwrap().scene.triangle_count(), 2);
     assert!(load(&[("a.pbrt.gz", &scene[..20])]).unwrap_err().message().contains("decompress"));
 }
+
+#[test]
+fn faces_may_carry_the_colours_and_the_texture_coordinates() {
+    let text = crate::pbrt::PLY
+        .replace(
+            "end_header",
+            "property list uchar float texcoord\nproperty uchar r\nproperty uchar g\nproperty uchar b\nend_header",
+        )
+        .replace("4 0 1 2 3", "4 0 1 2 3 8 0 0 1 0 1 1 0.5 0.75 0 255 0");
+    let scene = load(&[("a.ply", text.as_bytes())]).unwrap().scene;
+    let mesh = scene.meshes.values().next().unwrap().mesh.data();
+    assert_eq!((mesh.uvs[5].to_array(), mesh.colors[5].to_array()), ([0.5, 0.25], [0.0, 1.0, 0.0, 1.0]));
+}

@@ -133,3 +133,14 @@ fn a_world_that_cannot_be_read_is_not_overwritten() {
     let error = ludus_io::world::update("builtin:cornell-box".as_ref(), &project.path(), |_| Ok(())).unwrap_err();
     assert!(error.code() == ErrorCode::Malformed && project.text().ends_with("half an edit"));
 }
+
+#[test]
+fn an_asset_that_has_moved_is_found_again() {
+    let project = Project(TempDir::new().unwrap());
+    project.import(&[("a", 1)], 1);
+    let moved = project.0.path().join("new/s.pbrt");
+    fs::create_dir(project.0.path().join("new")).unwrap();
+    fs::rename(project.0.path().join("s.pbrt"), &moved).unwrap();
+    ludus_io::world::update(&moved, &project.path(), |_| Ok(())).unwrap();
+    assert_eq!(project.json()["assets"], json!([{"id": "s", "path": "new/s.pbrt"}]));
+}
