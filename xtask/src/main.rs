@@ -2,6 +2,7 @@
 
 mod bench;
 mod conda;
+mod ltc;
 mod process;
 mod vulkan;
 
@@ -9,9 +10,11 @@ use process::{Outcome, cargo, run};
 use std::process::ExitCode;
 
 const USAGE: &str = "\
-cargo xtask test [FILTER]      the quick tests, with the software adapter and the denoiser that they need
+cargo xtask test [FILTER]      the quick tests, with the software adapters, denoiser and fonts that they need
 cargo xtask full [FILTER]      the long tests: converged renders, large scenes and fuzzing
 cargo xtask lint               rustfmt, clippy, the documentation and the WebAssembly check
+cargo xtask ltc                fits the table that raster shades mesh lights with
+cargo xtask bench-raster       how raster scales with instances and lights
 cargo xtask bench [SCENE...] [-- RENDER FLAGS]
                                paths a second, set-up time and bytes a triangle";
 
@@ -21,7 +24,9 @@ fn main() -> ExitCode {
         Some(("test", filter)) => test(&[], filter),
         Some(("full", filter)) => test(&["--ignored"], filter),
         Some(("lint", [])) => lint(),
-        Some(("bench", rest)) => bench::run(rest),
+        Some(("ltc", [])) => ltc::run(),
+        Some(("bench-raster", [])) => run(&mut cargo("run --release -p ludus --example raster_bench")),
+Some(("bench", rest)) => bench::run(rest),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);
@@ -41,6 +46,10 @@ fn test(harness_flags: &[&str], filter: &[String]) -> Outcome {
     if std::env::var_os("LUDUS_OIDN").is_none() {
         usual.extend(conda::install("oidn", &["openimagedenoise=2"])?.map(|prefix| ("LUDUS_OIDN", prefix.into())));
     }
+    if std::env::var_os("LUDUS_FONTS").is_none() {
+        let fonts = conda::install("fonts", &["font-ttf-dejavu", "font-ttf-noto-cjk"])?;
+        usual.extend(fonts.map(|prefix| ("LUDUS_FONTS", prefix.join("fonts").into())));
+    }
     run(cargo("test --workspace --").args(harness_flags).args(filter).envs(usual.clone()))?;
     if filter.iter().all(|word| word.contains("native"))
         && let Some(other) = vulkan::provide_ray_queries(&usual)?
@@ -54,6 +63,7 @@ fn lint() -> Outcome {
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
     run(&mut cargo("clippy -p ludus --no-default-features -- -D warnings"))?;
-    run(cargo("doc -p ludus --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
+    run(&mut cargo("clippy -p ludus --no-default-features --features raster -- -D warnings"))?;
+run(cargo("doc -p ludus --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
     run(&mut cargo("check -p ludus --target wasm32-unknown-unknown"))
 }

@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+use crate::values::{environment, numbers, pixel, sample_range, seconds, size, stops};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
 use std::ops::Range;
@@ -7,7 +8,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 #[derive(Parser)]
-#[command(name = "ludus", version, about = "A path tracer for any GPU, or none")]
+#[command(name = "ludus", version, about = "A path tracer and a raster renderer, for any GPU or none")]
 #[command(after_help = "Try: ludus render builtin:cornell-box -o cornell.png")]
 pub struct Arguments {
     /// Print the result, or the error, as one JSON object
@@ -22,7 +23,21 @@ impl Arguments {
     pub fn read() -> Result<Self, clap::Error> {
         let arguments = Self::try_parse()?;
         let Command::Render(flags) = &arguments.command else { return Ok(arguments) };
-        let conflict = if matches!(flags.device, DeviceName::Cpu) && flags.adapter.is_some() {
+        let (raster, is_traced) = (&flags.raster, flags.renderer == RendererName::Path);
+        let conflict = if is_traced && *raster != RasterFlags::default() {
+            "this flag is for raster; add --renderer forward, clustered or deferred"
+        } else if raster.msaa && flags.renderer == RendererName::Deferred {
+            "the deferred path has no MSAA; use --renderer forward or clustered"
+        } else if !is_traced && flags.debug_pixel.is_some() {
+            "--debug-pixel prints paths, and raster has none; leave out --renderer, or use --debug-view"
+        } else if !is_traced
+            && flags
+                .aov
+                .iter()
+                .any(|name| matches!(name, AovName::Emission | AovName::Direct | AovName::Indirect | AovName::All))
+        {
+            "raster does not keep emitted, direct and indirect light apart; name other AOVs, or leave out --renderer"
+        } else if matches!(flags.device, DeviceName::Cpu) && flags.adapter.is_some() {
             "--device cpu uses no adapter; leave out --adapter, or --device"
         } else if flags.denoise && matches!(flags.aov[..], [only] if !matches!(only, AovName::Color | AovName::All)) {
             "--denoise filters the colour, which one --aov leaves out; add --aov color"
@@ -41,6 +56,8 @@ pub enum Command {
     Info(SceneFile),
     /// Make an editable World from a scene, or import the scene again and keep the edits
     Import(Import),
+    /// Trace the light that bounces ahead of time, for the raster renderers to show
+    Bake(Bake),
     /// List the GPUs, best first
     Adapters,
     /// Measure an image against a reference
@@ -88,7 +105,10 @@ pub struct Render {
     /// The sequence of random numbers
     #[arg(long, default_value = "sobol")]
     pub sampler: SamplerName,
-    /// Where to render: auto takes a hardware GPU, or else the CPU; gpu takes any adapter
+    /// The path tracer, or one of the three raster paths, for which each sample is one frame
+    #[arg(long, default_value = "path")]
+    pub renderer: RendererName,
+    /// Where to render: auto takes a hardware GPU, or else the CPU; gpu takes any adapter. Raster on the CPU takes a software adapter
     #[arg(long, default_value = "auto")]
     pub device: DeviceName,
     /// Render on the adapter whose name contains this text
@@ -103,12 +123,8 @@ pub struct Render {
     /// Move the camera to an eye point, and turn it to a target
     #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", value_parser = numbers::<6>, allow_hyphen_values = true)]
     pub look_at: Option<[f32; 6]>,
-    /// Replace the scene's environment with an image, with one radiance, or with none
-    #[arg(long, value_name = "FILE|R,G,B|none", value_parser = environment)]
-    pub environment: Option<EnvironmentChoice>,
-    /// Turn the environment further about +Y, counter-clockwise when seen from above
-    #[arg(long, value_name = "DEGREES", value_parser = numbers::<1>, allow_negative_numbers = true)]
-    pub environment_rotation: Option<[f32; 1]>,
+    #[command(flatten)]
+    pub lighting: Lighting,
     /// Brighten a PNG by this many stops
     #[arg(long, value_name = "STOPS", value_parser = stops, allow_negative_numbers = true)]
     pub exposure: Option<f32>,
@@ -124,6 +140,87 @@ pub struct Render {
     /// Print a pixel's paths, step by step: the first 4, or those of --spp or --samples
     #[arg(long, value_name = "X,Y", value_parser = pixel)]
     pub debug_pixel: Option<[u32; 2]>,
+    #[command(flatten)]
+    pub raster: RasterFlags,
+}
+
+#[derive(Args)]
+pub struct Lighting {
+    /// Replace the scene's environment with an image, with one radiance, or with none
+    #[arg(long, value_name = "FILE|R,G,B|none", value_parser = environment)]
+    pub environment: Option<EnvironmentChoice>,
+    /// Turn the environment further about +Y, counter-clockwise when seen from above
+    #[arg(long, value_name = "DEGREES", value_parser = numbers::<1>, allow_negative_numbers = true)]
+    pub environment_rotation: Option<[f32; 1]>,
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Raster")]
+pub struct RasterFlags {
+    /// Read baked light from this file, in place of the .lubake beside the scene
+    #[arg(long, value_name = "FILE|none")]
+    pub bake: Option<PathBuf>,
+    /// Show one quantity in place of the light
+    #[arg(long, value_name = "NAME")]
+    pub debug_view: Option<DebugViewName>,
+    /// Take four samples of each pixel's coverage in every frame
+    #[arg(long)]
+    pub msaa: bool,
+    /// Draw depth before shading
+    #[arg(long)]
+    pub depth_prepass: bool,
+    /// Cast no shadows
+    #[arg(long)]
+    pub no_shadows: bool,
+    /// Turn every optimisation off, to check them
+    #[arg(long)]
+    pub reference: bool,
+}
+
+#[derive(Args)]
+pub struct Bake {
+    #[command(flatten)]
+    pub file: SceneFile,
+    /// The file to write. By default it is NAME.lubake beside the scene, where a raster render finds it
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    /// About how many paths to trace for each stored value
+    #[arg(long, value_name = "N", default_value = "256", value_parser = value_parser!(u32).range(1..=65536))]
+    pub spp: u32,
+    /// The most scattering events on a path. By default, the scene's own
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1024))]
+    pub depth: Option<u32>,
+    /// The distance between stored values. By default, a 96th of the scene's diagonal
+    #[arg(long, value_name = "METERS")]
+    pub spacing: Option<f32>,
+    /// Bakes with different seeds are independent
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub seed: u64,
+    /// How many threads to use. Any number gives the same file
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
+    pub threads: Option<u16>,
+    #[command(flatten)]
+    pub lighting: Lighting,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum RendererName {
+    Path,
+    Forward,
+    Clustered,
+    Deferred,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum DebugViewName {
+    Albedo,
+    Normal,
+    Depth,
+    Roughness,
+    Metallic,
+    Uv,
+    LightCount,
+    Wireframe,
 }
 
 #[derive(Args)]
@@ -204,50 +301,4 @@ pub enum AovName {
 pub enum EnvironmentChoice {
     Even([f32; 3]),
     Image(PathBuf),
-}
-
-fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
-    match text.split_once(',').map(|(x, y)| (x.trim().parse(), y.trim().parse())) {
-        Some((Ok(x), Ok(y))) => Ok([x, y]),
-        _ => Err("give a column and a row, counted from 0 at the top left, such as 320,240"),
-    }
-}
-
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    match text.split_once(['x', 'X']).map(|(width, height)| (width.trim().parse(), height.trim().parse())) {
-        Some((Ok(width @ 1..), Ok(height @ 1..))) => Ok([width, height]),
-        _ => Err("give a width and a height above zero, such as 1280x720"),
-    }
-}
-
-fn sample_range(text: &str) -> Result<Range<u32>, &'static str> {
-    match text.split_once("..").map(|(start, end)| (start.parse(), end.parse())) {
-        Some((Ok(start), Ok(end))) if start < end => Ok(start..end),
-        _ => Err("give a first sample and a larger end, such as 64..128"),
-    }
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above zero, such as 30")
-}
-
-fn stops(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|stops: &f32| stops.abs() <= 100.0).ok_or("give a number from -100 to 100")
-}
-
-fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
-    let parsed: Option<Vec<f32>> =
-        text.split(',').map(|part| part.trim().parse().ok().filter(|x: &f32| x.is_finite())).collect();
-    parsed.and_then(|numbers| numbers.try_into().ok()).ok_or(format!("give {N} finite numbers, with commas between"))
-}
-
-fn environment(text: &str) -> Result<EnvironmentChoice, String> {
-    match text {
-        "none" => Ok(EnvironmentChoice::Even([0.0; 3])),
-        _ if text.split(',').all(|part| part.trim().parse::<f32>().is_ok()) => {
-            numbers(text).map(EnvironmentChoice::Even)
-        }
-        _ => Ok(EnvironmentChoice::Image(text.into())),
-    }
 }

@@ -1,6 +1,7 @@
 //! The `ludus` command. It reads arguments and prints; the `ludus` library does the rest.
 
 mod arguments;
+mod bake;
 mod debug_pixel;
 mod images;
 mod import;
@@ -8,6 +9,7 @@ mod inspect;
 mod output;
 mod render;
 mod staging;
+mod values;
 
 use arguments::{Arguments, Command};
 use std::process::ExitCode;
@@ -21,6 +23,7 @@ fn main() -> ExitCode {
         Command::Render(render) => render::run(render),
         Command::Info(scene) => inspect::info(scene),
         Command::Import(import) => import::run(import),
+        Command::Bake(bake) => bake::run(bake),
         Command::Adapters => Ok(inspect::adapters()),
         Command::Compare(compare) => inspect::compare(compare),
     };

@@ -1,11 +1,11 @@
 //! `ludus render`.
 
-use crate::arguments::{self, DeviceName};
+use crate::arguments::{self, DeviceName, RendererName};
 use crate::images::Outputs;
 use crate::output::{Outcome, notes_json, tell};
-use crate::{debug_pixel, staging};
+use crate::{bake, debug_pixel, staging};
 use indicatif::{ProgressBar, ProgressStyle};
-use ludus::{Device, Note, Render, Renderer, Result};
+use ludus::{Device, Error, ErrorCode, Note, Render, Renderer, Result};
 use serde_json::json;
 use std::time::{Duration, Instant};
 
@@ -15,9 +15,12 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     let outputs = flags.output.as_ref().map(|path| Outputs::plan(path, flags)).transpose()?;
     let start = Instant::now();
     let mut import = staging::load(&flags.file)?;
-    let was_unlit = staging::light(&mut import, flags)?;
+    let was_unlit = staging::light(&mut import, &flags.lighting)?;
+    if flags.renderer != RendererName::Path {
+        bake::attach(&mut import, flags)?;
+    }
     let load_time = start.elapsed();
-    let renderer = Renderer::new(device(flags))?;
+    let renderer = open(flags)?;
     let adapter = renderer.adapter();
     staging::apply_flags(&mut import, flags, adapter.as_ref().is_some_and(|adapter| adapter.is_hardware))?;
     let (scene, settings, mut notes) = (import.scene, import.settings, import.notes);
@@ -29,11 +32,18 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
 
     let device_name =
         adapter.as_ref().map_or("cpu".into(), |adapter| format!("gpu: {} ({})", adapter.name, adapter.backend));
-    let reason =
-        if adapter.is_none() && matches!(flags.device, DeviceName::Auto) { ": there is no hardware GPU" } else { "" };
+    let reason = if !adapter.as_ref().is_some_and(|adapter| adapter.is_hardware)
+        && flags.adapter.is_none()
+        && matches!(flags.device, DeviceName::Auto)
+    {
+        ": there is no hardware GPU"
+    } else {
+        ""
+    };
     tell(format_args!("rendering {}x{} on the {device_name}{reason}", settings.width, settings.height));
     let mut render = renderer.start(&scene, &settings)?;
-    render.notes().into_iter().for_each(&mut note);
+    let first_notes = render.notes();
+    first_notes.iter().cloned().for_each(&mut note);
     let (log, log_json) =
         flags.debug_pixel.map(|pixel| debug_pixel::describe(&render, pixel, flags)).transpose()?.unzip();
 
@@ -45,7 +55,8 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
             advance_to_end(&mut render, flags.seconds)?;
             let image = render.image()?;
             render_time = start.elapsed().as_secs_f64();
-            if outputs.are_tone_mapped() && exposure.is_none() {
+            render.notes().into_iter().filter(|it| !first_notes.contains(it)).for_each(&mut note);
+            if outputs.are_tone_mapped() && exposure.is_none() && flags.raster.debug_view.is_none() {
                 exposure = staging::review(&image, &scene, flags, was_unlit, &mut note);
             }
         }
@@ -70,6 +81,21 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
         "gpu_bytes": { "geometry": statistics.gpu_geometry_bytes, "textures": statistics.gpu_texture_bytes },
         "files": Vec::from_iter(outputs.iter().flat_map(|outputs| &outputs.paths).map(|path| path.display().to_string())),
     });
+    if let Some((stage, frame)) = render.raster_report() {
+        json["raster"] = json!({
+            "visible": frame.visible,
+            "culled": frame.culled,
+            "draws": frame.draws,
+            "triangles": frame.triangles,
+            "shadow_faces": frame.shadow_faces,
+            "lights": stage.lights,
+            "unshadowed_lights": stage.unshadowed_lights,
+            "emitter_polygons": stage.emitter_polygons,
+            "emitter_groups": stage.emitter_groups,
+            "baked_instances": stage.baked_instances,
+            "bake_fallbacks": stage.bake_fallbacks,
+        });
+    }
     if let Some(log) = log_json {
         json["debug_pixel"] = log;
     }
@@ -82,18 +108,29 @@ fn summary(outputs: &Outputs, render: &Render, seconds: f64) -> String {
     let speed = progress.paths as f64 / seconds / 1e6;
     match progress.samples {
         0 => format!("wrote {files}"),
+        1 if render.raster_report().is_some() => format!("wrote {files}: 1 frame in {seconds:.2} s"),
+        count if render.raster_report().is_some() => format!("wrote {files}: {count} frames in {seconds:.2} s"),
         1 => format!("wrote {files}: 1 sample a pixel in {seconds:.2} s, {speed:.2} million paths a second"),
         count => format!("wrote {files}: {count} samples a pixel in {seconds:.2} s, {speed:.2} million paths a second"),
     }
 }
 
-fn device(flags: &arguments::Render) -> Device {
-    match (flags.device, &flags.adapter) {
+fn open(flags: &arguments::Render) -> Result<Renderer> {
+    let is_traced = flags.renderer == RendererName::Path;
+    let renderer = Renderer::new(match (flags.device, &flags.adapter) {
         (_, Some(name)) => Device::Named(name.clone()),
-        (DeviceName::Auto, None) => Device::Auto,
-        (DeviceName::Gpu, None) => Device::Gpu,
-        (DeviceName::Cpu, None) => Device::Cpu,
-    }
+        (DeviceName::Auto, None) if is_traced => Device::Auto,
+        (DeviceName::Cpu, None) if is_traced => Device::Cpu,
+        (DeviceName::Cpu, None) => Device::Software,
+        (DeviceName::Auto | DeviceName::Gpu, None) => Device::Gpu,
+    });
+    renderer.map_err(|error| match error.code() {
+        ErrorCode::NoAdapter if !is_traced => {
+            let help = "raster needs one that `ludus adapters` lists: install your GPU's driver, or a software one such as Debian's mesa-vulkan-drivers, or use --renderer path";
+            Error::new(error.code(), error.message(), help)
+        }
+        _ => error,
+    })
 }
 
 /// Renders under a progress bar until the last sample, or until the time is up.

@@ -1,7 +1,13 @@
 //! From a scene file and the flags to what is rendered. Whatever is assumed on the user's behalf gets a note.
 
-use crate::arguments::{EnvironmentChoice, FilterName, Render, SamplerName, SceneFile, TraversalName};
+use crate::arguments::{
+    DebugViewName, EnvironmentChoice, FilterName, Lighting, Render, RendererName, SamplerName, SceneFile, TraversalName,
+};
 use ludus::{Camera, Environment, Error, ErrorCode, Filter, Image, Import, Note, Result, Sampler, Scene, Traversal};
+use ludus::{DebugView, RasterSettings, Shading};
+
+/// Enough to smooth edges, which is all that more frames do.
+const RASTER_FRAMES: u32 = 16;
 
 pub fn load(file: &SceneFile) -> Result<Import> {
     let import = ludus::load(&file.scene)?;
@@ -15,6 +21,10 @@ pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) -> Re
         settings.samples = 2048;
     } else if !import.has_settings {
         (settings.width, settings.height, settings.samples) = (settings.width * 2 / 3, settings.height * 2 / 3, 256);
+    }
+    settings.raster = raster_settings(flags);
+    if settings.raster.is_some() {
+        settings.samples = settings.samples.min(RASTER_FRAMES);
     }
     [settings.width, settings.height] = flags.size.unwrap_or([settings.width, settings.height]);
     settings.depth = flags.depth.unwrap_or(settings.depth);
@@ -40,6 +50,29 @@ pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) -> Re
     };
     import.settings.camera = Some(choose_camera(import, flags)?);
     Ok(())
+}
+
+fn raster_settings(Render { renderer, raster: flags, .. }: &Render) -> Option<RasterSettings> {
+    let mut settings = RasterSettings::default();
+    settings.shading = match renderer {
+        RendererName::Path => return None,
+        RendererName::Forward => Shading::Forward,
+        RendererName::Clustered => Shading::Clustered,
+        RendererName::Deferred => Shading::Deferred,
+    };
+    settings.debug_view = flags.debug_view.map(|name| match name {
+        DebugViewName::Albedo => DebugView::Albedo,
+        DebugViewName::Normal => DebugView::Normal,
+        DebugViewName::Depth => DebugView::Depth,
+        DebugViewName::Roughness => DebugView::Roughness,
+        DebugViewName::Metallic => DebugView::Metallic,
+        DebugViewName::Uv => DebugView::Uv,
+        DebugViewName::LightCount => DebugView::LightCount,
+        DebugViewName::Wireframe => DebugView::Wireframe,
+    });
+    (settings.msaa, settings.depth_prepass) = (flags.msaa, flags.depth_prepass);
+    (settings.shadows, settings.reference) = (!flags.no_shadows, flags.reference);
+    Some(settings)
 }
 
 fn choose_camera(import: &mut Import, flags: &Render) -> Result<Camera> {
@@ -70,7 +103,7 @@ fn named_camera(scene: &Scene, name: &str) -> Result<Camera> {
 }
 
 /// Applies `--environment`, or lights a scene that has no light. Returns whether it had to.
-pub fn light(import: &mut Import, flags: &Render) -> Result<bool> {
+pub fn light(import: &mut Import, flags: &Lighting) -> Result<bool> {
     let is_unlit = flags.environment.is_none() && import.scene.info().lights == 0;
     if is_unlit {
         import.notes.push(Note::new(
@@ -108,7 +141,11 @@ pub fn review(
         return Some(stops);
     }
     let dark = values.iter().filter(|&&value| value < 0.01).count();
-    if flags.environment.is_none() && !was_unlit && scene.environment().is_black() && dark * 10 > values.len() * 8 {
+    if flags.lighting.environment.is_none()
+        && !was_unlit
+        && scene.environment().is_black()
+        && dark * 10 > values.len() * 8
+    {
         note(Note::new(
             "most of the picture is black, as the scene has only its own lights; --environment 1,1,1 adds more",
         ));

@@ -193,3 +193,24 @@ fn an_output_that_is_a_link_is_written_through() {
         folder.path().join("link.pfm").is_symlink() && ludus::Image::open(folder.path().join("target.pfm")).is_ok()
     );
 }
+
+#[test]
+fn raster_finds_a_worlds_bake_and_counts_a_stale_one() {
+    let folder = folder_with(&[]);
+    assert_eq!(ludus(&folder, "import builtin:cornell-box -o room.world.json").code, 0);
+    let render = |flags: &str| {
+        let run = ludus(&folder, &format!("render room.world.json --size 24x16 --spp 2 --renderer {flags}"));
+        assert_eq!(run.code, 0, "{}", run.stderr);
+        [0, 1].map(|k| run.json["render"]["raster"][["baked_instances", "bake_fallbacks"][k]].as_u64().unwrap())
+    };
+    assert_eq!(render("deferred -o direct.pfm"), [0, 0]);
+    assert_eq!(ludus(&folder, "bake room.world.json --spp 8 --spacing 0.3").json["bake"]["file"], "room.lubake");
+    assert_eq!((render("deferred -o baked.pfm"), render("forward --bake none --device cpu -o plain.pfm")), ([3, 0], [0, 0]));
+    assert_eq!(render("clustered --environment 1,1,1 -o stale.png"), [0, 3]);
+    let ratio = |image: &str| ludus(&folder, &format!("compare {image} direct.pfm")).json["compare"]["mean_ratio"].as_f64().unwrap();
+    assert!(ratio("baked.pfm") > 1.1 && (ratio("plain.pfm") - 1.0).abs() < 0.01);
+    for misuse in ["--msaa", "--renderer deferred --msaa", "--renderer forward --aov direct"] {
+        assert_eq!(ludus(&folder, &format!("{SMALL} {misuse} -o out.png")).code, 2);
+    }
+    assert_eq!(ludus(&folder, "bake builtin:cornell-box").json["error"]["code"], "InvalidSettings");
+}

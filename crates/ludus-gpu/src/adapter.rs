@@ -7,6 +7,7 @@ use wgpu::{Adapter, AdapterInfo, Backend, DeviceType};
 #[derive(Clone, Copy, Debug)]
 pub enum AdapterChoice<'a> {
     Hardware,
+    Software,
     /// The best there is, even in software.
     Any,
     /// The best whose name and backend contain this text, in any case.
@@ -39,13 +40,15 @@ impl AdapterChoice<'_> {
         let adapters = adapters().await;
         let fits = |adapter: &&Adapter| match self {
             Self::Hardware => is_hardware(&adapter.get_info()),
+            Self::Software => !is_hardware(&adapter.get_info()),
             Self::Any => true,
             Self::Named(name) => label(&adapter.get_info()).to_lowercase().contains(&name.to_lowercase()),
         };
         adapters.iter().find(fits).cloned().ok_or_else(|| {
             let message = match self {
                 Self::Hardware => "there is no hardware GPU".into(),
-                Self::Any => "there is no graphics adapter".into(),
+                Self::Software => "there is no software adapter".into(),
+Self::Any => "there is no graphics adapter".into(),
                 Self::Named(name) => format!("no adapter is named \"{name}\""),
             };
             let labels: Vec<String> = adapters.iter().map(|adapter| label(&adapter.get_info())).collect();

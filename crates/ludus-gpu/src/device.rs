@@ -29,7 +29,7 @@ impl Gpu {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("ludus"),
             required_limits,
-            required_features: adapter.features() & RAY_QUERIES,
+            required_features: adapter.features() & (RAY_QUERIES | wgpu::Features::TIMESTAMP_QUERY),
             // SAFETY: this accepts that wgpu's ray queries may have faults. Only the native traversal calls them, and
             // only when it is asked for.
             #[allow(unsafe_code)]
@@ -57,6 +57,11 @@ impl Gpu {
             })
         }));
         Ok(Self { device, queue, info: adapter.get_info(), failure })
+    }
+
+    /// A host's own device. Its failures go to the host's handlers, as they did before.
+    pub fn borrowed(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self { device: device.clone(), queue: queue.clone(), info: device.adapter_info(), failure: Arc::default() }
     }
 
     /// Reports the first failure since the last check.

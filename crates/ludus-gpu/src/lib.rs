@@ -8,7 +8,7 @@ mod device;
 mod readback;
 
 pub use adapter::{AdapterChoice, adapters, is_hardware};
-pub use binding::buffer_type;
+pub use binding::{buffer_type, texture_type};
 pub use device::{Gpu, RAY_QUERIES};
 pub use readback::Readback;
 pub use wgpu;

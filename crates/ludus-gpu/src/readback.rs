@@ -15,8 +15,20 @@ pub struct Readback {
 impl Readback {
     /// Copies `source` after the encoder's earlier commands. It begins when the encoder is submitted.
     pub fn start(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer) -> Self {
-        let staging = gpu.buffer("readback", source.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, source.size());
+        Self::filled_by(gpu, encoder, source.size(), |encoder, staging| {
+            encoder.copy_buffer_to_buffer(source, 0, staging, 0, source.size())
+        })
+    }
+
+    /// Reads whatever `copy` puts into a new buffer.
+    pub fn filled_by(
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        size: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Self {
+        let staging = gpu.buffer("readback", size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        copy(encoder, &staging);
         let mapped = Arc::new(OnceLock::new());
         let signal = mapped.clone();
         encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| {

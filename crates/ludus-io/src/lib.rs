@@ -15,6 +15,7 @@ mod gltf;
 pub mod images;
 mod import;
 mod json;
+pub mod lubake;
 pub mod metrics;
 #[cfg(feature = "obj")]
 mod obj;

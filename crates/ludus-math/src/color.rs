@@ -1,4 +1,5 @@
 //! Colour. Every RGB triple in Ludus is linear, with Rec. 709 primaries and a D65 white, unless it says sRGB.
+//! Twin of `color.wgsl`.
 
 use glam::{Mat3, Vec3};
 
@@ -7,7 +8,6 @@ pub fn luminance(rgb: Vec3) -> f32 {
     rgb.dot(Vec3::new(0.2126, 0.7152, 0.0722))
 }
 
-/// Twin of `linear_from_srgb` in `texture.wgsl`.
 pub fn linear_from_srgb(encoded: f32) -> f32 {
     if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }

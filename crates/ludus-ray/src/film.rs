@@ -32,7 +32,7 @@ pub fn allocate(gpu: &Gpu, integral: &Integral) -> Result<Vec<Page>> {
         let count = page_rows.min(integral.height - first);
         Page {
             rows: [first, first + count],
-            sums: gpu.buffer("film", u64::from(count) * row_bytes, BufferUsages::STORAGE),
+            sums: gpu.buffer("film", u64::from(count) * row_bytes, BufferUsages::STORAGE | BufferUsages::COPY_DST),
         }
     };
     Ok((0..integral.height).step_by(page_rows as usize).map(page).collect())

@@ -10,6 +10,7 @@ use wgpu::BufferBindingType::{Storage, Uniform};
 
 const RENDER: Source = Source { file: "render.wgsl", text: include_str!("../wgsl/render.wgsl") };
 const RESOLVE: Source = Source { file: "resolve.wgsl", text: include_str!("../wgsl/resolve.wgsl") };
+const SHOW: Source = Source { file: "show.wgsl", text: include_str!("../wgsl/show.wgsl") };
 pub(crate) const QUERY: Source = Source { file: "query.wgsl", text: include_str!("../wgsl/query.wgsl") };
 
 /// The modules that a scene generates. Scenes whose modules are equal share their kernels.
@@ -39,6 +40,7 @@ impl SceneSource {
 pub struct Kernel {
     pub(crate) render: wgpu::ComputePipeline,
     pub(crate) resolve: wgpu::ComputePipeline,
+    pub(crate) show: wgpu::ComputePipeline,
     source: SceneSource,
     sampler: Sampler,
 }
@@ -51,8 +53,12 @@ impl Kernel {
         let module = scene.source.compose(RENDER, sampler, false)?;
         let render = gpu.compute_pipeline("render", module, &scene.layouts(&render_layout));
         let resolve = gpu.compute_pipeline("resolve", compose(RESOLVE, &[])?, &[&resolve_layout]);
+        let (access, view_dimension) = (wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureViewDimension::D2);
+        let picture = wgpu::BindingType::StorageTexture { access, format: crate::picture::FORMAT, view_dimension };
+        let show_layout = gpu.bind_group_layout(&[buffer_type(Uniform), buffer_type(read), picture]);
+        let show = gpu.compute_pipeline("show", compose(SHOW, &[])?, &[&show_layout]);
         gpu.check()?;
-        Ok(Self { render, resolve, source: scene.source.clone(), sampler })
+        Ok(Self { render, resolve, show, source: scene.source.clone(), sampler })
     }
 
     /// Whether this kernel serves another scene too.
@@ -64,16 +70,10 @@ impl Kernel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::layout::Record;
     use crate::packing::Packed;
     use crate::{features::features, records, storage::Paging};
+    use ludus_shader::layout::assert_twins;
     use ludus_shader::struct_layout;
-
-    fn assert_twins<R: Record>(module: &naga::Module) {
-        let (fields, size) = struct_layout(module, R::NAME).unwrap();
-        let host: Vec<_> = R::FIELDS.iter().map(|field| (field.name.to_owned(), field.offset as u32)).collect();
-        assert_eq!((host, size_of::<R>()), (fields, size.next_multiple_of(16) as usize), "{}", R::NAME);
-    }
 
     #[test]
     fn kernels_validate_without_a_gpu_and_host_structs_match_their_twins() {

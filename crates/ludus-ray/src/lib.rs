@@ -8,10 +8,11 @@
 mod features;
 mod film;
 mod kernel;
-mod layout;
+
 mod materials;
 mod native;
 mod packing;
+mod picture;
 mod queries;
 mod records;
 mod scene;
@@ -21,6 +22,7 @@ mod tracer;
 
 pub use film::PendingImage;
 pub use kernel::Kernel;
+pub use picture::Picture;
 pub use queries::GpuQueries;
 pub use scene::{GpuScene, Memory};
 pub use tracer::GpuTracer;

@@ -1,6 +1,5 @@
 //! Flattens a scene's tables into rows and words.
 
-use crate::layout::{Record, loader};
 use crate::records::{self, LightKind, NONE};
 use crate::texel_pool::TexelPools;
 use bytemuck::Pod;
@@ -8,6 +7,7 @@ use glam::{Affine3A, Mat4, Vec3};
 use ludus_math::distribution::Distribution;
 use ludus_math::sphere_map::SphereMap;
 use ludus_scene::{ConeFalloff, Emitter, Model, Texture, TextureFilter, TextureId, TextureMap};
+use ludus_shader::layout::{Record, loader};
 use ludus_trace::RayScene;
 use ludus_trace::catalog::Source;
 
@@ -150,7 +150,7 @@ impl<'a> Packed<'a> {
         let RayScene { scene, geometry, .. } = self.scene;
         let slots = self.array(&geometry.slot_materials.iter().map(|material| material.0).collect::<Vec<_>>());
         let meshes: Vec<_> = scene.meshes.values().map(|model| self.vertex_data(model)).collect();
-        let records = scene.instances.rows().iter().zip(&geometry.placements).map(|(instance, placement)| {
+        let records = scene.instances.rows().zip(&geometry.placements).map(|(instance, placement)| {
             let [first_index, first_normal, first_uv, first_second_uv, first_color, first_tangent] =
                 instance.as_ref().map_or([NONE; 6], |instance| meshes[instance.mesh.0 as usize]);
             records::Placement {

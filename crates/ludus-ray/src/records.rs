@@ -1,6 +1,6 @@
 //! The host side of every struct that a kernel reads. The WGSL twins document the fields.
 
-use crate::layout::records;
+use ludus_shader::records;
 
 pub const NONE: u32 = u32::MAX;
 

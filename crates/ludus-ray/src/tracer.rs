@@ -36,6 +36,7 @@ pub struct GpuTracer {
     pub kernel: Kernel,
     integral: Integral,
     pages: Vec<BoundPage>,
+    camera: wgpu::Buffer,
     status: wgpu::Buffer,
     schedule: Schedule,
     running: Option<Running>,
@@ -61,11 +62,45 @@ impl GpuTracer {
             _ => 1 << 13,
         };
         let schedule = Schedule::new(integral.width, integral.height, first_batch_paths, MAX_PASS_SAMPLES);
-        Ok(Self { gpu: gpu.clone(), scene, kernel, integral: integral.clone(), pages, status, schedule, running: None })
+        Ok(Self {
+            gpu: gpu.clone(),
+            scene,
+            kernel,
+            integral: integral.clone(),
+            pages,
+            camera,
+            status,
+            schedule,
+            running: None,
+        })
     }
 
     pub fn schedule(&self) -> &Schedule {
         &self.schedule
+    }
+
+    pub fn integral(&self) -> &Integral {
+        &self.integral
+    }
+
+    pub(crate) fn pages(&self) -> impl Iterator<Item = &Page> {
+        self.pages.iter().map(|bound| &bound.page)
+    }
+
+    /// See [`Schedule::set_batch_paths`].
+    pub fn set_batch_paths(&mut self, paths: u32) {
+        self.schedule.set_batch_paths(paths);
+    }
+
+    /// Starts over with a checked integral of the same size, sampler and traversal, in the same memory.
+    pub fn restart(&mut self, integral: &Integral) {
+        let camera = CameraRays::from(ludus_trace::camera::CameraRays::new(integral));
+        self.gpu.queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&camera));
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.pages().for_each(|page| encoder.clear_buffer(&page.sums, 0, None));
+        self.gpu.queue.submit([encoder.finish()]);
+        self.schedule.restart();
+        (self.integral, self.running) = (integral.clone(), None);
     }
 
     pub fn is_running(&self) -> bool {
@@ -117,7 +152,7 @@ impl GpuTracer {
 
     /// Starts reading the film, as it will be after the work that has been submitted.
     pub fn start_read(&self, component: Component) -> PendingImage {
-        PendingImage::start(&self.gpu, &self.kernel, self.pages.iter().map(|bound| &bound.page), component)
+        PendingImage::start(&self.gpu, &self.kernel, self.pages(), component)
     }
 
     /// Blocks for each pixel's mean and sample count.

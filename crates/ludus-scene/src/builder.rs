@@ -1,9 +1,11 @@
 //! Making and editing snapshots. Each step is checked as it is taken, and a refused step changes nothing.
 
+use crate::bake::Bake;
+use crate::check::check_range;
 use crate::scene::Contents;
 use crate::{
-    Camera, CameraId, Environment, Error, Instance, InstanceId, Light, LightId, MAX_COORDINATE, Material, MaterialId,
-    Mesh, MeshId, Model, Result, Scene, Texture, TextureId, check_transform,
+    Bounds, Camera, CameraId, Environment, Error, Instance, InstanceId, Light, LightId, Lod, MAX_COORDINATE, Material,
+    MaterialId, Mesh, MeshId, Model, Result, Scene, Texture, TextureId, check_transform,
 };
 use std::{ops::Deref, sync::Arc};
 
@@ -28,7 +30,7 @@ impl SceneBuilder {
     }
 
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
-        self.check_material(&material, MaterialId(self.materials.rows().len() as u32))?;
+        self.check_material(&material, self.materials.next_id())?;
         Ok(self.0.materials.add(material))
     }
 
@@ -39,7 +41,7 @@ impl SceneBuilder {
 
     /// Adds all of another scene's materials, with their textures. Returns their ids here, in order.
     pub fn adopt_materials(&mut self, other: &Scene) -> Vec<MaterialId> {
-        let (first_texture, first_material) = (self.textures.rows().len() as u32, self.materials.rows().len() as u32);
+        let (first_texture, first_material) = (self.textures.next_id().0, self.materials.next_id().0);
         for texture in other.textures.values() {
             self.add_texture(texture.clone());
         }
@@ -52,19 +54,42 @@ impl SceneBuilder {
 
     /// Adds a mesh, with a default material for each slot.
     pub fn add_mesh(&mut self, mesh: Arc<Mesh>, materials: Vec<MaterialId>) -> Result<MeshId> {
-        if materials.len() < mesh.slot_count() as usize {
-            return Err(Error::invalid_scene(
-                format!("the mesh has {} material slots, but {} materials", mesh.slot_count(), materials.len()),
-                "give one material for each slot",
-            ));
-        }
+        check_slots(&mesh, materials.len())?;
         materials.iter().try_for_each(|&id| self.materials.get(id).map(drop))?;
-        Ok(self.0.meshes.add(Model { name: String::new(), mesh, materials }))
+        Ok(self.0.meshes.add(Model { name: String::new(), mesh, materials, lods: Vec::new() }))
     }
 
     pub fn add_named_mesh(&mut self, name: &str, mesh: Arc<Mesh>, materials: Vec<MaterialId>) -> Result<MeshId> {
         let id = self.add_mesh(mesh, materials)?;
         self.0.meshes.set(id, Some(Model { name: name.into(), ..self.meshes[id].clone() })).map(|()| id)
+    }
+
+    /// Gives every instance of a mesh other triangles. The slots keep their materials.
+    pub fn set_mesh(&mut self, id: MeshId, mesh: Arc<Mesh>) -> Result<()> {
+        let old = self.meshes.get(id)?.clone();
+        check_slots(&mesh, old.materials.len())?;
+        let users = self.meshes.values().filter(|model| model.lods.iter().any(|lod| lod.mesh == id));
+        users.into_iter().try_for_each(|model| check_slots(&mesh, model.materials.len()))?;
+        if let Some(bounds) = mesh.bounds() {
+            let mut placed = self.instances.values().filter(|instance| instance.mesh == id);
+            placed.try_for_each(|instance| check_reach(Bounds::of_transformed(bounds, &instance.world_from_object)))?;
+        }
+        self.0.meshes.set(id, Some(Model { mesh, ..old }))
+    }
+
+    pub fn set_lods(&mut self, id: MeshId, mut lods: Vec<Lod>) -> Result<()> {
+        let model = self.meshes.get(id)?.clone();
+        check_range("number of levels of detail", lods.len() as f32, 0.0, Lod::MAX_LEVELS as f32)?;
+        for lod in &lods {
+            check_slots(&self.meshes.get(lod.mesh)?.mesh, model.materials.len())?;
+            check_range("size of a level of detail", lod.below_pixels, 0.0, f32::MAX)?;
+        }
+        lods.sort_by(|a, b| b.below_pixels.total_cmp(&a.below_pixels));
+        self.0.meshes.set(id, Some(Model { lods, ..model }))
+    }
+
+    pub fn set_bake(&mut self, bake: Option<Arc<Bake>>) {
+        self.0.bake = bake;
     }
 
     pub fn add_instance(&mut self, instance: Instance) -> Result<InstanceId> {
@@ -128,15 +153,29 @@ impl SceneBuilder {
                 return Err(Error::invalid_scene(message, "slots count from zero"));
             }
         }
-        let reach = self.bounds_of(instance).map_or(0.0, |bounds| bounds.max.max(-bounds.min).max_element());
-        if reach > MAX_COORDINATE {
-            return Err(Error::invalid_scene(
-                format!("the geometry reaches {reach:.1e} units from the origin, past the limit of {MAX_COORDINATE:e}"),
-                "scale the scene down, or move it towards the origin",
-            ));
-        }
-        Ok(())
+        self.bounds_of(instance).map_or(Ok(()), check_reach)
     }
+}
+
+fn check_slots(mesh: &Mesh, materials: usize) -> Result<()> {
+    if materials >= mesh.slot_count() as usize {
+        return Ok(());
+    }
+    Err(Error::invalid_scene(
+        format!("the mesh has {} material slots, but {materials} materials", mesh.slot_count()),
+        "give one material for each slot",
+    ))
+}
+
+fn check_reach(bounds: Bounds) -> Result<()> {
+    let reach = bounds.max.max(-bounds.min).max_element();
+    if reach <= MAX_COORDINATE {
+        return Ok(());
+    }
+    Err(Error::invalid_scene(
+        format!("the geometry reaches {reach:.1e} units from the origin, past the limit of {MAX_COORDINATE:e}"),
+        "scale the scene down, or move it towards the origin",
+    ))
 }
 
 #[cfg(test)]

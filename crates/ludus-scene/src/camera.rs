@@ -91,11 +91,15 @@ impl Camera {
 
     /// The least and greatest corner of the picture in camera space, on the plane one unit ahead.
     pub fn window(&self, width: u32, height: u32) -> [Vec2; 2] {
+        self.window_for(Vec2::new(width as f32, height as f32))
+    }
+
+    pub fn window_for(&self, size: Vec2) -> [Vec2; 2] {
         let half_extent = match self.projection {
             Projection::Perspective { fov_radians } => (0.5 * fov_radians).tan(),
             Projection::Orthographic { half_extent } => half_extent,
         };
-        let size = Vec2::new(width as f32, height as f32);
+
         let corners = match self.fit {
             Fit::Height => [-size / size.y, size / size.y],
             Fit::ShorterSide => [-size / size.min_element(), size / size.min_element()],

@@ -62,6 +62,9 @@ pub struct Provenance {
 }
 
 impl Provenance {
+    /// The profile of a mean of raster frames.
+    pub const RASTER_PROFILE: u32 = 1000;
+
     /// The record of a render that holds no samples yet.
     pub fn new(scene: &Scene, integral: &Integral, on_gpu: bool) -> Self {
         let camera = &integral.camera;

@@ -5,6 +5,7 @@
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
+pub mod bake;
 mod builder;
 mod camera;
 mod capture;
@@ -35,7 +36,7 @@ pub use light::{ConeFalloff, Emitter, Light};
 pub use material::{Coat, Emission, EmissionKind, Material, Media, Metal, Opacity, Relief, Roughness, Surface};
 pub use mesh::{Mesh, MeshData};
 pub use paint::{Paint, Scalar, TextureFilter, TextureMap, Wrap};
-pub use scene::{Bounds, Instance, Model, Scene};
-pub use table::{CameraId, InstanceId, LightId, MaterialId, MeshId, Table, TextureId};
+pub use scene::{Bounds, Instance, Lod, Model, Scene};
+pub use table::{CHUNK_ROWS, CameraId, Chunk, InstanceId, LightId, MaterialId, MeshId, Table, TextureId};
 pub use texture::{Texels, Texture};
 pub use transform::{MAX_COORDINATE, affine_from_matrix, check_transform};

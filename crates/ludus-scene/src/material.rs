@@ -168,12 +168,15 @@ pub struct Material {
     /// Without any, a path stays in the medium that it came through.
     pub media: Option<Media>,
     pub emission: Emission,
+    /// Whether raster leaves out the side from which corners run clockwise. Rays meet both sides.
+    #[serde(skip)]
+    pub culls_back: bool,
 }
 
 impl From<Surface> for Material {
     fn from(surface: Surface) -> Self {
         let (name, coat, relief, opacity, media, emission) = Default::default();
-        Self { name, surface, coat, relief, opacity, media, emission }
+        Self { name, surface, coat, relief, opacity, media, emission, culls_back: false }
     }
 }
 

@@ -150,7 +150,7 @@ pub struct Mesh {
     slot_count: u32,
     zero_area_count: usize,
     bounds: [Vec3; 2],
-    digest: OnceLock<u128>,
+    digests: OnceLock<[u128; 2]>,
 }
 
 impl Mesh {
@@ -161,7 +161,7 @@ impl Mesh {
         let slot_count = data.slots.iter().max().map_or(1, |last| last.saturating_add(1));
         let corners = data.triangles.as_flattened().iter().map(|&index| data.positions[index as usize]);
         let bounds = corners.fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[min, max], p| [min.min(p), max.max(p)]);
-        let mut mesh = Self { data, slot_count, zero_area_count: 0, bounds, digest: OnceLock::new() };
+        let mut mesh = Self { data, slot_count, zero_area_count: 0, bounds, digests: OnceLock::new() };
         mesh.zero_area_count = (0..mesh.triangle_count()).filter(|&primitive| !mesh.has_area(primitive)).count();
         Ok(mesh)
     }
@@ -203,21 +203,30 @@ impl Mesh {
         let [a, b, c] = self.corners(primitive).map(|corner| corner.as_dvec3());
         (b - a).cross(c - a).length_squared() > 0.0
     }
-}
 
-/// Writes a digest of the content, which is what a scene's own digest needs.
-impl Serialize for Mesh {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u128(*self.digest.get_or_init(|| {
+    /// Fingerprints of what changes as a mesh deforms (positions, normals and tangents), and of the rest.
+    pub fn digests(&self) -> [u128; 2] {
+        let digest = |arrays: &[&[u8]]| {
             let mut hasher = Xxh3::new();
-            let attributes = self.data.attributes().map(|(_, numbers, _)| bytemuck::cast_slice(numbers));
-            let indices = [self.data.triangles.as_flattened(), &self.data.slots].map(bytemuck::cast_slice::<u32, u8>);
-            for (tag, bytes) in indices.into_iter().chain(attributes).enumerate().filter(|(_, bytes)| !bytes.is_empty())
-            {
-                hasher.update(bytemuck::bytes_of(&[tag as u64, bytes.len() as u64]));
+            for bytes in arrays {
+                hasher.update(&(bytes.len() as u64).to_le_bytes());
                 hasher.update(bytes);
             }
+            hasher.update(&(self.data.positions.len() as u64).to_le_bytes());
             hasher.digest128()
-        }))
+        };
+        *self.digests.get_or_init(|| {
+            let [positions, normals, uvs, second_uvs, colors, tangents] =
+                self.data.attributes().map(|(_, numbers, _)| bytemuck::cast_slice(numbers));
+            let [indices, slots] = [self.data.triangles.as_flattened(), &self.data.slots].map(bytemuck::cast_slice);
+            [digest(&[positions, normals, tangents]), digest(&[indices, slots, uvs, second_uvs, colors])]
+        })
+    }
+}
+
+/// Writes digests of the content, which is what a scene's own digest needs.
+impl Serialize for Mesh {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.digests().serialize(serializer)
     }
 }

@@ -1,5 +1,6 @@
 //! Immutable snapshots of a scene.
 
+use crate::bake::Bake;
 use crate::{
     Camera, CameraId, Environment, InstanceId, Light, LightId, Material, MaterialId, Mesh, MeshId, SceneBuilder, Table,
     Texture, TextureId,
@@ -16,6 +17,20 @@ pub struct Model {
     pub name: String,
     pub mesh: Arc<Mesh>,
     pub materials: Vec<MaterialId>,
+    /// From the finest to the coarsest. Rays always meet the mesh itself.
+    #[serde(skip)]
+    pub lods: Vec<Lod>,
+}
+
+/// A simpler mesh, which is drawn while an instance spans fewer pixels than this.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lod {
+    pub mesh: MeshId,
+    pub below_pixels: f32,
+}
+
+impl Lod {
+    pub const MAX_LEVELS: usize = 16;
 }
 
 /// One placement of a mesh.
@@ -27,7 +42,7 @@ pub struct Instance {
     pub world_from_object: DAffine3,
     /// Materials that replace the mesh's own, by slot.
     pub overrides: BTreeMap<u32, MaterialId>,
-    /// A ray query sees the instance if their masks share a bit. Renders see every instance.
+    /// A ray query or a raster view that has a mask sees the instance if the two share a bit.
     #[serde(skip)]
     pub mask: u8,
 }
@@ -70,6 +85,9 @@ pub struct Contents {
     #[serde(skip)]
     pub cameras: Table<CameraId, Camera>,
     pub environment: Environment,
+    /// For raster alone. It may be stale.
+    #[serde(skip)]
+    pub bake: Option<Arc<Bake>>,
 }
 
 /// A snapshot. Cloning it copies a pointer, and editing it shares its meshes and textures.
@@ -113,6 +131,10 @@ impl Contents {
     pub fn materials_of<'a>(&'a self, instance: &'a Instance) -> impl Iterator<Item = MaterialId> + 'a {
         let defaults = self.meshes[instance.mesh].materials.iter();
         defaults.zip(0..).map(|(default, slot)| *instance.overrides.get(&slot).unwrap_or(default))
+    }
+
+    pub fn emits(&self, instance: &Instance) -> bool {
+        self.materials_of(instance).any(|material| self.materials[material].emits())
     }
 
     /// Whether a material, or anything that it mixes, passes a test.

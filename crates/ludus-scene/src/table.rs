@@ -1,7 +1,7 @@
 //! Tables of scene objects. An id names one object for good: it survives every edit, and is never used again.
 
-use serde::Serialize;
-use std::{marker::PhantomData, ops::Index};
+use serde::{Serialize, Serializer};
+use std::{marker::PhantomData, ops::Index, sync::Arc};
 
 /// A typed position in a [`Table`].
 pub trait Id: Copy {
@@ -16,6 +16,15 @@ macro_rules! ids {
         #[doc = concat!("Names one ", $noun, " in a scene, and in every snapshot edited from it.")]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
         pub struct $name(#[doc(hidden)] pub u32);
+
+        impl $name {
+            /// For messages.
+            #[doc(hidden)]
+            pub fn described(self, name: &str) -> String {
+                let plain = format!("{} {}", $noun, self.0);
+                if name.is_empty() { plain } else { format!("{plain} (\"{name}\")") }
+            }
+        }
 
         impl Id for $name {
             const NOUN: &str = $noun;
@@ -34,24 +43,34 @@ macro_rules! ids {
 
 ids!(MeshId "mesh", TextureId "texture", MaterialId "material", InstanceId "instance", LightId "light", CameraId "camera");
 
+/// Rows are shared between snapshots in runs of this many, so an edit copies only the runs that it touches.
+pub const CHUNK_ROWS: usize = 256;
+
+pub type Chunk<T> = Arc<Vec<Option<T>>>;
+
 /// Objects in the order that they were added. A removed one leaves a hole.
-#[derive(Clone, Debug, Serialize)]
-#[serde(transparent)]
+#[derive(Clone, Debug)]
 pub struct Table<I, T> {
-    rows: Vec<Option<T>>,
-    #[serde(skip)]
+    chunks: Vec<Chunk<T>>,
     id: PhantomData<I>,
 }
 
 impl<I, T> Default for Table<I, T> {
     fn default() -> Self {
-        Self { rows: Vec::new(), id: PhantomData }
+        Self { chunks: Vec::new(), id: PhantomData }
+    }
+}
+
+impl<I: Id, T: Serialize> Serialize for Table<I, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.rows())
     }
 }
 
 impl<I: Id, T> Table<I, T> {
     pub fn get(&self, id: I) -> crate::Result<&T> {
-        self.rows.get(id.index()).and_then(Option::as_ref).ok_or_else(|| {
+        let row = self.chunks.get(id.index() / CHUNK_ROWS).and_then(|chunk| chunk.get(id.index() % CHUNK_ROWS));
+        row.and_then(Option::as_ref).ok_or_else(|| {
             crate::Error::invalid_scene(
                 format!("the scene has no {} {}", I::NOUN, id.index()),
                 "use an id that this scene gave out, for an object that has not been removed",
@@ -60,11 +79,11 @@ impl<I: Id, T> Table<I, T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (I, &T)> {
-        self.rows.iter().enumerate().filter_map(|(index, row)| Some((I::from_index(index), row.as_ref()?)))
+        self.rows().enumerate().filter_map(|(index, row)| Some((I::from_index(index), row.as_ref()?)))
     }
 
     pub fn values(&self) -> impl Iterator<Item = &T> {
-        self.rows.iter().flatten()
+        self.rows().flatten()
     }
 
     pub fn count(&self) -> usize {
@@ -72,19 +91,37 @@ impl<I: Id, T> Table<I, T> {
     }
 
     /// Every row, holes included, so that an id's number is its position.
-    pub fn rows(&self) -> &[Option<T>] {
-        &self.rows
+    pub fn rows(&self) -> impl Iterator<Item = &Option<T>> {
+        self.chunks.iter().flat_map(|chunk| chunk.iter())
     }
 
+    /// The id that the next object gets.
+    pub fn next_id(&self) -> I {
+        I::from_index(self.chunks.last().map_or(0, |last| (self.chunks.len() - 1) * CHUNK_ROWS + last.len()))
+    }
+
+    pub fn chunks(&self) -> &[Chunk<T>] {
+        &self.chunks
+    }
+
+    /// Whether no edit lies between the two.
+    pub fn is(&self, other: &Self) -> bool {
+        self.chunks.iter().map(Arc::as_ptr).eq(other.chunks.iter().map(Arc::as_ptr))
+    }
+}
+
+impl<I: Id, T: Clone> Table<I, T> {
     pub(crate) fn add(&mut self, value: T) -> I {
-        self.rows.push(Some(value));
-        I::from_index(self.rows.len() - 1)
+        let id = self.next_id();
+        self.chunks.resize_with(id.index() / CHUNK_ROWS + 1, Arc::default);
+        Arc::make_mut(&mut self.chunks[id.index() / CHUNK_ROWS]).push(Some(value));
+        id
     }
 
     /// Replaces or removes an object that exists.
     pub(crate) fn set(&mut self, id: I, value: Option<T>) -> crate::Result<()> {
         self.get(id)?;
-        self.rows[id.index()] = value;
+        Arc::make_mut(&mut self.chunks[id.index() / CHUNK_ROWS])[id.index() % CHUNK_ROWS] = value;
         Ok(())
     }
 }
@@ -95,6 +132,7 @@ impl<I: Id, T> Index<I> for Table<I, T> {
 
     #[inline]
     fn index(&self, id: I) -> &T {
-        self.rows[id.index()].as_ref().expect("a snapshot refers only to objects that it holds")
+        let row = &self.chunks[id.index() / CHUNK_ROWS][id.index() % CHUNK_ROWS];
+        row.as_ref().expect("a snapshot refers only to objects that it holds")
     }
 }

@@ -93,6 +93,16 @@ impl Texture {
         self.iter().all(|texel| texel.w >= 1.0)
     }
 
+    /// A fingerprint of the content.
+    pub fn digest(&self) -> u128 {
+        *self.digest.get_or_init(|| {
+            let shape = u64::from(self.size[0]) << 32
+                ^ u64::from(self.size[1]) << 1
+                ^ u64::from(matches!(self.texels, Texels::Srgb8(_)));
+            xxhash_rust::xxh3::xxh3_128_with_seed(self.texels.bytes(), shape)
+        })
+    }
+
     pub fn is_grey(&self) -> bool {
         self.iter().all(|texel| texel.x == texel.y && texel.y == texel.z)
     }
@@ -101,7 +111,6 @@ impl Texture {
 /// Writes a digest of the content, which is what a scene's own digest needs.
 impl Serialize for Texture {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let digest = self.digest.get_or_init(|| xxhash_rust::xxh3::xxh3_128(self.texels.bytes()));
-        (self.size, matches!(self.texels, Texels::Srgb8(_)), digest).serialize(serializer)
+        self.digest().serialize(serializer)
     }
 }

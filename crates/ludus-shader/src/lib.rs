@@ -6,6 +6,8 @@
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
+pub mod layout;
+
 use ludus_scene::{Error, ErrorCode, Result, Traversal};
 use naga::valid::Capabilities;
 use naga_oil::compose::{
@@ -30,6 +32,7 @@ macro_rules! library {
 const LIBRARY: &[Source] = library![
     "bsdf",
     "camera",
+    "color",
     "candidate",
     "dielectric",
     "distribution",

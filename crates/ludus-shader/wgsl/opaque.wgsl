@@ -1,5 +1,6 @@
 // Surfaces that only reflect. Twin of `opaque.rs`.
 #define_import_path ludus::opaque
+#import ludus::color::luminance
 #import ludus::fresnel::{fresnel_conductor, fresnel_schlick}
 #import ludus::lobe::{BsdfSample, BsdfValue, flip, is_kind, weigh}
 #import ludus::microfacet::{SMOOTH_ALPHA, ggx_distribution, ggx_reflection_pdf, ggx_visibility, sample_ggx_visible_normal}
@@ -72,10 +73,6 @@ fn ggx_reflection(view: vec3f, light: vec3f, halfway: vec3f, alpha: vec2f, fresn
         fresnel * (ggx_distribution(halfway, alpha) * ggx_visibility(view, light, alpha) * light.z),
         ggx_reflection_pdf(view, halfway, alpha),
     );
-}
-
-fn luminance(rgb: vec3f) -> f32 {
-    return dot(rgb, vec3(0.2126, 0.7152, 0.0722));
 }
 
 fn glossy_chance(lobes: Lobes, view: vec3f) -> f32 {

@@ -3,15 +3,12 @@
 // Every texture is a run of texels in one of two pools, so that any number of any size need two bindings. Blending
 // and decoding are done here, because samplers do both at a precision that differs from one GPU to the next.
 #define_import_path ludus::texture
+#import ludus::color::linear_from_srgb
 #import ludus::features::{HAS_FLOAT_TEXTURES, HAS_RANGED_MAPS}
 #import ludus::records::{Map, Material, NONE, TEXELS_FLOAT, TEXELS_SRGB, WRAP_CLAMP, WRAP_MIRROR, WRAP_REPEAT}
 #import ludus::storage::{POOL_SIDE, byte_texels, float_texels}
 #import ludus::tables::load_map
 #import ludus::vertices::{MeshPoint, color_at, uv_at}
-
-fn linear_from_srgb(encoded: vec3f) -> vec3f {
-    return select(pow((encoded + 0.055) / 1.055, vec3(2.4)), encoded / 12.92, encoded <= vec3(0.04045));
-}
 
 // Never negative, and taken of unsigned numbers only, where every driver agrees.
 fn remainder(number: i32, size: u32) -> u32 {

@@ -52,7 +52,7 @@ pub struct Catalog {
 impl Catalog {
     pub fn new(scene: &Scene, geometry: &Geometry) -> Self {
         let brightness: Vec<f64> =
-            scene.materials.rows().iter().map(|row| row.as_ref().map_or(0.0, |row| brightness(scene, row))).collect();
+            scene.materials.rows().map(|row| row.as_ref().map_or(0.0, |row| brightness(scene, row))).collect();
         let power = |light: &MeshLight| brightness[light.material.0 as usize] * f64::from(light.area);
         let meshes: Vec<MeshLight> = mesh_lights(scene, geometry).filter(|light| power(light) > 0.0).collect();
         let total_power: f64 = meshes.iter().map(power).sum();

@@ -55,7 +55,7 @@ impl Geometry {
         let (shared, flattened): (Vec<_>, Vec<_>) = scene
             .instances
             .iter()
-            .partition(|(_, instance)| shared_meshes.contains(&instance.mesh) && !emits(scene, instance));
+            .partition(|(_, instance)| shared_meshes.contains(&instance.mesh) && !scene.emits(instance));
         let meshes = (flattened.iter().map(|(_, instance)| instance.mesh)).chain(shared_meshes.iter().copied());
         check_capacity(meshes.map(|mesh| u64::from(scene.meshes[mesh].mesh.triangle_count())).sum())?;
 
@@ -65,7 +65,7 @@ impl Geometry {
             mask: instance.mask,
             ..Placement::default()
         };
-        let placements = scene.instances.rows().iter().map(|row| row.as_ref().map(placement).unwrap_or_default());
+        let placements = scene.instances.rows().map(|row| row.as_ref().map(placement).unwrap_or_default());
         let mut geometry = Self { placements: placements.collect(), ..Self::default() };
 
         let mut world: Vec<Triangle> =
@@ -140,14 +140,10 @@ fn check_capacity(triangles: u64) -> Result<()> {
     ))
 }
 
-fn emits(scene: &Scene, instance: &Instance) -> bool {
-    scene.materials_of(instance).any(|material| scene.materials[material].emits())
-}
-
 /// The meshes whose copies do not fit in the budget, which goes to the cheapest first.
 fn choose_shared_meshes(scene: &Scene, mut budget: u64) -> BTreeSet<MeshId> {
     let mut uses = BTreeMap::new();
-    for instance in scene.instances.values().filter(|instance| !emits(scene, instance)) {
+    for instance in scene.instances.values().filter(|instance| !scene.emits(instance)) {
         *uses.entry(instance.mesh).or_insert(0) += 1;
     }
     let cost = |(mesh, uses): (MeshId, u64)| ((uses - 1) * u64::from(scene.meshes[mesh].mesh.triangle_count()), mesh);

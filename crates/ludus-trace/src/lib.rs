@@ -5,6 +5,7 @@
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
+pub mod baker;
 pub mod bsdf;
 pub mod bvh;
 pub mod camera;

@@ -7,9 +7,11 @@ use crate::RayScene;
 use crate::bsdf::{Bsdf, evaluate_bsdf, is_specular, sample_bsdf};
 use crate::camera::{CameraRays, make_camera_ray};
 use crate::candidate::RayFilter;
+use crate::catalog::Source;
 use crate::light::{mesh_light_pdf, sample_incident, sky_along};
 use crate::lobe::power_heuristic;
 use crate::material::{bsdf_at, choose_part, emission_at, medium_towards, transmittance};
+use crate::opaque::Opaque;
 use crate::path_log::Step;
 use crate::relief::shading_frame;
 use crate::surface::{SurfacePoint, spawn_ray, spawn_ray_to, surface_at};
@@ -66,6 +68,34 @@ impl Path {
     #[inline]
     pub fn start(camera: &CameraRays, pixel: UVec2, sampler: PixelSampler, sample: u32) -> Self {
         let ray = make_camera_ray(camera, pixel, sampler.pair(sample, PAIR_PIXEL), || sampler.pair(sample, PAIR_LENS));
+        Self::along(ray, sampler, sample)
+    }
+
+    /// A path that has scattered once, as from a white matte surface, and whether it goes on. It leaves out the direct
+    /// light of analytic lights, which raster adds itself.
+    pub fn from_receiver(
+        scene: &RayScene,
+        tracer: &mut Tracer,
+        surface: SurfacePoint,
+        at_front: bool,
+        sampler: PixelSampler,
+        sample: u32,
+    ) -> (Self, bool) {
+        let side = if at_front { 1.0 } else { -1.0 };
+        let (geometric_normal, frame) =
+            (side * surface.geometric_normal, Frame::from_normal(side * surface.shading_normal));
+        let bsdf = Bsdf::Opaque(Opaque::Diffuse { albedo: Vec3::ONE });
+        let vertex = Vertex { surface, geometric_normal, frame, view: Vec3::Z, bsdf };
+        let mut path = Self { events: 1, ..Self::along(spawn_ray(&surface, frame.normal), sampler, sample) };
+        if !matches!(scene.catalog.select_light(|| path.bits(PAIR_CHOICES)[0]), Some((Source::Analytic(_), _))) {
+            path.add_sampled_light(scene, tracer, &vertex, &mut |_| {});
+        }
+        let goes_on = path.scatter(scene, &vertex, &mut |_| {});
+        (path, goes_on)
+    }
+
+    #[inline]
+    fn along(ray: Ray, sampler: PixelSampler, sample: u32) -> Self {
         let radiance = [Vec3::ZERO; 3];
         Self {
             sampler,

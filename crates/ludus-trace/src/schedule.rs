@@ -56,6 +56,15 @@ impl Schedule {
         }
     }
 
+    /// Sizes the next batch, in place of the last one's time.
+    pub fn set_batch_paths(&mut self, paths: u32) {
+        self.batch_paths = paths.into();
+    }
+
+    pub fn restart(&mut self) {
+        (self.complete_samples, self.pass_samples, self.next_place, self.finished_paths) = (0, 0, 0, 0);
+    }
+
     /// The band at a place in the order.
     pub fn band(&self, place: u32) -> u32 {
         place * self.band_stride % self.band_count

@@ -34,7 +34,7 @@ impl Render {
     /// One image for each AOV. Those that hold no light are ready before the first sample, and take a few rays a pixel
     /// on the CPU, so ask for them together.
     pub fn aovs(&self, aovs: &[Aov]) -> Result<Vec<Image>> {
-        let (scene, integral) = (&self.backend.prepared, &self.integral);
+        let (scene, integral) = (self.backend.rays()?, &self.integral);
         let means = LazyCell::new(|| appearance(scene, integral, self.provenance.target, false));
         let centers = LazyCell::new(|| center_hits(scene, integral));
         let image =

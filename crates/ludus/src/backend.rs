@@ -1,44 +1,64 @@
-//! The two tracers behind one set of calls.
+//! The two tracers and the raster renderer, behind one set of calls.
 
-use crate::{Component, Renderer, Result, Scene, Statistics};
+use crate::{Component, Note, Progress, Renderer, Result, Scene, Settings, Statistics};
 use glam::Vec3;
+#[cfg(feature = "raster")]
+use ludus_raster::{Frames, Stage};
 #[cfg(feature = "ray")]
 use ludus_ray::{GpuScene, GpuTracer, Kernel};
-use ludus_scene::Integral;
-use ludus_trace::{RayScene, oracle::Oracle, schedule::Schedule};
-use std::sync::Arc;
+use ludus_scene::{Integral, Provenance};
+use ludus_trace::{RayScene, oracle::Oracle};
+use std::sync::{Arc, OnceLock};
 use web_time::Instant;
 
 #[derive(Debug)]
-enum Tracer {
+enum Engine {
     Cpu(Box<Oracle>),
     #[cfg(feature = "ray")]
     Gpu(Box<GpuTracer>),
+    #[cfg(feature = "raster")]
+    Raster(Box<Frames>),
 }
 
 #[derive(Debug)]
 pub struct Backend {
-    pub prepared: Arc<RayScene>,
+    pub scene: Scene,
+    /// Raster needs it only for AOVs.
+    rays: OnceLock<Arc<RayScene>>,
     pub statistics: Statistics,
-    tracer: Tracer,
+    engine: Engine,
 }
 
 impl Backend {
     /// Shares whatever still fits with `previous`, and leaves it as it was.
-    #[cfg_attr(not(feature = "ray"), allow(unused_variables))]
-    pub fn new(renderer: &Renderer, scene: &Scene, integral: &Integral, previous: Option<&Backend>) -> Result<Self> {
-        let start = Instant::now();
-        let same_scene = previous.filter(|previous| previous.prepared.scene.is(&scene.0));
-        let prepared = match same_scene {
-            Some(previous) => previous.prepared.clone(),
+    #[cfg_attr(not(all(feature = "ray", feature = "raster")), allow(unused_variables))]
+    pub fn new(renderer: &Renderer, scene: &Scene, settings: &Settings, previous: Option<&Backend>) -> Result<Self> {
+        let (start, integral) = (Instant::now(), &settings.integral(scene)?);
+        let mut statistics = Statistics::default();
+        #[cfg(feature = "raster")]
+        if let Some(raster) = settings.raster {
+            let last = previous.and_then(Self::frames).map(|frames| &frames.stage);
+            let stage = Stage::new(&renderer.raster_context()?, &scene.0, last)?;
+            let memory = stage.context.memory();
+            statistics.stored_triangles =
+                scene.0.meshes.values().map(|model| u64::from(model.mesh.triangle_count())).sum();
+            (statistics.gpu_geometry_bytes, statistics.gpu_texture_bytes) = (memory.geometry, memory.textures);
+            statistics.prepare_time = start.elapsed();
+            let engine = Engine::Raster(Frames::new(stage, raster, integral)?.into());
+            statistics.compile_time = start.elapsed() - statistics.prepare_time;
+            return Ok(Self { scene: scene.clone(), rays: OnceLock::new(), statistics, engine });
+        }
+        let same_scene = previous.filter(|previous| previous.scene.0.is(&scene.0));
+        let rays = match same_scene {
+            Some(previous) => previous.rays()?.clone(),
             None => Arc::new(RayScene::new(&scene.0)?),
         };
-        let mut statistics = Statistics { stored_triangles: prepared.geometry.unique_count, ..Statistics::default() };
+        statistics.stored_triangles = rays.geometry.unique_count;
         #[cfg(feature = "ray")]
         if let Some(gpu) = &renderer.gpu {
             let on_device = match same_scene.and_then(Self::gpu_tracer) {
                 Some(previous) if previous.scene.traversal() == integral.traversal => previous.scene.clone(),
-                _ => GpuScene::new(gpu, &prepared, integral.traversal)?,
+                _ => GpuScene::new(gpu, &rays, integral.traversal)?,
             };
             (statistics.gpu_geometry_bytes, statistics.gpu_texture_bytes) =
                 (on_device.memory.geometry, on_device.memory.textures);
@@ -48,51 +68,116 @@ impl Backend {
                 _ => Kernel::new(gpu, &on_device, integral.sampler)?,
             };
             statistics.compile_time = compile_start.elapsed();
-            let tracer = Tracer::Gpu(GpuTracer::new(gpu, on_device, kernel, integral)?.into());
+            let engine = Engine::Gpu(GpuTracer::new(gpu, on_device, kernel, integral)?.into());
             statistics.prepare_time = start.elapsed() - statistics.compile_time;
-            return Ok(Self { prepared, statistics, tracer });
+            return Ok(Self { scene: scene.clone(), rays: rays.into(), statistics, engine });
         }
-        let tracer = Tracer::Cpu(Oracle::new(prepared.clone(), integral)?.into());
+        let engine = Engine::Cpu(Oracle::new(rays.clone(), integral)?.into());
         statistics.prepare_time = start.elapsed();
-        Ok(Self { prepared, statistics, tracer })
+        Ok(Self { scene: scene.clone(), rays: rays.into(), statistics, engine })
+    }
+
+    pub fn rays(&self) -> Result<&Arc<RayScene>> {
+        if let Some(rays) = self.rays.get() {
+            return Ok(rays);
+        }
+        let rays = Arc::new(RayScene::new(&self.scene.0)?);
+        Ok(self.rays.get_or_init(|| rays))
     }
 
     #[cfg(feature = "ray")]
     fn gpu_tracer(&self) -> Option<&GpuTracer> {
-        if let Tracer::Gpu(tracer) = &self.tracer { Some(tracer) } else { None }
+        if let Engine::Gpu(tracer) = &self.engine { Some(tracer) } else { None }
     }
 
-    pub fn is_gpu(&self) -> bool {
-        !matches!(self.tracer, Tracer::Cpu(_))
+    #[cfg(feature = "raster")]
+    pub fn frames(&self) -> Option<&Frames> {
+        if let Engine::Raster(frames) = &self.engine { Some(frames) } else { None }
     }
 
-    pub fn schedule(&self) -> &Schedule {
-        match &self.tracer {
-            Tracer::Cpu(oracle) => oracle.schedule(),
+    /// Whether it is the renderer that the settings ask for.
+    #[cfg_attr(not(feature = "raster"), allow(unused_variables))]
+    pub fn serves(&self, settings: &Settings) -> bool {
+        #[cfg(feature = "raster")]
+        return self.frames().map(|frames| frames.view.settings()) == settings.raster;
+        #[cfg(not(feature = "raster"))]
+        true
+    }
+
+    /// The record of a render that holds no samples yet.
+    pub fn provenance(&self, integral: &Integral) -> Provenance {
+        let traced = Provenance::new(&self.scene.0, integral, !matches!(self.engine, Engine::Cpu(_)));
+        #[cfg(feature = "raster")]
+        if self.frames().is_some() {
+            return Provenance { profile: Provenance::RASTER_PROFILE, depth: 1, ..traced };
+        }
+        traced
+    }
+
+    pub fn progress(&self, integral: &Integral, target: u32) -> Progress {
+        match &self.engine {
+            Engine::Cpu(oracle) => Progress::of(oracle.schedule(), integral, target),
             #[cfg(feature = "ray")]
-            Tracer::Gpu(tracer) => tracer.schedule(),
+            Engine::Gpu(tracer) => Progress::of(tracer.schedule(), integral, target),
+            #[cfg(feature = "raster")]
+            Engine::Raster(frames) => {
+                let [paths, total_paths] =
+                    [frames.count, target.max(frames.count)].map(|it| u64::from(it) * integral.pixel_count());
+                Progress { samples: frames.count, paths, total_paths }
+            }
         }
     }
 
     /// Works towards `target` samples a pixel. With `wait`, a whole batch ends before this returns.
-    #[cfg_attr(not(feature = "ray"), allow(unused_variables))]
+    #[cfg_attr(not(feature = "gpu"), allow(unused_variables))]
     pub fn step(&mut self, target: u32, wait: bool) -> Result<()> {
-        match &mut self.tracer {
-            Tracer::Cpu(oracle) => oracle.advance(target),
+        match &mut self.engine {
+            Engine::Cpu(oracle) => oracle.advance(target),
             #[cfg(feature = "ray")]
-            Tracer::Gpu(tracer) => {
+            Engine::Gpu(tracer) => {
                 tracer.poll()?;
                 tracer.submit(target);
                 if wait { tracer.wait() } else { Ok(()) }
+            }
+            #[cfg(feature = "raster")]
+            Engine::Raster(frames) => {
+                frames.poll()?;
+                frames.submit(target)?;
+                if wait { frames.wait() } else { Ok(()) }
             }
         }
     }
 
     pub fn read(&self, component: Component) -> Result<(Vec<Vec3>, Vec<u32>)> {
-        match &self.tracer {
-            Tracer::Cpu(oracle) => Ok(oracle.read(component)),
+        match &self.engine {
+            Engine::Cpu(oracle) => Ok(oracle.read(component)),
             #[cfg(feature = "ray")]
-            Tracer::Gpu(tracer) => tracer.read(component),
+            Engine::Gpu(tracer) => tracer.read(component),
+            #[cfg(feature = "raster")]
+            Engine::Raster(frames) if component == Component::Total => Ok(frames.read()),
+            #[cfg(feature = "raster")]
+            Engine::Raster(_) => Err(crate::Error::new(
+                crate::ErrorCode::Unsupported,
+                "raster does not keep emitted, direct and indirect light apart",
+                "use the path tracer for these",
+            )),
         }
+    }
+
+    #[cfg_attr(not(feature = "raster"), allow(unused_variables))]
+    pub fn notes(&self, integral: &Integral) -> Vec<Note> {
+        #[cfg(feature = "raster")]
+        if let Some(frames) = self.frames() {
+            let of_render = [
+                (integral.camera.lens.radius > 0.0, "raster has no depth of field"),
+                (frames.has_clipped, "raster cuts radiance off at 65,504"),
+            ];
+            let of_render = of_render.into_iter().filter_map(|(applies, note)| applies.then(|| note.into()));
+            return frames.stage.notes().into_iter().chain(of_render).map(Note::new).collect();
+        }
+        let collapsed = self.rays.get().map_or(0, |rays| rays.geometry.collapsed_count);
+        let message =
+            format!("skipped {collapsed} triangles that are too small to have an area so far from the origin");
+        Vec::from_iter((collapsed > 0).then(|| Note::new(message)))
     }
 }

@@ -1,4 +1,4 @@
-//! A path tracer for any GPU, or none.
+//! A path tracer and a raster renderer, for any GPU or none.
 //!
 //! ```
 //! # fn main() -> ludus::Result<()> {
@@ -12,7 +12,8 @@
 //! ```
 //!
 //! [`load`] reads a [`Scene`] from a file, and a [`SceneBuilder`] makes or edits one in code. A [`Renderer`] turns a
-//! scene and its [`Settings`] into an [`Image`], either at once or step by step through a [`Render`].
+//! scene and its [`Settings`] into an [`Image`], either at once or step by step through a [`Render`]. An engine that
+//! has a wgpu device of its own draws with the `embed` module.
 //!
 //! World space is right-handed, in meters. Colours are linear RGB with Rec. 709 primaries.
 
@@ -20,9 +21,12 @@
 
 mod aov;
 mod backend;
+mod bake;
 mod builder;
 mod camera;
 mod denoiser;
+#[cfg(feature = "raster")]
+pub mod embed;
 mod environment;
 mod image;
 mod import;
@@ -38,6 +42,7 @@ mod texture;
 mod transform;
 
 pub use aov::Aov;
+pub use bake::{Bake, BakeJob};
 pub use builder::SceneBuilder;
 pub use camera::Camera;
 pub use denoiser::Denoiser;
@@ -49,8 +54,11 @@ pub use ludus_denoise::DenoiseQuality;
 pub use ludus_io::metrics::Comparison;
 pub use ludus_io::{MemoryFiles, Note, Source};
 pub use ludus_math::random::Sampler;
+#[cfg(feature = "raster")]
+pub use ludus_raster::{DebugView, FrameReport, RasterSettings, Shading, StageReport};
 pub use ludus_scene::{CameraId, InstanceId, LightId, MaterialId, MeshId, TextureId};
 pub use ludus_scene::{Component, Error, ErrorCode, Filter, Location, Result, Traversal};
+pub use ludus_trace::baker::BakeSettings;
 pub use ludus_trace::path_log::{PathStep, StepValue};
 pub use material::Material;
 pub use mesh::Mesh;

@@ -21,6 +21,14 @@ impl Light {
         Self::new(Emitter::Spot { position, range: None, direction, cos_inner, cos_outer, falloff }, intensity)
     }
 
+    /// Fades a point or spot light to nothing at this distance, which lets raster skip it beyond.
+    pub fn with_range(mut self, distance: f32) -> Self {
+        if let Emitter::Point { range, .. } | Emitter::Spot { range, .. } = &mut self.0.emitter {
+            *range = Some(distance);
+        }
+        self
+    }
+
     /// Shines along `direction` from infinitely far away, and gives a facing surface this irradiance.
     pub fn directional(direction: [f32; 3], irradiance: [f32; 3]) -> Self {
         Self::new(Emitter::Directional { direction: direction.into() }, irradiance)

@@ -90,6 +90,12 @@ impl Material {
         self
     }
 
+    /// Lets raster leave out the side from which corners run clockwise. Rays still meet both sides.
+    pub fn with_back_culled(mut self) -> Self {
+        self.0.culls_back = true;
+        self
+    }
+
     /// Emits this radiance from the front.
     pub fn with_emission(mut self, radiance: impl Into<Paint>) -> Self {
         self.0.emission.radiance = radiance.into().0;

@@ -3,6 +3,7 @@ use crate::{Component, Error, ErrorCode, Image, Note, PathStep, Renderer, Result
 use ludus_io::images::View;
 use ludus_scene::{Integral, Provenance, Raster};
 use ludus_trace::path_log::log_path;
+use ludus_trace::schedule::Schedule;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -30,6 +31,11 @@ pub struct Progress {
 }
 
 impl Progress {
+    pub(crate) fn of(schedule: &Schedule, integral: &Integral, target: u32) -> Self {
+        let total_paths = integral.pixel_count() * u64::from(target.max(schedule.begun_samples()));
+        Self { samples: schedule.complete_samples, paths: schedule.finished_paths, total_paths }
+    }
+
     /// Whether every pixel has all of its samples.
     pub fn is_done(&self) -> bool {
         self.paths >= self.total_paths
@@ -66,9 +72,8 @@ impl Canceller {
 impl Render {
     pub(crate) fn new(renderer: &Renderer, scene: &Scene, settings: &Settings) -> Result<Self> {
         let integral = settings.integral(scene)?;
-        let backend = Backend::new(renderer, scene, &integral, None)?;
-        let provenance =
-            Provenance { target: settings.samples, ..Provenance::new(&scene.0, &integral, backend.is_gpu()) };
+        let backend = Backend::new(renderer, scene, settings, None)?;
+        let provenance = Provenance { target: settings.samples, ..backend.provenance(&integral) };
         Ok(Self { renderer: renderer.clone(), backend, integral, provenance, canceller: Canceller::default() })
     }
 
@@ -100,9 +105,7 @@ impl Render {
 
     /// How far the render has come.
     pub fn progress(&self) -> Progress {
-        let schedule = self.backend.schedule();
-        let total_paths = self.integral.pixel_count() * u64::from(self.provenance.target.max(schedule.begun_samples()));
-        Progress { samples: schedule.complete_samples, paths: schedule.finished_paths, total_paths }
+        self.backend.progress(&self.integral, self.provenance.target)
     }
 
     /// Changes the number of samples to reach. Those already taken are kept, so the result is the same as if this
@@ -116,10 +119,10 @@ impl Render {
     /// If this fails, the render and its image stay as they were.
     pub fn update(&mut self, scene: &Scene, settings: &Settings) -> Result<()> {
         let integral = settings.integral(scene)?;
-        if integral != self.integral || !self.backend.prepared.scene.is(&scene.0) {
-            self.backend = Backend::new(&self.renderer, scene, &integral, Some(&self.backend))?;
+        if integral != self.integral || !self.backend.scene.0.is(&scene.0) || !self.backend.serves(settings) {
+            self.backend = Backend::new(&self.renderer, scene, settings, Some(&self.backend))?;
             let revision = self.provenance.revision + 1;
-            self.provenance = Provenance { revision, ..Provenance::new(&scene.0, &integral, self.backend.is_gpu()) };
+            self.provenance = Provenance { revision, ..self.backend.provenance(&integral) };
             self.integral = integral;
         }
         self.set_samples(settings.samples);
@@ -144,7 +147,11 @@ impl Render {
             integral_digest: self.provenance.integral_digest ^ component as u128,
             ..self.provenance.clone()
         };
-        Ok(Image::new(Raster { width, height, pixels }, Some((counts, provenance)), View::Radiance))
+        let view = View::Radiance;
+        #[cfg(feature = "raster")]
+        let view =
+            self.backend.frames().and_then(|frames| frames.view.settings().debug_view).map_or(view, |_| View::Color);
+        Ok(Image::new(Raster { width, height, pixels }, Some((counts, provenance)), view))
     }
 
     /// Traces one sample of one pixel again on the CPU, and returns each step of its path. The pixel counts from the
@@ -155,7 +162,7 @@ impl Render {
             let message = format!("pixel ({x}, {y}) lies outside the image of {width} x {height}");
             return Err(Error::new(ErrorCode::InvalidSettings, message, "pixels count from 0, from the top left"));
         }
-        Ok(log_path(&self.backend.prepared, &self.integral, [x, y].into(), sample))
+        Ok(log_path(self.backend.rays()?, &self.integral, [x, y].into(), sample))
     }
 
     /// A handle that stops this render.
@@ -168,11 +175,14 @@ impl Render {
         self.backend.statistics
     }
 
-    /// What the renderer left out of the scene.
+    /// What the renderer has left out of the scene, or approximated, so far.
     pub fn notes(&self) -> Vec<Note> {
-        let collapsed = self.backend.prepared.geometry.collapsed_count;
-        let message =
-            format!("skipped {collapsed} triangles that are too small to have an area so far from the origin");
-        Vec::from_iter((collapsed > 0).then(|| Note::new(message)))
+        self.backend.notes(&self.integral)
+    }
+
+    /// For a raster render: what its stage holds, and what its last frame did.
+    #[cfg(feature = "raster")]
+    pub fn raster_report(&self) -> Option<(crate::StageReport, crate::FrameReport)> {
+        self.backend.frames().map(|frames| (frames.stage.report(), frames.view.report()))
     }
 }

@@ -1,5 +1,5 @@
 use crate::{Image, Render, Result, Scene, Settings};
-#[cfg(feature = "ray")]
+#[cfg(feature = "gpu")]
 use ludus_gpu::{AdapterChoice, Gpu};
 
 /// Where to render.
@@ -13,6 +13,8 @@ pub enum Device {
     Gpu,
     /// The CPU oracle, on rayon's threads. It needs no driver.
     Cpu,
+    /// An adapter that runs on the CPU, which is how raster renders there.
+    Software,
     /// The best adapter whose name contains this text, in any case.
     Named(String),
 }
@@ -33,7 +35,7 @@ pub struct Adapter {
     pub has_ray_queries: bool,
 }
 
-#[cfg(feature = "ray")]
+#[cfg(feature = "gpu")]
 fn describe(info: &ludus_gpu::wgpu::AdapterInfo, features: ludus_gpu::wgpu::Features) -> Adapter {
     Adapter {
         name: info.name.clone(),
@@ -46,20 +48,22 @@ fn describe(info: &ludus_gpu::wgpu::AdapterInfo, features: ludus_gpu::wgpu::Feat
 
 /// The adapters that can render, best first.
 pub fn adapters() -> Vec<Adapter> {
-    #[cfg(feature = "ray")]
+    #[cfg(feature = "gpu")]
     return pollster::block_on(ludus_gpu::adapters())
         .iter()
         .map(|adapter| describe(&adapter.get_info(), adapter.features()))
         .collect();
-    #[cfg(not(feature = "ray"))]
+    #[cfg(not(feature = "gpu"))]
     Vec::new()
 }
 
 /// A device that is ready to render. Cloning it shares the device.
 #[derive(Clone, Debug)]
 pub struct Renderer {
-    #[cfg(feature = "ray")]
+    #[cfg(feature = "gpu")]
     pub(crate) gpu: Option<Gpu>,
+    #[cfg(feature = "raster")]
+    raster: std::sync::Arc<std::sync::OnceLock<std::sync::Arc<ludus_raster::Context>>>,
 }
 
 impl Renderer {
@@ -69,32 +73,57 @@ impl Renderer {
     }
 
     /// Opens a device without blocking, as a browser requires.
-    #[cfg(feature = "ray")]
+    #[cfg(feature = "gpu")]
     pub async fn request(device: Device) -> Result<Self> {
         let adapter = match &device {
             Device::Cpu => None,
             Device::Auto => AdapterChoice::Hardware.find().await.ok(),
             Device::Gpu => Some(AdapterChoice::Any.find().await?),
+            Device::Software => Some(AdapterChoice::Software.find().await?),
             Device::Named(name) => Some(AdapterChoice::Named(name).find().await?),
         };
-        let Some(adapter) = adapter else { return Ok(Self { gpu: None }) };
-        Ok(Self { gpu: Some(Gpu::new(&adapter).await?) })
+        let gpu = match adapter {
+            Some(adapter) => Some(Gpu::new(&adapter).await?),
+            None => None,
+        };
+        Ok(Self {
+            gpu,
+            #[cfg(feature = "raster")]
+            raster: Default::default(),
+        })
+    }
+
+    #[cfg(feature = "raster")]
+    pub(crate) fn raster_context(&self) -> Result<std::sync::Arc<ludus_raster::Context>> {
+        if let Some(context) = self.raster.get() {
+            return Ok(context.clone());
+        }
+        let gpu = self.gpu.clone().ok_or_else(|| {
+            let help = "open the renderer with Device::Gpu, which also takes a software adapter";
+            crate::Error::new(crate::ErrorCode::NoAdapter, "raster needs a graphics adapter", help)
+        })?;
+        let context = ludus_raster::Context::new(gpu, Default::default())?;
+        Ok(self.raster.get_or_init(|| context).clone())
     }
 
     /// Opens a device without blocking, as a browser requires.
-    #[cfg(not(feature = "ray"))]
+    #[cfg(not(feature = "gpu"))]
     pub async fn request(device: Device) -> Result<Self> {
         if matches!(device, Device::Auto | Device::Cpu) {
             return Ok(Self {});
         }
-        Err(crate::Error::new(crate::ErrorCode::NoAdapter, "this build has no GPU tracer", "enable the `ray` feature"))
+        Err(crate::Error::new(
+            crate::ErrorCode::NoAdapter,
+            "this build cannot use a GPU",
+            "enable the `ray` or `raster` feature",
+        ))
     }
 
     /// The adapter in use, or `None` on the CPU.
     pub fn adapter(&self) -> Option<Adapter> {
-        #[cfg(feature = "ray")]
+        #[cfg(feature = "gpu")]
         return self.gpu.as_ref().map(|gpu| describe(&gpu.info, gpu.device.features()));
-        #[cfg(not(feature = "ray"))]
+        #[cfg(not(feature = "gpu"))]
         None
     }
 

@@ -25,6 +25,10 @@ pub struct Settings {
     pub traversal: Traversal,
     /// The point of view. With `None`, it is the scene's first camera.
     pub camera: Option<Camera>,
+    /// Draws with the raster renderer, in place of a path tracer. Each sample is then one jittered frame, and the depth
+    /// and the traversal have no effect.
+    #[cfg(feature = "raster")]
+    pub raster: Option<crate::RasterSettings>,
 }
 
 impl Default for Settings {
@@ -41,6 +45,8 @@ impl Default for Settings {
             sampler: Sampler::Sobol,
             traversal: Traversal::Bvh,
             camera: None,
+            #[cfg(feature = "raster")]
+            raster: None,
         }
     }
 }
@@ -52,13 +58,16 @@ impl Settings {
                 let help = "add one to the scene, or set the settings' camera, for instance to Camera::framing";
                 Error::new(ErrorCode::InvalidSettings, "the scene has no camera", help)
             })?;
+        self.integral_for(camera.clone(), [self.width, self.height])
+    }
+
+    pub(crate) fn integral_for(&self, camera: ludus_scene::Camera, [width, height]: [u32; 2]) -> Result<Integral> {
         if self.samples == 0 || self.first_sample.checked_add(self.samples).is_none() {
             let message = format!("cannot take {} samples from number {}", self.samples, self.first_sample);
             return Err(Error::new(ErrorCode::InvalidSettings, message, "take at least one, and stay below 2^32"));
         }
-        let Self { width, height, first_sample, depth, seed, filter, sampler, traversal, .. } = *self;
-        let integral =
-            Integral { camera: camera.clone(), width, height, depth, filter, sampler, seed, first_sample, traversal };
+        let Self { first_sample, depth, seed, filter, sampler, traversal, .. } = *self;
+        let integral = Integral { camera, width, height, depth, filter, sampler, seed, first_sample, traversal };
         integral.check()?;
         Ok(integral)
     }

@@ -89,7 +89,7 @@ impl Importer<'_> {
             }
         };
         if extensions.is_some_and(|all| all.contains_key("KHR_materials_unlit")) {
-            return Ok(Material { opacity, ..Material::unlit(base_color) });
+            return Ok(Material { opacity, culls_back: !source.double_sided, ..Material::unlit(base_color) });
         }
         self.report_unread(source, extensions, place);
         let Transmission { transmission_factor, transmission_texture } =
@@ -120,6 +120,7 @@ impl Importer<'_> {
             media: (volume.attenuation_distance.filter(|_| is_solid))
                 .map(|distance| Media { behind: absorption(distance), in_front: Vec3::ZERO }),
             emission: Emission::new(self.paint(glow, &source.emissive_texture, place)?, source.double_sided),
+            culls_back: !source.double_sided,
             ..surface.into()
         })
     }

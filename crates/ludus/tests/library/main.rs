@@ -4,6 +4,7 @@ mod fixtures;
 mod inspection;
 mod parity;
 mod progressive;
+mod raster;
 mod references;
 mod surfaces;
 mod traversals;

@@ -1,6 +1,6 @@
 //! Host structs that have a twin in WGSL.
 //!
-//! The scene has only four storage bindings, so its tables share one array of 16-byte rows. The WGSL that unpacks a
+//! The tracer's scene has only four storage bindings, so its tables share one array of 16-byte rows. The WGSL that unpacks a
 //! record from its rows is generated from the host's own layout, and a test compares that layout with the WGSL struct.
 
 use bytemuck::Pod;
@@ -54,6 +54,7 @@ pub trait Record: Pod {
 }
 
 /// Defines records. Each is padded with as many words as follow the `+`, to a whole number of rows.
+#[macro_export]
 macro_rules! records {
     ($($(#[$doc:meta])* struct $name:ident { $($field:ident: $ty:ty,)* } + $padding:literal)*) => {$(
         $(#[$doc])*
@@ -75,7 +76,6 @@ macro_rules! records {
         }
     )*};
 }
-pub(crate) use records;
 
 /// The WGSL function `load_NAME(index)`, for a table whose first row is in the header's field `NAMEs`.
 ///
@@ -102,4 +102,12 @@ pub fn loader<R: Record>(records: &[R]) -> String {
         let _ = writeln!(text, "    record.{} = {};", field.name, (field.from_words)(&word));
     }
     text + "    return record;\n}\n"
+}
+
+/// For tests: compares a record with the struct of its name in a module, by field name and offset.
+#[track_caller]
+pub fn assert_twins<R: Record>(module: &naga::Module) {
+    let twin = crate::struct_layout(module, R::NAME).map(|(fields, size)| (fields, size.next_multiple_of(16) as usize));
+    let host = R::FIELDS.iter().map(|field| (field.name.to_owned(), field.offset as u32)).collect();
+    assert_eq!(Some((host, size_of::<R>())), twin, "{}", R::NAME);
 }

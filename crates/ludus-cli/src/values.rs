@@ -1,0 +1,51 @@
+//! Parsers for the values of flags.
+
+use crate::arguments::EnvironmentChoice;
+use std::ops::Range;
+use std::time::Duration;
+
+pub fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
+    match text.split_once(',').map(|(x, y)| (x.trim().parse(), y.trim().parse())) {
+        Some((Ok(x), Ok(y))) => Ok([x, y]),
+        _ => Err("give a column and a row, counted from 0 at the top left, such as 320,240"),
+    }
+}
+
+pub fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    match text.split_once(['x', 'X']).map(|(width, height)| (width.trim().parse(), height.trim().parse())) {
+        Some((Ok(width @ 1..), Ok(height @ 1..))) => Ok([width, height]),
+        _ => Err("give a width and a height above zero, such as 1280x720"),
+    }
+}
+
+pub fn sample_range(text: &str) -> Result<Range<u32>, &'static str> {
+    match text.split_once("..").map(|(start, end)| (start.parse(), end.parse())) {
+        Some((Ok(start), Ok(end))) if start < end => Ok(start..end),
+        _ => Err("give a first sample and a larger end, such as 64..128"),
+    }
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above zero, such as 30")
+}
+
+pub fn stops(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|stops: &f32| stops.abs() <= 100.0).ok_or("give a number from -100 to 100")
+}
+
+pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
+    let parsed: Option<Vec<f32>> =
+        text.split(',').map(|part| part.trim().parse().ok().filter(|x: &f32| x.is_finite())).collect();
+    parsed.and_then(|numbers| numbers.try_into().ok()).ok_or(format!("give {N} finite numbers, with commas between"))
+}
+
+pub fn environment(text: &str) -> Result<EnvironmentChoice, String> {
+    match text {
+        "none" => Ok(EnvironmentChoice::Even([0.0; 3])),
+        _ if text.split(',').all(|part| part.trim().parse::<f32>().is_ok()) => {
+            numbers(text).map(EnvironmentChoice::Even)
+        }
+        _ => Ok(EnvironmentChoice::Image(text.into())),
+    }
+}

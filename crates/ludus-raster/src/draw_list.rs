@@ -1,0 +1,270 @@
+//! From a stage and an eye to draw calls: culling, levels of detail, sorting and instancing.
+//!
+//! Opaque surfaces are drawn in the order of their materials, masked ones last. That decides between surfaces at
+//! exactly one depth, so the reference mode keeps it too.
+
+use crate::block::{Extent, GROUP_SIZE, Object};
+use crate::eye::{Containment, Eye, Frustum};
+use crate::material::Class;
+use crate::mesh::{GpuMesh, Placement};
+use crate::records::NONE;
+use crate::{FrameReport, RasterSettings, Stage, Visibility};
+use ludus_scene::{CHUNK_ROWS, InstanceId, Lod, MeshId};
+use std::ops::Range;
+
+/// What the instances of one draw call share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Batch {
+    pub has_holes: bool,
+    /// [`Batch::NO_MATERIAL`] where only the shape counts.
+    pub material: u32,
+    pub is_mirrored: bool,
+    pub is_baked: bool,
+    pub mesh: MeshId,
+    pub part: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Draw {
+    pub batch: Batch,
+    pub instances: Range<u32>,
+}
+
+impl Batch {
+    pub const NO_MATERIAL: u32 = u32::MAX >> 1;
+
+    /// Sorts by the fields in their order, and then by the instance.
+    fn key(self, instance: InstanceId) -> u128 {
+        let look = u32::from(self.has_holes) << 31 | self.material;
+        let shape = u32::from(self.is_mirrored) << 31 | u32::from(self.is_baked) << 30 | self.mesh.0;
+        [look, shape, self.part, instance.0].into_iter().fold(0, |key, word| key << 32 | u128::from(word))
+    }
+
+    fn from_key(key: u128) -> (Self, InstanceId) {
+        let [look, shape, part, instance] = [96, 64, 32, 0].map(|shift| (key >> shift) as u32);
+        let (is_mirrored, is_baked, mesh) = (shape >> 31 != 0, shape >> 30 & 1 != 0, MeshId(shape & u32::MAX >> 2));
+        let batch =
+            Self { has_holes: look >> 31 != 0, material: look & Self::NO_MATERIAL, is_mirrored, is_baked, mesh, part };
+        (batch, InstanceId(instance))
+    }
+
+    pub fn mesh(self, stage: &Stage) -> &GpuMesh {
+        match &stage.baked {
+            Some(baked) if self.is_baked => &baked.meshes[&self.mesh],
+            _ => &stage.meshes[self.mesh.0 as usize],
+        }
+    }
+}
+
+/// Every pass of a frame takes a range of these draws. The vectors keep their room from frame to frame.
+#[derive(Debug, Default)]
+pub struct DrawLists {
+    pub draws: Vec<Draw>,
+    pub placements: Vec<Placement>,
+    keys: Vec<u128>,
+    /// With a number that grows towards the eye.
+    transparent: Vec<(u32, u128)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CameraDraws {
+    pub opaque: Range<usize>,
+    /// From back to front.
+    pub transparent: Range<usize>,
+}
+
+/// Calls `visit` with each object that has triangles, and with why it is culled. Without a frustum, none is.
+/// Whole groups that are culled are left out. Returns the number of those, and of the boxes tested.
+fn walk<'a>(
+    stage: &'a Stage,
+    frustum: Option<&Frustum>,
+    mut visit: impl FnMut(InstanceId, &'a Object, Option<Visibility>),
+) -> [u32; 2] {
+    let (mut culled_groups, mut tests) = (0, 0);
+    let mut narrow = |within: &Containment, extent: &Extent| match (within, frustum) {
+        (Containment::Crossing, Some(frustum)) => {
+            tests += 1;
+            frustum.classify(extent)
+        }
+        (&Containment::Outside(reason), _) => Containment::Outside(reason),
+        _ => Containment::Inside,
+    };
+    for (number, block) in stage.blocks.iter().enumerate() {
+        let Some(of_block) = block.extent.map(|extent| narrow(&Containment::Crossing, &extent)) else { continue };
+        for (group, (extent, objects)) in block.groups.iter().zip(block.objects.chunks(GROUP_SIZE)).enumerate() {
+            let Some(of_group) = extent.map(|extent| narrow(&of_block, &extent)) else { continue };
+            if matches!(of_group, Containment::Outside(_)) {
+                culled_groups += 1;
+                continue;
+            }
+            for (index, object) in (number * CHUNK_ROWS + group * GROUP_SIZE..).zip(objects) {
+                let Some(object) = object else { continue };
+                let reason = if let Containment::Outside(reason) = narrow(&of_group, &object.extent) {
+                    Some(reason)
+                } else {
+                    None
+                };
+                visit(InstanceId(index as u32), object, reason);
+            }
+        }
+    }
+    [culled_groups, tests]
+}
+
+/// A level is left only when the size has passed its bound by the hysteresis.
+fn choose_level(lods: &[Lod], pixels: f32, last: Option<u8>, hysteresis: f32) -> u8 {
+    let level_at = |share: f32| lods.iter().take_while(|lod| pixels < lod.below_pixels * share).count() as u8;
+    last.map_or(level_at(1.0), |last| last.clamp(level_at(1.0 - hysteresis), level_at(1.0 + hysteresis)))
+}
+
+/// The batch of each of a mesh's parts that is seen, with its class.
+fn batches<'a>(
+    stage: &'a Stage,
+    id: InstanceId,
+    object: &Object,
+    mesh: MeshId,
+) -> impl Iterator<Item = (Batch, Class)> + use<'a> {
+    let materials = &stage.blocks[id.0 as usize / CHUNK_ROWS].materials[object.first_material as usize..];
+    let is_mirrored = object.is_mirrored;
+    (0..).zip(&stage.meshes[mesh.0 as usize].body.parts).filter_map(move |(part, triangles)| {
+        let material = materials[triangles.slot as usize].0;
+        let look = &stage.materials.by_id[material as usize];
+        let batch = Batch { has_holes: look.has_holes, material, is_mirrored, is_baked: false, mesh, part };
+        (look.class != Class::Hidden).then_some((batch, look.class))
+    })
+}
+
+/// The batch for a pass that needs only the shape, which more instances can share.
+fn shape_only(batch: Batch) -> Batch {
+    Batch { material: if batch.has_holes { batch.material } else { Batch::NO_MATERIAL }, is_mirrored: false, ..batch }
+}
+
+impl DrawLists {
+    pub fn clear(&mut self) {
+        self.draws.clear();
+        self.placements.clear();
+    }
+
+    /// `seen` holds each instance's visibility in the last frame, and gets that in this one.
+    pub fn add_camera(
+        &mut self,
+        stage: &Stage,
+        eye: &Eye,
+        settings: &RasterSettings,
+        seen: &mut Vec<Visibility>,
+        report: &mut FrameReport,
+    ) -> CameraDraws {
+        seen.resize(stage.scene.instances.next_id().0 as usize, Visibility::Absent);
+        let (frustum, mut unvisited) = (eye.frustum(f32::INFINITY), 0);
+        self.keys.clear();
+        self.transparent.clear();
+        [report.culled_groups, report.bounds_tests] =
+            walk(stage, (!settings.reference).then_some(&frustum), |id, object, reason| {
+                let index = id.0 as usize;
+                seen[std::mem::replace(&mut unvisited, index + 1)..index].fill(Visibility::GroupOutside);
+                if let Some(reason) =
+                    settings.mask.filter(|mask| mask & object.mask == 0).map(|_| Visibility::Masked).or(reason)
+                {
+                    seen[index] = reason;
+                    return;
+                }
+                let is_baked =
+                    !settings.is_wireframe() && stage.baked.as_ref().is_some_and(|baked| baked.chart(id) != NONE);
+                let (mut level, mut mesh) = (0, object.mesh);
+                if object.has_lods && !settings.reference && !is_baked {
+                    let lods = &stage.scene.meshes[mesh].lods;
+                    let last = if let Visibility::Drawn { level } = seen[index] { Some(level) } else { None };
+                    level = choose_level(lods, eye.pixels_across(&object.extent), last, settings.lod_hysteresis);
+                    mesh = level.checked_sub(1).map_or(mesh, |place| lods[usize::from(place)].mesh);
+                }
+                seen[index] = Visibility::Drawn { level };
+                report.visible += 1;
+                for (batch, class) in batches(stage, id, object, mesh) {
+                    let key = Batch { is_baked, is_mirrored: batch.is_mirrored != eye.is_mirrored(), ..batch }.key(id);
+                    if class == Class::Solid || settings.debug_view.is_some() {
+                        self.keys.push(key);
+                    } else {
+                        self.transparent.push((!(eye.local(object.extent.center).z.max(0.0) as f32).to_bits(), key));
+                    }
+                }
+            });
+        seen[unvisited..].fill(Visibility::GroupOutside);
+        report.culled = stage.blocks.iter().map(|block| block.instance_count).sum::<u32>() - report.visible;
+        let opaque = self.finish(stage, eye, settings.reference);
+        self.transparent.sort_unstable_by_key(|&(nearness, key)| (nearness, key as u32, key));
+        for index in 0..self.transparent.len() {
+            self.place(stage, eye, self.transparent[index].1, false);
+        }
+        let all = opaque.start..self.draws.len();
+        (report.draws, report.triangles) = (all.len() as u32, self.triangles(stage, all.clone()));
+        CameraDraws { transparent: opaque.end..all.end, opaque }
+    }
+
+    /// Whatever blocks light within `reach`, in full detail. Glass does, as it blocks a tracer's shadow rays.
+    pub fn add_casters(&mut self, stage: &Stage, eye: &Eye, reach: f32, is_reference: bool) -> Range<usize> {
+        self.keys.clear();
+        walk(stage, (!is_reference).then_some(&eye.frustum(reach)), |id, object, reason| {
+            if reason.is_none() {
+                self.keys.extend(batches(stage, id, object, object.mesh).map(|(batch, _)| shape_only(batch).key(id)));
+            }
+        });
+        self.finish(stage, eye, is_reference)
+    }
+
+    /// The shapes of some instances, whatever their materials.
+    pub fn add_silhouettes(&mut self, stage: &Stage, eye: &Eye, instances: &[InstanceId]) -> Range<usize> {
+        self.keys.clear();
+        for (id, object) in instances.iter().filter_map(|&id| Some((id, stage.object(id)?))) {
+            let whole = |(batch, _)| shape_only(Batch { has_holes: false, ..batch }).key(id);
+            self.keys.extend(batches(stage, id, object, object.mesh).map(whole));
+        }
+        self.finish(stage, eye, false)
+    }
+
+    /// Takes back the last draws.
+    pub fn retract(&mut self, draws: Range<usize>) {
+        if let Some(first) = self.draws.get(draws.start) {
+            self.placements.truncate(first.instances.start as usize);
+        }
+        self.draws.truncate(draws.start);
+    }
+
+    pub fn triangles(&self, stage: &Stage, draws: Range<usize>) -> u64 {
+        let each = |draw: &Draw| draw.batch.mesh(stage).body.parts[draw.batch.part as usize].triangles.len() as u64;
+        self.draws[draws].iter().map(|draw| each(draw) * draw.instances.len() as u64).sum()
+    }
+
+    fn finish(&mut self, stage: &Stage, eye: &Eye, is_reference: bool) -> Range<usize> {
+        if is_reference {
+            self.keys.sort_unstable_by_key(|&key| ((key >> 96) as u32, key as u32, key));
+        } else {
+            self.keys.sort_unstable();
+        }
+        let start = self.draws.len();
+        for index in 0..self.keys.len() {
+            let key = self.keys[index];
+            self.place(stage, eye, key, !is_reference && index > 0 && self.keys[index - 1] >> 32 == key >> 32);
+        }
+        start..self.draws.len()
+    }
+
+    fn place(&mut self, stage: &Stage, eye: &Eye, key: u128, joins_last: bool) {
+        let (batch, id) = Batch::from_key(key);
+        let Some(object) = stage.object(id) else { return };
+        let (rows, offset) = (object.linear.transpose(), (object.translation - eye.origin).as_vec3());
+        let place = self.placements.len() as u32;
+        self.placements.push(Placement {
+            rows: [
+                rows.x_axis.extend(offset.x).into(),
+                rows.y_axis.extend(offset.y).into(),
+                rows.z_axis.extend(offset.z).into(),
+            ],
+            is_mirrored: batch.is_mirrored.into(),
+            chart: stage.baked.as_ref().filter(|_| batch.is_baked).map_or(NONE, |baked| baked.chart(id)),
+        });
+        match self.draws.last_mut() {
+            Some(last) if joins_last => last.instances.end += 1,
+            _ => self.draws.push(Draw { batch, instances: place..place + 1 }),
+        }
+    }
+}

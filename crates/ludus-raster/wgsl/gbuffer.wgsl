@@ -1,0 +1,53 @@
+// A surface in 32 bytes, which is the most that WebGPU lets a pass write by default.
+#define_import_path raster::gbuffer
+#import raster::brdf::Surface
+#import raster::eye::MAX_HALF
+
+struct Packed {
+    // Emitted and baked light, exposed; and the roughness.
+    @location(0) glow: vec4f,
+    // W holds the two flags.
+    @location(1) albedo: vec4f,
+    @location(2) reflectance: vec4f,
+    @location(3) normals: vec4u,
+}
+
+// Cigolle et al. 2014, "A Survey of Efficient Representations for Independent Unit Vectors".
+fn folded(point: vec2f) -> vec2f {
+    return (1.0 - abs(point.yx)) * select(vec2(-1.0), vec2(1.0), point >= vec2(0.0));
+}
+
+fn pack_normal(normal: vec3f) -> vec2u {
+    let point = normal.xy / dot(abs(normal), vec3(1.0));
+    return vec2u(round(select(point, folded(point), normal.z < 0.0) * 32767.0 + 32767.0));
+}
+
+fn unpack_normal(bits: vec2u) -> vec3f {
+    let point = vec2f(bits) / 32767.0 - 1.0;
+    let height = 1.0 - abs(point.x) - abs(point.y);
+    return normalize(vec3(select(point, folded(point), height < 0.0), height));
+}
+
+fn pack_surface(surface: Surface, glow: vec3f) -> Packed {
+    return Packed(
+        vec4(min(glow, vec3(MAX_HALF)), surface.roughness),
+        vec4(surface.albedo, f32(surface.is_layered) + 2.0 * f32(surface.is_baked)),
+        vec4(surface.reflectance, surface.grazing),
+        vec4(pack_normal(surface.normal), pack_normal(surface.geometric_normal)),
+    );
+}
+
+fn unpack_surface(stored: Packed, position: vec3f) -> Surface {
+    let flags = u32(stored.albedo.w);
+    return Surface(
+        position,
+        unpack_normal(stored.normals.xy),
+        unpack_normal(stored.normals.zw),
+        stored.albedo.xyz,
+        stored.reflectance.xyz,
+        stored.reflectance.w,
+        stored.glow.w,
+        (flags & 1u) != 0u,
+        (flags & 2u) != 0u,
+    );
+}

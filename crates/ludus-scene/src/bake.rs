@@ -1,0 +1,142 @@
+//! Light that was traced ahead of time, and the record of what it depends on.
+//!
+//! A chart needs no texture coordinates. Each triangle is cut into `n` by `n` smaller ones, and holds a value for each
+//! side at every corner of that lattice.
+
+use crate::{Instance, InstanceId, Scene};
+use glam::{Vec2, Vec3};
+use serde::Serialize;
+use xxhash_rust::xxh3::Xxh3;
+
+/// The light on one instance.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chart {
+    pub instance: InstanceId,
+    /// Of the instance's mesh, transform, materials and textures.
+    pub digest: u128,
+    /// For each triangle, the steps along an edge of its lattice. At least one.
+    pub divisions: Vec<u8>,
+    /// The radiance that a white matte surface would have, on the side from which the corners run counter-clockwise
+    /// and on the other. Triangles follow each other, each in the order of [`lattice_index`].
+    pub points: Vec<[Vec3; 2]>,
+}
+
+/// Everything but the direct light of analytic lights, for every instance of a scene.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bake {
+    /// In the order of their instances.
+    pub charts: Vec<Chart>,
+    pub lights_digest: u128,
+    pub environment_digest: u128,
+}
+
+pub fn lattice_size(divisions: u8) -> usize {
+    (usize::from(divisions) + 1) * (usize::from(divisions) + 2) / 2
+}
+
+/// The point that lies `u` steps towards the second corner and `v` towards the third. Twin of `lattice_index` in
+/// `baked.wgsl`.
+pub fn lattice_index(divisions: u8, [u, v]: [u32; 2]) -> usize {
+    (v * (2 * u32::from(divisions) + 3 - v) / 2 + u) as usize
+}
+
+/// The three lattice points around a point of the triangle, with their weights.
+pub fn lattice_corners(divisions: u8, barycentric: Vec2) -> [([u32; 2], f32); 3] {
+    let last = u32::from(divisions) - 1;
+    let point = barycentric * f32::from(divisions);
+    let v = (point.y as u32).min(last);
+    let u = (point.x as u32).min(last - v);
+    let Vec2 { x, y } = point - Vec2::new(u as f32, v as f32);
+    if x + y > 1.0 && u + v < last {
+        return [([u + 1, v + 1], x + y - 1.0), ([u + 1, v], 1.0 - y), ([u, v + 1], 1.0 - x)];
+    }
+    [([u, v], (1.0 - x - y).max(0.0)), ([u + 1, v], x), ([u, v + 1], y)]
+}
+
+fn digest(value: &impl Serialize) -> u128 {
+    let mut hasher = Xxh3::new();
+    serde_json::to_writer(&mut hasher, value).expect("plain data serialises, and a hasher takes any bytes");
+    hasher.digest128()
+}
+
+/// Fingerprints of a scene's parts.
+pub struct Dependencies<'a> {
+    scene: &'a Scene,
+    materials: Vec<u128>,
+}
+
+impl<'a> Dependencies<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        let mut materials: Vec<u128> = Vec::new();
+        for material in scene.materials.values() {
+            let textures = Vec::from_iter(material.maps().map(|map| &scene.textures[map.texture]));
+            let parts = Vec::from_iter(material.parts().iter().map(|part| materials[part.0 as usize]));
+            materials.push(digest(&(material, textures, parts)));
+        }
+        Self { scene, materials }
+    }
+
+    pub fn of_instance(&self, instance: &Instance) -> u128 {
+        let mut hasher = Xxh3::new();
+        hasher.update(bytemuck::bytes_of(&self.scene.mesh_of(instance).digests()));
+        hasher.update(bytemuck::bytes_of(&instance.world_from_object.to_cols_array()));
+        self.scene.materials_of(instance).for_each(|id| hasher.update(&self.materials[id.0 as usize].to_le_bytes()));
+        hasher.digest128()
+    }
+
+    pub fn of_lights(&self) -> u128 {
+        digest(&Vec::from_iter(self.scene.lights.values()))
+    }
+
+    pub fn of_environment(&self) -> u128 {
+        digest(&self.scene.environment)
+    }
+}
+
+impl Bake {
+    /// Why the bake no longer describes the scene, if it does not. Light bounces everywhere, so one change spoils every
+    /// chart. An instance that was added and does not emit spoils none: it is lit live, and casts no baked shadow.
+    pub fn staleness(&self, scene: &Scene) -> Option<String> {
+        let now = Dependencies::new(scene);
+        if now.of_lights() != self.lights_digest {
+            return Some("a light has changed".into());
+        }
+        if now.of_environment() != self.environment_digest {
+            return Some("the environment has changed".into());
+        }
+        let changed = self.charts.iter().find_map(|chart| {
+            let Ok(instance) = scene.instances.get(chart.instance) else {
+                return Some(format!("instance {} is gone", chart.instance.0));
+            };
+            let is_same = now.of_instance(instance) == chart.digest
+                && scene.mesh_of(instance).triangle_count() as usize == chart.divisions.len();
+            (!is_same).then(|| format!("{} has changed", chart.instance.described(&instance.name)))
+        });
+        let last = self.charts.last().map(|chart| chart.instance);
+        changed.or_else(|| {
+            let mut added = scene.instances.iter().filter(|(id, _)| Some(*id) > last);
+            let (id, lamp) = added.find(|(_, instance)| scene.emits(instance))?;
+            Some(format!("{} is new, and emits", id.described(&lamp.name)))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use ludus_math::{random::Stream, warp::sample_uniform_triangle};
+
+    #[test]
+    fn lattice_weights_reproduce_their_point() {
+        let mut stream = Stream::new(3);
+        for divisions in [1, 2, 7, 255] {
+            let inner = Vec::from_iter((0..200).map(|_| sample_uniform_triangle(stream.pair())));
+            for point in inner.into_iter().chain([Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::splat(0.5)]) {
+                let corners = lattice_corners(divisions, point);
+                let mean: Vec2 = corners.iter().map(|&([u, v], weight)| weight * Vec2::new(u as f32, v as f32)).sum();
+                assert!((mean / f32::from(divisions)).abs_diff_eq(point, 1e-4));
+                assert!(corners.iter().all(|&(at, _)| lattice_index(divisions, at) < lattice_size(divisions)));
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+use super::{Context, Output, Viewport, wgpu};
+use crate::{Camera, Error, ErrorCode, Progress, Result, Scene, Settings};
+use ludus_gpu::{Gpu, is_hardware};
+use ludus_raster::{Mapping, Presenter, Uploads};
+use ludus_ray::{GpuScene, GpuTracer, Kernel, Picture};
+use ludus_scene::{Fit, Integral, Projection};
+use ludus_trace::RayScene;
+use std::sync::Arc;
+
+/// A snapshot that is ready for the GPU path tracer. Like a [`Stage`](super::Stage), it never changes.
+#[derive(Clone, Debug)]
+pub struct TracedStage(Arc<Prepared>);
+
+#[derive(Debug)]
+struct Prepared {
+    gpu: Gpu,
+    scene: GpuScene,
+    kernel: Kernel,
+    settings: Settings,
+}
+
+/// A path-traced picture that gains samples from frame to frame. It stays on the device.
+#[derive(Debug)]
+pub struct TracedView {
+    gpu: Gpu,
+    presenter: Presenter,
+    uploads: Uploads,
+    output: Output,
+    paths_per_frame: u32,
+    film: Option<(TracedStage, GpuTracer, Picture)>,
+}
+
+impl Context {
+    /// Builds and uploads a scene's hierarchy, and compiles its kernel. This may run on another thread.
+    ///
+    /// The size and the camera in `settings` are not used: each frame gives its own. The budgets do not apply.
+    pub fn prepare_traced(&self, scene: &Scene, settings: &Settings) -> Result<TracedStage> {
+        TracedStage::new(&self.0.gpu, scene, settings, None)
+    }
+
+    /// Makes a view that path-traces into texture views of one format.
+    pub fn traced_view(&self, format: wgpu::TextureFormat) -> Result<TracedView> {
+        let (gpu, presenter, uploads) = (self.0.gpu.clone(), Presenter::new(&self.0, format)?, Uploads::new(&self.0));
+        let paths_per_frame = if is_hardware(&gpu.info) { 1 << 21 } else { 1 << 16 };
+        Ok(TracedView { gpu, presenter, uploads, output: Output::default(), paths_per_frame, film: None })
+    }
+}
+
+impl TracedStage {
+    fn new(gpu: &Gpu, scene: &Scene, settings: &Settings, kernel: Option<&Kernel>) -> Result<Self> {
+        let scene = GpuScene::new(gpu, &RayScene::new(&scene.0)?, settings.traversal)?;
+        let kernel = kernel.filter(|kernel| kernel.fits(&scene, settings.sampler)).cloned();
+        let kernel = kernel.map_or_else(|| Kernel::new(gpu, &scene, settings.sampler), Ok)?;
+        Ok(Self(Arc::new(Prepared { gpu: gpu.clone(), scene, kernel, settings: settings.clone() })))
+    }
+
+    /// Prepares another scene, or other settings, with this stage's kernel if it still fits. This stage stays as it is.
+    pub fn update(&self, scene: &Scene, settings: &Settings) -> Result<Self> {
+        Self::new(&self.0.gpu, scene, settings, Some(&self.0.kernel))
+    }
+
+    /// With a camera that spans just what is visible.
+    fn integral(&self, camera: &Camera, mapping: &Mapping) -> Result<Integral> {
+        camera.0.check().map_err(|error| error.about("camera"))?;
+        let [min, max] = mapping.window(&camera.0);
+        let projection = match camera.0.projection {
+            Projection::Perspective { .. } => Projection::Perspective { fov_radians: std::f32::consts::FRAC_PI_2 },
+            Projection::Orthographic { .. } => Projection::Orthographic { half_extent: 1.0 },
+        };
+        let cropped = ludus_scene::Camera { projection, fit: Fit::Window { min, max }, ..camera.0.clone() };
+        self.0.settings.integral_for(cropped, mapping.render_size.into())
+    }
+}
+
+impl TracedView {
+    /// Submits the next samples, unless the last are still running, and records the picture so far into `encoder`.
+    ///
+    /// Another camera, stage or size starts the picture over, and only another size or stage allocates. Samples stop at
+    /// the number in the stage's settings. After an error, nothing has been recorded.
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::TextureView,
+        viewport: Viewport,
+        stage: &TracedStage,
+        camera: &Camera,
+    ) -> Result<Progress> {
+        let Some(mapping) = viewport.mapping()? else { return Ok(Progress { samples: 0, paths: 0, total_paths: 0 }) };
+        if stage.0.gpu.device != self.gpu.device {
+            return Err(Error::new(
+                ErrorCode::InvalidSettings,
+                "the stage belongs to another device",
+                "make both with one context",
+            ));
+        }
+        self.presenter.check(target, &mapping)?;
+        self.output.check()?;
+        let integral = stage.integral(camera, &mapping)?;
+        let serves = |(last, tracer, _): &(TracedStage, GpuTracer, _)| {
+            Arc::ptr_eq(&last.0, &stage.0)
+                && (tracer.integral().width, tracer.integral().height) == (integral.width, integral.height)
+        };
+        let (_, tracer, picture) = match &mut self.film {
+            Some(film) if serves(film) => film,
+            film => {
+                let tracer = GpuTracer::new(&self.gpu, stage.0.scene.clone(), stage.0.kernel.clone(), &integral)?;
+                let picture = Picture::new(&self.gpu, &tracer)?;
+                film.insert((stage.clone(), tracer, picture))
+            }
+        };
+        if *tracer.integral() != integral {
+            tracer.restart(&integral);
+        }
+        tracer.poll()?;
+        tracer.set_batch_paths(self.paths_per_frame);
+        tracer.submit(stage.0.settings.samples);
+        picture.refresh(encoder);
+        self.presenter.present((encoder, &mut self.uploads, None), &picture.view, target, &mapping, &self.output);
+        self.uploads.finish(encoder);
+        Ok(Progress::of(tracer.schedule(), &integral, stage.0.settings.samples))
+    }
+
+    /// The exposure, the tone curve and FXAA. Changing them keeps the samples.
+    pub fn output(&mut self) -> &mut Output {
+        &mut self.output
+    }
+
+    /// About how many paths a frame adds: two million by default, and 65,536 on a software adapter. With fewer paths
+    /// than pixels, each frame takes some of the rows.
+    pub fn set_paths_per_frame(&mut self, paths: u32) {
+        self.paths_per_frame = paths;
+    }
+}
