@@ -26,7 +26,7 @@ fn main() -> ExitCode {
         Some(("lint", [])) => lint(),
         Some(("ltc", [])) => ltc::run(),
         Some(("bench-raster", [])) => run(&mut cargo("run --release -p ludus --example raster_bench")),
-Some(("bench", rest)) => bench::run(rest),
+        Some(("bench", rest)) => bench::run(rest),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);
@@ -64,6 +64,6 @@ fn lint() -> Outcome {
     run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
     run(&mut cargo("clippy -p ludus --no-default-features -- -D warnings"))?;
     run(&mut cargo("clippy -p ludus --no-default-features --features raster -- -D warnings"))?;
-run(cargo("doc -p ludus --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
+    run(cargo("doc -p ludus --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
     run(&mut cargo("check -p ludus --target wasm32-unknown-unknown"))
 }

@@ -205,9 +205,14 @@ fn raster_finds_a_worlds_bake_and_counts_a_stale_one() {
     };
     assert_eq!(render("deferred -o direct.pfm"), [0, 0]);
     assert_eq!(ludus(&folder, "bake room.world.json --spp 8 --spacing 0.3").json["bake"]["file"], "room.lubake");
-    assert_eq!((render("deferred -o baked.pfm"), render("forward --bake none --device cpu -o plain.pfm")), ([3, 0], [0, 0]));
+    assert_eq!(
+        (render("deferred -o baked.pfm"), render("forward --bake none --device cpu -o plain.pfm")),
+        ([3, 0], [0, 0])
+    );
     assert_eq!(render("clustered --environment 1,1,1 -o stale.png"), [0, 3]);
-    let ratio = |image: &str| ludus(&folder, &format!("compare {image} direct.pfm")).json["compare"]["mean_ratio"].as_f64().unwrap();
+    let ratio = |image: &str| {
+        ludus(&folder, &format!("compare {image} direct.pfm")).json["compare"]["mean_ratio"].as_f64().unwrap()
+    };
     assert!(ratio("baked.pfm") > 1.1 && (ratio("plain.pfm") - 1.0).abs() < 0.01);
     for misuse in ["--msaa", "--renderer deferred --msaa", "--renderer forward --aov direct"] {
         assert_eq!(ludus(&folder, &format!("{SMALL} {misuse} -o out.png")).code, 2);

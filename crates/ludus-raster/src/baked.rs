@@ -2,9 +2,9 @@
 
 use crate::Context;
 use crate::mesh::GpuMesh;
-use crate::mips::halves;
 use crate::records::NONE;
 use crate::resources::Image;
+use glam::Vec3;
 use ludus_scene::bake::{Bake, lattice_size};
 use ludus_scene::{InstanceId, MeshId, Result, Scene};
 use std::collections::HashMap;
@@ -13,13 +13,19 @@ use std::sync::Arc;
 #[derive(Debug)]
 pub struct Baked {
     pub source: Arc<Bake>,
-    /// A row for each triangle of each chart, and then the points, divided by `scale` to fit half floats.
+    /// A row for each triangle of each chart, and then the points.
     pub table: Image,
-    pub scale: f32,
+
     /// By instance: the row of its first triangle.
     charts: Vec<u32>,
     /// With no shared vertices.
     pub meshes: HashMap<MeshId, GpuMesh>,
+}
+
+/// Each channel keeps its exponent and 13 bits of its fraction.
+fn packed(radiance: Vec3) -> [u32; 2] {
+    let [red, green, blue] = radiance.abs().to_array().map(|channel| channel.to_bits() >> 10);
+    [red << 11 | blue >> 10, green << 11 | blue & 0x3ff]
 }
 
 impl Baked {
@@ -37,13 +43,9 @@ impl Baked {
             let id = scene.instances[chart.instance].mesh;
             meshes.insert(id, context.mesh(&scene.meshes[id].mesh, true)?);
         }
-        let points = || bake.charts.iter().flat_map(|chart| &chart.points);
-        let peak = points().flatten().map(|radiance| radiance.max_element()).fold(1e-20, f32::max);
-        let scale = peak / 32768.0;
-        rows.extend(
-            points().map(|sides| bytemuck::cast::<_, [u32; 4]>(sides.map(|side| halves((side / scale).extend(0.0))))),
-        );
-        Ok(Self { source: bake.clone(), table: context.table("bake", rows)?, scale, charts, meshes })
+        let points = bake.charts.iter().flat_map(|chart| &chart.points);
+        rows.extend(points.map(|sides| bytemuck::cast::<_, [u32; 4]>(sides.map(packed))));
+        Ok(Self { source: bake.clone(), table: context.table("bake", rows)?, charts, meshes })
     }
 
     /// Whether each chart's instance still has the mesh that it had.

@@ -31,6 +31,11 @@ impl Extent {
     }
 }
 
+/// The next power of the square root of two.
+pub fn rounded_up(length: f32) -> f32 {
+    (0.5 * (2.0 * length.max(1e-9).log2()).ceil()).exp2()
+}
+
 #[derive(Clone, Debug)]
 pub struct Object {
     /// Around every level of detail.

@@ -187,6 +187,7 @@ impl<'a> Passes<'a> {
         self.bind_light(&mut pass);
         self.draw_opaque(&mut pass, &self.pipelines.opaque, draws.opaque.clone());
         if has_sky {
+            pass.set_bind_group(1, self.view, &[]);
             pass.set_pipeline(&self.pipelines.screen);
             pass.draw(0..3, 0..1);
         }

@@ -70,9 +70,10 @@ impl Pipelines {
         let samples = settings.samples();
         let (single, sampled) =
             (|job| context.pipeline(job, None, 1), |job, side| context.pipeline(job, side, samples));
-        let sides = |job| Ok([sampled(job, CULLING[0])?, sampled(job, CULLING[1])?, sampled(job, CULLING[2])?]);
+        let sides =
+            |job| Result::<_>::Ok([sampled(job, CULLING[0])?, sampled(job, CULLING[1])?, sampled(job, CULLING[2])?]);
         let by_side = |job: &dyn Fn(bool) -> Job| -> Result<BySide> { Ok([sides(job(false))?, sides(job(true))?]) };
-        let culled = |job| Ok([sampled(job, CULLING[1])?, sampled(job, CULLING[2])?]);
+        let culled = |job| Result::<_>::Ok([sampled(job, CULLING[1])?, sampled(job, CULLING[2])?]);
         let assign_lights = settings.uses_clusters().then(|| context.assign_lights()).transpose()?;
         let opaque = |masked| match settings {
             _ if settings.is_wireframe() => Job::Wire,
@@ -144,19 +145,16 @@ impl Context {
             Job::Depth { masked: false } | Job::Silhouette => &[&all.eye],
             Job::Depth { masked: true } => &[&all.eye, &all.material],
             Job::Resolve => &[&all.eye, &all.gbuffer, &all.view, &all.stage],
+            // Its second group is not read, but Mesa 22's lavapipe loses the later ones after a gap.
+            Job::Background => &[&all.eye, &all.view, &all.view, &all.stage],
             Job::Develop(_) => &[&all.picture],
             Job::Marks => &[&all.picture, &all.sprite],
             _ => &[&all.eye, &all.material, &all.view, &all.stage],
         };
-        let mut groups = Vec::from_iter(groups.iter().copied().map(Some));
-        if job == Job::Background {
-            groups[1] = None;
-        }
-        let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &groups, immediate_size: 0 };
         let targets = job.targets();
         let pipeline = self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
-            layout: Some(&self.gpu.device.create_pipeline_layout(&layout)),
+            layout: Some(&self.gpu.pipeline_layout(groups)),
             vertex: wgpu::VertexState {
                 module,
                 entry_point: Some(vertex),

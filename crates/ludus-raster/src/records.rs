@@ -41,8 +41,7 @@ records! {
         grid_cell: f32,
         grid_size: [u32; 3],
         group_count: u32,
-        baked_scale: f32,
-    } + 3
+        } + 0
 
     struct Map {
         x_axis: [f32; 3],

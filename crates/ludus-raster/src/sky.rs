@@ -34,7 +34,9 @@ fn direction_of(texel: UVec2, size: UVec2) -> Vec3 {
 fn bilinear(level: &Level, point: Vec2) -> Vec4 {
     let point = point * level.size.as_vec2() - 0.5;
     let (corner, blend, size) = (point.floor().as_ivec2(), point - point.floor(), level.size.as_ivec2());
-    let at = |x, y| level.at(IVec2::new((corner.x + x) & (size.x - 1), (corner.y + y).clamp(0, size.y - 1)).as_uvec2());
+    let at = |x: i32, y: i32| {
+        level.at(IVec2::new((corner.x + x) & (size.x - 1), (corner.y + y).clamp(0, size.y - 1)).as_uvec2())
+    };
     at(0, 0).lerp(at(1, 0), blend.x).lerp(at(0, 1).lerp(at(1, 1), blend.x), blend.y)
 }
 

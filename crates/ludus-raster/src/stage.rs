@@ -1,7 +1,7 @@
 //! A snapshot made ready to draw. It never changes: its successor is built beside it, and shares what has not changed.
 
 use crate::baked::Baked;
-use crate::block::{Block, Extent, Object};
+use crate::block::{Block, Extent, Object, rounded_up};
 use crate::context::SamplerKey;
 use crate::emitters::Emitters;
 use crate::lights::Lights;
@@ -34,7 +34,7 @@ pub struct Stage {
     pub(crate) materials: Arc<Materials>,
     pub(crate) blocks: Vec<Arc<Block>>,
     pub(crate) extent: Option<Extent>,
-    /// The diagonal, rounded up to a power of two, so that what depends on it outlasts most moves.
+    /// The diagonal, rounded up, so that what depends on it outlasts most moves.
     size: f64,
     lights: Arc<Lights>,
     emitters: Arc<Emitters>,
@@ -74,7 +74,7 @@ impl Stage {
         let instances = blocks.iter().map(|block| u64::from(block.instance_count)).sum();
         check_budget("instances", instances, context.budgets.instances.into())?;
         let extent = blocks.iter().filter_map(|block| block.extent).reduce(Extent::union);
-        let size = extent.map_or(1.0, |extent| (2.0 * extent.half.as_dvec3().length()).max(1e-9).log2().ceil().exp2());
+        let size = extent.map_or(1.0, |extent| rounded_up(2.0 * extent.half.length()).into());
 
         let emitting = Vec::from_iter(blocks.iter().flat_map(|block| &block.emitting).copied());
         let same_emitters = previous_if(&|it| it.size == size && it.emitters.serves(&it.scene, scene, &emitting));
@@ -223,7 +223,7 @@ impl Bindings {
             grid_cell: grid.cell,
             grid_size: grid.size.into(),
             group_count: emitters.casters.len() as u32,
-            baked_scale: baked.map_or(0.0, |baked| baked.scale),
+
             padding: [0; _],
         };
         let uniform =

@@ -36,7 +36,7 @@ impl Targets {
         let color =
             image(ImageShape { usage: plain(COLOR_FORMAT).usage | TextureUsages::COPY_SRC, ..plain(COLOR_FORMAT) })?;
         let depth = image(if settings.msaa { sampled(DEPTH_FORMAT) } else { plain(DEPTH_FORMAT) })?;
-        let gbuffer = || {
+        let gbuffer = || -> Result<_> {
             let [glow, albedo, reflectance, normals] = GBUFFER_FORMATS.map(|format| image(plain(format)));
             let images = [glow?, albedo?, reflectance?, normals?];
             let bind_group =

@@ -66,5 +66,5 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) sli
             textureStore(cluster_lists, list_texel(cluster, count), vec4(index));
         }
     }
-    textureStore(cluster_lists, list_texel(cluster, 0u), vec4(count | unlisted << 8u));
+    textureStore(cluster_lists, list_texel(cluster, 0u), vec4(count | (unlisted << 8u)));
 }

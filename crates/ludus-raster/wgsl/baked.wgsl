@@ -1,6 +1,6 @@
 // Reading a bake. A baked mesh shares no vertices, so a vertex's number names its triangle and its corner.
 #define_import_path raster::baked
-#import raster::bindings::{baked_table, stage, words}
+#import raster::bindings::{baked_table, words}
 
 // Twin of `lattice_index` in `bake.rs`.
 fn lattice_index(divisions: u32, point: vec2u) -> u32 {
@@ -24,8 +24,8 @@ fn baked_radiance(triangle: u32, barycentric: vec2f, runs_counter_clockwise: boo
     var radiance = vec3(0.0);
     for (var corner = 0u; corner < 3u; corner++) {
         let sides = words(baked_table, header.x + lattice_index(header.y, corners[corner]));
-        let halves = select(sides.zw, sides.xy, runs_counter_clockwise);
-        radiance += weights[corner] * vec3(unpack2x16float(halves.x), unpack2x16float(halves.y).x);
+        let bits = select(sides.zw, sides.xy, runs_counter_clockwise);
+        radiance += weights[corner] * bitcast<vec3f>(vec3(bits >> vec2(11u), ((bits.x & 0x7ffu) << 10u) | (bits.y & 0x3ffu)) << vec3(10u));
     }
-    return radiance * stage.baked_scale;
+    return radiance;
 }

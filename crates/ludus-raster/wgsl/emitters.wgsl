@@ -11,7 +11,8 @@
 #import raster::polygon::{Outline, add_edge, closed_sum, closing_edge}
 #import raster::shadow::soft_visibility
 
-// A point stands for a node this many radii away. Its error falls with the square of the distance.
+// A point stands for a node this many radii away, and for a polygon, whose exact integral is cheap, twice as many.
+// Its error falls with the square of the distance.
 const FAR_RADII: f32 = 8.0;
 // Or, for the glossy lobe, one whose apparent radius is this share of the angle over which the lobe changes.
 const FAR_GLOSS: f32 = 0.25;
@@ -71,11 +72,14 @@ fn tree_light(surface: Surface, viewed: Viewed, gloss: Gloss, receiver: vec3f, r
             continue;
         }
         let power = bitcast<vec3f>(tail.xyz);
-        let is_far = separation > FAR_RADII * sphere.w
+        let is_far = separation > FAR_RADII * select(1.0, 2.0, is_polygon) * sphere.w
             && (surface.grazing == 0.0 || sphere.w < FAR_GLOSS * separation * max(lobe_width, distance(light, mirror)));
         if is_far && (cone.w < NARROW_CONE || (cone.w <= 1.0 && upright > sway)) {
             let reflected = surface.albedo * passed(surface, light.z) * (light.z / PI) + gloss.albedo * gloss_density(gloss, light);
-            radiance += power * reflected * (max(facing, 0.0) * f32(light.z > 0.0) / (separation * separation));
+            // The mean of the clamped cosine, for normals spread evenly over most of the cone.
+            let spread = max(0.7 * sway, 1e-6);
+            let lit = select(max(facing, 0.0), (facing + spread) * (facing + spread) / (4.0 * spread), abs(facing) < spread);
+            radiance += power * reflected * (lit * f32(light.z > 0.0) / (separation * separation));
         } else if is_polygon {
             let scale = 1.0 / (separation + sphere.w);
             radiance += power / -cone.w * polygon_light(surface, viewed, gloss, receiver, first_child, row, scale);

@@ -26,5 +26,4 @@ struct StageLight {
     grid_cell: f32,
     grid_size: vec3u,
     group_count: u32,
-    baked_scale: f32,
 }

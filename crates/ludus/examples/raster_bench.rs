@@ -34,12 +34,16 @@ fn instances(host: &Host, context: &Context) -> Outcome {
             let material = builder.add_material(Material::diffuse([0.1 * kind; 3]))?;
             meshes.push(builder.add_mesh(Mesh::cuboid([0.0; 3], [0.1 * kind; 3]), &[material])?);
         }
-        let place = |k: u32| Transform::IDENTITY.translated([(k % count.isqrt()) as f32, 0.0, (k / count.isqrt()) as f32]);
-        let ids = (0..count).map(|k| builder.add_instance(meshes[k as usize % 8], place(k))).collect::<Result<Vec<_>, _>>()?;
+        let place =
+            |k: u32| Transform::IDENTITY.translated([(k % count.isqrt()) as f32, 0.0, (k / count.isqrt()) as f32]);
+        let ids = (0..count)
+            .map(|k| builder.add_instance(meshes[k as usize % 8], place(k)))
+            .collect::<Result<Vec<_>, _>>()?;
         builder.set_environment([1.0; 3])?;
         let (scene, mut settings) = (builder.build(), RasterSettings::default());
         settings.reference = reference;
-        let (stage, mut view, camera) = (context.prepare(&scene)?, context.view(FORMAT, settings)?, Camera::framing(&scene)?);
+        let (stage, mut view, camera) =
+            (context.prepare(&scene)?, context.view(FORMAT, settings)?, Camera::framing(&scene)?);
         let time = best(9, || Ok(frame(host, &mut view, Viewport::new(256, 256), &stage, &camera)?[0]))?;
         let moving = best(9, || {
             let (start, mut builder) = (Instant::now(), scene.edit());
@@ -48,7 +52,10 @@ fn instances(host: &Host, context: &Context) -> Outcome {
             Ok(start.elapsed())
         })?;
         let (mode, report) = (if reference { "reference" } else { "optimised" }, view.report());
-        println!("{:>6} instances, {mode}: {time:7.2} ms of CPU in {} draws; moving 100 takes {moving:.3} ms", report.visible, report.draws);
+        println!(
+            "{:>6} instances, {mode}: {time:7.2} ms of CPU in {} draws; moving 100 takes {moving:.3} ms",
+            report.visible, report.draws
+        );
         times.push(time);
     }
     println!("  100,000 over 10,000: {:.1} (at most 20)", times[1] / times[0]);

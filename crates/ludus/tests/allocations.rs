@@ -47,13 +47,19 @@ fn own_allocations(work: impl FnOnce()) -> Vec<String> {
     TRACES.set(Some(Box::leak(Box::default())));
     work();
     let traces = std::mem::take(TRACES.take().unwrap());
-    let is_own = |trace: &String| trace.lines().find(|line| line.contains("wgpu") || line.contains("ludus_") || line.contains("ludus::")).is_some_and(|line| !line.contains("wgpu"));
+    let is_own = |trace: &String| {
+        trace
+            .lines()
+            .find(|line| line.contains("wgpu") || line.contains("ludus_") || line.contains("ludus::"))
+            .is_some_and(|line| !line.contains("wgpu"))
+    };
     traces.iter().map(ToString::to_string).filter(is_own).collect()
 }
 
 fn a_steady_frame_allocates_nothing() {
     let scene = yard([0.0; 3]).build();
-    let (stage, target) = (HOST.context.prepare(&scene).unwrap(), HOST.target(SIDE, SIDE, wgpu::TextureFormat::Rgba16Float));
+    let (stage, target) =
+        (HOST.context.prepare(&scene).unwrap(), HOST.target(SIDE, SIDE, wgpu::TextureFormat::Rgba16Float));
     let (chosen, sprite) = (scene.instances().nth(1).unwrap().0, Texture::from_srgb(1, 1, vec![[255; 4]]).unwrap());
     for shading in [Shading::Clustered, Shading::Deferred] {
         let mut view = HOST.view(plain(shading));
@@ -78,14 +84,20 @@ fn a_steady_frame_allocates_nothing() {
 fn a_thousand_replacements_resizes_and_failures_leave_memory_flat() {
     let mut builder = SceneBuilder::new();
     let moving = add(&mut builder, square(1.0), Material::diffuse([0.5; 3]), [0.0; 3]);
-    add(&mut builder, Mesh::cuboid([0.0; 3], [0.1; 3]), Material::diffuse([0.5; 3]).with_emission([5.0; 3]), [0.0, 0.0, 1.0]);
+    add(
+        &mut builder,
+        Mesh::cuboid([0.0; 3], [0.1; 3]),
+        Material::diffuse([0.5; 3]).with_emission([5.0; 3]),
+        [0.0, 0.0, 1.0],
+    );
     let (base, target) = (builder.build(), HOST.target(SIDE, SIDE, wgpu::TextureFormat::Rgba16Float));
     let material = base.materials().next().unwrap().0;
     let (mut stage, mut view) = (HOST.context.prepare(&base).unwrap(), HOST.view(plain(Shading::Forward)));
     let mut cycle = |number: u16| {
         let textured = |width: u32| {
             let (mut builder, share) = (base.edit(), f32::from(number) / 2000.0);
-            let texture = builder.add_texture(Texture::from_linear(width, 1, vec![[share; 4]; width as usize]).unwrap());
+            let texture =
+                builder.add_texture(Texture::from_linear(width, 1, vec![[share; 4]; width as usize]).unwrap());
             builder.set_material(material, Material::diffuse(texture)).unwrap();
             builder.set_mesh(MeshId(0), square(1.0 + share)).unwrap();
             builder.set_transform(moving, Transform::IDENTITY.translated([share, 0.0, 0.0])).unwrap();

@@ -14,7 +14,7 @@ use std::f64::consts::PI;
 /// A group reaches as far as it gives a white surface this much radiance: less than the first step of an 8-bit picture.
 const FAINT: f64 = 1.0 / 4096.0;
 /// One shadow stands for emitters within the scene's size over this.
-const GROUPS_ACROSS_SCENE: f64 = 16.0;
+const GROUPS_ACROSS_SCENE: f64 = 32.0;
 /// A group whose normals lie within 30 degrees casts its shadow from in front.
 const COS_FLAT: f64 = 0.866;
 

@@ -8,6 +8,10 @@ use ludus_math::color::luminance;
 /// Twin of the eight words of a grid cell in `emitters.wgsl`.
 pub const MAX_GROUPS: usize = 256;
 
+/// Past this many groups, lamps are still told apart, but no longer split for softer shadows. Every group costs a
+/// lookup in each pixel that it reaches.
+const SOFTENING_GROUPS: usize = 48;
+
 /// Some polygons, as seen from afar.
 #[derive(Clone, Copy, Debug)]
 pub struct Summary {
@@ -65,7 +69,7 @@ fn split(polygons: &mut [Polygon], radius: f64, normal_weight: f64) -> Option<us
 /// give. A group is compact if it is tiny, or if it is no wider than `max_radius` and its polygons fill it, as those of
 /// one lamp do.
 pub fn groups(polygons: &mut [Polygon], max_radius: f64) -> Vec<(Summary, &mut [Polygon])> {
-    let tiny = (max_radius / 8.0).min(0.1);
+    let tiny = (max_radius / 4.0).min(0.1);
     let (mut open, mut closed) = (Vec::new(), Vec::new());
     if !polygons.is_empty() {
         open.push((Summary::of(polygons), polygons));
@@ -75,7 +79,9 @@ pub fn groups(polygons: &mut [Polygon], max_radius: f64) -> Vec<(Summary, &mut [
         let Some(index) = (0..open.len()).max_by_key(urgency) else { break };
         let (summary, members) = open.swap_remove(index);
         let Summary { radius, area, .. } = summary;
-        let is_compact = radius <= tiny || (radius <= max_radius && area >= radius * radius);
+        let is_compact = radius <= tiny
+            || (area >= 0.25 * radius * radius
+                && (radius <= max_radius || open.len() + closed.len() >= SOFTENING_GROUPS));
         match (!is_compact).then(|| split(members, radius, 0.0)).flatten() {
             Some(first_part) => {
                 let (first, second) = members.split_at_mut(first_part);

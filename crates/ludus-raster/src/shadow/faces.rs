@@ -1,7 +1,7 @@
 //! Aiming a caster's faces, and the rows that tell `shadow.wgsl` where they look.
 
 use super::{CASCADES, Caster, Cube};
-use crate::block::Extent;
+use crate::block::{Extent, rounded_up};
 use crate::eye::Eye;
 use glam::{DVec3, Mat3, UVec2, Vec2, Vec3, Vec4};
 use ludus_math::frame::Frame;
@@ -62,11 +62,6 @@ fn aim_cube(cube: &Cube, axes: Mat3, side: u32, camera: &Eye) -> Aim {
         *face = Some((eye, 4 + number));
     }
     aim
-}
-
-/// The next power of the square root of two.
-fn rounded_up(length: f32) -> f32 {
-    (0.5 * (2.0 * length.max(1e-9).log2()).ceil()).exp2()
 }
 
 /// Each cascade is the sphere around a slice of the view, moved to a whole texel. So turning the camera changes no

@@ -33,7 +33,12 @@ fn nothing_is_lit_twice_and_a_stale_bake_falls_back() {
     let mut builder = SceneBuilder::new();
     let floor = add(&mut builder, square(2.5), Material::diffuse([0.5; 3]), [0.0; 3]);
     builder.set_transform(floor, Transform::IDENTITY.scaled([-1.0, 1.0, 1.0])).unwrap();
-    add(&mut builder, square(2.0), Material::diffuse([0.0; 3]).with_two_sided_emission([9.0, 0.0, 0.0]), [0.0, 0.0, 6.0]);
+    add(
+        &mut builder,
+        square(2.0),
+        Material::diffuse([0.0; 3]).with_two_sided_emission([9.0, 0.0, 0.0]),
+        [0.0, 0.0, 6.0],
+    );
     let light = builder.add_light(Light::point([0.0, 0.0, 1.0], [0.0, 1.0, 0.0])).unwrap();
     builder.set_environment([0.0, 0.0, 1.0]).unwrap();
     let live = builder.build();
@@ -60,9 +65,15 @@ fn nothing_is_lit_twice_and_a_stale_bake_falls_back() {
     };
     assert_eq!(after(&|it| _ = it.add_camera(above())), (2, 0, false));
     assert_eq!(after(&|it| _ = add(it, square(0.1), Material::diffuse([0.5; 3]), [0.0, 0.0, 0.5])), (2, 1, false));
-    assert_eq!(after(&|it| _ = add(it, square(0.1), Material::diffuse([0.5; 3]).with_emission([1.0; 3]), [0.0, 0.0, 0.5])), (0, 3, true));
+    assert_eq!(
+        after(&|it| _ = add(it, square(0.1), Material::diffuse([0.5; 3]).with_emission([1.0; 3]), [0.0, 0.0, 0.5])),
+        (0, 3, true)
+    );
     assert_eq!(after(&|it| it.set_transform(floor, Transform::IDENTITY).unwrap()), (0, 2, true));
-    assert_eq!(after(&|it| it.set_material(scene.materials().next().unwrap().0, Material::diffuse([0.4; 3])).unwrap()), (0, 2, true));
+    assert_eq!(
+        after(&|it| it.set_material(scene.materials().next().unwrap().0, Material::diffuse([0.4; 3])).unwrap()),
+        (0, 2, true)
+    );
     assert_eq!(after(&|it| it.remove_light(light).unwrap()), (0, 2, true));
     assert_eq!(after(&|it| it.set_environment([1.0; 3]).unwrap()), (0, 2, true));
 }

@@ -17,7 +17,9 @@ fn a_replacement_uploads_only_what_changed_and_the_old_stage_still_draws() {
     assert_eq!((context.memory().geometry, context.memory().textures), (start.geometry, start.textures));
 
     let (mut builder, start) = (scene.edit(), context.memory().uploaded);
-    builder.set_transform(scene.instances().nth(1).unwrap().0, Transform::IDENTITY.translated([0.0, 0.0, 2.0])).unwrap();
+    builder
+        .set_transform(scene.instances().nth(1).unwrap().0, Transform::IDENTITY.translated([0.0, 0.0, 2.0]))
+        .unwrap();
     builder.set_vertices(MeshId(3), &[[0.0; 3], [2.0, 0.0, 0.0], [2.0, 2.0, 0.5], [0.0, 2.0, 0.0]], &[]).unwrap();
     let edited = builder.build();
     let new = std::thread::scope(|scope| {
@@ -26,7 +28,7 @@ fn a_replacement_uploads_only_what_changed_and_the_old_stage_still_draws() {
         preparing.join().unwrap()
     });
     // Four vertices, and the stage's own uniform.
-    assert_eq!(context.memory().uploaded - start, 4 * 28 + 256);
+    assert_eq!(context.memory().uploaded - start, 4 * 28 + 240);
     let after = HOST.draw(&mut view, &new, &camera);
     assert!(after.differing(&before, 0.1) > 50 && HOST.draw(&mut view, &old, &camera) == before);
     assert_eq!(context.pipeline_count(), pipelines);
@@ -41,7 +43,9 @@ fn bad_input_is_refused_with_its_id_and_its_amounts() {
     let mut builder = SceneBuilder::new();
     let id = add(&mut builder, square(1.0), Material::unlit([1.0; 3]), [0.0; 3]);
     let material = builder.add_material(Material::diffuse([0.5; 3])).unwrap();
-    assert!(message(builder.add_mesh(Mesh::new(&[[0.0; 3]], &[[0, 1, 2]]), &[material]).map(drop)).starts_with("mesh 1: "));
+    assert!(
+        message(builder.add_mesh(Mesh::new(&[[0.0; 3]], &[[0, 1, 2]]), &[material]).map(drop)).starts_with("mesh 1: ")
+    );
     assert!(message(builder.set_vertices(MeshId(0), &[[f32::NAN; 3]; 4], &[])).starts_with("mesh 0: "));
     assert!(message(builder.add_light(Light::point([0.0; 3], [-1.0; 3])).map(drop)).starts_with("light 0: "));
     assert!(message(builder.set_transform(id, Transform::IDENTITY.scaled([0.0; 3]))).starts_with("instance 0: "));
@@ -54,7 +58,10 @@ fn bad_input_is_refused_with_its_id_and_its_amounts() {
         let (mut builder, before) = (stage.scene().edit(), context.memory());
         edit(&mut builder);
         let error = stage.update(&builder.build()).unwrap_err();
-        assert_eq!((error.code(), context.memory().geometry, context.memory().textures), (ErrorCode::Capacity, before.geometry, before.textures));
+        assert_eq!(
+            (error.code(), context.memory().geometry, context.memory().textures),
+            (ErrorCode::Capacity, before.geometry, before.textures)
+        );
         error.message().to_owned()
     };
     let textured = |width: u32| {
@@ -64,10 +71,16 @@ fn bad_input_is_refused_with_its_id_and_its_amounts() {
         }
     };
     let many = Mesh::new(&[[0.0; 3]; 100], &[]);
-    assert_eq!(refused(&|it| _ = it.add_mesh(many.clone(), &[material])), "mesh 1: this needs 3032 of the budget `geometry_bytes`, which allows 1000");
+    assert_eq!(
+        refused(&|it| _ = it.add_mesh(many.clone(), &[material])),
+        "mesh 1: this needs 3032 of the budget `geometry_bytes`, which allows 1000"
+    );
     assert!(refused(&textured(1024)).starts_with("material 1: texture 0: this needs "));
     assert!(refused(&textured(9000)).ends_with("texture 0: the image is 9000 x 1, and this device allows 8192 a side"));
-    assert!(refused(&|it| _ = it.add_light(Light::point([0.0; 3], [1.0; 3]))).contains("needs 1 of the budget `lights`, which allows 0"));
+    assert!(
+        refused(&|it| _ = it.add_light(Light::point([0.0; 3], [1.0; 3])))
+            .contains("needs 1 of the budget `lights`, which allows 0")
+    );
     budgets.shadow_bytes = 0;
     assert!(message(Context::with_budgets(&HOST.device, &HOST.queue, budgets).map(drop)).contains("`shadow_bytes`"));
 
@@ -87,7 +100,10 @@ fn bad_input_is_refused_with_its_id_and_its_amounts() {
         ] {
             assert!(view.draw(encoder, &target, viewport, stage, &camera).is_err());
         }
-        assert!(view.draw(encoder, &HOST.target(SIDE, SIDE, wgpu::TextureFormat::Rgba8Unorm), good, &stage, &above()).is_err());
+        assert!(
+            view.draw(encoder, &HOST.target(SIDE, SIDE, wgpu::TextureFormat::Rgba8Unorm), good, &stage, &above())
+                .is_err()
+        );
     });
     assert!(HOST.read(&target) == before && before.mean() > 0.0);
     HOST.submit(|encoder| view.draw(encoder, &target, good, &stage, &above())).unwrap();
@@ -98,13 +114,15 @@ fn bad_input_is_refused_with_its_id_and_its_amounts() {
 fn the_embedded_tracer_converges_to_the_offline_image_and_restarts_with_the_camera() {
     let mut import = ludus::load("builtin:cornell-box").unwrap();
     (import.settings.width, import.settings.height, import.settings.samples) = (SIDE, 32, 6);
-    let (stage, format) = (HOST.context.prepare_traced(&import.scene, &import.settings).unwrap(), wgpu::TextureFormat::Rgba16Float);
+    let (stage, format) =
+        (HOST.context.prepare_traced(&import.scene, &import.settings).unwrap(), wgpu::TextureFormat::Rgba16Float);
     let (mut view, target) = (HOST.context.traced_view(format).unwrap(), HOST.target(SIDE, 32, format));
     view.output().curve = ToneCurve::Linear;
     view.set_paths_per_frame(2 * SIDE * 32);
     for eye in [[0.0, 1.0, 3.9], [0.5, 1.5, 3.0]] {
         let camera = Camera::look_at(eye, [0.0, 1.0, 0.0]).unwrap();
-        let mut frame = || HOST.submit(|encoder| view.draw(encoder, &target, Viewport::new(SIDE, 32), &stage, &camera)).unwrap();
+        let mut frame =
+            || HOST.submit(|encoder| view.draw(encoder, &target, Viewport::new(SIDE, 32), &stage, &camera)).unwrap();
         assert_eq!(frame().samples, 0);
         assert!(HOST.read(&target).mean() > 0.05);
         let mut counts = Vec::from_iter((0..20).map(|_| frame().samples).filter(|&samples| samples > 0));

@@ -1,7 +1,9 @@
 //! A host with a device of its own, and scenes for it to draw.
 
 use ludus::embed::{Context, Stage, ToneCurve, View, Viewport, wgpu};
-use ludus::{Camera, InstanceId, Light, Material, Mesh, RasterSettings, Scene, SceneBuilder, Shading, Texture, Transform};
+use ludus::{
+    Camera, InstanceId, Light, Material, Mesh, RasterSettings, Scene, SceneBuilder, Shading, Texture, Transform,
+};
 use std::sync::LazyLock;
 use wgpu::TextureFormat;
 
@@ -49,13 +51,22 @@ impl Picture {
 /// The tolerance is four roundings of a half float.
 #[track_caller]
 pub fn assert_pixel(found: [f32; 3], expected: [f32; 3]) {
-    assert!((0..3).all(|k| (found[k] - expected[k]).abs() <= 0.004 * expected[k] + 1e-5), "{found:?}, not {expected:?}");
+    assert!(
+        (0..3).all(|k| (found[k] - expected[k]).abs() <= 0.004 * expected[k] + 1e-5),
+        "{found:?}, not {expected:?}"
+    );
 }
 
 impl Host {
     pub fn new(backends: wgpu::Backends, required_limits: wgpu::Limits) -> Option<Self> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..wgpu::InstanceDescriptor::new_without_display_handle() });
-        let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+            backends,
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        });
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
         let adapter = pollster::block_on(instance.request_adapter(&options)).ok()?;
         let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
         let descriptor = wgpu::DeviceDescriptor { required_limits, required_features, ..Default::default() };
@@ -89,12 +100,20 @@ impl Host {
     pub fn read(&self, target: &wgpu::TextureView) -> Picture {
         let texture = target.texture();
         let (width, texel_bytes) = (texture.width(), texture.format().block_copy_size(None).unwrap());
-        let (size, usage) = ((width * texture.height() * texel_bytes).into(), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
-        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+        let (size, usage) = (
+            (width * texture.height() * texel_bytes).into(),
+            wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+        );
+        let buffer =
+            self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
         let (sender, mapped) = std::sync::mpsc::channel();
         self.submit(|encoder| {
             let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(width * texel_bytes), ..Default::default() };
-            encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, texture.size());
+            encoder.copy_texture_to_buffer(
+                texture.as_image_copy(),
+                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+                texture.size(),
+            );
             encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| sender.send(result).unwrap());
         });
         mapped.recv().unwrap().unwrap();
@@ -103,7 +122,10 @@ impl Host {
             _ => half::f16::from_le_bytes([texel[2 * k], texel[2 * k + 1]]).to_f32(),
         };
         let bytes = buffer.get_mapped_range(..).unwrap();
-        Picture { width, pixels: bytes.chunks(texel_bytes as usize).map(|texel| [0, 1, 2].map(|k| channel(texel, k))).collect() }
+        Picture {
+            width,
+            pixels: bytes.chunks(texel_bytes as usize).map(|texel| [0, 1, 2].map(|k| channel(texel, k))).collect(),
+        }
     }
 
     /// It draws raw radiance.

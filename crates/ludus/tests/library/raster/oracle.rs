@@ -15,11 +15,13 @@ pub struct Pair {
 
 pub fn compare(mut import: Import, shading: Shading, side: u32, samples: u32, depth: u32) -> Pair {
     let settings = &mut import.settings;
-    (settings.width, settings.height, settings.samples, settings.depth, settings.filter) = (side, side, samples, depth, Filter::Center);
+    (settings.width, settings.height, settings.samples, settings.depth, settings.filter) =
+        (side, side, samples, depth, Filter::Center);
     let mut render = RENDERERS[0].start(&import.scene, settings).unwrap();
     let (oracle, emitted) = (render.finish().unwrap(), render.component(Component::Emission).unwrap());
     let masked = |image: ludus::Image| {
-        let sum = |(pixel, emitted): (&[f32; 3], &[f32; 3])| if *emitted == [0.0; 3] { pixel.iter().sum() } else { 0.0 };
+        let sum =
+            |(pixel, emitted): (&[f32; 3], &[f32; 3])| if *emitted == [0.0; 3] { pixel.iter().sum() } else { 0.0 };
         Vec::from_iter(image.pixels().iter().zip(emitted.pixels()).map(sum))
     };
     let [raster, unshadowed] = [true, false].map(|shadows| {
@@ -54,8 +56,10 @@ impl Pair {
     /// The umbra is where the oracle finds under a fiftieth of the light that would arrive with no shadows.
     #[track_caller]
     fn assert_umbra(&self, name: &str) {
-        let umbra = Vec::from_iter((0..self.oracle.len()).filter(|&index| self.oracle[index] < 0.02 * self.unshadowed[index]));
-        let [with, without] = [&self.raster, &self.unshadowed].map(|image| umbra.iter().map(|&index| image[index]).sum::<f32>());
+        let umbra =
+            Vec::from_iter((0..self.oracle.len()).filter(|&index| self.oracle[index] < 0.02 * self.unshadowed[index]));
+        let [with, without] =
+            [&self.raster, &self.unshadowed].map(|image| umbra.iter().map(|&index| image[index]).sum::<f32>());
         println!("{name}: the umbra of {} pixels keeps {:.1}%", umbra.len(), 100.0 * with / without);
         assert!(umbra.len() > 20 && with < 0.25 * without, "{name}: {}", with / without);
     }
@@ -78,27 +82,38 @@ fn analytic_lights_agree_in_every_tile() {
     let (material, _) = matte.scene.materials().last().unwrap();
     let bumps = (0..16).map(|k| [0.5 + 0.05 * (k % 4) as f32, 0.4 + 0.05 * (k / 4) as f32, 1.0, 1.0]);
     let bumps = builder.add_texture(Texture::from_linear(4, 4, bumps.collect()).unwrap());
-    builder.set_material(material, Material::metallic_roughness([0.8, 0.5, 0.3], 0.3, 0.3).with_normal_map(bumps, 1.0)).unwrap();
+    builder
+        .set_material(material, Material::metallic_roughness([0.8, 0.5, 0.3], 0.3, 0.3).with_normal_map(bumps, 1.0))
+        .unwrap();
     builder.add_light(Light::spot([0.0, 1.0, 1.0], [0.0, -0.2, -1.0], [10.0, 50.0], [1.0; 3]).with_range(1.5)).unwrap();
     let mut glossy = matte.clone();
     glossy.scene = builder.build();
-    let bumpy = floor_under(lights, r#"Texture "h" "float" "imagemap" "string filename" "texture.pfm" Material "diffuse" "texture displacement" "h""#);
+    let bumpy = floor_under(
+        lights,
+        r#"Texture "h" "float" "imagemap" "string filename" "texture.pfm" Material "diffuse" "texture displacement" "h""#,
+    );
     for shading in PATHS {
         for (name, import) in [("matte", &matte), ("glossy", &glossy), ("bumpy", &bumpy)] {
-            compare(import.clone(), shading, 48, 64, 1).assert_tiles(&format!("analytic lights, {name}, {shading:?}"), 0.02);
+            compare(import.clone(), shading, 48, 64, 1)
+                .assert_tiles(&format!("analytic lights, {name}, {shading:?}"), 0.02);
         }
     }
 }
 
 fn lamp(emission: &str, shape: &str) -> String {
-    format!(r#"AttributeBegin Material "diffuse" "rgb reflectance" [0 0 0] AreaLightSource "diffuse" {emission} {shape} AttributeEnd"#)
+    format!(
+        r#"AttributeBegin Material "diffuse" "rgb reflectance" [0 0 0] AreaLightSource "diffuse" {emission} {shape} AttributeEnd"#
+    )
 }
 
 #[test]
 fn mesh_lights_agree_in_every_tile() {
     for (name, light) in [
         ("a panel", lamp("", &format!("Translate 0 1 3.2 Scale 2 1 -1 {SQUARE}"))),
-        ("a wall through the floor", lamp(r#""bool twosided" true"#, &format!("Translate 2 0 0.2 Rotate 80 0 1 0 {SQUARE}"))),
+        (
+            "a wall through the floor",
+            lamp(r#""bool twosided" true"#, &format!("Translate 2 0 0.2 Rotate 80 0 1 0 {SQUARE}")),
+        ),
         ("a disk", lamp("", r#"Translate 0 2 2 Rotate 160 1 0 0 Shape "disk" "float radius" 0.6"#)),
         ("a ball", lamp("", r#"Translate 1.8 0 1 Shape "sphere" "float radius" 0.4"#)),
         ("a picture", lamp(r#""string filename" "texture.pfm""#, &format!("Translate 0 1 3.2 Scale 2 1 -1 {SQUARE}"))),
@@ -110,22 +125,35 @@ fn mesh_lights_agree_in_every_tile() {
 #[test]
 fn glossy_surfaces_and_coats_come_near_under_a_mesh_light() {
     let light = lamp("", &format!("Translate 0 3 3 Rotate 135 1 0 0 {SQUARE}"));
-    for material in [r#""conductor" "float roughness" 0.001"#, r#""conductor" "float roughness" 0.1"#, r#""coateddiffuse" "float roughness" 0.01"#] {
-        compare(floor_under(&light, &format!("Material {material}")), Shading::Deferred, 32, 256, 1).assert_mean(material, 0.05);
+    for material in [
+        r#""conductor" "float roughness" 0.001"#,
+        r#""conductor" "float roughness" 0.1"#,
+        r#""coateddiffuse" "float roughness" 0.01"#,
+    ] {
+        compare(floor_under(&light, &format!("Material {material}")), Shading::Deferred, 32, 256, 1)
+            .assert_mean(material, 0.05);
     }
 }
 
 #[test]
 fn an_environment_lights_a_convex_object() {
-    let turned = r#"AttributeBegin Rotate 50 1 1 0 LightSource "infinite" "string filename" "texture.pfm" AttributeEnd"#;
-    let ball = |material| pbrt(&format!(r#"LookAt 0 0 4 0 0 0 0 1 0 Camera "perspective" "float fov" 20 WorldBegin {turned} {material} Shape "sphere""#));
+    let turned =
+        r#"AttributeBegin Rotate 50 1 1 0 LightSource "infinite" "string filename" "texture.pfm" AttributeEnd"#;
+    let ball = |material| {
+        pbrt(&format!(
+            r#"LookAt 0 0 4 0 0 0 0 1 0 Camera "perspective" "float fov" 20 WorldBegin {turned} {material} Shape "sphere""#
+        ))
+    };
     compare(ball(""), Shading::Deferred, 32, 1024, 1).assert_tiles("an environment, matte", 0.05);
-    compare(ball(r#"Material "conductor" "float roughness" 0.02"#), Shading::Forward, 32, 256, 1).assert_mean("an environment, metal", 0.05);
+    compare(ball(r#"Material "conductor" "float roughness" 0.02"#), Shading::Forward, 32, 256, 1)
+        .assert_mean("an environment, metal", 0.05);
     let Some(folder) = scenes_folder() else { return };
     for name in ["studio.exr", "sunset.exr", "venice_sunset_1k.hdr"] {
         let mut import = ball("");
         let mut builder = import.scene.edit();
-        builder.set_environment(ludus::Environment::open(folder.join("env").join(name)).unwrap().rotated(70.0)).unwrap();
+        builder
+            .set_environment(ludus::Environment::open(folder.join("env").join(name)).unwrap().rotated(70.0))
+            .unwrap();
         import.scene = builder.build();
         compare(import, Shading::Deferred, 32, 256, 1).assert_mean(name, 0.05);
     }
@@ -134,11 +162,13 @@ fn an_environment_lights_a_convex_object() {
 #[test]
 fn shadowed_rooms_agree_in_their_mean_and_their_umbra() {
     let real = scenes_folder().into_iter().flat_map(|folder| {
-        ["cornell-box/scene-v4", "staircase2/plain", "staircase2/scene-v4"].map(|name| (name, folder.join(format!("pbrt/{name}.pbrt"))))
+        ["cornell-box/scene-v4", "staircase2/plain", "staircase2/scene-v4"]
+            .map(|name| (name, folder.join(format!("pbrt/{name}.pbrt"))))
     });
     for (name, path) in real.chain([("builtin cornell-box", "builtin:cornell-box".into())]) {
         for shading in &PATHS[if name.contains("cornell") { 0 } else { 2 }..] {
-            let (pair, name) = (compare(ludus::load(&path).unwrap(), *shading, 64, 64, 1), format!("{name}, {shading:?}"));
+            let (pair, name) =
+                (compare(ludus::load(&path).unwrap(), *shading, 64, 64, 1), format!("{name}, {shading:?}"));
             pair.assert_mean(&name, 0.1);
             pair.assert_umbra(&name);
         }

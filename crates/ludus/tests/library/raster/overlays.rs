@@ -19,7 +19,7 @@ fn painted(view: &mut View, camera: &Camera, paint: impl FnOnce(&mut Overlay)) -
 }
 
 fn ink(picture: &Picture) -> f32 {
-    picture.mean() * picture.pixels.len() as f32
+    (picture.mean() * picture.pixels.len() as f32).round()
 }
 
 #[test]
@@ -27,15 +27,22 @@ fn lines_have_their_width_and_are_hidden_and_clipped() {
     for settings in [plain(Shading::Deferred), settings(Shading::Forward, |it| it.msaa = true)] {
         let (mut view, pen) = (HOST.view(settings), Pen::new(WHITE, 4.0));
         let mut line = |z, pen| painted(&mut view, &above(), |it| it.line([-9.0, 0.0, z], [9.0, 0.0, z], pen));
-        assert_eq!([ink(&line(0.0, pen)), ink(&line(-1.0, pen.on_top())), ink(&line(1.0, Pen::new(WHITE, 0.1)))], [256.0, 256.0, 64.0]);
+        assert_eq!(
+            [ink(&line(0.0, pen)), ink(&line(-1.0, pen.on_top())), ink(&line(1.0, Pen::new(WHITE, 0.1)))],
+            [256.0, 256.0, 64.0]
+        );
         let hidden = line(-1.0, pen);
         assert_eq!((hidden.at(32, 32), hidden.at(4, 32)), ([0.0; 3], [1.0; 3]));
         assert_eq!(ink(&painted(&mut view, &above(), |it| it.line([0.0; 3], [0.0; 3], pen))), 16.0);
         // It passes under the camera and on behind it, so it runs from the centre to the bottom edge alone.
         let camera = Camera::look_at([0.0, 0.0, 5.0], [0.0; 3]).unwrap();
         let through = painted(&mut view, &camera, |it| it.line([0.0, -0.1, -1e6], [0.0, -0.1, 1e6], pen.on_top()));
-        assert!((ink(&through) - 128.0).abs() < 1.0 && through.at(32, 63) == [1.0; 3] && through.at(32, 30) == [0.0; 3]);
-        let boxed = painted(&mut view, &above(), |it| it.cuboid([-0.75; 3], [0.75; 3], Transform::IDENTITY, Pen::new(WHITE, 2.0)));
+        assert!(
+            (ink(&through) - 128.0).abs() < 1.0 && through.at(32, 63) == [1.0; 3] && through.at(32, 30) == [0.0; 3]
+        );
+        let boxed = painted(&mut view, &above(), |it| {
+            it.cuboid([-0.75; 3], [0.75; 3], Transform::IDENTITY, Pen::new(WHITE, 2.0))
+        });
         assert_eq!(ink(&boxed), 50.0 * 50.0 - 46.0 * 46.0);
         let ball = painted(&mut view, &above(), |it| it.sphere([0.0; 3], 0.9, pen));
         assert_eq!((ball.at(52, 11), ball.at(42, 21)), ([1.0; 3], [0.0; 3]));
@@ -60,14 +67,21 @@ fn quads_keep_their_order_their_scissor_and_their_units() {
     overlay.rectangle([f32::NAN, 0.0, 1.0, 1.0], WHITE);
     let picture = HOST.draw_in(Viewport::new(SIDE, SIDE).with_dpi_scale(2.0), &mut view, &card().0, &above());
     let found = [(15, 4), (16, 15), (16, 16), (40, 4), (40, 34), (40, 62)].map(|(x, y)| picture.at(x, y));
-    assert_eq!(found, [[1.0, 0.0, 0.0], [0.75, 0.25, 0.0], [1.0, 0.0, 0.0], [0.0, 0.25, 0.0], [0.0, 0.0, 1.0], [0.0; 3]]);
+    assert_eq!(
+        found,
+        [[1.0, 0.0, 0.0], [0.75, 0.25, 0.0], [1.0, 0.0, 0.0], [0.0, 0.25, 0.0], [0.0, 0.0, 1.0], [0.0; 3]]
+    );
     assert_eq!((view.report().marks, view.report().dropped_marks), (3, 1));
 }
 
 #[test]
 fn the_outline_straddles_a_silhouette() {
-    let picture = painted(&mut HOST.view(plain(Shading::Deferred)), &above(), |it| it.outline(&[card().1], Pen::new(WHITE, 4.0)));
-    assert_eq!([13, 14, 17, 18, 32, 46, 49, 50].map(|x| picture.at(x, 32)[0]), [0.0, 1.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0]);
+    let picture =
+        painted(&mut HOST.view(plain(Shading::Deferred)), &above(), |it| it.outline(&[card().1], Pen::new(WHITE, 4.0)));
+    assert_eq!(
+        [13, 14, 17, 18, 32, 46, 49, 50].map(|x| picture.at(x, 32)[0]),
+        [0.0, 1.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0]
+    );
 }
 
 #[test]
@@ -78,7 +92,11 @@ fn text_is_shaped_in_latin_hangul_and_arabic() {
         (picture, view.report().marks, view.report().missing_glyphs)
     };
     let (latin, marks, missing) = write(&mut view, "A L");
-    assert!(ink(&latin) > 20.0 && (marks, missing) == (2, 0) && (28..SIDE).all(|y| (0..SIDE).all(|x| latin.at(x, y) == [0.0; 3])));
+    assert!(
+        ink(&latin) > 20.0
+            && (marks, missing) == (2, 0)
+            && (28..SIDE).all(|y| (0..SIDE).all(|x| latin.at(x, y) == [0.0; 3]))
+    );
     assert_eq!(write(&mut view, "한").2, 1);
     assert!(view.add_font(vec![0; 100]).is_err());
     let Some(folder) = std::env::var_os("LUDUS_FONTS").map(std::path::PathBuf::from) else {

@@ -125,7 +125,8 @@ fn every_target_is_exposed_mapped_and_encoded_once() {
     use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm, Rgba8UnormSrgb, Rgba16Float};
     let stage = sky([0.5, 1.5, 0.125]);
     let shown = |format, curve, exposure, has_overlay: bool| {
-        let (mut view, target) = (HOST.context.view(format, plain(Shading::Forward)).unwrap(), HOST.target(SIDE, 4, format));
+        let (mut view, target) =
+            (HOST.context.view(format, plain(Shading::Forward)).unwrap(), HOST.target(SIDE, 4, format));
         (view.output().curve, view.output().exposure) = (curve, exposure);
         if has_overlay {
             view.overlay().rectangle([0.0, 0.0, 2.0, 2.0], [1.0; 4]);
@@ -135,7 +136,11 @@ fn every_target_is_exposed_mapped_and_encoded_once() {
     };
     for has_overlay in [false, true] {
         // 1/2, 3/4 and 1/5 in sRGB.
-        for (format, bytes) in [(Rgba8Unorm, [187.5, 224.6, 123.6]), (Rgba8UnormSrgb, [187.5, 224.6, 123.6]), (Bgra8Unorm, [123.6, 224.6, 187.5])] {
+        for (format, bytes) in [
+            (Rgba8Unorm, [187.5, 224.6, 123.6]),
+            (Rgba8UnormSrgb, [187.5, 224.6, 123.6]),
+            (Bgra8Unorm, [123.6, 224.6, 187.5]),
+        ] {
             let found = shown(format, ToneCurve::Reinhard, 1.0, has_overlay);
             assert!((0..3).all(|k| (255.0 * found[k] - bytes[k]).abs() < 1.0), "{format:?}: {found:?}");
         }
@@ -154,10 +159,13 @@ fn msaa_and_fxaa_bring_an_edge_nearer_to_its_coverage() {
         let mut view = HOST.view(settings(Shading::Clustered, |it| it.msaa = msaa));
         view.output().fxaa = fxaa;
         let picture = HOST.draw(&mut view, &stage, &above());
-        let off = |[x, y]: [u32; 2]| picture.at(x, y)[0] - (0.5 + 32.0 * (point_of(x, y)[1] - point_of(x, y)[0] / 8.0)).clamp(0.0, 1.0);
+        let off = |[x, y]: [u32; 2]| {
+            picture.at(x, y)[0] - (0.5 + 32.0 * (point_of(x, y)[1] - point_of(x, y)[0] / 8.0)).clamp(0.0, 1.0)
+        };
         (0..SIDE * SIDE).map(|k| off([k % SIDE, k / SIDE]).powi(2)).sum::<f32>()
     };
-    let errors = [(false, Fxaa::Off), (true, Fxaa::Off), (false, Fxaa::Fast), (false, Fxaa::Balanced)].map(|(msaa, fxaa)| error(msaa, fxaa));
+    let errors = [(false, Fxaa::Off), (true, Fxaa::Off), (false, Fxaa::Fast), (false, Fxaa::Balanced)]
+        .map(|(msaa, fxaa)| error(msaa, fxaa));
     assert!(errors[1] < 0.2 * errors[0] && errors[2] < 0.5 * errors[0] && errors[3] < 0.3 * errors[0], "{errors:?}");
 }
 
@@ -167,7 +175,12 @@ fn viewports_keep_their_neighbours_and_each_scaling_its_shape() {
     add(&mut builder, square(1.0), Material::unlit([1.0; 3]), [0.0; 3]);
     builder.set_environment([0.0, 0.0, 0.5]).unwrap();
     let (stage, mut view) = (HOST.context.prepare(&builder.build()).unwrap(), HOST.view(plain(Shading::Deferred)));
-    for (scaling, white, black) in [(Scaling::Fit, 12 * 12, 40 * 24), (Scaling::Fill, 32 * 24, 0), (Scaling::Stretch, 32 * 12, 0), (Scaling::IntegerFit, 100, 64 * 24 - 400)] {
+    for (scaling, white, black) in [
+        (Scaling::Fit, 12 * 12, 40 * 24),
+        (Scaling::Fill, 32 * 24, 0),
+        (Scaling::Stretch, 32 * 12, 0),
+        (Scaling::IntegerFit, 100, 64 * 24 - 400),
+    ] {
         let (target, red) = (HOST.target(SIDE, SIDE, wgpu::TextureFormat::Rgba16Float), sky([0.25, 0.0, 0.0]));
         // One view, three times in one submission.
         HOST.submit(|encoder| {
@@ -206,7 +219,8 @@ fn debug_views_show_their_values_whatever_the_output() {
         (DebugView::Wireframe, (8, 55), [0.55, 0.85, 1.0]),
     ] {
         let format = wgpu::TextureFormat::Rgba8Unorm;
-        let mut view = HOST.context.view(format, settings(Shading::Deferred, |it| it.debug_view = Some(debug_view))).unwrap();
+        let mut view =
+            HOST.context.view(format, settings(Shading::Deferred, |it| it.debug_view = Some(debug_view))).unwrap();
         view.output().exposure = 3.0;
         let target = HOST.target(SIDE, SIDE, format);
         HOST.submit(|encoder| view.draw(encoder, &target, Viewport::new(SIDE, SIDE), &stage, &above())).unwrap();

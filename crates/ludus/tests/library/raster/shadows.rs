@@ -21,11 +21,21 @@ fn card_under(light: Option<Light>) -> (SceneBuilder, ludus::InstanceId) {
 fn each_kind_of_light_casts_a_shadow_of_the_right_size_and_no_other() {
     let spot = |degrees| Some(Light::spot([0.0, 0.0, 12.0], [0.0, 0.0, -1.0], [degrees; 2], [40.0; 3]));
     let point = Some(Light::point([0.0, 0.0, 12.0], [40.0; 3]));
-    for (light, side) in [(Some(Light::directional([0.0, 0.0, -1.0], [1.0; 3])), 16.0), (point, 32.0), (spot(10.0), 32.0), (spot(80.0), 32.0), (None, 32.0)] {
+    for (light, side) in [
+        (Some(Light::directional([0.0, 0.0, -1.0], [1.0; 3])), 16.0),
+        (point, 32.0),
+        (spot(10.0), 32.0),
+        (spot(80.0), 32.0),
+        (None, 32.0),
+    ] {
         let scene = card_under(light.clone()).0.build();
         for shading in PATHS {
             let [with, without] = [true, false].map(|shadows| {
-                HOST.picture(&scene, &above(), settings(shading, |it| (it.shadows, it.shadow_atlas_side) = (shadows, 4096)))
+                HOST.picture(
+                    &scene,
+                    &above(),
+                    settings(shading, |it| (it.shadows, it.shadow_atlas_side) = (shadows, 4096)),
+                )
             });
             let found = (1.0 - with.mean() / without.mean()).sqrt() * 64.0;
             assert!((found - side).abs() < 1.5 && with.at(32, 32) == [0.0; 3], "{light:?}: {found}");
@@ -60,7 +70,10 @@ fn a_cached_shadow_is_redrawn_when_it_must_be_and_only_then() {
     assert_eq!(faces_after(&|it| it.set_mesh(ludus::MeshId(1), square(0.25))), 1);
     assert_eq!(faces_after(&|it| it.remove_instance(aside)), 1);
     assert_eq!(faces_after(&|it| it.set_light(light, Light::point([0.5, 0.0, 12.0], [40.0; 3]))), 6);
-    assert_eq!(faces_after(&|it| it.set_material(card_material, Material::diffuse([0.1; 3]).with_alpha(clear, Some(0.5)))), 6);
+    assert_eq!(
+        faces_after(&|it| it.set_material(card_material, Material::diffuse([0.1; 3]).with_alpha(clear, Some(0.5)))),
+        6
+    );
     assert!(HOST.draw(&mut view, &stage, &above()).count(|pixel| pixel == [0.0; 3]) == 0);
 }
 
@@ -72,7 +85,10 @@ fn faces_over_the_budget_wait_and_are_counted() {
     let (mut builder, _) = card_under(Some(Light::point([0.0, 0.0, 12.0], [40.0; 3])));
     builder.add_light(Light::point([0.3, 0.0, 11.0], [40.0; 3])).unwrap();
     let scene = builder.build();
-    let (stage, mut view) = (context.prepare(&scene).unwrap(), context.view(wgpu::TextureFormat::Rgba16Float, plain(Shading::Forward)).unwrap());
+    let (stage, mut view) = (
+        context.prepare(&scene).unwrap(),
+        context.view(wgpu::TextureFormat::Rgba16Float, plain(Shading::Forward)).unwrap(),
+    );
     view.output().curve = ToneCurve::Linear;
     let first = HOST.draw(&mut view, &stage, &above());
     assert!(view.report().shadow_faces_pending > 0);

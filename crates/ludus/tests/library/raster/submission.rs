@@ -39,7 +39,8 @@ fn a_full_cluster_drops_no_light() {
         let mut view = HOST.view(plain(shading));
         let windowed = 3.0 / std::f32::consts::PI * (15.0f32 / 16.0).powi(2);
         assert_pixel(HOST.draw(&mut view, &stage, &above()).at(32, 32), [windowed; 3]);
-        let has_reported = |_: &u32| HOST.draw(&mut view, &stage, &above()).mean() > 0.0 && view.report().cluster_overflows > 0;
+        let has_reported =
+            |_: &u32| HOST.draw(&mut view, &stage, &above()).mean() > 0.0 && view.report().cluster_overflows > 0;
         assert!((0..50).find(has_reported).is_some());
         let is_timed = HOST.device.features().contains(ludus::embed::wgpu::Features::TIMESTAMP_QUERY);
         assert_eq!(view.pass_times().any(|(pass, time)| pass == "clusters" && !time.is_zero()), is_timed);
@@ -50,7 +51,10 @@ fn a_full_cluster_drops_no_light() {
 fn the_report_says_why_each_instance_was_culled() {
     let mut builder = SceneBuilder::new();
     let mut put = |place| add(&mut builder, square(1.0), Material::unlit([1.0; 3]), place);
-    let mut ids = Vec::from([[0.0; 3], [1.49, 0.0, 0.0], [1.51, 0.0, 0.0], [0.0, 0.0, 6.0], [0.0, 0.0, -9.0], [0.0; 3], [0.0; 3]].map(&mut put));
+    let mut ids = Vec::from(
+        [[0.0; 3], [1.49, 0.0, 0.0], [1.51, 0.0, 0.0], [0.0, 0.0, 6.0], [0.0, 0.0, -9.0], [0.0; 3], [0.0; 3]]
+            .map(&mut put),
+    );
     ids.extend((0..25).map(|_| put([50.0, 0.0, 0.0])).last());
     builder.set_mask(ids[5], 2).unwrap();
     builder.remove_instance(ids[6]).unwrap();
@@ -58,7 +62,8 @@ fn the_report_says_why_each_instance_was_culled() {
     let mut view = HOST.view(settings(Shading::Forward, |it| (it.far, it.mask) = (Some(10.0), Some(1))));
     HOST.draw(&mut view, &stage, &above());
     use Visibility::*;
-    let expected = [Drawn { level: 0 }, Drawn { level: 0 }, OutsidePicture, TooNear, TooFar, Masked, Absent, GroupOutside];
+    let expected =
+        [Drawn { level: 0 }, Drawn { level: 0 }, OutsidePicture, TooNear, TooFar, Masked, Absent, GroupOutside];
     assert_eq!(Vec::from_iter(ids.iter().map(|&id| view.visibility(&stage, id))), expected);
     assert_eq!((view.report().visible, view.report().culled, view.report().culled_groups), (2, 29, 1));
 }
