@@ -74,3 +74,7 @@ pub use transform::Transform;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 struct Manual;
+
+#[cfg(all(doctest, feature = "raster"))]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct EmbeddingManual;
