@@ -70,7 +70,7 @@ fn caster(light: &Light, [local_weight, distant_weight]: [f32; 2], scene_size: f
         -0.5.. => (5, 1.0),
         _ => (6, 1.0),
     };
-    let near = (5e-4 * reach.min(scene_size)).min(0.02);
+    let near = (5e-4 * reach.min(scene_size)).min(0.002);
     let cube = Cube { origin: position.as_dvec3(), near, reach, spread, face_count, light_radius: 0.0 };
     Caster { axis, weight: local_weight, cube: Some(cube) }
 }

@@ -26,6 +26,8 @@ pub struct Passes<'a> {
     pub eyes: &'a BindGroup,
     pub view: &'a BindGroup,
     pub is_wireframe: bool,
+    /// Whether every draw sets all of its state.
+    pub is_reference: bool,
 }
 
 pub fn attachment(view: &TextureView, load: LoadOp<Color>) -> Option<RenderPassColorAttachment<'_>> {
@@ -66,6 +68,9 @@ struct Recorder<'a, 'b> {
 
 impl<'a> Recorder<'a, '_> {
     fn draw(&mut self, pipeline: &'a RenderPipeline, Draw { batch, instances }: &Draw) {
+        if self.passes.is_reference {
+            (self.last, self.pipeline) = (None, None);
+        }
         let (last, mesh) = (self.last.replace(*batch), batch.mesh(self.passes.stage));
         if !self.pipeline.replace(pipeline).is_some_and(|last| std::ptr::eq(last, pipeline)) {
             self.pass.set_pipeline(pipeline);

@@ -250,8 +250,16 @@ impl View {
 
         let (draws, placements, is_wireframe) =
             (&self.lists.draws[..], &buffers.placements.raw, settings.is_wireframe());
-        let passes =
-            Passes { stage: shot.stage, pipelines: &self.pipelines, draws, placements, eyes, view, is_wireframe };
+        let passes = Passes {
+            stage: shot.stage,
+            pipelines: &self.pipelines,
+            draws,
+            placements,
+            eyes,
+            view,
+            is_wireframe,
+            is_reference: settings.reference,
+        };
         atlas
             .filter(|it| !it.jobs.is_empty())
             .inspect(|atlas| passes.shadows(encoder, timers, &atlas.depths, &atlas.jobs));

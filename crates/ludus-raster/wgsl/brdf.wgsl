@@ -21,6 +21,8 @@ struct Surface {
     is_layered: bool,
     // Whether a bake has given the diffuse lobe its light from emitters and the environment.
     is_baked: bool,
+    // If so, the share of the environment that the glossy lobe sees.
+    openness: f32,
 }
 
 // The shading frame, whose tangent leans towards the eye, and the view within it.

@@ -4,9 +4,9 @@
 #import raster::eye::MAX_HALF
 
 struct Packed {
-    // Emitted and baked light, exposed; and the roughness.
+    // Emitted and baked light, exposed; and the roughness, negated for a layered surface.
     @location(0) glow: vec4f,
-    // W holds the two flags.
+    // W holds the openness, or -1 without a bake.
     @location(1) albedo: vec4f,
     @location(2) reflectance: vec4f,
     @location(3) normals: vec4u,
@@ -30,15 +30,14 @@ fn unpack_normal(bits: vec2u) -> vec3f {
 
 fn pack_surface(surface: Surface, glow: vec3f) -> Packed {
     return Packed(
-        vec4(min(glow, vec3(MAX_HALF)), surface.roughness),
-        vec4(surface.albedo, f32(surface.is_layered) + 2.0 * f32(surface.is_baked)),
+        vec4(min(glow, vec3(MAX_HALF)), select(surface.roughness, -surface.roughness, surface.is_layered)),
+        vec4(surface.albedo, select(-1.0, surface.openness, surface.is_baked)),
         vec4(surface.reflectance, surface.grazing),
         vec4(pack_normal(surface.normal), pack_normal(surface.geometric_normal)),
     );
 }
 
 fn unpack_surface(stored: Packed, position: vec3f) -> Surface {
-    let flags = u32(stored.albedo.w);
     return Surface(
         position,
         unpack_normal(stored.normals.xy),
@@ -46,8 +45,9 @@ fn unpack_surface(stored: Packed, position: vec3f) -> Surface {
         stored.albedo.xyz,
         stored.reflectance.xyz,
         stored.reflectance.w,
-        stored.glow.w,
-        (flags & 1u) != 0u,
-        (flags & 2u) != 0u,
+        abs(stored.glow.w),
+        stored.glow.w < 0.0,
+        stored.albedo.w >= 0.0,
+        stored.albedo.w,
     );
 }

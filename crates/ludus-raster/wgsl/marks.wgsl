@@ -46,13 +46,13 @@ fn place(@builtin(vertex_index) number: u32, mark: Mark) -> Varyings {
     var pixel = mix(mark.ends.xy, mark.ends.zw, corner);
     var point = mix(mark.source.xy, mark.source.zw, corner);
     if mark.kind == MARK_LINE {
-        // Ends are cut square. A line with no length becomes a square.
+        // Ends are cut square, just far enough out to close the joints of a circle. A line with no length becomes a square.
         let span = mark.ends.zw - mark.ends.xy;
         let is_dot = length(span) < 1e-3;
         let along = select(normalize(span), vec2(1.0, 0.0), is_dot);
         let aside = (corner.y - 0.5) * (mark.width + 1.0);
         pixel = mix(mark.ends.xy, mark.ends.zw, corner.x) + vec2(-along.y, along.x) * aside;
-        pixel.x += f32(is_dot) * (corner.x - 0.5) * mark.width;
+        pixel += along * ((corner.x - 0.5) * select(0.07 * (mark.width + 1.0), mark.width, is_dot));
         point = vec2(aside, screen_linear(mix(mark.source.x, mark.source.y, corner.x)));
     }
     let clip = (pixel / canvas.whole_size - 0.5) * vec2(2.0, -2.0);

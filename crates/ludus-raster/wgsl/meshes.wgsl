@@ -1,5 +1,6 @@
 // Every pass that draws meshes. A shader that may discard has an entry point of its own, because its mere presence
 // turns off a GPU's early depth test.
+#import ludus::color::luminance
 #import raster::baked::baked_radiance
 #import raster::bindings::view
 #import raster::brdf::ambient_albedo
@@ -9,6 +10,7 @@
 #import raster::lighting::reflected_light
 #import raster::material::{Appearance, Coordinates, Fragment, alpha_at, appearance_at, is_hole, look}
 #import raster::records::NONE
+#import raster::sky::sky_on_white
 
 struct Vertex {
     @builtin(vertex_index) number: u32,
@@ -69,7 +71,10 @@ fn appearance_of(in: Varyings, fragment: Fragment) -> Appearance {
     var seen = appearance_at(fragment);
     if in.placement.y != NONE {
         let albedo = ambient_albedo(seen.surface, abs(dot(seen.surface.normal, towards_eye(in.position))));
-        seen.emission += albedo * baked_radiance(in.placement.y, in.barycentric, fragment.runs_counter_clockwise);
+        let baked = baked_radiance(in.placement.y, in.barycentric, fragment.runs_counter_clockwise);
+        seen.emission += albedo * baked;
+        // Lazarov 2013, "Getting More Physical in Call of Duty: Black Ops II", reflection normalisation.
+        seen.surface.openness = saturate(luminance(baked) / max(luminance(sky_on_white(seen.surface.normal)), 1e-20));
         seen.surface.is_baked = true;
     }
     return seen;

@@ -28,14 +28,15 @@ struct Receiver {
     light_radius: f32,
 }
 
-fn receiver_of(caster: u32, surface: Surface) -> Receiver {
+// In a cube, the receiver is lifted by `texels`, so that a curved surface does not shadow itself.
+fn receiver_of(caster: u32, surface: Surface, texels: f32) -> Receiver {
     let row = caster * CASTER_ROWS;
     let rows = mat3x4(floats(caster_table, row), floats(caster_table, row + 1u), floats(caster_table, row + 2u));
     let shape = floats(caster_table, row + 3u);
     // A position that comes from the depth buffer is off its plane by a small part of a pixel.
     let lifted = surface.position + surface.geometric_normal * (0.05 * pixel_width_at(surface.position));
     var receiver = Receiver(vec4(lifted, 1.0) * rows, vec4(surface.geometric_normal, 0.0) * rows, row + 4u, shape.x, shape.y, shape.z);
-    receiver.position += receiver.normal * (shape.w * length(receiver.position));
+    receiver.position += receiver.normal * (texels * shape.w * length(receiver.position));
     return receiver;
 }
 
@@ -100,7 +101,7 @@ fn hard_visibility(caster: u32, surface: Surface) -> f32 {
     if view.has_shadows == 0u || caster == NONE {
         return 1.0;
     }
-    let receiver = receiver_of(caster, surface);
+    let receiver = receiver_of(caster, surface, 1.5);
     let face = face_towards(receiver, receiver.position);
     if face.square.z == 0.0 {
         return 1.0;
@@ -118,7 +119,7 @@ fn cascaded_visibility(caster: u32, surface: Surface) -> f32 {
     if view.has_shadows == 0u || caster == NONE {
         return 1.0;
     }
-    let receiver = receiver_of(caster, surface);
+    let receiver = receiver_of(caster, surface, 0.0);
     for (var cascade = 0u; cascade < CASCADES; cascade++) {
         let square = floats(caster_table, receiver.faces + 2u * cascade).xyz;
         // The centre, and half the width.
@@ -159,7 +160,7 @@ fn soft_visibility(caster: u32, surface: Surface, noise: f32) -> f32 {
     if view.has_shadows == 0u {
         return 1.0;
     }
-    let receiver = receiver_of(caster, surface);
+    let receiver = receiver_of(caster, surface, 0.5);
     // The light's centre is below the horizon, where its depths say nothing about the part above.
     if dot(receiver.normal, receiver.position) >= 0.0 {
         return 1.0;

@@ -33,5 +33,5 @@ fn sky_light(surface: Surface, viewed: Viewed, gloss: Gloss) -> vec3f {
     let mirror = viewed.frame * vec3(-viewed.view.xy, viewed.view.z);
     let dominant = normalize(mix(surface.normal, mirror, (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)));
     let diffuse = ambient_albedo(surface, viewed.view.z) * sky_on_white(surface.normal) * f32(!surface.is_baked);
-    return diffuse + gloss.albedo * sky_radiance(dominant, alpha);
+    return diffuse + gloss.albedo * sky_radiance(dominant, alpha) * select(1.0, surface.openness, surface.is_baked);
 }

@@ -1,7 +1,7 @@
 //! Traces the light that a [`Bake`] holds, with the oracle's own paths.
 //!
 //! Each path starts at a point that is uniform over its triangle, and counts towards the three lattice points around
-//! it. Triangles then pool the points that they share. One thread sums each triangle in order, so any number of
+//! it. Triangles then pool the points that they share, and neighbours are blended. One thread sums each triangle in order, so any number of
 //! threads gives the same bits. The biases are the depth limit and the lattice's blur.
 
 use crate::RayScene;
@@ -62,8 +62,10 @@ pub struct Baker {
     pub total_paths: u64,
 }
 
-/// For each lattice point and side: weighted radiance, and the weight.
-type Sums = Vec<[Vec4; 2]>;
+/// Weighted radiance and the weight: of direct light on each side, and then of bounced light on each.
+type Sum = [Vec4; 4];
+/// For each lattice point.
+type Sums = Vec<Sum>;
 
 impl Baker {
     pub fn new(scene: &Scene, settings: BakeSettings) -> Result<Self> {
@@ -104,7 +106,7 @@ impl Baker {
         let stored: HashMap<_, u32> = triangles.map(|(index, it)| ((it.instance(), it.primitive()), index)).collect();
         let light = |chart: &Chart| {
             let trace = |tracer: &mut Tracer, (primitive, &divisions): (usize, &u8)| {
-                let mut sums = vec![[Vec4::ZERO; 2]; lattice_size(divisions)];
+                let mut sums = vec![Sum::default(); lattice_size(divisions)];
                 match stored.get(&(chart.instance.0, primitive as u32)) {
                     Some(&triangle) => self.trace_triangle(&rays, tracer, triangle, divisions, &mut sums, control)?,
                     None => {
@@ -163,9 +165,11 @@ impl Baker {
                     let help = "look for a light so bright that it overflows, or one that touches a surface";
                     return Err(Error::new(ErrorCode::NonFinite, message, help));
                 }
-                let radiance = path.radiance.iter().sum::<Vec3>().extend(1.0);
+                let [_, direct, bounced] = path.radiance.map(|radiance| radiance.extend(1.0));
                 for (point, weight) in lattice_corners(divisions, barycentric) {
-                    sums[lattice_index(divisions, point)][side] += radiance * (weight * share);
+                    let sum = &mut sums[lattice_index(divisions, point)];
+                    sum[side] += direct * (weight * share);
+                    sum[2 + side] += bounced * (weight * share);
                 }
                 if sample % 1024 == 1023 {
                     control.paths.fetch_add(1024, Relaxed);
@@ -207,12 +211,58 @@ fn pool(scene: &Scene, chart: &Chart, sums: &[Sums]) -> Vec<[Vec3; 2]> {
             (((at(corners) - min) / cell).round().as_ivec3(), (16.0 * normal).round().as_ivec3())
         })
     });
-    let (keys, mut pooled) = (Vec::from_iter(keys), HashMap::<_, [Vec4; 2]>::new());
-    for (key, [front, back]) in keys.iter().zip(sums.iter().flatten()) {
-        let total = pooled.entry(key).or_default();
-        *total = [total[0] + front, total[1] + back];
+    let mut numbers = HashMap::new();
+    let number = |key| {
+        let next = numbers.len();
+        *numbers.entry(key).or_insert(next)
+    };
+    let nodes = Vec::from_iter(keys.map(number));
+    let mut pooled = vec![Sum::default(); numbers.len()];
+    for (&node, sum) in nodes.iter().zip(sums.iter().flatten()) {
+        pooled[node] = std::array::from_fn(|part| pooled[node][part] + sum[part]);
     }
-    keys.iter()
-        .map(|key| pooled[key].map(|sum| if sum.w > 0.0 { sum.truncate() / sum.w } else { Vec3::ZERO }))
-        .collect()
+    let edges = edges(&chart.divisions, &nodes);
+    // Direct light has shadows to keep.
+    for parts in [0..4, 2..4, 2..4, 2..4] {
+        pooled = smoothed(&pooled, &edges, parts);
+    }
+    nodes.iter().map(|&node| [0, 1].map(|side| mean(pooled[node][side]) + mean(pooled[node][2 + side]))).collect()
+}
+
+fn mean(sum: Vec4) -> Vec3 {
+    if sum.w > 0.0 { sum.truncate() / sum.w } else { Vec3::ZERO }
+}
+
+/// The pairs of pooled points that are neighbours in some lattice. `nodes` holds the pooled point of each of the chart's.
+fn edges(lattices: &[u8], nodes: &[usize]) -> Vec<[usize; 2]> {
+    let (mut edges, mut first) = (Vec::new(), 0);
+    for &divisions in lattices {
+        let steps = u32::from(divisions);
+        for [u, v] in (0..steps).flat_map(|v| (0..steps - v).map(move |u| [u, v])) {
+            let [a, b, c] = [[u, v], [u + 1, v], [u, v + 1]].map(|at| nodes[first + lattice_index(divisions, at)]);
+            edges.extend([[a, b], [b, c], [c, a]].map(|[a, b]| [a.min(b), a.max(b)]));
+        }
+        first += lattice_size(divisions);
+    }
+    edges.sort_unstable();
+    edges.dedup();
+    edges
+}
+
+/// Neighbours trade light in proportion to the lesser weight, which keeps the total. Those that differ by more than noise
+/// would, as on the two sides of a wall, trade none.
+fn smoothed(sums: &[Sum], edges: &[[usize; 2]], parts: std::ops::Range<usize>) -> Vec<Sum> {
+    let mut degrees = vec![1u32; sums.len()];
+    edges.as_flattened().iter().for_each(|&node| degrees[node] += 1);
+    let mut next = sums.to_vec();
+    for (&[a, b], part) in edges.iter().flat_map(|edge| parts.clone().map(move |part| (edge, part))) {
+        let [from, to] = [a, b].map(|node| mean(sums[node][part]));
+        if from.element_sum().max(to.element_sum()) < 3.0 * from.element_sum().min(to.element_sum()) {
+            let flow =
+                ((from - to) * (sums[a][part].w.min(sums[b][part].w) / degrees[a].max(degrees[b]) as f32)).extend(0.0);
+            next[a][part] -= flow;
+            next[b][part] += flow;
+        }
+    }
+    next
 }

@@ -45,8 +45,8 @@ fn face_axes(number: usize) -> Mat3 {
 
 fn aim_cube(cube: &Cube, axes: Mat3, side: u32, camera: &Eye) -> Aim {
     let Cube { origin, near, spread, .. } = *cube;
-    // A receiver is lifted by a texel and a half, for each unit of its distance.
-    let shape = Vec4::new(near, spread, cube.light_radius, 3.0 * spread / side as f32);
+    // The last is the width of a texel one unit away.
+    let shape = Vec4::new(near, spread, cube.light_radius, 2.0 * spread / side as f32);
     let mut aim = unaimed(axes, axes.as_dmat3().transpose() * (camera.origin - origin), shape);
     for (face, number) in aim.faces.iter_mut().zip([0, 2, 3, 4, 5, 1]).take(cube.face_count as usize) {
         let (window, size) = ([Vec2::splat(-spread), Vec2::splat(spread)], UVec2::splat(side));

@@ -10,9 +10,9 @@ fn quick(change: impl FnOnce(&mut BakeSettings)) -> BakeSettings {
     settings
 }
 
-fn baked(scene: &Scene) -> Scene {
+fn baked(scene: &Scene, samples: u32) -> Scene {
     let mut builder = scene.edit();
-    builder.set_bake(Some(Bake::start(scene, quick(|_| {})).unwrap().wait().unwrap()));
+    builder.set_bake(Some(Bake::start(scene, quick(|it| it.samples = samples)).unwrap().wait().unwrap()));
     builder.build()
 }
 
@@ -21,7 +21,7 @@ fn a_baked_cornell_box_agrees_with_the_oracle_at_full_depth() {
     let real = scenes_folder().map(|folder| folder.join("pbrt/cornell-box/scene-v4.pbrt"));
     for path in real.into_iter().chain(["builtin:cornell-box".into()]) {
         let mut import = ludus::load(&path).unwrap();
-        import.scene = baked(&import.scene);
+        import.scene = baked(&import.scene, 64);
         for shading in [Shading::Forward, Shading::Deferred] {
             compare(import.clone(), shading, 48, 32, 64).assert_mean(&format!("{}, baked", path.display()), 0.1);
         }
@@ -42,7 +42,7 @@ fn nothing_is_lit_twice_and_a_stale_bake_falls_back() {
     let light = builder.add_light(Light::point([0.0, 0.0, 1.0], [0.0, 1.0, 0.0])).unwrap();
     builder.set_environment([0.0, 0.0, 1.0]).unwrap();
     let live = builder.build();
-    let scene = baked(&live);
+    let scene = baked(&live, 1024);
     for shading in PATHS {
         let means = |scene| {
             let picture = HOST.picture(scene, &above(), plain(shading));

@@ -70,7 +70,7 @@ impl Host {
         let adapter = pollster::block_on(instance.request_adapter(&options)).ok()?;
         let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
         let descriptor = wgpu::DeviceDescriptor { required_limits, required_features, ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).ok()?;
         Some(Self { context: Context::new(&device, &queue).unwrap(), device, queue })
     }
 

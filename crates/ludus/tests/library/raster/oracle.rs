@@ -11,6 +11,8 @@ pub struct Pair {
     oracle: Vec<f32>,
     raster: Vec<f32>,
     unshadowed: Vec<f32>,
+    /// Which pixels see glass. At depth 1 the oracle draws it black, though no shadow lies there.
+    is_glass: Vec<bool>,
 }
 
 pub fn compare(mut import: Import, shading: Shading, side: u32, samples: u32, depth: u32) -> Pair {
@@ -19,6 +21,8 @@ pub fn compare(mut import: Import, shading: Shading, side: u32, samples: u32, de
         (side, side, samples, depth, Filter::Center);
     let mut render = RENDERERS[0].start(&import.scene, settings).unwrap();
     let (oracle, emitted) = (render.finish().unwrap(), render.component(Component::Emission).unwrap());
+    let is_glass =
+        render.aovs(&[ludus::Aov::Albedo]).unwrap()[0].pixels().iter().map(|albedo| albedo[0] > 0.999).collect();
     let masked = |image: ludus::Image| {
         let sum =
             |(pixel, emitted): (&[f32; 3], &[f32; 3])| if *emitted == [0.0; 3] { pixel.iter().sum() } else { 0.0 };
@@ -30,7 +34,7 @@ pub fn compare(mut import: Import, shading: Shading, side: u32, samples: u32, de
         (settings.raster, settings.samples) = (Some(raster), 1);
         masked(RENDERERS[1].render(&import.scene, settings).unwrap())
     });
-    Pair { side: side as usize, oracle: masked(oracle), raster, unshadowed }
+    Pair { side: side as usize, oracle: masked(oracle), raster, unshadowed, is_glass }
 }
 
 impl Pair {
@@ -56,8 +60,10 @@ impl Pair {
     /// The umbra is where the oracle finds under a fiftieth of the light that would arrive with no shadows.
     #[track_caller]
     fn assert_umbra(&self, name: &str) {
-        let umbra =
-            Vec::from_iter((0..self.oracle.len()).filter(|&index| self.oracle[index] < 0.02 * self.unshadowed[index]));
+        let umbra = Vec::from_iter(
+            (0..self.oracle.len())
+                .filter(|&index| !self.is_glass[index] && self.oracle[index] < 0.02 * self.unshadowed[index]),
+        );
         let [with, without] =
             [&self.raster, &self.unshadowed].map(|image| umbra.iter().map(|&index| image[index]).sum::<f32>());
         println!("{name}: the umbra of {} pixels keeps {:.1}%", umbra.len(), 100.0 * with / without);
@@ -168,7 +174,7 @@ fn shadowed_rooms_agree_in_their_mean_and_their_umbra() {
     for (name, path) in real.chain([("builtin cornell-box", "builtin:cornell-box".into())]) {
         for shading in &PATHS[if name.contains("cornell") { 0 } else { 2 }..] {
             let (pair, name) =
-                (compare(ludus::load(&path).unwrap(), *shading, 64, 64, 1), format!("{name}, {shading:?}"));
+                (compare(ludus::load(&path).unwrap(), *shading, 96, 64, 1), format!("{name}, {shading:?}"));
             pair.assert_mean(&name, 0.1);
             pair.assert_umbra(&name);
         }

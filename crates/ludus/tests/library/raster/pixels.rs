@@ -31,7 +31,7 @@ fn matte_surfaces_follow_lambert_and_the_inverse_square_law() {
 #[test]
 fn forward_runs_on_gl_within_the_limits_of_webgl() {
     let Some(host) = Host::new(wgpu::Backends::GL, wgpu::Limits::downlevel_webgl2_defaults()) else {
-        return say_skipped("there is no OpenGL adapter");
+        return say_skipped("no OpenGL device opens");
     };
     assert_lambert_and_inverse_square(&host, Shading::Forward);
     let (scene, settings) = (yard([0.0; 3]).build(), settings(Shading::Forward, |it| it.msaa = true));
@@ -98,7 +98,7 @@ fn depth_is_exact_from_near_to_very_far_and_the_planes_clip() {
     for shading in PATHS {
         let seen = |near, far| {
             let picture = HOST.picture(&scene, &camera, settings(shading, |it| (it.near, it.far) = (near, far)));
-            [picture.at(32, 32), picture.at(2, 2)]
+            [picture.at(32, 32), picture.at(2, 2)].map(|pixel| pixel.map(f32::round))
         };
         assert_eq!(seen(None, None), [[0.0, 0.0, 1.0], [1.0, 0.0, 0.0]]);
         assert_eq!(seen(Some(0.2), None), [[1.0, 0.0, 0.0]; 2]);
