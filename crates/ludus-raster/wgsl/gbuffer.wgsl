@@ -46,7 +46,7 @@ fn unpack_surface(stored: Packed, position: vec3f) -> Surface {
         stored.reflectance.xyz,
         stored.reflectance.w,
         abs(stored.glow.w),
-        stored.glow.w < 0.0,
+        0.0 > stored.glow.w,
         stored.albedo.w >= 0.0,
         stored.albedo.w,
     );
