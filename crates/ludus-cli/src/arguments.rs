@@ -25,9 +25,11 @@ impl Arguments {
         let Command::Render(flags) = &arguments.command else { return Ok(arguments) };
         let (raster, is_traced) = (&flags.raster, flags.renderer == RendererName::Path);
         let conflict = if is_traced && *raster != RasterFlags::default() {
-            "this flag is for raster; add --renderer forward, clustered or deferred"
+            "--bake, --debug-view, --msaa, --depth-prepass, --no-shadows and --reference are for raster; add --renderer forward, clustered or deferred"
         } else if raster.msaa && flags.renderer == RendererName::Deferred {
             "the deferred path has no MSAA; use --renderer forward or clustered"
+        } else if !is_traced && !matches!(flags.traversal, TraversalName::Bvh) {
+            "--traversal chooses how rays are traced, and raster has none; leave it out"
         } else if !is_traced && flags.debug_pixel.is_some() {
             "--debug-pixel prints paths, and raster has none; leave out --renderer, or use --debug-view"
         } else if !is_traced

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 fn beside(scene: &Path) -> Option<PathBuf> {
     let name = scene.file_name()?.to_str().filter(|name| !name.starts_with("builtin:"))?;
     let stem = Path::new(name.strip_suffix(".gz").unwrap_or(name)).file_stem()?.to_str()?;
-    Some(scene.with_file_name(format!("{}.lubake", stem.strip_suffix(".world").unwrap_or(stem))))
+    Some(scene.with_file_name(format!("{stem}.lubake")))
 }
 
 pub fn run(flags: &arguments::Bake) -> Result<Outcome> {
@@ -35,7 +35,7 @@ pub fn run(flags: &arguments::Bake) -> Result<Outcome> {
 
     let (start, job) = (Instant::now(), Bake::start(&import.scene, settings)?);
     let (_, paths) = job.progress();
-    tell(format_args!("baking {:.1} million paths on the cpu", paths as f64 / 1e6));
+    tell(format_args!("baking {} paths on the cpu", indicatif::HumanCount(paths)));
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {eta} left").expect("the template is valid");
     let bar = ProgressBar::new(paths).with_style(style);
     while job.poll().is_none() {
@@ -60,16 +60,15 @@ pub fn attach(import: &mut Import, flags: &Render) -> Result<()> {
     };
     let Some(path) = path else {
         if flags.depth.is_some_and(|depth| depth != 1) {
-            import
-                .notes
-                .push(Note::new("raster draws direct light, whatever the depth; `ludus bake` adds what bounces"));
+            import.notes.push(Note::new("without a bake, raster draws direct light, whatever the depth"));
         }
         return Ok(());
     };
     let bake = Bake::open(&path)?;
-    if bake.staleness(&import.scene).is_none() {
-        import.notes.push(Note::new(format!("light is read from {}; --bake none leaves it out", path.display())));
-    }
+    import.notes.push(Note::new(format!(
+        "baked light and its shadows are read from {}; --bake none leaves them out",
+        path.display()
+    )));
     let mut builder = import.scene.edit();
     builder.set_bake(Some(bake));
     import.scene = builder.build();

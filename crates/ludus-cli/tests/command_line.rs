@@ -204,7 +204,7 @@ fn raster_finds_a_worlds_bake_and_counts_a_stale_one() {
         [0, 1].map(|k| run.json["render"]["raster"][["baked_instances", "bake_fallbacks"][k]].as_u64().unwrap())
     };
     assert_eq!(render("deferred -o direct.pfm"), [0, 0]);
-    assert_eq!(ludus(&folder, "bake room.world.json --spp 8 --spacing 0.3").json["bake"]["file"], "room.lubake");
+    assert_eq!(ludus(&folder, "bake room.world.json --spp 8 --spacing 0.3").json["bake"]["file"], "room.world.lubake");
     assert_eq!(
         (render("deferred -o baked.pfm"), render("forward --bake none --device cpu -o plain.pfm")),
         ([3, 0], [0, 0])

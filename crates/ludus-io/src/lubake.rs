@@ -4,7 +4,7 @@ use crate::source::read_named;
 use crate::{Source, whole_file};
 use glam::Vec3;
 use ludus_scene::bake::{Bake, Chart, lattice_size};
-use ludus_scene::{Error, ErrorCode, InstanceId, Location, Result};
+use ludus_scene::{Error, ErrorCode, Location, Result};
 use std::path::Path;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -25,7 +25,7 @@ pub fn save(path: &Path, bake: &Bake) -> Result<()> {
     bytes.extend([VERSION, bake.charts.len() as u32].map(u32::to_le_bytes).as_flattened());
     bytes.extend([bake.lights_digest, bake.environment_digest].map(u128::to_le_bytes).as_flattened());
     for chart in &bake.charts {
-        bytes.extend([chart.instance.0, chart.divisions.len() as u32].map(u32::to_le_bytes).as_flattened());
+        bytes.extend((chart.divisions.len() as u32).to_le_bytes());
         bytes.extend(chart.digest.to_le_bytes());
         bytes.extend(&chart.divisions);
         bytes.extend(bytemuck::cast_slice::<_, f32>(&chart.points).iter().flat_map(|value| value.to_le_bytes()));
@@ -42,7 +42,13 @@ pub fn open(source: &dyn Source, path: &Path) -> Result<Bake> {
     };
     match u32::from_le_bytes(*version) {
         VERSION => decode(&bytes).map_or_else(
-            || refuse(ErrorCode::Malformed, "the bake is cut short or damaged", "run `ludus bake` again"),
+            || {
+                refuse(
+                    ErrorCode::Malformed,
+                    "the bake is cut short or damaged",
+                    "run `ludus bake` again, or render with --bake none",
+                )
+            },
             Ok,
         ),
         other => {
@@ -60,16 +66,15 @@ fn decode(bytes: &[u8]) -> Option<Bake> {
     let count = u32::from_le_bytes(take(rest)?);
     let [lights_digest, environment_digest] = [take(rest)?, take(rest)?].map(u128::from_le_bytes);
     let chart = |_| {
-        let [instance, triangles] = [take(rest)?, take(rest)?].map(u32::from_le_bytes);
+        let triangles = u32::from_le_bytes(take(rest)?);
         let digest = u128::from_le_bytes(take(rest)?);
         let divisions = rest.split_off(..triangles as usize).filter(|all| !all.contains(&0))?.to_vec();
         let size = divisions.iter().try_fold(0usize, |size, &steps| size.checked_add(24 * lattice_size(steps)))?;
         let values = Vec::from_iter(rest.split_off(..size)?.as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)));
         values.iter().all(|value| (0.0..=f32::MAX).contains(value)).then_some(())?;
         let points = bytemuck::cast_slice::<_, [Vec3; 2]>(&values).to_vec();
-        Some(Chart { instance: InstanceId(instance), digest, divisions, points })
+        Some(Chart { digest, divisions, points })
     };
     let charts: Vec<Chart> = (0..count).map(chart).collect::<Option<_>>()?;
-    let is_whole = rest.is_empty() && charts.is_sorted_by(|a, b| a.instance < b.instance);
-    is_whole.then_some(Bake { charts, lights_digest, environment_digest })
+    rest.is_empty().then_some(Bake { charts, lights_digest, environment_digest })
 }

@@ -18,6 +18,7 @@ pub struct Baked {
 
     /// By instance: the row of its first triangle.
     charts: Vec<u32>,
+    instances: Vec<InstanceId>,
     /// With no shared vertices.
     pub meshes: HashMap<MeshId, GpuMesh>,
 }
@@ -29,33 +30,34 @@ fn packed(radiance: Vec3) -> [u32; 2] {
 }
 
 impl Baked {
-    /// For a bake that is not stale.
-    pub fn new(context: &Context, scene: &Scene, bake: &Arc<Bake>) -> Result<Self> {
-        let (mut rows, mut charts, mut meshes) = (Vec::new(), Vec::new(), HashMap::new());
+    /// `instances` are those of the charts.
+    pub fn new(context: &Context, scene: &Scene, bake: &Arc<Bake>, instances: Vec<InstanceId>) -> Result<Self> {
+        let (mut rows, mut charts, mut meshes) =
+            (Vec::new(), vec![NONE; scene.instances.next_id().0 as usize], HashMap::new());
         let mut next_point: usize = bake.charts.iter().map(|chart| chart.divisions.len()).sum();
-        for chart in &bake.charts {
-            charts.resize(chart.instance.0 as usize, NONE);
-            charts.push(rows.len() as u32);
+        for (chart, &instance) in bake.charts.iter().zip(&instances) {
+            charts[instance.0 as usize] = rows.len() as u32;
             for &divisions in &chart.divisions {
                 rows.push([next_point as u32, divisions.into(), 0, 0]);
                 next_point += lattice_size(divisions);
             }
-            let id = scene.instances[chart.instance].mesh;
+            let id = scene.instances[instance].mesh;
             meshes.insert(id, context.mesh(&scene.meshes[id].mesh, true)?);
         }
         let points = bake.charts.iter().flat_map(|chart| &chart.points);
         rows.extend(points.map(|sides| bytemuck::cast::<_, [u32; 4]>(sides.map(packed))));
-        Ok(Self { source: bake.clone(), table: context.table("bake", rows)?, charts, meshes })
+        Ok(Self { source: bake.clone(), table: context.table("bake", rows)?, charts, instances, meshes })
     }
 
-    /// Whether each chart's instance still has the mesh that it had.
-    pub fn fits(&self, scene: &Scene) -> bool {
-        self.source.charts.iter().all(|chart| {
-            let instance = &scene.instances[chart.instance];
-            self.meshes
-                .get(&instance.mesh)
-                .is_some_and(|mesh| mesh.source.digests() == scene.mesh_of(instance).digests())
-        })
+    /// Whether the charts light the same instances, each with the mesh that it had.
+    pub fn fits(&self, scene: &Scene, instances: &[InstanceId]) -> bool {
+        self.instances == instances
+            && instances.iter().all(|&id| {
+                let instance = &scene.instances[id];
+                self.meshes
+                    .get(&instance.mesh)
+                    .is_some_and(|mesh| mesh.source.digests() == scene.mesh_of(instance).digests())
+            })
     }
 
     pub fn chart(&self, instance: InstanceId) -> u32 {

@@ -76,8 +76,8 @@ pub fn check_budget(name: &str, needed: u64, allowed: u64) -> Result<()> {
     }
     Err(Error::new(
         ErrorCode::Capacity,
-        format!("this needs {needed} of the budget `{name}`, which allows {allowed}"),
-        "raise the budget, simplify the scene, or drop the stages and views that are no longer drawn",
+        format!("this needs at least {needed} of the budget `{name}`, which allows {allowed}"),
+        "raise the budget, simplify the scene, lower `shadow_atlas_side`, or drop the stages and views that are no longer drawn",
     ))
 }
 

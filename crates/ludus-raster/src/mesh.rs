@@ -83,6 +83,13 @@ pub struct GpuMesh {
     pub body: Arc<Body>,
 }
 
+impl GpuMesh {
+    pub fn bytes_for(mesh: &Mesh) -> u64 {
+        (mesh.data().positions.len() * (size_of::<ShapeVertex>() + size_of::<SkinVertex>())
+            + size_of_val(&mesh.data().triangles[..])) as u64
+    }
+}
+
 fn by_slot(mesh: &Mesh) -> Vec<u32> {
     let mut primitives = Vec::from_iter(0..mesh.triangle_count());
     primitives.sort_by_key(|&primitive| mesh.slot(primitive));

@@ -15,7 +15,7 @@ use crate::shadow::Caster;
 use crate::sky::SkyImage;
 use crate::{Context, StageReport};
 use glam::{Mat3, Vec3};
-use ludus_scene::{CHUNK_ROWS, InstanceId, MeshId, Model, Result, Scene};
+use ludus_scene::{CHUNK_ROWS, Error, InstanceId, MeshId, Model, Result, Scene};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use wgpu::BindingResource::{Sampler, TextureView};
@@ -65,7 +65,15 @@ impl Stage {
             let upload = |(id, model): (MeshId, &Model)| {
                 context.mesh(&model.mesh, false).map_err(|error| error.about(id.described(&model.name)))
             };
-            scene.meshes.iter().map(upload).collect()
+            let total = || scene.meshes.values().map(|model| GpuMesh::bytes_for(&model.mesh)).sum::<u64>();
+            let with_total = |error: Error| {
+                Error::new(
+                    error.code(),
+                    format!("{}; the scene's meshes take up to {}", error.message(), total()),
+                    error.help(),
+                )
+            };
+            scene.meshes.iter().map(upload).collect::<Result<_>>().map_err(with_total)
         })?;
         let same_materials =
             previous_if(&|it| it.scene.materials.is(&scene.materials) && it.scene.textures.is(&scene.textures));
@@ -87,12 +95,12 @@ impl Stage {
             reuse(same_lights.map(|it| &it.lights), || Lights::new(context, scene, first_caster as u32, size))?;
         let sky = scene.environment.map.as_ref().map(|map| context.sky(map)).transpose()?;
 
-        let staleness = scene.bake.as_ref().and_then(|bake| bake.staleness(scene));
-        let baked = scene.bake.as_ref().filter(|_| staleness.is_none()).map(|bake| {
+        let lit = scene.bake.as_ref().map(|bake| bake.instances_in(scene)).transpose();
+        let staleness = lit.as_ref().err().cloned();
+        let baked = scene.bake.as_ref().zip(lit.unwrap_or_default()).map(|(bake, instances)| {
             let last = previous.and_then(|it| it.baked.as_ref());
-            reuse(last.filter(|last| Arc::ptr_eq(&last.source, bake) && last.fits(scene)), || {
-                Baked::new(context, scene, bake)
-            })
+            let last = last.filter(|last| Arc::ptr_eq(&last.source, bake) && last.fits(scene, &instances));
+            reuse(last, || Baked::new(context, scene, bake, instances))
         });
         let baked = baked.transpose()?;
         let bindings = Bindings::new(context, scene, &lights, &emitters, sky.as_deref(), baked.as_deref())?;
@@ -144,14 +152,16 @@ impl Stage {
         let has_sky = self.scene.environment.radiance != Vec3::ZERO;
         let of_bake = match &self.staleness {
             Some(reason) => {
-                format!("the bake is stale, because {reason}, so all {bake_fallbacks} instances are lit without it")
+                format!("the bake is stale, because {reason}, so every instance is lit without it; bake again")
             }
             None => format!("instances that were added after the bake are lit without it: {bake_fallbacks}"),
         };
         let of_light = [
             (
                 emitter_groups > 0,
-                format!("raster estimates the shadows of mesh lights from {emitter_groups} of their points"),
+                format!(
+                    "raster estimates the soft shadows of mesh lights from shadow maps, at {emitter_groups} places on them"
+                ),
             ),
             (
                 has_sky && self.baked.is_none(),
@@ -159,6 +169,10 @@ impl Stage {
             ),
             (unshadowed_lights > 0, format!("the dimmest {unshadowed_lights} lights cast no shadows")),
             (bake_fallbacks > 0, of_bake),
+            (
+                self.materials.by_id.iter().any(|it| it.culls_back),
+                "raster leaves out the backs of single-sided materials".into(),
+            ),
         ];
         let of_materials = self.materials.approximations.iter().map(|approximation| format!("raster {approximation}"));
         of_materials.chain(of_light.into_iter().filter_map(|(applies, note)| applies.then_some(note))).collect()

@@ -118,7 +118,12 @@ impl Viewport {
         let (corner, size) = (self.corner.as_dvec2(), self.size.as_dvec2());
         let is_usable = |value: f32| (1e-3..MAX_EDGE as f32).contains(&value);
         let invalid = || {
-            refuse(format!("cannot draw into {self:?}"), "use sizes and scales above zero, and a render scale up to 2")
+            let screen = self.screen.map_or(String::new(), |(size, _)| format!(", a virtual screen of {size}"));
+            let message = format!(
+                "the viewport of {} at {} has a DPI scale of {}{screen}, and a render scale of {}",
+                self.size, self.corner, self.dpi_scale, self.render_scale
+            );
+            refuse(message, "use sizes and scales above zero, and a render scale up to 2")
         };
         if !(is_usable(self.dpi_scale) && is_usable(self.render_scale) && self.render_scale <= 2.0)
             || self.screen.is_some_and(|(size, _)| !size.to_array().into_iter().all(is_usable))

@@ -6,12 +6,12 @@
 use crate::{Instance, InstanceId, Scene};
 use glam::{Vec2, Vec3};
 use serde::Serialize;
+use std::collections::HashMap;
 use xxhash_rust::xxh3::Xxh3;
 
 /// The light on one instance.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chart {
-    pub instance: InstanceId,
     /// Of the instance's mesh, transform, materials and textures.
     pub digest: u128,
     /// For each triangle, the steps along an edge of its lattice. At least one.
@@ -24,7 +24,6 @@ pub struct Chart {
 /// Everything but the direct light of analytic lights, for every instance of a scene.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bake {
-    /// In the order of their instances.
     pub charts: Vec<Chart>,
     pub lights_digest: u128,
     pub environment_digest: u128,
@@ -94,30 +93,35 @@ impl<'a> Dependencies<'a> {
 }
 
 impl Bake {
-    /// Why the bake no longer describes the scene, if it does not. Light bounces everywhere, so one change spoils every
-    /// chart. An instance that was added and does not emit spoils none: it is lit live, and casts no baked shadow.
-    pub fn staleness(&self, scene: &Scene) -> Option<String> {
-        let now = Dependencies::new(scene);
-        if now.of_lights() != self.lights_digest {
-            return Some("a light has changed".into());
+    /// The instance that each chart lights, or why the bake no longer describes the scene. Instances are found by their
+    /// content, so their order is free.
+    ///
+    /// Light bounces everywhere, so one change spoils every chart. An instance that was added and does not emit spoils
+    /// none: it is lit live, and casts no baked shadow.
+    pub fn instances_in(&self, scene: &Scene) -> Result<Vec<InstanceId>, String> {
+        let (now, mut unclaimed) = (Dependencies::new(scene), HashMap::<_, Vec<_>>::new());
+        for (id, instance) in scene.instances.iter() {
+            unclaimed
+                .entry((now.of_instance(instance), scene.mesh_of(instance).triangle_count() as usize))
+                .or_default()
+                .push(id);
         }
-        if now.of_environment() != self.environment_digest {
-            return Some("the environment has changed".into());
+        let found = Vec::from_iter(
+            self.charts.iter().map(|chart| unclaimed.get_mut(&(chart.digest, chart.divisions.len()))?.pop()),
+        );
+        let others = || unclaimed.values().flatten().copied();
+        let name = |id: InstanceId| id.described(&scene.instances[id].name);
+        let Some(found) = found.into_iter().collect() else {
+            return Err(others()
+                .min()
+                .map_or("an instance is gone".into(), |id| format!("{} is not as it was baked", name(id))));
+        };
+        match others().filter(|&id| scene.emits(&scene.instances[id])).min() {
+            Some(lamp) => Err(format!("{} is new, and emits", name(lamp))),
+            None if now.of_lights() != self.lights_digest => Err("a light has changed".into()),
+            None if now.of_environment() != self.environment_digest => Err("the environment has changed".into()),
+            None => Ok(found),
         }
-        let changed = self.charts.iter().find_map(|chart| {
-            let Ok(instance) = scene.instances.get(chart.instance) else {
-                return Some(format!("instance {} is gone", chart.instance.0));
-            };
-            let is_same = now.of_instance(instance) == chart.digest
-                && scene.mesh_of(instance).triangle_count() as usize == chart.divisions.len();
-            (!is_same).then(|| format!("{} has changed", chart.instance.described(&instance.name)))
-        });
-        let last = self.charts.last().map(|chart| chart.instance);
-        changed.or_else(|| {
-            let mut added = scene.instances.iter().filter(|(id, _)| Some(*id) > last);
-            let (id, lamp) = added.find(|(_, instance)| scene.emits(instance))?;
-            Some(format!("{} is new, and emits", id.described(&lamp.name)))
-        })
     }
 }
 

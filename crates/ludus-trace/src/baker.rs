@@ -58,7 +58,7 @@ pub struct Baker {
     scene: Scene,
     settings: BakeSettings,
     /// With their lattices chosen, and no light yet.
-    charts: Vec<Chart>,
+    charts: Vec<(InstanceId, Chart)>,
     pub total_paths: u64,
 }
 
@@ -75,7 +75,14 @@ impl Baker {
             || spacing.is_some_and(|spacing| !(spacing > 0.0 && spacing.is_finite()))
         {
             let help = "use 1 to 65536 samples, a depth of 1 to 1024, and a spacing above zero";
-            return Err(Error::new(ErrorCode::InvalidSettings, format!("cannot bake with {settings:?}"), help));
+            return Err(Error::new(
+                ErrorCode::InvalidSettings,
+                format!(
+                    "cannot bake {samples} samples at depth {depth}{}",
+                    spacing.map_or(String::new(), |it| format!(", {it} apart"))
+                ),
+                help,
+            ));
         }
         let diagonal = scene.bounds().map_or(1.0, |bounds| bounds.min.distance(bounds.max));
         let spacing = spacing.map_or(diagonal / STEPS_ACROSS_SCENE, f64::from);
@@ -89,10 +96,10 @@ impl Baker {
         let plan = |(id, instance): (InstanceId, &Instance)| {
             let primitives = 0..scene.mesh_of(instance).triangle_count();
             let divisions = primitives.map(|primitive| divisions(scene, instance, primitive, spacing)).collect();
-            Chart { instance: id, digest: dependencies.of_instance(instance), divisions, points: Vec::new() }
+            (id, Chart { digest: dependencies.of_instance(instance), divisions, points: Vec::new() })
         };
         let charts = Vec::from_iter(scene.instances.iter().map(plan));
-        let lattices = || charts.iter().flat_map(|chart| &chart.divisions).copied();
+        let lattices = || charts.iter().flat_map(|(_, chart)| &chart.divisions).copied();
         check(lattices().map(|divisions| lattice_size(divisions) as u64).sum())?;
         let total_paths = lattices().map(|divisions| 2 * u64::from(side_samples(divisions, samples))).sum();
         Ok(Self { scene: scene.clone(), settings, charts, total_paths })
@@ -104,10 +111,10 @@ impl Baker {
         let rays = RayScene::with_flattening_budget(&self.scene, u64::MAX)?;
         let triangles = (0..).zip(&rays.geometry.triangles);
         let stored: HashMap<_, u32> = triangles.map(|(index, it)| ((it.instance(), it.primitive()), index)).collect();
-        let light = |chart: &Chart| {
+        let light = |(id, chart): &(InstanceId, Chart)| {
             let trace = |tracer: &mut Tracer, (primitive, &divisions): (usize, &u8)| {
                 let mut sums = vec![Sum::default(); lattice_size(divisions)];
-                match stored.get(&(chart.instance.0, primitive as u32)) {
+                match stored.get(&(id.0, primitive as u32)) {
                     Some(&triangle) => self.trace_triangle(&rays, tracer, triangle, divisions, &mut sums, control)?,
                     None => {
                         _ = control
@@ -119,7 +126,7 @@ impl Baker {
             };
             let lattices = chart.divisions.par_iter().enumerate();
             let sums = lattices.map_init(|| Tracer::new(&rays, Traversal::Bvh), trace).collect::<Result<Vec<_>>>()?;
-            Ok(Chart { points: pool(&self.scene, chart, &sums), ..chart.clone() })
+            Ok(Chart { points: pool(self.scene.mesh_of(&self.scene.instances[*id]), chart, &sums), ..chart.clone() })
         };
         let dependencies = Dependencies::new(&self.scene);
         Ok(Bake {
@@ -195,8 +202,7 @@ fn side_samples(divisions: u8, samples: u32) -> u32 {
 }
 
 /// The means at a chart's points. Points that coincide and face the same way are pooled, which hides the edges.
-fn pool(scene: &Scene, chart: &Chart, sums: &[Sums]) -> Vec<[Vec3; 2]> {
-    let mesh = scene.mesh_of(&scene.instances[chart.instance]);
+fn pool(mesh: &ludus_scene::Mesh, chart: &Chart, sums: &[Sums]) -> Vec<[Vec3; 2]> {
     let (data, [min, max]) = (mesh.data(), mesh.bounds().unwrap_or_default());
     let cell = 1e-5 * (max - min).max_element();
     let keys = (0..).zip(&chart.divisions).flat_map(|(primitive, &divisions)| {

@@ -49,7 +49,7 @@ impl Bake {
 
     /// Why the bake does not describe a scene, or `None` if it does. Raster ignores a stale bake, and says so.
     pub fn staleness(&self, scene: &Scene) -> Option<String> {
-        self.0.staleness(&scene.0)
+        self.0.instances_in(&scene.0).err()
     }
 
     /// How many points hold light.

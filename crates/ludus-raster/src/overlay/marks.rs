@@ -178,7 +178,7 @@ impl Marks {
         let mask_pixel = ((end - start) / projector.eye.size.as_vec2()).min_element();
         let ends = [min - 10.0 * mask_pixel, max + 10.0 * mask_pixel].map(|at| at.round().clamp(start, end));
         let (source, width) =
-            (ends.map(|at| (at - start) / (end - start)), (width / mask_pixel).min(MAX_OUTLINE_WIDTH));
+            (ends.map(|at| (at - start) / (end - start)), (width / mask_pixel).clamp(2.0, MAX_OUTLINE_WIDTH));
         self.add(Source::Mask, Mark { ends, source, color: overlay.outline.color.into(), width, kind: OUTLINE });
     }
 

@@ -64,6 +64,11 @@ fn nothing_is_lit_twice_and_a_stale_bake_falls_back() {
         (stage.report().baked_instances, stage.report().bake_fallbacks, is_live)
     };
     assert_eq!(after(&|it| _ = it.add_camera(above())), (2, 0, false));
+    let added_again = |it: &mut SceneBuilder| {
+        it.remove_instance(floor).unwrap();
+        it.add_instance(ludus::MeshId(0), Transform::IDENTITY.scaled([-1.0, 1.0, 1.0])).unwrap();
+    };
+    assert_eq!(after(&added_again), (2, 0, false));
     assert_eq!(after(&|it| _ = add(it, square(0.1), Material::diffuse([0.5; 3]), [0.0, 0.0, 0.5])), (2, 1, false));
     assert_eq!(
         after(&|it| _ = add(it, square(0.1), Material::diffuse([0.5; 3]).with_emission([1.0; 3]), [0.0, 0.0, 0.5])),

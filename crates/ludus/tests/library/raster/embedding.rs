@@ -73,13 +73,13 @@ fn bad_input_is_refused_with_its_id_and_its_amounts() {
     let many = Mesh::new(&[[0.0; 3]; 100], &[]);
     assert_eq!(
         refused(&|it| _ = it.add_mesh(many.clone(), &[material])),
-        "mesh 1: this needs 3032 of the budget `geometry_bytes`, which allows 1000"
+        "mesh 1: this needs at least 3032 of the budget `geometry_bytes`, which allows 1000; the scene's meshes take up to 5432"
     );
     assert!(refused(&textured(1024)).starts_with("material 1: texture 0: this needs "));
     assert!(refused(&textured(9000)).ends_with("texture 0: the image is 9000 x 1, and this device allows 8192 a side"));
     assert!(
         refused(&|it| _ = it.add_light(Light::point([0.0; 3], [1.0; 3])))
-            .contains("needs 1 of the budget `lights`, which allows 0")
+            .contains("needs at least 1 of the budget `lights`, which allows 0")
     );
     budgets.shadow_bytes = 0;
     assert!(message(Context::with_budgets(&HOST.device, &HOST.queue, budgets).map(drop)).contains("`shadow_bytes`"));
