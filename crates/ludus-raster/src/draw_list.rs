@@ -3,17 +3,19 @@
 //! Opaque surfaces are drawn in the order of their materials, masked ones last. That decides between surfaces at
 //! exactly one depth, so the reference mode keeps it too.
 
+use crate::batching::Batcher;
 use crate::block::{Extent, GROUP_SIZE, Object};
 use crate::eye::{Containment, Eye, Frustum};
 use crate::material::Class;
 use crate::mesh::{GpuMesh, Placement};
 use crate::records::NONE;
 use crate::{FrameReport, RasterSettings, Stage, Visibility};
+use bytemuck::Zeroable;
 use ludus_scene::{CHUNK_ROWS, InstanceId, Lod, MeshId};
 use std::ops::Range;
 
-/// What the instances of one draw call share.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What the instances of one draw call share. Draws are sorted by these fields, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Batch {
     pub has_holes: bool,
     /// [`Batch::NO_MATERIAL`] where only the shape counts.
@@ -33,21 +35,6 @@ pub struct Draw {
 impl Batch {
     pub const NO_MATERIAL: u32 = u32::MAX >> 1;
 
-    /// Sorts by the fields in their order, and then by the instance.
-    fn key(self, instance: InstanceId) -> u128 {
-        let look = u32::from(self.has_holes) << 31 | self.material;
-        let shape = u32::from(self.is_mirrored) << 31 | u32::from(self.is_baked) << 30 | self.mesh.0;
-        [look, shape, self.part, instance.0].into_iter().fold(0, |key, word| key << 32 | u128::from(word))
-    }
-
-    fn from_key(key: u128) -> (Self, InstanceId) {
-        let [look, shape, part, instance] = [96, 64, 32, 0].map(|shift| (key >> shift) as u32);
-        let (is_mirrored, is_baked, mesh) = (shape >> 31 != 0, shape >> 30 & 1 != 0, MeshId(shape & u32::MAX >> 2));
-        let batch =
-            Self { has_holes: look >> 31 != 0, material: look & Self::NO_MATERIAL, is_mirrored, is_baked, mesh, part };
-        (batch, InstanceId(instance))
-    }
-
     pub fn mesh(self, stage: &Stage) -> &GpuMesh {
         match &stage.baked {
             Some(baked) if self.is_baked => &baked.meshes[&self.mesh],
@@ -61,9 +48,9 @@ impl Batch {
 pub struct DrawLists {
     pub draws: Vec<Draw>,
     pub placements: Vec<Placement>,
-    keys: Vec<u128>,
+    batcher: Batcher,
     /// With a number that grows towards the eye.
-    transparent: Vec<(u32, u128)>,
+    transparent: Vec<(u32, InstanceId, Batch)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -156,7 +143,7 @@ impl DrawLists {
     ) -> CameraDraws {
         seen.resize(stage.scene.instances.next_id().0 as usize, Visibility::Absent);
         let (frustum, mut unvisited) = (eye.frustum(f32::INFINITY), 0);
-        self.keys.clear();
+        self.batcher.start(settings.reference);
         self.transparent.clear();
         [report.culled_groups, report.bounds_tests] =
             walk(stage, (!settings.reference).then_some(&frustum), |id, object, reason| {
@@ -180,20 +167,26 @@ impl DrawLists {
                 seen[index] = Visibility::Drawn { level };
                 report.visible += 1;
                 for (batch, class) in batches(stage, id, object, mesh) {
-                    let key = Batch { is_baked, is_mirrored: batch.is_mirrored != eye.is_mirrored(), ..batch }.key(id);
+                    let batch = Batch { is_baked, is_mirrored: batch.is_mirrored != eye.is_mirrored(), ..batch };
                     if class == Class::Solid || settings.debug_view.is_some() {
-                        self.keys.push(key);
+                        self.batcher.add(batch, id);
                     } else {
-                        self.transparent.push((!(eye.local(object.extent.center).z.max(0.0) as f32).to_bits(), key));
+                        self.transparent.push((
+                            !(eye.local(object.extent.center).z.max(0.0) as f32).to_bits(),
+                            id,
+                            batch,
+                        ));
                     }
                 }
             });
         seen[unvisited..].fill(Visibility::GroupOutside);
         report.culled = stage.blocks.iter().map(|block| block.instance_count).sum::<u32>() - report.visible;
-        let opaque = self.finish(stage, eye, settings.reference);
-        self.transparent.sort_unstable_by_key(|&(nearness, key)| (nearness, key as u32, key));
-        for index in 0..self.transparent.len() {
-            self.place(stage, eye, self.transparent[index].1, false);
+        let opaque = self.finish(stage, eye);
+        self.transparent.sort_unstable();
+        for &(_, id, batch) in &self.transparent {
+            let place = self.placements.len() as u32;
+            self.placements.push(placement(stage, eye, batch, id));
+            self.draws.push(Draw { batch, instances: place..place + 1 });
         }
         let all = opaque.start..self.draws.len();
         (report.draws, report.triangles) = (all.len() as u32, self.triangles(stage, all.clone()));
@@ -202,23 +195,24 @@ impl DrawLists {
 
     /// Whatever blocks light within `reach`, in full detail. Glass does, as it blocks a tracer's shadow rays.
     pub fn add_casters(&mut self, stage: &Stage, eye: &Eye, reach: f32, is_reference: bool) -> Range<usize> {
-        self.keys.clear();
+        self.batcher.start(is_reference);
         walk(stage, (!is_reference).then_some(&eye.frustum(reach)), |id, object, reason| {
             if reason.is_none() {
-                self.keys.extend(batches(stage, id, object, object.mesh).map(|(batch, _)| shape_only(batch).key(id)));
+                batches(stage, id, object, object.mesh).for_each(|(batch, _)| self.batcher.add(shape_only(batch), id));
             }
         });
-        self.finish(stage, eye, is_reference)
+        self.finish(stage, eye)
     }
 
     /// The shapes of some instances, whatever their materials.
     pub fn add_silhouettes(&mut self, stage: &Stage, eye: &Eye, instances: &[InstanceId]) -> Range<usize> {
-        self.keys.clear();
+        self.batcher.start(false);
         for (id, object) in instances.iter().filter_map(|&id| Some((id, stage.object(id)?))) {
-            let whole = |(batch, _)| shape_only(Batch { has_holes: false, ..batch }).key(id);
-            self.keys.extend(batches(stage, id, object, object.mesh).map(whole));
+            for (batch, _) in batches(stage, id, object, object.mesh) {
+                self.batcher.add(shape_only(Batch { has_holes: false, ..batch }), id);
+            }
         }
-        self.finish(stage, eye, false)
+        self.finish(stage, eye)
     }
 
     /// Takes back the last draws.
@@ -234,37 +228,26 @@ impl DrawLists {
         self.draws[draws].iter().map(|draw| each(draw) * draw.instances.len() as u64).sum()
     }
 
-    fn finish(&mut self, stage: &Stage, eye: &Eye, is_reference: bool) -> Range<usize> {
-        if is_reference {
-            self.keys.sort_unstable_by_key(|&key| ((key >> 96) as u32, key as u32, key));
-        } else {
-            self.keys.sort_unstable();
-        }
-        let start = self.draws.len();
-        for index in 0..self.keys.len() {
-            let key = self.keys[index];
-            self.place(stage, eye, key, !is_reference && index > 0 && self.keys[index - 1] >> 32 == key >> 32);
-        }
+    fn finish(&mut self, stage: &Stage, eye: &Eye) -> Range<usize> {
+        let (start, first) = (self.draws.len(), self.placements.len());
+        self.placements.resize(first + self.batcher.len(), Placement::zeroed());
+        self.batcher.finish(first as u32, &mut self.draws, |place, batch, id| {
+            self.placements[place as usize] = placement(stage, eye, batch, id);
+        });
         start..self.draws.len()
     }
+}
 
-    fn place(&mut self, stage: &Stage, eye: &Eye, key: u128, joins_last: bool) {
-        let (batch, id) = Batch::from_key(key);
-        let Some(object) = stage.object(id) else { return };
-        let (rows, offset) = (object.linear.transpose(), (object.translation - eye.origin).as_vec3());
-        let place = self.placements.len() as u32;
-        self.placements.push(Placement {
-            rows: [
-                rows.x_axis.extend(offset.x).into(),
-                rows.y_axis.extend(offset.y).into(),
-                rows.z_axis.extend(offset.z).into(),
-            ],
-            is_mirrored: batch.is_mirrored.into(),
-            chart: stage.baked.as_ref().filter(|_| batch.is_baked).map_or(NONE, |baked| baked.chart(id)),
-        });
-        match self.draws.last_mut() {
-            Some(last) if joins_last => last.instances.end += 1,
-            _ => self.draws.push(Draw { batch, instances: place..place + 1 }),
-        }
+fn placement(stage: &Stage, eye: &Eye, batch: Batch, id: InstanceId) -> Placement {
+    let Some(object) = stage.object(id) else { return Placement::zeroed() };
+    let (rows, offset) = (object.linear.transpose(), (object.translation - eye.origin).as_vec3());
+    Placement {
+        rows: [
+            rows.x_axis.extend(offset.x).into(),
+            rows.y_axis.extend(offset.y).into(),
+            rows.z_axis.extend(offset.z).into(),
+        ],
+        is_mirrored: batch.is_mirrored.into(),
+        chart: stage.baked.as_ref().filter(|_| batch.is_baked).map_or(NONE, |baked| baked.chart(id)),
     }
 }

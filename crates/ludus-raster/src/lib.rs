@@ -6,6 +6,7 @@
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
 mod baked;
+mod batching;
 mod block;
 mod context;
 mod draw_list;

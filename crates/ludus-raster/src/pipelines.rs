@@ -37,10 +37,13 @@ pub enum Job {
     Marks,
 }
 
+/// A job, the side that is culled, and the number of samples.
+type Key = (Job, Option<Face>, u32);
+
 #[derive(Debug, Default)]
 pub struct PipelineCache {
     shaders: Mutex<HashMap<Shader, wgpu::ShaderModule>>,
-    pipelines: Mutex<HashMap<(Job, Option<Face>, u32), RenderPipeline>>,
+    pipelines: Mutex<HashMap<Key, RenderPipeline>>,
     assign_lights: Mutex<Option<wgpu::ComputePipeline>>,
 }
 

@@ -172,7 +172,7 @@ impl Backend {
                 (integral.camera.lens.radius > 0.0, "raster has no depth of field"),
                 (frames.has_clipped, "raster cuts radiance off at 65,504"),
             ];
-            let of_render = of_render.into_iter().filter_map(|(applies, note)| applies.then(|| note.into()));
+            let of_render = of_render.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into());
             return frames.stage.notes().into_iter().chain(of_render).map(Note::new).collect();
         }
         let collapsed = self.rays.get().map_or(0, |rays| rays.geometry.collapsed_count);
