@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+use crate::graph::arguments::{GraphCommand, RenderFlags};
 use crate::values::{environment, numbers, pixel, sample_range, seconds, size, stops};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
@@ -23,8 +24,13 @@ impl Arguments {
     pub fn read() -> Result<Self, clap::Error> {
         let arguments = Self::try_parse()?;
         let Command::Render(flags) = &arguments.command else { return Ok(arguments) };
-        let (raster, is_traced) = (&flags.raster, flags.renderer == RendererName::Path);
-        let conflict = if is_traced && *raster != RasterFlags::default() {
+        let (raster, is_traced) = (&flags.raster, flags.is_traced());
+        let unshared = RasterFlags { bake: raster.bake.clone(), ..RasterFlags::default() };
+        let conflict = if flags.graph.is_used() && *raster != unshared {
+            "a graph chooses its own passes; leave out --debug-view, --msaa, --depth-prepass, --no-shadows and --reference"
+        } else if !flags.graph.is_used() && flags.graph.choices.are_given() {
+            "--configuration, --set and --root are for a graph; add --graph or --template"
+        } else if is_traced && *raster != RasterFlags::default() {
             "--bake, --debug-view, --msaa, --depth-prepass, --no-shadows and --reference are for raster; add --renderer forward, clustered or deferred"
         } else if raster.msaa && flags.renderer == RendererName::Deferred {
             "the deferred path has no MSAA; use --renderer forward or clustered"
@@ -60,6 +66,9 @@ pub enum Command {
     Import(Import),
     /// Trace the light that bounces ahead of time, for the raster renderers to show
     Bake(Bake),
+    /// Make, check, build and ship render graphs
+    #[command(subcommand)]
+    RenderGraph(GraphCommand),
     /// List the GPUs, best first
     Adapters,
     /// Measure an image against a reference
@@ -78,8 +87,12 @@ pub struct SceneFile {
 #[derive(Args)]
 #[command(after_help = "A flag overrides the scene's own setting.")]
 pub struct Render {
-    #[command(flatten)]
-    pub file: SceneFile,
+    /// A .pbrt, .gltf, .glb, .obj, .ply or .world.json file, or builtin:cornell-box, which a graph takes by default
+    #[arg(required_unless_present = "graph_source")]
+    pub scene: Option<PathBuf>,
+    /// Refuse a scene that would lose a shape, material, texture or light
+    #[arg(long)]
+    pub strict: bool,
     /// The image to write: .png is tone-mapped; .exr, .pfm and .luhdr hold raw radiance
     #[arg(short, long, required_unless_present = "debug_pixel")]
     pub output: Option<PathBuf>,
@@ -144,6 +157,18 @@ pub struct Render {
     pub debug_pixel: Option<[u32; 2]>,
     #[command(flatten)]
     pub raster: RasterFlags,
+    #[command(flatten)]
+    pub graph: RenderFlags,
+}
+
+impl Render {
+    pub fn is_traced(&self) -> bool {
+        self.renderer == RendererName::Path && !self.graph.is_used()
+    }
+
+    pub fn file(&self) -> SceneFile {
+        SceneFile { scene: self.scene.clone().unwrap_or("builtin:cornell-box".into()), strict: self.strict }
+    }
 }
 
 #[derive(Args)]

@@ -48,7 +48,7 @@ pub fn run(flags: &arguments::Bake) -> Result<Outcome> {
     let (file, points, seconds) = (path.display().to_string(), bake.point_count(), start.elapsed().as_secs_f64());
     let text = format!("wrote {file}: {points} points in {seconds:.1} s");
     let json = json!({ "file": file, "points": points, "paths": paths, "seconds": seconds, "notes": notes_json(&import.notes) });
-    Ok(Outcome { name: "bake", json, text })
+    Ok(Outcome { has_failed: false, name: "bake", json, text })
 }
 
 /// Gives a raster render the bake that `--bake` names, or else the one beside the scene, unless only direct light is
@@ -56,7 +56,7 @@ pub fn run(flags: &arguments::Bake) -> Result<Outcome> {
 pub fn attach(import: &mut Import, flags: &Render) -> Result<()> {
     let path = match &flags.raster.bake {
         Some(named) => Some(named.clone()).filter(|named| named != Path::new("none")),
-        None => beside(&flags.file.scene).filter(|path| path.exists() && flags.depth.is_none_or(|depth| depth > 1)),
+        None => beside(&flags.file().scene).filter(|path| path.exists() && flags.depth.is_none_or(|depth| depth > 1)),
     };
     let Some(path) = path else {
         if flags.depth.is_some_and(|depth| depth != 1) {

@@ -12,6 +12,7 @@ pub fn run(flags: &arguments::Import) -> Result<Outcome> {
     let world = flags.output.display().to_string();
     let text = if was_there { format!("updated {world}, keeping its edits") } else { format!("wrote {world}") };
     Ok(Outcome {
+        has_failed: false,
         name: "import",
         json: json!({ "world": world, "updated": was_there, "notes": notes_json(&notes) }),
         text,

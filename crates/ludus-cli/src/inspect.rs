@@ -42,7 +42,7 @@ pub fn info(file: &SceneFile) -> Result<Outcome> {
         "bounds": info.bounds,
         "settings": import.has_settings.then(|| json!({ "size": [settings.width, settings.height], "spp": settings.samples, "depth": settings.depth })),
     });
-    Ok(Outcome { name: "info", json, text: table(&rows) })
+    Ok(Outcome { has_failed: false, name: "info", json, text: table(&rows) })
 }
 
 pub fn adapters() -> Outcome {
@@ -58,7 +58,7 @@ pub fn adapters() -> Outcome {
     if lines.is_empty() {
         lines.push("There is no graphics adapter. Ludus renders on the CPU.".into());
     }
-    Outcome { name: "adapters", json: json.into(), text: lines.join("\n") }
+    Outcome { has_failed: false, name: "adapters", json: json.into(), text: lines.join("\n") }
 }
 
 pub fn compare(arguments: &Compare) -> Result<Outcome> {
@@ -75,7 +75,12 @@ pub fn compare(arguments: &Compare) -> Result<Outcome> {
         ("FLIP", "flip", image.flip(&reference)?),
     ];
     let text = table(&figures.map(|(label, _, value)| (label, format!("{:?}", value as f32))));
-    Ok(Outcome { name: "compare", json: figures.into_iter().map(|(_, key, value)| (key, value)).collect(), text })
+    Ok(Outcome {
+        has_failed: false,
+        name: "compare",
+        json: figures.into_iter().map(|(_, key, value)| (key, value)).collect(),
+        text,
+    })
 }
 
 fn table(rows: &[(&str, String)]) -> String {

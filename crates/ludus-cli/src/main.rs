@@ -3,6 +3,7 @@
 mod arguments;
 mod bake;
 mod debug_pixel;
+mod graph;
 mod images;
 mod import;
 mod inspect;
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
         Command::Info(scene) => inspect::info(scene),
         Command::Import(import) => import::run(import),
         Command::Bake(bake) => bake::run(bake),
+        Command::RenderGraph(command) => graph::run(command, arguments.json),
         Command::Adapters => Ok(inspect::adapters()),
         Command::Compare(compare) => inspect::compare(compare),
     };

@@ -13,6 +13,14 @@ pub struct Outcome {
     pub name: &'static str,
     pub json: Value,
     pub text: String,
+    /// Whether the result is printed, and the command fails all the same.
+    pub has_failed: bool,
+}
+
+impl Outcome {
+    pub fn new(name: &'static str, json: Value, text: String) -> Self {
+        Self { name, json, text, has_failed: false }
+    }
 }
 
 /// Text from a scene file, with anything that would steer a terminal spelled out.
@@ -35,27 +43,33 @@ fn print_json(name: &str, value: Value) -> io::Result<()> {
     writeln!(io::stdout(), "{}", json!({ "schema": SCHEMA, name: value }))
 }
 
+fn error_json(error: &Error) -> Value {
+    let location = error.location().map(|at| json!({ "source": at.source, "line": at.line, "column": at.column }));
+    let mut record = json!({ "code": format!("{:?}", error.code()), "message": error.message(), "location": location, "help": error.help() });
+    if let Some(first) = error.diagnostics().first() {
+        record["location"] = json!(error.location().map(|_| &first.location));
+        record["diagnostics"] = json!(error.diagnostics());
+    }
+    record
+}
+
 pub fn finish(result: Result<Outcome, Error>, as_json: bool) -> ExitCode {
+    let status =
+        if result.as_ref().is_ok_and(|outcome| !outcome.has_failed) { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     let printed = match result {
         Ok(outcome) if as_json => print_json(outcome.name, outcome.json),
         Ok(outcome) => writeln!(io::stdout(), "{}", printable(&outcome.text)),
         Err(error) => {
             tell(format_args!("error: {error}"));
             if as_json {
-                let location =
-                    error.location().map(|at| json!({ "source": at.source, "line": at.line, "column": at.column }));
-                let code = format!("{:?}", error.code());
-                let _ = print_json(
-                    "error",
-                    json!({ "code": code, "message": error.message(), "location": location, "help": error.help() }),
-                );
+                let _ = print_json("error", error_json(&error));
             }
             return ExitCode::FAILURE;
         }
     };
     // A reader that has seen enough, such as `head`, closes the pipe.
     let Some(error) = printed.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) else {
-        return ExitCode::SUCCESS;
+        return status;
     };
     tell(format_args!("error: cannot print the result: {error}"));
     ExitCode::FAILURE

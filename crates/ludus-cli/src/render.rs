@@ -1,6 +1,6 @@
 //! `ludus render`.
 
-use crate::arguments::{self, DeviceName, RendererName};
+use crate::arguments::{self, DeviceName};
 use crate::images::Outputs;
 use crate::output::{Outcome, notes_json, tell};
 use crate::{bake, debug_pixel, staging};
@@ -14,9 +14,11 @@ const PROGRESS_STEPS: u64 = 10_000;
 pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     let outputs = flags.output.as_ref().map(|path| Outputs::plan(path, flags)).transpose()?;
     let start = Instant::now();
-    let mut import = staging::load(&flags.file)?;
+    let graph = flags.graph.open(!outputs.as_ref().is_some_and(Outputs::are_tone_mapped))?;
+    let mut import = staging::load(&flags.file())?;
+    import.settings.graph = graph;
     let was_unlit = staging::light(&mut import, &flags.lighting)?;
-    if flags.renderer != RendererName::Path {
+    if !flags.is_traced() {
         bake::attach(&mut import, flags)?;
     }
     let load_time = start.elapsed();
@@ -61,7 +63,7 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
             }
         }
         outputs.write(&render, exposure.unwrap_or(0.0), &mut note)?;
-        lines.push(summary(outputs, &render, render_time));
+        lines.push(summary(outputs, &render, render_time, flags.is_traced()));
     }
 
     let (progress, statistics) = (render.progress(), render.statistics());
@@ -96,27 +98,32 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
             "bake_fallbacks": stage.bake_fallbacks,
         });
     }
+    if let Some(graph) = &settings.graph {
+        let passes =
+            render.pass_times().into_iter().map(|(name, time)| json!({ "name": name, "seconds": time.as_secs_f64() }));
+        json["graph"] = json!({ "exports": Vec::from_iter(graph.graph.exports()), "passes": Vec::from_iter(passes) });
+    }
     if let Some(log) = log_json {
         json["debug_pixel"] = log;
     }
-    Ok(Outcome { name: "render", json, text: lines.join("\n") })
+    Ok(Outcome { has_failed: false, name: "render", json, text: lines.join("\n") })
 }
 
-fn summary(outputs: &Outputs, render: &Render, seconds: f64) -> String {
+fn summary(outputs: &Outputs, render: &Render, seconds: f64, is_traced: bool) -> String {
     let files: Vec<String> = outputs.paths.iter().map(|path| path.display().to_string()).collect();
     let (files, progress) = (files.join(", "), render.progress());
     let speed = progress.paths as f64 / seconds / 1e6;
     match progress.samples {
         0 => format!("wrote {files}"),
-        1 if render.raster_report().is_some() => format!("wrote {files}: 1 frame in {seconds:.2} s"),
-        count if render.raster_report().is_some() => format!("wrote {files}: {count} frames in {seconds:.2} s"),
+        1 if !is_traced => format!("wrote {files}: 1 frame in {seconds:.2} s"),
+        count if !is_traced => format!("wrote {files}: {count} frames in {seconds:.2} s"),
         1 => format!("wrote {files}: 1 sample a pixel in {seconds:.2} s, {speed:.2} million paths a second"),
         count => format!("wrote {files}: {count} samples a pixel in {seconds:.2} s, {speed:.2} million paths a second"),
     }
 }
 
 fn open(flags: &arguments::Render) -> Result<Renderer> {
-    let is_traced = flags.renderer == RendererName::Path;
+    let is_traced = flags.is_traced();
     let renderer = Renderer::new(match (flags.device, &flags.adapter) {
         (_, Some(name)) => Device::Named(name.clone()),
         (DeviceName::Auto, None) if is_traced => Device::Auto,

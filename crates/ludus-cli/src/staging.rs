@@ -23,7 +23,7 @@ pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) -> Re
         (settings.width, settings.height, settings.samples) = (settings.width * 2 / 3, settings.height * 2 / 3, 256);
     }
     settings.raster = raster_settings(flags);
-    if settings.raster.is_some() {
+    if !flags.is_traced() {
         settings.samples = settings.samples.min(RASTER_FRAMES);
     }
     [settings.width, settings.height] = flags.size.unwrap_or([settings.width, settings.height]);

@@ -49,3 +49,9 @@ pub fn environment(text: &str) -> Result<EnvironmentChoice, String> {
         _ => Ok(EnvironmentChoice::Image(text.into())),
     }
 }
+
+pub fn assignment(text: &str) -> Result<(String, String), String> {
+    text.split_once('=')
+        .map(|(name, value)| (name.trim().into(), value.trim().into()))
+        .ok_or_else(|| "write NAME=VALUE".into())
+}

@@ -6,9 +6,11 @@ mod adapter;
 mod binding;
 mod device;
 mod readback;
+mod texels;
 
 pub use adapter::{AdapterChoice, adapters, is_hardware};
 pub use binding::{buffer_type, texture_type};
 pub use device::{Gpu, RAY_QUERIES};
 pub use readback::Readback;
+pub use texels::{Texels, TextureReadback};
 pub use wgpu;

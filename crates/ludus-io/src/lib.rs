@@ -14,7 +14,7 @@ pub mod flip;
 mod gltf;
 pub mod images;
 mod import;
-mod json;
+pub mod json;
 pub mod lubake;
 pub mod metrics;
 #[cfg(feature = "obj")]
@@ -27,7 +27,7 @@ mod ply;
 mod polygon;
 mod report;
 mod source;
-mod whole_file;
+pub mod whole_file;
 pub mod world;
 
 pub use import::{Import, Preferences, import};

@@ -131,11 +131,15 @@ impl Context {
         }))
     }
 
+    pub fn material_layout(&self) -> &BindGroupLayout {
+        &self.layouts.material
+    }
+
     pub fn memory(&self) -> Memory {
         self.ledger.memory()
     }
 
-    pub(crate) fn sampler(&self, key: SamplerKey) -> wgpu::Sampler {
+    pub fn sampler(&self, key: SamplerKey) -> wgpu::Sampler {
         let filter = if key.blends { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
         // Software adapters filter anisotropically with a blur of their own, and slowly.
         let is_anisotropic = key.is_anisotropic && key.blends && ludus_gpu::is_hardware(&self.gpu.info);
@@ -144,7 +148,7 @@ impl Context {
             address_mode_v: key.wrap[1],
             mag_filter: filter,
             min_filter: filter,
-            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            mipmap_filter: if key.blends { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
             anisotropy_clamp: if is_anisotropic { 8 } else { 1 },
             ..Default::default()
         };

@@ -6,7 +6,7 @@
 use crate::batching::Batcher;
 use crate::block::{Extent, GROUP_SIZE, Object};
 use crate::eye::{Containment, Eye, Frustum};
-use crate::material::Class;
+
 use crate::mesh::{GpuMesh, Placement};
 use crate::records::NONE;
 use crate::{FrameReport, RasterSettings, Stage, Visibility};
@@ -41,6 +41,29 @@ impl Batch {
             _ => &stage.meshes[self.mesh.0 as usize],
         }
     }
+}
+
+/// What kind of coverage a material has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Family {
+    Opaque,
+    Masked,
+    Transparent,
+}
+
+/// Which surfaces a camera draws.
+#[derive(Clone, Copy, Debug)]
+pub struct Selection<'a> {
+    /// By [`Family`].
+    pub families: [bool; 3],
+    /// Sorted.
+    pub excluded: &'a [InstanceId],
+    /// For a graph's own shaders: meshes are drawn as authored, and each placement holds its instance's id.
+    pub is_authored: bool,
+}
+
+impl Selection<'_> {
+    pub const ALL: Self = Self { families: [true; 3], excluded: &[], is_authored: false };
 }
 
 /// Every pass of a frame takes a range of these draws. The vectors keep their room from frame to frame.
@@ -104,20 +127,20 @@ fn choose_level(lods: &[Lod], pixels: f32, last: Option<u8>, hysteresis: f32) ->
     last.map_or(level_at(1.0), |last| last.clamp(level_at(1.0 - hysteresis), level_at(1.0 + hysteresis)))
 }
 
-/// The batch of each of a mesh's parts that is seen, with its class.
+/// The batch of each of a mesh's parts that is seen, with its family.
 fn batches<'a>(
     stage: &'a Stage,
     id: InstanceId,
     object: &Object,
     mesh: MeshId,
-) -> impl Iterator<Item = (Batch, Class)> + use<'a> {
+) -> impl Iterator<Item = (Batch, Family)> + use<'a> {
     let materials = &stage.blocks[id.0 as usize / CHUNK_ROWS].materials[object.first_material as usize..];
     let is_mirrored = object.is_mirrored;
     (0..).zip(&stage.meshes[mesh.0 as usize].body.parts).filter_map(move |(part, triangles)| {
         let material = materials[triangles.slot as usize].0;
         let look = &stage.materials.by_id[material as usize];
         let batch = Batch { has_holes: look.has_holes, material, is_mirrored, is_baked: false, mesh, part };
-        (look.class != Class::Hidden).then_some((batch, look.class))
+        Some((batch, look.family()?))
     })
 }
 
@@ -137,7 +160,7 @@ impl DrawLists {
         &mut self,
         stage: &Stage,
         eye: &Eye,
-        settings: &RasterSettings,
+        (settings, selection): (&RasterSettings, &Selection),
         seen: &mut Vec<Visibility>,
         report: &mut FrameReport,
     ) -> CameraDraws {
@@ -149,16 +172,17 @@ impl DrawLists {
             walk(stage, (!settings.reference).then_some(&frustum), |id, object, reason| {
                 let index = id.0 as usize;
                 seen[std::mem::replace(&mut unvisited, index + 1)..index].fill(Visibility::GroupOutside);
-                if let Some(reason) =
-                    settings.mask.filter(|mask| mask & object.mask == 0).map(|_| Visibility::Masked).or(reason)
-                {
+                let is_masked = settings.mask.is_some_and(|mask| mask & object.mask == 0)
+                    || selection.excluded.binary_search(&id).is_ok();
+                if let Some(reason) = is_masked.then_some(Visibility::Masked).or(reason) {
                     seen[index] = reason;
                     return;
                 }
-                let is_baked =
-                    !settings.is_wireframe() && stage.baked.as_ref().is_some_and(|baked| baked.chart(id) != NONE);
+                let is_baked = !settings.is_wireframe()
+                    && !selection.is_authored
+                    && stage.baked.as_ref().is_some_and(|baked| baked.chart(id) != NONE);
                 let (mut level, mut mesh) = (0, object.mesh);
-                if object.has_lods && !settings.reference && !is_baked {
+                if object.has_lods && !settings.reference && !is_baked && !selection.is_authored {
                     let lods = &stage.scene.meshes[mesh].lods;
                     let last = if let Visibility::Drawn { level } = seen[index] { Some(level) } else { None };
                     level = choose_level(lods, eye.pixels_across(&object.extent), last, settings.lod_hysteresis);
@@ -166,9 +190,11 @@ impl DrawLists {
                 }
                 seen[index] = Visibility::Drawn { level };
                 report.visible += 1;
-                for (batch, class) in batches(stage, id, object, mesh) {
+                for (batch, family) in
+                    batches(stage, id, object, mesh).filter(|(_, family)| selection.families[*family as usize])
+                {
                     let batch = Batch { is_baked, is_mirrored: batch.is_mirrored != eye.is_mirrored(), ..batch };
-                    if class == Class::Solid || settings.debug_view.is_some() {
+                    if family != Family::Transparent || settings.debug_view.is_some() {
                         self.batcher.add(batch, id);
                     } else {
                         self.transparent.push((
@@ -181,11 +207,11 @@ impl DrawLists {
             });
         seen[unvisited..].fill(Visibility::GroupOutside);
         report.culled = stage.blocks.iter().map(|block| block.instance_count).sum::<u32>() - report.visible;
-        let opaque = self.finish(stage, eye);
+        let opaque = self.finish(stage, eye, selection.is_authored);
         self.transparent.sort_unstable();
         for &(_, id, batch) in &self.transparent {
             let place = self.placements.len() as u32;
-            self.placements.push(placement(stage, eye, batch, id));
+            self.placements.push(placement(stage, eye, batch, id, selection.is_authored));
             self.draws.push(Draw { batch, instances: place..place + 1 });
         }
         let all = opaque.start..self.draws.len();
@@ -201,7 +227,7 @@ impl DrawLists {
                 batches(stage, id, object, object.mesh).for_each(|(batch, _)| self.batcher.add(shape_only(batch), id));
             }
         });
-        self.finish(stage, eye)
+        self.finish(stage, eye, false)
     }
 
     /// The shapes of some instances, whatever their materials.
@@ -212,7 +238,7 @@ impl DrawLists {
                 self.batcher.add(shape_only(Batch { has_holes: false, ..batch }), id);
             }
         }
-        self.finish(stage, eye)
+        self.finish(stage, eye, false)
     }
 
     /// Takes back the last draws.
@@ -228,17 +254,17 @@ impl DrawLists {
         self.draws[draws].iter().map(|draw| each(draw) * draw.instances.len() as u64).sum()
     }
 
-    fn finish(&mut self, stage: &Stage, eye: &Eye) -> Range<usize> {
+    fn finish(&mut self, stage: &Stage, eye: &Eye, is_authored: bool) -> Range<usize> {
         let (start, first) = (self.draws.len(), self.placements.len());
         self.placements.resize(first + self.batcher.len(), Placement::zeroed());
         self.batcher.finish(first as u32, &mut self.draws, |place, batch, id| {
-            self.placements[place as usize] = placement(stage, eye, batch, id);
+            self.placements[place as usize] = placement(stage, eye, batch, id, is_authored);
         });
         start..self.draws.len()
     }
 }
 
-fn placement(stage: &Stage, eye: &Eye, batch: Batch, id: InstanceId) -> Placement {
+fn placement(stage: &Stage, eye: &Eye, batch: Batch, id: InstanceId, is_authored: bool) -> Placement {
     let Some(object) = stage.object(id) else { return Placement::zeroed() };
     let (rows, offset) = (object.linear.transpose(), (object.translation - eye.origin).as_vec3());
     Placement {
@@ -248,6 +274,26 @@ fn placement(stage: &Stage, eye: &Eye, batch: Batch, id: InstanceId) -> Placemen
             rows.z_axis.extend(offset.z).into(),
         ],
         is_mirrored: batch.is_mirrored.into(),
-        chart: stage.baked.as_ref().filter(|_| batch.is_baked).map_or(NONE, |baked| baked.chart(id)),
+        chart: stage
+            .baked
+            .as_ref()
+            .filter(|_| batch.is_baked)
+            .map_or(if is_authored { id.0 } else { NONE }, |baked| baked.chart(id)),
+    }
+}
+
+impl Stage {
+    /// Each instance, with the slot and the family of each of its parts that is seen.
+    pub fn surfaces(&self) -> impl Iterator<Item = (InstanceId, u32, Family)> {
+        self.scene.instances.iter().filter_map(|(id, _)| Some((id, self.object(id)?))).flat_map(move |(id, object)| {
+            let parts = &self.meshes[object.mesh.0 as usize].body.parts;
+            batches(self, id, object, object.mesh)
+                .map(move |(batch, family)| (id, parts[batch.part as usize].slot, family))
+        })
+    }
+
+    /// The families of its materials, used or not.
+    pub fn families(&self) -> impl Iterator<Item = Family> {
+        self.materials.by_id.iter().filter_map(|material| material.family())
     }
 }

@@ -4,7 +4,7 @@
 //! Visualized"). The origin stays in `f64` on the host, so nothing trembles far from the world's.
 
 use crate::block::Extent;
-use crate::{Jitter, Mapping, RasterSettings, Visibility, records};
+use crate::{Jitter, Mapping, RasterSettings, Stage, Visibility, records};
 use glam::{DVec3, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 use ludus_scene::{Camera, Projection};
 
@@ -35,14 +35,16 @@ pub enum Containment {
 }
 
 impl Eye {
-    /// `near_share` of the scene's size is the least that the near plane is put at, unless the settings place it.
     pub fn of_camera(
         camera: &Camera,
         mapping: &Mapping,
         settings: &RasterSettings,
-        scene: Option<Extent>,
-        near_share: f32,
+        stage: &Stage,
+        is_conventional: bool,
     ) -> Self {
+        // Depth that is not reversed needs a farther near plane. OpenGL maps it through -1 to 1, which undoes reversing.
+        let near_share =
+            if is_conventional || stage.context.gpu.info.backend == wgpu::Backend::Gl { 2e-3 } else { 1e-4 };
         let transform = camera.world_from_camera;
         let (forward, depth_scale) = (-transform.matrix3.z_axis).normalize_and_length();
         let (up, height) = transform.matrix3.y_axis.reject_from_normalized(forward).normalize_and_length();
@@ -51,7 +53,7 @@ impl Eye {
         let is_orthographic = matches!(camera.projection, Projection::Orthographic { .. });
         let stretch = (glam::DVec2::new(width, height) / if is_orthographic { 1.0 } else { depth_scale }).as_vec2();
         let window = mapping.window(camera).map(|corner| corner * stretch);
-        let scene = scene.unwrap_or(Extent { center: transform.translation, half: Vec3::ONE });
+        let scene = stage.extent.unwrap_or(Extent { center: transform.translation, half: Vec3::ONE });
         let usual = if is_orthographic { 0.0 } else { (2.0 * near_share * scene.half.length()).clamp(1e-9, 0.05) };
         let near = settings.near.unwrap_or(usual.min(settings.far.map_or(usual, |far| 0.5 * far)));
         let whole = if is_orthographic {
@@ -134,10 +136,15 @@ impl Eye {
         Frustum { origin: self.origin, planes: [w + x, w - x, w + y, w - y, ends[0], ends[1]] }
     }
 
-    pub fn record(&self, exposure: f32, jitter: Jitter) -> records::Eye {
-        let ([x, y, z, w], high) = (self.clip_rows(), self.origin.as_vec3());
+    pub fn clip_from_relative(&self) -> Mat4 {
+        let [x, y, z, w] = self.clip_rows();
+        Mat4::from_cols(x, y, z, w).transpose()
+    }
+
+    pub(crate) fn record(&self, exposure: f32, jitter: Jitter) -> records::Eye {
+        let high = self.origin.as_vec3();
         records::Eye {
-            clip_from_relative: Mat4::from_cols(x, y, z, w).transpose().to_cols_array_2d(),
+            clip_from_relative: self.clip_from_relative().to_cols_array_2d(),
             right: self.axes.x_axis.into(),
             is_orthographic: self.is_orthographic.into(),
             up: self.axes.y_axis.into(),

@@ -1,29 +1,34 @@
 //! Rendering with no host: the mean of jittered frames, which applies a pixel filter as a tracer's samples do.
 
-use crate::resources::extent;
 use crate::targets::COLOR_FORMAT;
 use crate::{Jitter, RasterSettings, Shot, Stage, View, Viewport};
-use glam::{DVec3, UVec2, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use half::f16;
-use ludus_gpu::Readback;
+use ludus_gpu::TextureReadback;
 use ludus_math::random::PixelSampler;
 use ludus_scene::{Filter, Integral, Result};
 use ludus_trace::camera::sample_filter;
 use ludus_trace::film::BadSample;
-
-const TEXEL_BYTES: u32 = 8;
 
 #[derive(Debug)]
 pub struct Frames {
     pub stage: Stage,
     pub view: View,
     integral: Integral,
-    sums: Vec<DVec3>,
-    pub count: u32,
+    pub mean: FrameMean,
     /// Whether some radiance was too great for a half float.
     pub has_clipped: bool,
     /// `None` within for a frame that only drew shadows.
-    running: Option<Option<Readback>>,
+    running: Option<Option<TextureReadback>>,
+}
+
+#[derive(Debug)]
+pub struct FrameMean {
+    pub size: [u32; 2],
+    pub count: u32,
+    sums: Vec<DVec3>,
+    /// How many frames the sums hold.
+    weight: u32,
 }
 
 impl Jitter {
@@ -37,55 +42,52 @@ impl Jitter {
     }
 }
 
+impl FrameMean {
+    pub fn new(size: [u32; 2]) -> Self {
+        Self { size, count: 0, sums: Vec::new(), weight: 0 }
+    }
+
+    /// With `replaces`, earlier frames are forgotten. A frame that is not finite is left out, and its pixel returned.
+    pub fn add(&mut self, frame: &[Vec3], replaces: bool) -> Result<(), [u32; 2]> {
+        if let Some(index) = frame.iter().position(|pixel| !pixel.is_finite()) {
+            return Err([index as u32 % self.size[0], index as u32 / self.size[0]]);
+        }
+        if replaces {
+            (self.sums, self.weight) = (Vec::new(), 0);
+        }
+        self.sums.resize(frame.len(), DVec3::ZERO);
+        self.sums.iter_mut().zip(frame).for_each(|(sum, pixel)| *sum += pixel.as_dvec3());
+        (self.count, self.weight) = (self.count + 1, self.weight + 1);
+        Ok(())
+    }
+
+    /// Each pixel's mean and count.
+    pub fn read(&self) -> (Vec<Vec3>, Vec<u32>) {
+        let mean =
+            |index| self.sums.get(index).map_or(Vec3::ZERO, |sum: &DVec3| (sum / f64::from(self.weight)).as_vec3());
+        (0..self.size[0] as usize * self.size[1] as usize).map(|index| (mean(index), self.count)).unzip()
+    }
+}
+
 impl Frames {
     pub fn new(stage: Stage, settings: RasterSettings, integral: &Integral) -> Result<Self> {
-        let view = View::new(&stage.context, COLOR_FORMAT, settings)?;
-        Ok(Self {
-            stage,
-            view,
-            integral: integral.clone(),
-            sums: Vec::new(),
-            count: 0,
-            has_clipped: false,
-            running: None,
-        })
-    }
-
-    pub fn is_running(&self) -> bool {
-        self.running.is_some()
-    }
-
-    fn row_bytes(&self) -> u32 {
-        (self.integral.width * TEXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+        let (view, mean) =
+            (View::new(&stage.context, COLOR_FORMAT, settings)?, FrameMean::new([integral.width, integral.height]));
+        Ok(Self { stage, view, integral: integral.clone(), mean, has_clipped: false, running: None })
     }
 
     /// Starts the next frame towards `target`, unless one is running.
     pub fn submit(&mut self, target: u32) -> Result<()> {
-        if self.is_running() || self.count >= target {
+        if self.running.is_some() || self.mean.count >= target {
             return Ok(());
         }
-        let (Integral { width, height, first_sample, .. }, gpu) = (self.integral.clone(), &self.stage.context.gpu);
+        let (Integral { width, height, first_sample, camera, .. }, gpu) = (&self.integral, &self.stage.context.gpu);
         let (viewport, jitter) =
-            (Viewport::new(width, height), Jitter::of_frame(&self.integral, first_sample + self.count));
+            (Viewport::new(*width, *height), Jitter::of_frame(&self.integral, first_sample + self.mean.count));
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        self.view.draw(
-            &mut encoder,
-            None,
-            &Shot { stage: &self.stage, camera: &self.integral.camera, viewport, jitter },
-        )?;
-        let finished = self.view.radiance().filter(|_| self.view.report().shadow_faces_pending == 0);
-        self.running = Some(finished.map(|texture| {
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(self.row_bytes()), ..Default::default() };
-            Readback::filled_by(
-                gpu,
-                &mut encoder,
-                u64::from(self.row_bytes()) * u64::from(height),
-                |encoder, buffer| {
-                    let target = wgpu::TexelCopyBufferInfo { buffer, layout };
-                    encoder.copy_texture_to_buffer(texture.as_image_copy(), target, extent(UVec2::new(width, height)));
-                },
-            )
-        }));
+        self.view.draw(&mut encoder, None, &Shot { stage: &self.stage, camera, viewport, jitter })?;
+        let finished = self.view.images().filter(|_| self.view.report().shadow_faces_pending == 0);
+        self.running = Some(finished.map(|[color, _]| TextureReadback::start(gpu, &mut encoder, color.texture())));
         gpu.queue.submit([encoder.finish()]);
         gpu.check()
     }
@@ -93,43 +95,21 @@ impl Frames {
     /// Takes in the running frame if it has ended. Never blocks.
     pub fn poll(&mut self) -> Result<()> {
         self.stage.context.gpu.poll()?;
-        let ended = self.running.take_if(|running| running.as_ref().is_none_or(Readback::is_ready));
-        let Some(readback) = ended.flatten() else { return Ok(()) };
-        let (width, row_bytes) = (self.integral.width, self.row_bytes() as usize);
-        let frame: Vec<Vec3> = readback.read(|bytes| {
-            let texels =
-                bytes.chunks(row_bytes).flat_map(|row| &bytemuck::cast_slice::<_, [f16; 4]>(row)[..width as usize]);
-            texels.map(|[red, green, blue, _]| Vec3::new(red.to_f32(), green.to_f32(), blue.to_f32())).collect()
-        })?;
-        if let Some(index) = frame.iter().position(|pixel| !pixel.is_finite()).map(|index| index as u32) {
-            return Err(BadSample {
-                x: index % width,
-                y: index / width,
-                sample: self.integral.first_sample + self.count,
-                depth: 1,
-            }
-            .into());
-        }
+        let ended = self.running.take_if(|running| running.as_ref().is_none_or(TextureReadback::is_ready));
+        let Some(texels) = ended.flatten().map(TextureReadback::read).transpose()? else { return Ok(()) };
+        let frame = Vec::from_iter(texels.floats().iter().map(|texel| Vec3::from_slice(texel)));
+        let sample = self.integral.first_sample + self.mean.count;
+        self.mean.add(&frame, false).map_err(|[x, y]| BadSample { x, y, sample, depth: 1 })?;
         self.has_clipped |= frame.iter().any(|pixel| pixel.max_element() >= f16::MAX.to_f32());
-        self.sums.resize(frame.len(), DVec3::ZERO);
-        self.sums.iter_mut().zip(frame).for_each(|(sum, pixel)| *sum += pixel.as_dvec3());
-        self.count += 1;
         Ok(())
     }
 
     /// Blocks until the running frame has ended, and takes it in.
     pub fn wait(&mut self) -> Result<()> {
-        while self.is_running() {
+        while self.running.is_some() {
             self.stage.context.gpu.wait()?;
             self.poll()?;
         }
         Ok(())
-    }
-
-    /// Each pixel's mean and count.
-    pub fn read(&self) -> (Vec<Vec3>, Vec<u32>) {
-        let mean =
-            |index| self.sums.get(index).map_or(Vec3::ZERO, |sum: &DVec3| (sum / f64::from(self.count)).as_vec3());
-        (0..self.integral.pixel_count() as usize).map(|index| (mean(index), self.count)).unzip()
     }
 }

@@ -5,6 +5,7 @@
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
+mod authored;
 mod baked;
 mod batching;
 mod block;
@@ -37,14 +38,20 @@ mod uploads;
 mod view;
 mod viewport;
 
-pub use context::Context;
-pub use frames::Frames;
-pub use memory::{Budgets, Memory};
+pub use authored::{MeshDraws, MeshPipelines};
+pub use context::{Context, SamplerKey};
+pub use draw_list::{Family, Selection};
+pub use eye::Eye;
+pub use frames::{FrameMean, Frames};
+pub use memory::{Budgets, Category, Memory};
+pub use mesh::VERTEX_LAYOUTS;
 pub use overlay::{Overlay, Pen};
 pub use present::Presenter;
 pub use report::{FrameReport, StageReport, Visibility};
+pub use resources::{Buffer, Image, ImageShape};
 pub use settings::{DebugView, Fxaa, Output, RasterSettings, Shading, ToneCurve};
 pub use stage::Stage;
-pub use uploads::Uploads;
-pub use view::{Jitter, Shot, View};
+pub use timers::Timers;
+pub use uploads::{Bound, Uploads};
+pub use view::{Jitter, Plan as ViewPlan, Shot, Tailoring, View};
 pub use viewport::{Mapping, Scaling, Viewport};

@@ -1,12 +1,12 @@
 //! Materials on the GPU.
 
-use crate::Context;
 use crate::context::SamplerKey;
 use crate::look::Recipe;
 use crate::memory::Category;
 use crate::mips::Role;
 use crate::records::{Look, Map};
 use crate::resources::{Buffer, Image};
+use crate::{Context, Family};
 use bytemuck::{bytes_of, cast_slice};
 use ludus_scene::{EmissionKind, Material, Result, Scene, TextureFilter, TextureMap, Wrap};
 use std::hash::Hash;
@@ -38,6 +38,17 @@ pub struct GpuMaterial {
     /// Equal for materials that cast the same shadow.
     pub shadow_digest: u128,
     _owned: ([Buffer; 2], [Option<Arc<Image>>; MAP_COUNT]),
+}
+
+impl GpuMaterial {
+    /// `None` if it is never drawn.
+    pub fn family(&self) -> Option<Family> {
+        match self.class {
+            Class::Hidden => None,
+            Class::Blended | Class::Glass => Some(Family::Transparent),
+            Class::Solid => Some(if self.has_holes { Family::Masked } else { Family::Opaque }),
+        }
+    }
 }
 
 fn map_record(map: Option<TextureMap>, channel: u8) -> Map {

@@ -3,7 +3,7 @@
 use crate::context::lock;
 use crate::mesh::VERTEX_LAYOUTS;
 use crate::overlay::MARK_LAYOUT;
-use crate::shaders::Shader;
+use crate::shaders::{Hooks, Shader};
 use crate::targets::{COLOR_FORMAT, DEPTH_FORMAT, GBUFFER_FORMATS, MASK_FORMAT};
 use crate::{Context, RasterSettings};
 use ludus_scene::{Error, ErrorCode, Result};
@@ -42,6 +42,7 @@ type Key = (Job, Option<Face>, u32);
 
 #[derive(Debug, Default)]
 pub struct PipelineCache {
+    hooks: Vec<String>,
     shaders: Mutex<HashMap<Shader, wgpu::ShaderModule>>,
     pipelines: Mutex<HashMap<Key, RenderPipeline>>,
     assign_lights: Mutex<Option<wgpu::ComputePipeline>>,
@@ -69,10 +70,12 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
-    pub fn new(context: &Context, settings: &RasterSettings) -> Result<Self> {
+    pub fn new(context: &Context, hooks: &Hooks, settings: &RasterSettings) -> Result<Self> {
+        let own = PipelineCache { hooks: hooks.into(), ..PipelineCache::default() };
+        let (shared, cache) = (&context.pipelines, if hooks.is_empty() { &context.pipelines } else { &own });
         let samples = settings.samples();
         let (single, sampled) =
-            (|job| context.pipeline(job, None, 1), |job, side| context.pipeline(job, side, samples));
+            (|job| cache.get(context, (job, None, 1)), |job, side| cache.get(context, (job, side, samples)));
         let sides =
             |job| Result::<_>::Ok([sampled(job, CULLING[0])?, sampled(job, CULLING[1])?, sampled(job, CULLING[2])?]);
         let by_side = |job: &dyn Fn(bool) -> Job| -> Result<BySide> { Ok([sides(job(false))?, sides(job(true))?]) };
@@ -91,7 +94,7 @@ impl Pipelines {
             shadow: [single(Job::Depth { masked: false })?, single(Job::Depth { masked: true })?],
             clear_depth: single(Job::ClearDepth)?,
             silhouette: single(Job::Silhouette)?,
-            marks: single(Job::Marks)?,
+            marks: shared.get(context, (Job::Marks, None, 1))?,
             assign_lights,
         };
         context.gpu.check().map(|()| pipelines)
@@ -114,35 +117,37 @@ impl Context {
             Some(pipeline) => pipeline,
             None => self.gpu.compute_pipeline(
                 "assign lights",
-                Shader::AssignLights.compose()?,
+                Shader::AssignLights.compose(&[])?,
                 &[&self.layouts.eye, view, stage],
             ),
         };
         Ok(cached.insert(pipeline).clone())
     }
+}
 
-    fn shader(&self, shader: Shader) -> Result<wgpu::ShaderModule> {
-        if let Some(module) = lock(&self.pipelines.shaders).get(&shader) {
+impl PipelineCache {
+    fn shader(&self, context: &Context, shader: Shader) -> Result<wgpu::ShaderModule> {
+        if let Some(module) = lock(&self.shaders).get(&shader) {
             return Ok(module.clone());
         }
-        let module = self.gpu.shader(shader.source().file, shader.compose()?);
-        Ok(lock(&self.pipelines.shaders).entry(shader).or_insert(module).clone())
+        let module = context.gpu.shader(shader.source().file, shader.compose(&self.hooks)?);
+        Ok(lock(&self.shaders).entry(shader).or_insert(module).clone())
     }
 
-    pub(crate) fn pipeline(&self, job: Job, cull_mode: Option<Face>, samples: u32) -> Result<RenderPipeline> {
-        let key = (job, cull_mode, samples);
-        if let Some(pipeline) = lock(&self.pipelines.pipelines).get(&key) {
+    pub fn get(&self, context: &Context, key: Key) -> Result<RenderPipeline> {
+        let (job, cull_mode, samples) = key;
+        if let Some(pipeline) = lock(&self.pipelines).get(&key) {
             return Ok(pipeline.clone());
         }
         let (shader, fragment) = job.entry();
-        let (module, label) = (&self.shader(shader)?, Some(fragment.unwrap_or("depth")));
+        let (module, label) = (&self.shader(context, shader)?, Some(fragment.unwrap_or("depth")));
         let (vertex, buffers, topology) = match shader {
             Shader::Meshes if job == Job::Wire => ("place", &VERTEX_LAYOUTS[..], wgpu::PrimitiveTopology::LineList),
             Shader::Meshes => ("place", &VERTEX_LAYOUTS[..], wgpu::PrimitiveTopology::TriangleList),
             Shader::Marks => ("place", &[Some(MARK_LAYOUT)][..], wgpu::PrimitiveTopology::TriangleStrip),
             _ => ("cover", &[][..], wgpu::PrimitiveTopology::TriangleList),
         };
-        let all = &self.layouts;
+        let all = &context.layouts;
         let groups: &[_] = match job {
             Job::ClearDepth => &[],
             Job::Depth { masked: false } | Job::Silhouette => &[&all.eye],
@@ -155,9 +160,9 @@ impl Context {
             _ => &[&all.eye, &all.material, &all.view, &all.stage],
         };
         let targets = job.targets();
-        let pipeline = self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        let pipeline = context.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
-            layout: Some(&self.gpu.pipeline_layout(groups)),
+            layout: Some(&context.gpu.pipeline_layout(groups)),
             vertex: wgpu::VertexState {
                 module,
                 entry_point: Some(vertex),
@@ -182,7 +187,7 @@ impl Context {
             multiview_mask: None,
             cache: None,
         });
-        Ok(lock(&self.pipelines.pipelines).entry(key).or_insert(pipeline).clone())
+        Ok(lock(&self.pipelines).entry(key).or_insert(pipeline).clone())
     }
 }
 

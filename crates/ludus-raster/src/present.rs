@@ -22,6 +22,8 @@ pub struct Presenter {
     format: TextureFormat,
     pipeline: wgpu::RenderPipeline,
     input: PictureInput,
+    /// Whether the source holds sRGB, and not radiance.
+    pub decodes: bool,
 }
 
 impl Presenter {
@@ -31,8 +33,8 @@ impl Presenter {
                 "use Rgba8Unorm or Bgra8Unorm, with or without Srgb, or Rgb10a2Unorm, Rgba16Float or Rgba32Float";
             return refuse(format!("cannot draw into the format {format:?}"), help);
         }
-        let pipeline = context.pipeline(Job::Develop(format), None, 1)?;
-        Ok(Self { context: context.clone(), format, pipeline, input: PictureInput::new(context)? })
+        let pipeline = context.pipelines.get(context, (Job::Develop(format), None, 1))?;
+        Ok(Self { context: context.clone(), format, pipeline, input: PictureInput::new(context)?, decodes: false })
     }
 
     /// Refuses a target that wgpu would, before anything is recorded.
@@ -76,6 +78,7 @@ impl Presenter {
             search_pixels: output.fxaa as u32,
             blends: (enlargement != enlargement.round()).into(),
             encodes: matches!(self.format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm).into(),
+            decodes: self.decodes.into(),
             padding: [0; _],
         };
         let input = self.input.set(&self.context, uploads, encoder, bytemuck::bytes_of(&record), source);

@@ -82,7 +82,8 @@ records! {
         search_pixels: u32,
         blends: u32,
         encodes: u32,
-    } + 3
+        decodes: u32,
+    } + 2
 
     struct Canvas {
         corner: [f32; 2],

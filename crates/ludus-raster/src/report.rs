@@ -1,7 +1,5 @@
 //! What a stage holds, and what a frame did.
 
-use std::time::Duration;
-
 /// What a stage holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -75,11 +73,4 @@ pub enum Visibility {
     Masked,
     /// The stage had no such instance, or its mesh has no triangles.
     Absent,
-}
-
-/// A part of a frame that the GPU times.
-#[derive(Clone, Copy, Debug)]
-pub struct PassTime {
-    pub name: &'static str,
-    pub time: Duration,
 }

@@ -21,7 +21,7 @@ pub struct Image {
     _charge: Charge,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ImageShape {
     pub size: UVec2,
     pub format: TextureFormat,
@@ -64,7 +64,7 @@ impl Image {
 }
 
 impl Context {
-    pub(crate) fn buffer(&self, label: &str, category: Category, bytes: u64, usage: BufferUsages) -> Result<Buffer> {
+    pub fn buffer(&self, label: &str, category: Category, bytes: u64, usage: BufferUsages) -> Result<Buffer> {
         let allowed = self.limits.max_buffer_size;
         if bytes > allowed {
             let message = format!("the {label} need a buffer of {bytes} bytes, and this device allows {allowed}");
@@ -80,7 +80,7 @@ impl Context {
         Ok(buffer)
     }
 
-    pub(crate) fn image(&self, label: &str, category: Category, shape: ImageShape) -> Result<Image> {
+    pub fn image(&self, label: &str, category: Category, shape: ImageShape) -> Result<Image> {
         let ImageShape { size, format, usage, levels, samples } = shape;
         let allowed = self.limits.max_texture_dimension_2d;
         if size.max_element() > allowed {

@@ -130,7 +130,8 @@ pub fn refuse<T>(message: String, help: &str) -> Result<T> {
 }
 
 impl Output {
-    pub(crate) const AS_IT_IS: Self = Self { exposure: 0.0, curve: ToneCurve::Linear, fxaa: Fxaa::Off };
+    #[doc(hidden)]
+    pub const AS_IT_IS: Self = Self { exposure: 0.0, curve: ToneCurve::Linear, fxaa: Fxaa::Off };
 
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {

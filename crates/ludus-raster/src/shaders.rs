@@ -27,6 +27,11 @@ const MODULES: &[Source] = &sources![
     "sky"
 ];
 
+/// Modules that a graph wrote, each in place of one of [`PLAIN_HOOKS`].
+pub type Hooks = [String];
+
+const PLAIN_HOOKS: [Source; 4] = sources!["hooks/vertex", "hooks/surface", "hooks/coverage", "hooks/lighting"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shader {
     Meshes,
@@ -41,8 +46,9 @@ impl Shader {
         sources!["meshes", "screen", "assign_lights", "develop", "marks"][self as usize]
     }
 
-    pub fn compose(self) -> Result<naga::Module> {
-        ludus_shader::compose(self.source(), MODULES)
+    pub fn compose(self, hooks: &Hooks) -> Result<naga::Module> {
+        let own = hooks.iter().map(|text| Source { file: "a graph's function", text });
+        ludus_shader::compose(self.source(), &Vec::from_iter(own.chain(PLAIN_HOOKS).chain(MODULES.iter().copied())))
     }
 }
 
@@ -56,7 +62,7 @@ mod tests {
     fn shaders_validate_without_a_gpu_and_host_structs_match_their_twins() {
         let [meshes, _, _, develop, marks] =
             [Shader::Meshes, Shader::Screen, Shader::AssignLights, Shader::Develop, Shader::Marks]
-                .map(|shader| shader.compose().unwrap());
+                .map(|shader| shader.compose(&[]).unwrap());
         assert_twins::<Eye>(&meshes);
         assert_twins::<ViewLight>(&meshes);
         assert_twins::<StageLight>(&meshes);

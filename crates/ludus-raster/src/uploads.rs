@@ -18,7 +18,7 @@ impl Uploads {
         Self(StagingBelt::new(context.gpu.device.clone(), CHUNK_BYTES as u64))
     }
 
-    pub(crate) fn write(&mut self, encoder: &mut CommandEncoder, target: &Buffer, bytes: &[u8]) {
+    pub fn write(&mut self, encoder: &mut CommandEncoder, target: &Buffer, bytes: &[u8]) {
         for (offset, piece) in (0..).step_by(CHUNK_BYTES).zip(bytes.chunks(CHUNK_BYTES)) {
             let size = BufferSize::new(piece.len() as u64).expect("a chunk is not empty");
             self.0.write_buffer(encoder, &target.raw, offset, size).copy_from_slice(piece);
@@ -50,7 +50,7 @@ impl Uploads {
 
 impl Context {
     /// Makes a buffer at least this large. It only grows, by doubling.
-    pub(crate) fn reserve(&self, buffer: &mut Buffer, label: &str, bytes: usize) -> Result<()> {
+    pub fn reserve(&self, buffer: &mut Buffer, label: &str, bytes: usize) -> Result<()> {
         if buffer.raw.size() < bytes as u64 {
             let size = (bytes.next_power_of_two() as u64).min(self.limits.max_buffer_size).max(bytes as u64);
             *buffer = self.buffer(label, Views, size, buffer.raw.usage())?;

@@ -3,7 +3,7 @@
 //! A frame has two halves. [`View::plan`] does everything that can fail, and records nothing, so a refused frame leaves
 //! the host's target and command stream as they were. [`View::record`] then cannot fail.
 
-use crate::draw_list::{CameraDraws, DrawLists};
+use crate::draw_list::{CameraDraws, DrawLists, Selection};
 use crate::eye::Eye;
 use crate::memory::Category::Views;
 use crate::overlay::Painter;
@@ -26,6 +26,8 @@ use std::sync::Arc;
 use std::time::Duration;
 use wgpu::{BindingResource, BufferUsages, CommandEncoder, TextureView};
 
+const MAX_PASSES: usize = 12;
+
 /// What differs between frames that will be averaged.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Jitter {
@@ -46,9 +48,23 @@ pub struct Shot<'a> {
     pub jitter: Jitter,
 }
 
+/// What a graph changes in a view.
+#[derive(Clone, Debug, Default)]
+pub struct Tailoring {
+    /// WGSL modules, each in place of one in `wgsl/hooks`.
+    pub hooks: Vec<String>,
+    /// Ends a frame after the prepass.
+    pub is_depth_only: bool,
+    /// Whether its depth will be turned round, to have the near plane at zero.
+    pub is_conventional: bool,
+}
+
 #[derive(Debug)]
 pub struct View {
     context: Arc<Context>,
+    tailoring: Tailoring,
+    /// Instances that the camera does not draw, sorted.
+    pub excluded: Vec<InstanceId>,
     settings: RasterSettings,
     pub output: Output,
     pub overlay: Overlay,
@@ -77,7 +93,9 @@ struct FrameBuffers {
     bound_light: Bound<[TextureView; 3]>,
 }
 
-struct Plan {
+/// A frame that can no longer fail.
+#[derive(Debug)]
+pub struct Plan {
     mapping: Mapping,
     /// Jittered.
     eye: Eye,
@@ -88,6 +106,15 @@ struct Plan {
 
 impl View {
     pub fn new(context: &Arc<Context>, format: wgpu::TextureFormat, settings: RasterSettings) -> Result<Self> {
+        Self::tailored(context, format, settings, Tailoring::default())
+    }
+
+    pub fn tailored(
+        context: &Arc<Context>,
+        format: wgpu::TextureFormat,
+        settings: RasterSettings,
+        tailoring: Tailoring,
+    ) -> Result<Self> {
         settings.check()?;
         let buffer = |usage| context.buffer("frame data", Views, EYE_STRIDE.into(), usage);
         Ok(Self {
@@ -96,7 +123,9 @@ impl View {
             output: Output::default(),
             overlay: Overlay::new(context),
             presenters: [Presenter::new(context, format)?, Presenter::new(context, COLOR_FORMAT)?],
-            pipelines: Pipelines::new(context, &settings)?,
+            pipelines: Pipelines::new(context, &tailoring.hooks, &settings)?,
+            tailoring,
+            excluded: Vec::new(),
             painter: Painter::new(context)?,
             targets: None,
             atlas: None,
@@ -112,7 +141,7 @@ impl View {
             },
             lists: DrawLists::default(),
             seen: Vec::new(),
-            timers: Timers::new(context),
+            timers: Timers::new(context, MAX_PASSES),
             report: FrameReport::default(),
         })
     }
@@ -123,7 +152,7 @@ impl View {
 
     pub fn set_settings(&mut self, settings: RasterSettings) -> Result<()> {
         settings.check()?;
-        (self.pipelines, self.settings) = (Pipelines::new(&self.context, &settings)?, settings);
+        (self.pipelines, self.settings) = (Pipelines::new(&self.context, &self.tailoring.hooks, &settings)?, settings);
         Ok(())
     }
 
@@ -136,7 +165,7 @@ impl View {
     }
 
     pub fn pass_times(&self) -> impl Iterator<Item = (&'static str, Duration)> {
-        self.timers.times.iter().map(|pass| (pass.name, pass.time))
+        self.timers.times.iter().copied()
     }
 
     /// `stage` is the one that was last drawn.
@@ -144,12 +173,17 @@ impl View {
         stage.object(id).and(self.seen.get(id.0 as usize)).copied().unwrap_or(Visibility::Absent)
     }
 
-    /// The last frame's exposed radiance, in half floats.
-    pub fn radiance(&self) -> Option<&wgpu::Texture> {
-        self.targets.as_ref().map(|targets| targets.color.view.texture())
+    /// The colour and the reversed depth that the planned frame is drawn into.
+    pub fn images(&self) -> Option<[&TextureView; 2]> {
+        self.targets.as_ref().map(|targets| [&targets.color.view, &targets.depth.view])
     }
 
-    /// Without a target, the frame ends at [`Self::radiance`].
+    /// Call this if a frame was planned, or failed to be, and will not be recorded.
+    pub fn abandon(&mut self) {
+        self.atlas.iter_mut().for_each(Atlas::forget);
+    }
+
+    /// Without a target, the frame ends at [`Self::images`].
     pub fn draw(&mut self, encoder: &mut CommandEncoder, target: Option<&TextureView>, shot: &Shot) -> Result<()> {
         if !Arc::ptr_eq(&self.context, &shot.stage.context) {
             return refuse("the stage and the view belong to different contexts".into(), "make both with one");
@@ -161,16 +195,14 @@ impl View {
         target.map_or(Ok(()), |target| self.presenters[0].check(target, &mapping))?;
         shot.camera.check().map_err(|error| error.about("camera"))?;
         self.output.check()?;
-        let plan = self.plan(shot, mapping).inspect_err(|_| self.atlas.iter_mut().for_each(Atlas::forget))?;
+        let plan = self.plan(shot, mapping).inspect_err(|_| self.abandon())?;
         self.record(encoder, target, shot, &plan);
         Ok(())
     }
 
-    fn plan(&mut self, &Shot { stage, camera, jitter, .. }: &Shot, mapping: Mapping) -> Result<Plan> {
+    pub fn plan(&mut self, &Shot { stage, camera, jitter, .. }: &Shot, mapping: Mapping) -> Result<Plan> {
         let (context, settings) = (&*self.context, &self.settings);
-        // OpenGL maps depth through -1 to 1, which undoes what reversing it gains.
-        let near_share = if context.gpu.info.backend == wgpu::Backend::Gl { 2e-3 } else { 1e-4 };
-        let steady_eye = Eye::of_camera(camera, &mapping, settings, stage.extent, near_share);
+        let steady_eye = Eye::of_camera(camera, &mapping, settings, stage, self.tailoring.is_conventional);
         let eye = steady_eye.shifted(jitter.pixels);
         if !self.targets.as_ref().is_some_and(|targets| targets.serve(eye.size, settings)) {
             self.targets = Some(Targets::new(context, eye.size, settings)?);
@@ -186,7 +218,8 @@ impl View {
 
         let mut report = FrameReport::default();
         self.lists.clear();
-        let draws = self.lists.add_camera(stage, &eye, settings, &mut self.seen, &mut report);
+        let selection = Selection { excluded: &self.excluded, ..Selection::ALL };
+        let draws = self.lists.add_camera(stage, &eye, (settings, &selection), &mut self.seen, &mut report);
         let is_lit = settings.debug_view.is_none_or(|view| view == DebugView::LightCount);
         let has_shadows = settings.shadows && is_lit && stage.casters().next().is_some();
         if has_shadows {
@@ -208,7 +241,7 @@ impl View {
         Ok(Plan { mapping, eye, draws, selection, has_shadows })
     }
 
-    fn record(&mut self, encoder: &mut CommandEncoder, target: Option<&TextureView>, shot: &Shot, plan: &Plan) {
+    pub fn record(&mut self, encoder: &mut CommandEncoder, target: Option<&TextureView>, shot: &Shot, plan: &Plan) {
         let Some(targets) = &self.targets else { return };
         let (context, settings, timers, buffers) =
             (&*self.context, &self.settings, &mut self.timers, &mut self.buffers);
@@ -265,7 +298,9 @@ impl View {
             .inspect(|atlas| passes.shadows(encoder, timers, &atlas.depths, &atlas.jobs));
         clusters.inspect(|clusters| passes.assign_lights(encoder, timers, clusters));
         let depth = passes.prepass(encoder, timers, &targets.depth, plan.draws.opaque.clone());
-        if let Some((images, gbuffer)) = &targets.gbuffer {
+        if self.tailoring.is_depth_only {
+            debug_assert!(settings.depth_prepass);
+        } else if let Some((images, gbuffer)) = &targets.gbuffer {
             passes.gbuffer(encoder, timers, images, (&targets.depth, depth), plan.draws.opaque.clone());
             passes.resolve(encoder, timers, gbuffer, &targets.color);
             if !plan.draws.transparent.is_empty() {

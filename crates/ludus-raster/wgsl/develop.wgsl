@@ -1,5 +1,5 @@
 // From radiance to what a target holds: exposure, a tone curve, antialiasing, scaling, bars, and encoding.
-#import ludus::color::{luminance, srgb_from_linear, tone_map_pbr_neutral, tone_map_reinhard}
+#import ludus::color::{linear_from_srgb, luminance, srgb_from_linear, tone_map_pbr_neutral, tone_map_reinhard}
 
 struct Development {
     // Where the picture lies in the target, in pixels. The rest of the viewport is black.
@@ -12,6 +12,8 @@ struct Development {
     search_pixels: u32,
     blends: u32,
     encodes: u32,
+    // Whether the source holds sRGB.
+    decodes: u32,
 }
 
 @group(0) @binding(0) var<uniform> work: Development;
@@ -23,7 +25,8 @@ fn cover(@builtin(vertex_index) number: u32) -> @builtin(position) vec4f {
 }
 
 fn shown(texel: vec2i) -> vec3f {
-    let exposed = textureLoad(source, clamp(texel, vec2(0), vec2i(textureDimensions(source)) - 1), 0).xyz * work.exposure;
+    let stored = textureLoad(source, clamp(texel, vec2(0), vec2i(textureDimensions(source)) - 1), 0).xyz;
+    let exposed = select(stored, linear_from_srgb(stored), work.decodes != 0u) * work.exposure;
     if work.curve == 0u {
         return tone_map_pbr_neutral(exposed);
     }

@@ -31,6 +31,10 @@ fn relative(world: vec3f) -> vec3f {
     return (world - eye.high) - eye.low;
 }
 
+fn in_world(position: vec3f) -> vec3f {
+    return (position + eye.low) + eye.high;
+}
+
 // How much larger than the plane one unit ahead the picture is at a point.
 fn spread_at(position: vec3f) -> f32 {
     return select(dot(position, eye.forward), 1.0, eye.is_orthographic != 0u);

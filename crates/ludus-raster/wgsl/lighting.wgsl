@@ -1,10 +1,11 @@
 // All the light that a surface reflects to the eye. Every lit path calls `reflected_light`.
 #define_import_path raster::lighting
+#import ludus::raster::LitSurface
 #import raster::bindings::{cluster_lists, floats, light_table, stage, view, words}
 #import raster::brdf::{Surface, Viewed, evaluate_brdf, viewed_from}
 #import raster::cluster_grid::{CLUSTERS, LIGHT_ROWS, list_texel}
 #import raster::emitters::emitter_light
-#import raster::eye::{eye, relative, towards_eye}
+#import raster::eye::{eye, in_world, relative, towards_eye}
 #import raster::ltc::gloss_of
 #import raster::shadow::{cascaded_visibility, hard_visibility}
 #import raster::sky::sky_light
@@ -74,4 +75,11 @@ fn reflected_light(surface: Surface, pixel: vec2f) -> vec4f {
     let noise = fract(52.9829189 * fract(dot(floor(pixel), vec2(0.06711056, 0.00583715))) + eye.noise);
     let gloss = gloss_of(surface, viewed.view.z);
     return total + emitter_light(surface, viewed, gloss, noise) + vec4(sky_light(surface, viewed, gloss), 0.0);
+}
+
+// Exposed.
+fn lit_color(surface: Surface, emission: vec3f, reflected: vec3f) -> vec3f {
+    let towards = towards_eye(surface.position);
+    let lit = LitSurface(in_world(surface.position), surface.normal, towards, surface.albedo, surface.roughness, emission, reflected);
+    return hook::lighting::ludus_entry(lit) * eye.exposure;
 }

@@ -1,77 +1,19 @@
 // From a material and a fragment to a surface.
 #define_import_path raster::material
 #import ludus::fresnel::fresnel_schlick
+#import ludus::look::{Coordinates, color_at, emission_at, in_image, look, maps, sample_image, scalar_at}
+#import ludus::look::{metallic_texture, metallic_sampler, roughness_texture, roughness_sampler}
+#import ludus::look::{relief_texture, relief_sampler, transmission_texture, transmission_sampler}
+#import ludus::raster::SurfaceSample
 #import raster::brdf::Surface
-#import raster::eye::{eye, towards_eye}
-
-// A texture laid on a surface. Each axis maps the coordinates and a one.
-struct Map {
-    x_axis: vec3f,
-    // Zero without a texture, or else the number of the set of coordinates, from one.
-    uv_set: u32,
-    y_axis: vec3f,
-    channel: u32,
-    black: vec3f,
-    is_bordered: u32,
-    span: vec3f,
-}
-
-struct Look {
-    color: vec3f,
-    alpha: f32,
-    emission: vec3f,
-    // Negative where alpha blends.
-    cutoff: f32,
-    metal: vec3f,
-    // Whether `metal` is the conductor's reflectance, in place of the colour.
-    has_metal: u32,
-    // Under a coat, the albedo is the colour times the first, over one less the colour times the second.
-    coat: vec2f,
-    metallic: f32,
-    transmission: f32,
-    roughness: f32,
-    // Turns the number above into perceptual roughness.
-    roughness_power: f32,
-    dielectric_reflectance: f32,
-    is_layered: u32,
-    // Turns the colour into the tint of one face of glass.
-    tint_power: f32,
-    normal_scale: f32,
-    height_scale: f32,
-    emits_behind: u32,
-    is_unlit: u32,
-}
-
-@group(1) @binding(0) var<uniform> look: Look;
-@group(1) @binding(1) var<uniform> maps: array<Map, 7>;
-@group(1) @binding(2) var color_texture: texture_2d<f32>;
-@group(1) @binding(3) var color_sampler: sampler;
-@group(1) @binding(4) var metallic_texture: texture_2d<f32>;
-@group(1) @binding(5) var metallic_sampler: sampler;
-@group(1) @binding(6) var roughness_texture: texture_2d<f32>;
-@group(1) @binding(7) var roughness_sampler: sampler;
-@group(1) @binding(8) var emission_texture: texture_2d<f32>;
-@group(1) @binding(9) var emission_sampler: sampler;
-@group(1) @binding(10) var alpha_texture: texture_2d<f32>;
-@group(1) @binding(11) var alpha_sampler: sampler;
-@group(1) @binding(12) var transmission_texture: texture_2d<f32>;
-@group(1) @binding(13) var transmission_sampler: sampler;
-@group(1) @binding(14) var relief_texture: texture_2d<f32>;
-@group(1) @binding(15) var relief_sampler: sampler;
+#import raster::eye::{in_world, towards_eye}
 
 // As in the tracers.
 const MIN_ROUGHNESS: f32 = 0.045;
 
-// Both sets of texture coordinates, and their change from one pixel to the next.
-struct Coordinates {
-    at: vec4f,
-    along_x: vec4f,
-    along_y: vec4f,
-}
-
 struct Fragment {
     position: vec3f,
-    // The position's change from one pixel to the next.
+    // The position's change from one pixel to the next, times the share of a pixel that textures are filtered over.
     steps: mat2x3f,
     // Zero where the mesh has none, as is the tangent's handedness.
     normal: vec3f,
@@ -88,44 +30,6 @@ struct Appearance {
     tint: vec3f,
     color: vec3f,
     metallic: f32,
-}
-
-// A point of a map's image, and its two steps.
-fn in_image(map: Map, uvs: Coordinates) -> mat3x2f {
-    var chosen = mat3x2(uvs.at.xy, uvs.along_x.xy, uvs.along_y.xy);
-    if map.uv_set == 2u {
-        chosen = mat3x2(uvs.at.zw, uvs.along_x.zw, uvs.along_y.zw);
-    }
-    let moved = transpose(mat2x2(map.x_axis.xy, map.y_axis.xy)) * chosen;
-    return mat3x2(moved[0] + vec2(map.x_axis.z, map.y_axis.z), moved[1], moved[2]);
-}
-
-fn sample_image(map: Map, image: texture_2d<f32>, blend: sampler, at: mat3x2f) -> vec4f {
-    var texel = textureSampleGrad(image, blend, at[0], at[1] * exp2(eye.mip_bias), at[2] * exp2(eye.mip_bias));
-    if map.is_bordered != 0u && any(at[0] != saturate(at[0])) {
-        texel = vec4(0.0);
-    }
-    return vec4(map.black + map.span * texel.xyz, texel.w);
-}
-
-fn paint_at(map: Map, image: texture_2d<f32>, blend: sampler, uvs: Coordinates) -> vec4f {
-    if map.uv_set == 0u {
-        return vec4(1.0);
-    }
-    return max(sample_image(map, image, blend, in_image(map, uvs)), vec4(0.0));
-}
-
-fn scalar_at(map: Map, image: texture_2d<f32>, blend: sampler, uvs: Coordinates) -> f32 {
-    return dot(paint_at(map, image, blend, uvs), vec4f(vec4(map.channel) == vec4(0u, 1u, 2u, 3u)));
-}
-
-fn alpha_at(uvs: Coordinates, vertex_alpha: f32) -> f32 {
-    return look.alpha * vertex_alpha * scalar_at(maps[4], alpha_texture, alpha_sampler, uvs);
-}
-
-// A blended surface casts a shadow where at least half of it is there.
-fn is_hole(uvs: Coordinates, vertex_alpha: f32) -> bool {
-    return alpha_at(uvs, vertex_alpha) < select(look.cutoff, 0.5, look.cutoff < 0.0);
 }
 
 // Tilts the front's normal, as `relief.wgsl` does for rays.
@@ -150,7 +54,7 @@ fn tilt(normal: vec3f, fragment: Fragment) -> vec3f {
         tilted = look.normal_scale * lean + max(texel.z, 1e-3) * normal;
     } else {
         // A difference over one texel of the level that is read.
-        let span = max(1.0 / vec2f(textureDimensions(relief_texture)), (abs(at[1]) + abs(at[2])) * exp2(eye.mip_bias));
+        let span = max(1.0 / vec2f(textureDimensions(relief_texture)), abs(at[1]) + abs(at[2]));
         var slope = vec2(0.0);
         for (var corner = 0u; corner < 4u; corner++) {
             let way = select(vec2(1.0, 0.0), vec2(0.0, 1.0), corner >= 2u) * select(1.0, -1.0, (corner & 1u) == 1u);
@@ -176,21 +80,28 @@ fn appearance_at(fragment: Fragment) -> Appearance {
         normal = normalize(fragment.normal);
         side = select(-1.0, 1.0, dot(normal, surface.geometric_normal) >= 0.0);
     }
-    surface.normal = side * tilt(normal, fragment);
 
-    let color = min(look.color * paint_at(maps[0], color_texture, color_sampler, uvs).xyz * fragment.color.xyz, vec3(1.0));
-    let metallic = min(look.metallic * scalar_at(maps[1], metallic_texture, metallic_sampler, uvs), 1.0);
-    let glass = min(look.transmission * scalar_at(maps[5], transmission_texture, transmission_sampler, uvs), 1.0);
     let roughness = look.roughness * scalar_at(maps[2], roughness_texture, roughness_sampler, uvs);
+    let chosen = hook::surface::ludus_entry(SurfaceSample(
+        in_world(fragment.position),
+        uvs.at.xy,
+        side * tilt(normal, fragment),
+        color_at(uvs, fragment.color.xyz),
+        look.metallic * scalar_at(maps[1], metallic_texture, metallic_sampler, uvs),
+        pow(max(roughness, 1e-9), look.roughness_power),
+        emission_at(uvs, fragment.color.xyz) * f32(side > 0.0 || look.emits_behind != 0u),
+    ));
+    let color = saturate(chosen.base_color);
+    let metallic = saturate(chosen.metallic);
+    let glass = min(look.transmission * scalar_at(maps[5], transmission_texture, transmission_sampler, uvs), 1.0);
+    surface.normal = normalize(chosen.normal);
     surface.albedo = color * look.coat.x / (1.0 - color * look.coat.y) * ((1.0 - metallic) * (1.0 - glass));
     surface.reflectance = mix(vec3(look.dielectric_reflectance), select(color, look.metal, look.has_metal != 0u), metallic);
     surface.is_layered = look.is_layered != 0u;
     surface.grazing = select(metallic, 1.0, surface.is_layered);
-    surface.roughness = clamp(pow(max(roughness, 1e-9), look.roughness_power), MIN_ROUGHNESS, 1.0);
+    surface.roughness = clamp(chosen.roughness, MIN_ROUGHNESS, 1.0);
 
-    var emission = look.emission * paint_at(maps[3], emission_texture, emission_sampler, uvs).xyz;
-    emission *= select(vec3(1.0), fragment.color.xyz, look.is_unlit != 0u) * f32(side > 0.0 || look.emits_behind != 0u);
     let entering = 1.0 - fresnel_schlick(abs(dot(view, surface.normal)), vec3(look.dielectric_reflectance));
     let tint = pow(max(color, vec3(1e-9)), vec3(look.tint_power)) * entering * ((1.0 - metallic) * glass);
-    return Appearance(surface, emission, tint, color, metallic);
+    return Appearance(surface, chosen.emission, tint, color, metallic);
 }

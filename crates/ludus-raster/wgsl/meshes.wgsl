@@ -1,14 +1,16 @@
 // Every pass that draws meshes. A shader that may discard has an entry point of its own, because its mere presence
 // turns off a GPU's early depth test.
 #import ludus::color::luminance
+#import ludus::look::{Coordinates, alpha_at, is_hole, look}
+#import ludus::raster::{Coverage, SceneVertex}
 #import raster::baked::baked_radiance
 #import raster::bindings::view
 #import raster::brdf::ambient_albedo
 #import raster::debug::{debug_color, wire_color}
-#import raster::eye::{eye, scene_color, towards_eye}
+#import raster::eye::{eye, in_world, scene_color, towards_eye}
 #import raster::gbuffer::{Packed, pack_surface}
-#import raster::lighting::reflected_light
-#import raster::material::{Appearance, Coordinates, Fragment, alpha_at, appearance_at, is_hole, look}
+#import raster::lighting::{lit_color, reflected_light}
+#import raster::material::{Appearance, Fragment, appearance_at}
 #import raster::records::NONE
 #import raster::sky::sky_on_white
 
@@ -40,7 +42,8 @@ struct Varyings {
 
 @vertex
 fn place(vertex: Vertex) -> Varyings {
-    let position = vec4(vertex.position, 1.0) * mat3x4(vertex.x_row, vertex.y_row, vertex.z_row);
+    let moved = hook::vertex::ludus_entry(SceneVertex(vertex.position, vertex.normal.xyz, vertex.uvs.xy, vertex.color));
+    let position = vec4(moved.position, 1.0) * mat3x4(vertex.x_row, vertex.y_row, vertex.z_row);
     // Scaled to a unit size, so that the cofactors neither overflow nor vanish.
     let size = length(abs(vertex.x_row.xyz) + abs(vertex.y_row.xyz) + abs(vertex.z_row.xyz));
     let rows = mat3x3(vertex.x_row.xyz / size, vertex.y_row.xyz / size, vertex.z_row.xyz / size);
@@ -51,18 +54,19 @@ fn place(vertex: Vertex) -> Varyings {
     return Varyings(
         eye.clip_from_relative * vec4(position, 1.0),
         position,
-        vertex.normal.xyz * cofactors / volume,
+        moved.normal * cofactors / volume,
         vec4(vertex.tangent.xyz * rows, vertex.tangent.w * sign(volume)),
-        vertex.uvs,
-        vertex.color,
+        vec4(moved.uv, vertex.uvs.zw),
+        moved.color,
         vec2(f32(corner == 1u), f32(corner == 2u)),
         vec2(vertex.placement.x, select(chart + vertex.number / 3u, NONE, chart == NONE)),
     );
 }
 
 fn fragment_of(in: Varyings, faces_eye: bool) -> Fragment {
-    let uvs = Coordinates(in.uvs, dpdx(in.uvs), dpdy(in.uvs));
-    let steps = mat2x3(dpdx(in.position), dpdy(in.position));
+    let share = exp2(eye.mip_bias);
+    let uvs = Coordinates(in.uvs, dpdx(in.uvs) * share, dpdy(in.uvs) * share);
+    let steps = mat2x3(dpdx(in.position), dpdy(in.position)) * share;
     return Fragment(in.position, steps, in.normal, in.tangent, in.color, uvs, faces_eye != (in.placement.x != 0u));
 }
 
@@ -86,7 +90,7 @@ fn shade(in: Varyings, fragment: Fragment) -> vec4f {
     if view.debug_view != 0u {
         return scene_color(debug_color(seen, in.uvs.xy, reflected.w), in.position);
     }
-    return scene_color((seen.emission + reflected.xyz) * eye.exposure, in.position);
+    return scene_color(lit_color(seen.surface, seen.emission, reflected.xyz), in.position);
 }
 
 fn store(in: Varyings, fragment: Fragment) -> Packed {
@@ -94,14 +98,19 @@ fn store(in: Varyings, fragment: Fragment) -> Packed {
     return pack_surface(seen.surface, seen.emission * eye.exposure);
 }
 
-fn coverage_of(fragment: Fragment) -> f32 {
+fn alpha_of(fragment: Fragment) -> f32 {
     let alpha = alpha_at(fragment.uvs, fragment.color.w);
+    return hook::coverage::ludus_entry(Coverage(in_world(fragment.position), fragment.uvs.at.xy, alpha));
+}
+
+fn coverage_of(fragment: Fragment) -> f32 {
+    let alpha = alpha_of(fragment);
     return select(f32(alpha >= look.cutoff), saturate(alpha), look.cutoff < 0.0);
 }
 
 @fragment
 fn depth_masked(in: Varyings) {
-    if is_hole(fragment_of(in, true).uvs, in.color.w) {
+    if is_hole(alpha_of(fragment_of(in, true))) {
         discard;
     }
 }
@@ -114,7 +123,7 @@ fn forward(in: Varyings, @builtin(front_facing) faces_eye: bool) -> @location(0)
 @fragment
 fn forward_masked(in: Varyings, @builtin(front_facing) faces_eye: bool) -> @location(0) vec4f {
     let fragment = fragment_of(in, faces_eye);
-    if is_hole(fragment.uvs, in.color.w) {
+    if is_hole(alpha_of(fragment)) {
         discard;
     }
     return shade(in, fragment);
@@ -128,7 +137,7 @@ fn deferred(in: Varyings, @builtin(front_facing) faces_eye: bool) -> Packed {
 @fragment
 fn deferred_masked(in: Varyings, @builtin(front_facing) faces_eye: bool) -> Packed {
     let fragment = fragment_of(in, faces_eye);
-    if is_hole(fragment.uvs, in.color.w) {
+    if is_hole(alpha_of(fragment)) {
         discard;
     }
     return store(in, fragment);

@@ -1,7 +1,7 @@
 // The passes that cover the whole picture: the sky, and the lighting of the G-buffer.
 #import raster::eye::{MAX_HALF, eye, position_ahead, position_at, scene_color, towards_eye}
 #import raster::gbuffer::{Packed, unpack_surface}
-#import raster::lighting::reflected_light
+#import raster::lighting::{lit_color, reflected_light}
 #import raster::sky::sky_radiance
 
 @group(1) @binding(0) var glows: texture_2d<f32>;
@@ -35,5 +35,6 @@ fn resolve(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     }
     let stored = Packed(textureLoad(glows, at, 0), textureLoad(albedos, at, 0), textureLoad(reflectances, at, 0), textureLoad(normals, at, 0));
     let surface = unpack_surface(stored, position_at(pixel.xy, depth));
-    return scene_color(stored.glow.xyz + reflected_light(surface, pixel.xy).xyz * eye.exposure, surface.position);
+    let reflected = reflected_light(surface, pixel.xy).xyz;
+    return scene_color(lit_color(surface, stored.glow.xyz / eye.exposure, reflected), surface.position);
 }

@@ -64,6 +64,8 @@ pub struct Provenance {
 impl Provenance {
     /// The profile of a mean of raster frames.
     pub const RASTER_PROFILE: u32 = 1000;
+    /// The profile of a render graph's frames.
+    pub const GRAPH_PROFILE: u32 = 1001;
 
     /// The record of a render that holds no samples yet.
     pub fn new(scene: &Scene, integral: &Integral, on_gpu: bool) -> Self {

@@ -1,5 +1,6 @@
 //! The one error type. It says what went wrong, where, and how to repair it.
 
+use crate::Diagnostic;
 use std::fmt;
 
 /// The result of anything in Ludus that can fail.
@@ -33,6 +34,60 @@ pub enum ErrorCode {
     Cancelled,
     /// The denoiser is not installed, or it failed.
     Denoiser,
+    /// A graph or a manifest breaks its format's rules.
+    RenderGraphSchema,
+    /// A graph, a manifest or a package has an unknown version.
+    RenderGraphVersion,
+    /// A graph is larger than a limit allows.
+    RenderGraphCapacity,
+    /// A graph's file cannot be read, or lies outside its package.
+    RenderGraphSource,
+    /// A graph's file changed while it was being built.
+    RenderGraphSourceChanged,
+    /// A configuration, an option, a technique or a program is named, and is not there.
+    RenderGraphConfiguration,
+    /// An id is used twice.
+    RenderGraphDuplicateIdentity,
+    /// An edge names no port, or an input is fed twice.
+    RenderGraphPort,
+    /// An edge joins ports of different types.
+    RenderGraphTypeMismatch,
+    /// Nothing feeds an input that is needed.
+    RenderGraphUnboundInput,
+    /// A graph has no result, or an output has no source.
+    RenderGraphUnboundOutput,
+    /// Nothing uses an output that a subgraph requires to be used.
+    RenderGraphUnusedRequiredOutput,
+    /// A graph imports itself.
+    RenderGraphRecursion,
+    /// Edges form a loop.
+    RenderGraphCycle,
+    /// A texture is used before it has contents.
+    RenderGraphInitialization,
+    /// A pass's targets differ in size, or from the format that it declares.
+    RenderGraphAttachmentMismatch,
+    /// Two passes write one version of a resource.
+    RenderGraphMultipleWriters,
+    /// A resource is used after it has been written again.
+    RenderGraphStaleVersion,
+    /// A camera or a Present does not fit its target.
+    RenderGraphCameraTarget,
+    /// Nothing that a camera draws reaches a result.
+    RenderGraphCameraRouteMissing,
+    /// A graph asks for something that Ludus or the device cannot run.
+    RenderGraphCapability,
+    /// A pipeline lacks a shader, an input or an output.
+    RenderGraphIncompletePipeline,
+    /// A graph's shader does not compile, or does not fit its manifest.
+    RenderGraphShader,
+    /// Another build is writing the folder.
+    RenderGraphBusy,
+    /// A build or a package is damaged.
+    RenderGraphIntegrity,
+    /// A scene has surfaces that no pass draws, or that two passes do.
+    RenderGraphCoverage,
+    /// A replacement needs other uniforms from the host than the graph that is running.
+    RenderGraphRestartRequired,
 }
 
 /// A place in a file.
@@ -76,12 +131,19 @@ struct Details {
     message: String,
     help: String,
     location: Option<Location>,
+    diagnostics: Vec<Diagnostic>,
 }
 
 impl Error {
     /// An error that says what is wrong and how to repair it.
     pub fn new(code: ErrorCode, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self(Box::new(Details { code, message: message.into(), help: help.into(), location: None }))
+        Self(Box::new(Details {
+            code,
+            message: message.into(),
+            help: help.into(),
+            location: None,
+            diagnostics: Vec::new(),
+        }))
     }
 
     #[doc(hidden)]
@@ -108,6 +170,16 @@ impl Error {
         self
     }
 
+    pub(crate) fn with_diagnostics(mut self, diagnostics: Vec<Diagnostic>) -> Self {
+        self.0.diagnostics = diagnostics;
+        self
+    }
+
+    /// Every mistake that was found in a render graph. The error's own code, message and place are the first one's.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0.diagnostics
+    }
+
     /// The kind of failure.
     pub fn code(&self) -> ErrorCode {
         self.0.code
@@ -131,6 +203,10 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((first, rest)) = self.diagnostics().split_first() {
+            write!(f, "{first}")?;
+            return rest.iter().try_for_each(|next| write!(f, "\nerror: {next}"));
+        }
         if let Some(location) = self.location() {
             write!(f, "{location}: ")?;
         }

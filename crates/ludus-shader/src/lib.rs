@@ -6,6 +6,7 @@
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
+mod fault;
 pub mod layout;
 
 use ludus_scene::{Error, ErrorCode, Result, Traversal};
@@ -14,6 +15,7 @@ use naga_oil::compose::{
     ComposableModuleDescriptor, Composer, ComposerError, NagaModuleDescriptor, get_preprocessor_data,
 };
 
+pub use fault::Fault;
 pub use naga;
 
 /// WGSL text, with the name that errors call it by.
@@ -43,11 +45,13 @@ const LIBRARY: &[Source] = library![
     "layered",
     "light",
     "lobe",
+    "look",
     "material",
     "microfacet",
     "opaque",
     "path",
     "random",
+    "raster",
     "ray",
     "records",
     "relief",
@@ -69,29 +73,41 @@ pub fn traversal_module(traversal: Traversal) -> Source<'static> {
     }
 }
 
-/// Links a kernel with what it imports from the library and from `generated`, and validates it.
+/// Changes with any text of the library.
+pub fn library_texts() -> impl Iterator<Item = &'static str> {
+    LIBRARY.iter().map(|source| source.text)
+}
+
+/// Links one of Ludus's own kernels with what it imports from the library and from `generated`, and validates it.
 pub fn compose(kernel: Source, generated: &[Source]) -> Result<naga::Module> {
-    let modules: Vec<_> =
-        LIBRARY.iter().chain(generated).map(|source| (get_preprocessor_data(source.text).0, *source)).collect();
+    try_compose(kernel, generated).map_err(|Fault { file, line, column, message, .. }| {
+        let message = format!("cannot compile {}: {file}:{line}:{column}: {message}", kernel.file);
+        Error::new(ErrorCode::Device, message, "this is a fault in Ludus; render on the CPU, and please report it")
+    })
+}
+
+/// As [`compose`], for text that a user wrote.
+pub fn try_compose(kernel: Source, generated: &[Source]) -> Result<naga::Module, Fault> {
+    let modules = Vec::from_iter(LIBRARY.iter().chain(generated).copied());
     let mut composer = Composer::default().with_capabilities(Capabilities::default() | Capabilities::RAY_QUERY);
     let composed = add_imports(&mut composer, kernel, &modules).and_then(|()| {
         let descriptor = NagaModuleDescriptor { source: kernel.text, file_path: kernel.file, ..Default::default() };
         composer.make_naga_module(descriptor).map_err(Box::new)
     });
-    composed.map_err(|error| {
-        let message = format!("cannot compile {}: {}", kernel.file, error.emit_to_string(&composer));
-        Error::new(ErrorCode::Device, message, "this is a fault in Ludus; render on the CPU, and please report it")
-    })
+    composed.map_err(|error| Fault::new(&error, &composer, modules.into_iter().chain([kernel])))
+}
+
+impl<'a> Source<'a> {
+    fn import_path(&self) -> Option<&'a str> {
+        self.text.lines().find_map(|line| line.strip_prefix("#define_import_path ")).map(str::trim)
+    }
 }
 
 /// Adds the modules that `user` needs, each after those that it needs itself.
-fn add_imports(
-    composer: &mut Composer,
-    user: Source,
-    modules: &[(Option<String>, Source)],
-) -> Result<(), Box<ComposerError>> {
+fn add_imports(composer: &mut Composer, user: Source, modules: &[Source]) -> Result<(), Box<ComposerError>> {
     for import in get_preprocessor_data(user.text).1 {
-        if let Some(&(_, source)) = modules.iter().find(|(name, _)| name.as_ref() == Some(&import.import))
+        if let Some(&source) = modules.iter().find(|module| module.import_path() == Some(&import.import))
+            && source.text != user.text
             && !composer.contains_module(&import.import)
         {
             add_imports(composer, source, modules)?;

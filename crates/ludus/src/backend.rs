@@ -1,7 +1,10 @@
-//! The two tracers and the raster renderer, behind one set of calls.
+//! The two tracers, the raster renderer and render graphs, behind one set of calls.
 
+#[cfg(feature = "graph")]
+use crate::graph_engine::GraphEngine;
 use crate::{Component, Note, Progress, Renderer, Result, Scene, Settings, Statistics};
 use glam::Vec3;
+use ludus_io::images::View;
 #[cfg(feature = "raster")]
 use ludus_raster::{Frames, Stage};
 #[cfg(feature = "ray")]
@@ -18,6 +21,8 @@ enum Engine {
     Gpu(Box<GpuTracer>),
     #[cfg(feature = "raster")]
     Raster(Box<Frames>),
+    #[cfg(feature = "graph")]
+    Graph(Box<GraphEngine>),
 }
 
 #[derive(Debug)]
@@ -36,15 +41,18 @@ impl Backend {
         let (start, integral) = (Instant::now(), &settings.integral(scene)?);
         let mut statistics = Statistics::default();
         #[cfg(feature = "raster")]
-        if let Some(raster) = settings.raster {
-            let last = previous.and_then(Self::frames).map(|frames| &frames.stage);
-            let stage = Stage::new(&renderer.raster_context()?, &scene.0, last)?;
+        if settings.is_rasterised() {
+            let stage = Stage::new(&renderer.raster_context()?, &scene.0, previous.and_then(Self::stage))?;
             let memory = stage.context.memory();
             statistics.stored_triangles =
                 scene.0.meshes.values().map(|model| u64::from(model.mesh.triangle_count())).sum();
             (statistics.gpu_geometry_bytes, statistics.gpu_texture_bytes) = (memory.geometry, memory.textures);
             statistics.prepare_time = start.elapsed();
-            let engine = Engine::Raster(Frames::new(stage, raster, integral)?.into());
+            let engine = match settings {
+                #[cfg(feature = "graph")]
+                Settings { graph: Some(graph), .. } => Engine::Graph(GraphEngine::new(stage, graph, integral)?.into()),
+                _ => Engine::Raster(Frames::new(stage, settings.raster.unwrap_or_default(), integral)?.into()),
+            };
             statistics.compile_time = start.elapsed() - statistics.prepare_time;
             return Ok(Self { scene: scene.clone(), rays: OnceLock::new(), statistics, engine });
         }
@@ -95,9 +103,40 @@ impl Backend {
         if let Engine::Raster(frames) = &self.engine { Some(frames) } else { None }
     }
 
+    #[cfg(feature = "graph")]
+    pub fn graph(&self) -> Option<&GraphEngine> {
+        if let Engine::Graph(graph) = &self.engine { Some(graph) } else { None }
+    }
+
+    #[cfg(feature = "raster")]
+    fn stage(&self) -> Option<&Stage> {
+        #[cfg(feature = "graph")]
+        if let Some(graph) = self.graph() {
+            return Some(&graph.capture.stage);
+        }
+        self.frames().map(|frames| &frames.stage)
+    }
+
+    /// The image's size, and how a screen shows these pixels of it.
+    #[cfg_attr(not(feature = "graph"), allow(unused_variables))]
+    pub fn shape(&self, integral: &Integral, pixels: &[Vec3]) -> ([u32; 2], View) {
+        let view = match &self.engine {
+            #[cfg(feature = "graph")]
+            Engine::Graph(graph) => return (graph.capture.mean.size, graph.view(pixels)),
+            #[cfg(feature = "raster")]
+            Engine::Raster(frames) if frames.view.settings().debug_view.is_some() => View::Color,
+            _ => View::Radiance,
+        };
+        ([integral.width, integral.height], view)
+    }
+
     /// Whether it is the renderer that the settings ask for.
     #[cfg_attr(not(feature = "raster"), allow(unused_variables))]
     pub fn serves(&self, settings: &Settings) -> bool {
+        #[cfg(feature = "graph")]
+        if self.graph().is_some() || settings.graph.is_some() {
+            return self.graph().map(|it| &it.request) == settings.graph.as_ref();
+        }
         #[cfg(feature = "raster")]
         return self.frames().map(|frames| frames.view.settings()) == settings.raster;
         #[cfg(not(feature = "raster"))]
@@ -107,6 +146,15 @@ impl Backend {
     /// The record of a render that holds no samples yet.
     pub fn provenance(&self, integral: &Integral) -> Provenance {
         let traced = Provenance::new(&self.scene.0, integral, !matches!(self.engine, Engine::Cpu(_)));
+        #[cfg(feature = "graph")]
+        if let Some(graph) = self.graph() {
+            return Provenance {
+                profile: Provenance::GRAPH_PROFILE,
+                depth: 1,
+                integral_digest: traced.integral_digest ^ graph.digest(),
+                ..traced
+            };
+        }
         #[cfg(feature = "raster")]
         if self.frames().is_some() {
             return Provenance { profile: Provenance::RASTER_PROFILE, depth: 1, ..traced };
@@ -120,11 +168,9 @@ impl Backend {
             #[cfg(feature = "ray")]
             Engine::Gpu(tracer) => Progress::of(tracer.schedule(), integral, target),
             #[cfg(feature = "raster")]
-            Engine::Raster(frames) => {
-                let [paths, total_paths] =
-                    [frames.count, target.max(frames.count)].map(|it| u64::from(it) * integral.pixel_count());
-                Progress { samples: frames.count, paths, total_paths }
-            }
+            Engine::Raster(frames) => Progress::of_frames(&frames.mean, target),
+            #[cfg(feature = "graph")]
+            Engine::Graph(graph) => Progress::of_frames(&graph.capture.mean, target),
         }
     }
 
@@ -145,6 +191,12 @@ impl Backend {
                 frames.submit(target)?;
                 if wait { frames.wait() } else { Ok(()) }
             }
+            #[cfg(feature = "graph")]
+            Engine::Graph(graph) => {
+                graph.capture.poll()?;
+                graph.capture.submit(target)?;
+                if wait { graph.capture.wait() } else { Ok(()) }
+            }
         }
     }
 
@@ -154,9 +206,11 @@ impl Backend {
             #[cfg(feature = "ray")]
             Engine::Gpu(tracer) => tracer.read(component),
             #[cfg(feature = "raster")]
-            Engine::Raster(frames) if component == Component::Total => Ok(frames.read()),
+            Engine::Raster(frames) if component == Component::Total => Ok(frames.mean.read()),
+            #[cfg(feature = "graph")]
+            Engine::Graph(graph) if component == Component::Total => Ok(graph.read()),
             #[cfg(feature = "raster")]
-            Engine::Raster(_) => Err(crate::Error::new(
+            _ => Err(crate::Error::new(
                 crate::ErrorCode::Unsupported,
                 "raster does not keep emitted, direct and indirect light apart",
                 "use the path tracer for these",
@@ -166,6 +220,11 @@ impl Backend {
 
     #[cfg_attr(not(feature = "raster"), allow(unused_variables))]
     pub fn notes(&self, integral: &Integral) -> Vec<Note> {
+        #[cfg(feature = "graph")]
+        if let Some(graph) = self.graph() {
+            let of_lens = (integral.camera.lens.radius > 0.0).then(|| "raster has no depth of field".into());
+            return graph.capture.notes().into_iter().chain(of_lens).map(Note::new).collect();
+        }
         #[cfg(feature = "raster")]
         if let Some(frames) = self.frames() {
             let of_render = [

@@ -28,6 +28,12 @@ mod denoiser;
 #[cfg(feature = "raster")]
 pub mod embed;
 mod environment;
+#[cfg(feature = "graph-build")]
+mod graph;
+#[cfg(feature = "graph")]
+mod graph_engine;
+#[cfg(all(feature = "graph-build", not(target_family = "wasm")))]
+mod graph_watcher;
 mod image;
 mod import;
 mod light;
@@ -47,6 +53,10 @@ pub use builder::SceneBuilder;
 pub use camera::Camera;
 pub use denoiser::Denoiser;
 pub use environment::Environment;
+#[cfg(feature = "graph-build")]
+pub use graph::{Graph, GraphOptions, emit_graph};
+#[cfg(all(feature = "graph-build", not(target_family = "wasm")))]
+pub use graph_watcher::GraphWatcher;
 pub use image::Image;
 pub use import::{Import, import_world, load, load_from};
 pub use light::Light;
@@ -56,8 +66,10 @@ pub use ludus_io::{MemoryFiles, Note, Source};
 pub use ludus_math::random::Sampler;
 #[cfg(feature = "raster")]
 pub use ludus_raster::{DebugView, FrameReport, RasterSettings, Shading, StageReport};
+#[cfg(feature = "graph")]
+pub use ludus_runtime::{CoveragePolicy, GraphSettings};
 pub use ludus_scene::{CameraId, InstanceId, LightId, MaterialId, MeshId, TextureId};
-pub use ludus_scene::{Component, Error, ErrorCode, Filter, Location, Result, Traversal};
+pub use ludus_scene::{Component, Diagnostic, Error, ErrorCode, Filter, GraphLocation, Location, Result, Traversal};
 pub use ludus_trace::baker::BakeSettings;
 pub use ludus_trace::path_log::{PathStep, StepValue};
 pub use material::Material;
@@ -66,6 +78,8 @@ pub use queries::{Hit, Ray, RayQueries};
 pub use render::{Canceller, Progress, Render, Statistics};
 pub use renderer::{Adapter, Device, Renderer, adapters};
 pub use scene::{Scene, SceneInfo};
+#[cfg(feature = "graph")]
+pub use settings::GraphRender;
 pub use settings::Settings;
 pub use texture::{Paint, Texture};
 pub use transform::Transform;
@@ -78,3 +92,7 @@ struct Manual;
 #[cfg(all(doctest, feature = "raster"))]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct EmbeddingManual;
+
+#[cfg(all(doctest, feature = "graph"))]
+#[doc = include_str!("../../../docs/graph-hosting.md")]
+struct GraphManual;

@@ -1,6 +1,6 @@
 use crate::backend::Backend;
 use crate::{Component, Error, ErrorCode, Image, Note, PathStep, Renderer, Result, Scene, Settings};
-use ludus_io::images::View;
+
 use ludus_scene::{Integral, Provenance, Raster};
 use ludus_trace::path_log::log_path;
 use ludus_trace::schedule::Schedule;
@@ -34,6 +34,13 @@ impl Progress {
     pub(crate) fn of(schedule: &Schedule, integral: &Integral, target: u32) -> Self {
         let total_paths = integral.pixel_count() * u64::from(target.max(schedule.begun_samples()));
         Self { samples: schedule.complete_samples, paths: schedule.finished_paths, total_paths }
+    }
+
+    #[cfg(feature = "raster")]
+    pub(crate) fn of_frames(mean: &ludus_raster::FrameMean, target: u32) -> Self {
+        let [paths, total_paths] = [mean.count, target.max(mean.count)]
+            .map(|it| u64::from(it) * u64::from(mean.size[0]) * u64::from(mean.size[1]));
+        Self { samples: mean.count, paths, total_paths }
     }
 
     /// Whether every pixel has all of its samples.
@@ -139,7 +146,8 @@ impl Render {
         let (pixels, counts) = self.backend.read(component)?;
         let (least, most) =
             counts.iter().fold((u32::MAX, 0), |(least, most), &count| (least.min(count), most.max(count)));
-        let Integral { width, height, first_sample, .. } = self.integral;
+        let (([width, height], view), first_sample) =
+            (self.backend.shape(&self.integral, &pixels), self.integral.first_sample);
         let provenance = Provenance {
             target: self.provenance.target.max(most),
             ranges: Vec::from_iter((least > 0).then_some(first_sample..first_sample + least)),
@@ -147,10 +155,6 @@ impl Render {
             integral_digest: self.provenance.integral_digest ^ component as u128,
             ..self.provenance.clone()
         };
-        let view = View::Radiance;
-        #[cfg(feature = "raster")]
-        let view =
-            self.backend.frames().and_then(|frames| frames.view.settings().debug_view).map_or(view, |_| View::Color);
         Ok(Image::new(Raster { width, height, pixels }, Some((counts, provenance)), view))
     }
 
@@ -178,6 +182,12 @@ impl Render {
     /// What the renderer has left out of the scene, or approximated, so far.
     pub fn notes(&self) -> Vec<Note> {
         self.backend.notes(&self.integral)
+    }
+
+    /// For a graph's render: the path and the GPU's time of each pass of a recent frame, if the device has timestamps.
+    #[cfg(feature = "graph")]
+    pub fn pass_times(&self) -> Vec<(String, Duration)> {
+        self.backend.graph().map_or(Vec::new(), |graph| graph.capture.runner.pass_times())
     }
 
     /// For a raster render: what its stage holds, and what its last frame did.

@@ -29,6 +29,33 @@ pub struct Settings {
     /// and the traversal have no effect.
     #[cfg(feature = "raster")]
     pub raster: Option<crate::RasterSettings>,
+    /// Draws with a render graph, whatever `raster` holds. Each sample is one jittered frame.
+    #[cfg(feature = "graph")]
+    pub graph: Option<GraphRender>,
+}
+
+/// A render graph, and which of its pictures a render takes.
+#[cfg(feature = "graph")]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GraphRender {
+    /// The graph.
+    pub graph: crate::Graph,
+    /// An Export or a Present, by its node or its target. With `None`, it is the Present, or else the first colour.
+    pub export: Option<String>,
+    /// Whether the image must hold radiance from before the ToneMap, as it does by default. If not, and passes follow the
+    /// ToneMap, it holds the colours that those give, decoded from sRGB.
+    pub is_raw: bool,
+    /// How the graph is run.
+    pub settings: crate::GraphSettings,
+}
+
+#[cfg(feature = "graph")]
+impl GraphRender {
+    /// Takes the graph's main picture, as radiance.
+    pub fn new(graph: crate::Graph) -> Self {
+        Self { graph, export: None, is_raw: true, settings: Default::default() }
+    }
 }
 
 impl Default for Settings {
@@ -47,11 +74,22 @@ impl Default for Settings {
             camera: None,
             #[cfg(feature = "raster")]
             raster: None,
+            #[cfg(feature = "graph")]
+            graph: None,
         }
     }
 }
 
 impl Settings {
+    #[cfg(feature = "raster")]
+    pub(crate) fn is_rasterised(&self) -> bool {
+        #[cfg(feature = "graph")]
+        if self.graph.is_some() {
+            return true;
+        }
+        self.raster.is_some()
+    }
+
     pub(crate) fn integral(&self, scene: &Scene) -> Result<Integral> {
         let camera =
             self.camera.as_ref().map(|camera| &camera.0).or(scene.0.cameras.values().next()).ok_or_else(|| {

@@ -8,6 +8,8 @@ use ludus_math::random::{HashedNumbers, mix_bits};
 pub enum View {
     /// Light, which is tone-mapped.
     Radiance,
+    /// Light, under a graph's own factor and curve.
+    Mapped { factor: f32, is_reinhard: bool },
     /// Colours that a screen can already show.
     Color,
     /// Data, whose least and greatest values show as black and white, with even steps between.
@@ -29,6 +31,8 @@ impl Display {
         let exposed = (value * self.exposure.exp2()).clamp(Vec3::ZERO, Vec3::splat(1e30));
         let shown = match self.view {
             View::Radiance => tone_map_pbr_neutral(exposed),
+            View::Mapped { factor, is_reinhard: true } => factor * exposed / (1.0 + factor * exposed),
+            View::Mapped { factor, is_reinhard: false } => tone_map_pbr_neutral(factor * exposed),
             View::Color => exposed,
             View::Range([least, greatest]) => {
                 ((value - least) / (greatest - least).max(Vec3::splat(1e-20))).map(linear_from_srgb)

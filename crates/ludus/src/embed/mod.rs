@@ -3,13 +3,21 @@
 //! A [`Context`] wraps the device. It prepares a [`Scene`] as a [`Stage`], and a [`View`] draws a stage with a camera.
 //! Nothing here blocks or waits for the GPU. `docs/embedding.md` walks through it.
 
+#[cfg(feature = "graph")]
+mod graph;
 mod overlay;
 #[cfg(feature = "ray")]
 mod tracer;
 mod view;
 
+#[cfg(feature = "graph")]
+pub use graph::{GraphView, PendingTexels};
+#[cfg(feature = "graph")]
+pub use ludus_gpu::Texels;
 pub use ludus_gpu::wgpu;
 pub use ludus_raster::{Budgets, Fxaa, Memory, Output, Pen, Scaling, ToneCurve, Viewport, Visibility};
+#[cfg(feature = "graph")]
+pub use ludus_runtime::{Activation, Coverage, CoverageRecord, PoolReport};
 pub use overlay::Overlay;
 #[cfg(feature = "ray")]
 pub use tracer::{TracedStage, TracedView};

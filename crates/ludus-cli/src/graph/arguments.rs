@@ -1,0 +1,210 @@
+//! The subcommands of `ludus render-graph`, and their flags.
+
+use crate::values::assignment;
+use clap::{Args, Subcommand, ValueEnum};
+use std::path::PathBuf;
+
+#[derive(Subcommand)]
+pub enum GraphCommand {
+    /// Make a folder with a graph, its manifest and its shaders
+    New {
+        folder: PathBuf,
+        /// One of those that `templates` lists [default: raster]
+        #[arg(long, value_name = "NAME")]
+        template: Option<String>,
+        /// How the graph ends. Without this or a template, it is presented
+        #[arg(long)]
+        output: Option<OutputName>,
+        #[command(flatten)]
+        starter: StarterFlags,
+    },
+    /// Write a manifest and shaders for a graph of Raster nodes
+    NewBuild {
+        graph: PathBuf,
+        #[command(flatten)]
+        root: Root,
+        #[command(flatten)]
+        starter: StarterFlags,
+    },
+    /// List the templates
+    Templates,
+    /// Check a graph and its imports. Given a manifest or a folder, check the shaders too
+    Validate {
+        #[command(flatten)]
+        graph: GraphFile,
+        /// Check only the interfaces of a graph that others import
+        #[arg(long)]
+        library: bool,
+    },
+    /// Print a graph's plan
+    Dump {
+        #[command(flatten)]
+        graph: GraphFile,
+        #[arg(long, default_value = "text")]
+        format: DumpFormat,
+    },
+    /// Compile every shader, and publish a generation in a folder
+    Build(Build),
+    /// Build, and build again whenever a source changes, until Ctrl-C
+    Watch(Build),
+    /// Check that a build or a .lurgrt is whole
+    VerifyPackage { package: PathBuf },
+    /// Write a build, or a graph, as one .lurgrt file
+    CookRuntime {
+        #[command(flatten)]
+        package: GraphFile,
+        output: PathBuf,
+    },
+    /// Write a build, or a graph, as a Rust module with typed uniforms
+    EmitRuntime {
+        #[command(flatten)]
+        package: GraphFile,
+        output: PathBuf,
+        /// The module's name
+        #[arg(long, default_value = "render_graph")]
+        name: String,
+    },
+    /// List how two builds' schemas differ, and whether a host must restart
+    SchemaDiff { old: PathBuf, new: PathBuf },
+    /// Print uniform values for one build as another takes them
+    Migrate {
+        old: PathBuf,
+        new: PathBuf,
+        /// JSON: numbers by schema and field
+        #[arg(long, value_name = "FILE")]
+        values: PathBuf,
+        /// The same, for fields that are new or have another type
+        #[arg(long, value_name = "FILE")]
+        defaults: Option<PathBuf>,
+    },
+    /// Print a graph with a GraphicsPipeline for each Raster node
+    MigratePipelines {
+        graph: PathBuf,
+        #[arg(long, value_name = "FILE")]
+        manifest: PathBuf,
+    },
+    /// Rewrite graphs and manifests in their canonical form
+    Format {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// Write the JSON Schemas that let a text editor complete graphs and manifests
+    Schemas { folder: PathBuf },
+}
+
+#[derive(Args)]
+pub struct Root {
+    /// The folder that paths start from, and may not leave. By default, the file's own
+    #[arg(long, value_name = "FOLDER")]
+    pub root: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ChoiceFlags {
+    /// Use this configuration of the graph, in place of its default
+    #[arg(long, value_name = "NAME")]
+    pub configuration: Option<String>,
+    /// Change a setting, an option, or a uniform as SCHEMA.FIELD=1,0,0
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    #[command(flatten)]
+    pub root: Root,
+}
+
+#[derive(Args)]
+pub struct GraphFile {
+    /// A .lurender.json, a .lushader.json, or their folder
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub choices: ChoiceFlags,
+}
+
+#[derive(Args)]
+pub struct StarterFlags {
+    /// Write unlit programs that draw the meshes themselves, with a uniform
+    #[arg(long)]
+    pub renderer_static: bool,
+    /// Recorded in the manifest. WGSL runs on every device
+    #[arg(long, num_args = 1.., value_name = "PROFILE")]
+    pub profiles: Vec<ProfileName>,
+}
+
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub source: GraphFile,
+    /// The folder to build in
+    pub output: PathBuf,
+    /// Also write this .lurgrt after each build that succeeds
+    #[arg(long, value_name = "FILE")]
+    pub runtime_package: Option<PathBuf>,
+    #[command(flatten)]
+    pub tools: ToolFlags,
+}
+
+/// Other compilers need these. They are accepted so that such scripts run.
+#[derive(Args)]
+pub struct ToolFlags {
+    #[arg(long, hide = true)]
+    pub helper: Option<String>,
+    #[arg(long, hide = true)]
+    pub compiler: Option<String>,
+    #[arg(long, hide = true)]
+    pub validator: Option<String>,
+    #[arg(long, hide = true)]
+    pub spirv_cross: Option<String>,
+    #[arg(long, hide = true)]
+    pub worker_socket: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum OutputName {
+    #[value(alias = "present")]
+    Presentation,
+    Offscreen,
+    Depth,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ProfileName {
+    Wgsl,
+    Spirv,
+    Metal,
+    Glsl,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DumpFormat {
+    Text,
+    Json,
+    #[value(alias = "graphviz")]
+    Dot,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Render graphs")]
+pub struct RenderFlags {
+    /// Render with a graph: its .lurender.json, its folder, its build or its .lurgrt
+    #[arg(long, value_name = "FILE", group = "graph_source", conflicts_with = "renderer")]
+    pub graph: Option<PathBuf>,
+    /// Render with one of the graphs that `ludus render-graph templates` lists
+    #[arg(long, value_name = "NAME", group = "graph_source", conflicts_with = "renderer")]
+    pub template: Option<String>,
+    /// Write this result of the graph, by its node or its target
+    #[arg(long, value_name = "NAME", requires = "graph_source")]
+    pub export: Option<String>,
+    #[command(flatten)]
+    pub choices: ChoiceFlags,
+    /// What happens to surfaces that no pass draws [default: reject-incomplete]
+    #[arg(long, value_name = "POLICY", requires = "graph_source")]
+    pub coverage: Option<CoverageName>,
+    /// Give every target a texture of its own, to check the pool
+    #[arg(long, requires = "graph_source")]
+    pub serial_control: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum CoverageName {
+    RejectIncomplete,
+    DiagnosticColor,
+}

@@ -1,0 +1,186 @@
+//! Building a package into a folder.
+//!
+//! The folder holds `cache`, with each shader that has compiled; `generations`; and `current.json`, which names one of
+//! them. That file is replaced last and in one step, so a build that fails, is cancelled or is killed changes nothing
+//! that a reader sees.
+
+use crate::files::Texts;
+use crate::generation::{self, Generation};
+use crate::json::{canonical, digest};
+use crate::link::link;
+use crate::options::Overrides;
+use crate::package::Package;
+use crate::place::{Faults, Place};
+use crate::unit::Unit;
+use crate::{dump, emit};
+use ludus_io::whole_file::unwritable;
+use ludus_scene::ErrorCode::{Cancelled, RenderGraphBusy, RenderGraphCapability};
+use ludus_scene::{Error, Result};
+use serde_json::{Value, json};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+use std::time::Instant;
+
+/// The right to write a build's folder. The system takes it back when the process ends, however that happens.
+#[derive(Debug)]
+pub struct Writer<'a> {
+    folder: &'a Path,
+    _lock: fs::File,
+}
+
+#[derive(Debug)]
+pub struct Built {
+    pub generation: Generation,
+    /// What `build-report.json` holds.
+    pub report: Value,
+    pub notes: Vec<String>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn lock(folder: &'a Path) -> Result<Self> {
+        let path = folder.join("build.lock");
+        let lock = fs::create_dir_all(folder.join("cache"))
+            .and_then(|()| fs::File::create(&path))
+            .map_err(|error| unwritable(&path, error))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { folder, _lock: lock }),
+            Err(fs::TryLockError::Error(error)) => Err(unwritable(&path, error)),
+            Err(fs::TryLockError::WouldBlock) => Err(Place::named(folder.display())
+                .fault(
+                    RenderGraphBusy,
+                    "another build is writing this folder",
+                    "wait for it to end, or use another folder",
+                )
+                .into()),
+        }
+    }
+
+    /// Whole or not at all, for any process. It does not wait for the disk, so it says nothing about a loss of power.
+    fn replace(&self, name: &str, text: &str) -> Result<()> {
+        let (draft, path) = (self.folder.join(".draft"), self.folder.join(name));
+        fs::write(&draft, text).and_then(|()| fs::rename(&draft, &path)).map_err(|error| unwritable(&path, error))
+    }
+
+    /// A unit's reflection, and whether the cache had it.
+    fn compile(&self, key: &str, unit: &Unit) -> Result<(Value, bool)> {
+        let (name, seal) = (format!("cache/{key}.json"), |stage: &Value| digest(format!("{key}{stage}")));
+        let entry =
+            fs::read(self.folder.join(&name)).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+        if let Some(entry) = entry.filter(|entry| entry["seal"] == seal(&entry["stage"])) {
+            return Ok((entry["stage"].clone(), true));
+        }
+        let (_, stage) = unit.compile()?;
+        self.replace(&name, &json!({ "seal": seal(&stage), "stage": stage }).to_string())?;
+        Ok((stage, false))
+    }
+
+    /// `may_publish` is asked last of all, so that sources which have changed meanwhile are never published.
+    pub fn build(
+        &self,
+        package: &Package,
+        is_cancelled: &dyn Fn() -> bool,
+        may_publish: &dyn Fn() -> Result<()>,
+    ) -> Result<Built> {
+        let (start, mut notes) = (Instant::now(), Vec::new());
+        let go_on = || {
+            if is_cancelled() {
+                Err(Error::new(Cancelled, "the build was cancelled", "build again; the last generation stands"))
+            } else {
+                Ok(())
+            }
+        };
+        let (plans, units) = gather(package, &mut notes)?;
+        let (mut files, mut faults, mut hits) = (Texts::new(), Faults::default(), 0);
+        for (key, unit) in &units {
+            go_on()?;
+            let (stage, was_cached) = match self.compile(key, unit) {
+                Err(error) if error.diagnostics().is_empty() => return Err(error),
+                outcome => faults.take(outcome).unwrap_or_default(),
+            };
+            hits += usize::from(was_cached);
+            files.insert(format!("programs/{key}/shader.wgsl"), unit.text.as_str().into());
+            files.insert(format!("programs/{key}/stage.json"), canonical(&stage).into());
+        }
+        faults.finish()?;
+        let (manifest, stages) =
+            (&package.manifest, units.iter().map(|(key, unit)| json!({ "program": unit.program, "key": key })));
+        let counts = json!({
+            "declared_programs": manifest.programs.len(),
+            "unique_stages": units.len(),
+            "recipes": manifest.techniques.iter().map(|it| it.recipes.len()).sum::<usize>(),
+            "graph_configurations": package.library.scopes().count(),
+        });
+        let record = json!({
+            "id": manifest.id,
+            "ludus": env!("CARGO_PKG_VERSION"),
+            "manifest": package.manifest_name,
+            "choices": package.choices,
+            "interface_identity": package.interface.identity,
+            "counts": counts,
+            "programs": Vec::from_iter(stages),
+            "techniques": manifest.techniques,
+            "plans": plans,
+            "pending": ["DeviceCapabilities", "SceneCoverage", "PipelineReadiness", "GpuExecution"],
+        });
+        files.insert("package.json".into(), canonical(&record).into());
+        files.insert(
+            "schemas.json".into(),
+            canonical(&json!({ "schemas": manifest.schemas, "uniforms": package.interface.blocks })).into(),
+        );
+        files.insert("schemas.rs".into(), emit::uniforms(&package.interface).into());
+        files.extend(package.texts.iter().map(|(name, text)| (format!("{}{name}", generation::SOURCES), text.clone())));
+        go_on().and_then(|()| may_publish())?;
+        // A build that was killed may have left it.
+        let staging = self.folder.join(".staging");
+        _ = fs::remove_dir_all(&staging);
+        let generation =
+            Generation::publish(self.folder, &staging, files).inspect_err(|_| _ = fs::remove_dir_all(&staging))?;
+        let report = json!({
+            "generation": generation.digest,
+            "package": generation.path.display().to_string(),
+            "interface_identity": package.interface.identity,
+            "counts": counts,
+            "cache_hits": hits,
+            "cache_misses": units.len() - hits,
+            "seconds": start.elapsed().as_secs_f64(),
+        });
+        self.replace("build-report.json", &canonical(&report))?;
+        go_on()?;
+        let path = format!("{}/{}", generation::FOLDER, generation.digest);
+        self.replace(
+            generation::POINTER,
+            &canonical(&json!({ "version": 1, "generation": generation.digest, "package": path })),
+        )?;
+        Ok(Built { generation, report, notes })
+    }
+}
+
+/// Every configuration's plan, and by its key every authored unit of those and of the techniques that none uses.
+fn gather(package: &Package, notes: &mut Vec<String>) -> Result<(Vec<Value>, BTreeMap<String, Unit>)> {
+    let (mut plans, mut units) = (Vec::new(), Vec::new());
+    for configuration in &package.library.root_asset().configurations {
+        let is_chosen = configuration.id == package.plan.configuration;
+        let plan = if is_chosen {
+            package.plan.clone()
+        } else {
+            package.library.plan(Some(&configuration.id), &Overrides::new())?
+        };
+        plans.push(dump::json(&package.library, &plan));
+        match link(package, plan) {
+            Ok(linked) => units
+                .extend(linked.steps.iter().flat_map(|step| step.units()).filter(|unit| !unit.is_built_in()).cloned()),
+            Err(error) if error.code() == RenderGraphCapability => {
+                notes.push(format!("the configuration {} cannot run: {}", configuration.id, error.message()))
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let programs = |units: &[Unit]| BTreeSet::from_iter(units.iter().map(|unit| unit.program.clone()));
+    let used = programs(&units);
+    units.extend(package.technique_units(|program| !used.contains(&program.id))?);
+    let built = programs(&units);
+    let idle = package.manifest.programs.iter().filter(|program| !built.contains(&program.id));
+    notes.extend(idle.map(|program| format!("no pass runs the program {}, so it was not compiled", program.id)));
+    Ok((plans, units.into_iter().map(|unit| (unit.key(), unit)).collect()))
+}

@@ -1,0 +1,147 @@
+//! A package's sources. Each file is read once, so a build sees one snapshot, and none can lie outside the root.
+
+use crate::place::Place;
+use ludus_scene::{ErrorCode, Result};
+use std::collections::BTreeMap;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub const MAX_FILE_BYTES: usize = 1 << 20;
+const MAX_FILES: usize = 2048;
+const MAX_TOTAL_BYTES: usize = 16 << 20;
+
+pub type Texts = BTreeMap<String, Arc<str>>;
+
+#[derive(Clone, Debug)]
+enum Origin {
+    Folder(PathBuf),
+    Memory(Texts),
+}
+
+#[derive(Clone, Debug)]
+pub struct Files {
+    origin: Origin,
+    /// What each path that was asked for held, or `None` if it could not be read.
+    asked: BTreeMap<String, Option<Arc<str>>>,
+}
+
+/// The plain form of a path that stays inside the root.
+pub(crate) fn inside(path: &str) -> Option<String> {
+    let steps = Vec::from_iter(path.split(['/', '\\']).filter(|step| *step != "."));
+    let is_inside =
+        !steps.is_empty() && steps.iter().all(|step| !step.is_empty() && *step != ".." && !step.contains([':', '\0']));
+    is_inside.then(|| steps.join("/"))
+}
+
+/// The name and the text of a file that stands alone.
+pub(crate) fn read_one(path: &Path) -> Result<(String, Arc<str>)> {
+    let (mut files, name) = Files::around(path, None)?;
+    files.read(&name, &Place::named(&name))
+}
+
+impl Origin {
+    /// A file that is too large is cut off just past the limit.
+    fn read(&self, path: &str) -> io::Result<Arc<str>> {
+        let root = match self {
+            Self::Memory(texts) => return texts.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into()),
+            Self::Folder(root) => root,
+        };
+        let real = root.join(path).canonicalize()?;
+        if !real.starts_with(root) {
+            return Err(io::Error::other("a link leads out of the package"));
+        } else if !real.is_file() {
+            return Err(io::Error::other("it is not a file"));
+        }
+        let mut bytes = Vec::new();
+        std::fs::File::open(real)?.take(MAX_FILE_BYTES as u64 + 4).read_to_end(&mut bytes)?;
+        Ok(encoding_rs::UTF_8.decode(&bytes).0.into())
+    }
+}
+
+impl Files {
+    pub fn in_memory(texts: Texts) -> Self {
+        Self { origin: Origin::Memory(texts), asked: BTreeMap::new() }
+    }
+
+    /// The package around a file, and that file's path within it. The root is the file's own folder, unless given.
+    pub fn around(file: &Path, root: Option<&Path>) -> Result<(Self, String)> {
+        let refuse = |path: &Path, reason: &dyn std::fmt::Display| {
+            Place::named(path.display()).fault(
+                ErrorCode::RenderGraphSource,
+                format_args!("cannot read it: {reason}"),
+                "check the path, and --root",
+            )
+        };
+        let folder = file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let real = |path: &Path| path.canonicalize().map_err(|error| refuse(file, &error));
+        let (folder, root) = (real(folder)?, real(root.unwrap_or(folder))?);
+        let within = folder.strip_prefix(&root).map_err(|_| refuse(file, &"it lies outside the package's root"))?;
+        let name = inside(&within.join(file.file_name().unwrap_or_default()).to_string_lossy());
+        Ok((
+            Self { origin: Origin::Folder(root), asked: BTreeMap::new() },
+            name.ok_or_else(|| refuse(file, &"it names no file"))?,
+        ))
+    }
+
+    /// Returns the path's plain form too. `user` is where it is named.
+    pub(crate) fn read(&mut self, path: &str, user: &Place) -> Result<(String, Arc<str>)> {
+        let refuse = |reason: &dyn std::fmt::Display| {
+            let repair = "name a file inside the package, with no .. and no absolute path";
+            user.fault(ErrorCode::RenderGraphSource, format_args!("cannot read \"{path}\": {reason}"), repair)
+        };
+        let path = inside(path).ok_or_else(|| refuse(&"it leads out of the package"))?;
+        if let Some(Some(text)) = self.asked.get(&path) {
+            return Ok((path, text.clone()));
+        }
+        let text = self.origin.read(&path);
+        self.asked.insert(path.clone(), text.as_ref().ok().cloned());
+        let text = text.map_err(|error| refuse(&error))?;
+        Place::named(&path).limit("bytes in the file", text.len(), MAX_FILE_BYTES)?;
+        user.limit("files in the package", self.asked.len(), MAX_FILES)?;
+        user.limit(
+            "bytes in the package",
+            self.asked.values().flatten().map(|text| text.len()).sum(),
+            MAX_TOTAL_BYTES,
+        )?;
+        Ok((path, text))
+    }
+
+    /// Whether there is such a file. A watcher notices if that changes.
+    pub(crate) fn has(&mut self, path: &str) -> bool {
+        self.asked.entry(path.into()).or_insert_with(|| self.origin.read(path).ok()).is_some()
+    }
+
+    /// Every file that was read.
+    pub fn captured(&self) -> Texts {
+        self.asked.iter().filter_map(|(path, text)| Some((path.clone(), text.clone()?))).collect()
+    }
+
+    /// Where on the disk each file that was asked for lies.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let Origin::Folder(root) = &self.origin else { return Vec::new() };
+        self.asked.keys().map(|path| root.join(path)).collect()
+    }
+
+    /// The same paths, as they are now.
+    pub fn reread(&self) -> Self {
+        let asked = self.asked.keys().map(|path| (path.clone(), self.origin.read(path).ok())).collect();
+        Self { origin: self.origin.clone(), asked }
+    }
+
+    /// The first path at which the two differ.
+    pub fn difference(&self, later: &Self) -> Option<&str> {
+        self.asked.iter().find(|(path, text)| later.asked.get(*path) != Some(text)).map(|(path, _)| path.as_str())
+    }
+
+    pub fn check_unchanged(&self) -> Result<()> {
+        let fault = |path| {
+            Place::named(path).fault(
+                ErrorCode::RenderGraphSourceChanged,
+                "the file changed while it was being read",
+                "try again",
+            )
+        };
+        self.difference(&self.reread()).map_or(Ok(()), |path| Err(fault(path).into()))
+    }
+}

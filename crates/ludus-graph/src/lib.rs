@@ -1,0 +1,44 @@
+//! Render graphs, from their documents to their packages. Nothing here needs a GPU.
+//!
+//! [`files`] captures a package's sources. [`library`] reads its graphs and checks each, `lower` turns one
+//! configuration into a [`plan`], and [`link`] joins that with the [`manifest`] into [`step`]s and shader [`mod@unit`]s that a
+//! runtime can run. A [`package`] holds all of that, and [`build`] compiles and publishes it.
+//!
+//! Internal to Ludus: only the `ludus` crate is a stable library.
+
+pub mod build;
+pub mod check;
+pub mod document;
+pub mod dump;
+pub mod emit;
+pub mod files;
+pub mod generation;
+mod imports;
+pub mod interface;
+pub mod json;
+pub mod library;
+pub mod link;
+mod lower;
+pub mod manifest;
+pub mod manifest_check;
+pub mod migrate;
+pub mod open;
+mod options;
+pub mod package;
+mod place;
+pub mod plan;
+mod ports;
+pub mod runtime_file;
+pub mod scaffold;
+pub mod step;
+pub mod unit;
+mod wiring;
+pub mod wrapper;
+
+/// Writes a file whole or not at all, and makes its folder if need be.
+pub fn write_file(path: &std::path::Path, bytes: &[u8]) -> ludus_scene::Result<()> {
+    path.parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .map_err(|error| ludus_io::whole_file::unwritable(path, error))?;
+    ludus_io::whole_file::write(path, bytes)
+}

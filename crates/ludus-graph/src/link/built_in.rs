@@ -1,0 +1,148 @@
+//! Ludus's own passes. They are steps like any other, with shaders that no manifest lists.
+
+use super::{Linker, step};
+use crate::document::{Algorithm, Curve, Format, State};
+use crate::place::Place;
+use crate::plan::{Operation, Resource};
+use crate::step::{Action, Input, Output, Step};
+use crate::unit::Unit;
+use crate::wrapper::{Port, VERTEX, declare_pass, declare_screen};
+use ludus_scene::ErrorCode::RenderGraphCapability;
+use ludus_scene::Result;
+
+const TONE_MAP: &str = include_str!("../../wgsl/tone_map.wgsl");
+const BILINEAR: &str = include_str!("../../wgsl/bilinear.wgsl");
+const FSR: &str = include_str!("../../wgsl/fsr.wgsl");
+const DIAGNOSTIC: &str = include_str!("../../wgsl/diagnostic.wgsl");
+const REPAIR: &str = "this is a fault in Ludus; please report it";
+
+/// A pass over the whole picture, which reads textures of these names.
+fn screen_unit(name: &str, place: &Place, sources: &[&str], text: &str) -> Box<Unit> {
+    let port = |name: &&str| Port {
+        name: name.to_string(),
+        format: Format::RGBA16Float,
+        element: None,
+        is_written: false,
+        place: place.clone(),
+    };
+    let mut unit = Unit::new(&format!("ludus.{name}"), "", place);
+    declare_pass(&mut unit, &Vec::from_iter(sources.iter().map(port)));
+    declare_screen(&mut unit);
+    unit.generate(text, place, REPAIR);
+    unit.into()
+}
+
+fn filter(function: &str, place: &Place, text: &str) -> Action {
+    let entry = format!(
+        "@fragment\nfn ludus_fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {{\n    return {function}(ludus_pixel(at.xy));\n}}"
+    );
+    Action::Screen {
+        unit: screen_unit(function, place, &["source"], &format!("{text}\n{entry}")),
+        state: State::default(),
+    }
+}
+
+fn tone_map_text((exposure, curve): (f64, Curve)) -> String {
+    format!("const EXPOSURE: f32 = {exposure:?};\nconst IS_REINHARD: bool = {};\n{TONE_MAP}", curve == Curve::Reinhard)
+}
+
+/// From the raster renderer's own colour and reversed depth into a graph's.
+pub fn transfer(place: &Place, has_color: bool, tone_map: Option<(f64, Curve)>) -> Box<Unit> {
+    let (member, value) = match (has_color, tone_map) {
+        (false, _) => ("", ""),
+        (true, None) => ("@location(0) color: vec4f", "vec4(textureLoad(colors, vec2u(at.xy), 0).xyz, 1.0)"),
+        (true, Some(_)) => {
+            ("@location(0) color: vec4f", "vec4(tone_mapped(textureLoad(colors, vec2u(at.xy), 0).xyz), 1.0)")
+        }
+    };
+    let text = format!(
+        "{}struct Moved {{ @builtin(frag_depth) depth: f32, {member} }}\n@fragment\nfn ludus_fragment(@builtin(position) at: vec4f) -> Moved {{\n    \
+         return Moved(abs(frame.camera.far_depth - textureLoad(depths, vec2u(at.xy), 0).x), {value});\n}}",
+        tone_map.map(tone_map_text).unwrap_or_default()
+    );
+    screen_unit("transfer", place, &["colors", "depths"], &text)
+}
+
+pub fn diagnostic(place: &Place) -> Box<Unit> {
+    let mut unit = Unit::new("ludus.diagnostic", "", place);
+    declare_pass(&mut unit, &[]);
+    unit.generate(&[VERTEX, DIAGNOSTIC].concat(), place, REPAIR);
+    unit.into()
+}
+
+impl Linker<'_> {
+    /// A texture of the size of another, which lives only within one operation.
+    fn scratch(&mut self, operation: &Operation, like: usize, format: Format) -> usize {
+        let (id, model) = (format!("{}/scratch", operation.id), self.plan.resources[like].clone());
+        self.plan.resources.push(Resource {
+            id,
+            format,
+            imported: false,
+            persistent: false,
+            history: false,
+            presentation: false,
+            ..model
+        });
+        self.plan.resources.len() - 1
+    }
+
+    fn add(&mut self, operation: &Operation, suffix: &str, action: Action, from: Input, resource: usize) {
+        let outputs = vec![Output { resource, clears: true }];
+        self.steps.push(Step {
+            name: format!("{}{suffix}", operation.id),
+            inputs: vec![from],
+            outputs,
+            ..step(operation, action)
+        });
+    }
+
+    pub(super) fn tone_map(&mut self, operation: &Operation, curve: (f64, Curve)) {
+        let color = operation.writes[0].resource;
+        let scratch = self.scratch(operation, color, self.plan.resources[color].format);
+        let shade = "fn tone_map(pixel: Pixel) -> vec4f {\n    let texel = textureLoad(source, pixel.index, 0);\n    return vec4(tone_mapped(texel.xyz), texel.w);\n}";
+        self.add(operation, "/copy", Action::Copy, Input::Resource(color), scratch);
+        self.add(
+            operation,
+            "",
+            filter("tone_map", &operation.place, &(tone_map_text(curve) + shade)),
+            Input::Resource(scratch),
+            color,
+        );
+    }
+
+    pub(super) fn upscale(
+        &mut self,
+        index: usize,
+        operation: &Operation,
+        algorithm: Algorithm,
+        is_perceptual: bool,
+    ) -> Result<()> {
+        let (source, destination, place) =
+            (step(operation, Action::Copy).inputs[0], operation.writes[0].resource, &operation.place);
+        match algorithm {
+            Algorithm::Bilinear => self.add(operation, "", filter("shade", place, BILINEAR), source, destination),
+            Algorithm::Fsr1 => {
+                let tone_map = self.plan.tone_map_before(index);
+                let is_perceptual = tone_map.map_or(is_perceptual, |tone_map| Some(tone_map) != self.bypassed);
+                let text = format!("const IS_PERCEPTUAL: bool = {is_perceptual};\n{FSR}");
+                // Squeezed light lies close to one, where half floats are too coarse.
+                let scratch = self.scratch(
+                    operation,
+                    destination,
+                    if is_perceptual { Format::RGBA16Float } else { Format::RGBA32Float },
+                );
+                self.add(operation, "/enlarge", filter("enlarge", place, &text), source, scratch);
+                self.add(operation, "/sharpen", filter("sharpen", place, &text), Input::Resource(scratch), destination);
+            }
+            other => {
+                let fault = place.field("algorithm").fault(
+                    RenderGraphCapability,
+                    format_args!("{other} needs its vendor's library, which Ludus lacks"),
+                    "choose one that runs",
+                );
+                return Err(fault.values("bilinear, fsr-1", other).into());
+            }
+        }
+        Ok(())
+    }
+}

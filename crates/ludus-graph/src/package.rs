@@ -1,0 +1,243 @@
+//! A graph with its manifest and its shaders, read as one snapshot and checked against each other.
+
+use crate::document::{Format, Mode};
+use crate::files::{Files, Texts};
+use crate::imports::{self, Piece};
+use crate::interface::Interface;
+use crate::library::Library;
+use crate::link::link;
+use crate::manifest::{ColorFormat, Manifest, Program, Purpose, SchemaKind, TechniqueMode};
+use crate::manifest_check::{budget, program_place, read_manifest};
+use crate::options::Overrides;
+use crate::place::{Faults, Place, listed};
+use crate::plan::Plan;
+use crate::step::Linked;
+use crate::unit::Unit;
+use crate::wrapper::{Port, Surroundings, Wrapping};
+use ludus_scene::ErrorCode::*;
+use ludus_scene::{Diagnostic, Result};
+use serde::{Deserialize, Serialize};
+
+pub const GRAPH_ENDING: &str = ".lurender.json";
+pub const MANIFEST_ENDING: &str = ".lushader.json";
+
+/// What the user of a package chooses.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Choices {
+    pub configuration: Option<String>,
+    /// Each names a setting, an option of the configuration, or a uniform as `SCHEMA.FIELD`, and gives its value.
+    pub values: Vec<(String, String)>,
+}
+
+#[derive(Debug)]
+pub struct Package {
+    pub manifest_name: String,
+    /// With the chosen values.
+    pub manifest: Manifest,
+    pub library: Library,
+    pub interface: Interface,
+    pub choices: Choices,
+    /// Of the chosen configuration.
+    pub plan: Plan,
+    pub linked: Linked,
+    pub texts: Texts,
+    /// By program.
+    sources: Vec<Vec<Piece>>,
+}
+
+impl Choices {
+    /// These, and `earlier` where these say nothing.
+    pub fn over(&self, earlier: Self) -> Self {
+        Self {
+            configuration: self.configuration.clone().or(earlier.configuration),
+            values: [earlier.values, self.values.clone()].concat(),
+        }
+    }
+}
+
+/// A graph's file and its manifest's, from the name of either.
+pub fn siblings(name: &str) -> Result<[String; 2]> {
+    let stem = name.strip_suffix(GRAPH_ENDING).or(name.strip_suffix(MANIFEST_ENDING)).ok_or_else(|| {
+        let repair = format!("name a folder, or a file that ends in {GRAPH_ENDING}, {MANIFEST_ENDING} or .lurgrt");
+        Place::named(name).fault(RenderGraphSource, "this is no graph, manifest or package", repair)
+    })?;
+    Ok([GRAPH_ENDING, MANIFEST_ENDING].map(|ending| format!("{stem}{ending}")))
+}
+
+impl Package {
+    /// `name` is that of the root graph or of its manifest. No shader is compiled.
+    pub fn load(files: &mut Files, name: &str, choices: &Choices) -> Result<Self> {
+        let [graph_name, manifest_name] = siblings(name)?;
+        files.read(name, &Place::named(name))?;
+        let library = Library::load(files, &graph_name)?;
+        if !files.has(&manifest_name) {
+            let repair = "run `ludus render-graph new-build` on the graph, or write the manifest beside it";
+            return Err(Place::named(&graph_name)
+                .fault(RenderGraphSource, format_args!("there is no {manifest_name} with its shaders"), repair)
+                .into());
+        }
+        let (_, text) = files.read(&manifest_name, &Place::named(&manifest_name))?;
+        let (mut manifest, file) = (read_manifest(&manifest_name, &text)?, Place::file(&manifest_name, &text));
+        budget(
+            &file,
+            "configurations",
+            "configurations",
+            library.root_asset().configurations.len(),
+            manifest.budgets.configurations,
+        )?;
+        let (mut faults, mut sources) = (Faults::default(), Vec::new());
+        let named = library.programs();
+        for (index, program) in manifest.programs.iter().enumerate() {
+            let place = program_place(&file, index, program);
+            let is_owned = named.contains(&program.id)
+                || manifest.techniques.iter().flat_map(|it| it.programs()).any(|(_, id)| *id == program.id);
+            faults.require(is_owned || matches!(program.purpose(), Purpose::Screen | Purpose::Compute), || {
+                place.fault(
+                    RenderGraphConfiguration,
+                    "no technique and no node uses the program",
+                    "name it in one, or remove it",
+                )
+            });
+            sources.extend(faults.take(imports::gather(files, &program.source, &place.field("source"))));
+        }
+        faults.finish()?;
+        let overrides = choose(&mut manifest, &library, choices)?;
+        let plan = library.plan(choices.configuration.as_deref(), &overrides)?;
+        let linked = Linked { plan: Plan::default(), steps: Vec::new(), routes: Vec::new() };
+        let (interface, choices) =
+            (Interface::new(&manifest), Choices { configuration: Some(plan.configuration.clone()), ..choices.clone() });
+        let package = Self {
+            manifest_name,
+            manifest,
+            library,
+            interface,
+            choices,
+            plan,
+            linked,
+            texts: files.captured(),
+            sources,
+        };
+        Ok(Self { linked: link(&package, package.plan.clone())?, ..package })
+    }
+
+    pub fn template(name: &str, choices: &Choices) -> Result<Self> {
+        Self::load(&mut Files::in_memory(crate::scaffold::template(name)?), &format!("main{MANIFEST_ENDING}"), choices)
+    }
+
+    /// Compiles the chosen configuration's shaders, and reports the first mistake of each.
+    pub fn check(&self) -> Result<()> {
+        let (mut faults, mut seen) = (Faults::default(), std::collections::HashSet::new());
+        for unit in self
+            .linked
+            .steps
+            .iter()
+            .flat_map(|step| step.units())
+            .filter(|unit| !unit.is_built_in() && seen.insert(&unit.text))
+        {
+            faults.take(unit.compile());
+        }
+        faults.finish()
+    }
+
+    pub fn program(&self, id: Option<&str>) -> Option<&Program> {
+        Some(&self.manifest.programs[self.manifest.find_program(id?)?])
+    }
+
+    pub(crate) fn unit(&self, program: &Program, around: &Surroundings) -> Result<Unit> {
+        let index = self.manifest.find_program(&program.id).expect("the program is this manifest's");
+        let place = program_place(&Place::file(&self.manifest_name, &self.texts[&self.manifest_name]), index, program);
+        Wrapping {
+            manifest: &self.manifest,
+            interface: &self.interface,
+            program,
+            place,
+            pieces: &self.sources[index],
+            around,
+        }
+        .unit()
+    }
+
+    /// The programs of every raster technique, as a pass that reads nothing would compile them.
+    pub(crate) fn technique_units(&self, is_wanted: impl Fn(&Program) -> bool) -> Result<Vec<Unit>> {
+        let mut units = Vec::new();
+        for technique in self.manifest.techniques.iter().filter(|it| it.configuration != TechniqueMode::RayTracing) {
+            let format = if let Some(ColorFormat::Some(format)) = technique.recipes[0].color {
+                format
+            } else {
+                Format::RGBA8Unorm
+            };
+            let color = Port {
+                name: "color".into(),
+                format,
+                element: None,
+                is_written: true,
+                place: Place::named(&self.manifest_name),
+            };
+            let varyings = self
+                .program(technique.vertex.as_deref())
+                .and_then(|it| self.manifest.find_schema(&it.output, SchemaKind::Varying));
+            let targets = Vec::from_iter(technique.id.contains(&Mode::ColorAndDepth.to_string()).then_some(color));
+            let around = Surroundings { targets, varyings: varyings.cloned(), ..Surroundings::default() };
+            for program in technique.programs().filter_map(|(_, id)| self.program(Some(id))).filter(|it| is_wanted(it))
+            {
+                units.push(self.unit(program, &around)?);
+            }
+        }
+        Ok(units)
+    }
+}
+
+/// Puts the chosen values into the manifest, and returns those that are the configuration's.
+fn choose(manifest: &mut Manifest, library: &Library, choices: &Choices) -> Result<Overrides> {
+    let (options, mut overrides) =
+        (&library.root_scope(choices.configuration.as_deref())?.configuration.options, Overrides::new());
+    for (name, text) in &choices.values {
+        let refuse = |message: &str| -> Diagnostic {
+            Place::default().fault(
+                RenderGraphConfiguration,
+                format_args!("cannot set {name}: {message}"),
+                "use what is expected",
+            )
+        };
+        let value = crate::json::loosely(text);
+        let uniforms = manifest.schemas.iter_mut().filter(|it| it.kind == SchemaKind::Uniform);
+        let mut fields = Vec::from_iter(
+            uniforms.flat_map(|it| it.fields.iter_mut().map(|field| (format!("{}.{}", it.id, field.id), field))),
+        );
+        if let Some(setting) = manifest.settings.iter_mut().find(|it| it.id == *name) {
+            if !setting.admits(&value) {
+                let range = setting
+                    .minimum
+                    .as_ref()
+                    .zip(setting.maximum.as_ref())
+                    .map(|(least, most)| format!("a {} from {least} to {most}", setting.r#type));
+                return Err(refuse("the value does not fit")
+                    .values(range.unwrap_or("true or false".into()), text)
+                    .into());
+            }
+            setting.value = value;
+        } else if options.iter().any(|option| option.id == *name) {
+            overrides.insert(name.clone(), value);
+        } else if let Some((_, field)) = fields.iter_mut().find(|(id, _)| id == name) {
+            let numbers = text
+                .split(',')
+                .map(|it| serde_json::Number::from_f64(it.trim().parse::<f32>().ok()?.into()))
+                .collect::<Option<Vec<_>>>();
+            let count = field.r#type.count();
+            let fault = || {
+                refuse("the value does not fit")
+                    .values(format_args!("{count} finite numbers, with commas between"), text)
+            };
+            field.default = Some(numbers.filter(|it| it.len() == count).ok_or_else(fault)?);
+        } else {
+            let known = manifest
+                .settings
+                .iter()
+                .map(|it| &it.id)
+                .chain(options.iter().map(|it| &it.id))
+                .chain(fields.iter().map(|(id, _)| id));
+            return Err(refuse("there is no such setting, option or uniform").values(listed(known), name).into());
+        }
+    }
+    Ok(overrides)
+}

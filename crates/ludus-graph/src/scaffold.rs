@@ -1,0 +1,254 @@
+//! New graphs and manifests, from the templates. Nothing that a user has written is ever replaced.
+
+use crate::check::read_asset;
+use crate::document::{Asset, Family, Kind, Mode, PortType, Present, Role};
+use crate::files::{Files, Texts};
+use crate::generation::write_files;
+use crate::json::canonical;
+use crate::library::Library;
+use crate::manifest::{ColorFormat, Manifest, Profile, Program};
+use crate::manifest_check::read_manifest;
+use crate::options::Overrides;
+use crate::package::{Choices, MANIFEST_ENDING, Package, siblings};
+use crate::place::{Place, listed};
+use crate::plan::Work;
+use ludus_io::whole_file::unwritable;
+use ludus_scene::ErrorCode::{Io, RenderGraphConfiguration};
+use ludus_scene::{Error, Location, Result};
+use std::path::Path;
+
+pub const DEFAULT_TEMPLATE: &str = "raster";
+const GRAPH: &str = "main.lurender.json";
+const MANIFEST: &str = "main.lushader.json";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Terminal {
+    Presentation,
+    Offscreen,
+    Depth,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Starter {
+    /// Whether its programs draw the meshes themselves, with no lighting.
+    pub is_static: bool,
+    /// With none, the template's.
+    pub profiles: Vec<Profile>,
+}
+
+fn texts(folder: ludus_templates::Folder) -> Texts {
+    folder.files().into_iter().map(|(name, text)| (name, text.into())).collect()
+}
+
+pub fn template(name: &str) -> Result<Texts> {
+    let folder = ludus_templates::templates().find(|it| it.name() == name).ok_or_else(|| {
+        let fault = Place::default().fault(
+            RenderGraphConfiguration,
+            format_args!("there is no template \"{name}\""),
+            "name one of those expected",
+        );
+        fault.values(listed(ludus_templates::templates().map(|it| it.name())), name)
+    })?;
+    Ok(texts(folder))
+}
+
+/// Each template's name, and a sentence about it.
+pub fn summaries() -> impl Iterator<Item = (&'static str, &'static str)> {
+    ludus_templates::templates().map(|it| (it.name(), it.summary()))
+}
+
+/// Saves a graph or a manifest in its canonical form, and returns whether it had another.
+pub fn format(path: &Path) -> Result<bool> {
+    let (name, text) = crate::files::read_one(path)?;
+    let saved = if name.ends_with(MANIFEST_ENDING) {
+        canonical(&read_manifest(&name, &text)?)
+    } else {
+        canonical(&read_asset(&name, &text)?)
+    };
+    Ok((saved != *text).then(|| crate::write_file(path, saved.as_bytes())).transpose()?.is_some())
+}
+
+pub fn write_schemas(folder: &Path) -> Result<Vec<String>> {
+    crate::json::schemas()
+        .into_iter()
+        .map(|(name, text)| crate::write_file(&folder.join(name), text.as_bytes()).map(|()| name.into()))
+        .collect()
+}
+
+fn is_shader(name: &str) -> bool {
+    name == MANIFEST || name.ends_with(".wgsl")
+}
+
+/// Presents what each configuration's first Export exports.
+fn present(asset: &mut Asset) {
+    for configuration in &mut asset.configurations {
+        let source = |to: String| {
+            Some(configuration.edges.iter().find(|edge| edge.to == to)?.from.split('.').next()?.to_owned())
+        };
+        let cameras = configuration.nodes.iter().filter(|node| matches!(node.kind, Kind::Camera(_)));
+        let (targets, mut export) =
+            (Vec::from_iter(cameras.filter_map(|node| source(format!("{}.target", node.id)))), None);
+        for node in &mut configuration.nodes {
+            match &mut node.kind {
+                Kind::Camera(camera) => camera.role = Role::Presentation,
+                Kind::Target(target) if targets.contains(&node.id) => {
+                    (target.imported, target.presentation) = (true, true)
+                }
+                Kind::Export(it) if it.r#type == PortType::ColorTexture && export.is_none() => {
+                    node.kind = Kind::Present(Present {});
+                    export = Some(std::mem::replace(&mut node.id, "present".into()) + ".texture");
+                }
+                _ => {}
+            }
+        }
+        configuration
+            .edges
+            .iter_mut()
+            .filter(|edge| Some(&edge.to) == export.as_ref())
+            .for_each(|edge| edge.to = "present.color".into());
+    }
+}
+
+/// A manifest and its shaders for a graph, by their paths from the package's root.
+fn starter(library: &Library, Starter { is_static, profiles }: &Starter) -> Result<Texts> {
+    let plans = library
+        .root_asset()
+        .configurations
+        .iter()
+        .map(|it| library.plan(Some(&it.id), &Overrides::new()))
+        .collect::<Result<Vec<_>>>()?;
+    let passes = Vec::from_iter(plans.iter().flat_map(|plan| {
+        plan.operations.iter().filter_map(|it| match it.work {
+            Work::Raster { material, mode, .. } => {
+                Some((material, (mode == Mode::ColorAndDepth).then(|| plan.resources[it.writes[0].resource].format)))
+            }
+            _ => None,
+        })
+    }));
+    let families = std::collections::BTreeSet::from_iter(
+        passes.iter().map(|(family, _)| *family).filter(|it| *it != Family::DefaultOpaque),
+    );
+    let mut files = if *is_static || !families.is_empty() {
+        texts(ludus_templates::starter())
+    } else {
+        template(DEFAULT_TEMPLATE)?
+    };
+    let mut manifest: Manifest = read_manifest(MANIFEST, &files[MANIFEST])?;
+    files.retain(|name, _| name.ends_with(".wgsl") && (!name.ends_with("masked.wgsl") || !families.is_empty()));
+    let plain = manifest.techniques.clone();
+    for (technique, mode) in plain.iter().zip([Mode::ColorAndDepth, Mode::DepthOnly]).filter(|_| !families.is_empty()) {
+        let model = manifest
+            .programs
+            .iter()
+            .find(|it| Some(&it.id) == technique.fragment.as_ref())
+            .expect("the starter is sound")
+            .clone();
+        let id = format!("Masked{}", model.id);
+        manifest.techniques.extend(families.iter().map(|it| crate::manifest::Technique {
+            id: it.technique(mode),
+            fragment: Some(id.clone()),
+            ..technique.clone()
+        }));
+        manifest.programs.push(Program {
+            id,
+            source: "main_shaders/masked.wgsl".into(),
+            function: format!("masked_{}", model.function),
+            ..model
+        });
+    }
+    let formats = std::collections::BTreeSet::from_iter(passes.iter().filter_map(|(_, format)| *format));
+    for recipe in
+        manifest.techniques.iter_mut().flat_map(|it| &mut it.recipes).filter(|it| !it.fits(None) && !formats.is_empty())
+    {
+        recipe.color = formats.first().copied().filter(|_| formats.len() == 1).map(ColorFormat::Some);
+    }
+    let [_, name] = siblings(&library.root)?;
+    let moved = |path: &str| path.replacen("main_shaders", &name.replace(MANIFEST_ENDING, "_shaders"), 1);
+    manifest.programs.iter_mut().for_each(|program| program.source = moved(&program.source));
+    manifest.budgets.configurations = manifest.budgets.configurations.max(plans.len() as u32);
+    manifest.profiles = if profiles.is_empty() { manifest.profiles } else { profiles.clone() };
+    Ok(files
+        .into_iter()
+        .map(|(path, text)| (moved(&path), text))
+        .chain([(name.clone(), canonical(&manifest).into())])
+        .collect())
+}
+
+fn exists(path: &Path) -> Error {
+    Error::new(Io, "this exists already, and was left as it is", "choose another name, or move it away")
+        .at(Location::file(path))
+}
+
+/// Makes the folder, and returns the names of its files. `terminal` changes how the template ends.
+pub fn new_graph(folder: &Path, name: &str, terminal: Option<Terminal>, choice: &Starter) -> Result<Vec<String>> {
+    let mut files = template(name)?;
+    if terminal == Some(Terminal::Depth) {
+        if !files.contains_key("rasterize.lurender.json") {
+            return Err(Place::default()
+                .fault(
+                    RenderGraphConfiguration,
+                    format_args!("{name} has no root for depth alone"),
+                    "use the template raster",
+                )
+                .into());
+        }
+        files.insert(GRAPH.into(), texts(ludus_templates::starter())["depth.lurender.json"].clone());
+    } else if terminal == Some(Terminal::Presentation) {
+        let mut asset = read_asset(GRAPH, &files[GRAPH])?;
+        present(&mut asset);
+        files.insert(GRAPH.into(), canonical(&asset).into());
+    }
+    if choice.is_static {
+        files.retain(|name, _| !is_shader(name) && name != "README.md");
+        files.extend(starter(&Library::load(&mut Files::in_memory(files.clone()), GRAPH)?, choice)?);
+    } else if !choice.profiles.is_empty() {
+        let manifest = Manifest { profiles: choice.profiles.clone(), ..read_manifest(MANIFEST, &files[MANIFEST])? };
+        files.insert(MANIFEST.into(), canonical(&manifest).into());
+    }
+    Package::load(&mut Files::in_memory(files.clone()), MANIFEST, &Choices::default())?;
+    if folder.symlink_metadata().is_ok() {
+        return Err(exists(folder));
+    }
+    let parent = folder.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+    let staging = std::fs::create_dir_all(parent)
+        .and_then(|()| tempfile::tempdir_in(parent))
+        .map_err(|error| unwritable(folder, error))?;
+    // The temporary folder itself is private to this user.
+    let draft = staging.path().join("graph");
+    write_files(&draft, &files)?;
+    std::fs::rename(draft, folder).map_err(|error| unwritable(folder, error))?;
+    Ok(files.into_keys().collect())
+}
+
+/// Writes a manifest beside a graph, with its shaders, and returns their names. The only files that it replaces are
+/// the default template's, as `new` wrote them.
+pub fn new_build(graph: &Path, root: Option<&Path>, choice: &Starter) -> Result<Vec<String>> {
+    let (mut files, name) = Files::around(graph, root)?;
+    let (made, pristine) = (starter(&Library::load(&mut files, &name)?, choice)?, template(DEFAULT_TEMPLATE)?);
+    Package::load(
+        &mut Files::in_memory(files.captured().into_iter().chain(made.clone()).collect()),
+        &name,
+        &Choices::default(),
+    )?;
+    let root = root.or(graph.parent()).unwrap_or(Path::new(""));
+    let is_pristine = |name: &String| {
+        pristine
+            .get(name)
+            .is_some_and(|text| std::fs::read(root.join(name)).is_ok_and(|bytes| bytes == text.as_bytes()))
+    };
+    if let Some(name) = made
+        .keys()
+        .find(|name| root.join(name).symlink_metadata().is_ok_and(|it| it.is_symlink() || !is_pristine(name)))
+    {
+        return Err(exists(&root.join(name)));
+    }
+    let replaces_all = made.contains_key(MANIFEST) && is_pristine(&MANIFEST.into());
+    let left = Vec::from_iter(pristine.keys().filter(|name| {
+        replaces_all && !name.ends_with(".lurender.json") && !made.contains_key(*name) && is_pristine(name)
+    }));
+    write_files(root, &made)?;
+    for name in left.into_iter().filter(|_| choice.is_static) {
+        std::fs::remove_file(root.join(name)).map_err(|error| unwritable(&root.join(name), error))?;
+    }
+    Ok(made.into_keys().collect())
+}

@@ -1,0 +1,6 @@
+#define_import_path hook::vertex
+#import ludus::raster::SceneVertex
+
+fn ludus_entry(in: SceneVertex) -> SceneVertex {
+    return in;
+}

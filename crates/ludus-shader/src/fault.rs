@@ -1,0 +1,81 @@
+//! Where in its own source a shader went wrong.
+
+use crate::Source;
+use naga_oil::compose::{Composer, ComposerError, ComposerErrorInner as Inner};
+use std::error::Error;
+use std::ops::Range;
+
+/// naga_oil keeps a module's number above this many bits of a span.
+const SPAN_BITS: u32 = 21;
+/// naga_oil spells an imported name as the name, this, its module in base 32, and `X`.
+const DECORATION: &str = "X_naga_oil_mod_X";
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub file: String,
+    /// These count from one, and columns in Unicode scalar values.
+    pub line: u32,
+    pub column: u32,
+    pub length: u32,
+    pub message: String,
+}
+
+/// Text with imported names as their author wrote them.
+fn undecorated(text: &str) -> String {
+    let mut parts = text.split(DECORATION);
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |plain, part| {
+        let module = part.len() - part.trim_start_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit()).len();
+        plain + &part[module..]
+    })
+}
+
+impl Fault {
+    pub(crate) fn new<'a>(
+        error: &ComposerError,
+        composer: &Composer,
+        mut sources: impl Iterator<Item = Source<'a>>,
+    ) -> Self {
+        let (file, text) = (error.source.path(composer).clone(), error.source.source(composer));
+        let own = |span: naga::Span| {
+            let [start, end] = span.to_range().map_or([0; 2], |range| [range.start, range.end]);
+            let place = |at: usize| (at % (1 << SPAN_BITS)).saturating_sub(error.source.offset());
+            place(start)..place(end)
+        };
+        let (span, message): (Range<usize>, String) = match &error.inner {
+            Inner::WgslParseError(parse) => {
+                (parse.labels().next().map_or(0..0, |(span, _)| own(span)), parse.message().into())
+            }
+            Inner::HeaderValidationError(invalid) | Inner::ShaderValidationError(invalid) => {
+                let causes = std::iter::successors(Some(invalid.as_inner() as &dyn Error), |&cause| cause.source());
+                let innermost = invalid.spans().map(|(span, _)| own(*span)).filter(|span| !span.is_empty()).last();
+                (innermost.unwrap_or(0..0), causes.last().map(ToString::to_string).unwrap_or_default())
+            }
+            Inner::InvalidIdentifier { original, at } => (
+                own(*at),
+                format!("`{original}` cannot be a name here: it must not end in a digit or be a word of WGSL"),
+            ),
+            Inner::ImportParseError(_, at)
+            | Inner::ImportNotFound(_, at)
+            | Inner::NotEnoughEndIfs(at)
+            | Inner::TooManyEndIfs(at)
+            | Inner::ElseWithoutCondition(at)
+            | Inner::DefineInModule(at)
+            | Inner::UnknownShaderDef { pos: at, .. } => (*at..*at, error.inner.to_string()),
+            other => (0..0, other.to_string()),
+        };
+        let before = text.get(..span.start).unwrap_or_default();
+        let (line, start) =
+            (before.matches('\n').count(), undecorated(before.rsplit('\n').next().unwrap_or_default()).len());
+        let authored = sources.find(|source| source.file == file).and_then(|source| source.text.lines().nth(line));
+        let column = authored.unwrap_or_default().char_indices().take_while(|&(at, _)| at < start).count();
+        let faulty = undecorated(text.get(span).unwrap_or_default().lines().next().unwrap_or_default());
+        Self {
+            file,
+            line: line as u32 + 1,
+            column: column as u32 + 1,
+            length: faulty.chars().count() as u32,
+            message: undecorated(&message),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+use super::{Context, Stage, Viewport, wgpu};
+use crate::{Camera, Error, ErrorCode, Graph, GraphSettings, InstanceId, Result};
+use ludus_gpu::{Gpu, Texels, TextureReadback};
+use ludus_raster::Jitter;
+use ludus_runtime::{Activation, CoverageRecord, Frame, PoolReport};
+use std::sync::PoisonError;
+use std::time::Duration;
+
+/// One picture that a render graph draws, with its targets and its histories. The graph can be replaced while it draws.
+#[derive(Debug)]
+pub struct GraphView {
+    inner: ludus_runtime::GraphView,
+    jitter: Jitter,
+    number: u32,
+    seconds: f32,
+}
+
+/// A texture on its way to the host.
+#[derive(Debug)]
+pub struct PendingTexels(ludus_runtime::TextureRequest, Gpu);
+
+impl Context {
+    /// Compiles a graph for targets of one format. This takes a while, and may run on another thread.
+    pub fn graph_view(&self, format: wgpu::TextureFormat, graph: &Graph, settings: GraphSettings) -> Result<GraphView> {
+        let inner = ludus_runtime::GraphView::new(&self.0, format, &graph.0, settings)?;
+        Ok(GraphView { inner, jitter: Jitter::default(), number: 0, seconds: 0.0 })
+    }
+}
+
+impl GraphView {
+    /// Records a frame into `encoder`, which must then be submitted. With a target, the graph's Present, or else its
+    /// first colour export, is shown in the viewport. `cameras` has one for each of [`Graph::cameras`], or one for all.
+    ///
+    /// A viewport of another size resizes the graph, and an empty one draws nothing. After an error, nothing has been
+    /// recorded, and the exports hold what they held.
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: Option<&wgpu::TextureView>,
+        viewport: Viewport,
+        stage: &Stage,
+        cameras: &[Camera],
+    ) -> Result<()> {
+        let Some(mapping) = viewport.mapping()? else { return Ok(()) };
+        let camera = |index: usize| &cameras[index].0;
+        let frame = Frame {
+            stage: &stage.0,
+            cameras: (cameras.len(), &camera),
+            mapping,
+            jitter: self.jitter,
+            number: self.number,
+            seconds: self.seconds,
+        };
+        self.inner.draw(encoder, target, &frame)?;
+        self.number = self.number.wrapping_add(1);
+        Ok(())
+    }
+
+    /// Starts to compile another graph on a thread of its own. It takes over at the first frame that it can draw, and
+    /// supersedes any that has not yet. If it fails, [`Self::activation`] says why, and this graph goes on drawing.
+    ///
+    /// A graph with another [`Graph::interface_identity`] is refused with [`ErrorCode::RenderGraphRestartRequired`].
+    pub fn replace(&mut self, graph: &Graph) -> Result<()> {
+        self.inner.replace(&graph.0)
+    }
+
+    /// How the latest replacement has fared.
+    pub fn activation(&self) -> &Activation {
+        &self.inner.activation
+    }
+
+    /// The graph that is drawing.
+    pub fn graph(&self) -> Graph {
+        Graph(self.inner.runner.package.clone())
+    }
+
+    /// Gives numbers, laid out as [`Graph::uniform_defaults`] is, to one instance, or with `None` to all that have
+    /// none of their own. `None` for the numbers takes them back. They outlast a replacement, and compile nothing.
+    pub fn set_uniforms(&mut self, instance: Option<InstanceId>, values: Option<&[f32]>) -> Result<()> {
+        self.inner.host.uniforms.set(&self.inner.runner.package.interface, instance, values)
+    }
+
+    /// Leaves instances out of every camera's passes. They still cast shadows.
+    pub fn set_excluded(&mut self, instances: &[InstanceId]) {
+        instances.clone_into(&mut self.inner.host.excluded);
+        self.inner.host.excluded.sort_unstable();
+    }
+
+    /// Sets what shaders read as `frame.seconds`, and moves where meshes are sampled, in pixels from each centre.
+    pub fn set_time_and_jitter(&mut self, seconds: f32, pixels: [f32; 2]) -> Result<()> {
+        if !(seconds.is_finite() && pixels.iter().all(|side| side.abs() <= 16.0)) {
+            let message = format!("the time is {seconds}, and the jitter {pixels:?}");
+            return Err(Error::new(ErrorCode::InvalidSettings, message, "use a finite time, and at most 16 pixels"));
+        }
+        (self.seconds, self.jitter.pixels) = (seconds, pixels.into());
+        Ok(())
+    }
+
+    /// What the last frame left in an export, which is named by its node or by its target. `None` until the graph
+    /// that is drawing has drawn. The next frame may use another texture.
+    pub fn export(&self, name: &str) -> Option<&wgpu::TextureView> {
+        self.inner.runner.result(self.inner.runner.linked.plan.find_root(Some(name))?.resource)
+    }
+
+    /// Asks for a copy of any target, as the next frame leaves it. `name` is its node's id, or the end of its path.
+    pub fn read(&mut self, name: &str) -> Result<PendingTexels> {
+        Ok(PendingTexels(self.inner.request(name)?, self.inner.host.context.gpu.clone()))
+    }
+
+    /// How each camera's passes treat each surface of a stage.
+    pub fn coverage(&self, stage: &Stage) -> Vec<CoverageRecord> {
+        self.inner.coverage(&stage.0)
+    }
+
+    /// The path and the GPU's time of each pass of a recent frame. There are none on a device without timestamps.
+    pub fn pass_times(&self) -> Vec<(String, Duration)> {
+        self.inner.runner.pass_times()
+    }
+
+    /// Counts the textures that have been made and reused.
+    pub fn pool(&self) -> PoolReport {
+        self.inner.host.pool.report()
+    }
+
+    /// Frees the textures that wait to serve again.
+    pub fn trim_pool(&mut self) {
+        self.inner.host.pool.trim();
+    }
+}
+
+impl PendingTexels {
+    /// The texels, once: after their frame has been submitted and has ended. Never blocks.
+    pub fn poll(&mut self) -> Result<Option<Texels>> {
+        self.1.poll()?;
+        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        slot.take_if(|copy| copy.as_ref().map_or(true, TextureReadback::is_ready)).map(|copy| copy?.read()).transpose()
+    }
+}
