@@ -1,6 +1,7 @@
 //! `cargo xtask`: tests, lints and benchmarks.
 
 mod bench;
+mod bench_graph;
 mod conda;
 mod ltc;
 mod process;
@@ -15,6 +16,7 @@ cargo xtask full [FILTER]      the long tests: converged renders, large scenes a
 cargo xtask lint               rustfmt, clippy, the documentation and the WebAssembly check
 cargo xtask ltc                fits the table that raster shades mesh lights with
 cargo xtask bench-raster       how raster scales with instances and lights
+cargo xtask bench-graph        how long a render graph takes to build
 cargo xtask bench [SCENE...] [-- RENDER FLAGS]
                                paths a second, set-up time and bytes a triangle";
 
@@ -26,6 +28,7 @@ fn main() -> ExitCode {
         Some(("lint", [])) => lint(),
         Some(("ltc", [])) => ltc::run(),
         Some(("bench-raster", [])) => run(&mut cargo("run --release -p ludus --example raster_bench")),
+        Some(("bench-graph", [])) => bench_graph::run(),
         Some(("bench", rest)) => bench::run(rest),
         _ => {
             eprintln!("{USAGE}");
@@ -64,6 +67,7 @@ fn lint() -> Outcome {
     run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
     run(&mut cargo("clippy -p ludus --no-default-features -- -D warnings"))?;
     run(&mut cargo("clippy -p ludus --no-default-features --features raster -- -D warnings"))?;
+    run(&mut cargo("clippy -p ludus --no-default-features --features graph-build -- -D warnings"))?;
     run(cargo("doc -p ludus --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
     run(&mut cargo("check -p ludus --target wasm32-unknown-unknown"))
 }

@@ -104,17 +104,22 @@ pub(crate) fn typed<T: DeserializeOwned>(place: &Place, value: &Value, faults: &
             );
             T::deserialize(&rest).err().is_none_or(|other| other.to_string() != message)
         };
-        field =
-            fields.keys().take(64).filter(|key| *key != "kind").find(is_culprit).map_or("kind".into(), String::clone);
+        let of_all = if value["id"].is_string() { "kind" } else { "id" };
+        field = fields
+            .keys()
+            .take(64)
+            .filter(|key| *key != "kind" && *key != "id")
+            .find(is_culprit)
+            .map_or(of_all.into(), String::clone);
     }
     let place = if field.is_empty() { place.clone() } else { place.field(&field) };
     faults.require(false, || {
         let subject = if field.is_empty() { String::new() } else { format!("{field}: ") };
         let repair = "correct the field; `ludus render-graph schemas` lets an editor complete them";
         match message.split_once(", expected ") {
-            Some((actual, expected)) => {
-                place.fault(ErrorCode::RenderGraphSchema, subject + actual, repair).values(expected, actual)
-            }
+            Some((actual, expected)) => place
+                .fault(ErrorCode::RenderGraphSchema, subject + actual, repair)
+                .values(expected, actual.rsplit(": ").next().unwrap_or(actual).trim_start_matches("unknown variant ")),
             None => place.fault(ErrorCode::RenderGraphSchema, subject + &message, repair),
         }
     });

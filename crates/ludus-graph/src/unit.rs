@@ -83,9 +83,31 @@ impl Unit {
             ),
             None => ludus_shader::try_compose(own, &[]),
         };
-        let module = composed.map_err(|fault| self.mapped(fault))?;
+        let module = composed.map_err(|fault| self.mapped(self.unclosed_before(&fault).unwrap_or(fault)))?;
         let reflection = self.reflect(&module)?;
         Ok((module, reflection))
+    }
+
+    /// A brace that one file leaves open makes the compiler stumble only in the next.
+    fn unclosed_before(&self, fault: &Fault) -> Option<Fault> {
+        let (start, _) = self.origins.iter().rev().find(|(first, _)| *first <= fault.line && fault.file == FILE)?;
+        let mut open = Vec::new();
+        for (line, text) in (1..*start).zip(self.text.lines()) {
+            for (column, character) in (1..).zip(text.split("//").next().unwrap_or_default().chars()) {
+                match character {
+                    '{' => open.push((line, column)),
+                    '}' => _ = open.pop(),
+                    _ => {}
+                }
+            }
+        }
+        open.pop().map(|(line, column)| Fault {
+            file: FILE.into(),
+            line,
+            column,
+            length: 1,
+            message: "this brace is never closed".into(),
+        })
     }
 
     fn mapped(&self, Fault { file, line, column, length, message }: Fault) -> Diagnostic {

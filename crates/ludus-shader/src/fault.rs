@@ -30,6 +30,19 @@ fn undecorated(text: &str) -> String {
     })
 }
 
+/// naga's validator calls expressions by numbers in brackets, which mean nothing to an author.
+fn without_handles(message: &str) -> String {
+    if message.contains("`return` expression None") {
+        return "the function can end without returning a value".into();
+    }
+    let is_handle = |word: &&str| {
+        word.split_once('[')
+            .and_then(|(_, rest)| rest.split_once(']'))
+            .is_some_and(|(number, _)| number.parse::<u32>().is_ok())
+    };
+    Vec::from_iter(message.split(' ').filter(|word| !is_handle(word))).join(" ")
+}
+
 impl Fault {
     pub(crate) fn new<'a>(
         error: &ComposerError,
@@ -43,13 +56,17 @@ impl Fault {
             place(start)..place(end)
         };
         let (span, message): (Range<usize>, String) = match &error.inner {
-            Inner::WgslParseError(parse) => {
-                (parse.labels().next().map_or(0..0, |(span, _)| own(span)), parse.message().into())
-            }
+            Inner::WgslParseError(parse) => (
+                parse.labels().map(|(span, _)| own(span)).find(|span| span.end > 0).unwrap_or(0..0),
+                parse.message().into(),
+            ),
             Inner::HeaderValidationError(invalid) | Inner::ShaderValidationError(invalid) => {
                 let causes = std::iter::successors(Some(invalid.as_inner() as &dyn Error), |&cause| cause.source());
                 let innermost = invalid.spans().map(|(span, _)| own(*span)).filter(|span| !span.is_empty()).last();
-                (innermost.unwrap_or(0..0), causes.last().map(ToString::to_string).unwrap_or_default())
+                (
+                    innermost.unwrap_or(0..0),
+                    causes.last().map(|cause| without_handles(&cause.to_string())).unwrap_or_default(),
+                )
             }
             Inner::InvalidIdentifier { original, at } => (
                 own(*at),

@@ -11,9 +11,9 @@ pub mod layout;
 
 use ludus_scene::{Error, ErrorCode, Result, Traversal};
 use naga::valid::Capabilities;
-use naga_oil::compose::{
-    ComposableModuleDescriptor, Composer, ComposerError, NagaModuleDescriptor, get_preprocessor_data,
-};
+use naga_oil::compose::{ComposableModuleDescriptor, Composer, ComposerError, NagaModuleDescriptor};
+
+use std::sync::{Mutex, PoisonError};
 
 pub use fault::Fault;
 pub use naga;
@@ -63,6 +63,9 @@ const LIBRARY: &[Source] = library![
     "warp",
 ];
 
+/// Making a composer compiles its regular expressions, which takes longer than most shaders do.
+static IDLE: Mutex<Vec<Composer>> = Mutex::new(Vec::new());
+
 /// The module `ludus::traversal`, of which a kernel links one.
 pub fn traversal_module(traversal: Traversal) -> Source<'static> {
     let [bvh, all, native] = *library!["traversal_bvh", "traversal_loop", "traversal_native"];
@@ -89,15 +92,33 @@ pub fn compose(kernel: Source, generated: &[Source]) -> Result<naga::Module> {
 /// As [`compose`], for text that a user wrote.
 pub fn try_compose(kernel: Source, generated: &[Source]) -> Result<naga::Module, Fault> {
     let modules = Vec::from_iter(LIBRARY.iter().chain(generated).copied());
-    let mut composer = Composer::default().with_capabilities(Capabilities::default() | Capabilities::RAY_QUERY);
+    let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+    let kept = idle().pop();
+    let mut composer = kept
+        .unwrap_or_else(|| Composer::default().with_capabilities(Capabilities::default() | Capabilities::RAY_QUERY));
     let composed = add_imports(&mut composer, kernel, &modules).and_then(|()| {
         let descriptor = NagaModuleDescriptor { source: kernel.text, file_path: kernel.file, ..Default::default() };
         composer.make_naga_module(descriptor).map_err(Box::new)
     });
-    composed.map_err(|error| Fault::new(&error, &composer, modules.into_iter().chain([kernel])))
+    let outcome = composed.map_err(|error| Fault::new(&error, &composer, modules.into_iter().chain([kernel])));
+    composer.module_sets.clear();
+    composer.module_index.clear();
+    idle().push(composer);
+    outcome
 }
 
 impl<'a> Source<'a> {
+    /// The first two steps of every path in its code.
+    fn named_modules(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let code = self.text.lines().filter_map(|line| line.split("//").next());
+        let words = code
+            .flat_map(|line| line.split(|c: char| !(c.is_ascii_alphanumeric() || c == '_' || c == ':')))
+            .map(|word| word.trim_start_matches(':'));
+        words
+            .filter(|word| word.contains("::"))
+            .map(|word| word.match_indices("::").nth(1).map_or(word, |(end, _)| &word[..end]))
+    }
+
     fn import_path(&self) -> Option<&'a str> {
         self.text.lines().find_map(|line| line.strip_prefix("#define_import_path ")).map(str::trim)
     }
@@ -105,10 +126,10 @@ impl<'a> Source<'a> {
 
 /// Adds the modules that `user` needs, each after those that it needs itself.
 fn add_imports(composer: &mut Composer, user: Source, modules: &[Source]) -> Result<(), Box<ComposerError>> {
-    for import in get_preprocessor_data(user.text).1 {
-        if let Some(&source) = modules.iter().find(|module| module.import_path() == Some(&import.import))
+    for path in user.named_modules() {
+        if let Some(&source) = modules.iter().find(|module| module.import_path() == Some(path))
             && source.text != user.text
-            && !composer.contains_module(&import.import)
+            && !composer.contains_module(path)
         {
             add_imports(composer, source, modules)?;
             let descriptor =

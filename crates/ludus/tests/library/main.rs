@@ -1,6 +1,7 @@
 mod analytic;
 mod environments;
 mod fixtures;
+mod graphs;
 mod inspection;
 mod parity;
 mod progressive;

@@ -1,6 +1,6 @@
 mod baking;
 mod embedding;
-mod host;
+pub mod host;
 mod oracle;
 mod overlays;
 mod pixels;

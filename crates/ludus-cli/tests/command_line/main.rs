@@ -1,3 +1,5 @@
+mod graphs;
+
 use serde_json::{Value, json};
 use std::process::Command;
 use tempfile::TempDir;

@@ -1,0 +1,6 @@
+mod builds;
+mod documents;
+mod fixtures;
+mod mistakes;
+mod properties;
+mod shaders;

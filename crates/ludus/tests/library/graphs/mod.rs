@@ -1,0 +1,5 @@
+mod activation;
+mod meshes;
+mod passes;
+mod project;
+mod templates;
