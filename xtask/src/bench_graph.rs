@@ -7,6 +7,9 @@ use std::time::Instant;
 
 const RUNS: usize = 21;
 
+/// Comes before a run, and is given its number.
+type Preparation<'a> = &'a dyn Fn(usize) -> std::io::Result<()>;
+
 pub fn run() -> Outcome {
     process::run(&mut cargo("build --release -p ludus-cli"))?;
     let target = target_folder()?;
@@ -24,7 +27,7 @@ pub fn run() -> Outcome {
     ludus("new graph --renderer-static")?;
     let shader = folder.join("graph/main_shaders/color.wgsl");
     let source = fs::read_to_string(&shader)?;
-    let cases: [(&str, u64, &dyn Fn(usize) -> std::io::Result<()>); 3] = [
+    let cases: [(&str, u64, Preparation); 3] = [
         ("an empty cache", 3, &|_| {
             fs::create_dir_all(folder.join("out")).and_then(|()| fs::remove_dir_all(folder.join("out")))
         }),

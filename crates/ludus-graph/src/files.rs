@@ -74,7 +74,7 @@ impl Files {
             )
         };
         let folder = file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        let real = |path: &Path| path.canonicalize().map_err(|error| refuse(file, &error));
+        let real = |path: &Path| path.canonicalize().map_err(|error| ludus_scene::Error::from(refuse(file, &error)));
         let (folder, root) = (real(folder)?, real(root.unwrap_or(folder))?);
         let within = folder.strip_prefix(&root).map_err(|_| refuse(file, &"it lies outside the package's root"))?;
         let name = inside(&within.join(file.file_name().unwrap_or_default()).to_string_lossy());

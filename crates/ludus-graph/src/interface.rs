@@ -1,7 +1,7 @@
 //! What a host gives a graph: the numbers of its uniforms, and where each lies in a shader's memory.
 
 use crate::json;
-use crate::manifest::{FieldType, Manifest, Schema, SchemaKind};
+use crate::manifest::{FieldType, Manifest, Schema, SchemaRole};
 use serde::Serialize;
 
 /// No uniform is larger, and every device's alignment divides this.
@@ -41,11 +41,11 @@ pub fn shape(schema: &Schema) -> Schema {
 
 impl Interface {
     pub fn new(manifest: &Manifest) -> Self {
-        let mut schemas = Vec::from_iter(manifest.schemas.iter().filter(|it| it.kind != SchemaKind::Varying));
+        let mut schemas = Vec::from_iter(manifest.schemas.iter().filter(|it| it.role != SchemaRole::Varying));
         schemas.sort_by_key(|schema| &schema.id);
         let identity = json::digest(json::canonical(&Vec::from_iter(schemas.iter().map(|it| shape(it)))));
         let mut interface = Self { identity, ..Self::default() };
-        for schema in schemas.into_iter().filter(|it| it.kind == SchemaKind::Uniform) {
+        for schema in schemas.into_iter().filter(|it| it.role == SchemaRole::Uniform) {
             let (mut members, mut end) = (Vec::new(), 0usize);
             for field in &schema.fields {
                 let count = field.r#type.count();

@@ -8,7 +8,7 @@ pub const VERSION: u32 = 1;
 names! {
     #[serde(rename_all = "lowercase")]
     enum Profile { Wgsl, Spirv, Metal, Glsl }
-    enum SchemaKind { Uniform, Vertex, Varying }
+    enum SchemaRole { Uniform, Vertex, Varying }
     enum FieldType { Float32, Float2, Float3, Float4 }
     enum Interpolation { Perspective, Flat }
     enum SettingType { UInt32, Float32, Bool }
@@ -34,7 +34,7 @@ records! {
     }
 
     /// A struct that is declared for the programs that use it.
-    struct Schema { id: String, kind: SchemaKind, fields: Vec<Field>; }
+    struct Schema { id: String, role: SchemaRole, fields: Vec<Field>; }
 
     struct Field {
         id: String, r#type: FieldType;
@@ -138,8 +138,8 @@ pub enum ColorFormat {
 }
 
 impl Manifest {
-    pub fn find_schema(&self, id: &str, kind: SchemaKind) -> Option<&Schema> {
-        self.schemas.iter().find(|schema| schema.id == id && schema.kind == kind)
+    pub fn find_schema(&self, id: &str, role: SchemaRole) -> Option<&Schema> {
+        self.schemas.iter().find(|schema| schema.id == id && schema.role == role)
     }
 
     pub fn find_program(&self, id: &str) -> Option<usize> {

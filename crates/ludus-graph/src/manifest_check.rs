@@ -52,7 +52,7 @@ pub fn program_place(file: &Place, index: usize, program: &Program) -> Place {
 
 /// Why a fragment program cannot follow a vertex program, if it cannot.
 pub fn broken_link(manifest: &Manifest, vertex: &Program, fragment: &Program) -> Option<String> {
-    let [given, taken] = [&vertex.output, &fragment.input].map(|id| manifest.find_schema(id, SchemaKind::Varying));
+    let [given, taken] = [&vertex.output, &fragment.input].map(|id| manifest.find_schema(id, SchemaRole::Varying));
     let shape = |field: &Field| (field.location, field.r#type, field.is_flat(), field.is_position());
     let is_given = |field: &&Field| {
         field.is_position() || given.iter().flat_map(|it| &it.fields).any(|it| shape(it) == shape(field))
@@ -148,7 +148,7 @@ impl Rules<'_> {
         self.masking(file);
     }
 
-    fn schema(&mut self, Schema { id, kind, fields }: &Schema, place: &Place) {
+    fn schema(&mut self, Schema { id, role, fields }: &Schema, place: &Place) {
         let list = place.at("fields");
         if self.faults.take(list.limit("fields", fields.len(), MAX_FIELDS)).is_none() {
             return;
@@ -164,7 +164,7 @@ impl Rules<'_> {
         for (index, field) in fields.iter().enumerate() {
             let (place, semantic) = (list.at(index), field.semantic.as_deref().unwrap_or_default());
             let (at, subject) = ((&place, RenderGraphSchema), format!("{id}.{} is not well formed", field.id));
-            if *kind == SchemaKind::Uniform {
+            if *role == SchemaRole::Uniform {
                 let is_finite = |number: &serde_json::Number| number.as_f64().is_some_and(|it| (it as f32).is_finite());
                 let is_filled = field
                     .default
@@ -186,11 +186,11 @@ impl Rules<'_> {
             };
             let is_ordinary =
                 matches!(semantic, "POSITION" | "NORMAL") || is_numbered("TEXCOORD") || is_numbered("COLOR");
-            let is_position = field.is_position() && *kind == SchemaKind::Varying && field.r#type == FieldType::Float4;
+            let is_position = field.is_position() && *role == SchemaRole::Varying && field.r#type == FieldType::Float4;
             let is_sound = (is_position || (is_ordinary && field.location.is_some_and(|it| it < LOCATIONS)))
                 && field.default.is_none();
             let repair = "give it a location below 16, and the semantic POSITION, NORMAL, TEXCOORD0 to 9 or COLOR0 to 9; SV_Position is for a varying Float4";
-            if self.require(is_sound, at, &subject, repair) && *kind == SchemaKind::Vertex {
+            if self.require(is_sound, at, &subject, repair) && *role == SchemaRole::Vertex {
                 let is_provided = vertex_value(semantic).is_some() && field.r#type != FieldType::Float32;
                 let repair = "use POSITION, NORMAL, COLOR0 or TEXCOORD0 to 7, with two to four floats";
                 self.require(
@@ -217,13 +217,13 @@ impl Rules<'_> {
     }
 
     fn program(&mut self, program: &Program, place: &Place) {
-        let of_kind = |kind| self.manifest.schemas.iter().filter(move |it| it.kind == kind).map(|it| it.id.as_str());
+        let of_role = |role| self.manifest.schemas.iter().filter(move |it| it.role == role).map(|it| it.id.as_str());
         let placed =
             self.manifest.schemas.iter().filter(|it| it.fields.iter().any(Field::is_position)).map(|it| it.id.as_str());
         let (inputs, outputs): (Vec<&str>, Vec<&str>) = match program.purpose() {
-            Purpose::MeshVertex => (of_kind(SchemaKind::Vertex).chain(["SceneVertex"]).collect(), placed.collect()),
+            Purpose::MeshVertex => (of_role(SchemaRole::Vertex).chain(["SceneVertex"]).collect(), placed.collect()),
             Purpose::MeshFragment | Purpose::Screen => {
-                let inputs = of_kind(SchemaKind::Varying).chain(["Pixel", "SurfaceSample", "Coverage", "LitSurface"]);
+                let inputs = of_role(SchemaRole::Varying).chain(["Pixel", "SurfaceSample", "Coverage", "LitSurface"]);
                 (inputs.collect(), ["Color", "Targets", "Depth"][..if program.input == "Pixel" { 2 } else { 3 }].into())
             }
             Purpose::Compute => (vec!["Thread"], vec!["None"]),
@@ -260,7 +260,7 @@ impl Rules<'_> {
         );
         for (index, Binding { schema, slot, .. }) in program.bindings.iter().enumerate() {
             let (place, is_known) =
-                (bindings.at(index), self.manifest.find_schema(schema, SchemaKind::Uniform).is_some());
+                (bindings.at(index), self.manifest.find_schema(schema, SchemaRole::Uniform).is_some());
             self.require(
                 is_known,
                 (&place.at("schema"), RenderGraphSchema),

@@ -6,7 +6,7 @@ use crate::imports::{self, Piece};
 use crate::interface::Interface;
 use crate::library::Library;
 use crate::link::link;
-use crate::manifest::{ColorFormat, Manifest, Program, Purpose, SchemaKind, TechniqueMode};
+use crate::manifest::{ColorFormat, Manifest, Program, Purpose, SchemaRole, TechniqueMode};
 use crate::manifest_check::{budget, program_place, read_manifest};
 use crate::options::Overrides;
 use crate::place::{Faults, Place, listed};
@@ -175,7 +175,7 @@ impl Package {
             };
             let varyings = self
                 .program(technique.vertex.as_deref())
-                .and_then(|it| self.manifest.find_schema(&it.output, SchemaKind::Varying));
+                .and_then(|it| self.manifest.find_schema(&it.output, SchemaRole::Varying));
             let targets = Vec::from_iter(technique.id.contains(&Mode::ColorAndDepth.to_string()).then_some(color));
             let around = Surroundings { targets, varyings: varyings.cloned(), ..Surroundings::default() };
             for program in technique.programs().filter_map(|(_, id)| self.program(Some(id))).filter(|it| is_wanted(it))
@@ -200,7 +200,7 @@ fn choose(manifest: &mut Manifest, library: &Library, choices: &Choices) -> Resu
             )
         };
         let value = crate::json::loosely(text);
-        let uniforms = manifest.schemas.iter_mut().filter(|it| it.kind == SchemaKind::Uniform);
+        let uniforms = manifest.schemas.iter_mut().filter(|it| it.role == SchemaRole::Uniform);
         let mut fields = Vec::from_iter(
             uniforms.flat_map(|it| it.fields.iter_mut().map(|field| (format!("{}.{}", it.id, field.id), field))),
         );

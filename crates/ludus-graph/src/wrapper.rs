@@ -6,7 +6,7 @@
 use crate::document::{Element, Format};
 use crate::imports::Piece;
 use crate::interface::Interface;
-use crate::manifest::{Field, Manifest, Program, Purpose, Schema, SchemaKind, SettingType};
+use crate::manifest::{Field, Manifest, Program, Purpose, Schema, SchemaRole, SettingType};
 use crate::manifest_check::LOCATIONS;
 use crate::place::{Place, listed};
 use crate::unit::Unit;
@@ -283,7 +283,7 @@ impl Wrapping<'_> {
     /// The function's result, and the entry point.
     fn fragment_entry(&self, unit: &mut Unit) -> Result<(String, String)> {
         let (Program { function, input, output, .. }, targets) = (self.program, &self.around.targets);
-        let (parameter, argument, setup) = if self.manifest.find_schema(input, SchemaKind::Varying).is_some() {
+        let (parameter, argument, setup) = if self.manifest.find_schema(input, SchemaRole::Varying).is_some() {
             unit.generate(&self.varyings(input)?, &self.place.field("input"), "rename the schema's field");
             let setup = if self.mentions("material_") {
                 "    ludus_find_material(ludus_in.ludus_uvs, ludus_in.ludus_color);\n"

@@ -3,7 +3,7 @@
 use super::{Linker, built_in, step};
 use crate::document::{Blend, Compare, Cull, Family, Format, Front, Load, Mode, Stage, State};
 use crate::json::to_value;
-use crate::manifest::{Program, Purpose, SchemaKind, Technique, TechniqueMode};
+use crate::manifest::{Program, Purpose, SchemaRole, Technique, TechniqueMode};
 use crate::manifest_check::broken_link;
 use crate::place::listed;
 use crate::plan::{Operation, Programs, Work};
@@ -60,7 +60,7 @@ impl<'a> Linker<'a> {
                         "add one with its colour format and its state",
                     );
                     let wanted = format!("colour {}, state {}", listed(color), to_value(state));
-                    fault.values(wanted, listed(technique.recipes.iter().map(to_value)))
+                    ludus_scene::Error::from(fault.values(wanted, listed(technique.recipes.iter().map(to_value))))
                 })
         };
         let Some(programs @ Programs { state, .. }) = programs else {
@@ -122,7 +122,7 @@ impl<'a> Linker<'a> {
         }
         let (Choice { vertex, fragment, state, .. }, manifest) = (choice, &self.package.manifest);
         let around = Surroundings {
-            varyings: manifest.find_schema(&vertex.output, SchemaKind::Varying).cloned(),
+            varyings: manifest.find_schema(&vertex.output, SchemaRole::Varying).cloned(),
             ..self.surroundings(operation)
         };
         if state.blend.is_some_and(|blend| blend != Blend::Opaque)
@@ -133,7 +133,7 @@ impl<'a> Linker<'a> {
                 .fault(RenderGraphCapability, "this format cannot be blended", "use RGBA16Float")
                 .into());
         }
-        let mut fields = manifest.find_schema(&vertex.input, SchemaKind::Vertex).into_iter().flat_map(|it| &it.fields);
+        let mut fields = manifest.find_schema(&vertex.input, SchemaRole::Vertex).into_iter().flat_map(|it| &it.fields);
         let action = Action::Meshes {
             vertex: self.unit(operation, vertex, &around)?,
             fragment: self.unit(operation, fragment, &around)?,
