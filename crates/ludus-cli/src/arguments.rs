@@ -34,9 +34,11 @@ impl Arguments {
             "--bake, --debug-view, --msaa, --depth-prepass, --no-shadows and --reference are for raster; add --renderer forward, clustered or deferred"
         } else if raster.msaa && flags.renderer == RendererName::Deferred {
             "the deferred path has no MSAA; use --renderer forward or clustered"
-        } else if !is_traced && !matches!(flags.traversal, TraversalName::Bvh) {
+        } else if flags.renderer != RendererName::Path
+            && matches!(flags.traversal, Some(TraversalName::Loop | TraversalName::Native))
+        {
             "--traversal chooses how rays are traced, and raster has none; leave it out"
-        } else if !is_traced && flags.debug_pixel.is_some() {
+        } else if flags.renderer != RendererName::Path && flags.debug_pixel.is_some() {
             "--debug-pixel prints paths, and raster has none; leave out --renderer, or use --debug-view"
         } else if !is_traced
             && flags
@@ -69,6 +71,10 @@ pub enum Command {
     /// Make, check, build and ship render graphs
     #[command(subcommand)]
     RenderGraph(GraphCommand),
+    /// Test whether a graph converges to the integral that it declares
+    Check(crate::check::Check),
+    /// Test whether a WGSL sampling function follows its density
+    CheckSampler(crate::check::CheckSampler),
     /// List the GPUs, best first
     Adapters,
     /// Measure an image against a reference
@@ -77,7 +83,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct SceneFile {
-    /// A .pbrt, .gltf, .glb, .obj, .ply or .world.json file, or builtin:cornell-box
+    /// A .pbrt, .gltf, .glb, .obj, .ply or .world.json file, builtin:cornell-box or builtin:plates
     pub scene: PathBuf,
     /// Refuse a scene that would lose a shape, material, texture or light
     #[arg(long)]
@@ -129,9 +135,9 @@ pub struct Render {
     /// Render on the adapter whose name contains this text
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
-    /// How rays find what they hit: loop tests every triangle; native needs an adapter with ray queries
-    #[arg(long, default_value = "bvh")]
-    pub traversal: TraversalName,
+    /// How rays find what they hit: loop tests every triangle; native needs an adapter with ray queries [default: bvh, or a graph's own]
+    #[arg(long)]
+    pub traversal: Option<TraversalName>,
     /// Use this camera of the scene, by name or by number from 0
     #[arg(long, value_name = "NAME")]
     pub camera: Option<String>,
@@ -152,7 +158,7 @@ pub struct Render {
     /// What the denoiser favours
     #[arg(long, value_name = "QUALITY", default_value = "balanced", requires = "denoise")]
     pub denoise_quality: QualityName,
-    /// Print a pixel's paths, step by step: the first 4, or those of --spp or --samples
+    /// Print a pixel's paths, step by step, or a graph's rays: the first 4, or those of --spp or --samples
     #[arg(long, value_name = "X,Y", value_parser = pixel)]
     pub debug_pixel: Option<[u32; 2]>,
     #[command(flatten)]

@@ -1,7 +1,7 @@
 //! `--debug-pixel`: one pixel's paths, as text and as JSON.
 
 use crate::arguments;
-use ludus::{PathStep, Render, Result, StepValue};
+use ludus::{PathStep, Render, Renderer, Result, Scene, Settings, StepValue};
 use serde_json::{Map, Value, json};
 use std::fmt::Write;
 
@@ -23,6 +23,22 @@ pub fn describe(render: &Render, pixel: [u32; 2], flags: &arguments::Render) -> 
         paths.push(json!({ "sample": sample, "steps": steps.iter().map(step_as_json).collect::<Value>() }));
     }
     Ok((text.trim_end().into(), json!({ "pixel": pixel, "paths": paths })))
+}
+
+/// The same for a graph's ray passes.
+pub fn describe_rays(
+    renderer: &Renderer,
+    scene: &Scene,
+    settings: &Settings,
+    pixel: [u32; 2],
+    flags: &arguments::Render,
+) -> Result<(String, Value)> {
+    let mut settings = settings.clone();
+    if flags.samples.is_none() && flags.spp.is_none() {
+        settings.samples = DEFAULT_PATHS;
+    }
+    let paths = renderer.ray_paths(scene, &settings, pixel)?;
+    Ok((crate::graph::rays::describe(&paths), json!(paths)))
 }
 
 /// Four significant digits.

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bake;
+mod check;
 mod debug_pixel;
 mod graph;
 mod images;
@@ -26,6 +27,8 @@ fn main() -> ExitCode {
         Command::Import(import) => import::run(import),
         Command::Bake(bake) => bake::run(bake),
         Command::RenderGraph(command) => graph::run(command, arguments.json),
+        Command::Check(check) => check::graph(check),
+        Command::CheckSampler(check) => check::sampler(check),
         Command::Adapters => Ok(inspect::adapters()),
         Command::Compare(compare) => inspect::compare(compare),
     };

@@ -18,11 +18,11 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     let mut import = staging::load(&flags.file())?;
     import.settings.graph = graph;
     let was_unlit = staging::light(&mut import, &flags.lighting)?;
-    if !flags.is_traced() {
+    if !flags.is_traced() && !staging::traces_in_graph(&import.settings) {
         bake::attach(&mut import, flags)?;
     }
     let load_time = start.elapsed();
-    let renderer = open(flags)?;
+    let renderer = open(flags.device, flags.adapter.as_ref(), flags.is_traced())?;
     let adapter = renderer.adapter();
     staging::apply_flags(&mut import, flags, adapter.as_ref().is_some_and(|adapter| adapter.is_hardware))?;
     let (scene, settings, mut notes) = (import.scene, import.settings, import.notes);
@@ -46,8 +46,14 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     let mut render = renderer.start(&scene, &settings)?;
     let first_notes = render.notes();
     first_notes.iter().cloned().for_each(&mut note);
-    let (log, log_json) =
-        flags.debug_pixel.map(|pixel| debug_pixel::describe(&render, pixel, flags)).transpose()?.unzip();
+    let (log, log_json) = flags
+        .debug_pixel
+        .map(|pixel| match settings.graph {
+            Some(_) => debug_pixel::describe_rays(&renderer, &scene, &settings, pixel, flags),
+            None => debug_pixel::describe(&render, pixel, flags),
+        })
+        .transpose()?
+        .unzip();
 
     let (mut lines, mut render_time) = (Vec::from_iter(log), 0.0);
     if let Some(outputs) = &outputs {
@@ -63,7 +69,7 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
             }
         }
         outputs.write(&render, exposure.unwrap_or(0.0), &mut note)?;
-        lines.push(summary(outputs, &render, render_time, flags.is_traced()));
+        lines.push(summary(outputs, &render, render_time, flags.is_traced() || staging::traces_in_graph(&settings)));
     }
 
     let (progress, statistics) = (render.progress(), render.statistics());
@@ -122,9 +128,8 @@ fn summary(outputs: &Outputs, render: &Render, seconds: f64, is_traced: bool) ->
     }
 }
 
-fn open(flags: &arguments::Render) -> Result<Renderer> {
-    let is_traced = flags.is_traced();
-    let renderer = Renderer::new(match (flags.device, &flags.adapter) {
+pub fn open(device: DeviceName, adapter: Option<&String>, is_traced: bool) -> Result<Renderer> {
+    let renderer = Renderer::new(match (device, adapter) {
         (_, Some(name)) => Device::Named(name.clone()),
         (DeviceName::Auto, None) if is_traced => Device::Auto,
         (DeviceName::Cpu, None) if is_traced => Device::Cpu,
@@ -133,7 +138,7 @@ fn open(flags: &arguments::Render) -> Result<Renderer> {
     });
     renderer.map_err(|error| match error.code() {
         ErrorCode::NoAdapter if !is_traced => {
-            let help = "raster needs one that `ludus adapters` lists: install your GPU's driver, or a software one such as Debian's mesa-vulkan-drivers, or use --renderer path";
+            let help = "raster and graphs need one that `ludus adapters` lists: install your GPU's driver, or a software one such as Debian's mesa-vulkan-drivers, or use --renderer path";
             Error::new(error.code(), error.message(), help)
         }
         _ => error,

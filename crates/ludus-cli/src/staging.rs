@@ -23,7 +23,7 @@ pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) -> Re
         (settings.width, settings.height, settings.samples) = (settings.width * 2 / 3, settings.height * 2 / 3, 256);
     }
     settings.raster = raster_settings(flags);
-    if !flags.is_traced() {
+    if !flags.is_traced() && !traces_in_graph(settings) {
         settings.samples = settings.samples.min(RASTER_FRAMES);
     }
     [settings.width, settings.height] = flags.size.unwrap_or([settings.width, settings.height]);
@@ -43,13 +43,24 @@ pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) -> Re
         SamplerName::Sobol => Sampler::Sobol,
         SamplerName::Philox => Sampler::Philox,
     };
-    settings.traversal = match flags.traversal {
+    let traversal = flags.traversal.map(|name| match name {
         TraversalName::Bvh => Traversal::Bvh,
         TraversalName::Loop => Traversal::Loop,
         TraversalName::Native => Traversal::Native,
-    };
+    });
+    settings.traversal = traversal.unwrap_or_default();
+    settings.graph.iter_mut().for_each(|graph| graph.traversal = traversal);
     import.settings.camera = Some(choose_camera(import, flags)?);
     Ok(())
+}
+
+pub fn traces_in_graph(settings: &ludus::Settings) -> bool {
+    settings.graph.as_ref().is_some_and(|it| it.graph.renderer() != ludus::GraphRenderer::Raster)
+}
+
+/// The scene's first camera, or one that frames it.
+pub fn first_camera(scene: &Scene) -> Result<Camera> {
+    scene.cameras().next().map_or_else(|| Camera::framing(scene), |(_, camera)| Ok(camera))
 }
 
 fn raster_settings(Render { renderer, raster: flags, .. }: &Render) -> Option<RasterSettings> {
@@ -142,6 +153,7 @@ pub fn review(
     }
     let dark = values.iter().filter(|&&value| value < 0.01).count();
     if flags.lighting.environment.is_none()
+        && !flags.graph.is_used()
         && !was_unlit
         && scene.environment().is_black()
         && dark * 10 > values.len() * 8

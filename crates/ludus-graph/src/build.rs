@@ -82,7 +82,7 @@ impl<'a> Writer<'a> {
         is_cancelled: &dyn Fn() -> bool,
         may_publish: &dyn Fn() -> Result<()>,
     ) -> Result<Built> {
-        let (start, mut notes) = (Instant::now(), Vec::new());
+        let (start, mut notes) = (Instant::now(), package.reasonless_failures());
         let go_on = || {
             if is_cancelled() {
                 Err(Error::new(Cancelled, "the build was cancelled", "build again; the last generation stands"))
@@ -90,6 +90,7 @@ impl<'a> Writer<'a> {
                 Ok(())
             }
         };
+        fs::create_dir_all(self.folder.join("cache")).map_err(|error| unwritable(self.folder, error))?;
         let (plans, units) = gather(package, &mut notes)?;
         let (mut files, mut faults, mut hits) = (Texts::new(), Faults::default(), 0);
         for (key, unit) in &units {
@@ -176,7 +177,8 @@ fn gather(package: &Package, notes: &mut Vec<String>) -> Result<(Vec<Value>, BTr
             Err(error) => return Err(error),
         }
     }
-    let programs = |units: &[Unit]| BTreeSet::from_iter(units.iter().map(|unit| unit.program.clone()));
+    let programs =
+        |units: &[Unit]| BTreeSet::from_iter(units.iter().flat_map(|unit| unit.program.split(", ")).map(String::from));
     let used = programs(&units);
     units.extend(package.technique_units(|program| !used.contains(&program.id))?);
     let built = programs(&units);

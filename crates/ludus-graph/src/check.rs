@@ -207,9 +207,18 @@ impl Rules<'_> {
             Kind::Export(export) => {
                 self.texture("type", export.r#type);
                 self.since(3, export.resolved, "resolved");
+                self.since(3, export.integral.is_some(), "integral");
             }
+            Kind::Present(present) => self.since(3, present.integral.is_some(), "integral"),
             Kind::Target(target) => self.target(target),
-            Kind::Buffer(Buffer { bytes, bytes_per_pixel, extent }) => {
+            Kind::Buffer(Buffer { bytes, bytes_per_pixel, extent, file }) => {
+                self.since(3, file.is_some(), "file");
+                self.require(
+                    file.is_none() || bytes.is_some(),
+                    "file",
+                    "only a buffer of fixed size can start from a file",
+                    "give it `bytes`",
+                );
                 let is_per_pixel = *extent == Some(Extent::Named(ExtentName::RenderSize));
                 let is_one = bytes.is_some() != bytes_per_pixel.is_some()
                     && bytes_per_pixel.is_some() == is_per_pixel
@@ -317,6 +326,7 @@ impl Rules<'_> {
         self.faults.identities(&self.place.at("outputs"), outputs.iter().map(|it| &it.id));
         self.faults.identities(&self.place.at("shaders"), shaders.iter().map(|it| &it.id));
         self.since(3, inputs.iter().any(|input| input.element.is_some()), "inputs");
+        self.since(3, invocation.when.is_some() || invocation.whole_image, "invocation");
         self.since(3, invocation.material == Some(Family::DefaultAll), "invocation.material");
         let is_reserved = |id: &str| {
             ["_geometry", "_materials", "_lights"]

@@ -69,6 +69,8 @@ names! {
     enum Blend { Opaque, Additive, Premultiplied }
     enum InvocationType { RayTracing, Compute }
     enum Traversal { NativeQuery, TriangleLoop, ComputeBvh, Custom }
+    enum When { SceneChanges }
+    enum LightKind { Analytic, Mesh, Environment }
     enum OptionType { Enum, Bool, UInt32, Float32 }
     enum ExtentName { RenderSize, Viewport, OutputSize, Texture }
     enum ViewName { View }
@@ -157,6 +159,8 @@ records! {
         /// A multiple of 16, with the extent "RenderSize".
         bytes_per_pixel: Option<u32>,
         extent: Option<Extent>,
+        /// A file of the package, whose bytes the buffer starts with. Version 3.
+        file: Option<String>,
     }
 
     struct StructuredBuffer { stride: u32, count: Count; }
@@ -202,8 +206,26 @@ records! {
     struct Export { r#type: PortType; enabled: Option<bool>,
         /// Has `ludus render` write the last frame, and not the mean of all. Version 3.
         resolved: bool,
+        /// What its picture converges to, for `ludus check`. Version 3.
+        integral: Option<Integral>,
     }
-    struct Present { ; }
+    struct Present { ; integral: Option<Integral>, }
+
+    /// What emits towards the camera always counts.
+    struct Integral {
+        /// The most scattering events: a number, the id of a setting, or "Depth" for the host's choice.
+        events: Events;
+        /// The lights that shine on surfaces. Without this, all do.
+        lights: Option<Vec<LightKind>>,
+        /// How many panes and mirrors a camera ray may pass before its events count.
+        specular_chain: u32,
+        /// Whether light that only a scattered ray can find is left out, as from a mirror's lobe or an unlit surface.
+        sampled_lights_only: bool,
+        /// Whether rays pass through the pixels' centres, whatever the filter.
+        pixel_centers: bool,
+        /// Whether the estimator is known to converge to something else.
+        biased: bool,
+    }
 
     struct Pipeline {
         inputs: Vec<PipelineInput>, outputs: Vec<PipelineOutput>, shaders: Vec<Shader>;
@@ -260,6 +282,10 @@ records! {
         dimensions: Option<Dimensions>,
         traversal: Option<Traversal>,
         traversal_source: Option<String>,
+        /// Runs a ray pass only in the first frame of each scene. Version 3.
+        when: Option<When>,
+        /// Keeps a capture from running a ray pass in bands of rows. Version 3.
+        whole_image: bool,
     }
 
     struct ViewShare { reference: ViewName, scale: [u32; 2]; }
@@ -285,6 +311,13 @@ pub enum Count {
 pub enum Dimensions {
     Fixed([u32; 3]),
     Named(ColorTargetName),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "give a number, the id of a setting, or \"Depth\"")]
+pub enum Events {
+    Fixed(u32),
+    Named(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -67,7 +67,10 @@ pub fn text(plan: &Plan) -> String {
             _ = writeln!(
                 text,
                 "       reads {}{}",
-                version(read.resource, read.version),
+                version(
+                    read.resource,
+                    if read.previous { plan.resources[read.resource].version } else { read.version }
+                ),
                 if read.previous { " of the last frame" } else { "" }
             );
         }

@@ -1,6 +1,7 @@
 //! A package's sources. Each file is read once, so a build sees one snapshot, and none can lie outside the root.
 
 use crate::place::Place;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use ludus_scene::{ErrorCode, Result};
 use std::collections::BTreeMap;
 use std::io::{self, Read};
@@ -9,7 +10,10 @@ use std::sync::Arc;
 
 pub const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_FILES: usize = 2048;
-const MAX_TOTAL_BYTES: usize = 16 << 20;
+const MAX_TOTAL_BYTES: usize = 48 << 20;
+/// A file of bytes is held as text, under its own name and this.
+pub(crate) const BINARY_ENDING: &str = ".base64";
+const MAX_BINARY_BYTES: usize = 16 << 20;
 
 pub type Texts = BTreeMap<String, Arc<str>>;
 
@@ -47,15 +51,22 @@ impl Origin {
             Self::Memory(texts) => return texts.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into()),
             Self::Folder(root) => root,
         };
-        let real = root.join(path).canonicalize()?;
+        let binary = path.strip_suffix(BINARY_ENDING);
+        let real = root.join(binary.unwrap_or(path)).canonicalize()?;
         if !real.starts_with(root) {
             return Err(io::Error::other("a link leads out of the package"));
         } else if !real.is_file() {
             return Err(io::Error::other("it is not a file"));
         }
         let mut bytes = Vec::new();
-        std::fs::File::open(real)?.take(MAX_FILE_BYTES as u64 + 4).read_to_end(&mut bytes)?;
-        Ok(encoding_rs::UTF_8.decode(&bytes).0.into())
+        std::fs::File::open(real)?
+            .take(if binary.is_some() { MAX_BINARY_BYTES } else { MAX_FILE_BYTES } as u64 + 4)
+            .read_to_end(&mut bytes)?;
+        Ok(if binary.is_some() {
+            BASE64_STANDARD.encode(bytes).into()
+        } else {
+            encoding_rs::UTF_8.decode(&bytes).0.into()
+        })
     }
 }
 
@@ -87,7 +98,13 @@ impl Files {
     /// Returns the path's plain form too. `user` is where it is named.
     pub(crate) fn read(&mut self, path: &str, user: &Place) -> Result<(String, Arc<str>)> {
         let refuse = |reason: &dyn std::fmt::Display| {
-            let repair = "name a file inside the package, with no .. and no absolute path";
+            let repair = match inside(path) {
+                Some(_) => {
+                    "check its spelling; an #import starts from its own file's folder, and any other path from the package's root"
+                }
+                None => "name a file inside the package, with no .. and no absolute path",
+            };
+            let path = path.trim_end_matches(BINARY_ENDING);
             user.fault(ErrorCode::RenderGraphSource, format_args!("cannot read \"{path}\": {reason}"), repair)
         };
         let path = inside(path).ok_or_else(|| refuse(&"it leads out of the package"))?;
@@ -97,7 +114,12 @@ impl Files {
         let text = self.origin.read(&path);
         self.asked.insert(path.clone(), text.as_ref().ok().cloned());
         let text = text.map_err(|error| refuse(&error))?;
-        Place::named(&path).limit("bytes in the file", text.len(), MAX_FILE_BYTES)?;
+        let (size, limit) = if path.ends_with(BINARY_ENDING) {
+            (text.len() / 4 * 3, MAX_BINARY_BYTES + 2)
+        } else {
+            (text.len(), MAX_FILE_BYTES)
+        };
+        Place::named(&path).limit("bytes in the file", size, limit)?;
         user.limit("files in the package", self.asked.len(), MAX_FILES)?;
         user.limit(
             "bytes in the package",
@@ -105,6 +127,13 @@ impl Files {
             MAX_TOTAL_BYTES,
         )?;
         Ok((path, text))
+    }
+
+    pub(crate) fn read_bytes(&mut self, path: &str, user: &Place) -> Result<Vec<u8>> {
+        let (_, text) = self.read(&format!("{path}{BINARY_ENDING}"), user)?;
+        Ok(BASE64_STANDARD
+            .decode(text.as_bytes())
+            .map_err(|error| user.fault(ErrorCode::RenderGraphIntegrity, error, "build the package again"))?)
     }
 
     /// Whether there is such a file. A watcher notices if that changes.
@@ -120,7 +149,7 @@ impl Files {
     /// Where on the disk each file that was asked for lies.
     pub fn paths(&self) -> Vec<PathBuf> {
         let Origin::Folder(root) = &self.origin else { return Vec::new() };
-        self.asked.keys().map(|path| root.join(path)).collect()
+        self.asked.keys().map(|path| root.join(path.trim_end_matches(BINARY_ENDING))).collect()
     }
 
     /// The same paths, as they are now.

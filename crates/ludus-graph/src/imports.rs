@@ -3,7 +3,7 @@
 
 use crate::files::Files;
 use crate::place::Place;
-use ludus_scene::ErrorCode::RenderGraphSource;
+use ludus_scene::ErrorCode::{RenderGraphShader, RenderGraphSource};
 use ludus_scene::Result;
 
 const MAX_DEPTH: usize = 16;
@@ -67,12 +67,22 @@ fn add(
                     .iter()
                     .any(|module| rest.strip_prefix("ludus::").is_some_and(|rest| rest.starts_with(module)))
             };
-            let private = code.match_indices("ludus::").map(|(at, _)| at).find(|&at| !is_public(&code[at..]));
+            let private = code
+                .match_indices("ludus::")
+                .map(|(at, _)| at)
+                .find(|&at| !is_public(&code[at..]))
+                .or(code.find("scene::"));
             let is_foreign = rest.is_some_and(|rest| !is_public(rest))
                 || code[start.min(code.len())..].starts_with("#define_import_path");
             if let Some(at) = private.or(is_foreign.then_some(start)) {
                 let repair = "write #import \"FILE.wgsl\" for a file of the package, or #import ludus::color::NAME";
                 return Err(place(at).fault(RenderGraphSource, "there is no such module to import", repair).into());
+            }
+            if let Some(at) = ["@vertex", "@fragment", "@compute"].iter().find_map(|word| code.find(word)) {
+                let repair = "remove the attribute: Ludus writes the entry point, which calls the manifest's function";
+                return Err(place(at)
+                    .fault(RenderGraphShader, "a graph's shader has no entry point of its own", repair)
+                    .into());
             }
             text += line;
         }

@@ -41,7 +41,9 @@ pub fn shape(schema: &Schema) -> Schema {
 
 impl Interface {
     pub fn new(manifest: &Manifest) -> Self {
-        let mut schemas = Vec::from_iter(manifest.schemas.iter().filter(|it| it.role != SchemaRole::Varying));
+        let mut schemas = Vec::from_iter(
+            manifest.schemas.iter().filter(|it| matches!(it.role, SchemaRole::Uniform | SchemaRole::Vertex)),
+        );
         schemas.sort_by_key(|schema| &schema.id);
         let identity = json::digest(json::canonical(&Vec::from_iter(schemas.iter().map(|it| shape(it)))));
         let mut interface = Self { identity, ..Self::default() };

@@ -8,8 +8,10 @@ pub const VERSION: u32 = 1;
 names! {
     #[serde(rename_all = "lowercase")]
     enum Profile { Wgsl, Spirv, Metal, Glsl }
-    enum SchemaRole { Uniform, Vertex, Varying }
-    enum FieldType { Float32, Float2, Float3, Float4 }
+    enum SchemaRole { Uniform, Vertex, Varying, Storage }
+    enum Access { Read, ReadWrite }
+    /// Only a Storage schema has integers.
+    enum FieldType { Float32, Float2, Float3, Float4, UInt32, UInt2, UInt3, UInt4, Int32, Int2, Int3, Int4, AtomicUInt32 }
     enum Interpolation { Perspective, Flat }
     enum SettingType { UInt32, Float32, Bool }
     enum TechniqueMode { ColorAndDepth, DepthOnly, RayTracing }
@@ -57,13 +59,16 @@ records! {
         /// A schema, or Color, Targets, Depth, None, SceneVertex, SurfaceSample or Alpha.
         output: String,
         bindings: Vec<Binding>;
+        /// A UInt32 setting: the frames that a capture draws and leaves out, before its first sample.
+        capture_warmup_setting: Option<String>,
     }
 
-    /// A uniform, which the program sees under this id.
+    /// A uniform, which the program sees under this id; or the records of the buffer input that has this id.
     struct Binding {
         id: String, schema: String,
         /// From 0 to 7.
         slot: u32;
+        access: Option<Access>,
     }
 
     /// The programs and the states with which a Raster node draws.
@@ -90,7 +95,9 @@ records! {
         visibility_queries: Option<u32>,
         capture_visibility_queries: Option<u32>,
         line_queries: Option<u32>,
+        /// The file that declares ScenePayload.
         payload: Option<String>,
+        local_payload_bytes: Option<u32>,
         visibility_buffer: bool,
     }
 
@@ -202,11 +209,34 @@ impl Recipe {
 
 impl FieldType {
     pub fn count(self) -> usize {
-        self as usize + 1
+        self as usize % 4 + 1
     }
 
     pub fn wgsl(self) -> &'static str {
-        ["f32", "vec2f", "vec3f", "vec4f"][self as usize]
+        [
+            "f32",
+            "vec2f",
+            "vec3f",
+            "vec4f",
+            "u32",
+            "vec2u",
+            "vec3u",
+            "vec4u",
+            "i32",
+            "vec2i",
+            "vec3i",
+            "vec4i",
+            "atomic<u32>",
+        ][self as usize]
+    }
+}
+
+impl Schema {
+    /// The bytes from one record of an array to the next.
+    pub fn stride(&self) -> u32 {
+        let sizes = self.fields.iter().map(|field| 4 * field.r#type.count());
+        let end = sizes.clone().fold(0usize, |end, size| end.next_multiple_of(size.next_power_of_two()) + size);
+        end.next_multiple_of(sizes.max().unwrap_or(4).next_power_of_two()) as u32
     }
 }
 

@@ -13,6 +13,7 @@ const MAX_SCHEMAS: usize = 64;
 const MAX_FIELDS: usize = 16;
 const MAX_SETTINGS: usize = 128;
 const MAX_PROGRAMS: usize = 1024;
+const MAX_QUERIES: u32 = 4096;
 const MAX_RECIPES: usize = 64;
 pub const UNIFORM_SLOTS: u32 = 8;
 pub const LOCATIONS: u32 = 16;
@@ -164,7 +165,13 @@ impl Rules<'_> {
         for (index, field) in fields.iter().enumerate() {
             let (place, semantic) = (list.at(index), field.semantic.as_deref().unwrap_or_default());
             let (at, subject) = ((&place, RenderGraphSchema), format!("{id}.{} is not well formed", field.id));
-            if *role == SchemaRole::Uniform {
+            self.require(
+                *role == SchemaRole::Storage || field.r#type <= FieldType::Float4,
+                at,
+                &subject,
+                "use a float type; only a Storage schema has integers",
+            );
+            if matches!(role, SchemaRole::Uniform | SchemaRole::Storage) {
                 let is_finite = |number: &serde_json::Number| number.as_f64().is_some_and(|it| (it as f32).is_finite());
                 let is_filled = field
                     .default
@@ -230,7 +237,15 @@ impl Rules<'_> {
             Purpose::Hook("coverage") => (vec![&program.input], vec!["Alpha"]),
             Purpose::Hook("lighting") => (vec![&program.input], vec!["Color"]),
             Purpose::Hook(_) => (vec![&program.input], vec![&program.input]),
-            Purpose::Ray => (vec![&program.input], vec![&program.output]),
+            Purpose::Ray => match (program.stage, program.input.as_str()) {
+                (Stage::Compute, _) => (vec!["RayLaunch"], vec!["Radiance"]),
+                (Stage::RayGeneration, _) => (vec!["RayLaunch"], vec!["Radiance", "Ray"]),
+                (Stage::Miss, _) => (vec!["Ray"], vec!["ScenePayload", "Color"]),
+                (Stage::ClosestHit, input) => {
+                    (vec!["SurfaceHit", "RayHit"], vec![if input == "RayHit" { "Color" } else { "ScenePayload" }])
+                }
+                _ => (vec![&program.input], vec![&program.output]),
+            },
         };
         for (field, known, named) in [("input", inputs, &program.input), ("output", outputs, &program.output)] {
             self.faults.require(known.contains(&named.as_str()), || {
@@ -246,25 +261,38 @@ impl Rules<'_> {
             });
         }
         self.faults.identity(&program.function, || place.field("function"));
+        let is_count =
+            |id: &String| self.manifest.settings.iter().any(|it| it.id == *id && it.r#type == SettingType::UInt32);
+        let at = place.field("capture_warmup_setting");
+        self.require(
+            program.capture_warmup_setting.as_ref().is_none_or(is_count),
+            (&at, RenderGraphConfiguration),
+            "there is no such UInt32 setting",
+            "declare it under `settings`",
+        );
         let bindings = place.field("bindings");
         if self.faults.take(bindings.limit("bindings", program.bindings.len(), UNIFORM_SLOTS as usize)).is_none() {
             return;
         }
         self.names(&bindings, program.bindings.iter().map(|it| &it.id));
-        let can_bind = program.bindings.is_empty() || !matches!(program.purpose(), Purpose::Hook(_) | Purpose::Ray);
+        let can_bind = program.bindings.is_empty() || !matches!(program.purpose(), Purpose::Hook(_));
         self.require(
             can_bind,
             (&bindings, RenderGraphCapability),
-            "a lit or ray program cannot bind uniforms",
+            "a lit program cannot bind uniforms",
             "use settings",
         );
         for (index, Binding { schema, slot, .. }) in program.bindings.iter().enumerate() {
-            let (place, is_known) =
-                (bindings.at(index), self.manifest.find_schema(schema, SchemaRole::Uniform).is_some());
+            let (place, is_known) = (
+                bindings.at(index),
+                [SchemaRole::Uniform, SchemaRole::Storage]
+                    .iter()
+                    .any(|&role| self.manifest.find_schema(schema, role).is_some()),
+            );
             self.require(
                 is_known,
                 (&place.at("schema"), RenderGraphSchema),
-                format_args!("there is no uniform schema \"{schema}\""),
+                format_args!("there is no Uniform or Storage schema \"{schema}\""),
                 "declare it under `schemas`",
             );
             let is_free = *slot < UNIFORM_SLOTS && program.bindings[..index].iter().all(|other| other.slot != *slot);
@@ -337,6 +365,20 @@ impl Rules<'_> {
                     )
                     .values(listed(&fitting), named)
             });
+        }
+        if let Some(it) = scene_interface {
+            let (visibility, most) = (it.visibility_queries.unwrap_or(0), MAX_QUERIES);
+            let is_sound = it.surface_queries.is_none_or(|count| (1..=most).contains(&count))
+                && visibility <= most
+                && it.capture_visibility_queries.is_none_or(|count| (visibility..=most).contains(&count))
+                && it.local_payload_bytes.is_none_or(|bytes| (16..=4096).contains(&bytes));
+            let repair = "allow 1 to 4096 surface queries, up to 4096 visibility queries and no fewer in a capture, and 16 to 4096 bytes of payload";
+            self.require(
+                is_sound,
+                (&place.at("scene_interface"), RenderGraphSchema),
+                "a budget is out of range",
+                repair,
+            );
         }
         if *configuration == TechniqueMode::RayTracing {
             return;

@@ -10,7 +10,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-const POLL_INTERVAL: Duration = Duration::from_millis(40);
+const POLL_INTERVAL: Duration = Duration::from_millis(15);
 
 /// What an attempt to open a graph read, whether or not it succeeded.
 #[derive(Debug)]
@@ -33,11 +33,11 @@ pub fn in_folder(path: &Path, ending: &str) -> PathBuf {
 /// `path` is a graph, a manifest, their folder, a build or a `.lurgrt`.
 pub fn open(path: &Path, root: Option<&Path>, choices: &Choices) -> (Result<Package>, Snapshot) {
     let whole = |path: PathBuf| Snapshot::Whole(path.clone(), read(&path).ok());
-    if generation::is_build(path) {
+    if generation::is_build(path) && !in_folder(path, MANIFEST_ENDING).exists() {
         let snapshot = whole(path.join(generation::POINTER));
         return (generation::Generation::open(path).and_then(|it| it.package(choices)), snapshot);
     }
-    if path.to_string_lossy().ends_with(runtime_file::ENDING) {
+    if runtime_file::is_named(path) {
         let (bytes, name) = (read(path), path.display().to_string());
         let package = match &bytes {
             Ok(bytes) => runtime_file::decode(bytes, &name, choices),

@@ -1,6 +1,6 @@
 //! A graph with its manifest and its shaders, read as one snapshot and checked against each other.
 
-use crate::document::{Format, Mode};
+use crate::document::{Buffer, Format, Kind, Mode};
 use crate::files::{Files, Texts};
 use crate::imports::{self, Piece};
 use crate::interface::Interface;
@@ -17,6 +17,7 @@ use crate::wrapper::{Port, Surroundings, Wrapping};
 use ludus_scene::ErrorCode::*;
 use ludus_scene::{Diagnostic, Result};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 pub const GRAPH_ENDING: &str = ".lurender.json";
 pub const MANIFEST_ENDING: &str = ".lushader.json";
@@ -41,8 +42,10 @@ pub struct Package {
     pub plan: Plan,
     pub linked: Linked,
     pub texts: Texts,
-    /// By program.
-    sources: Vec<Vec<Piece>>,
+    /// What the buffers start with, by file.
+    pub contents: BTreeMap<String, Vec<u8>>,
+    /// By the path that names each.
+    pub(crate) sources: BTreeMap<String, Vec<Piece>>,
 }
 
 impl Choices {
@@ -85,20 +88,54 @@ impl Package {
             library.root_asset().configurations.len(),
             manifest.budgets.configurations,
         )?;
-        let (mut faults, mut sources) = (Faults::default(), Vec::new());
-        let named = library.programs();
+        let (mut faults, mut sources) = (Faults::default(), BTreeMap::new());
+        let (named, mut contents) = (library.programs(), BTreeMap::new());
+        let payloads = manifest.techniques.iter().enumerate().filter_map(|(index, it)| {
+            Some((
+                it.scene_interface.as_ref()?.payload.clone()?,
+                file.at(format_args!("techniques/{index}/scene_interface/payload")),
+            ))
+        });
+        let mut wanted = Vec::from_iter(payloads);
+        for scope in library.scopes() {
+            for (index, node) in scope.configuration.nodes.iter().enumerate() {
+                let (place, pipeline) = (scope.node_place(index), node.kind.pipeline());
+                let offered = pipeline
+                    .iter()
+                    .flat_map(|it| &it.options)
+                    .filter(|it| it.target == "invocation.traversal_source")
+                    .flat_map(|it| &it.values);
+                let paths = pipeline
+                    .and_then(|it| it.invocation.traversal_source.as_deref())
+                    .into_iter()
+                    .chain(offered.filter_map(|it| it.as_str()));
+                wanted.extend(paths.map(|path| (path.into(), place.field("invocation.traversal_source"))));
+                if let Kind::Buffer(Buffer { file: Some(path), bytes: Some(room), .. }) = &node.kind
+                    && let Some(bytes) = faults.take(files.read_bytes(path, &place.field("file")))
+                {
+                    faults.take(place.field("bytes").limit("bytes in the buffer's file", bytes.len(), *room as usize));
+                    contents.insert(path.clone(), bytes);
+                }
+            }
+        }
         for (index, program) in manifest.programs.iter().enumerate() {
             let place = program_place(&file, index, program);
             let is_owned = named.contains(&program.id)
                 || manifest.techniques.iter().flat_map(|it| it.programs()).any(|(_, id)| *id == program.id);
-            faults.require(is_owned || matches!(program.purpose(), Purpose::Screen | Purpose::Compute), || {
-                place.fault(
-                    RenderGraphConfiguration,
-                    "no technique and no node uses the program",
-                    "name it in one, or remove it",
-                )
-            });
-            sources.extend(faults.take(imports::gather(files, &program.source, &place.field("source"))));
+            faults.require(
+                is_owned || matches!(program.purpose(), Purpose::Screen | Purpose::Compute | Purpose::Ray),
+                || {
+                    place.fault(
+                        RenderGraphConfiguration,
+                        "no technique and no node uses the program",
+                        "name it in one, or remove it",
+                    )
+                },
+            );
+            wanted.push((program.source.clone(), place.field("source")));
+        }
+        for (path, place) in wanted {
+            sources.extend(faults.take(imports::gather(files, &path, &place)).map(|pieces| (path, pieces)));
         }
         faults.finish()?;
         let overrides = choose(&mut manifest, &library, choices)?;
@@ -115,6 +152,7 @@ impl Package {
             plan,
             linked,
             texts: files.captured(),
+            contents,
             sources,
         };
         Ok(Self { linked: link(&package, package.plan.clone())?, ..package })
@@ -143,18 +181,47 @@ impl Package {
         Some(&self.manifest.programs[self.manifest.find_program(id?)?])
     }
 
-    pub(crate) fn unit(&self, program: &Program, around: &Surroundings) -> Result<Unit> {
+    pub(crate) fn program_place(&self, program: &Program) -> Place {
         let index = self.manifest.find_program(&program.id).expect("the program is this manifest's");
-        let place = program_place(&Place::file(&self.manifest_name, &self.texts[&self.manifest_name]), index, program);
+        program_place(&Place::file(&self.manifest_name, &self.texts[&self.manifest_name]), index, program)
+    }
+
+    pub(crate) fn wrapping<'a>(
+        &'a self,
+        program: &'a Program,
+        pieces: &'a [Piece],
+        around: &'a Surroundings,
+    ) -> Wrapping<'a> {
         Wrapping {
             manifest: &self.manifest,
             interface: &self.interface,
             program,
-            place,
-            pieces: &self.sources[index],
+            place: self.program_place(program),
+            pieces,
             around,
         }
-        .unit()
+    }
+
+    pub(crate) fn unit(&self, program: &Program, around: &Surroundings) -> Result<Unit> {
+        self.wrapping(program, &self.sources[&program.source], around).unit()
+    }
+
+    /// Whether any of its passes traces rays, and with the adapter's own queries.
+    pub fn traces(&self) -> [bool; 2] {
+        let rays = || self.linked.steps.iter().filter_map(|step| step.ray());
+        [rays().next().is_some(), rays().any(|ray| ray.traversal == crate::document::Traversal::NativeQuery)]
+    }
+
+    /// Each place at which a shader fails a pixel without saying why.
+    pub fn reasonless_failures(&self) -> Vec<String> {
+        let lines = self
+            .texts
+            .iter()
+            .flat_map(|(file, text)| (1..).zip(text.lines()).map(move |(number, line)| (file, number, line)));
+        let found = lines.filter(|(.., line)| {
+            line.split("//").next().unwrap_or_default().replace(' ', "").contains(".has_failed=true")
+        });
+        found.map(|(file, line, _)| format!("{file}:{line}: call fail_scene_query, so that the failed pixels have a reason [RenderGraphBuildReasonlessFailure]")).collect()
     }
 
     /// The programs of every raster technique, as a pass that reads nothing would compile them.
@@ -170,6 +237,7 @@ impl Package {
                 name: "color".into(),
                 format,
                 element: None,
+                schema: None,
                 is_written: true,
                 place: Place::named(&self.manifest_name),
             };

@@ -97,7 +97,14 @@ impl Faults {
     pub fn take<T>(&mut self, result: Result<T>) -> Option<T> {
         result
             .inspect_err(|error| {
-                self.0.extend(error.diagnostics().iter().filter(|it| !self.0.contains(it)).cloned().collect::<Vec<_>>())
+                self.0.extend(
+                    error
+                        .diagnostics()
+                        .iter()
+                        .filter(|it| !self.0.iter().any(|known| is_repeat(known, it)))
+                        .cloned()
+                        .collect::<Vec<_>>(),
+                )
             })
             .ok()
     }
@@ -129,6 +136,12 @@ impl Faults {
     pub fn finish(&mut self) -> Result<()> {
         Error::check_diagnostics(std::mem::take(&mut self.0))
     }
+}
+
+/// Each program of a file stumbles over the same mistake in it.
+fn is_repeat(known: &Diagnostic, new: &Diagnostic) -> bool {
+    let [first, second] = [known, new].map(|it| (it.code, &it.location.source, it.location.line, it.location.column));
+    known == new || (new.code == ErrorCode::RenderGraphShader && first == second)
 }
 
 pub fn listed(names: impl IntoIterator<Item = impl Display>) -> String {

@@ -60,6 +60,10 @@ pub struct Resource {
     pub imported: bool,
     /// Whether a frame begins with what the last one left.
     pub persistent: bool,
+    /// Whether it is zeroed whenever the camera or the scene changes.
+    pub restarts: bool,
+    /// The file that it starts from.
+    pub file: Option<String>,
     pub history: bool,
     pub reverse_z: bool,
     pub presentation: bool,
@@ -144,6 +148,10 @@ pub struct Operation {
     #[serde(flatten)]
     pub work: Work,
     pub scene: Option<String>,
+    /// A bit for each member of the scene that is wired in: geometry, materials and lights.
+    pub scene_data: u32,
+    /// The buffers among its inputs, in their order, each with its resource.
+    pub buffers: Vec<(String, usize)>,
     pub camera: Option<usize>,
     pub reads: Vec<Read>,
     pub writes: Vec<Write>,
@@ -165,6 +173,7 @@ pub struct Root {
     pub encoded: bool,
     /// Whether each frame holds the graph's whole estimate so far.
     pub resolved: bool,
+    pub integral: Option<crate::document::Integral>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -178,6 +187,9 @@ pub struct Plan {
     /// Resources that were authored as RGBA8Unorm, and are wider here so that they keep radiance.
     #[serde(skip)]
     pub(crate) widened: Vec<usize>,
+    /// In place of every traversal but a custom one.
+    #[serde(skip)]
+    pub(crate) forced_traversal: Option<crate::document::Traversal>,
 }
 
 impl Plan {
@@ -193,16 +205,20 @@ impl Plan {
             .position(|it| it.writes.iter().any(|write| (write.resource, write.version) == (resource, version)))
     }
 
-    /// The last ToneMap that an operation is, or depends on.
-    pub fn tone_map_before(&self, operation: usize) -> Option<usize> {
+    /// The last operation of some kind that another is, or depends on.
+    pub fn last_before(&self, operation: usize, is_wanted: impl Fn(&Work) -> bool) -> Option<usize> {
         let mut pending = std::collections::BTreeSet::from([operation]);
         while let Some(last) = pending.pop_last() {
-            if self.operations[last].work.tone_map().is_some() {
+            if is_wanted(&self.operations[last].work) {
                 return Some(last);
             }
             pending.extend(&self.operations[last].dependencies);
         }
         None
+    }
+
+    pub fn tone_map_before(&self, operation: usize) -> Option<usize> {
+        self.last_before(operation, |work| work.tone_map().is_some())
     }
 
     pub fn techniques(&self) -> std::collections::BTreeSet<&str> {

@@ -23,6 +23,11 @@ struct Body {
     sources: Texts,
 }
 
+/// Packages for captures have endings of their own, and the same contents.
+pub fn is_named(path: &std::path::Path) -> bool {
+    [ENDING, ".lurgcp", ".lurgrd"].iter().any(|ending| path.to_string_lossy().ends_with(ending))
+}
+
 pub fn encode(package: &Package) -> Vec<u8> {
     let (manifest, interface_identity) = (package.manifest_name.clone(), package.interface.identity.clone());
     let body = to_value(&Body {

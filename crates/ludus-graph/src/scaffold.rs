@@ -15,6 +15,7 @@ use crate::plan::Work;
 use ludus_io::whole_file::unwritable;
 use ludus_scene::ErrorCode::{Io, RenderGraphConfiguration};
 use ludus_scene::{Error, Location, Result};
+use ludus_templates::PICTURE;
 use std::path::Path;
 
 pub const DEFAULT_TEMPLATE: &str = "raster";
@@ -95,7 +96,7 @@ fn present(asset: &mut Asset) {
                     (target.imported, target.presentation) = (true, true)
                 }
                 Kind::Export(it) if it.r#type == PortType::ColorTexture && export.is_none() => {
-                    node.kind = Kind::Present(Present {});
+                    node.kind = Kind::Present(Present { integral: it.integral.take() });
                     export = Some(std::mem::replace(&mut node.id, "present".into()) + ".texture");
                 }
                 _ => {}
@@ -216,20 +217,19 @@ pub fn new_graph(folder: &Path, name: &str, terminal: Option<Terminal>, choice: 
     // The temporary folder itself is private to this user.
     let draft = staging.path().join("graph");
     write_files(&draft, &files)?;
+    let picture = ludus_templates::templates()
+        .find(|it| it.name() == name && files.contains_key("README.md"))
+        .and_then(|it| it.picture());
+    picture.map_or(Ok(()), |bytes| crate::write_file(&draft.join(PICTURE), bytes))?;
     std::fs::rename(draft, folder).map_err(|error| unwritable(folder, error))?;
-    Ok(files.into_keys().collect())
+    Ok(files.into_keys().chain(picture.map(|_| PICTURE.into())).collect())
 }
 
-/// Writes a manifest beside a graph, with its shaders, and returns their names. The only files that it replaces are
-/// the default template's, as `new` wrote them.
-pub fn new_build(graph: &Path, root: Option<&Path>, choice: &Starter) -> Result<Vec<String>> {
+/// Writes a manifest beside a graph, with its shaders, and returns their names and those of the files that it has
+/// removed. The only files that it replaces or removes are the default template's, as `new` wrote them.
+pub fn new_build(graph: &Path, root: Option<&Path>, choice: &Starter) -> Result<[Vec<String>; 2]> {
     let (mut files, name) = Files::around(graph, root)?;
     let (made, pristine) = (starter(&Library::load(&mut files, &name)?, choice)?, template(DEFAULT_TEMPLATE)?);
-    Package::load(
-        &mut Files::in_memory(files.captured().into_iter().chain(made.clone()).collect()),
-        &name,
-        &Choices::default(),
-    )?;
     let root = root.or(graph.parent()).unwrap_or(Path::new(""));
     let is_pristine = |name: &String| {
         pristine
@@ -242,13 +242,22 @@ pub fn new_build(graph: &Path, root: Option<&Path>, choice: &Starter) -> Result<
     {
         return Err(exists(&root.join(name)));
     }
+    Package::load(
+        &mut Files::in_memory(files.captured().into_iter().chain(made.clone()).collect()),
+        &name,
+        &Choices::default(),
+    )?;
     let replaces_all = made.contains_key(MANIFEST) && is_pristine(&MANIFEST.into());
     let left = Vec::from_iter(pristine.keys().filter(|name| {
-        replaces_all && !name.ends_with(".lurender.json") && !made.contains_key(*name) && is_pristine(name)
+        replaces_all
+            && choice.is_static
+            && !name.ends_with(".lurender.json")
+            && !made.contains_key(*name)
+            && is_pristine(name)
     }));
     write_files(root, &made)?;
-    for name in left.into_iter().filter(|_| choice.is_static) {
+    for name in &left {
         std::fs::remove_file(root.join(name)).map_err(|error| unwritable(&root.join(name), error))?;
     }
-    Ok(made.into_keys().collect())
+    Ok([made.into_keys().collect(), left.into_iter().cloned().collect()])
 }

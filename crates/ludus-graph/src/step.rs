@@ -1,6 +1,6 @@
 //! What a runtime is given: steps in order, each with its shaders and its resources.
 
-use crate::document::{Curve, State};
+use crate::document::{Curve, Quality, State, Traversal};
 use crate::manifest::Lighting;
 use crate::place::Place;
 use crate::plan::Plan;
@@ -12,8 +12,8 @@ pub enum Input {
     Resource(usize),
     /// What the last frame left in a resource.
     Previous(usize),
-    /// What a lit step's own view has drawn: 0 for colour, and 1 for reversed depth.
-    Lit(usize),
+    /// A texture that the step keeps itself. A lit one has its colour and its reversed depth.
+    Own(usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +51,34 @@ pub enum Action {
         threads: Option<[u32; 3]>,
         group_size: [u32; 3],
     },
+    Ray(Box<RayAction>),
+    /// Shows its input, or once that has been denoised on the host, the result.
+    Denoise {
+        quality: Quality,
+        unit: Box<Unit>,
+    },
     Copy,
+}
+
+#[derive(Clone, Debug)]
+pub struct RayAction {
+    pub unit: Unit,
+    pub traversal: Traversal,
+    pub loops_over_triangles: bool,
+    pub uses_hierarchy: bool,
+    /// Without these, there is one for each pixel of the colour, or else of the camera's target.
+    pub threads: Option<[u32; 2]>,
+    pub group_size: [u32; 2],
+    pub color: Option<usize>,
+    /// If it averages its samples, how many.
+    pub sample_limit: Option<u32>,
+    pub surface_queries: u32,
+    pub visibility_queries: u32,
+    pub scene_data: u32,
+    /// The frames that a capture leaves out.
+    pub warm_up: u32,
+    pub needs_whole_image: bool,
+    pub only_on_scene_change: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -93,6 +120,7 @@ pub struct Picture {
     pub is_encoded: bool,
     /// Whether the last frame is the result, and not the mean of all.
     pub is_resolved: bool,
+    pub denoise: Option<Quality>,
 }
 
 impl Step {
@@ -100,9 +128,19 @@ impl Step {
         match &self.action {
             Action::Meshes { vertex, fragment, .. } => vec![vertex, fragment],
             Action::Lit { hooks, transfer, .. } => hooks.iter().chain([&**transfer]).collect(),
-            Action::Screen { unit, .. } | Action::Compute { unit, .. } => vec![unit],
+            Action::Screen { unit, .. } | Action::Compute { unit, .. } | Action::Denoise { unit, .. } => vec![unit],
+            Action::Ray(ray) => vec![&ray.unit],
             Action::Copy => Vec::new(),
         }
+    }
+
+    pub fn ray(&self) -> Option<&RayAction> {
+        if let Action::Ray(ray) = &self.action { Some(ray) } else { None }
+    }
+
+    /// Whether it binds its outputs, and does not draw into them.
+    pub fn is_compute(&self) -> bool {
+        matches!(self.action, Action::Compute { .. } | Action::Ray(_))
     }
 
     /// An error at the step's node.

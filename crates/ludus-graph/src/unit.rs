@@ -1,10 +1,12 @@
 //! One shader as the compiler gets it: generated declarations, a wrapper, and then the author's files. Every line
 //! remembers where it came from, so that a mistake is put at its author's own line, or at the record that caused it.
 
+use crate::document::Traversal;
 use crate::imports::Piece;
 use crate::interface::Block;
 use crate::json::digest;
 use crate::place::Place;
+use crate::scene_api;
 use ludus_scene::ErrorCode::RenderGraphShader;
 use ludus_scene::{Diagnostic, Result};
 use ludus_shader::naga::{self, valid};
@@ -14,8 +16,11 @@ use std::sync::LazyLock;
 
 const FILE: &str = "wrapper.wgsl";
 
-static COMPILER: LazyLock<String> =
-    LazyLock::new(|| digest(String::from_iter(ludus_shader::library_texts().chain([env!("CARGO_PKG_VERSION")]))));
+static COMPILER: LazyLock<String> = LazyLock::new(|| {
+    digest(String::from_iter(
+        ludus_shader::library_texts().chain(scene_api::MODULES.map(|it| it.text)).chain([env!("CARGO_PKG_VERSION")]),
+    ))
+});
 
 #[derive(Clone, Debug)]
 enum Origin {
@@ -30,6 +35,11 @@ pub struct Unit {
     pub text: String,
     /// For a function of the raster renderer: the module that this takes the place of.
     pub hook: Option<&'static str>,
+    /// For a ray pass, which is compiled with a scene's own modules.
+    pub traversal: Option<Traversal>,
+    pub(crate) payload_bytes: u32,
+    /// Whether the pass has no camera.
+    pub(crate) is_blind: bool,
     pub(crate) place: Place,
     pub(crate) function: String,
     pub(crate) returns_nothing: bool,
@@ -70,21 +80,52 @@ impl Unit {
 
     /// Equal for units that compile to the same.
     pub fn key(&self) -> String {
-        digest(format!("{}\n{}\n{:?}\n{}", *COMPILER, self.program, self.unfiltered, self.text))
+        digest(format!(
+            "{}\n{}\n{:?}\n{}",
+            *COMPILER,
+            self.program,
+            (&self.unfiltered, self.payload_bytes, self.is_blind),
+            self.text
+        ))
     }
 
     /// The module, and its reflection. A hook is compiled within a shader that only calls it.
     pub fn compile(&self) -> Result<(naga::Module, Value)> {
+        self.compile_for(&scene_api::STAND_INS)
+    }
+
+    pub(crate) fn compose(&self, scene: &[Source]) -> Result<naga::Module> {
         let own = Source { file: FILE, text: &self.text };
+        let traversal = self.traversal.map(|traversal| {
+            ludus_shader::traversal_module(match traversal {
+                Traversal::ComputeBvh => ludus_scene::Traversal::Bvh,
+                Traversal::NativeQuery => ludus_scene::Traversal::Native,
+                Traversal::TriangleLoop | Traversal::Custom => ludus_scene::Traversal::Loop,
+            })
+        });
+        let modules = Vec::from_iter(
+            traversal.into_iter().flat_map(|traversal| [&scene_api::MODULES, scene, &[traversal]].concat()),
+        );
         let composed = match self.hook {
             Some(hook) => ludus_shader::try_compose(
                 Source { file: "caller.wgsl", text: &crate::wrapper::hook_caller(hook) },
                 &[own],
             ),
-            None => ludus_shader::try_compose(own, &[]),
+            None => ludus_shader::try_compose(own, &modules),
         };
-        let module = composed.map_err(|fault| self.mapped(self.unclosed_before(&fault).unwrap_or(fault)))?;
+        Ok(composed.map_err(|fault| self.mapped(self.unclosed_before(&fault).unwrap_or(fault)))?)
+    }
+
+    /// `scene` has the modules that a scene generates.
+    pub fn compile_for(&self, scene: &[Source]) -> Result<(naga::Module, Value)> {
+        let mut module = self.compose(scene)?;
         let reflection = self.reflect(&module)?;
+        naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+        if self.is_blind && module.functions.iter().any(|(_, it)| it.name.as_deref() == Some("ludus_unproject")) {
+            return Err(self
+                .at_words(&["_at("], "this needs a camera, and the pass has none".into(), "give the pass a View input")
+                .into());
+        }
         Ok((module, reflection))
     }
 
@@ -119,7 +160,7 @@ impl Unit {
                     (it.line, it.column, it.length, it.program) =
                         (Some(line.min(self.lines) - first + 1), Some(column), Some(length), program);
                 });
-                place.fault(RenderGraphShader, message, "correct the WGSL here")
+                place.fault(RenderGraphShader, message, "correct the WGSL here; if it is right for another pass, move it to a file of its own, since each pass compiles whole files")
             }
             Some((_, Origin::Generated(place, repair))) => place
                 .clone()
@@ -145,10 +186,11 @@ impl Unit {
         let plain = |name: &Option<String>| {
             name.as_deref().unwrap_or_default().split("X_naga_oil").next().unwrap_or_default().to_owned()
         };
-        if let Some(entry) = module.entry_points.iter().find(|entry| !entry.name.starts_with("ludus_")) {
-            let repair = "remove its attributes, such as @fragment: Ludus writes the entry point, which calls the manifest's function";
+        let payload = ludus_shader::struct_layout(module, "ScenePayload").map(|(_, bytes)| bytes);
+        if let Some(bytes) = payload.filter(|bytes| self.traversal.is_some() && *bytes > self.payload_bytes) {
+            let message = format!("the payload has {bytes} bytes, and may have {}", self.payload_bytes);
             return Err(self
-                .at_words(&[&entry.name, "fn"], format!("`{}` is an entry point", entry.name), repair)
+                .at_words(&["ScenePayload", "struct"], message, "make it smaller, or raise local_payload_bytes")
                 .into());
         }
         if self.returns_nothing

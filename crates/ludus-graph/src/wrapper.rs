@@ -21,7 +21,9 @@ const MATERIAL: &str = include_str!("../wgsl/material.wgsl");
 const VISIBILITY: &str = include_str!("../wgsl/visibility.wgsl");
 const LIT_TYPES: [&str; 4] = ["SceneVertex", "SurfaceSample", "Coverage", "LitSurface"];
 
-pub const BUILT_IN_NAMES: [&str; 15] = [
+pub const BUILT_IN_NAMES: [&str; 17] = [
+    "Queries",
+    "ScenePayload",
     "Alpha",
     "Camera",
     "Color",
@@ -45,6 +47,8 @@ pub struct Port {
     pub name: String,
     pub format: Format,
     pub element: Option<Element>,
+    /// The struct that a buffer holds, in place of an element.
+    pub schema: Option<String>,
     pub is_written: bool,
     pub(crate) place: Place,
 }
@@ -110,6 +114,7 @@ impl Port {
             Element::AtomicU32 => "u32".into(),
             plain => plain.to_string(),
         };
+        let element = self.schema.clone().unwrap_or(element);
         match (self.format, self.is_written) {
             (Format::Bytes, true) => format!("var<storage, read_write> {name}: array<{element}>"),
             (Format::Bytes, false) => format!("var<storage, read> {name}: array<{element}>"),
@@ -127,9 +132,13 @@ fn structure(name: &str, members: impl Iterator<Item = String>) -> String {
 pub fn declare_pass(unit: &mut Unit, ports: &[Port]) {
     unit.generate(PRELUDE, &unit.place.clone(), "rename whatever has a built-in name");
     unit.bound.extend(["frame", "linear_sampler", "nearest_sampler"].map(String::from));
+    declare_ports(unit, 0, ports);
+}
+
+pub fn declare_ports(unit: &mut Unit, group: u32, ports: &[Port]) {
     for (binding, port) in (FIRST_RESOURCE_BINDING..).zip(ports) {
         let repair = "rename the port, whose id is also its name in WGSL";
-        unit.generate(&format!("@group(0) @binding({binding}) {};", port.declaration()), &port.place, repair);
+        unit.generate(&format!("@group({group}) @binding({binding}) {};", port.declaration()), &port.place, repair);
         unit.bound.push(port.name.clone());
         unit.unfiltered.extend((!port.format.blends() && port.format != Format::Bytes).then(|| port.name.clone()));
     }
@@ -150,7 +159,7 @@ pub struct Wrapping<'a> {
 }
 
 impl Wrapping<'_> {
-    fn mentions(&self, word: &str) -> bool {
+    pub fn mentions(&self, word: &str) -> bool {
         self.pieces.iter().any(|piece| piece.text.contains(word))
     }
 
@@ -172,24 +181,14 @@ impl Wrapping<'_> {
             )
         } else {
             declare_pass(&mut unit, &self.around.ports);
-            self.declare_schemas(&mut unit);
+            self.declare_schemas(&mut unit, 0, &[self.program]);
             match self.program.purpose() {
                 Purpose::MeshVertex => (output.clone(), self.vertex_entry(&mut unit)?),
                 Purpose::Compute => (String::new(), self.compute_entry()),
                 _ => self.fragment_entry(&mut unit)?,
             }
         };
-        // A change to a setting leaves the programs that do not name it as they were.
-        for setting in self.manifest.settings.iter().filter(|setting| self.mentions(&setting.id)) {
-            let declaration = match setting.r#type {
-                SettingType::Bool => format!("const {}: bool = {};", setting.id, setting.value),
-                SettingType::UInt32 => format!("const {}: u32 = {}u;", setting.id, setting.value),
-                SettingType::Float32 => {
-                    format!("const {}: f32 = {:?};", setting.id, setting.value.as_f64().unwrap_or_default())
-                }
-            };
-            unit.generate(&declaration, &self.place, "rename the setting");
-        }
+        self.declare_settings(&mut unit);
         unit.returns_nothing = result.is_empty();
         let arrow = if result.is_empty() { "" } else { " -> " };
         let repair = format!("{} must declare `fn {function}(in: {input}){arrow}{result}`", self.program.source);
@@ -198,12 +197,29 @@ impl Wrapping<'_> {
         Ok(unit)
     }
 
+    /// A change to a setting leaves the programs that do not name it as they were.
+    pub fn declare_settings(&self, unit: &mut Unit) {
+        for setting in self.manifest.settings.iter().filter(|setting| self.mentions(&setting.id)) {
+            let declaration = match setting.r#type {
+                SettingType::Bool => format!("const {}: bool = {};", setting.id, setting.value),
+                SettingType::UInt32 => format!("const {}: u32 = {}u;", setting.id, setting.value),
+                SettingType::Float32 => {
+                    format!("const {}: f32 = {:?};", setting.id, setting.value.as_f64().unwrap_or_default())
+                }
+            };
+            unit.generate(&declaration, &self.place, &format!("rename the setting {}", setting.id));
+        }
+    }
+
     fn schema(&self, id: &str) -> impl Iterator<Item = &Field> {
         self.manifest.schemas.iter().find(|schema| schema.id == id).into_iter().flat_map(|schema| &schema.fields)
     }
 
-    fn declare_schemas(&self, unit: &mut Unit) {
-        let Program { input, output, bindings, .. } = self.program;
+    pub fn declare_schemas(&self, unit: &mut Unit, group: u32, programs: &[&Program]) {
+        let (Program { input, output, .. }, mut bindings) =
+            (self.program, Vec::from_iter(programs.iter().flat_map(|it| &it.bindings)));
+        bindings.sort_by_key(|it| &it.id);
+        bindings.dedup();
         // A file may hold several programs, each with schemas of its own.
         let is_used = |id: &String| {
             id == input || id == output || bindings.iter().any(|it| it.schema == *id) || self.mentions(id)
@@ -215,9 +231,9 @@ impl Wrapping<'_> {
                 "rename the schema",
             );
         }
-        for binding in bindings {
+        for binding in bindings.into_iter().filter(|it| self.interface.block(&it.schema).is_some()) {
             let declaration =
-                format!("@group(0) @binding({}) var<uniform> {}: {};", binding.slot, binding.id, binding.schema);
+                format!("@group({group}) @binding({}) var<uniform> {}: {};", binding.slot, binding.id, binding.schema);
             unit.generate(&declaration, &self.place.field("bindings"), "rename the binding");
             unit.bound.push(binding.id.clone());
             unit.uniforms.extend(

@@ -15,6 +15,8 @@ const POINTS: usize = 41;
 pub struct Verdict {
     /// The statistic as a standard normal deviate. Large values reject the sampler.
     pub deviate: f64,
+    /// How many samples the density leads one to expect.
+    pub expected: f64,
 }
 
 impl Verdict {
@@ -42,7 +44,10 @@ pub fn compare_counts(observed: &[f64], expected: &[f64]) -> Verdict {
     statistic += (pooled_observed - pooled_expected).powi(2) / pooled_expected.max(5.0);
     let freedom = f64::max(cells, 1.0);
     let variance = 2.0 / (9.0 * freedom);
-    Verdict { deviate: ((statistic / freedom).cbrt() - (1.0 - variance)) / variance.sqrt() }
+    Verdict {
+        deviate: ((statistic / freedom).cbrt() - (1.0 - variance)) / variance.sqrt(),
+        expected: expected.iter().sum(),
+    }
 }
 
 /// Tests points of the unit square. `None` is a null sample, which the density must leave out.

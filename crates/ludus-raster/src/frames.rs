@@ -27,8 +27,6 @@ pub struct FrameMean {
     pub size: [u32; 2],
     pub count: u32,
     sums: Vec<DVec3>,
-    /// How many frames the sums hold.
-    weight: u32,
 }
 
 impl Jitter {
@@ -44,27 +42,25 @@ impl Jitter {
 
 impl FrameMean {
     pub fn new(size: [u32; 2]) -> Self {
-        Self { size, count: 0, sums: Vec::new(), weight: 0 }
+        Self { size, count: 0, sums: Vec::new() }
     }
 
-    /// With `replaces`, earlier frames are forgotten. A frame that is not finite is left out, and its pixel returned.
-    pub fn add(&mut self, frame: &[Vec3], replaces: bool) -> Result<(), [u32; 2]> {
+    /// A frame that is not finite is left out, and its pixel returned.
+    pub fn add(&mut self, frame: &[Vec3]) -> Result<(), [u32; 2]> {
         if let Some(index) = frame.iter().position(|pixel| !pixel.is_finite()) {
             return Err([index as u32 % self.size[0], index as u32 / self.size[0]]);
         }
-        if replaces {
-            (self.sums, self.weight) = (Vec::new(), 0);
-        }
+
         self.sums.resize(frame.len(), DVec3::ZERO);
         self.sums.iter_mut().zip(frame).for_each(|(sum, pixel)| *sum += pixel.as_dvec3());
-        (self.count, self.weight) = (self.count + 1, self.weight + 1);
+        self.count += 1;
         Ok(())
     }
 
     /// Each pixel's mean and count.
     pub fn read(&self) -> (Vec<Vec3>, Vec<u32>) {
         let mean =
-            |index| self.sums.get(index).map_or(Vec3::ZERO, |sum: &DVec3| (sum / f64::from(self.weight)).as_vec3());
+            |index| self.sums.get(index).map_or(Vec3::ZERO, |sum: &DVec3| (sum / f64::from(self.count)).as_vec3());
         (0..self.size[0] as usize * self.size[1] as usize).map(|index| (mean(index), self.count)).unzip()
     }
 }
@@ -99,7 +95,7 @@ impl Frames {
         let Some(texels) = ended.flatten().map(TextureReadback::read).transpose()? else { return Ok(()) };
         let frame = Vec::from_iter(texels.floats().iter().map(|texel| Vec3::from_slice(texel)));
         let sample = self.integral.first_sample + self.mean.count;
-        self.mean.add(&frame, false).map_err(|[x, y]| BadSample { x, y, sample, depth: 1 })?;
+        self.mean.add(&frame).map_err(|[x, y]| BadSample { x, y, sample, depth: 1 })?;
         self.has_clipped |= frame.iter().any(|pixel| pixel.max_element() >= f16::MAX.to_f32());
         Ok(())
     }

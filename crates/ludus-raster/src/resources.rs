@@ -104,7 +104,7 @@ impl Context {
     }
 
     /// Replaces one whole level.
-    pub(crate) fn write_level(&self, image: &Image, level: u32, bytes: &[u8]) {
+    pub fn write_level(&self, image: &Image, level: u32, bytes: &[u8]) {
         let size = (image.size() >> level).max(UVec2::ONE);
         let target = wgpu::TexelCopyTextureInfo { mip_level: level, ..image.view.texture().as_image_copy() };
         let bytes_per_row = Some((bytes.len() / size.y as usize) as u32);

@@ -7,6 +7,8 @@
 
 mod features;
 mod film;
+mod graph_scene;
+mod hierarchy;
 mod kernel;
 
 mod materials;
@@ -19,10 +21,13 @@ mod scene;
 mod storage;
 mod texel_pool;
 mod tracer;
+mod triangle_tables;
 
 pub use film::PendingImage;
+pub use graph_scene::{GraphScene, Needs, SceneTables};
 pub use kernel::Kernel;
 pub use picture::Picture;
 pub use queries::GpuQueries;
-pub use scene::{GpuScene, Memory};
+pub use records::CameraRays;
+pub use scene::{GpuScene, Memory, check_traversal};
 pub use tracer::GpuTracer;

@@ -74,13 +74,13 @@ impl<'a> Packed<'a> {
     }
 
     /// Appends values, and returns their first word, or [`NONE`] if there are none.
-    fn array<T: Pod>(&mut self, values: &[T]) -> u32 {
+    pub fn array<T: Pod>(&mut self, values: &[T]) -> u32 {
         let first = self.words.len() as u32;
         self.words.extend_from_slice(bytemuck::cast_slice(values));
         if values.is_empty() { NONE } else { first }
     }
 
-    fn distribution(&mut self, distribution: &Distribution) -> [u32; 3] {
+    pub fn distribution(&mut self, distribution: &Distribution) -> [u32; 3] {
         [self.array(&distribution.cumulative), self.array(&distribution.guide), distribution.guide_shift]
     }
 

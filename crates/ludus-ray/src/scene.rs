@@ -36,7 +36,10 @@ pub struct GpuScene {
 impl GpuScene {
     pub fn new(gpu: &Gpu, scene: &RayScene, traversal: Traversal) -> Result<Self> {
         check_traversal(gpu, scene, traversal)?;
-        let packed = Packed::new(scene);
+        Self::of_packed(gpu, scene, Packed::new(scene), traversal)
+    }
+
+    pub(crate) fn of_packed(gpu: &Gpu, scene: &RayScene, packed: Packed, traversal: Traversal) -> Result<Self> {
         let arrays: [&[u8]; 4] = [
             bytemuck::cast_slice(&scene.geometry.nodes),
             bytemuck::cast_slice(&scene.geometry.triangles),
@@ -92,11 +95,11 @@ impl GpuScene {
     }
 
     /// The layouts of a kernel whose own bindings are group 1.
-    pub(crate) fn layouts<'a>(&'a self, own: &'a wgpu::BindGroupLayout) -> Vec<&'a wgpu::BindGroupLayout> {
+    pub fn layouts<'a>(&'a self, own: &'a wgpu::BindGroupLayout) -> Vec<&'a wgpu::BindGroupLayout> {
         [&self.layout, own].into_iter().chain(self.native.iter().map(|(layout, _)| layout)).collect()
     }
 
-    pub(crate) fn bind(&self, pass: &mut wgpu::ComputePass) {
+    pub fn bind(&self, pass: &mut wgpu::ComputePass) {
         pass.set_bind_group(0, &self.bind_group, &[]);
         if let Some((_, structure)) = &self.native {
             pass.set_bind_group(2, structure, &[]);
@@ -104,7 +107,7 @@ impl GpuScene {
     }
 }
 
-fn check_traversal(gpu: &Gpu, scene: &RayScene, traversal: Traversal) -> Result<()> {
+pub fn check_traversal(gpu: &Gpu, scene: &RayScene, traversal: Traversal) -> Result<()> {
     let triangles = scene.scene.triangle_count();
     match traversal {
         Traversal::Native => native::check_support(gpu),

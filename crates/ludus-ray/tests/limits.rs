@@ -21,6 +21,7 @@ fn furnace(albedo: f32, depth: u32, side: u32) -> (RayScene, Integral) {
     builder.add_instance(Instance::new(ball, DAffine3::from_scale(DVec3::new(1.0, 2.0, 3.0)))).unwrap();
     let (camera, filter, sampler) = (Camera::new(DAffine3::IDENTITY), Filter::BOX, Sampler::Sobol);
     let integral = Integral {
+        rules: Default::default(),
         camera,
         width: side,
         height: side,

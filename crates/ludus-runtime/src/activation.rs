@@ -1,12 +1,14 @@
 //! Drawing with one graph while the next compiles. A candidate takes over only once it has planned a whole frame.
 
 use crate::runner::{Frame, GraphSettings, Host, Runner, TextureRequest};
-use crate::{CoverageRecord, coverage};
+use crate::{CoverageRecord, RayFailure, coverage};
+use ludus_gpu::Readback;
 use ludus_graph::document::PortType;
 use ludus_graph::package::Package;
 use ludus_raster::{Context, Output, Presenter, Stage};
 use ludus_scene::{Error, ErrorCode, Result};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 use wgpu::{CommandEncoder, TextureView};
 
 /// Which graph a view draws with.
@@ -19,6 +21,10 @@ pub struct Activation {
     pub is_pending: bool,
     /// Why the latest replacement did not take over.
     pub failure: Option<Error>,
+    /// How long the latest graph that took over had taken to compile for the device.
+    pub compile_time: Duration,
+    /// The share of wgpu and the driver in that, for its ray passes.
+    pub driver_time: Duration,
 }
 
 /// Shared with the thread that compiles, which stops once it is the only owner.
@@ -32,13 +38,18 @@ pub struct GraphView {
     candidate: Option<Candidate>,
     presenter: Presenter,
     requests: Vec<(String, TextureRequest)>,
+    /// Of the last frame, to compile a replacement for.
+    scene: Option<ludus_scene::Scene>,
+    /// Those of one frame are on their way at a time.
+    statuses: Vec<(usize, Readback)>,
+    pub failures: Vec<RayFailure>,
 }
 
-fn take<T>(slot: &Mutex<Option<T>>) -> Option<T> {
+pub fn take<T>(slot: &Mutex<Option<T>>) -> Option<T> {
     slot.lock().unwrap_or_else(PoisonError::into_inner).take()
 }
 
-fn fill<T>(slot: &Mutex<Option<T>>, value: T) {
+pub fn fill<T>(slot: &Mutex<Option<T>>, value: T) {
     *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(value);
 }
 
@@ -68,8 +79,10 @@ impl GraphView {
         settings: GraphSettings,
     ) -> Result<Self> {
         let (host, presenter) = (Host::new(context, settings)?, Presenter::new(context, format)?);
-        let runner = Runner::new(context, package.clone(), package.linked.clone(), || false)?;
-        Ok(Self { host, runner, activation: Activation::default(), candidate: None, presenter, requests: Vec::new() })
+        let runner =
+            Runner::new(context, (package.clone(), package.linked.clone()), (&host.sampling, None, None), || false)?;
+        let (activation, candidate, requests, scene, statuses, failures) = Default::default();
+        Ok(Self { host, runner, activation, candidate, presenter, requests, scene, statuses, failures })
     }
 
     pub fn replace(&mut self, package: &Arc<Package>) -> Result<()> {
@@ -85,9 +98,10 @@ impl GraphView {
         }
         let (candidate, context, package) = (Candidate::default(), self.host.context.clone(), package.clone());
         (self.candidate, self.activation.is_pending, self.activation.failure) = (Some(candidate.clone()), true, None);
+        let (sampling, scene, traced) = (self.host.sampling, self.scene.clone(), self.runner.traced.clone());
         let compile = move || {
-            let linked = package.linked.clone();
-            fill(&candidate, Runner::new(&context, package, linked, || Arc::strong_count(&candidate) == 1));
+            let (linked, around) = (package.linked.clone(), (&sampling, scene.as_ref(), traced.as_ref()));
+            fill(&candidate, Runner::new(&context, (package, linked), around, || Arc::strong_count(&candidate) == 1));
         };
         #[cfg(target_family = "wasm")]
         compile();
@@ -117,8 +131,10 @@ impl GraphView {
         };
         let (kept, failure) = match compiled.map(|mut runner| (plan(&mut runner, &mut self.host), runner)) {
             Ok((Ok(()), runner)) => {
-                (self.runner, self.candidate) = (runner, None);
-                self.activation = Activation { generation: self.activation.generation + 1, ..Activation::default() };
+                let (generation, compile_time, driver_time) =
+                    (self.activation.generation + 1, runner.times.total, runner.times.driver);
+                self.activation = Activation { generation, compile_time, driver_time, ..Activation::default() };
+                (self.runner, self.candidate, self.statuses, self.failures) = (runner, None, Vec::new(), Vec::new());
                 return Ok(());
             }
             Ok((Err(error), runner)) => (Some(runner), error),
@@ -135,7 +151,14 @@ impl GraphView {
 
     pub fn draw(&mut self, encoder: &mut CommandEncoder, target: Option<&TextureView>, frame: &Frame) -> Result<()> {
         target.map_or(Ok(()), |target| self.presenter.check(target, &frame.mapping))?;
+        if !self.statuses.is_empty() {
+            self.host.context.gpu.poll()?;
+            if self.statuses.iter().all(|(_, it)| it.is_ready()) {
+                self.failures = self.runner.failures(std::mem::take(&mut self.statuses))?;
+            }
+        }
         self.plan(frame, target.is_some())?;
+        self.scene = Some(frame.scene.clone());
         let found = |(name, request): (String, TextureRequest)| match self.runner.find_texture(&name) {
             Ok(resource) => Some((resource, request)),
             Err(error) => {
@@ -145,6 +168,9 @@ impl GraphView {
         };
         let (wanted, requests): (Vec<_>, Vec<_>) = self.requests.drain(..).filter_map(found).unzip();
         let copies = self.runner.record(encoder, &mut self.host, frame, &wanted);
+        if self.statuses.is_empty() {
+            self.statuses = self.runner.read_statuses(&self.host.context.gpu, encoder);
+        }
         requests.iter().zip(copies).for_each(|(request, copy)| fill(request, Ok(copy)));
         if let Some(target) = target
             && let Ok((resource, is_encoded)) = shown(&self.runner)

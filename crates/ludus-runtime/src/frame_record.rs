@@ -41,7 +41,7 @@ pub struct Sight {
 }
 
 impl Sight {
-    fn clip_from_relative(&self, jitter: Vec2) -> DMat4 {
+    pub fn clip_from_relative(&self, jitter: Vec2) -> DMat4 {
         let turned = DMat4::from_cols(DVec4::X, DVec4::Y, -DVec4::Z, DVec4::Z + DVec4::W);
         (if self.is_reversed { DMat4::IDENTITY } else { turned })
             * self.eye.shifted(jitter).clip_from_relative().as_dmat4()

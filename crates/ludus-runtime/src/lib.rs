@@ -7,17 +7,27 @@
 
 mod activation;
 mod capture;
+mod contents;
 mod coverage;
+mod denoising;
 mod frame_record;
 mod pipelines;
 mod pool;
+mod progress;
+mod ray_pass;
 mod record;
 mod resources;
 mod runner;
+mod sampler_check;
+mod status;
 mod uniforms;
 
 pub use activation::{Activation, GraphView};
 pub use capture::Capture;
 pub use coverage::{Coverage, CoveragePolicy, CoverageRecord};
 pub use pool::PoolReport;
+pub use progress::check_device;
+pub use ray_pass::Sampling;
 pub use runner::{Frame, GraphSettings, Host, Runner, TextureRequest};
+pub use sampler_check::{SamplerCheck, check_sampler};
+pub use status::{RayEvent, RayEventHit, RayFailure, RayInvocation, RayPaths};

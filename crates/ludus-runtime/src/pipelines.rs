@@ -1,5 +1,7 @@
 //! Compiling a step for a device. This is the slow part of a graph, and may run on any thread.
 
+use crate::denoising::Denoising;
+use crate::ray_pass::{RayPass, Sampling};
 use crate::resources::texture_format;
 use ludus_gpu::{buffer_type, texture_type};
 use ludus_graph::document::{Blend, Compare, Cull, Format, Front, State};
@@ -11,6 +13,8 @@ use ludus_graph::wrapper::{FIRST_RESOURCE_BINDING, FRAME_BINDING};
 use ludus_raster::{Context, MeshDraws, MeshPipelines, RasterSettings, Shading, Tailoring, VERTEX_LAYOUTS, View};
 use ludus_scene::{ErrorCode, Result};
 use std::sync::Arc;
+use std::time::Duration;
+use web_time::Instant;
 use wgpu::{
     BindingType, BlendComponent, BlendFactor, BlendState, BufferBindingType, CompareFunction, ShaderStages,
     TextureSampleType,
@@ -22,7 +26,23 @@ pub enum Work {
     Lit(Box<View>, wgpu::RenderPipeline),
     Screen(wgpu::RenderPipeline),
     Compute(wgpu::ComputePipeline),
+    Ray(Box<RayPass>),
+    Denoise(Box<Denoising>, wgpu::RenderPipeline),
     Copy,
+}
+
+/// How long a graph's passes took to compile.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Times {
+    pub total: Duration,
+    /// The share of wgpu and the driver in that, for ray passes.
+    pub driver: Duration,
+}
+
+pub fn timed<T>(sum: &mut Duration, work: impl FnOnce() -> T) -> T {
+    let (start, result) = (Instant::now(), work());
+    *sum += start.elapsed();
+    result
 }
 
 struct Compiler<'a> {
@@ -30,14 +50,26 @@ struct Compiler<'a> {
     plan: &'a Plan,
     step: &'a Step,
     layout: &'a wgpu::BindGroupLayout,
+    sampling: &'a Sampling,
+}
+
+pub fn compile(
+    context: &Arc<Context>,
+    plan: &Plan,
+    step: &Step,
+    sampling: &Sampling,
+) -> Result<(wgpu::BindGroupLayout, Work)> {
+    guarded(context, step, || {
+        let layout = layout(context, plan, step);
+        Compiler { context, plan, step, layout: &layout, sampling }.work().map(|work| (layout, work))
+    })
 }
 
 /// What the device refuses becomes an error at the step's node, and never reaches a host's own handler.
-pub fn compile(context: &Arc<Context>, plan: &Plan, step: &Step) -> Result<(wgpu::BindGroupLayout, Work)> {
+pub fn guarded<T>(context: &Context, step: &Step, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal]
         .map(|filter| context.gpu.device.push_error_scope(filter));
-    let layout = layout(context, plan, step);
-    let work = Compiler { context, plan, step, layout: &layout }.work();
+    let made = work();
     // A native device has its answer at once. A browser has not, and reports to its console.
     let answer = |scope: wgpu::ErrorScopeGuard| {
         std::pin::pin!(scope.pop()).poll(&mut std::task::Context::from_waker(std::task::Waker::noop()))
@@ -54,23 +86,23 @@ pub fn compile(context: &Arc<Context>, plan: &Plan, step: &Step) -> Result<(wgpu
                 "simplify the pass, or use another adapter",
             ))
         }
-        None => Ok((layout, work?)),
+        None => made,
     }
 }
 
 /// Twin of what `wrapper.rs` declares.
 fn layout(context: &Context, plan: &Plan, step: &Step) -> wgpu::BindGroupLayout {
     let read = step.inputs.iter().map(|input| match *input {
-        Input::Lit(_) => texture_type(TextureSampleType::Float { filterable: false }),
+        Input::Own(_) => texture_type(TextureSampleType::Float { filterable: false }),
         Input::Resource(index) | Input::Previous(index) => match plan.resources[index].format {
             Format::Bytes => buffer_type(BufferBindingType::Storage { read_only: true }),
             format if format.is_integer() => texture_type(TextureSampleType::Uint),
             format => texture_type(TextureSampleType::Float { filterable: format.blends() }),
         },
     });
-    let is_compute = matches!(step.action, Action::Compute { .. });
+
     let written =
-        step.outputs.iter().filter(|_| is_compute).map(|output| match plan.resources[output.resource].format {
+        step.outputs.iter().filter(|_| step.is_compute()).map(|output| match plan.resources[output.resource].format {
             Format::Bytes => buffer_type(BufferBindingType::Storage { read_only: false }),
             format => BindingType::StorageTexture {
                 access: wgpu::StorageTextureAccess::WriteOnly,
@@ -82,7 +114,9 @@ fn layout(context: &Context, plan: &Plan, step: &Step) -> wgpu::BindGroupLayout 
         BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
     let samplers =
         [wgpu::SamplerBindingType::Filtering, wgpu::SamplerBindingType::NonFiltering].map(BindingType::Sampler);
-    let fixed = (FRAME_BINDING..).zip([buffer_type(BufferBindingType::Uniform), samplers[0], samplers[1]]);
+    let shared = buffer_type(BufferBindingType::Storage { read_only: false });
+    let [second, third] = if step.ray().is_some() { [shared; 2] } else { samplers };
+    let fixed = (FRAME_BINDING..).zip([buffer_type(BufferBindingType::Uniform), second, third]);
     let types = step
         .uniforms
         .iter()
@@ -90,7 +124,7 @@ fn layout(context: &Context, plan: &Plan, step: &Step) -> wgpu::BindGroupLayout 
         .chain(fixed)
         .chain((FIRST_RESOURCE_BINDING..).zip(read.chain(written)));
     let visibility = match step.action {
-        Action::Compute { .. } => ShaderStages::COMPUTE,
+        Action::Compute { .. } | Action::Ray(_) => ShaderStages::COMPUTE,
         Action::Meshes { .. } => ShaderStages::VERTEX_FRAGMENT,
         _ => ShaderStages::FRAGMENT,
     };
@@ -159,6 +193,10 @@ impl Compiler<'_> {
             Action::Screen { unit, state } => Work::Screen(screen(unit, state)?),
             Action::Compute { unit, .. } => {
                 Work::Compute(self.context.gpu.compute_pipeline(&self.step.name, unit.compile()?.0, &[self.layout]))
+            }
+            Action::Ray(_) => Work::Ray(RayPass::new(self.context, self.sampling)?.into()),
+            Action::Denoise { quality, unit } => {
+                Work::Denoise(Denoising::new(self.context, *quality)?.into(), screen(unit, &State::default())?)
             }
             Action::Copy => Work::Copy,
         })

@@ -2,22 +2,29 @@
 
 use crate::frame_record::{self, STRIDE};
 use crate::pipelines::Work;
+use crate::ray_pass::{Launch, RayPass};
 use crate::resources::{Resources, writes};
 use crate::runner::{Frame, Host, Pass, Runner};
+use crate::uniforms::Uniforms;
 use ludus_gpu::TextureReadback;
 use ludus_graph::document::Format;
 use ludus_graph::interface::BLOCK_BYTES;
 use ludus_graph::plan::Plan;
 use ludus_graph::step::{Action, Input, Output, Step};
 use ludus_graph::wrapper::{FIRST_RESOURCE_BINDING, FRAME_BINDING};
-use ludus_raster::{SamplerKey, Timers};
+use ludus_raster::{Context, SamplerKey, Timers, Uploads};
 use wgpu::{BindingResource, BufferBinding, BufferSize, CommandEncoder, LoadOp, Operations, StoreOp};
 
 const MAX_COLORS: usize = 8;
 const MAX_UNIFORMS: usize = 8;
 
 struct Recorder<'a> {
-    host: &'a Host,
+    context: &'a Context,
+    uniforms: &'a Uniforms,
+    /// Whether it may submit what it has recorded, as in a capture.
+    submits: bool,
+    /// The samples that the last ray pass has averaged.
+    samples: u32,
     plan: &'a Plan,
     resources: &'a Resources,
     records: &'a wgpu::Buffer,
@@ -37,6 +44,7 @@ impl Runner {
         let Some(resources) = &self.resources else { return Vec::new() };
         let (plan, steps) = (&self.linked.plan, &self.linked.steps);
         self.record_bytes.clear();
+        let (mut launch, restarts) = (self.progress.begin(host, frame), self.progress.must_restart);
         for (pass, step) in self.passes.iter_mut().zip(steps) {
             let previous = std::mem::replace(&mut pass.last_sight, pass.sight);
             let camera = pass
@@ -55,16 +63,26 @@ impl Runner {
             };
             self.record_bytes.extend(bytemuck::bytes_of(&record));
             self.record_bytes.resize(self.record_bytes.len().next_multiple_of(STRIDE), 0);
-            if let Work::Meshes(_, draws) = &pass.work {
-                draws.upload(encoder, &mut host.uploads);
+            match (&mut pass.work, step.ray(), pass.sight) {
+                (Work::Meshes(_, draws), ..) => draws.upload(encoder, &mut host.uploads),
+                (Work::Ray(pass), Some(ray), Some(sight)) => {
+                    pass.begin(ray, launch, [sight, previous.unwrap_or(sight)], host.sampling.warm_up.unwrap_or(0));
+                    pass.forget(encoder, ray, &host.sampling, restarts);
+                    launch = Launch { pass_index: launch.pass_index + 1, ..launch };
+                }
+                _ => {}
             }
         }
         host.uploads.write(encoder, &self.records, &self.record_bytes);
         host.uniforms.upload(encoder, &mut host.uploads);
+        host.contents.upload((encoder, &mut host.uploads), plan, resources, restarts);
         self.timers.begin_frame(&host.context);
 
-        let recorder = Recorder {
-            host,
+        let mut recorder = Recorder {
+            context: &host.context,
+            uniforms: &host.uniforms,
+            submits: host.sampling.warm_up.is_some(),
+            samples: 0,
             plan,
             resources,
             records: &self.records.raw,
@@ -73,8 +91,12 @@ impl Runner {
         };
         let mut copies = Vec::from_iter(wanted.iter().map(|_| None));
         for (index, (pass, step)) in self.passes.iter_mut().zip(steps).enumerate() {
-            if !host.skips(step) {
-                recorder.step(encoder, &mut self.timers, (index, step), pass, frame);
+            let is_wiped =
+                resources.age == 0 || step.outputs.iter().any(|it| restarts && plan.resources[it.resource].restarts);
+            let rests =
+                step.ray().is_some_and(|ray| ray.only_on_scene_change) && !self.progress.has_new_scene && !is_wiped;
+            if !host.settings.skips(step) && !rests {
+                recorder.step((encoder, &mut host.uploads), &mut self.timers, (index, step), pass, frame);
             }
             let is_done = |resource: usize| !steps[index + 1..].iter().any(|later| writes(later, resource));
             for (copy, &resource) in
@@ -86,6 +108,7 @@ impl Runner {
             }
         }
         self.timers.end_frame(encoder, None);
+        self.progress.end();
         // The parity must go on changing, and an age of zero means that there is no history.
         self.resources.iter_mut().for_each(|it| it.age = it.age.checked_add(1).unwrap_or(2));
         copies.into_iter().flatten().collect()
@@ -97,32 +120,35 @@ impl Recorder<'_> {
         &self,
         layout: &wgpu::BindGroupLayout,
         (index, step): (usize, &Step),
-        lit: Option<&[wgpu::TextureView; 2]>,
+        (images, rays): (Option<&[wgpu::TextureView; 2]>, Option<&RayPass>),
     ) -> wgpu::BindGroup {
         let part = |buffer, offset: usize, size: usize| {
             BindingResource::Buffer(BufferBinding { buffer, offset: offset as u64, size: BufferSize::new(size as u64) })
         };
-        let uniforms =
-            step.uniforms.iter().map(|&(slot, _)| (slot, part(&self.host.uniforms.buffer.raw, 0, BLOCK_BYTES)));
-        let samplers =
-            [true, false].map(|blends| self.host.context.sampler(SamplerKey { blends, ..SamplerKey::CLAMPED }));
-        let fixed = [part(self.records, index * STRIDE, STRIDE)]
-            .into_iter()
-            .chain(samplers.iter().map(BindingResource::Sampler));
+        let uniforms = step.uniforms.iter().map(|&(slot, _)| (slot, part(&self.uniforms.buffer.raw, 0, BLOCK_BYTES)));
+        let samplers = [true, false].map(|blends| self.context.sampler(SamplerKey { blends, ..SamplerKey::CLAMPED }));
+        let fixed = match rays {
+            Some(pass) => [&pass.uniform, &pass.status, &pass.film].map(|it| it.raw.as_entire_binding()),
+            None => [
+                part(self.records, index * STRIDE, STRIDE),
+                BindingResource::Sampler(&samplers[0]),
+                BindingResource::Sampler(&samplers[1]),
+            ],
+        };
         let read = step.inputs.iter().filter_map(|input| match *input {
             Input::Resource(resource) => self.resources.binding(resource, false),
             Input::Previous(resource) => self.resources.binding(resource, true),
-            Input::Lit(image) => Some(BindingResource::TextureView(&lit?[image])),
+            Input::Own(image) => Some(BindingResource::TextureView(&images?[image])),
         });
         let written = step
             .outputs
             .iter()
-            .filter(|_| matches!(step.action, Action::Compute { .. }))
+            .filter(|_| step.is_compute())
             .filter_map(|it| self.resources.binding(it.resource, false));
         let all =
             uniforms.chain((FRAME_BINDING..).zip(fixed)).chain((FIRST_RESOURCE_BINDING..).zip(read.chain(written)));
         let entries = Vec::from_iter(all.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }));
-        self.host.context.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        self.context.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(&step.name),
             layout,
             entries: &entries,
@@ -169,9 +195,19 @@ impl Recorder<'_> {
         })
     }
 
+    /// `filled` is one that the pass writes whole.
+    fn clear(&self, encoder: &mut CommandEncoder, step: &Step, filled: Option<usize>) {
+        for output in step.outputs.iter().filter(|output| output.clears && Some(output.resource) != filled) {
+            match self.resources.buffer(output.resource) {
+                Some(buffer) => encoder.clear_buffer(&buffer.raw, 0, None),
+                None => drop(self.begin(encoder, &step.name, &[*output], None)),
+            }
+        }
+    }
+
     fn step(
-        &self,
-        encoder: &mut CommandEncoder,
+        &mut self,
+        (encoder, uploads): (&mut CommandEncoder, &mut Uploads),
         timers: &mut Timers<usize>,
         (index, step): (usize, &Step),
         pass: &mut Pass,
@@ -190,9 +226,16 @@ impl Recorder<'_> {
             view.record(encoder, None, &frame.shot(camera), &plan);
             images = view.images().map(|images| images.map(Clone::clone));
         }
-        let key = (self.epoch, self.host.uniforms.buffer.raw.clone(), images);
+        if let (Work::Denoise(denoising, _), &[Input::Resource(noisy), _]) = (&mut pass.work, &step.inputs[..]) {
+            if let Some(noisy) = self.resources.view(noisy, false) {
+                denoising.offer(self.context, encoder, noisy.texture(), self.samples);
+            }
+            images = Some([0, 1].map(|_| denoising.clean.view.clone()));
+        }
+        let rays = if let Work::Ray(rays) = &pass.work { Some(&**rays) } else { None };
+        let key = (self.epoch, self.uniforms.buffer.raw.clone(), images, rays.map(|it| it.film.raw.clone()));
         let group = pass.bound[self.resources.age as usize % 2]
-            .get(key, |(_, _, images)| self.bind_group(&pass.layout, (index, step), images.as_ref()));
+            .get(key, |(_, _, images, _)| self.bind_group(&pass.layout, (index, step), (images.as_ref(), rays)));
         let offsets = |set: u32| -> [u32; MAX_UNIFORMS] {
             std::array::from_fn(|place| {
                 step.uniforms
@@ -204,7 +247,7 @@ impl Recorder<'_> {
             |pass: &mut wgpu::RenderPass, set| pass.set_bind_group(0, group, &offsets(set)[..step.uniforms.len()]);
         match (&pass.work, &step.action) {
             (Work::Meshes(pipelines, draws), _) => {
-                let set_of = |id| if step.uniforms.is_empty() { 0 } else { self.host.uniforms.set_of(id) };
+                let set_of = |id| if step.uniforms.is_empty() { 0 } else { self.uniforms.set_of(id) };
                 draws.record(
                     &mut self.begin(encoder, &step.name, &step.outputs, timers.render(index)),
                     frame.stage,
@@ -213,19 +256,14 @@ impl Recorder<'_> {
                     bind,
                 );
             }
-            (Work::Lit(_, pipeline) | Work::Screen(pipeline), _) => {
+            (Work::Lit(_, pipeline) | Work::Screen(pipeline) | Work::Denoise(_, pipeline), _) => {
                 let mut pass = self.begin(encoder, &step.name, &step.outputs, timers.render(index));
                 pass.set_pipeline(pipeline);
                 bind(&mut pass, 0);
                 pass.draw(0..3, 0..1);
             }
             (Work::Compute(pipeline), Action::Compute { group_size, .. }) => {
-                for output in step.outputs.iter().filter(|output| output.clears) {
-                    match self.resources.buffer(output.resource) {
-                        Some(buffer) => encoder.clear_buffer(buffer, 0, None),
-                        None => drop(self.begin(encoder, &step.name, &[*output], None)),
-                    }
-                }
+                self.clear(encoder, step, None);
                 let [x, y, z] = [0, 1, 2].map(|axis| pass.threads[axis].div_ceil(group_size[axis]));
                 let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
                     label: Some(&step.name),
@@ -234,6 +272,12 @@ impl Recorder<'_> {
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, group, &offsets(0)[..step.uniforms.len()]);
                 pass.dispatch_workgroups(x, y, z);
+            }
+            (Work::Ray(rays), Action::Ray(ray)) => {
+                self.clear(encoder, step, ray.color.filter(|_| ray.threads.is_none()));
+                let bound = (group, &offsets(0)[..step.uniforms.len()]);
+                rays.dispatch((encoder, uploads), self.context, (step, self.submits), bound, timers.compute(index));
+                self.samples = rays.work.launch.age.saturating_add(1).min(ray.sample_limit.unwrap_or(u32::MAX));
             }
             _ => unreachable!("a pass is compiled from its step, and copies have been made"),
         }

@@ -2,7 +2,8 @@
 
 use crate::pool::{Lease, Pool};
 use ludus_graph::document::Format;
-use ludus_graph::step::{Action, Input, Linked, Step};
+use ludus_graph::package::Package;
+use ludus_graph::step::{Input, Linked, Step};
 use ludus_raster::{Buffer, Category, Context, ImageShape};
 use ludus_scene::{Error, ErrorCode, Result};
 use std::sync::Arc;
@@ -49,7 +50,7 @@ impl Resources {
     pub fn new(
         context: &Context,
         (pool, is_pooled): (&Pool, bool),
-        linked: &Linked,
+        (package, linked): (&Package, &Linked),
         view_size: [u32; 2],
         earlier: Option<&Self>,
     ) -> Result<Self> {
@@ -70,16 +71,19 @@ impl Resources {
                 let kept = earlier
                     .and_then(|it| if let Storage::Buffer(buffer) = &it.storage[index] { Some(buffer) } else { None });
                 let kept = kept.filter(|_| earlier.is_some_and(|it| it.sizes[index] == [width, height])).cloned();
-                storage.push((index, Storage::Buffer(kept.map_or_else(|| buffer(context, &resource.id, bytes), Ok)?)));
+                let start = resource.file.as_ref().map_or(&[][..], |file| &package.contents[file]);
+                storage.push((
+                    index,
+                    Storage::Buffer(kept.map_or_else(|| buffer(context, &resource.id, bytes, start), Ok)?),
+                ));
                 continue;
             }
             let mut shape = ImageShape::target([width, height].into(), texture_format(resource.format));
             shape.usage |= TextureUsages::COPY_SRC;
             shape.usage.set(TextureUsages::COPY_DST, resource.format != Format::Depth32Float);
-            shape.usage.set(
-                TextureUsages::STORAGE_BINDING,
-                steps.iter().any(|it| matches!(it.action, Action::Compute { .. }) && writes(it, index)),
-            );
+            shape
+                .usage
+                .set(TextureUsages::STORAGE_BINDING, steps.iter().any(|it| it.is_compute() && writes(it, index)));
             let outlives =
                 resource.persistent || resource.history || plan.roots.iter().any(|root| root.resource == index);
             let (name, life) = (format!("texture {}", resource.id), life.filter(|_| is_pooled && !outlives));
@@ -120,22 +124,26 @@ impl Resources {
         Some(&views[(self.age as usize + usize::from(is_previous)) % 2])
     }
 
-    pub fn buffer(&self, resource: usize) -> Option<&wgpu::Buffer> {
-        if let Storage::Buffer(buffer) = &self.storage[resource] { Some(&buffer.raw) } else { None }
+    pub fn buffer(&self, resource: usize) -> Option<&Buffer> {
+        if let Storage::Buffer(buffer) = &self.storage[resource] { Some(buffer) } else { None }
     }
 
     pub fn binding(&self, resource: usize, is_previous: bool) -> Option<BindingResource<'_>> {
         self.view(resource, is_previous)
             .map(BindingResource::TextureView)
-            .or_else(|| Some(self.buffer(resource)?.as_entire_binding()))
+            .or_else(|| Some(self.buffer(resource)?.raw.as_entire_binding()))
     }
 }
 
-fn buffer(context: &Context, id: &str, bytes: u64) -> Result<Arc<Buffer>> {
+fn buffer(context: &Context, id: &str, bytes: u64, start: &[u8]) -> Result<Arc<Buffer>> {
     let allowed = context.gpu.max_binding_bytes();
     if bytes > allowed {
         let message = format!("the buffer {id} needs {bytes} bytes, and this device binds at most {allowed}");
         return Err(Error::new(ErrorCode::RenderGraphCapacity, message, "make it smaller, or split it in two"));
     }
-    context.buffer(id, Category::Views, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC).map(Arc::new)
+    let buffer = context.buffer(id, Category::Views, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
+    if !start.is_empty() {
+        context.gpu.queue.write_buffer(&buffer.raw, 0, &[start, &[0; 3][..start.len().wrapping_neg() % 4]].concat());
+    }
+    Ok(buffer.into())
 }

@@ -1,22 +1,26 @@
 //! One graph on a device. As in the raster renderer, [`Runner::plan`] does all that can fail and records nothing, and
 //! [`Runner::record`] then cannot fail.
 
+use crate::contents::{Contents, find_buffer};
 use crate::frame_record::{self, Sight};
-use crate::pipelines::{self, Work};
+use crate::pipelines::{self, Times, Work, timed};
 use crate::pool::Pool;
+use crate::progress::{Progress, check_device, traced_scene};
 use crate::resources::Resources;
+use crate::status::{self, RayFailure};
 use crate::uniforms::Uniforms;
-use crate::{CoveragePolicy, coverage};
-use ludus_gpu::TextureReadback;
+use crate::{CoveragePolicy, Sampling, coverage};
+use ludus_gpu::{Gpu, Readback, TextureReadback};
 use ludus_graph::document::Format;
 use ludus_graph::package::Package;
-use ludus_graph::plan::{Size, is_named};
+use ludus_graph::plan::{Plan, Size, is_named};
 use ludus_graph::step::{Action, Linked, Step};
 use ludus_raster::{
     Bound, Buffer, Category, Context, Eye, Jitter, Mapping, RasterSettings, Selection, Shot, Stage, Timers, Uploads,
     ViewPlan, Viewport,
 };
-use ludus_scene::{Camera, Error, ErrorCode, InstanceId, Result};
+use ludus_ray::GraphScene;
+use ludus_scene::{Camera, Error, ErrorCode, InstanceId, Result, Scene};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -43,11 +47,17 @@ pub struct Host {
     /// Sorted.
     pub excluded: Vec<InstanceId>,
     pub uploads: Uploads,
+    pub sampling: Sampling,
+    pub contents: Contents,
+    /// Counts the changes to uniforms, buffers and exclusions, each of which starts a mean over.
+    pub input_revision: u64,
 }
 
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
     pub stage: &'a Stage,
+    /// What rays see. A capture that draws no meshes has an empty stage.
+    pub scene: &'a Scene,
     /// How many there are, and each by its number: one for each of the graph's, or one for all.
     pub cameras: (usize, &'a dyn Fn(usize) -> &'a Camera),
     pub mapping: Mapping,
@@ -56,8 +66,8 @@ pub struct Frame<'a> {
     pub seconds: f32,
 }
 
-/// A set of resources, the uniforms' buffer, and a lit pass's images.
-type Bindings = (u64, wgpu::Buffer, Option<[wgpu::TextureView; 2]>);
+/// A set of resources, the uniforms' buffer, and the images and the film that a pass keeps itself.
+type Bindings = (u64, wgpu::Buffer, Option<[wgpu::TextureView; 2]>, Option<wgpu::Buffer>);
 
 #[derive(Debug)]
 pub struct Pass {
@@ -82,17 +92,38 @@ pub struct Runner {
     pub(crate) records: Buffer,
     pub(crate) record_bytes: Vec<u8>,
     pub(crate) timers: Timers<usize>,
+    /// Of the last frame, if any pass traces rays.
+    pub traced: Option<Arc<GraphScene>>,
+    pub(crate) progress: Progress,
+    pub times: Times,
 }
 
 impl Host {
     pub fn new(context: &Arc<Context>, settings: GraphSettings) -> Result<Self> {
         let (uniforms, uploads) = (Uniforms::new(context)?, Uploads::new(context));
-        Ok(Self { context: context.clone(), settings, pool: Pool::default(), uniforms, excluded: Vec::new(), uploads })
+        let (pool, sampling, contents) = Default::default();
+        Ok(Self {
+            context: context.clone(),
+            settings,
+            pool,
+            uniforms,
+            excluded: Vec::new(),
+            uploads,
+            sampling,
+            contents,
+            input_revision: 0,
+        })
     }
 
     pub(crate) fn skips(&self, step: &Step) -> bool {
+        self.settings.skips(step)
+    }
+}
+
+impl GraphSettings {
+    pub(crate) fn skips(&self, step: &Step) -> bool {
         matches!(step.action, Action::Meshes { is_diagnostic: true, .. })
-            && self.settings.coverage != CoveragePolicy::DiagnosticColor
+            && self.coverage != CoveragePolicy::DiagnosticColor
     }
 }
 
@@ -108,18 +139,26 @@ impl<'a> Frame<'a> {
 }
 
 impl Runner {
-    /// Compiles every pipeline. It gives up between two steps once `is_superseded` says so.
+    /// Compiles every pipeline; those of ray passes only if there is a scene, which another graph may have traced. It
+    /// gives up between two steps once `is_superseded` says so.
     pub fn new(
         context: &Arc<Context>,
-        package: Arc<Package>,
-        linked: Linked,
+        (package, linked): (Arc<Package>, Linked),
+        (sampling, scene, last): (&Sampling, Option<&Scene>, Option<&Arc<GraphScene>>),
         is_superseded: impl Fn() -> bool,
     ) -> Result<Self> {
+        check_device(context, &linked)?;
+        let traced = scene.map(|scene| traced_scene(context, &linked, scene, last)).transpose()?.flatten();
+        let mut times = Times::default();
         let pass = |step| {
             if is_superseded() {
                 return Err(Error::new(ErrorCode::Cancelled, "a newer graph has come", "wait for that"));
             }
-            let (layout, work) = pipelines::compile(context, &linked.plan, step)?;
+            let (layout, mut work) =
+                timed(&mut times.total, || pipelines::compile(context, &linked.plan, step, sampling))?;
+            if let (Work::Ray(pass), Some(ray), Some(traced)) = (&mut work, step.ray(), &traced) {
+                pass.compile(context, (step, ray), &layout, traced, &mut times)?;
+            }
             Ok(Pass {
                 layout,
                 work,
@@ -138,7 +177,20 @@ impl Runner {
             wgpu::BufferUsages::UNIFORM,
         )?;
         let timers = Timers::new(context, passes.len().clamp(1, 2048));
-        Ok(Self { package, linked, passes, resources: None, epoch: 0, records, record_bytes: Vec::new(), timers })
+        let (record_bytes, progress) = Default::default();
+        Ok(Self {
+            package,
+            linked,
+            passes,
+            resources: None,
+            epoch: 0,
+            records,
+            record_bytes,
+            timers,
+            traced,
+            progress,
+            times,
+        })
     }
 
     /// After an error, the textures hold what they held.
@@ -162,11 +214,21 @@ impl Runner {
         let (size, pool) = (frame.mapping.render_size.into(), (&host.pool, !host.settings.serial_control));
         let resized = self.resources.as_ref().is_none_or(|it| it.view_size != size);
         let fresh = resized
-            .then(|| Resources::new(&host.context, pool, &self.linked, size, self.resources.as_ref()))
+            .then(|| Resources::new(&host.context, pool, (&self.package, &self.linked), size, self.resources.as_ref()))
             .transpose()?;
-        let sizes = &fresh.as_ref().or(self.resources.as_ref()).expect("the resources serve, or have been made").sizes;
+        let resources = fresh.as_ref().or(self.resources.as_ref()).expect("the resources serve, or have been made");
+        host.contents.check(&self.linked.plan, resources)?;
+        let traced = traced_scene(&host.context, &self.linked, frame.scene, self.traced.as_ref())?;
+        self.progress.plan(host, frame);
+        self.progress.must_restart |= resized;
         for (index, step) in self.linked.steps.iter().enumerate().filter(|(_, step)| !host.skips(step)) {
-            if let Err(error) = self.passes[index].plan(host, frame, (&self.linked, step, index), sizes) {
+            let (pass, state) = (&mut self.passes[index], (&mut self.progress, &mut self.times));
+            let planned = traced.as_ref().map_or(Ok(()), |traced| {
+                pass.plan_rays(host, frame, (&self.linked.plan, step, resources, traced), state)
+            });
+            if let Err(error) =
+                planned.and_then(|()| pass.plan(host, frame, (&self.linked, step, index), &resources.sizes))
+            {
                 self.passes.iter_mut().for_each(|pass| {
                     if let Work::Lit(view, _) = &mut pass.work {
                         view.abandon()
@@ -176,7 +238,7 @@ impl Runner {
             }
         }
         self.epoch += u64::from(resized);
-        self.resources = fresh.or(self.resources.take());
+        (self.resources, self.traced) = (fresh.or(self.resources.take()), traced);
         Ok(())
     }
 
@@ -207,6 +269,35 @@ impl Runner {
         self.resources.as_ref().filter(|it| it.age > 0)?.view(resource, true)
     }
 
+    pub fn buffer(&self, name: &str) -> Option<&wgpu::Buffer> {
+        Some(&self.resources.as_ref()?.buffer(find_buffer(&self.linked.plan, name).ok()?)?.raw)
+    }
+
+    /// Starts to copy each ray pass's status, which it returns with the pass's step.
+    pub(crate) fn read_statuses(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) -> Vec<(usize, Readback)> {
+        let statuses =
+            self.passes.iter().enumerate().filter_map(|(index, pass)| Some((index, &pass.ray()?.status.raw)));
+        statuses.map(|(index, status)| (index, Readback::start(gpu, encoder, status))).collect()
+    }
+
+    pub(crate) fn failures(&self, statuses: Vec<(usize, Readback)>) -> Result<Vec<RayFailure>> {
+        let mut failures = Vec::new();
+        for (index, status) in statuses {
+            let width = self.passes[index].ray().map_or(1, |it| it.work.launch.size[0]);
+            failures.extend(status.read(|bytes| status::failures(&self.linked.steps[index].name, width, bytes))?);
+        }
+        Ok(failures)
+    }
+
+    /// Whether another frame of the same view would give a better picture, or another sample.
+    pub fn has_pending_samples(&self) -> bool {
+        let rays = Vec::from_iter(self.linked.steps.iter().filter_map(Step::ray).filter(|ray| ray.color.is_some()));
+        let mut last_writers =
+            rays.iter().enumerate().filter(|(place, ray)| rays[place + 1..].iter().all(|it| it.color != ray.color));
+        last_writers.any(|(_, ray)| ray.sample_limit.is_none_or(|limit| self.progress.age < limit))
+            || self.passes.iter().any(|pass| matches!(&pass.work, Work::Denoise(denoising, _) if denoising.is_busy()))
+    }
+
     /// A lit pass's own come before it, under its name.
     pub fn pass_times(&self) -> Vec<(String, Duration)> {
         let of_step = |&(index, time): &(usize, Duration)| {
@@ -229,6 +320,35 @@ impl Runner {
 }
 
 impl Pass {
+    pub fn ray(&self) -> Option<&crate::ray_pass::RayPass> {
+        if let Work::Ray(pass) = &self.work { Some(pass) } else { None }
+    }
+
+    fn plan_rays(
+        &mut self,
+        host: &Host,
+        frame: &Frame,
+        (plan, step, resources, traced): (&Plan, &Step, &Resources, &Arc<GraphScene>),
+        (progress, times): (&mut Progress, &mut Times),
+    ) -> Result<()> {
+        match (&mut self.work, step.ray()) {
+            (Work::Ray(pass), Some(ray)) => {
+                let target = ray.color.or(step.camera.map(|camera| plan.cameras[camera].target));
+                let size = ray.threads.or(target.map(|it| resources.sizes[it])).unwrap_or(resources.view_size);
+                pass.compile(&host.context, (step, ray), &self.layout, traced, times)?;
+                progress.must_restart |= pass.resize(&host.context, (step, ray), size)?;
+                Ok(())
+            }
+            (Work::Denoise(denoising, _), _) if progress.must_restart => {
+                let (camera, size) =
+                    (frame.shot(step.camera.unwrap_or(0)).camera, resources.sizes[step.outputs[0].resource]);
+                denoising.restart(&host.context, &traced.rays, host.sampling.integral(camera, size))
+            }
+            (Work::Denoise(denoising, _), _) => denoising.poll(&host.context),
+            _ => Ok(()),
+        }
+    }
+
     fn plan(
         &mut self,
         host: &Host,
@@ -271,6 +391,7 @@ impl Pass {
                 let selection = Selection { families, excluded: &host.excluded, is_authored: true };
                 draws.plan(frame.stage, &eye.shifted(frame.jitter.pixels), &selection, numbers_triangles)?;
             }
+            (Work::Ray(pass), _) => pass.aim(&host.sampling, shot.camera, &mapping),
             _ => {}
         }
         Ok(())

@@ -88,6 +88,8 @@ pub enum ErrorCode {
     RenderGraphCoverage,
     /// A replacement needs other uniforms from the host than the graph that is running.
     RenderGraphRestartRequired,
+    /// A ray pass failed at some pixels.
+    RenderGraphFailedPixels,
 }
 
 /// A place in a file.

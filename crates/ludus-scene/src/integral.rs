@@ -16,6 +16,17 @@ pub enum Traversal {
     Native,
 }
 
+/// How the integral of a graph differs from the reference's. Only the oracle follows these.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rules {
+    /// Whether analytic lights, emitters and the environment are kept from shining on surfaces.
+    pub is_dark: [bool; 3],
+    /// How many specular events a path may begin with, and not count.
+    pub specular_chain: u32,
+    /// Whether light after a counted event comes from light samples alone.
+    pub sampled_lights_only: bool,
+}
+
 /// What a render estimates, and with which numbers. The sample target is no part of it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Integral {
@@ -30,6 +41,7 @@ pub struct Integral {
     /// The number of each pixel's first sample.
     pub first_sample: u32,
     pub traversal: Traversal,
+    pub rules: Rules,
 }
 
 impl Integral {

@@ -33,7 +33,7 @@ pub use diagnostic::{Diagnostic, GraphLocation, MAX_DIAGNOSTICS};
 pub use environment::{Environment, EnvironmentMap};
 pub use error::{Error, ErrorCode, Location, Result};
 pub use filter::Filter;
-pub use integral::{Integral, Traversal};
+pub use integral::{Integral, Rules, Traversal};
 pub use light::{ConeFalloff, Emitter, Light};
 pub use material::{Coat, Emission, EmissionKind, Material, Media, Metal, Opacity, Relief, Roughness, Surface};
 pub use mesh::{Mesh, MeshData};

@@ -35,6 +35,24 @@ fn without_handles(message: &str) -> String {
     if message.contains("`return` expression None") {
         return "the function can end without returning a value".into();
     }
+    if message.contains("doesn't match the type stored in") {
+        return "the value has another type than what it is assigned to".into();
+    }
+    let mut message = message.to_owned();
+    for (kind, scalar, letter) in [
+        ("Float, width: 4", "f32", "f"),
+        ("Sint, width: 4", "i32", "i"),
+        ("Uint, width: 4", "u32", "u"),
+        ("Bool, width: 1", "bool", "<bool>"),
+    ] {
+        let inner = format!("Scalar {{ kind: {kind} }}");
+        for (size, count) in [("Bi", 2), ("Tri", 3), ("Quad", 4)] {
+            message =
+                message.replace(&format!("Vector {{ size: {size}, scalar: {inner} }}"), &format!("vec{count}{letter}"));
+        }
+        message = message.replace(&format!("Scalar({inner})"), scalar);
+    }
+    let message = message.replace("(of type", "a value (of type");
     let is_handle = |word: &&str| {
         word.split_once('[')
             .and_then(|(_, rest)| rest.split_once(']'))

@@ -13,6 +13,7 @@ use ludus_scene::{Error, ErrorCode, Result, Traversal};
 use naga::valid::Capabilities;
 use naga_oil::compose::{ComposableModuleDescriptor, Composer, ComposerError, NagaModuleDescriptor};
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Mutex, PoisonError};
 
 pub use fault::Fault;
@@ -63,8 +64,28 @@ const LIBRARY: &[Source] = library![
     "warp",
 ];
 
-/// Making a composer compiles its regular expressions, which takes longer than most shaders do.
-static IDLE: Mutex<Vec<Composer>> = Mutex::new(Vec::new());
+/// Composers that are not in use, each with a digest of the generated modules that it holds. Making one takes longer
+/// than most shaders do, and one that holds the library already compiles an edited kernel alone.
+static IDLE: Mutex<Vec<(u64, Composer)>> = Mutex::new(Vec::new());
+const MAX_IDLE: usize = 6;
+
+fn composer_for(key: u64) -> Composer {
+    let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(place) = idle.iter().position(|(own, _)| *own == key) {
+        return idle.remove(place).1;
+    }
+    // One that holds few modules has the least to lose.
+    let spare = (0..idle.len())
+        .min_by_key(|&place| idle[place].1.module_sets.len() > 8)
+        .filter(|&place| idle.len() >= MAX_IDLE || idle[place].1.module_sets.len() <= 8);
+    let Some((_, mut composer)) = spare.map(|place| idle.remove(place)) else {
+        drop(idle);
+        return Composer::default().with_capabilities(Capabilities::default() | Capabilities::RAY_QUERY);
+    };
+    composer.module_sets.clear();
+    composer.module_index.clear();
+    composer
+}
 
 /// The module `ludus::traversal`, of which a kernel links one.
 pub fn traversal_module(traversal: Traversal) -> Source<'static> {
@@ -92,18 +113,15 @@ pub fn compose(kernel: Source, generated: &[Source]) -> Result<naga::Module> {
 /// As [`compose`], for text that a user wrote.
 pub fn try_compose(kernel: Source, generated: &[Source]) -> Result<naga::Module, Fault> {
     let modules = Vec::from_iter(LIBRARY.iter().chain(generated).copied());
-    let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
-    let kept = idle().pop();
-    let mut composer = kept
-        .unwrap_or_else(|| Composer::default().with_capabilities(Capabilities::default() | Capabilities::RAY_QUERY));
+    let key = BuildHasherDefault::<DefaultHasher>::default()
+        .hash_one(Vec::from_iter(generated.iter().map(|source| source.text)));
+    let mut composer = composer_for(key);
     let composed = add_imports(&mut composer, kernel, &modules).and_then(|()| {
         let descriptor = NagaModuleDescriptor { source: kernel.text, file_path: kernel.file, ..Default::default() };
         composer.make_naga_module(descriptor).map_err(Box::new)
     });
     let outcome = composed.map_err(|error| Fault::new(&error, &composer, modules.into_iter().chain([kernel])));
-    composer.module_sets.clear();
-    composer.module_index.clear();
-    idle().push(composer);
+    IDLE.lock().unwrap_or_else(PoisonError::into_inner).push((key, composer));
     outcome
 }
 

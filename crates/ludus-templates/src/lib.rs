@@ -4,6 +4,8 @@
 
 use include_dir::{Dir, include_dir};
 
+pub const PICTURE: &str = "picture.jpg";
+
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
 static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/starter");
 
@@ -31,7 +33,12 @@ impl Folder {
         readme.and_then(|file| file.contents_utf8()?.lines().nth(2)).unwrap_or_default()
     }
 
-    /// Each file's path within it, and its text.
+    /// The JPEG that its README shows.
+    pub fn picture(self) -> Option<&'static [u8]> {
+        self.0.files().find(|file| file.path().ends_with(PICTURE)).map(|file| file.contents())
+    }
+
+    /// Each text file's path within it, and its text.
     pub fn files(self) -> Vec<(String, &'static str)> {
         let (mut found, mut pending) = (Vec::new(), vec![self.0]);
         while let Some(folder) = pending.pop() {

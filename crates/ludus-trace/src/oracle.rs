@@ -88,6 +88,7 @@ fn render_pixel(
     while film.count < sample_count {
         let sample = integral.first_sample.wrapping_add(film.count);
         let mut path = Path::start(camera, pixel, sampler, sample);
+        path.rules = integral.rules;
         while path.extend(scene, tracer, integral.depth, &mut |_| {}) && path.is_finite() {}
         if !(path.is_finite() && film.add_sample(path.radiance)) {
             return Err(BadSample { x: pixel.x, y: pixel.y, sample, depth: path.events });

@@ -19,7 +19,7 @@ use crate::traversal::{FAR, Ray, Tracer};
 use glam::{UVec2, Vec2, Vec3};
 use ludus_math::frame::Frame;
 use ludus_math::random::{PixelSampler, unit_float};
-use ludus_scene::Integral;
+use ludus_scene::{Integral, Rules};
 
 // Random addresses, in pairs of dimensions. Each decision has its own, so skipping one moves no other.
 pub const PAIR_PIXEL: u32 = 0;
@@ -36,6 +36,11 @@ pub const PAIR_ROULETTE: u32 = 3;
 /// Within an event: the part of a mixed material, then the seed of a walk through a coat.
 pub const PAIR_MATERIAL: u32 = 4;
 
+// Places in `Rules::is_dark`.
+const ANALYTIC: usize = 0;
+const EMITTERS: usize = 1;
+const ENVIRONMENT: usize = 2;
+
 /// One sample of one pixel, from the camera to its end.
 #[derive(Clone, Debug)]
 pub struct Path {
@@ -51,6 +56,9 @@ pub struct Path {
     eta_squared: f32,
     /// Scattering events so far.
     pub events: u32,
+    /// Those of them that [`Rules::specular_chain`] does not count.
+    free_events: u32,
+    pub rules: Rules,
     /// The light found after no, one, and more events.
     pub radiance: [Vec3; 3],
 }
@@ -106,6 +114,8 @@ impl Path {
             pdf_solid_angle: 0.0,
             eta_squared: 1.0,
             events: 0,
+            free_events: 0,
+            rules: Rules::default(),
             radiance,
         }
     }
@@ -118,22 +128,32 @@ impl Path {
         let Some(hit) = hit else {
             let sky = sky_along(scene, self.ray.direction);
             log(Step::Escaped);
-            self.add_found_light(sky.radiance, sky.pdf_solid_angle, log);
+            self.add_found_light(ENVIRONMENT, sky.radiance, sky.pdf_solid_angle, log);
             return false;
         };
         let surface = surface_at(scene, &hit);
         log(Step::Hit { surface: &surface, distance: hit.t, throughput: self.throughput });
         let emitted = emission_at(&scene.scene, &surface, -self.ray.direction);
         if emitted != Vec3::ZERO {
-            self.add_found_light(emitted, mesh_light_pdf(scene, self.ray.origin, &surface, self.ray.direction), log);
+            self.add_found_light(
+                EMITTERS,
+                emitted,
+                mesh_light_pdf(scene, self.ray.origin, &surface, self.ray.direction),
+                log,
+            );
         }
-        if self.events == depth {
+        let may_be_free = self.events == self.free_events && self.free_events < self.rules.specular_chain;
+        if self.events - self.free_events == depth && !may_be_free {
             return false;
         }
         self.events += 1;
         let vertex = vertex_at(scene, surface, -self.ray.direction, || unit_float(self.bits(PAIR_MATERIAL)[0]));
         log(Step::Shaded(&vertex));
-        if !is_specular(&vertex.bsdf) {
+        if may_be_free && is_specular(&vertex.bsdf) {
+            self.free_events += 1;
+        } else if depth == 0 {
+            return false;
+        } else if !is_specular(&vertex.bsdf) {
             self.add_sampled_light(scene, tracer, &vertex, log);
         }
         self.scatter(scene, &vertex, log) && self.survives_roulette(log)
@@ -165,7 +185,10 @@ impl Path {
 
     /// Adds light that the ray ran into, and that a light sample would have found with density `light_pdf`.
     #[inline]
-    fn add_found_light(&mut self, radiance: Vec3, light_pdf: f32, log: &mut impl FnMut(Step)) {
+    fn add_found_light(&mut self, kind: usize, radiance: Vec3, light_pdf: f32, log: &mut impl FnMut(Step)) {
+        if self.events > self.free_events && (self.rules.is_dark[kind] || self.rules.sampled_lights_only) {
+            return;
+        }
         let mis_weight = power_heuristic(self.pdf_solid_angle, light_pdf);
         let added = self.add(radiance * mis_weight);
         log(Step::FoundLight { radiance, pdfs: [light_pdf, self.pdf_solid_angle], mis_weight, added });
@@ -181,13 +204,21 @@ impl Path {
         log: &mut impl FnMut(Step),
     ) {
         let Some((source, pmf)) = scene.catalog.select_light(|| self.bits(PAIR_CHOICES)[0]) else { return };
+        let kind = match source {
+            Source::Analytic(_) => ANALYTIC,
+            Source::Mesh(_) => EMITTERS,
+            Source::Environment => ENVIRONMENT,
+        };
+        if self.rules.is_dark[kind] {
+            return;
+        }
         let surface = &vertex.surface;
         let Some(incident) = sample_incident(scene, source, surface.position, self.bits(PAIR_INCIDENT)) else { return };
         let light = vertex.frame.to_local(incident.direction);
         let scattered = evaluate_bsdf(&vertex.bsdf, vertex.view, light, || self.bits(PAIR_MATERIAL)[1]);
         let radiance = scattered.value * incident.weight;
         let pdfs = [pmf * incident.pdf_solid_angle, scattered.pdf_solid_angle];
-        let mis_weight = power_heuristic(pdfs[0], pdfs[1]);
+        let mis_weight = if self.rules.sampled_lights_only { 1.0 } else { power_heuristic(pdfs[0], pdfs[1]) };
         let (mut added, mut is_blocked) = (Vec3::ZERO, false);
         if radiance != Vec3::ZERO && sides_agree(vertex, light, incident.direction) {
             let shadow_ray = match incident.endpoint {

@@ -1,7 +1,7 @@
 //! The two tracers, the raster renderer and render graphs, behind one set of calls.
 
 #[cfg(feature = "graph")]
-use crate::graph_engine::GraphEngine;
+use crate::graph_engine::{GraphEngine, capture};
 use crate::{Component, Note, Progress, Renderer, Result, Scene, Settings, Statistics};
 use glam::Vec3;
 use ludus_io::images::View;
@@ -40,19 +40,32 @@ impl Backend {
     pub fn new(renderer: &Renderer, scene: &Scene, settings: &Settings, previous: Option<&Backend>) -> Result<Self> {
         let (start, integral) = (Instant::now(), &settings.integral(scene)?);
         let mut statistics = Statistics::default();
+        #[cfg(feature = "graph")]
+        if let Some(request) = &settings.graph {
+            let (capture, rays) = (capture(renderer, scene, request, integral, None)?, OnceLock::new());
+            let memory = capture.stage.context.memory();
+            (statistics.gpu_geometry_bytes, statistics.gpu_texture_bytes) = (memory.geometry, memory.textures);
+            if let Some(traced) = &capture.runner.traced {
+                rays.get_or_init(|| traced.rays.clone());
+                statistics.gpu_geometry_bytes += traced.on_device.memory.geometry;
+                statistics.gpu_texture_bytes += traced.on_device.memory.textures;
+            }
+            statistics.stored_triangles = scene.0.meshes.values().map(|it| u64::from(it.mesh.triangle_count())).sum();
+            statistics.compile_time = capture.runner.times.total;
+            statistics.prepare_time = start.elapsed() - statistics.compile_time;
+            let engine = Engine::Graph(GraphEngine { request: request.clone(), capture }.into());
+            return Ok(Self { scene: scene.clone(), rays, statistics, engine });
+        }
         #[cfg(feature = "raster")]
-        if settings.is_rasterised() {
-            let stage = Stage::new(&renderer.raster_context()?, &scene.0, previous.and_then(Self::stage))?;
+        if let Some(raster) = settings.raster {
+            let stage =
+                Stage::new(&renderer.raster_context()?, &scene.0, previous.and_then(Self::frames).map(|it| &it.stage))?;
             let memory = stage.context.memory();
             statistics.stored_triangles =
                 scene.0.meshes.values().map(|model| u64::from(model.mesh.triangle_count())).sum();
             (statistics.gpu_geometry_bytes, statistics.gpu_texture_bytes) = (memory.geometry, memory.textures);
             statistics.prepare_time = start.elapsed();
-            let engine = match settings {
-                #[cfg(feature = "graph")]
-                Settings { graph: Some(graph), .. } => Engine::Graph(GraphEngine::new(stage, graph, integral)?.into()),
-                _ => Engine::Raster(Frames::new(stage, settings.raster.unwrap_or_default(), integral)?.into()),
-            };
+            let engine = Engine::Raster(Frames::new(stage, raster, integral)?.into());
             statistics.compile_time = start.elapsed() - statistics.prepare_time;
             return Ok(Self { scene: scene.clone(), rays: OnceLock::new(), statistics, engine });
         }
@@ -108,15 +121,6 @@ impl Backend {
         if let Engine::Graph(graph) = &self.engine { Some(graph) } else { None }
     }
 
-    #[cfg(feature = "raster")]
-    fn stage(&self) -> Option<&Stage> {
-        #[cfg(feature = "graph")]
-        if let Some(graph) = self.graph() {
-            return Some(&graph.capture.stage);
-        }
-        self.frames().map(|frames| &frames.stage)
-    }
-
     /// The image's size, and how a screen shows these pixels of it.
     #[cfg_attr(not(feature = "graph"), allow(unused_variables))]
     pub fn shape(&self, integral: &Integral, pixels: &[Vec3]) -> ([u32; 2], View) {
@@ -150,7 +154,7 @@ impl Backend {
         if let Some(graph) = self.graph() {
             return Provenance {
                 profile: Provenance::GRAPH_PROFILE,
-                depth: 1,
+                depth: if graph.capture.runner.traced.is_some() { traced.depth } else { 1 },
                 integral_digest: traced.integral_digest ^ graph.digest(),
                 ..traced
             };
@@ -208,7 +212,7 @@ impl Backend {
             #[cfg(feature = "raster")]
             Engine::Raster(frames) if component == Component::Total => Ok(frames.mean.read()),
             #[cfg(feature = "graph")]
-            Engine::Graph(graph) if component == Component::Total => Ok(graph.read()),
+            Engine::Graph(graph) if component == Component::Total => graph.read(),
             #[cfg(feature = "raster")]
             _ => Err(crate::Error::new(
                 crate::ErrorCode::Unsupported,
@@ -222,8 +226,7 @@ impl Backend {
     pub fn notes(&self, integral: &Integral) -> Vec<Note> {
         #[cfg(feature = "graph")]
         if let Some(graph) = self.graph() {
-            let of_lens = (integral.camera.lens.radius > 0.0).then(|| "raster has no depth of field".into());
-            return graph.capture.notes().into_iter().chain(of_lens).map(Note::new).collect();
+            return graph.capture.notes().into_iter().map(Note::new).collect();
         }
         #[cfg(feature = "raster")]
         if let Some(frames) = self.frames() {

@@ -22,6 +22,18 @@ pub struct GraphOptions {
     pub root: Option<PathBuf>,
 }
 
+/// What a graph needs of a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GraphRenderer {
+    /// It traces no rays.
+    Raster,
+    /// It traces rays with ordinary compute shaders.
+    ComputeRayTracing,
+    /// It needs the adapter's own ray queries.
+    HardwareRayTracing,
+}
+
 impl GraphOptions {
     pub(crate) fn choices(&self) -> Choices {
         Choices { configuration: self.configuration.clone(), values: self.values.clone() }
@@ -74,6 +86,15 @@ impl Graph {
     /// The paths of its active cameras' nodes, in the order that a frame takes them.
     pub fn cameras(&self) -> impl Iterator<Item = &str> {
         self.0.plan.cameras.iter().map(|camera| camera.id.as_str())
+    }
+
+    /// Whether and how it traces rays.
+    pub fn renderer(&self) -> GraphRenderer {
+        match self.0.traces() {
+            [_, true] => GraphRenderer::HardwareRayTracing,
+            [true, _] => GraphRenderer::ComputeRayTracing,
+            _ => GraphRenderer::Raster,
+        }
     }
 
     /// The paths of its Export and Present nodes.

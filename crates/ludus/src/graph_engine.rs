@@ -1,13 +1,14 @@
 //! A render graph, as the engine of a render.
 
-use crate::{GraphRender, Result};
+use crate::{Error, ErrorCode, GraphRender, RayPaths, Renderer, Result, SamplerCheck, Scene, Settings, Traversal};
 use glam::Vec3;
-use ludus_graph::document::Curve;
+use ludus_graph::document::{self, Curve};
+use ludus_graph::link::PictureRequest;
 use ludus_io::images::View;
 use ludus_math::color::linear_from_srgb;
-use ludus_raster::Stage;
 use ludus_runtime::Capture;
 use ludus_scene::Integral;
+use std::path::Path;
 
 #[derive(Debug)]
 pub struct GraphEngine {
@@ -15,30 +16,70 @@ pub struct GraphEngine {
     pub capture: Capture,
 }
 
-impl GraphEngine {
-    pub fn new(stage: Stage, request: &GraphRender, integral: &Integral) -> Result<Self> {
-        let capture = Capture::new(
-            stage,
-            &request.graph.0,
-            (request.export.as_deref(), request.is_raw),
-            request.settings,
-            integral,
-        )?;
-        Ok(Self { request: request.clone(), capture })
+pub fn capture(
+    renderer: &Renderer,
+    scene: &Scene,
+    request: &GraphRender,
+    integral: &Integral,
+    watched: Option<[u32; 2]>,
+) -> Result<Capture> {
+    let traversal = request.traversal.map(|traversal| match traversal {
+        Traversal::Loop => document::Traversal::TriangleLoop,
+        Traversal::Native => document::Traversal::NativeQuery,
+        _ => document::Traversal::ComputeBvh,
+    });
+    let picture = PictureRequest { export: request.export.as_deref(), is_raw: request.is_raw, traversal };
+    Capture::new(
+        &renderer.raster_context()?,
+        &scene.0,
+        &request.graph.0,
+        (picture, request.settings),
+        integral,
+        watched,
+    )
+}
+
+impl Settings {
+    pub(crate) fn required_graph(&self) -> Result<&GraphRender> {
+        self.graph
+            .as_ref()
+            .ok_or_else(|| Error::new(ErrorCode::InvalidSettings, "there is no graph", "set the settings' `graph`"))
+    }
+}
+
+impl Renderer {
+    /// Renders `settings.graph` for `settings.samples`, at most 256, and returns every ray and printed value of one
+    /// pixel. They are those of any render with these settings. A pixel that fails is recorded, and is no error.
+    pub fn ray_paths(&self, scene: &Scene, settings: &Settings, pixel: [u32; 2]) -> Result<RayPaths> {
+        capture(self, scene, settings.required_graph()?, &settings.integral(scene)?, Some(pixel))?
+            .ray_paths(settings.samples)
     }
 
+    /// Tests whether the first of two functions in a WGSL file draws its samples with the density that the second
+    /// gives. A sample that is no direction lies within `bounds` along each axis.
+    pub fn check_sampler(
+        &self,
+        path: impl AsRef<Path>,
+        functions: [&str; 2],
+        bounds: [f32; 2],
+    ) -> Result<SamplerCheck> {
+        ludus_runtime::check_sampler(&self.raster_context()?.gpu, path.as_ref(), functions, bounds)
+    }
+}
+
+impl GraphEngine {
     /// Differs for renders that may give different pictures.
     pub fn digest(&self) -> u128 {
         let bytes = [&self.request.graph.to_bytes()[..], &self.capture.picture.resource.to_le_bytes()].concat();
         u128::from_str_radix(&ludus_graph::json::digest(bytes)[..32], 16).unwrap_or_default()
     }
 
-    pub fn read(&self) -> (Vec<Vec3>, Vec<u32>) {
-        let (mut pixels, counts) = self.capture.mean.read();
+    pub fn read(&self) -> Result<(Vec<Vec3>, Vec<u32>)> {
+        let (mut pixels, counts) = self.capture.read()?;
         if self.capture.picture.is_encoded {
             pixels.iter_mut().for_each(|pixel| *pixel = pixel.map(linear_from_srgb));
         }
-        (pixels, counts)
+        Ok((pixels, counts))
     }
 
     pub fn view(&self, pixels: &[Vec3]) -> View {

@@ -24,6 +24,8 @@ mod backend;
 mod bake;
 mod builder;
 mod camera;
+#[cfg(feature = "graph")]
+mod check;
 mod denoiser;
 #[cfg(feature = "raster")]
 pub mod embed;
@@ -51,10 +53,12 @@ pub use aov::Aov;
 pub use bake::{Bake, BakeJob};
 pub use builder::SceneBuilder;
 pub use camera::Camera;
+#[cfg(feature = "graph")]
+pub use check::{Check, Region, Verdict};
 pub use denoiser::Denoiser;
 pub use environment::Environment;
 #[cfg(feature = "graph-build")]
-pub use graph::{Graph, GraphOptions, emit_graph};
+pub use graph::{Graph, GraphOptions, GraphRenderer, emit_graph};
 #[cfg(all(feature = "graph-build", not(target_family = "wasm")))]
 pub use graph_watcher::GraphWatcher;
 pub use image::Image;
@@ -67,7 +71,7 @@ pub use ludus_math::random::Sampler;
 #[cfg(feature = "raster")]
 pub use ludus_raster::{DebugView, FrameReport, RasterSettings, Shading, StageReport};
 #[cfg(feature = "graph")]
-pub use ludus_runtime::{CoveragePolicy, GraphSettings};
+pub use ludus_runtime::{CoveragePolicy, GraphSettings, RayEvent, RayEventHit, RayInvocation, RayPaths, SamplerCheck};
 pub use ludus_scene::{CameraId, InstanceId, LightId, MaterialId, MeshId, TextureId};
 pub use ludus_scene::{Component, Diagnostic, Error, ErrorCode, Filter, GraphLocation, Location, Result, Traversal};
 pub use ludus_trace::baker::BakeSettings;

@@ -29,7 +29,7 @@ pub struct Settings {
     /// and the traversal have no effect.
     #[cfg(feature = "raster")]
     pub raster: Option<crate::RasterSettings>,
-    /// Draws with a render graph, whatever `raster` holds. Each sample is one jittered frame.
+    /// Draws with a render graph, whatever `raster`, `sampler` and `traversal` hold. Each sample is one frame.
     #[cfg(feature = "graph")]
     pub graph: Option<GraphRender>,
 }
@@ -48,13 +48,15 @@ pub struct GraphRender {
     pub is_raw: bool,
     /// How the graph is run.
     pub settings: crate::GraphSettings,
+    /// In place of each ray pass's own, unless that is a custom one.
+    pub traversal: Option<Traversal>,
 }
 
 #[cfg(feature = "graph")]
 impl GraphRender {
     /// Takes the graph's main picture, as radiance.
     pub fn new(graph: crate::Graph) -> Self {
-        Self { graph, export: None, is_raw: true, settings: Default::default() }
+        Self { graph, export: None, is_raw: true, settings: Default::default(), traversal: None }
     }
 }
 
@@ -81,15 +83,6 @@ impl Default for Settings {
 }
 
 impl Settings {
-    #[cfg(feature = "raster")]
-    pub(crate) fn is_rasterised(&self) -> bool {
-        #[cfg(feature = "graph")]
-        if self.graph.is_some() {
-            return true;
-        }
-        self.raster.is_some()
-    }
-
     pub(crate) fn integral(&self, scene: &Scene) -> Result<Integral> {
         let camera =
             self.camera.as_ref().map(|camera| &camera.0).or(scene.0.cameras.values().next()).ok_or_else(|| {
@@ -105,7 +98,18 @@ impl Settings {
             return Err(Error::new(ErrorCode::InvalidSettings, message, "take at least one, and stay below 2^32"));
         }
         let Self { first_sample, depth, seed, filter, sampler, traversal, .. } = *self;
-        let integral = Integral { camera, width, height, depth, filter, sampler, seed, first_sample, traversal };
+        let integral = Integral {
+            camera,
+            width,
+            height,
+            depth,
+            filter,
+            sampler,
+            seed,
+            first_sample,
+            traversal,
+            rules: Default::default(),
+        };
         integral.check()?;
         Ok(integral)
     }

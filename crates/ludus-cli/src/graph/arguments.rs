@@ -1,6 +1,8 @@
 //! The subcommands of `ludus render-graph`, and their flags.
 
-use crate::values::assignment;
+use crate::arguments::Lighting;
+use crate::check::AdapterFlags;
+use crate::values::{assignment, pixel, size};
 use clap::{Args, Subcommand, ValueEnum};
 use std::path::PathBuf;
 
@@ -64,6 +66,12 @@ pub enum GraphCommand {
         #[arg(long, default_value = "render_graph")]
         name: String,
     },
+    /// Print the reference of the functions that ray passes call
+    Api,
+    /// Write a .lurgrt for frame captures, if they have a query budget of their own
+    CaptureProfile(CaptureProfile),
+    /// Print the rays that a graph traces for one pixel, as JSON
+    RayPathCapture(RayPathCapture),
     /// List how two builds' schemas differ, and whether a host must restart
     SchemaDiff { old: PathBuf, new: PathBuf },
     /// Print uniform values for one build as another takes them
@@ -142,6 +150,45 @@ pub struct Build {
     pub tools: ToolFlags,
 }
 
+#[derive(Args)]
+pub struct CaptureProfile {
+    #[command(flatten)]
+    pub package: GraphFile,
+    /// Other compilers build here. Nothing is written to it
+    pub folder: PathBuf,
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub tools: ToolFlags,
+}
+
+#[derive(Args)]
+pub struct RayPathCapture {
+    #[command(flatten)]
+    pub package: GraphFile,
+    /// By default, builtin:cornell-box
+    pub scene: Option<PathBuf>,
+    /// Other compilers take a folder in place of the scene, and then a package to write
+    #[arg(hide = true)]
+    pub output: Option<PathBuf>,
+    /// From the top left. By default, the middle one
+    #[arg(long, value_name = "X,Y", value_parser = pixel)]
+    pub pixel: Option<[u32; 2]>,
+    /// The samples to record, up to 256
+    #[arg(long, value_name = "N", default_value = "16")]
+    pub spp: u32,
+    /// The image's size in pixels
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub seed: u64,
+    #[command(flatten)]
+    pub lighting: Lighting,
+    #[command(flatten)]
+    pub adapter: AdapterFlags,
+    #[command(flatten)]
+    pub tools: ToolFlags,
+}
+
 /// Other compilers need these. They are accepted so that such scripts run.
 #[derive(Args)]
 pub struct ToolFlags {
@@ -155,6 +202,8 @@ pub struct ToolFlags {
     pub spirv_cross: Option<String>,
     #[arg(long, hide = true)]
     pub worker_socket: Option<String>,
+    #[arg(long, hide = true)]
+    pub project: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -12,11 +12,11 @@ use ludus_graph::{emit, migrate, runtime_file, write_file};
 use serde_json::json;
 use std::path::Path;
 
-fn load(GraphFile { path, choices }: &GraphFile) -> (Result<Package>, Snapshot) {
+pub fn load(GraphFile { path, choices }: &GraphFile) -> (Result<Package>, Snapshot) {
     open(path, choices.root.root.as_deref(), &choices.choices())
 }
 
-fn note_tools(ToolFlags { helper, compiler, validator, spirv_cross, worker_socket }: &ToolFlags) {
+pub fn note_tools(ToolFlags { helper, compiler, validator, spirv_cross, worker_socket, .. }: &ToolFlags) {
     let flags = ["--helper", "--compiler", "--validator", "--spirv-cross", "--worker-socket"].into_iter().zip([
         helper,
         compiler,
@@ -105,7 +105,16 @@ pub fn cook(source: &GraphFile, path: &Path) -> Result<Outcome> {
 }
 
 pub fn emit(source: &GraphFile, path: &Path, name: &str) -> Result<Outcome> {
-    if path.extension().is_none_or(|extension| extension != "rs") {
+    if path
+        .extension()
+        .is_some_and(|extension| ["json", "lurgrt", "wgsl"].iter().any(|it| extension.eq_ignore_ascii_case(it)))
+    {
+        return Err(Error::new(
+            ErrorCode::InvalidSettings,
+            format!("{} is no name for Rust", path.display()),
+            "end it in .rs",
+        ));
+    } else if path.extension().is_none_or(|extension| extension != "rs") {
         tell("note: the file is Rust, whatever its name");
     }
     write("runtime", source, path, |package| emit::module(package, name).map(String::into_bytes))

@@ -39,7 +39,10 @@ pub fn new(folder: &Path, template: Option<&str>, output: Option<OutputName>, fl
 
 pub fn new_build(graph: &Path, Root { root }: &Root, flags: &StarterFlags) -> Result<Outcome> {
     let graph = in_folder(graph, GRAPH_ENDING);
-    let files = scaffold::new_build(&graph, root.as_deref(), &starter(flags))?;
+    let [files, removed] = scaffold::new_build(&graph, root.as_deref(), &starter(flags))?;
+    if !removed.is_empty() {
+        tell(format_args!("note: removed the template's unedited {}", removed.join(", ")));
+    }
     Ok(created(root.as_deref().or(graph.parent()).unwrap_or(&graph), files, &graph))
 }
 
@@ -49,7 +52,7 @@ pub fn templates() -> Result<Outcome> {
         let package = Package::template(name, &Choices::default())?;
         let configurations =
             Vec::from_iter(package.library.root_asset().configurations.iter().map(|it| it.id.as_str()));
-        lines.push(format!("{name:<20} {summary} ({})", configurations.join(", ")));
+        lines.push(format!("{name:<27} {summary} ({})", configurations.join(", ")));
         records.push(json!({ "name": name, "summary": summary, "configurations": configurations, "settings": package.manifest.settings }));
     }
     Ok(Outcome::new("templates", records.into(), lines.join("\n")))

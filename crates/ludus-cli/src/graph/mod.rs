@@ -3,6 +3,7 @@
 pub mod arguments;
 mod building;
 mod documents;
+pub mod rays;
 
 use crate::output::Outcome;
 use arguments::{ChoiceFlags, CoverageName, GraphCommand, RenderFlags};
@@ -26,6 +27,9 @@ pub fn run(command: &GraphCommand, as_json: bool) -> Result<Outcome> {
         GraphCommand::VerifyPackage { package } => building::verify(package),
         GraphCommand::CookRuntime { package, output } => building::cook(package, output),
         GraphCommand::EmitRuntime { package, output, name } => building::emit(package, output, name),
+        GraphCommand::Api => Ok(rays::api()),
+        GraphCommand::CaptureProfile(flags) => rays::capture_profile(flags),
+        GraphCommand::RayPathCapture(flags) => rays::ray_path_capture(flags),
         GraphCommand::SchemaDiff { old, new } => building::schema_diff(old, new),
         GraphCommand::Migrate { old, new, values, defaults } => {
             building::migrate([old, new], values, defaults.as_deref())

@@ -22,6 +22,7 @@ fn screen_unit(name: &str, place: &Place, sources: &[&str], text: &str) -> Box<U
         name: name.to_string(),
         format: Format::RGBA16Float,
         element: None,
+        schema: None,
         is_written: false,
         place: place.clone(),
     };
@@ -32,18 +33,24 @@ fn screen_unit(name: &str, place: &Place, sources: &[&str], text: &str) -> Box<U
     unit.into()
 }
 
+fn entry(function: &str) -> String {
+    format!(
+        "\n@fragment\nfn ludus_fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {{\n    return {function}(ludus_pixel(at.xy));\n}}"
+    )
+}
+
 fn filter(function: &str, place: &Place, text: &str) -> Action {
-    let entry = format!(
-        "@fragment\nfn ludus_fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {{\n    return {function}(ludus_pixel(at.xy));\n}}"
-    );
     Action::Screen {
-        unit: screen_unit(function, place, &["source"], &format!("{text}\n{entry}")),
+        unit: screen_unit(function, place, &["source"], &(text.to_owned() + &entry(function))),
         state: State::default(),
     }
 }
 
-fn tone_map_text((exposure, curve): (f64, Curve)) -> String {
-    format!("const EXPOSURE: f32 = {exposure:?};\nconst IS_REINHARD: bool = {};\n{TONE_MAP}", curve == Curve::Reinhard)
+pub fn tone_map_text((exposure, curve): (f64, Curve)) -> String {
+    format!(
+        "const LUDUS_EXPOSURE: f32 = {exposure:?};\nconst LUDUS_IS_REINHARD: bool = {};\n{TONE_MAP}",
+        curve == Curve::Reinhard
+    )
 }
 
 /// From the raster renderer's own colour and reversed depth into a graph's.
@@ -52,7 +59,7 @@ pub fn transfer(place: &Place, has_color: bool, tone_map: Option<(f64, Curve)>) 
         (false, _) => ("", ""),
         (true, None) => ("@location(0) color: vec4f", "vec4(textureLoad(colors, vec2u(at.xy), 0).xyz, 1.0)"),
         (true, Some(_)) => {
-            ("@location(0) color: vec4f", "vec4(tone_mapped(textureLoad(colors, vec2u(at.xy), 0).xyz), 1.0)")
+            ("@location(0) color: vec4f", "vec4(ludus_tone_mapped(textureLoad(colors, vec2u(at.xy), 0).xyz), 1.0)")
         }
     };
     let text = format!(
@@ -61,6 +68,21 @@ pub fn transfer(place: &Place, has_color: bool, tone_map: Option<(f64, Curve)>) 
         tone_map.map(tone_map_text).unwrap_or_default()
     );
     screen_unit("transfer", place, &["colors", "depths"], &text)
+}
+
+/// A function that gives a texel, under a tone curve if there is one.
+fn shade(function: &str, texel: &str, curve: Option<(f64, Curve)>) -> String {
+    let color = if curve.is_some() { "ludus_tone_mapped(texel.xyz)" } else { "texel.xyz" };
+    format!(
+        "{}fn {function}(pixel: Pixel) -> vec4f {{\n    let texel = {texel};\n    return vec4({color}, texel.w);\n}}",
+        curve.map(tone_map_text).unwrap_or_default()
+    )
+}
+
+/// Until there is a denoised picture of the right size, the noisy one shows.
+pub fn denoised(place: &Place, curve: Option<(f64, Curve)>) -> Box<Unit> {
+    let texel = "select(textureLoad(source, pixel.index, 0), textureLoad(clean, pixel.index, 0), textureLoad(clean, vec2(0), 0).w > 0.0)";
+    screen_unit("denoise", place, &["source", "clean"], &(shade("show", texel, curve) + &entry("show")))
 }
 
 pub fn diagnostic(place: &Place) -> Box<Unit> {
@@ -72,7 +94,7 @@ pub fn diagnostic(place: &Place) -> Box<Unit> {
 
 impl Linker<'_> {
     /// A texture of the size of another, which lives only within one operation.
-    fn scratch(&mut self, operation: &Operation, like: usize, format: Format) -> usize {
+    pub(super) fn scratch(&mut self, operation: &Operation, like: usize, format: Format) -> usize {
         let (id, model) = (format!("{}/scratch", operation.id), self.plan.resources[like].clone());
         self.plan.resources.push(Resource {
             id,
@@ -96,18 +118,23 @@ impl Linker<'_> {
         });
     }
 
-    pub(super) fn tone_map(&mut self, operation: &Operation, curve: (f64, Curve)) {
-        let color = operation.writes[0].resource;
-        let scratch = self.scratch(operation, color, self.plan.resources[color].format);
-        let shade = "fn tone_map(pixel: Pixel) -> vec4f {\n    let texel = textureLoad(source, pixel.index, 0);\n    return vec4(tone_mapped(texel.xyz), texel.w);\n}";
-        self.add(operation, "/copy", Action::Copy, Input::Resource(color), scratch);
-        self.add(
-            operation,
-            "",
-            filter("tone_map", &operation.place, &(tone_map_text(curve) + shade)),
-            Input::Resource(scratch),
-            color,
-        );
+    /// With no curve, it is left out.
+    pub(super) fn tone_map(&mut self, operation: &Operation, curve: Option<(f64, Curve)>) {
+        let (color, mut source) = (operation.writes[0].resource, step(operation, Action::Copy).inputs.pop());
+        if source.is_none() && curve.is_some() {
+            let scratch = self.scratch(operation, color, self.plan.resources[color].format);
+            self.add(operation, "/copy", Action::Copy, Input::Resource(color), scratch);
+            source = Some(Input::Resource(scratch));
+        }
+        if let Some(source) = source {
+            self.add(
+                operation,
+                "",
+                filter("tone_map", &operation.place, &shade("tone_map", "textureLoad(source, pixel.index, 0)", curve)),
+                source,
+                color,
+            );
+        }
     }
 
     pub(super) fn upscale(

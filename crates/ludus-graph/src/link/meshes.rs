@@ -222,7 +222,7 @@ impl<'a> Linker<'a> {
         };
         let outputs = color.into_iter().chain([depth]).map(|it| Output { resource: it.resource, clears: true });
         self.steps.push(Step {
-            inputs: vec![Input::Lit(0), Input::Lit(1)],
+            inputs: vec![Input::Own(0), Input::Own(1)],
             outputs: outputs.collect(),
             ..step(operation, action)
         });

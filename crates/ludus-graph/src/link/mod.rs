@@ -4,6 +4,7 @@
 mod built_in;
 mod meshes;
 mod picture;
+mod rays;
 
 use crate::document::{Dimensions, Format, Load, PortType, Stage};
 use crate::manifest::{Program, Purpose};
@@ -17,7 +18,8 @@ use ludus_scene::ErrorCode::*;
 use ludus_scene::Result;
 use std::collections::BTreeSet;
 
-pub use picture::link_picture;
+pub(crate) use built_in::tone_map_text;
+pub use picture::{PictureRequest, link_picture};
 
 struct Linker<'a> {
     package: &'a Package,
@@ -27,14 +29,15 @@ struct Linker<'a> {
     fused: BTreeSet<usize>,
     /// A ToneMap to leave out.
     bypassed: Option<usize>,
+    is_for_file: bool,
 }
 
 pub fn link(package: &Package, plan: Plan) -> Result<Linked> {
-    link_without(package, plan, None)
+    link_without(package, plan, None, false)
 }
 
-fn link_without(package: &Package, plan: Plan, bypassed: Option<usize>) -> Result<Linked> {
-    let mut linker = Linker { package, plan, steps: Vec::new(), fused: bypassed.into_iter().collect(), bypassed };
+fn link_without(package: &Package, plan: Plan, bypassed: Option<usize>, is_for_file: bool) -> Result<Linked> {
+    let mut linker = Linker { package, plan, steps: Vec::new(), fused: BTreeSet::new(), bypassed, is_for_file };
     for (index, operation) in linker.plan.operations.clone().iter().enumerate() {
         if linker.fused.contains(&index) {
             continue;
@@ -42,11 +45,18 @@ fn link_without(package: &Package, plan: Plan, bypassed: Option<usize>) -> Resul
         match &operation.work {
             Work::Raster { .. } => linker.raster(operation)?,
             Work::Fullscreen(programs) | Work::Compute(programs) => linker.general(operation, programs)?,
-            Work::ToneMap { exposure, curve } => linker.tone_map(operation, (*exposure, *curve)),
+            Work::ToneMap { exposure, curve } => {
+                linker.tone_map(operation, Some((*exposure, *curve)).filter(|_| Some(index) != bypassed))
+            }
             Work::Upscale { algorithm, perceptual } => linker.upscale(index, operation, *algorithm, *perceptual)?,
-            Work::Ray(_) | Work::Accumulate { .. } | Work::Denoise { .. } => {
-                let repair = "use raster, full-screen and compute passes; `ludus render` traces paths without a graph";
-                return Err(operation.place.fault(RenderGraphCapability, "a graph cannot trace rays", repair).into());
+            Work::Ray(programs) => linker.ray(operation, programs)?,
+            Work::Accumulate { .. } | Work::Denoise { .. } => {
+                let repair =
+                    "let other passes read this node's output, and not its input; or trace into a second target";
+                return Err(operation
+                    .place
+                    .fault(RenderGraphCapability, "another pass reads the picture that this is part of making", repair)
+                    .into());
             }
         }
     }
@@ -81,13 +91,14 @@ impl<'a> Linker<'a> {
                 name: id.replace('-', "_"),
                 format: self.plan.resources[resource].format,
                 element,
+                schema: None,
                 is_written,
                 place,
             }
         };
         let read = operation.reads.iter().map(|it| port(&it.port, it.resource, it.element, false));
         let written = operation.writes.iter().map(|it| port(&it.port, it.resource, it.element, true));
-        if matches!(operation.work, Work::Compute(_)) {
+        if matches!(operation.work, Work::Compute(_) | Work::Ray(_)) {
             return Surroundings { ports: read.chain(written).collect(), ..Surroundings::default() };
         }
         let targets = written.filter(|it| it.format.port_type() == PortType::ColorTexture);
@@ -111,7 +122,7 @@ impl<'a> Linker<'a> {
         let known = listed(fitting.clone().map(|it| &it.id));
         fitting.find(|it| it.id == *id).ok_or_else(|| {
             let message = format!("{} has no program \"{id}\" that this pass can run", self.package.manifest_name);
-            let repair = "declare it under `programs`: with the input Pixel for a full-screen pass, Thread for a compute pass, or a schema for meshes";
+            let repair = "declare it under `programs`: with the input Pixel for a full-screen pass, Thread for a compute pass, RayLaunch for a ray pass, or a schema for meshes";
             operation.place.field(&format!("shaders.{index}.program")).fault(RenderGraphConfiguration, message, repair).values(known, id).into()
         })
     }
@@ -132,7 +143,9 @@ impl<'a> Linker<'a> {
                 .values(expected, &program.output)
                 .into());
         }
-        self.package.unit(program, around).map(Box::new)
+        let mut unit = self.package.unit(program, around)?;
+        unit.is_blind = operation.camera.is_none();
+        Ok(unit.into())
     }
 
     fn uniforms(&self, programs: &[&Program]) -> Vec<(u32, usize)> {
@@ -143,10 +156,11 @@ impl<'a> Linker<'a> {
     }
 
     fn general(&mut self, operation: &Operation, programs: &Programs) -> Result<()> {
-        let (around, is_compute) = (self.surroundings(operation), matches!(operation.work, Work::Compute(_)));
+        let (mut around, is_compute) = (self.surroundings(operation), matches!(operation.work, Work::Compute(_)));
         let (stage, purpose) =
             if is_compute { (Stage::Compute, Purpose::Compute) } else { (Stage::Fragment, Purpose::Screen) };
         let program = self.program(operation, programs, stage, |it| it == purpose)?;
+        self.type_buffers(operation, &[program], &self.package.sources[&program.source], &mut around)?;
         let action = if is_compute {
             let threads = if let Some(Dimensions::Fixed(threads)) = programs.invocation.dimensions {
                 Some(threads)

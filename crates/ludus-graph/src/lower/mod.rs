@@ -6,11 +6,14 @@ mod profile;
 mod versions;
 
 use crate::check::{Limits, MAX_SIDE};
-use crate::document::{self, Count, Curve, Extent, ExtentName, Format, Kind, Load, Pipeline, PortType, Role, Store};
+use crate::document::{
+    self, Count, Curve, Extent, ExtentName, Format, Kind, Load, Pipeline, PortType, Role, Store, Traversal,
+};
 use crate::library::{Library, Scope};
 use crate::options::{self, Overrides};
 use crate::place::{Faults, Place, listed};
 use crate::plan::{Camera, NOMINAL_VIEW, Plan, Programs, Resource, Size, Work};
+use crate::ports::SCENE_MEMBERS;
 use ludus_scene::ErrorCode::*;
 use ludus_scene::Result;
 use std::collections::{BTreeMap, BTreeSet};
@@ -94,7 +97,7 @@ impl Library {
             if let Value::Resource(handle) = results[&output.id] {
                 lowering.versions.add_root(
                     format!("{id}/{}", output.id),
-                    ("Export", false),
+                    ("Export", false, None),
                     handle,
                     place.at(format_args!("outputs/{index}")),
                 )?;
@@ -171,6 +174,8 @@ impl<'a> Lowering<'a> {
                 stride,
                 imported,
                 persistent,
+                restarts: false,
+                file: None,
                 history,
                 reverse_z,
                 presentation,
@@ -204,11 +209,10 @@ impl<'a> Lowering<'a> {
                 let stride = buffer.bytes.or(buffer.bytes_per_pixel).unwrap_or_default();
                 one(
                     "buffer",
-                    Value::Resource(self.versions.declare(resource(
-                        Format::Bytes,
-                        size_of(buffer.extent.as_ref()),
-                        stride,
-                    ))),
+                    Value::Resource(self.versions.declare(Resource {
+                        file: buffer.file.clone(),
+                        ..resource(Format::Bytes, size_of(buffer.extent.as_ref()), stride)
+                    })),
                 )
             }
             Kind::StructuredBuffer(buffer) => {
@@ -216,11 +220,10 @@ impl<'a> Lowering<'a> {
                 let count = if let Count::Fixed(count) = buffer.count { count } else { 0 };
                 one(
                     "buffer",
-                    Value::Resource(self.versions.declare(resource(
-                        Format::Bytes,
-                        Size::Fixed([count, 1]),
-                        buffer.stride,
-                    ))),
+                    Value::Resource(self.versions.declare(Resource {
+                        restarts: true,
+                        ..resource(Format::Bytes, Size::Fixed([count, 1]), buffer.stride)
+                    })),
                 )
             }
             Kind::OutputSize(size) => one("size", Value::Size(size_of(Some(&size.extent)))),
@@ -259,11 +262,21 @@ impl<'a> Lowering<'a> {
             }
             Kind::Export(export) => self
                 .versions
-                .add_root(site.path.clone(), ("Export", export.resolved), site.resource("texture"), site.place.clone())
+                .add_root(
+                    site.path.clone(),
+                    ("Export", export.resolved, export.integral.clone()),
+                    site.resource("texture"),
+                    site.place.clone(),
+                )
                 .map(|()| Values::new()),
-            Kind::Present(_) => self
+            Kind::Present(present) => self
                 .versions
-                .add_root(site.path.clone(), ("Present", false), site.resource("color"), site.place.clone())
+                .add_root(
+                    site.path.clone(),
+                    ("Present", false, present.integral.clone()),
+                    site.resource("color"),
+                    site.place.clone(),
+                )
                 .map(|()| Values::new()),
             _ => unreachable!("subgraphs and pipelines have been taken"),
         }
@@ -288,7 +301,15 @@ impl<'a> Lowering<'a> {
 
     fn pipeline(&mut self, site: &Site, kind: &Kind, pipeline: &Pipeline) -> Result<Values> {
         let Pipeline { shaders, state, invocation, .. } = pipeline.clone();
-        let work = profile::work(site, kind, pipeline, Programs { shaders, state, invocation }, &mut self.faults);
+        let mut work = profile::work(site, kind, pipeline, Programs { shaders, state, invocation }, &mut self.faults);
+        if let Work::Ray(Programs { shaders, invocation, .. }) = &mut work {
+            invocation.traversal.get_or_insert(match (site.scope.file.asset.version, kind) {
+                (3.., _) => Traversal::ComputeBvh,
+                _ if invocation.r#type.is_some() => Traversal::TriangleLoop,
+                (_, Kind::ComputePipeline(_)) if shaders.len() > 1 => Traversal::TriangleLoop,
+                _ => Traversal::NativeQuery,
+            });
+        }
         let scenes = BTreeSet::from_iter(
             site.inputs.values().filter_map(|value| if let Value::Scene(path) = value { Some(path) } else { None }),
         );
@@ -343,6 +364,20 @@ impl<'a> Lowering<'a> {
         uses.iter().try_for_each(|it| self.versions.size_if_open(it.handle, size, &site.place))?;
         let written =
             self.versions.operate(site, work, (scenes.first().map(|path| path.to_string()), camera), &uses)?;
+        let bit = |port: &String| {
+            SCENE_MEMBERS
+                .iter()
+                .position(|(member, _)| port.ends_with(&format!("_{member}")))
+                .map_or(7, |place| 1 << place)
+        };
+        let members = site
+            .inputs
+            .iter()
+            .filter(|(_, value)| matches!(value, Value::Scene(_)))
+            .fold(0, |bits, (port, _)| bits | bit(port));
+        let buffers = pipeline.inputs.iter().filter(|input| input.r#type == PortType::Buffer);
+        self.versions
+            .describe_last(members, buffers.filter_map(|input| Some((input.id.clone(), site.handle(&input.id)?))));
         Ok(pipeline
             .outputs
             .iter()

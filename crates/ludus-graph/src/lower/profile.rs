@@ -234,7 +234,7 @@ impl Rules<'_> {
         });
         self.fields(
             &["group_size", "max_recursion", "payload_bytes", "attribute_bytes"],
-            &["type", "dimensions", "traversal", "traversal_source"],
+            &["type", "dimensions", "traversal", "traversal_source", "when", "whole_image"],
         );
         let State { max_recursion, payload_bytes, attribute_bytes, .. } = *state;
         for (field, value, only) in [
@@ -262,12 +262,32 @@ impl Rules<'_> {
             .iter()
             .filter(|it| it.r#type == ColorTexture)
             .all(|it| (it.load, it.store) == (Load::Clear, Store::Store));
-        let fits = self.count(ColorTexture) == 1 && self.count(DepthTexture) == 0 && is_fresh;
+        let may_lack_color = !matches!(invocation.dimensions, Some(Dimensions::Fixed([_, _, (2..)])))
+            && self.site.scope.file.asset.version >= 3;
+        let has_floats = outputs.iter().all(|it| !it.format.is_integer());
+        let fits = (usize::from(!may_lack_color)..=1).contains(&self.count(ColorTexture))
+            && self.count(DepthTexture) == 0
+            && is_fresh
+            && has_floats;
         self.can(
             fits,
             "outputs",
-            "a ray pass writes one colour, and no depth",
-            "declare one colour output, with Clear and Store",
+            "a ray pass writes one colour of floats, and no depth",
+            "declare one colour output, with Clear and Store; or from version 3, none, with `dimensions` of depth 1",
+        );
+        let keeps_all = outputs.iter().all(|it| it.r#type == Buffer && it.load == Load::Load);
+        self.can(
+            invocation.when.is_none() || keeps_all,
+            "invocation.when",
+            "a pass that skips frames can only write buffers, with Load",
+            "move its colour to another pass",
+        );
+        let [x, y, z] = state.group_size.unwrap_or([1; 3]).map(u64::from);
+        self.can(
+            x * y <= 256 && z == 1,
+            "state.group_size",
+            "a ray pass cannot have such groups",
+            "use [8, 8, 1] or [64, 1, 1]",
         );
     }
 }

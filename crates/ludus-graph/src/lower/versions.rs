@@ -2,7 +2,7 @@
 //! read or written, and each version knows whether it has contents and which cameras they show.
 
 use super::Site;
-use crate::document::{Blend, Element, Format, Load, Store};
+use crate::document::{Blend, Element, Format, Integral, Load, Store};
 use crate::place::Place;
 use crate::plan::{Camera, NOMINAL_VIEW, Operation, Plan, Read, Resource, Root, Size, Work, Write};
 use ludus_scene::ErrorCode::*;
@@ -210,6 +210,8 @@ impl Versions {
             configuration,
             work,
             scene,
+            scene_data: 0,
+            buffers: Vec::new(),
             camera,
             reads,
             writes,
@@ -218,6 +220,14 @@ impl Versions {
         };
         self.plan.operations.push(operation);
         Ok(handles)
+    }
+
+    /// Adds what only a pipeline knows to the operation that it has just made.
+    pub fn describe_last(&mut self, scene_data: u32, buffers: impl Iterator<Item = (String, Handle)>) {
+        let buffers = buffers.map(|(id, handle)| (id, self.slot(handle))).collect();
+        if let Some(operation) = self.plan.operations.last_mut() {
+            (operation.scene_data, operation.buffers) = (scene_data, buffers);
+        }
     }
 
     fn check_attachments(&self, site: &Site, work: &Work, uses: &[Use]) -> Result<()> {
@@ -289,6 +299,17 @@ impl Versions {
                 .fault(RenderGraphCapability, format_args!("this cannot follow {}", writer.id), repair)
                 .into());
         }
+        let resource = self.resource(handle);
+        // The next frame must find radiance, so the colours for a screen get a texture of their own.
+        if (resource.history || resource.persistent) && work.tone_map().is_some() {
+            let own =
+                Resource { id: site.path.clone(), history: false, persistent: false, version: 0, ..resource.clone() };
+            let write = Use {
+                access: Access::Write(Load::Discard, Store::Store),
+                ..Use::read("color", self.declare(own), None)
+            };
+            return Ok(self.operate(site, work, (None, None), &[Use::read("color", handle, None), write])?[0]);
+        }
         let write = Use { access: Access::Write(Load::Load, Store::Store), ..Use::read("color", handle, None) };
         Ok(self.operate(site, work, (None, None), &[write])?[0])
     }
@@ -296,7 +317,7 @@ impl Versions {
     pub fn add_root(
         &mut self,
         id: String,
-        (kind, resolved): (&'static str, bool),
+        (kind, resolved, integral): (&'static str, bool, Option<Integral>),
         handle: Handle,
         place: Place,
     ) -> Result<()> {
@@ -313,7 +334,8 @@ impl Versions {
                 .fault(RenderGraphStaleVersion, "the last frame cannot be a result", "use this frame's version")
                 .into());
         }
-        let root = Root { id, kind, resource: self.slot(handle), version: handle.version, encoded: false, resolved };
+        let root =
+            Root { id, kind, resource: self.slot(handle), version: handle.version, encoded: false, resolved, integral };
         self.plan.roots.push(root);
         self.roots.push((handle, place));
         Ok(())

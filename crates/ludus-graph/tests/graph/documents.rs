@@ -139,7 +139,8 @@ fn ray_passes_and_every_upscaler_validate_and_those_that_cannot_run_say_so() {
         .add(json!({"id": "memory", "kind": "StructuredBuffer", "stride": 32, "count": "ColorTarget"}))
         .add(json!({"id": "spare", "kind": "Buffer", "bytes": 256}));
     let draft = draft.wire(">draw.depth memory.buffer>draw.memory draw.color>accumulate.color accumulate.color>denoise.color denoise.color>export.texture");
-    assert_eq!(runs(&draft), Err(ErrorCode::RenderGraphCapability));
+    assert!(draft.plan().is_ok());
+    assert_eq!(runs(&draft), Err(ErrorCode::RenderGraphConfiguration), "the manifest has no such program");
 }
 
 #[test]

@@ -2,7 +2,7 @@ use crate::fixtures::*;
 use ludus_graph::check::read_asset;
 use ludus_graph::files::{Files, Texts};
 use ludus_graph::json::canonical;
-use ludus_graph::link::link_picture;
+use ludus_graph::link::{PictureRequest, link_picture};
 use ludus_graph::package::{Choices, Package};
 use ludus_graph::scaffold::{summaries, template};
 use proptest::prelude::*;
@@ -69,7 +69,7 @@ fn survives(package: Index, file: Index, changes: &[(Index, Index, u8)]) {
         assert_eq!((&again, canonical(&again)), (&asset, saved));
     }
     match Package::load(&mut Files::in_memory(texts), MANIFEST, &Choices::default()) {
-        Ok(package) => drop(link_picture(&package, None, true)),
+        Ok(package) => drop(link_picture(&package, PictureRequest { is_raw: true, ..Default::default() })),
         Err(error) => {
             assert!(error.diagnostics().iter().all(|it| !it.repair.is_empty()) && !error.diagnostics().is_empty())
         }

@@ -9,6 +9,7 @@ const RAW: Display = Display { exposure: 0.0, view: View::Color };
 pub fn capture() -> Capture {
     let (camera, filter, sampler) = (Camera::new(DAffine3::IDENTITY), Filter::GAUSSIAN, Sampler::Sobol);
     let integral = Integral {
+        rules: Default::default(),
         camera,
         width: 3,
         height: 2,

@@ -1,8 +1,8 @@
 use super::{Context, Stage, Viewport, wgpu};
-use crate::{Camera, Error, ErrorCode, Graph, GraphSettings, InstanceId, Result};
+use crate::{Camera, Error, ErrorCode, Filter, Graph, GraphRenderer, GraphSettings, InstanceId, Result};
 use ludus_gpu::{Gpu, Texels, TextureReadback};
 use ludus_raster::Jitter;
-use ludus_runtime::{Activation, CoverageRecord, Frame, PoolReport};
+use ludus_runtime::{Activation, CoverageRecord, Frame, PoolReport, RayFailure};
 use std::sync::PoisonError;
 use std::time::Duration;
 
@@ -20,6 +20,26 @@ pub struct GraphView {
 pub struct PendingTexels(ludus_runtime::TextureRequest, Gpu);
 
 impl Context {
+    /// The graph to draw with: `rays`, if there is one that this device can run and `forces_raster` is not set, and
+    /// otherwise `raster`, which must trace none. No traversal is ever changed.
+    pub fn select_graph<'a>(
+        &self,
+        raster: &'a Graph,
+        rays: Option<&'a Graph>,
+        forces_raster: bool,
+    ) -> Result<&'a Graph> {
+        if raster.renderer() != GraphRenderer::Raster {
+            return Err(Error::new(
+                ErrorCode::RenderGraphConfiguration,
+                "the raster graph traces rays",
+                "give one that every device can draw",
+            ));
+        }
+        Ok(rays
+            .filter(|it| !forces_raster && ludus_runtime::check_device(&self.0, &it.0.linked).is_ok())
+            .unwrap_or(raster))
+    }
+
     /// Compiles a graph for targets of one format. This takes a while, and may run on another thread.
     pub fn graph_view(&self, format: wgpu::TextureFormat, graph: &Graph, settings: GraphSettings) -> Result<GraphView> {
         let inner = ludus_runtime::GraphView::new(&self.0, format, &graph.0, settings)?;
@@ -32,7 +52,8 @@ impl GraphView {
     /// first colour export, is shown in the viewport. `cameras` has one for each of [`Graph::cameras`], or one for all.
     ///
     /// A viewport of another size resizes the graph, and an empty one draws nothing. After an error, nothing has been
-    /// recorded, and the exports hold what they held.
+    /// recorded, and the exports hold what they held. With ray passes, the first frame of each stage builds and uploads
+    /// its hierarchy, and may compile their kernels.
     pub fn draw(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -45,6 +66,7 @@ impl GraphView {
         let camera = |index: usize| &cameras[index].0;
         let frame = Frame {
             stage: &stage.0,
+            scene: &stage.0.scene,
             cameras: (cameras.len(), &camera),
             mapping,
             jitter: self.jitter,
@@ -77,11 +99,13 @@ impl GraphView {
     /// Gives numbers, laid out as [`Graph::uniform_defaults`] is, to one instance, or with `None` to all that have
     /// none of their own. `None` for the numbers takes them back. They outlast a replacement, and compile nothing.
     pub fn set_uniforms(&mut self, instance: Option<InstanceId>, values: Option<&[f32]>) -> Result<()> {
+        self.inner.host.input_revision += 1;
         self.inner.host.uniforms.set(&self.inner.runner.package.interface, instance, values)
     }
 
-    /// Leaves instances out of every camera's passes. They still cast shadows.
+    /// Leaves instances out of every camera's passes. They still cast shadows, and rays still find them.
     pub fn set_excluded(&mut self, instances: &[InstanceId]) {
+        self.inner.host.input_revision += 1;
         instances.clone_into(&mut self.inner.host.excluded);
         self.inner.host.excluded.sort_unstable();
     }
@@ -94,6 +118,37 @@ impl GraphView {
         }
         (self.seconds, self.jitter.pixels) = (seconds, pixels.into());
         Ok(())
+    }
+
+    /// Sets what ray passes are told: the depth, the seed and the pixel filter. By default they are 8, 0 and a Gaussian.
+    pub fn set_sampling(&mut self, depth: u32, seed: u64, filter: Filter) -> Result<()> {
+        let sampling = ludus_runtime::Sampling { depth, seed, filter, ..Default::default() };
+        sampling.integral(&ludus_scene::Camera::new(Default::default()), [1, 1]).check()?;
+        self.inner.host.sampling = sampling;
+        Ok(())
+    }
+
+    /// Fills the start of a buffer before the next frame, and again whenever a resize or a replacement makes it anew.
+    /// `name` is its node's id, or the end of its path. A frame fails while the bytes do not fit.
+    pub fn write_buffer(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.inner.host.input_revision += 1;
+        self.inner.host.contents.set(&self.inner.runner.linked.plan, name, bytes)
+    }
+
+    /// Lends a buffer, to bind as storage or to copy to and from. `None` until the graph that is drawing has drawn.
+    /// After a resize or a replacement, ask again.
+    pub fn buffer(&self, name: &str) -> Option<&wgpu::Buffer> {
+        self.inner.runner.buffer(name)
+    }
+
+    /// Whether to draw again though nothing has changed: a mean lacks samples, or a ray pass shows single ones.
+    pub fn has_pending_samples(&self) -> bool {
+        self.inner.runner.has_pending_samples()
+    }
+
+    /// Why the magenta pixels of a recent frame failed.
+    pub fn failures(&self) -> &[RayFailure] {
+        &self.inner.failures
     }
 
     /// What the last frame left in an export, which is named by its node or by its target. `None` until the graph

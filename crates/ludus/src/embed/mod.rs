@@ -17,7 +17,7 @@ pub use ludus_gpu::Texels;
 pub use ludus_gpu::wgpu;
 pub use ludus_raster::{Budgets, Fxaa, Memory, Output, Pen, Scaling, ToneCurve, Viewport, Visibility};
 #[cfg(feature = "graph")]
-pub use ludus_runtime::{Activation, Coverage, CoverageRecord, PoolReport};
+pub use ludus_runtime::{Activation, Coverage, CoverageRecord, PoolReport, RayFailure};
 pub use overlay::Overlay;
 #[cfg(feature = "ray")]
 pub use tracer::{TracedStage, TracedView};

@@ -1,5 +1,7 @@
 //! Scenes that need no file.
 
+mod plates;
+
 use crate::{Import, Preferences};
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use ludus_scene::{
@@ -8,12 +10,16 @@ use ludus_scene::{
 };
 
 pub fn make(name: &str) -> Result<Import> {
-    if name != "cornell-box" {
-        let message = format!("there is no built-in scene named \"{name}\"");
-        return Err(Error::new(ErrorCode::Io, message, "the built-in scene is builtin:cornell-box"));
-    }
-    let preferences = Preferences { size: Some([512, 512]), samples: Some(128), ..Preferences::default() };
-    Ok(Import { scene: cornell_box()?.build(), preferences, notes: Vec::new() })
+    let (scene, size) = match name {
+        "cornell-box" => (cornell_box()?, [512, 512]),
+        "plates" => (plates::plates()?, [640, 480]),
+        _ => {
+            let message = format!("there is no built-in scene named \"{name}\"");
+            return Err(Error::new(ErrorCode::Io, message, "there are builtin:cornell-box and builtin:plates"));
+        }
+    };
+    let preferences = Preferences { size: Some(size), samples: Some(128), ..Preferences::default() };
+    Ok(Import { scene: scene.build(), preferences, notes: Vec::new() })
 }
 
 /// A room two meters a side, after Goral et al. 1984, "Modeling the Interaction of Light Between Diffuse Surfaces".

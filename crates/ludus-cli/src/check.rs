@@ -1,0 +1,148 @@
+//! `ludus check` and `ludus check-sampler`.
+
+use crate::arguments::{DeviceName, Lighting, SceneFile};
+use crate::graph::arguments::RenderFlags;
+use crate::output::{Outcome, tell};
+use crate::values::{numbers, size};
+use crate::{render, staging};
+use clap::{Args, value_parser};
+use ludus::{Filter, Image, Region, Result, Verdict};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+const BUILT_IN: [&str; 2] = ["builtin:cornell-box", "builtin:plates"];
+
+#[derive(Args)]
+pub struct AdapterFlags {
+    /// Any adapter will do, and cpu takes a software one
+    #[arg(long, default_value = "auto")]
+    pub device: DeviceName,
+    /// Use the adapter whose name contains this text
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+}
+
+#[derive(Args)]
+#[command(mut_group("graph_source", |group| group.required(true)))]
+pub struct Check {
+    /// Without one, both built-in scenes are used
+    pub scene: Option<PathBuf>,
+    /// Write the graph, the oracle and the regions that are off, side by side. Each built-in scene adds its name
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    /// By default, the scene's shape at 64 pixels on the longer side
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// Samples for each pixel, in each of 16 runs
+    #[arg(long, value_name = "N", default_value = "32", value_parser = value_parser!(u32).range(1..))]
+    pub spp: u32,
+    /// For a graph whose integral follows the host's depth
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=1024))]
+    pub depth: Option<u32>,
+    /// That of the first run
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub seed: u64,
+    #[command(flatten)]
+    pub lighting: Lighting,
+    #[command(flatten)]
+    pub adapter: AdapterFlags,
+    #[command(flatten)]
+    pub graph: RenderFlags,
+}
+
+#[derive(Args)]
+pub struct CheckSampler {
+    /// WGSL with a function from random numbers to a sample, and one from a sample to its density
+    pub file: PathBuf,
+    /// It returns a vec3f for a direction, a vec2f, or an f32
+    #[arg(long, value_name = "FUNCTION", default_value = "sample")]
+    pub sample: String,
+    #[arg(long, value_name = "FUNCTION", default_value = "pdf", visible_alias = "pdf")]
+    pub density: String,
+    /// Where a sample that is no direction may lie, along each axis
+    #[arg(long, value_name = "LEAST,MOST", default_value = "0,1", value_parser = numbers::<2>, allow_hyphen_values = true)]
+    pub domain: [f32; 2],
+    #[command(flatten)]
+    pub adapter: AdapterFlags,
+}
+
+impl AdapterFlags {
+    pub fn open(&self) -> Result<ludus::Renderer> {
+        render::open(self.device, self.adapter.as_ref(), false)
+    }
+}
+
+fn region_json(region: &Region) -> Value {
+    json!({ "bounds": region.bounds, "bias": region.bias, "noise": region.noise, "off": region.is_off })
+}
+
+pub fn graph(flags: &Check) -> Result<Outcome> {
+    let scenes = flags.scene.clone().map_or(BUILT_IN.map(PathBuf::from).into(), |scene| vec![scene]);
+    let picture_of = |scene: &PathBuf| {
+        let path = flags.output.as_ref()?;
+        let name = scene.to_string_lossy().replace("builtin:", "")
+            + "."
+            + &path.extension().unwrap_or_default().to_string_lossy();
+        Some(if flags.scene.is_some() { path.clone() } else { path.with_extension(name) })
+    };
+    scenes.iter().filter_map(picture_of).try_for_each(Image::check_output)?;
+    let (graph, renderer) = (flags.graph.open(true)?, flags.adapter.open()?);
+    let (mut records, mut lines, mut has_failed) = (Vec::new(), Vec::new(), false);
+    for scene in &scenes {
+        let mut import = staging::load(&SceneFile { scene: scene.clone(), strict: false })?;
+        staging::light(&mut import, &flags.lighting)?;
+        import.notes.iter().for_each(tell);
+        let settings = &mut import.settings;
+        let own = [settings.width, settings.height]
+            .map(|side| (u64::from(side) * 64 / u64::from(settings.width.max(settings.height))).max(8) as u32);
+        [settings.width, settings.height] = flags.size.unwrap_or(own);
+        (settings.samples, settings.seed, settings.filter, settings.graph) =
+            (flags.spp, flags.seed, Filter::BOX, graph.clone());
+        settings.depth = flags.depth.unwrap_or(settings.depth);
+        settings.camera = Some(staging::first_camera(&import.scene)?);
+        tell(format_args!("checking {}", scene.display()));
+        let check = renderer.check(&import.scene, settings)?;
+        let (picture, off) = (picture_of(scene), check.regions.iter().filter(|it| it.is_off).count());
+        picture.iter().try_for_each(|path| check.picture.save(path))?;
+        let verdict = match check.verdict {
+            Verdict::Agrees => "agrees with the oracle",
+            Verdict::BiasedAsDeclared => "is biased, as it declares",
+            Verdict::TooNoisy => "is too noisy to judge; raise --spp",
+            _ => "is BIASED",
+        };
+        has_failed |= !matches!(check.verdict, Verdict::Agrees | Verdict::BiasedAsDeclared);
+        let (bias, noise) = (100.0 * check.whole.bias, 100.0 * check.whole.noise);
+        lines.push(format!(
+            "{}: the graph {verdict} ({bias:+.2}% with a standard error of {noise:.2}%; {off} of 64 regions off)",
+            scene.display()
+        ));
+        let cell = |it: &Region| if it.is_off { format!("{:+5.0}%", 100.0 * it.bias) } else { "     .".into() };
+        lines.extend(check.regions.chunks(8).filter(|_| off > 0).map(|row| String::from_iter(row.iter().map(cell))));
+        records.push(json!({
+            "scene": scene.display().to_string(),
+            "verdict": format!("{:?}", check.verdict),
+            "mean_ratio": check.mean_ratio,
+            "whole": region_json(&check.whole),
+            "regions": Vec::from_iter(check.regions.iter().map(region_json)),
+            "picture": picture.map(|path| path.display().to_string()),
+        }));
+    }
+    Ok(Outcome {
+        has_failed,
+        ..Outcome::new("check", json!({ "passes": !has_failed, "scenes": records }), lines.join("\n"))
+    })
+}
+
+pub fn sampler(flags: &CheckSampler) -> Result<Outcome> {
+    let renderer = flags.adapter.open()?;
+    let ludus::SamplerCheck { passes, domain, deviate, integral, share_inside, .. } =
+        renderer.check_sampler(&flags.file, [&flags.sample, &flags.density], flags.domain)?;
+    let text = format!(
+        "`{}` {} `{}` on the {domain} (chi-square deviate {deviate:.1}, which fails from 4)\nthe density integrates to {integral:.3}, and {share_inside:.3} of the samples lie in the domain",
+        flags.sample,
+        if passes { "follows" } else { "does NOT follow" },
+        flags.density
+    );
+    let record = json!({ "passes": passes, "domain": domain, "deviate": deviate, "integral": integral, "share_inside": share_inside });
+    Ok(Outcome { has_failed: !passes, ..Outcome::new("check_sampler", record, text) })
+}

@@ -1,0 +1,2 @@
+#define_import_path scene::switches
+const WATCHES: bool = true;

@@ -1,0 +1,168 @@
+//! A scene on the device, with the further tables that the scene shader API reads. They lie among its words.
+
+use crate::features::switch;
+use crate::packing::Packed;
+use crate::records::NONE;
+use crate::triangle_tables::triangle_tables;
+use crate::{GpuScene, hierarchy};
+use glam::Vec3;
+use ludus_gpu::Gpu;
+use ludus_math::distribution::Distribution;
+use ludus_scene::{Error, ErrorCode, Instance, InstanceId, Result, Scene, Surface, Traversal};
+use ludus_trace::RayScene;
+use ludus_trace::catalog::{MeshLight, Source};
+use ludus_trace::surface::surface_at;
+use ludus_trace::traversal::Hit;
+use std::sync::Arc;
+
+const MAX_HIERARCHY_TRIANGLES: u64 = 1 << 25;
+
+ludus_shader::records! {
+    /// `instances` has four words for each and one more: its first triangle's index, and where its stored triangles,
+    /// its triangles' slots and its slots' emitters begin. `emitters` has twelve for each: its instance, slot, material
+    /// and triangle count, its sphere, and its cone.
+    struct SceneTables {
+        by_power: [u32; 3],
+        instances: u32,
+        instance_count: u32,
+        triangle_count: u32,
+        material_count: u32,
+        light_count: u32,
+        first_emitter: u32,
+        emitter_count: u32,
+        emitters: u32,
+        environment_light: u32,
+        previous_transforms: u32,
+        nodes: u32,
+        node_count: u32,
+        leaves: u32,
+        has_general_bsdfs: u32,
+    } + 3
+}
+
+/// What is built only for a graph that uses it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    pub ray_queries: bool,
+    pub hierarchy: bool,
+}
+
+#[derive(Debug)]
+pub struct GraphScene {
+    pub rays: Arc<RayScene>,
+    pub on_device: GpuScene,
+    pub tables: SceneTables,
+    pub needs: Needs,
+    /// The texts of `ludus::features`, `ludus::storage` and `ludus::tables`. Scenes that have the same share their kernels.
+    pub modules: [String; 3],
+}
+
+impl GraphScene {
+    /// `previous` is the scene of the frame before, for the instances' earlier transforms.
+    pub fn new(gpu: &Gpu, rays: Arc<RayScene>, previous: Option<&Scene>, needs: Needs) -> Result<Self> {
+        let (RayScene { scene, catalog, .. }, mut packed) = (&*rays, Packed::new(&rays));
+        let (count, limit) =
+            (scene.triangle_count(), if needs.hierarchy { MAX_HIERARCHY_TRIANGLES } else { u64::from(u32::MAX - 2) });
+        if count > limit {
+            let message =
+                format!("the scene has {count} triangles, counting each instance's, and this graph can number {limit}");
+            return Err(Error::new(ErrorCode::Capacity, message, "use fewer instances, or render without a graph"));
+        }
+        let emitters = Vec::from_iter(
+            catalog
+                .sources
+                .iter()
+                .filter_map(|source| if let Source::Mesh(light) = source { Some(light) } else { None }),
+        );
+        let powers = Vec::from_iter(
+            emitters.iter().map(|it| f64::from(catalog.pmf_over_area[it.material.0 as usize]) * f64::from(it.area)),
+        );
+        let place_of = |is_wanted: fn(&Source) -> bool| {
+            catalog.sources.iter().position(is_wanted).map_or(NONE, |place| place as u32)
+        };
+        let earlier = |(id, row): (u32, &Option<Instance>)| {
+            let instance = previous.and_then(|previous| previous.instances.get(InstanceId(id)).ok()).or(row.as_ref());
+            instance.map_or([0.0; 12], |instance| instance.world_from_object.as_affine3a().to_cols_array())
+        };
+        let is_general = |material: &ludus_scene::Material| {
+            material.coat.is_some()
+                || match &material.surface {
+                    Surface::Diffuse { .. } | Surface::Conductor { .. } | Surface::DiffuseConductorMix { .. } => false,
+                    Surface::MetallicRoughness { transmission, .. } => transmission.factor > 0.0,
+                    _ => true,
+                }
+        };
+        let (instances, firsts) = triangle_tables(&rays, &emitters, &mut packed);
+        let mut tables = SceneTables {
+            by_power: Distribution::new(&powers).map(|powers| packed.distribution(&powers)).unwrap_or_default(),
+            instances,
+            instance_count: scene.instances.next_id().0,
+            triangle_count: count as u32,
+            material_count: scene.materials.count() as u32,
+            light_count: catalog.sources.len() as u32,
+            first_emitter: place_of(|source| matches!(source, Source::Mesh(_))).min(catalog.sources.len() as u32),
+            emitter_count: emitters.len() as u32,
+            emitters: packed.array(&Vec::from_iter(emitters.iter().map(|light| emitter_record(&rays, light)))),
+            environment_light: place_of(|source| matches!(source, Source::Environment)),
+            previous_transforms: packed.array(&Vec::from_iter((0..).zip(scene.instances.rows()).map(earlier))),
+            has_general_bsdfs: scene
+                .instances
+                .values()
+                .flat_map(|it| scene.materials_of(it))
+                .any(|id| is_general(&scene.materials[id]))
+                .into(),
+            ..SceneTables::default()
+        };
+        if needs.hierarchy {
+            let (mut items, mut nodes) = (boxes(scene, &firsts), Vec::new());
+            hierarchy::build(&mut items, 0, &mut nodes);
+            let leaves = Vec::from_iter(items.iter().map(|item| item.0));
+            (tables.nodes, tables.node_count, tables.leaves) =
+                (packed.array(&nodes), nodes.len() as u32, packed.array(&leaves));
+        }
+        let on_device = GpuScene::of_packed(
+            gpu,
+            &rays,
+            packed,
+            if needs.ray_queries { Traversal::Native } else { Traversal::Bvh },
+        )?;
+        let source = on_device.source.clone();
+        let modules = [
+            source.features + &[("USE_SOBOL", false), ("HAS_MASKS", false)].map(switch).concat(),
+            source.storage,
+            source.tables,
+        ];
+        Ok(Self { rays, on_device, tables, needs, modules })
+    }
+}
+
+fn emitter_record(rays: &RayScene, light: &MeshLight) -> [u32; 12] {
+    let triangles = light.triangles.iter().map(|&index| (index, &rays.geometry.triangles[index as usize]));
+    let corners = triangles.clone().flat_map(|(_, triangle)| triangle.corners());
+    let center = corners.clone().fold(Vec3::MAX, Vec3::min).midpoint(corners.clone().fold(Vec3::MIN, Vec3::max));
+    let radius = corners.map(|corner| corner.distance(center)).fold(0.0, f32::max) * (1.0 + 1e-6);
+    let at = |triangle| Hit { t: 0.0, triangle, instance: NONE, barycentric: glam::Vec2::splat(1.0 / 3.0) };
+    let normals =
+        triangles.map(|(index, triangle)| (surface_at(rays, &at(index)).geometric_normal, triangle.area() as f32));
+    let axis = normals.clone().map(|(normal, area)| normal * area).sum::<Vec3>().normalize_or(Vec3::Z);
+    let cosine = normals.map(|(normal, _)| normal.dot(axis)).fold(1.0, f32::min);
+    let [sphere, cone] = [center.extend(radius), axis.extend(cosine)].map(|it| it.to_array().map(f32::to_bits));
+    bytemuck::cast([[light.instance.0, light.slot, light.material.0, light.triangles.len() as u32], sphere, cone])
+}
+
+/// `firsts` holds each instance's first triangle.
+fn boxes(scene: &Scene, firsts: &[u32]) -> Vec<hierarchy::Item> {
+    let of_instance = |(id, instance): (InstanceId, &Instance)| {
+        let mesh = scene.mesh_of(instance);
+        let item = |primitive: u32| {
+            let [a, b, c] = mesh
+                .corners(primitive)
+                .map(|corner| instance.world_from_object.transform_point3(corner.as_dvec3()).as_vec3());
+            // A shader transforms a shared mesh's corners in single precision.
+            let margin = 4.0 * f32::EPSILON * a.abs().max(b.abs()).max(c.abs()).max_element();
+            (firsts[id.0 as usize] + primitive, [a.min(b).min(c) - margin, a.max(b).max(c) + margin])
+        };
+        Vec::from_iter((0..mesh.triangle_count()).filter(|&primitive| mesh.has_area(primitive)).map(item))
+    };
+    scene.instances.iter().flat_map(of_instance).collect()
+}

@@ -1,0 +1,113 @@
+//! What ray passes keep from frame to frame, and the changes that make them start over.
+
+use crate::ray_pass::{Launch, Sampling};
+use crate::runner::{Frame, Host};
+use ludus_graph::document::Traversal;
+use ludus_graph::step::Linked;
+use ludus_raster::{Context, Mapping};
+use ludus_ray::{GraphScene, Needs};
+use ludus_scene::{Camera, ErrorCode, Result, Scene};
+use ludus_trace::RayScene;
+use std::sync::Arc;
+
+/// Four for the scene, the status and the film.
+const MIN_STORAGE_BUFFERS: u32 = 6;
+
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// Of the last frame that was recorded.
+    last: Option<(Scene, Vec<Camera>, Mapping, Sampling, u64)>,
+    /// The frames since the last restart.
+    pub age: u32,
+    restarts: u32,
+    revision: u32,
+    /// These two hold from a frame's plan until one is recorded.
+    pub must_restart: bool,
+    pub has_new_scene: bool,
+}
+
+impl Progress {
+    /// Notices what has changed.
+    pub fn plan(&mut self, host: &Host, frame: &Frame) {
+        self.has_new_scene |= self.last.as_ref().is_none_or(|(scene, ..)| !scene.is(frame.scene));
+        self.must_restart |= self.has_new_scene
+            || self.last.as_ref().is_some_and(|(_, cameras, mapping, sampling, inputs)| {
+                !cameras.iter().eq((0..frame.cameras.0).map(frame.cameras.1))
+                    || (*mapping, *sampling, *inputs) != (frame.mapping, host.sampling, host.input_revision)
+            });
+    }
+
+    /// Begins a frame, and returns what all of its launches share.
+    pub fn begin(&mut self, host: &Host, frame: &Frame) -> Launch {
+        let (sampling, is_first) = (host.sampling, self.last.is_none());
+        if self.must_restart {
+            let cameras = (0..frame.cameras.0).map(frame.cameras.1).cloned().collect();
+            self.last = Some((frame.scene.clone(), cameras, frame.mapping, sampling, host.input_revision));
+            // New numbers after each restart keep the noise from clinging to the screen. A capture has its seed alone.
+            (self.age, self.restarts) =
+                (0, self.restarts.wrapping_add(u32::from(!is_first && sampling.warm_up.is_none())));
+            self.revision = self.revision.wrapping_add(self.has_new_scene.into());
+        }
+        let is_collecting = self.age >= sampling.warm_up.unwrap_or(0);
+        Launch {
+            has_moved: (self.has_new_scene && !is_first).into(),
+            seconds: frame.seconds,
+            seed: [sampling.seed as u32, (sampling.seed >> 32) as u32 ^ self.restarts],
+            jitter: frame.jitter.pixels.into(),
+            watched: sampling.watched.filter(|_| is_collecting).unwrap_or([u32::MAX; 2]),
+            sample_index: sampling.first_sample.wrapping_add(self.age),
+            age: self.age,
+            depth: sampling.depth,
+            revision: self.revision,
+            two: 2,
+            ..Launch::default()
+        }
+    }
+
+    pub fn end(&mut self) {
+        (self.age, self.must_restart, self.has_new_scene) = (self.age.wrapping_add(1).max(1), false, false);
+    }
+}
+
+fn needs(linked: &Linked) -> Option<Needs> {
+    let mut rays = linked.steps.iter().filter_map(|step| step.ray());
+    let needs = Needs {
+        ray_queries: rays.clone().any(|ray| ray.traversal == Traversal::NativeQuery),
+        hierarchy: rays.clone().any(|ray| ray.uses_hierarchy),
+    };
+    rays.next().map(|_| needs)
+}
+
+/// Refuses a ray pass that the device could run for no scene.
+pub fn check_device(context: &Context, linked: &Linked) -> Result<()> {
+    let (device, name) = (&context.gpu.device, &context.gpu.info.name);
+    for (step, ray) in linked.steps.iter().filter_map(|step| Some((step, step.ray()?))) {
+        let (lack, help) = if device.limits().max_storage_buffers_per_shader_stage < MIN_STORAGE_BUFFERS {
+            ("too few storage buffers for a ray pass", "use a raster graph, or another adapter")
+        } else if ray.traversal == Traversal::NativeQuery && !device.features().contains(ludus_gpu::RAY_QUERIES) {
+            ("no ray queries, which the traversal NativeQuery needs", "use the traversal ComputeBvh")
+        } else {
+            continue;
+        };
+        return Err(step.error(ErrorCode::RenderGraphCapability, format_args!("\"{name}\" has {lack}"), help));
+    }
+    Ok(())
+}
+
+/// The scene as a graph's ray passes need it, or `None` if it has none. It is `last` if that serves.
+pub fn traced_scene(
+    context: &Context,
+    linked: &Linked,
+    scene: &Scene,
+    last: Option<&Arc<GraphScene>>,
+) -> Result<Option<Arc<GraphScene>>> {
+    let Some(needs) = needs(linked) else { return Ok(None) };
+    let same = last.filter(|last| last.rays.scene.is(scene));
+    if let Some(same) =
+        same.filter(|it| (it.needs.ray_queries || !needs.ray_queries) && (it.needs.hierarchy || !needs.hierarchy))
+    {
+        return Ok(Some(same.clone()));
+    }
+    let rays = same.map_or_else(|| RayScene::new(scene).map(Arc::new), |same| Ok(same.rays.clone()))?;
+    Ok(Some(GraphScene::new(&context.gpu, rays, last.map(|last| &last.rays.scene), needs)?.into()))
+}

@@ -1,0 +1,295 @@
+//! A ray pass: its kernel for the scene at hand, its film, and what each dispatch is told.
+
+use crate::frame_record::Sight;
+use crate::pipelines::{Times, guarded, timed};
+use crate::status;
+use glam::{DMat4, Vec2};
+use ludus_graph::document::Traversal;
+use ludus_graph::step::{RayAction, Step};
+use ludus_raster::{Buffer, Category, Context, Mapping, Uploads};
+use ludus_ray::{CameraRays, GraphScene, SceneTables};
+use ludus_scene::{Camera, Error, ErrorCode, Filter, Integral, Result};
+use ludus_shader::Source;
+use std::sync::Arc;
+use wgpu::BufferUsages;
+
+/// Twins of the constants in `status.wgsl`.
+const FILM_PIXEL_BYTES: u64 = 32;
+const FILM_ADDS: u32 = 1;
+const FILM_REPLAYS: u32 = 2;
+
+ludus_shader::records! {
+    /// Twin of the struct in `launch.wgsl`.
+    struct Launch {
+        clip_from_world: [[f32; 4]; 4],
+        previous_clip_from_world: [[f32; 4]; 4],
+        position: [f32; 3],
+        has_moved: u32,
+        previous_position: [f32; 3],
+        seconds: f32,
+        size: [u32; 2],
+        seed: [u32; 2],
+        jitter: [f32; 2],
+        watched: [u32; 2],
+        sample_index: u32,
+        age: u32,
+        first_row: u32,
+        pass_index: u32,
+        collected: u32,
+        film_mode: u32,
+        surface_queries: u32,
+        visibility_queries: u32,
+        depth: u32,
+        scene_data: u32,
+        revision: u32,
+        two: u32,
+    } + 0
+}
+
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Work {
+    pub camera: CameraRays,
+    pub launch: Launch,
+    pub tables: SceneTables,
+}
+
+/// Which numbers rays draw, and what is kept of them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sampling {
+    pub seed: u64,
+    pub first_sample: u32,
+    pub filter: Filter,
+    pub depth: u32,
+    /// For a capture: the frames that it leaves out. It also submits a large pass in bands, and forgets no failure.
+    pub warm_up: Option<u32>,
+    /// The pixel whose rays are recorded.
+    pub watched: Option<[u32; 2]>,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Self { seed: 0, first_sample: 0, filter: Filter::GAUSSIAN, depth: 8, warm_up: None, watched: None }
+    }
+}
+
+impl Sampling {
+    pub fn integral(&self, camera: &Camera, [width, height]: [u32; 2]) -> Integral {
+        let (Self { seed, first_sample, filter, depth, .. }, camera) = (*self, camera.clone());
+        Integral {
+            camera,
+            width,
+            height,
+            depth,
+            filter,
+            seed,
+            first_sample,
+            sampler: ludus_math::random::Sampler::Philox,
+            traversal: Default::default(),
+            rules: Default::default(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct RayPass {
+    /// With the scene that it was compiled for.
+    kernel: Option<(Arc<GraphScene>, wgpu::ComputePipeline)>,
+    pub uniform: Buffer,
+    pub status: Buffer,
+    pub film: Buffer,
+    pub work: Work,
+    watches: bool,
+}
+
+impl RayPass {
+    pub fn new(context: &Context, sampling: &Sampling) -> Result<Self> {
+        let (buffer, watches) =
+            (|name, bytes, usage| context.buffer(name, Category::Views, bytes, usage), sampling.watched.is_some());
+        Ok(Self {
+            kernel: None,
+            uniform: buffer("launch", size_of::<Work>() as u64, BufferUsages::UNIFORM)?,
+            status: buffer("ray status", status::bytes(watches), BufferUsages::STORAGE | BufferUsages::COPY_SRC)?,
+            film: buffer("film", FILM_PIXEL_BYTES, BufferUsages::STORAGE)?,
+            work: Work::default(),
+            watches,
+        })
+    }
+
+    /// Compiles its kernel, unless the one that it has serves this scene too.
+    pub fn compile(
+        &mut self,
+        context: &Context,
+        (step, ray): (&Step, &RayAction),
+        layout: &wgpu::BindGroupLayout,
+        scene: &Arc<GraphScene>,
+        times: &mut Times,
+    ) -> Result<()> {
+        if ray.loops_over_triangles && !self.kernel.as_ref().is_some_and(|(own, _)| Arc::ptr_eq(own, scene)) {
+            let refuse = |error: Error| {
+                step.error(ErrorCode::RenderGraphCapability, error.message(), "use the traversal ComputeBvh")
+            };
+            ludus_ray::check_traversal(&context.gpu, &scene.rays, ludus_scene::Traversal::Loop).map_err(refuse)?;
+        }
+        let serves = |own: &Arc<GraphScene>| {
+            Arc::ptr_eq(own, scene) || (own.modules == scene.modules && own.needs == scene.needs)
+        };
+        if let Some((own, _)) = self.kernel.as_mut().filter(|(own, _)| serves(own)) {
+            *own = scene.clone();
+            return Ok(());
+        }
+        let switches = format!("#define_import_path scene::switches\nconst WATCHES: bool = {};\n", self.watches);
+        let modules =
+            Vec::from_iter(scene.modules.iter().chain([&switches]).map(|text| Source { file: "the scene", text }));
+        let Times { total, driver } = times;
+        let pipeline = timed(total, || {
+            let ((module, _), layouts) = (ray.unit.compile_for(&modules)?, scene.on_device.layouts(layout));
+            guarded(context, step, || Ok(timed(driver, || context.gpu.compute_pipeline(&step.name, module, &layouts))))
+        })?;
+        self.kernel = Some((scene.clone(), pipeline));
+        Ok(())
+    }
+
+    /// Returns whether the film is new.
+    pub fn resize(&mut self, context: &Context, (step, ray): (&Step, &RayAction), size: [u32; 2]) -> Result<bool> {
+        let pixels = u64::from(size[0]) * u64::from(size[1]);
+        let (bytes, allowed) =
+            (FILM_PIXEL_BYTES * ray.sample_limit.map_or(1, |_| pixels), context.gpu.max_binding_bytes());
+        if bytes > allowed || pixels > u32::MAX.into() {
+            let message = format!(
+                "averaging {} x {} pixels takes {bytes} bytes, and this device binds at most {allowed}",
+                size[0], size[1]
+            );
+            return Err(step.error(ErrorCode::RenderGraphCapacity, message, "render a smaller picture"));
+        }
+        let groups = context.gpu.device.limits().max_compute_workgroups_per_dimension;
+        if (0..2).any(|axis| size[axis].div_ceil(ray.group_size[axis]) > groups) {
+            let message = format!("{size:?} threads make more than this device's {groups} groups along an axis");
+            return Err(step.error(ErrorCode::RenderGraphCapacity, message, "use larger groups, or both axes"));
+        }
+        let is_new = bytes != self.film.raw.size();
+        if is_new {
+            self.film = context.buffer("film", Category::Views, bytes, BufferUsages::STORAGE)?;
+        }
+        self.work.launch.size = size;
+        Ok(is_new)
+    }
+
+    pub fn aim(&mut self, sampling: &Sampling, camera: &Camera, mapping: &Mapping) {
+        let ([min, max], size) = (mapping.window(camera), self.work.launch.size);
+        let rays = ludus_trace::camera::CameraRays::new(&sampling.integral(camera, size));
+        let pixel_step = (max - min) / Vec2::new(size[0] as f32, -(size[1] as f32));
+        self.work.camera =
+            ludus_trace::camera::CameraRays { corner: Vec2::new(min.x, max.y), pixel_step, ..rays }.into();
+    }
+
+    /// Fills in the rest of a frame's launch. `launch` holds what all passes share.
+    pub fn begin(&mut self, ray: &RayAction, launch: Launch, [now, before]: [Sight; 2], warm_up: u32) {
+        let matrix = |sight: Sight| {
+            (sight.clip_from_relative(Vec2::ZERO) * DMat4::from_translation(-sight.eye.origin))
+                .as_mat4()
+                .to_cols_array_2d()
+        };
+        let collected = launch.age.saturating_sub(warm_up);
+        let film_mode = match ray.sample_limit {
+            Some(limit) if collected >= limit => FILM_REPLAYS,
+            Some(_) if launch.age >= warm_up => FILM_ADDS,
+            _ => 0,
+        };
+        self.work.tables = self.kernel.as_ref().map(|(scene, _)| scene.tables).unwrap_or_default();
+        self.work.launch = Launch {
+            clip_from_world: matrix(now),
+            previous_clip_from_world: matrix(before),
+            position: now.eye.origin.as_vec3().into(),
+            previous_position: before.eye.origin.as_vec3().into(),
+            size: self.work.launch.size,
+            collected: collected.min(ray.sample_limit.unwrap_or(u32::MAX)),
+            film_mode,
+            surface_queries: ray.surface_queries,
+            visibility_queries: ray.visibility_queries,
+            scene_data: ray.scene_data,
+            ..launch
+        };
+    }
+
+    /// The rows that one submission of a capture takes, so that none nears a driver's watchdog.
+    fn band_rows(&self, context: &Context, ray: &RayAction) -> u32 {
+        let pixels: u32 = if ludus_gpu::is_hardware(&context.gpu.info) { 1 << 21 } else { 1 << 16 };
+        let cost = if ray.loops_over_triangles || ray.traversal == Traversal::Custom {
+            self.work.tables.triangle_count / 256 + 1
+        } else {
+            1
+        };
+        (pixels / cost / self.work.launch.size[0]).max(1).next_multiple_of(ray.group_size[1])
+    }
+
+    /// Forgets failures, unless they are those of samples that the film or a capture still holds.
+    pub fn forget(&self, encoder: &mut wgpu::CommandEncoder, ray: &RayAction, sampling: &Sampling, restarts: bool) {
+        if restarts || (ray.sample_limit.is_none() && sampling.warm_up.is_none()) {
+            encoder.clear_buffer(&self.status.raw, 0, (!restarts).then_some(status::COUNT_BYTES));
+        }
+    }
+
+    /// With `submits`, a large pass goes in bands of rows, and all but the last are submitted here.
+    pub fn dispatch(
+        &self,
+        (encoder, uploads): (&mut wgpu::CommandEncoder, &mut Uploads),
+        context: &Context,
+        (step, submits): (&Step, bool),
+        (group, offsets): (&wgpu::BindGroup, &[u32]),
+        times: Option<wgpu::ComputePassTimestampWrites>,
+    ) {
+        let (Some((scene, pipeline)), Some(ray)) = (&self.kernel, step.ray()) else { return };
+        let (mut work, [width, height]) = (self.work, self.work.launch.size);
+        let rows = if submits && !ray.needs_whole_image { self.band_rows(context, ray) } else { height };
+        for first in (0..height).step_by(rows as usize) {
+            if first > 0 {
+                uploads.finish(encoder);
+                let full = std::mem::replace(encoder, context.gpu.device.create_command_encoder(&Default::default()));
+                context.gpu.queue.submit([full.finish()]);
+            }
+            work.launch.first_row = first;
+            uploads.write(encoder, &self.uniform, bytemuck::bytes_of(&work));
+            let (is_first, is_last) = (first == 0, height - first <= rows);
+            let timestamp_writes =
+                times.as_ref().filter(|_| is_first || is_last).map(|times| wgpu::ComputePassTimestampWrites {
+                    query_set: times.query_set,
+                    beginning_of_pass_write_index: times.beginning_of_pass_write_index.filter(|_| is_first),
+                    end_of_pass_write_index: times.end_of_pass_write_index.filter(|_| is_last),
+                });
+            let mut pass =
+                encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(&step.name), timestamp_writes });
+            pass.set_pipeline(pipeline);
+            scene.on_device.bind(&mut pass);
+            pass.set_bind_group(1, group, offsets);
+            pass.dispatch_workgroups(
+                width.div_ceil(ray.group_size[0]),
+                rows.min(height - first).div_ceil(ray.group_size[1]),
+                1,
+            );
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use ludus_graph::package::{Choices, Package};
+    use ludus_shader::{layout::assert_twins, struct_layout};
+
+    #[test]
+    fn the_records_match_their_twins() {
+        let package = Package::template("path-tracer", &Choices::default()).unwrap();
+        let (module, _) = package.linked.steps[0].units()[0].compile().unwrap();
+        assert_twins::<Launch>(&module);
+        assert_twins::<SceneTables>(&module);
+        assert_twins::<status::Event>(&module);
+        let (fields, size) = struct_layout(&module, "Work").unwrap();
+        assert_eq!(
+            [fields[1].1, fields[2].1, size].map(|it| it as usize),
+            [std::mem::offset_of!(Work, launch), std::mem::offset_of!(Work, tables), size_of::<Work>()]
+        );
+        assert_eq!(u64::from(struct_layout(&module, "FilmPixel").unwrap().1), FILM_PIXEL_BYTES);
+        assert_eq!(struct_layout(&module, "Status").unwrap().0[3].1 as usize, status::HEAD_BYTES);
+    }
+}
