@@ -127,7 +127,7 @@ pub struct Render {
     #[arg(long, default_value = "sobol")]
     pub sampler: SamplerName,
     /// The path tracer, or one of the three raster paths, for which each sample is one frame
-    #[arg(long, default_value = "path")]
+    #[arg(long, default_value = "path", conflicts_with = "graph_source")]
     pub renderer: RendererName,
     /// Where to render: auto takes a hardware GPU, or else the CPU; gpu takes any adapter. Raster on the CPU takes a software adapter
     #[arg(long, default_value = "auto")]

@@ -23,7 +23,7 @@ pub struct AdapterFlags {
 }
 
 #[derive(Args)]
-#[command(mut_group("graph_source", |group| group.required(true)))]
+#[command(group(clap::ArgGroup::new("graph_source").required(true)))]
 pub struct Check {
     /// Without one, both built-in scenes are used
     pub scene: Option<PathBuf>,

@@ -234,10 +234,10 @@ pub enum DumpFormat {
 #[command(next_help_heading = "Render graphs")]
 pub struct RenderFlags {
     /// Render with a graph: its .lurender.json, its folder, its build or its .lurgrt
-    #[arg(long, value_name = "FILE", group = "graph_source", conflicts_with = "renderer")]
+    #[arg(long, value_name = "FILE", group = "graph_source")]
     pub graph: Option<PathBuf>,
     /// Render with one of the graphs that `ludus render-graph templates` lists
-    #[arg(long, value_name = "NAME", group = "graph_source", conflicts_with = "renderer")]
+    #[arg(long, value_name = "NAME", group = "graph_source")]
     pub template: Option<String>,
     /// Write this result of the graph, by its node or its target
     #[arg(long, value_name = "NAME", requires = "graph_source")]

@@ -4,7 +4,7 @@
 //! is two-sided, so the functions take a view from either side. A mixed material is one of its parts, and a coat one
 //! walk through it. Both are drawn for each pixel, sample and point, the same in every pass, and are right on average.
 #define_import_path scene::materials
-#import ludus::bsdf::{Bsdf, evaluate_bsdf, is_specular, sample_bsdf}
+#import ludus::bsdf::{Bsdf, evaluate_bsdf, sample_bsdf}
 #import ludus::lobe::is_kind
 #import ludus::random::{mix_bits, unit_floats}
 #import ludus::records::{Material, SURFACE_CONDUCTOR, SURFACE_DIELECTRIC, SURFACE_DIFFUSE, SURFACE_DIFFUSE_CONDUCTOR_MIX}
@@ -172,7 +172,7 @@ fn is_dielectric_material(material: MaterialSample) -> bool {
 
 /// Smooth glass, or a mirror: no light sample can add anything there.
 fn is_specular_material(material: MaterialSample) -> bool {
-    return is_specular(material.ludus_bsdf);
+    return ludus::bsdf::is_specular(material.ludus_bsdf);
 }
 
 // A material as it is for a view on either side.
@@ -204,7 +204,7 @@ fn evaluate_standard_bsdf_transport(material: MaterialSample, view_world: vec3f,
     let seen = facing(material, view_world);
     let light = light_world * seen.frame;
     // Light must not leak where the shading normal and the true one disagree about the side.
-    if is_specular(seen.bsdf) || !(light.z * dot(light_world, seen.normal) > 0.0) {
+    if ludus::bsdf::is_specular(seen.bsdf) || !(light.z * dot(light_world, seen.normal) > 0.0) {
         return StandardBsdfValue();
     }
     let scattered = evaluate_bsdf(seen.bsdf, seen.view, light, material.ludus_seed);
