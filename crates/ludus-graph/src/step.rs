@@ -63,6 +63,8 @@ pub enum Action {
 #[derive(Clone, Debug)]
 pub struct RayAction {
     pub unit: Unit,
+    /// Among the graph's ray passes.
+    pub place: u32,
     pub traversal: Traversal,
     pub loops_over_triangles: bool,
     pub uses_hierarchy: bool,

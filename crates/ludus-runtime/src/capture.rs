@@ -11,7 +11,7 @@ use ludus_gpu::{Readback, Texels, TextureReadback};
 use ludus_graph::document::Format;
 use ludus_graph::link::{PictureRequest, link_picture};
 use ludus_graph::package::Package;
-use ludus_graph::step::{Action, Picture};
+use ludus_graph::step::{Action, Linked, Picture};
 use ludus_raster::{Context, FrameMean, Jitter, Stage, Viewport};
 use ludus_scene::{Camera, Error, ErrorCode, Integral, Raster, Result, Scene};
 use std::sync::Arc;
@@ -48,6 +48,13 @@ pub struct Capture {
     running: Option<Running>,
 }
 
+/// After the first, a camera node looks through the scene's camera of its own name, if there is one.
+fn cameras(linked: &Linked, scene: &Scene, integral: &Integral) -> Vec<Camera> {
+    let named = |id: &str| scene.cameras.values().find(|camera| id.rsplit('/').next() == Some(&camera.name));
+    let further = linked.plan.cameras.iter().skip(1).map(|camera| named(&camera.id).unwrap_or(&integral.camera));
+    [&integral.camera].into_iter().chain(further).cloned().collect()
+}
+
 impl Capture {
     /// `watched` is a pixel whose rays are recorded, for [`Self::ray_paths`].
     pub fn new(
@@ -58,7 +65,10 @@ impl Capture {
         integral: &Integral,
         watched: Option<[u32; 2]>,
     ) -> Result<Self> {
-        let (linked, picture) = link_picture(package, request)?;
+        let (mut linked, picture) = link_picture(package, request)?;
+        if watched.is_none() {
+            linked.drop_rays_not_feeding(picture.resource);
+        }
         let draws_meshes =
             linked.steps.iter().any(|step| matches!(step.action, Action::Meshes { .. } | Action::Lit { .. }));
         let (stage, mut host) = (
@@ -69,10 +79,7 @@ impl Capture {
         let warm_up = linked.steps.iter().filter_map(|step| Some(step.ray()?.warm_up)).max();
         host.sampling = Sampling { seed, first_sample, filter, depth, warm_up: warm_up.or(Some(0)), watched };
         coverage::check(&linked, &stage, &host)?;
-        // After the first, a camera node looks through the scene's camera of its own name, if there is one.
-        let named = |id: &str| scene.cameras.values().find(|camera| id.rsplit('/').next() == Some(&camera.name));
-        let further = linked.plan.cameras.iter().skip(1).map(|camera| named(&camera.id).unwrap_or(&integral.camera));
-        let cameras = [&integral.camera].into_iter().chain(further).cloned().collect();
+        let cameras = cameras(&linked, scene, integral);
         let mean =
             FrameMean::new(linked.plan.resources[picture.resource].size.resolve([integral.width, integral.height]));
         picture.denoise.map(|_| ludus_denoise::Denoiser::new()).transpose()?;
@@ -92,9 +99,12 @@ impl Capture {
         })
     }
 
-    /// Starts over with other random numbers, and compiles nothing.
-    pub fn restart(&mut self, seed: u64) {
-        (self.integral.seed, self.host.sampling.seed, self.runner.resources) = (seed, seed, None);
+    /// Starts over with another view of the same size, or other numbers, and compiles nothing.
+    pub fn restart(&mut self, integral: &Integral) {
+        let Integral { seed, first_sample, filter, depth, .. } = *integral;
+        self.host.sampling = Sampling { seed, first_sample, filter, depth, ..self.host.sampling };
+        (self.cameras, self.integral, self.runner.resources) =
+            (cameras(&self.runner.linked, &self.scene, integral), integral.clone(), None);
         (self.mean, self.drawn, self.running) = (FrameMean::new(self.mean.size), 0, None);
     }
 

@@ -208,6 +208,7 @@ impl RayPass {
             surface_queries: ray.surface_queries,
             visibility_queries: ray.visibility_queries,
             scene_data: ray.scene_data,
+            pass_index: ray.place,
             ..launch
         };
     }

@@ -2,7 +2,7 @@
 
 use crate::frame_record::{self, STRIDE};
 use crate::pipelines::Work;
-use crate::ray_pass::{Launch, RayPass};
+use crate::ray_pass::RayPass;
 use crate::resources::{Resources, writes};
 use crate::runner::{Frame, Host, Pass, Runner};
 use crate::uniforms::Uniforms;
@@ -44,7 +44,7 @@ impl Runner {
         let Some(resources) = &self.resources else { return Vec::new() };
         let (plan, steps) = (&self.linked.plan, &self.linked.steps);
         self.record_bytes.clear();
-        let (mut launch, restarts) = (self.progress.begin(host, frame), self.progress.must_restart);
+        let (launch, restarts) = (self.progress.begin(host, frame), self.progress.must_restart);
         for (pass, step) in self.passes.iter_mut().zip(steps) {
             let previous = std::mem::replace(&mut pass.last_sight, pass.sight);
             let camera = pass
@@ -68,7 +68,6 @@ impl Runner {
                 (Work::Ray(pass), Some(ray), Some(sight)) => {
                     pass.begin(ray, launch, [sight, previous.unwrap_or(sight)], host.sampling.warm_up.unwrap_or(0));
                     pass.forget(encoder, ray, &host.sampling, restarts);
-                    launch = Launch { pass_index: launch.pass_index + 1, ..launch };
                 }
                 _ => {}
             }

@@ -33,7 +33,10 @@ fn main() -> Outcome {
         // No two runs may make the same kernel, or the driver would have it cached.
         let gain = 1.0 + SystemTime::UNIX_EPOCH.elapsed()?.subsec_micros() as f32 * 1e-6;
         let start = Instant::now();
-        std::fs::write(&shader, source.replace("return radiance;", &format!("return {gain:?} * radiance;")))?;
+        ludus_graph::write_file(
+            &shader,
+            source.replace("return radiance;", &format!("return {gain:?} * radiance;")).as_bytes(),
+        )?;
         view.replace(&opened()?)?;
         let noticed = start.elapsed();
         while view.activation().is_pending {

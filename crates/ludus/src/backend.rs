@@ -147,6 +147,21 @@ impl Backend {
         true
     }
 
+    /// Starts a graph over, if that takes nothing new but the integral. Returns whether it has.
+    #[cfg_attr(not(feature = "graph"), allow(unused_variables))]
+    pub fn restart(&mut self, scene: &Scene, settings: &Settings, [old, new]: [&Integral; 2]) -> bool {
+        #[cfg(feature = "graph")]
+        if self.serves(settings)
+            && self.scene.0.is(&scene.0)
+            && (old.width, old.height) == (new.width, new.height)
+            && let Engine::Graph(graph) = &mut self.engine
+        {
+            graph.capture.restart(new);
+            return true;
+        }
+        false
+    }
+
     /// The record of a render that holds no samples yet.
     pub fn provenance(&self, integral: &Integral) -> Provenance {
         let traced = Provenance::new(&self.scene.0, integral, !matches!(self.engine, Engine::Cpu(_)));

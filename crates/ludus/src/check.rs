@@ -80,7 +80,7 @@ impl Renderer {
             .map_or_else(|| RayScene::new(&scene.0).map(Arc::new), |it| Ok(it.rays.clone()))?;
         let mut runs = [Vec::new(), Vec::new()];
         for seed in (0..SEEDS).map(|run| settings.seed.wrapping_add(run)) {
-            graph.restart(seed);
+            graph.restart(&Integral { seed, ..settings.integral(scene)? });
             graph.finish(settings.samples)?;
             runs[0].push(graph.read()?.0);
             let mut oracle = Oracle::new(rays.clone(), &Integral { width, height, seed: !seed, ..integral.clone() })?;

@@ -127,7 +127,9 @@ impl Render {
     pub fn update(&mut self, scene: &Scene, settings: &Settings) -> Result<()> {
         let integral = settings.integral(scene)?;
         if integral != self.integral || !self.backend.scene.0.is(&scene.0) || !self.backend.serves(settings) {
-            self.backend = Backend::new(&self.renderer, scene, settings, Some(&self.backend))?;
+            if !self.backend.restart(scene, settings, [&self.integral, &integral]) {
+                self.backend = Backend::new(&self.renderer, scene, settings, Some(&self.backend))?;
+            }
             let revision = self.provenance.revision + 1;
             self.provenance = Provenance { revision, ..self.backend.provenance(&integral) };
             self.integral = integral;

@@ -53,7 +53,11 @@ fn graphs_are_made_checked_and_printed() {
         graph(&folder, "validate out/g0/rasterize.lurender.json --library")["library"]["status"],
         "InterfacesOnly"
     );
-    assert_eq!(graph(&folder, "templates")["templates"][1]["configurations"][1], "ZPrepass");
+    let templates = graph(&folder, "templates")["templates"].take();
+    assert_eq!(
+        templates.as_array().unwrap().iter().find(|it| it["name"] == "raster").unwrap()["configurations"][1],
+        "ZPrepass"
+    );
     assert_eq!(
         graph(&folder, "migrate-pipelines out/g0/rasterize.lurender.json --manifest out/g0/main.lushader.json")["document"]
             ["id"],

@@ -5,9 +5,10 @@ use crate::document::{Format, PortType, Traversal};
 use crate::package::Package;
 use crate::place::{Place, listed};
 use crate::plan::{Plan, Root, Work, is_named};
-use crate::step::{Action, Linked, Picture, Step};
+use crate::step::{Action, Input, Linked, Picture, Step};
 use ludus_scene::ErrorCode::RenderGraphConfiguration;
 use ludus_scene::Result;
+use std::collections::BTreeSet;
 
 impl Plan {
     /// By its node or its target. With no name: the Present, or else the first colour, or else the first of all.
@@ -20,6 +21,24 @@ impl Plan {
         };
         let by_target = || self.roots.iter().find(|it| is_named(&self.resources[it.resource].id, name));
         self.roots.iter().find(|root| is_named(&root.id, name)).or_else(by_target)
+    }
+}
+
+impl Linked {
+    /// Leaves out the ray passes that have no bearing on a resource, in this frame or a later one.
+    pub fn drop_rays_not_feeding(&mut self, resource: usize) {
+        let (mut needed, mut count) = (BTreeSet::from([resource]), 0);
+        let feeds = |step: &Step, needed: &BTreeSet<usize>| step.outputs.iter().any(|it| needed.contains(&it.resource));
+        while std::mem::replace(&mut count, needed.len()) < needed.len() {
+            let inputs = self.steps.iter().filter(|step| feeds(step, &needed)).flat_map(|step| {
+                let read = step.inputs.iter().filter_map(|input| {
+                    if let Input::Resource(it) | Input::Previous(it) = input { Some(*it) } else { None }
+                });
+                read.chain(step.outputs.iter().map(|it| it.resource))
+            });
+            needed.extend(Vec::from_iter(inputs));
+        }
+        self.steps.retain(|step| step.ray().is_none() || feeds(step, &needed));
     }
 }
 

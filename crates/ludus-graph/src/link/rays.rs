@@ -123,6 +123,7 @@ impl Linker<'_> {
             loops_over_triangles: traversal == Traversal::TriangleLoop || wrapping.base.mentions("trace_triangle_loop"),
             uses_hierarchy: wrapping.base.mentions("get_geometry_hierarchy"),
             unit: wrapping.unit(),
+            place: self.steps.iter().filter(|it| it.ray().is_some()).count() as u32,
             traversal,
             threads,
             group_size: [around.group_size[0], around.group_size[1]],

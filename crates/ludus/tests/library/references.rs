@@ -4,7 +4,7 @@ use crate::fixtures::{RENDERERS, say_skipped};
 use ludus::{Filter, Image, Renderer};
 use std::path::PathBuf;
 
-const SCENES: [(&str, &str); 6] = [
+pub const SCENES: [(&str, &str); 6] = [
     ("cornell-box", "scene-v4"),
     ("veach-mis", "scene-v4"),
     ("veach-bidir", "scene-v4"),
@@ -32,13 +32,14 @@ fn tiles(image: &Image) -> [f64; 16] {
 }
 
 /// Each tile must be within 2% of the reference, plus five standard errors as four seeds estimate them.
-fn assert_agrees(renderer: &Renderer, (name, file): (&str, &str), samples: u32) {
+pub fn assert_agrees(renderer: &Renderer, (name, file): (&str, &str), samples: u32, graph: Option<ludus::GraphRender>) {
     let Some(folder) = scenes_folder() else { return };
     let reference = Image::open(folder.join(format!("reference/{name}.pfm"))).unwrap();
     let mut import = ludus::load(folder.join(format!("pbrt/{name}/{file}.pbrt"))).unwrap().strict().unwrap();
     let settings = &mut import.settings;
     (settings.width, settings.height) = (reference.width(), reference.height());
     (settings.samples, settings.depth, settings.filter) = (samples, 8, Filter::BOX);
+    settings.graph = graph;
     let mut render = renderer.start(&import.scene, settings).unwrap();
     let runs = [1, 2, 3, 4].map(|seed| {
         settings.seed = seed;
@@ -58,7 +59,7 @@ fn assert_agrees(renderer: &Renderer, (name, file): (&str, &str), samples: u32) 
 #[test]
 fn quick_renders_agree_with_the_references() {
     for scene in [SCENES[0], SCENES[3], SCENES[4]] {
-        RENDERERS.iter().for_each(|renderer| assert_agrees(renderer, scene, 8));
+        RENDERERS.iter().for_each(|renderer| assert_agrees(renderer, scene, 8, None));
     }
 }
 
@@ -66,6 +67,6 @@ fn quick_renders_agree_with_the_references() {
 #[ignore = "long: cargo xtask full"]
 fn converged_renders_agree_with_the_references() {
     for scene in SCENES {
-        RENDERERS.iter().for_each(|renderer| assert_agrees(renderer, scene, 256));
+        RENDERERS.iter().for_each(|renderer| assert_agrees(renderer, scene, 256, None));
     }
 }

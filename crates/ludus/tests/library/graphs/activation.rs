@@ -13,7 +13,7 @@ fn stage() -> Stage {
     HOST.context.prepare(&builder.build()).unwrap()
 }
 
-fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
     loop {
         match attempt() {

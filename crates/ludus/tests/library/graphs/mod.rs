@@ -2,4 +2,5 @@ mod activation;
 mod meshes;
 mod passes;
 mod project;
+mod rays;
 mod templates;

@@ -26,6 +26,12 @@ impl Project {
         project
     }
 
+    pub fn of_template(name: &str) -> Self {
+        let project = Self(tempfile::tempdir().unwrap());
+        new_graph(&project.path(), name, None, &Starter::default()).unwrap();
+        project
+    }
+
     fn new(is_static: bool) -> Self {
         let project = Self(tempfile::tempdir().unwrap());
         new_graph(&project.path(), "raster", None, &Starter { is_static, profiles: Vec::new() }).unwrap();
@@ -52,7 +58,7 @@ impl Project {
         self.write(file, &ludus_graph::json::canonical(&document));
     }
 
-    fn list(&self, key: &str, change: impl FnOnce(&mut Vec<Value>)) {
+    pub fn list(&self, key: &str, change: impl FnOnce(&mut Vec<Value>)) {
         self.change(GRAPH, |graph| change(graph["configurations"][0][key].as_array_mut().unwrap()));
     }
 
