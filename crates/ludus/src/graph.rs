@@ -97,6 +97,11 @@ impl Graph {
         }
     }
 
+    /// Whether it has a Denoise node, which needs a [`Denoiser`](crate::Denoiser) to be available.
+    pub fn denoises(&self) -> bool {
+        self.0.plan.operations.iter().any(|it| matches!(it.work, ludus_graph::plan::Work::Denoise { .. }))
+    }
+
     /// The paths of its Export and Present nodes.
     pub fn exports(&self) -> impl Iterator<Item = &str> {
         self.0.plan.roots.iter().map(|root| root.id.as_str())

@@ -3,6 +3,8 @@ use std::sync::LazyLock;
 
 /// The oracle, then the GPU tracer.
 pub static RENDERERS: LazyLock<[Renderer; 2]> = LazyLock::new(|| {
+    // It must be loaded before any driver is.
+    _ = ludus::Denoiser::new();
     [Device::Cpu, Device::Gpu].map(|device| Renderer::new(device).expect("`cargo xtask test` provides an adapter"))
 });
 
