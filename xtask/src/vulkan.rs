@@ -7,10 +7,11 @@ use std::process::Command;
 
 pub type Environment = Vec<(&'static str, OsString)>;
 
-/// What the debug build says about the best adapter. Null if there is none.
+/// What the debug build says about the best adapter. Null if there is none, or only OpenGL, which the tests outgrow.
 fn best_adapter(environment: &Environment) -> Outcome<serde_json::Value> {
     let mut command = Command::new(target_folder()?.join("debug/ludus"));
-    Ok(json(command.args(["--json", "adapters"]).envs(environment.clone()))?["adapters"][0].clone())
+    let best = json(command.args(["--json", "adapters"]).envs(environment.clone()))?["adapters"][0].take();
+    Ok(if best["backend"] == "gl" { serde_json::Value::Null } else { best })
 }
 
 /// The environment under which the tests find an adapter. Installs Mesa's lavapipe if the machine has none.

@@ -165,3 +165,45 @@ fn a_killed_build_leaves_the_last_generation_whole() {
     }
     graph(&folder, "build g out");
 }
+
+#[test]
+fn ray_graphs_are_checked_and_inspected() {
+    let sampler = "fn sample(u: f32) -> f32 { return u; }\nfn pdf(x: f32) -> f32 { return 1.0; }\nfn ramp(x: f32) -> f32 { return 2.0 * x; }";
+    let folder = folder_with(&[("even.wgsl", sampler)]);
+    assert_eq!(
+        ["", "--pdf ramp"].map(|flags| ludus(&folder, &format!("check-sampler even.wgsl {flags}")).code),
+        [0, 1]
+    );
+    graph(
+        &folder,
+        "new mine --template compute-ray-tracing --output offscreen --renderer-static --profiles metal wgsl",
+    );
+    let check = ludus(&folder, "check builtin:cornell-box --graph mine --size 32x32 --spp 8 -o check.png");
+    assert!(
+        check.code == 0
+            && check.json["check"]["scenes"][0]["verdict"] == "Agrees"
+            && folder.path().join("check.png").exists()
+    );
+    assert_eq!(ludus(&folder, "check").code, 2);
+
+    let paths = graph(&folder, "ray-path-capture mine --size 8x8 --pixel 4,1 --spp 2")["ray_path_capture"].take();
+    assert_eq!(
+        (paths["invocations"].as_array().unwrap().len(), &paths["invocations"][0]["events"][0]["outcome"]),
+        (4, &json!("hit"))
+    );
+    assert_eq!(
+        ludus(&folder, "render --graph mine --size 8x8 --debug-pixel 4,1 --spp 2 --filter gaussian").json["render"]["debug_pixel"],
+        paths
+    );
+
+    assert!(graph(&folder, "capture-profile mine build mine.lurgcp --project .")["capture_profile"].is_null());
+    let manifest = folder.path().join("mine/main.lushader.json");
+    let text = std::fs::read_to_string(&manifest).unwrap();
+    std::fs::write(
+        manifest,
+        text.replace("\"visibility_queries\": 1", "\"visibility_queries\": 0, \"capture_visibility_queries\": 1"),
+    )
+    .unwrap();
+    assert_eq!(graph(&folder, "capture-profile mine build mine.lurgcp")["capture_profile"]["visibility_queries"], 1);
+    assert_eq!(ludus(&folder, "render --graph mine.lurgcp --size 8x8 --spp 2 -o direct.exr").code, 0);
+}

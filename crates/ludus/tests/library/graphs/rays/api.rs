@@ -83,7 +83,9 @@ fn scattered_directions_have_the_values_that_they_report() {
         EXPECT(drawn.is_transmission == (dot(drawn.direction_world, found.hit.geometric_normal_world) * dot(view, found.hit.geometric_normal_world) < 0.0))
         return vec3(1.0);",
     );
-    assert!(mean(&render(&pbrt(&gallery_text()), project.request()).unwrap()) > 0.25);
+    let mut import = pbrt(&gallery_text());
+    (import.settings.width, import.settings.height, import.settings.samples) = (64, 64, 4);
+    assert!(mean(&render(&import, project.request()).unwrap()) > 0.25);
 }
 
 #[test]

@@ -25,15 +25,20 @@ fn assert_unbiased(import: &Import, name: &str, choices: &[&str]) {
 
 #[test]
 fn each_template_agrees_with_the_oracle_on_every_material_and_light() {
-    for name in ["path-tracer", "compute-ray-tracing", MIS] {
-        assert_unbiased(&pbrt(&gallery_text()), name, &[]);
+    let [mut gallery, mut room] = [pbrt(&gallery_text()), showroom("", 1.0)];
+    for (settings, side) in [(&mut gallery.settings, 128), (&mut room.settings, 64)] {
+        (settings.width, settings.height, settings.samples) = (side, side, 4);
     }
-    assert_unbiased(&showroom("", 1.0), "path-tracer", &[]);
+    assert_unbiased(&gallery, "compute-ray-tracing", &[]);
+    (gallery.settings.width, gallery.settings.height) = (64, 64);
+    assert_unbiased(&gallery, MIS, &[]);
+    assert_unbiased(&gallery, "path-tracer", &[]);
+    assert_unbiased(&room, "path-tracer", &[]);
 }
 
 #[test]
 fn every_heuristic_and_each_strategy_alone_converges() {
-    let import = built_in("plates", 16, 256);
+    let import = built_in("plates", 64, 16);
     for choices in [
         &["MIS_HEURISTIC=0", "IS_MESH_POWER_SELECTION_ENABLED=true"][..],
         &["MIS_HEURISTIC=2"],
@@ -131,6 +136,26 @@ fn a_sampler_is_tested_against_its_density() {
         assert!(found.passes == passes && (found.integral - 1.0).abs() < 0.01, "{functions:?}: {found:?}");
     }
     assert_eq!(test(["absent", "right"], [0.0, 1.0]).unwrap_err().code(), ErrorCode::RenderGraphShader);
+}
+
+#[test]
+fn the_tutorial_works_as_it_is_written() {
+    let page = include_str!("../../../../../../docs/estimator.md");
+    let blocks = Vec::from_iter(page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1));
+    let [_, lobe, _, estimator, integral, _, repair, _] = blocks[..] else { panic!("the tutorial has other steps") };
+    let project = Project::of_template("path-tracer");
+    project.write("main_shaders/lobe.wgsl", lobe);
+    assert!(
+        RENDERERS[1]
+            .check_sampler(project.path().join("main_shaders/lobe.wgsl"), ["sample", "pdf"], [0.0, 1.0])
+            .unwrap()
+            .passes
+    );
+    project.write("main_shaders/path.wgsl", estimator);
+    project.edit("main.lurender.json", r#"{"events": "Depth"}"#, integral);
+    assert_eq!(check(&built_in("cornell-box", 64, 32), project.request()).verdict, Verdict::Biased);
+    project.edit("main_shaders/path.wgsl", "bsdf * arriving", repair);
+    assert_eq!(check(&built_in("cornell-box", 64, 32), project.request()).verdict, Verdict::Agrees);
 }
 
 #[test]

@@ -127,13 +127,13 @@ fn raster_first_hits_are_the_traced_ones_with_masks_and_many_instances() {
             let drawn = load_visibility_surface(queries, launch);
             let traced = trace_closest(queries, get_visibility_ray(launch));
             let is_same = drawn.status == traced.status && distance(drawn.hit.position_world, traced.hit.position_world) < 0.01;
-            // Rays pass through the blended pane at random.
-            return vec3(f32(!is_same && drawn.hit.instance_index != 4u), f32(drawn.hit.instance_index > 128u), f32(drawn.hit.instance_index == 3u));
+            // Rays hit the blended pane at random, and raster takes so faint a one for a hole.
+            return vec3(f32(!is_same && traced.hit.instance_index != 4u), f32(drawn.hit.instance_index > 128u), f32(drawn.hit.instance_index == 3u));
         }",
     );
     let mut import = built_in("cornell-box", 64, 4);
     (import.scene, import.settings.camera) = (yard([0.0; 3]).build(), Some(in_yard([0.0; 3])));
     let image = render(&import, project.request()).unwrap();
     let [unlike, late, masked] = [0, 1, 2].map(|k| image.pixels().iter().map(|pixel| pixel[k]).sum::<f32>());
-    assert!(unlike < 0.005 * 4096.0 && late > 100.0 && masked > 50.0, "{unlike} {late} {masked}");
+    assert!(unlike < 0.001 * 4096.0 && late > 100.0 && masked > 50.0, "{unlike} {late} {masked}");
 }
