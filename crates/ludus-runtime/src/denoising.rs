@@ -31,6 +31,14 @@ pub fn denoise(denoiser: &Denoiser, color: &Raster, (albedo, normal): &Guides, q
     )
 }
 
+/// What the picture shows. Its guides are traced once, off the drawing thread.
+#[derive(Debug)]
+struct View {
+    rays: Arc<RayScene>,
+    integral: Integral,
+    guides: OnceLock<Guides>,
+}
+
 #[derive(Debug)]
 enum State {
     Idle,
@@ -44,7 +52,7 @@ pub struct Denoising {
     quality: Quality,
     /// Its alpha is zero until it holds a result.
     pub clean: Image,
-    view: Option<Arc<(Arc<RayScene>, Integral, OnceLock<Guides>)>>,
+    view: Option<Arc<View>>,
     state: State,
     /// The samples of the mean that was last sent.
     sent: Option<u32>,
@@ -79,7 +87,7 @@ impl Denoising {
     pub fn restart(&mut self, context: &Context, rays: &Arc<RayScene>, integral: Integral) -> Result<()> {
         self.clean = image(context, [integral.width, integral.height])?;
         (self.view, self.state, self.sent) =
-            (Some(Arc::new((rays.clone(), integral, OnceLock::new()))), State::Idle, None);
+            (Some(Arc::new(View { rays: rays.clone(), integral, guides: OnceLock::new() })), State::Idle, None);
         Ok(())
     }
 
@@ -104,7 +112,7 @@ impl Denoising {
                             denoise(
                                 &denoiser,
                                 &noisy,
-                                view.2.get_or_init(|| guides(&view.0, &view.1, LIVE_GUIDE_SAMPLES)),
+                                view.guides.get_or_init(|| guides(&view.rays, &view.integral, LIVE_GUIDE_SAMPLES)),
                                 quality,
                             ),
                         );

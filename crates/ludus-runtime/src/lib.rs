@@ -11,6 +11,7 @@ mod contents;
 mod coverage;
 mod denoising;
 mod frame_record;
+mod pass;
 mod pipelines;
 mod pool;
 mod progress;

@@ -1,10 +1,11 @@
 //! Recording a planned frame.
 
 use crate::frame_record::{self, STRIDE};
+use crate::pass::Pass;
 use crate::pipelines::Work;
 use crate::ray_pass::RayPass;
 use crate::resources::{Resources, writes};
-use crate::runner::{Frame, Host, Pass, Runner};
+use crate::runner::{Frame, Host, Runner};
 use crate::uniforms::Uniforms;
 use ludus_gpu::TextureReadback;
 use ludus_graph::document::Format;

@@ -189,7 +189,7 @@ fn ray_graphs_are_checked_and_inspected() {
     let paths = graph(&folder, "ray-path-capture mine --size 8x8 --pixel 4,1 --spp 2")["ray_path_capture"].take();
     assert_eq!(
         (paths["invocations"].as_array().unwrap().len(), &paths["invocations"][0]["events"][0]["outcome"]),
-        (4, &json!("hit"))
+        (4, &"hit".into())
     );
     assert_eq!(
         ludus(&folder, "render --graph mine --size 8x8 --debug-pixel 4,1 --spp 2 --filter gaussian").json["render"]["debug_pixel"],

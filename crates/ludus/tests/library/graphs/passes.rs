@@ -31,6 +31,12 @@ fn a_history_holds_the_last_frame_and_starts_over_with_the_size() {
         [[0.5, 0.0, 7.0], [1.0, 1.0, 7.0], [1.5, 2.0, 7.0]]
     );
     assert_eq!(try_draw(&mut view, Viewport::new(32, 32), &stage, &[above()]).unwrap().at(16, 16), [0.5, 0.0, 7.0]);
+    project.set("tonemap", "enabled", true);
+    project.set("tonemap", "curve", "Reinhard");
+    project.wire("add.color>tonemap.color tonemap.color>export.texture");
+    let mut view = project.view();
+    let shown = [0; 3].map(|_| draw(&mut view, &stage, &above()).at(32, 32)[0]);
+    assert!((shown[2] - 1.5 / 2.5).abs() < 2e-3, "a history keeps the light from before the curve: {shown:?}");
     project.edit(
         "add.wgsl",
         "textureLoad(last, pixel.index, 0)",
