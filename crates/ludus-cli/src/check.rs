@@ -113,8 +113,8 @@ pub fn graph(flags: &Check) -> Result<Outcome> {
         has_failed |= !matches!(check.verdict, Verdict::Agrees | Verdict::BiasedAsDeclared);
         let (bias, noise) = (100.0 * check.whole.bias, 100.0 * check.whole.noise);
         lines.push(format!(
-            "{}: the graph {verdict} ({bias:+.2}% with a standard error of {noise:.2}%; {off} of 64 regions off)",
-            scene.display()
+            "{}: the graph {verdict} ({bias:+.2}% with a standard error of {noise:.2}%; {off} of 64 regions off; {:.3} times its mean)",
+            scene.display(), check.mean_ratio
         ));
         let cell = |it: &Region| if it.is_off { format!("{:+5.0}%", 100.0 * it.bias) } else { "     .".into() };
         lines.extend(check.regions.chunks(8).filter(|_| off > 0).map(|row| String::from_iter(row.iter().map(cell))));
@@ -143,6 +143,8 @@ pub fn sampler(flags: &CheckSampler) -> Result<Outcome> {
         if passes { "follows" } else { "does NOT follow" },
         flags.density
     );
+    let lacks_directions = domain == "sphere" && !passes && share_inside < integral - 0.01;
+    let text = text + if lacks_directions { "\na direction only counts if its length is 1" } else { "" };
     let record = json!({ "passes": passes, "domain": domain, "deviate": deviate, "integral": integral, "share_inside": share_inside });
     Ok(Outcome { has_failed: !passes, ..Outcome::new("check_sampler", record, text) })
 }

@@ -24,6 +24,7 @@ pub mod manifest_check;
 pub mod migrate;
 pub mod open;
 mod options;
+pub mod overrun;
 pub mod package;
 mod place;
 pub mod plan;

@@ -1,6 +1,6 @@
 //! Public options: finite choices that a pipeline or a configuration offers to whoever uses it.
 
-use crate::document::{Configuration, OptionType, Pipeline, PublicOption};
+use crate::document::{Configuration, OptionType, Pipeline, PublicOption, Traversal};
 use crate::json::to_value;
 use crate::place::{Faults, Place, listed};
 use ludus_scene::ErrorCode::{RenderGraphConfiguration, RenderGraphDuplicateIdentity, RenderGraphSchema};
@@ -155,8 +155,11 @@ pub fn forwarded(configuration: &Configuration, chosen: &Overrides, node: &str, 
 /// The pipeline with every choice made, and no option left.
 pub fn resolved(pipeline: &Pipeline, overrides: &Overrides) -> Pipeline {
     let bare = Pipeline { options: Vec::new(), overrides: Overrides::new(), ..pipeline.clone() };
+    // A choice between Ludus's own traversals must not take the place of an authored one.
+    let is_custom = pipeline.invocation.traversal == Some(Traversal::Custom);
     pipeline
         .options
         .iter()
+        .filter(|option| !(is_custom && option.target == "invocation.traversal") || option.allows(&"Custom".into()))
         .fold(bare, |so_far, option| with_choice(&so_far, &option.target, option.chosen(overrides)).unwrap_or(so_far))
 }

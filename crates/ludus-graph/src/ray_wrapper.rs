@@ -2,7 +2,7 @@
 //!
 //! The scene is group 0, and group 1 is laid out as any pass's group 0, with the status and the film for the samplers.
 
-use crate::document::{Curve, Traversal};
+use crate::document::{Curve, Format, Traversal};
 use crate::imports::Piece;
 use crate::link::tone_map_text;
 use crate::manifest::Program;
@@ -56,6 +56,7 @@ impl RayWrapping<'_> {
         let enable = if self.traversal == Traversal::NativeQuery { "enable wgpu_ray_query;\n" } else { "" };
         unit.generate(&format!("{enable}{}", scene_api::imports(base.pieces, &taken, None)), place, BUILT_IN);
         declare_ports(&mut unit, 1, &base.around.ports);
+        unit.buffers.extend(base.around.ports.iter().filter(|it| it.format == Format::Bytes).map(|it| it.name.clone()));
         base.declare_schemas(&mut unit, 1, &Vec::from_iter(self.callbacks.iter().map(|it| it.program)));
         base.declare_settings(&mut unit);
         unit.generate(QUERIES, place, BUILT_IN);

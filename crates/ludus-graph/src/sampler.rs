@@ -39,6 +39,16 @@ pub fn compile(path: &Path, [sample, density]: [&str; 2]) -> Result<(naga::Modul
     let (taken, made) = sizes.ok_or_else(|| {
         place.fault(RenderGraphShader, format_args!("there is no such sampling function as `{sample}`"), &repair)
     })?;
+    let pdf = bare.functions.iter().map(|(_, it)| it).find(|it| it.name.as_deref() == Some(density));
+    if !pdf.is_some_and(|it| {
+        it.arguments.iter().map(|it| size(it.ty)).eq([Some(made)])
+            && it.result.as_ref().and_then(|it| size(it.ty)) == Some(1)
+    }) {
+        let repair = format!("declare `fn {density}(x: {}) -> f32`", ["f32", "vec2f", "vec3f"][made - 1]);
+        return Err(place
+            .fault(RenderGraphShader, format_args!("there is no such density as `{density}`"), &repair)
+            .into());
+    }
     let entry = format!(
         "@group(0) @binding(0) var<storage, read_write> ludus_values: array<vec4f>;
 @compute @workgroup_size(64)

@@ -31,6 +31,16 @@ struct Item {
     names: Vec<&'static str>,
 }
 
+impl Item {
+    /// As an author writes it.
+    fn spelled(&self) -> String {
+        let qualified = MODULES.iter().map(|it| it.file.trim_end_matches(".wgsl").replace('/', "::") + "::");
+        qualified
+            .fold(self.code.clone(), |code, path| code.replace(&path, ""))
+            .replace("ptr<function, RayQueryContext>", "Queries")
+    }
+}
+
 fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split("//")
         .next()
@@ -96,19 +106,41 @@ pub(crate) const STAND_INS: [Source; 4] =
 pub fn reference() -> String {
     let mut text = String::from("# The scene shader API\n\n```sh\nludus render-graph api\n```\n\n");
     text += "That prints this page, from the API's own source. A [ray pass](ray-graphs.md) uses these names with no import.\n";
-    let [launch, geometry, materials, lights, emitters, sampling, _] = MODULES.map(|source| source.text);
-    for source in [launch, QUERIES, geometry, materials, lights, emitters, sampling, CALLBACKS, FIRST_HITS, CUSTOM] {
+    for source in chapters() {
         text += &format!(
             "\n## {}\n",
             Vec::from_iter(source.lines().map_while(|line| line.strip_prefix("//!")).map(str::trim)).join("\n")
         );
-        for Item { comment, code, .. } in items(source) {
-            let qualified = MODULES.iter().map(|it| it.file.trim_end_matches(".wgsl").replace('/', "::") + "::");
-            let code = qualified
-                .fold(code, |code, path| code.replace(&path, ""))
-                .replace("ptr<function, RayQueryContext>", "Queries");
-            text += &format!("\n```wgsl\n{code}\n```\n{comment}\n");
+        for item in items(source) {
+            text += &format!("\n```wgsl\n{}\n```\n{}\n", item.spelled(), item.comment);
         }
     }
     text
+}
+
+fn chapters() -> [&'static str; 10] {
+    let [launch, geometry, materials, lights, emitters, sampling, _] = MODULES.map(|source| source.text);
+    [launch, QUERIES, geometry, materials, lights, emitters, sampling, CALLBACKS, FIRST_HITS, CUSTOM]
+}
+
+/// What the API has to say of the compiler's `message` about the first word of `code`.
+pub(crate) fn advice(code: &str, message: &str) -> Option<String> {
+    let (word, all) = (words(code).next()?, Vec::from_iter(chapters().into_iter().flat_map(items)));
+    if let Some(item) = all.iter().find(|it| it.code.starts_with(&format!("fn {word}("))) {
+        return Some(format!("the API declares `{}`", item.spelled()));
+    }
+    let known = match message {
+        _ if message.contains("no definition in scope") => {
+            Vec::from_iter(all.iter().flat_map(|it| &it.names).map(|&name| (name, format!("`{name}`"))))
+        }
+        _ if message.contains("field accessor") => Vec::from_iter(all.iter().flat_map(|item| {
+            let members = item.code.lines().filter(|line| line.starts_with(' ')).filter_map(|line| words(line).next());
+            members.map(|name| (name, format!("`{name}` in `{}`", item.names[0])))
+        })),
+        _ => return None,
+    };
+    let likeness = |name: &str| (1000.0 * strsim::jaro_winkler(word, name)) as u32;
+    let best = known.iter().map(|(name, _)| likeness(name)).max().filter(|&best| best >= 850)?;
+    let nearest = known.iter().filter(|(name, _)| likeness(name) == best).map(|(_, text)| text);
+    Some(format!("the API has {}; `ludus render-graph api` prints it all", crate::place::listed(nearest)))
 }

@@ -72,6 +72,8 @@ pub struct RayAction {
     pub threads: Option<[u32; 2]>,
     pub group_size: [u32; 2],
     pub color: Option<usize>,
+    /// Whether radiance reaches an eight-bit target with no ToneMap.
+    pub clips: bool,
     /// If it averages its samples, how many.
     pub sample_limit: Option<u32>,
     pub surface_queries: u32,

@@ -38,6 +38,8 @@ pub struct Unit {
     /// For a ray pass, which is compiled with a scene's own modules.
     pub traversal: Option<Traversal>,
     pub(crate) payload_bytes: u32,
+    /// The buffers whose indices a ray pass checks.
+    pub buffers: Vec<String>,
     /// Whether the pass has no camera.
     pub(crate) is_blind: bool,
     pub(crate) place: Place,
@@ -120,6 +122,7 @@ impl Unit {
     pub fn compile_for(&self, scene: &[Source]) -> Result<(naga::Module, Value)> {
         let mut module = self.compose(scene)?;
         let reflection = self.reflect(&module)?;
+        crate::overrun::guard(&mut module, &self.buffers);
         naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
         if self.is_blind && module.functions.iter().any(|(_, it)| it.name.as_deref() == Some("ludus_unproject")) {
             return Err(self
@@ -160,7 +163,11 @@ impl Unit {
                     (it.line, it.column, it.length, it.program) =
                         (Some(line.min(self.lines) - first + 1), Some(column), Some(length), program);
                 });
-                place.fault(RenderGraphShader, message, "correct the WGSL here; if it is right for another pass, move it to a file of its own, since each pass compiles whole files")
+                let faulty =
+                    self.text.lines().nth(line as usize - 1).unwrap_or_default().chars().skip(column as usize - 1);
+                let advice = self.traversal.and_then(|_| scene_api::advice(&String::from_iter(faulty), &message));
+                let general = "correct the WGSL here; if it is right for another pass, move it to a file of its own, since each pass compiles whole files";
+                place.fault(RenderGraphShader, message, advice.as_deref().unwrap_or(general))
             }
             Some((_, Origin::Generated(place, repair))) => place
                 .clone()

@@ -17,6 +17,10 @@ pub struct Verdict {
     pub deviate: f64,
     /// How many samples the density leads one to expect.
     pub expected: f64,
+    /// The deviate with the quadrature's own error allowed for, which a density with a pole or a spike needs.
+    pub lenient_deviate: f64,
+    /// The standard error of `expected` that comes from the quadrature.
+    pub quadrature_error: f64,
 }
 
 impl Verdict {
@@ -26,28 +30,31 @@ impl Verdict {
     }
 }
 
-/// Compares counts, pooling the cells that expect fewer than five.
-///
-/// The deviate is from Wilson and Hilferty 1931, "The Distribution of Chi-Square".
+/// Compares counts with their exact expectations.
 pub fn compare_counts(observed: &[f64], expected: &[f64]) -> Verdict {
+    let deviate = deviate(observed, expected, &vec![0.0; expected.len()]);
+    Verdict { deviate, expected: expected.iter().sum(), lenient_deviate: deviate, quadrature_error: 0.0 }
+}
+
+/// Pools the cells that expect fewer than five. `variances` are those of the expectations themselves.
+///
+/// Wilson and Hilferty 1931, "The Distribution of Chi-Square".
+fn deviate(observed: &[f64], expected: &[f64], variances: &[f64]) -> f64 {
     let (mut statistic, mut cells) = (0.0, 0.0);
     let (mut pooled_observed, mut pooled_expected) = (0.0, 0.0);
-    for (&observed, &expected) in observed.iter().zip(expected) {
+    for ((&observed, &expected), variance) in observed.iter().zip(expected).zip(variances) {
         if expected < 5.0 {
             pooled_observed += observed;
             pooled_expected += expected;
         } else {
-            statistic += (observed - expected).powi(2) / expected;
+            statistic += (observed - expected).powi(2) / (expected + variance);
             cells += 1.0;
         }
     }
     statistic += (pooled_observed - pooled_expected).powi(2) / pooled_expected.max(5.0);
     let freedom = f64::max(cells, 1.0);
     let variance = 2.0 / (9.0 * freedom);
-    Verdict {
-        deviate: ((statistic / freedom).cbrt() - (1.0 - variance)) / variance.sqrt(),
-        expected: expected.iter().sum(),
-    }
+    ((statistic / freedom).cbrt() - (1.0 - variance)) / variance.sqrt()
 }
 
 /// Tests points of the unit square. `None` is a null sample, which the density must leave out.
@@ -62,13 +69,29 @@ pub fn test_square(mut sample: impl FnMut(&mut Stream) -> Option<Vec2>, pdf: imp
         observed[cell_of(point)] += 1.0;
     }
     let side = CELLS * POINTS;
-    let mut expected = vec![0.0; CELLS * CELLS];
-    for index in 0..side * side {
-        let (x, y) = (index % side, index / side);
-        let point = (Vec2::new(x as f32, y as f32) + stream.pair()) / side as f32;
-        expected[y / POINTS * CELLS + x / POINTS] += f64::from(pdf(point)) * SAMPLES as f64 / (side * side) as f64;
+    let terms = Vec::from_iter((0..side * side).map(|index| {
+        let point = (Vec2::new((index % side) as f32, (index / side) as f32) + stream.pair()) / side as f32;
+        f64::from(pdf(point)) * SAMPLES as f64 / (side * side) as f64
+    }));
+    let (expected, variances): (Vec<f64>, Vec<f64>) = (0..CELLS * CELLS)
+        .map(|cell| integrate(|x, y| terms[(cell / CELLS * POINTS + y) * side + cell % CELLS * POINTS + x]))
+        .unzip();
+    Verdict {
+        lenient_deviate: deviate(&observed, &expected, &variances),
+        quadrature_error: variances.iter().sum::<f64>().sqrt(),
+        ..compare_counts(&observed, &expected)
     }
-    compare_counts(&observed, &expected)
+}
+
+/// The sum of a cell's terms, and its variance. Neighbours differ by their jitter and by the density's slope, so the
+/// axis along which they differ less tells the jitter best.
+fn integrate(term: impl Fn(usize, usize) -> f64) -> (f64, f64) {
+    let places = (0..POINTS).flat_map(|along| (0..POINTS).map(move |across| (along, across)));
+    let [in_rows, in_columns] =
+        places.clone().filter(|&(along, _)| along > 0).fold([0.0; 2], |[rows, columns], (a, b)| {
+            [rows + (term(a, b) - term(a - 1, b)).powi(2), columns + (term(b, a) - term(b, a - 1)).powi(2)]
+        });
+    (places.map(|(x, y)| term(x, y)).sum(), in_rows.min(in_columns) / 2.0)
 }
 
 /// Tests unit directions against a density over solid angle.

@@ -320,6 +320,13 @@ impl Capture {
                 "raw radiance is taken before the ToneMap, so the passes after it are left out; a PNG has them".into(),
             );
         }
+        let clipping = self.runner.linked.steps.iter().filter(|step| step.ray().is_some_and(|ray| ray.clips));
+        notes.extend(clipping.map(|step| {
+            format!(
+                "{} clips its radiance to 1 before the next pass; give its target the format RGBA16Float",
+                step.name
+            )
+        }));
         notes.extend(self.picture.denoise.map(|_| "the graph's Denoise node has filtered the picture".into()));
         notes
     }

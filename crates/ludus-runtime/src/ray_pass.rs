@@ -155,7 +155,7 @@ impl RayPass {
         let pixels = u64::from(size[0]) * u64::from(size[1]);
         let (bytes, allowed) =
             (FILM_PIXEL_BYTES * ray.sample_limit.map_or(1, |_| pixels), context.gpu.max_binding_bytes());
-        if bytes > allowed || pixels > u32::MAX.into() {
+        if bytes > allowed || pixels > u64::from(u32::MAX) {
             let message = format!(
                 "averaging {} x {} pixels takes {bytes} bytes, and this device binds at most {allowed}",
                 size[0], size[1]

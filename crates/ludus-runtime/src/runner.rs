@@ -259,7 +259,7 @@ impl Runner {
         let mut failures = Vec::new();
         for (index, status) in statuses {
             let width = self.passes[index].ray().map_or(1, |it| it.work.launch.size[0]);
-            failures.extend(status.read(|bytes| status::failures(&self.linked.steps[index].name, width, bytes))?);
+            failures.extend(status.read(|bytes| status::failures(&self.linked.steps[index], width, bytes))?);
         }
         Ok(failures)
     }

@@ -9,6 +9,9 @@ use std::cell::RefCell;
 use std::path::Path;
 use wgpu::BufferUsages;
 
+/// As a share of the integral. With more, a wrong density could hide in it.
+const MAX_QUADRATURE_ERROR: f64 = 0.01;
+
 /// What a test of a sampler found.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -69,16 +72,27 @@ pub fn check_sampler(gpu: &Gpu, path: &Path, functions: [&str; 2], [least, most]
     let answers = answer(gpu, module, &questions)?;
     let is_bad = |(question, answer): &(&Vec4, &Vec4)| !answer.is_finite() || (question.w < 0.0 && answer.x < 0.0);
     if let Some((question, answer)) = questions.iter().zip(&answers).find(is_bad) {
-        let (function, given) = (functions[usize::from(question.w < 0.0)], question.truncate());
+        let (function, given, made) = match question.w < 0.0 {
+            true => (functions[1], &question.as_ref()[..size], &answer.as_ref()[..1]),
+            false => (functions[0], &question.as_ref()[..], &answer.as_ref()[..size]),
+        };
         return Err(Error::new(
             ErrorCode::NonFinite,
-            format!("`{function}` gives {} for {given}", answer.truncate()),
+            format!("`{function}` gives {made:?} for {given:?}"),
             "a sample must be finite, and a density finite and not negative",
         ));
     }
     let (next, tally) = (RefCell::new(answers.iter().copied()), RefCell::default());
     let verdict = run(&|_| next.borrow_mut().next().unwrap_or_default(), &tally);
     let [inside, all] = tally.into_inner();
+    if verdict.quadrature_error > MAX_QUADRATURE_ERROR * verdict.expected {
+        return Err(Error::new(
+            ErrorCode::InvalidSettings,
+            format!("`{}` is too narrow for the test to integrate", functions[1]),
+            "test a wider lobe, turn it to +Z, or narrow the domain",
+        ));
+    }
+    let verdict = Verdict { deviate: verdict.lenient_deviate, ..verdict };
     Ok(SamplerCheck {
         passes: verdict.passes(),
         domain: ["interval", "square", "sphere"][size - 1],

@@ -1,5 +1,7 @@
 //! What a ray pass tells the host: its failures, and for one watched pixel its rays. Twin of `status.wgsl`.
 
+use ludus_graph::overrun;
+use ludus_graph::step::Step;
 use serde::Serialize;
 use std::fmt;
 
@@ -8,6 +10,7 @@ pub const COUNT_BYTES: u64 = 4 * REASONS as u64;
 pub const HEAD_BYTES: usize = 8 * REASONS + 16;
 pub const WATCHED_SAMPLES: u32 = 256;
 const EVENT_CAPACITY: usize = 4096;
+const SHORT_BUFFER: u32 = 10;
 
 ludus_shader::records! {
     struct Event {
@@ -42,6 +45,8 @@ pub struct RayFailure {
     pub pixels: u32,
     /// One of them.
     pub example: [u32; 2],
+    /// The buffer that was indexed past its end, if that was the reason.
+    pub buffer: Option<String>,
 }
 
 impl RayFailure {
@@ -68,7 +73,10 @@ impl RayFailure {
                 "a sample's radiance was negative or not finite",
                 "look for a division by zero, or a cosine that is not clamped",
             ],
-            10 => ["a buffer has fewer entries than the pass needs", "give it more bytes, or `bytes_per_pixel`"],
+            SHORT_BUFFER => [
+                "a buffer has fewer entries than the pass needs",
+                "check the index, or give it more bytes or `bytes_per_pixel`",
+            ],
             11 => [
                 "a pass read a record that no earlier pass wrote for this pixel, frame and scene",
                 "check the order and the sizes of the passes",
@@ -95,18 +103,26 @@ impl RayFailure {
 
 impl fmt::Display for RayFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self { pass, reason, pixels, example: [x, y] }, [problem, repair]) = (self, self.explanation());
-        write!(f, "{pixels} pixels of {pass} failed, among them {x},{y}: {problem} (reason {reason}); {repair}")
+        let (Self { pass, reason, pixels, example: [x, y], buffer }, [problem, repair]) = (self, self.explanation());
+        let which = buffer.as_ref().map_or(String::new(), |name| format!(", in `{name}`"));
+        write!(f, "{pixels} pixels of {pass} failed, among them {x},{y}: {problem} (reason {reason}{which}); {repair}")
     }
 }
 
-pub fn failures(pass: &str, width: u32, bytes: &[u8]) -> Vec<RayFailure> {
+/// A shader has a reason for each of its buffers, and users have one for them all.
+fn public_reason(reason: u32) -> u32 {
+    if overrun::REASONS.contains(&reason) { SHORT_BUFFER } else { reason }
+}
+
+pub fn failures(step: &Step, width: u32, bytes: &[u8]) -> Vec<RayFailure> {
     let [counts, pixels]: [[u32; REASONS]; 2] = bytemuck::pod_read_unaligned(&bytes[..8 * REASONS]);
+    let buffers = step.ray().iter().flat_map(|ray| ray.unit.buffers.iter().zip(overrun::REASONS)).collect::<Vec<_>>();
     let failure = |reason: usize| RayFailure {
-        pass: pass.into(),
-        reason: reason as u32,
+        pass: step.name.clone(),
+        reason: public_reason(reason as u32),
         pixels: counts[reason],
         example: [pixels[reason] % width, pixels[reason] / width],
+        buffer: buffers.iter().find(|(_, own)| *own as usize == reason).map(|(name, _)| name.to_string()),
     };
     (0..REASONS).filter(|&reason| counts[reason] > 0).map(failure).collect()
 }
@@ -188,7 +204,7 @@ impl RayPaths {
             let events =
                 Vec::from_iter(events.iter().take(count as usize).filter(|it| it.sample == end.sample).map(event));
             let (failure, is_truncated) =
-                ((end.outcome != 0).then_some(end.outcome), events.len() < end.place as usize);
+                ((end.outcome != 0).then(|| public_reason(end.outcome)), events.len() < end.place as usize);
             self.invocations.push(RayInvocation {
                 sample: end.sample,
                 pass: pass.into(),

@@ -38,6 +38,10 @@ fn without_handles(message: &str) -> String {
     if message.contains("doesn't match the type stored in") {
         return "the value has another type than what it is assigned to".into();
     }
+    let argument = message.strip_prefix("Argument ").and_then(|rest| rest.split(' ').next()?.parse::<u32>().ok());
+    if let Some(index) = argument.filter(|_| message.contains("match the type")) {
+        return format!("argument {} has another type than the function takes", index + 1);
+    }
     let mut message = message.to_owned();
     for (kind, scalar, letter) in [
         ("Float, width: 4", "f32", "f"),
@@ -80,7 +84,10 @@ impl Fault {
             ),
             Inner::HeaderValidationError(invalid) | Inner::ShaderValidationError(invalid) => {
                 let causes = std::iter::successors(Some(invalid.as_inner() as &dyn Error), |&cause| cause.source());
-                let innermost = invalid.spans().map(|(span, _)| own(*span)).filter(|span| !span.is_empty()).last();
+                // A wrong argument is at fault where it is passed, and not where it was made.
+                let call = invalid.spans().filter(|(_, label)| label == "invalid function call");
+                let innermost =
+                    invalid.spans().chain(call).map(|(span, _)| own(*span)).filter(|span| !span.is_empty()).last();
                 (
                     innermost.unwrap_or(0..0),
                     causes.last().map(|cause| without_handles(&cause.to_string())).unwrap_or_default(),

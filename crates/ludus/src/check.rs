@@ -168,12 +168,10 @@ fn judge(runs: &[Vec<Vec<Vec3>>; 2], [width, height]: [u32; 2], is_biased: bool)
             runs.each_ref().map(|runs| spread(Vec::from_iter(runs.iter().map(of_run)).into_iter()));
         let (bias, noise) = (own - oracle, (own_variance + variance).powf(0.5));
         let excess = bias.abs() / (errors * noise).max(DVec3::splat(share));
-        Region {
-            bounds,
-            bias: bias[excess.max_position()],
-            noise: noise[excess.max_position()],
-            is_off: excess.max_element() > 1.0,
-        }
+        // Reported against the oracle alone, so that black is -100%. The least keeps a black oracle's shares finite.
+        let (channel, is_off) = (excess.max_position(), excess.max_element() > 1.0);
+        let light = oracle[channel].max(0.25);
+        Region { bounds, bias: bias[channel] / light, noise: noise[channel] / light, is_off }
     };
     let corner = |x: u32, y: u32| [x * width / GRID, y * height / GRID];
     let regions = Vec::from_iter(

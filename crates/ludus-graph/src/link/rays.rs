@@ -128,6 +128,7 @@ impl Linker<'_> {
             threads,
             group_size: [around.group_size[0], around.group_size[1]],
             color: color.map(|color| own.outputs[color].resource),
+            clips: tone_map.is_none() && target.is_some_and(|it| self.plan.resources[it].format == Format::RGBA8Unorm),
             sample_limit: accumulate.map(|(_, samples)| samples),
             surface_queries: budget(|it| it.surface_queries),
             visibility_queries: interface
@@ -235,7 +236,7 @@ impl Linker<'_> {
                 return Err(refuse(
                     ludus_scene::ErrorCode::RenderGraphTypeMismatch,
                     format!("{} is bound otherwise than it is wired", binding.id),
-                    "ReadWrite needs an output, and all programs one schema",
+                    "its access is ReadWrite if an output targets it, and Read if none does; all programs need one schema",
                 )
                 .into());
             } else if resource.stride % stride != 0

@@ -98,8 +98,8 @@ impl Versions {
         let resource = &mut self.declared[handle.declared].resource;
         if resource.size == Size::Fixed([0, 1]) {
             let message = format!("{} counts the pixels of a colour target, and this pass has none", resource.id);
-            resource.size =
-                size.ok_or_else(|| place.fault(RenderGraphAttachmentMismatch, message, "give the buffer a count"))?;
+            let repair = "give it a number as its count, or use a Buffer with `bytes_per_pixel`";
+            resource.size = size.ok_or_else(|| place.fault(RenderGraphAttachmentMismatch, message, repair))?;
             resource.extent = resource.size.resolve(NOMINAL_VIEW);
         }
         Ok(())

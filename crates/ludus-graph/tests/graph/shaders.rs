@@ -143,3 +143,27 @@ fn values_are_chosen_within_their_ranges_and_uniforms_are_packed_as_wgsl_has_the
     package.interface.pack(&package.interface.defaults, &mut bytes);
     assert_eq!(bytes[..20], [0.5f32, 2.0, 3.0, 1.0, 0.0].map(f32::to_le_bytes).concat());
 }
+
+#[test]
+fn a_mistake_with_the_scene_api_is_answered_from_it() {
+    for (line, advice) in [
+        ("_ = trace_closest(queries, made);", "fn trace_closest(queries: Queries, ray: Ray)"),
+        ("_ = trace_closets(queries, launch.camera_ray);", "`trace_closest`"),
+        ("_ = launch.camera_ray.direction;", "`direction_world` in `Ray`"),
+    ] {
+        let text = format!(
+            "fn trace_path(launch: RayLaunch, queries: Queries) -> vec3f {{\nlet made = launch.camera_ray.origin_world;\n{line}\nreturn made;\n}}"
+        );
+        let error = checked(with(template("path-tracer").unwrap(), &[("main_shaders/path.wgsl", &text)])).unwrap_err();
+        assert!(error.location().is_some_and(|it| it.line == Some(3)) && error.help().contains(advice), "{error}");
+    }
+}
+
+#[test]
+fn an_option_leaves_an_authored_traversal_alone() {
+    let custom = "\"traversal\": \"Custom\", \"traversal_source\": \"own.wgsl\"";
+    let texts =
+        edited(template("path-tracer").unwrap(), "library.lurender.json", "\"traversal\": \"ComputeBvh\"", custom);
+    let found = place(with(texts, &[("own.wgsl", "fn trace_world() { absent(); }")]));
+    assert_eq!(found.source, "own.wgsl");
+}

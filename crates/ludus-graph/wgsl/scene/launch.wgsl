@@ -77,7 +77,7 @@ const SCENE_QUERY_MISS: u32 = 0u;
 const SCENE_QUERY_SURFACE: u32 = 1u;
 const SCENE_QUERY_FAILURE: u32 = 2u;
 
-/// Reasons for `fail_scene_query`. Your own run from the last of these to 63.
+/// Reasons for `fail_scene_query`. Your own run from the last of these to 63, and a greater one counts as 63.
 const LUDUS_SCENE_FAILURE_UNSPECIFIED: u32 = 1u;
 const LUDUS_SCENE_FAILURE_VISIBILITY_BUDGET: u32 = 2u;
 const LUDUS_SCENE_FAILURE_SURFACE_BUDGET: u32 = 3u;

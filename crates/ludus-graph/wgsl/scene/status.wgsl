@@ -51,6 +51,8 @@ struct FilmPixel {
 
 var<private> is_watched: bool;
 var<private> event_count: u32;
+// The reason that stands for a buffer which was indexed past its end. `overrun.rs` adds the code that sets it.
+var<private> overrun: u32;
 
 fn watch(pixel: vec2u) {
     is_watched = WATCHES && all(pixel == work.launch.watched);
@@ -85,8 +87,11 @@ fn loops_still_run() -> bool {
 fn reason_of(queries: RayQueryContext, radiance: vec3f) -> u32 {
     if !loops_still_run() {
         return scene::launch::LUDUS_SCENE_FAILURE_LOOP_LIMIT;
+    } else if overrun != 0u {
+        return overrun;
     } else if queries.has_failed {
-        return clamp(queries.failure_reason, 1u, 63u);
+        let is_reserved = queries.failure_reason > scene::launch::LUDUS_SCENE_FAILURE_LOOP_LIMIT && queries.failure_reason < scene::launch::LUDUS_SCENE_FAILURE_AUTHORED_FIRST;
+        return select(clamp(queries.failure_reason, 1u, 63u), 1u, is_reserved);
     }
     let is_sound = scene::launch::is_finite_vector(radiance) && all(radiance >= vec3(0.0));
     return select(scene::launch::LUDUS_SCENE_FAILURE_INVALID_RADIANCE, 0u, is_sound);

@@ -97,3 +97,26 @@ fn a_pass_of_its_own_size_runs_once_a_scene_and_buffers_come_from_files_and_host
     view.write_buffer("table", &[0; 17]).unwrap();
     assert_eq!(resize(&mut view, &stage, 16).unwrap_err().code(), ErrorCode::RenderGraphCapacity);
 }
+
+#[test]
+fn an_index_past_the_end_fails_its_pixel_and_names_the_buffer() {
+    for (body, failed) in [
+        ("if launch.pixel_index < 3u && few[launch.pixel_index].x == 0u { many[63].x = 1u; }", None),
+        ("for (var k = 0u; k < 2u; k++) { few[launch.pixel_index + k].x = 1u; }", Some(("14 pixels", "`few`"))),
+        ("let back = -1; if launch.pixel_index == 5u { return vec3f(many[back].xyz); }", Some(("1 pixels", "`many`"))),
+        ("return vec3f(many[64].xyz);", Some(("16 pixels", "`many`"))),
+    ] {
+        let project = Project::bare();
+        project.add(json!({"id": "few", "kind": "Buffer", "bytes": 48}));
+        project.add(json!({"id": "many", "kind": "Buffer", "bytes": 1024}));
+        project.ray_pass("trace", &[], &["few", "many", "color"], &format!("if true {{ {body} }}\nreturn vec3(0.0);"));
+        project
+            .wire("few.buffer>trace.few many.buffer>trace.many color.texture>trace.color trace.color>output.texture");
+        match (render(&card_import(4, 1), project.request()), failed) {
+            (Err(error), Some((count, name))) => {
+                assert!(error.message().starts_with(count) && error.message().contains(name), "{error}")
+            }
+            (outcome, _) => assert!(outcome.is_ok() && failed.is_none(), "{body}: {:?}", outcome.err()),
+        }
+    }
+}

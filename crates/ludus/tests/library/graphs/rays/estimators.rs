@@ -122,6 +122,9 @@ fn a_sampler_is_tested_against_its_density() {
         fn wrong(direction: vec3f) -> f32 { return step(0.0, direction.z) / (2.0 * PI); }
         fn ramp(u: f32) -> f32 { return 2.0 * sqrt(u); }
         fn ramp_pdf(x: f32) -> f32 { return x / 2.0; }
+        fn square(u: f32) -> f32 { return u * u; }
+        fn pole(x: f32) -> f32 { return 0.5 * inverseSqrt(max(x, 1e-20)); }
+        fn spike(direction: vec3f) -> f32 { return 2e5 / (2.0 * PI) * exp(2e5 * (direction.x - 1.0)); }
         fn disk(u: vec2f) -> vec2f { return sample_uniform_disk(u); }
         fn disk_pdf(point: vec2f) -> f32 { return step(length(point), 1.0) / PI; }",
     );
@@ -130,11 +133,15 @@ fn a_sampler_is_tested_against_its_density() {
         (["cosine", "right"], [0.0, 1.0], true),
         (["cosine", "wrong"], [0.0, 1.0], false),
         (["ramp", "ramp_pdf"], [0.0, 2.0], true),
+        (["square", "pole"], [0.0, 1.0], true),
+        (["ramp", "pole"], [0.0, 1.0], false),
         (["disk", "disk_pdf"], [-1.0, 1.0], true),
     ] {
         let found = test(functions, bounds).unwrap();
         assert!(found.passes == passes && (found.integral - 1.0).abs() < 0.01, "{functions:?}: {found:?}");
     }
+    assert!(test(["cosine", "spike"], [0.0, 1.0]).unwrap_err().message().contains("too narrow"));
+    assert!(test(["cosine", "pole"], [0.0, 1.0]).unwrap_err().help().contains("fn pole(x: vec3f)"));
     assert_eq!(test(["absent", "right"], [0.0, 1.0]).unwrap_err().code(), ErrorCode::RenderGraphShader);
 }
 

@@ -53,7 +53,8 @@ fn failed_pixels_are_magenta_and_a_graph_that_cannot_run_never_takes_over() {
     project.set("trace", "invocation", json!({"dimensions": "ColorTarget", "traversal": "NativeQuery"}));
     view.replace(&project.open().unwrap()).unwrap();
     eventually(|| {
-        Some(assert_eq!(draw(&mut view, &stage, &above()), picture)).filter(|_| !view.activation().is_pending)
+        assert_eq!(draw(&mut view, &stage, &above()), picture);
+        (!view.activation().is_pending).then_some(())
     });
     assert_eq!(view.activation().failure.as_ref().unwrap().code(), ErrorCode::RenderGraphCapability);
 
