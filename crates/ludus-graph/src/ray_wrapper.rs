@@ -171,7 +171,7 @@ impl RayWrapping<'_> {
         let text = format!(
             "{}@compute @workgroup_size({})\nfn ludus_compute(@builtin(global_invocation_id) id: vec3u) {{
     let pixel = id.xy + vec2(0u, scene::launch::work.launch.first_row);
-    if any(pixel >= scene::launch::work.launch.size) {{
+    if ludus::candidate::lacks_scene() || any(pixel >= scene::launch::work.launch.size) {{
         return;
     }}
     let launch = scene::launch::start_launch(pixel);

@@ -1,4 +1,5 @@
 // Traces a batch of a user's rays.
+#import ludus::candidate::lacks_scene
 #import ludus::ray::{Hit, Ray, RayFilter}
 #import ludus::records::NONE
 #import ludus::traversal::{trace_any, trace_closest}
@@ -25,7 +26,7 @@ struct Answer {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= arrayLength(&queries) {
+    if lacks_scene() || id.x >= arrayLength(&queries) {
         return;
     }
     let query = queries[id.x];

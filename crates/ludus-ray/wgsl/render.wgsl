@@ -1,4 +1,5 @@
 // Brings each pixel of a batch up to its sample count. Twin of `render_pixel` in `oracle.rs`.
+#import ludus::candidate::lacks_scene
 #import ludus::film::{FilmPixel, add_sample, weighted_sum}
 #import ludus::frame::{element_sum, is_finite}
 #import ludus::path::{Path, extend_path, path_is_finite, start_path}
@@ -52,7 +53,7 @@ fn commit(path: Path, pixel: vec2u, index: u32) -> bool {
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane: vec3u) {
     let band = (work.first_place + group.y) * work.band_stride % work.band_count;
     let pixel = 8u * vec2(group.x, band) + lane.xy;
-    if pixel.x >= work.size.x || pixel.y < work.rows.x || pixel.y >= work.rows.y {
+    if lacks_scene() || pixel.x >= work.size.x || pixel.y < work.rows.x || pixel.y >= work.rows.y {
         return;
     }
     let index = (pixel.y - work.rows.x) * work.size.x + pixel.x;

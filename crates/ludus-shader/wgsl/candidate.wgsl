@@ -4,7 +4,7 @@
 #import ludus::random::{mix_bits, unit_floats}
 #import ludus::ray::{Hit, RayFilter}
 #import ludus::records::NONE
-#import ludus::storage::word
+#import ludus::storage::{header, word}
 #import ludus::tables::{load_material, load_placement}
 #import ludus::texture::coverage_at
 #import ludus::triangle::{CUT_OUT, MATERIAL_MASK, load_triangle}
@@ -30,4 +30,10 @@ fn accepts(hit: Hit, ray_filter: RayFilter) -> bool {
     }
     let u = unit_floats(vec2(mix_bits(mix_bits(ray_filter.seed ^ instance) + triangle.primitive))).x;
     return u < coverage_at(load_material(material), MeshPoint(instance, triangle.primitive, hit.barycentric));
+}
+
+// Never true. A kernel asks it before any branch, because Mesa 26's lavapipe finds the scene's bindings where they are
+// first used, and for the active lanes alone. It then crashes in a later branch that no lane takes.
+fn lacks_scene() -> bool {
+    return header.placement_count == NONE;
 }

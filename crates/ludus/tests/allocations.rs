@@ -48,10 +48,10 @@ fn own_allocations(work: impl FnOnce()) -> Vec<String> {
     work();
     let traces = std::mem::take(TRACES.take().unwrap());
     let is_own = |trace: &String| {
-        trace
-            .lines()
-            .find(|line| line.contains("wgpu") || line.contains("ludus_") || line.contains("ludus::"))
-            .is_some_and(|line| !line.contains("wgpu"))
+        // A function's type arguments say nothing of whose code it is.
+        let mut lines = trace.lines().map(|line| line.rsplit(": <").next().unwrap().split('<').next().unwrap());
+        let is_ours = |line: &str| ["ludus_", "ludus::", "crates/ludus", "./src/"].iter().any(|it| line.contains(it));
+        lines.find(|line| line.contains("wgpu") || is_ours(line)).is_some_and(|line| !line.contains("wgpu"))
     };
     traces.iter().map(ToString::to_string).filter(is_own).collect()
 }

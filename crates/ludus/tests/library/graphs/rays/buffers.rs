@@ -103,7 +103,10 @@ fn an_index_past_the_end_fails_its_pixel_and_names_the_buffer() {
     for (body, failed) in [
         ("if launch.pixel_index < 3u && few[launch.pixel_index].x == 0u { many[63].x = 1u; }", None),
         ("for (var k = 0u; k < 2u; k++) { few[launch.pixel_index + k].x = 1u; }", Some(("14 pixels", "`few`"))),
-        ("let back = -1; if launch.pixel_index == 5u { return vec3f(many[back].xyz); }", Some(("1 pixels", "`many`"))),
+        (
+            "let back = 4 - i32(launch.pixel_index); if launch.pixel_index == 5u { return vec3f(many[back].xyz); }",
+            Some(("1 pixels", "`many`")),
+        ),
         ("return vec3f(many[64].xyz);", Some(("16 pixels", "`many`"))),
     ] {
         let project = Project::bare();
@@ -114,7 +117,7 @@ fn an_index_past_the_end_fails_its_pixel_and_names_the_buffer() {
             .wire("few.buffer>trace.few many.buffer>trace.many color.texture>trace.color trace.color>output.texture");
         match (render(&card_import(4, 1), project.request()), failed) {
             (Err(error), Some((count, name))) => {
-                assert!(error.message().starts_with(count) && error.message().contains(name), "{error}")
+                assert!(error.message().contains(&format!(": {count}")) && error.message().contains(name), "{error}")
             }
             (outcome, _) => assert!(outcome.is_ok() && failed.is_none(), "{body}: {:?}", outcome.err()),
         }
