@@ -20,7 +20,7 @@ pub(crate) fn guard(module: &mut Module, buffers: &[String]) {
     let find = |is_wanted: &dyn Fn(&str) -> bool| {
         module.global_variables.iter().find(|(_, it)| it.name.as_deref().is_some_and(is_wanted)).map(|(it, _)| it)
     };
-    let Some(flag) = find(&|name| name.starts_with("overrunX_naga_oil")) else { return };
+    let Some(flag) = find(&|name| name != "overrun" && ludus_shader::undecorated(name) == "overrun") else { return };
     let buffers = buffers.iter().zip(REASONS).filter_map(|(own, reason)| Some((find(&|name| name == own)?, reason)));
     let guards = Guards { flag, buffers: buffers.collect() };
     for (_, function) in module.functions.iter_mut() {

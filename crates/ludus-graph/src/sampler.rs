@@ -32,15 +32,14 @@ pub fn compile(path: &Path, [sample, density]: [&str; 2]) -> Result<(naga::Modul
         naga::TypeInner::Vector { size, .. } => Some(size as usize),
         _ => None,
     };
-    let function = bare.functions.iter().map(|(_, it)| it).find(|it| it.name.as_deref() == Some(sample));
-    let sizes = function
+    let function = |name| bare.functions.iter().map(|(_, it)| it).find(|it| it.name.as_deref() == Some(name));
+    let sizes = function(sample)
         .and_then(|it| size(it.arguments.first()?.ty).zip(size(it.result.as_ref()?.ty)))
         .filter(|(_, made)| *made < 4);
     let (taken, made) = sizes.ok_or_else(|| {
         place.fault(RenderGraphShader, format_args!("there is no such sampling function as `{sample}`"), &repair)
     })?;
-    let pdf = bare.functions.iter().map(|(_, it)| it).find(|it| it.name.as_deref() == Some(density));
-    if !pdf.is_some_and(|it| {
+    if !function(density).is_some_and(|it| {
         it.arguments.iter().map(|it| size(it.ty)).eq([Some(made)])
             && it.result.as_ref().and_then(|it| size(it.ty)) == Some(1)
     }) {

@@ -190,9 +190,7 @@ impl Unit {
 
     /// Checks what the compiler found against what the manifest and the graph declare.
     fn reflect(&self, module: &naga::Module) -> Result<Value> {
-        let plain = |name: &Option<String>| {
-            name.as_deref().unwrap_or_default().split("X_naga_oil").next().unwrap_or_default().to_owned()
-        };
+        let plain = |name: &Option<String>| ludus_shader::undecorated(name.as_deref().unwrap_or_default());
         let payload = ludus_shader::struct_layout(module, "ScenePayload").map(|(_, bytes)| bytes);
         if let Some(bytes) = payload.filter(|bytes| self.traversal.is_some() && *bytes > self.payload_bytes) {
             let message = format!("the payload has {bytes} bytes, and may have {}", self.payload_bytes);

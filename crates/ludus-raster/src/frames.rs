@@ -45,12 +45,15 @@ impl FrameMean {
         Self { size, count: 0, sums: Vec::new() }
     }
 
-    /// A frame that is not finite is left out, and its pixel returned.
-    pub fn add(&mut self, frame: &[Vec3]) -> Result<(), [u32; 2]> {
-        if let Some(index) = frame.iter().position(|pixel| !pixel.is_finite()) {
-            return Err([index as u32 % self.size[0], index as u32 / self.size[0]]);
-        }
+    /// Fails with a frame's first pixel that is not finite.
+    pub fn check(&self, frame: &[Vec3]) -> Result<(), [u32; 2]> {
+        let bad = frame.iter().position(|pixel| !pixel.is_finite());
+        bad.map_or(Ok(()), |index| Err([index as u32 % self.size[0], index as u32 / self.size[0]]))
+    }
 
+    /// A frame that fails [`Self::check`] is left out.
+    pub fn add(&mut self, frame: &[Vec3]) -> Result<(), [u32; 2]> {
+        self.check(frame)?;
         self.sums.resize(frame.len(), DVec3::ZERO);
         self.sums.iter_mut().zip(frame).for_each(|(sum, pixel)| *sum += pixel.as_dvec3());
         self.count += 1;

@@ -198,7 +198,7 @@ impl Capture {
             ((wanted as u32).clamp(1, (8 * self.batch_frames).min(MAX_BATCH_FRAMES)), self.drawn + frames);
         let collected = self.drawn.saturating_sub(self.host.sampling.warm_up.unwrap_or(0));
         match picture.filter(|_| collected > self.mean.count) {
-            Some(picture) => self.mean.add(&self.pixels(&picture.read()?)?).map_err(|pixel| self.not_finite(pixel)),
+            Some(picture) => self.mean.add(&self.pixels(&picture.read()?)).map_err(|pixel| self.not_finite(pixel)),
             None => {
                 self.mean.count = collected;
                 Ok(())
@@ -235,19 +235,10 @@ impl Capture {
         )
     }
 
-    fn pixels(&self, texels: &Texels) -> Result<Vec<Vec3>> {
+    fn pixels(&self, texels: &Texels) -> Vec<Vec3> {
         let is_grey = matches!(self.format(), Format::Depth32Float | Format::R32Float | Format::R32Uint);
-        let pixels = Vec::from_iter(
-            texels
-                .floats()
-                .into_iter()
-                .map(|texel| if is_grey { Vec3::splat(texel[0]) } else { Vec4::from(texel).truncate() }),
-        );
-        let bad = pixels
-            .iter()
-            .position(|pixel| !pixel.is_finite())
-            .map(|index| [index as u32 % texels.width, index as u32 / texels.width]);
-        bad.map_or(Ok(pixels), |pixel| Err(self.not_finite(pixel)))
+        let color = |texel: [f32; 4]| if is_grey { Vec3::splat(texel[0]) } else { Vec4::from(texel).truncate() };
+        texels.floats().into_iter().map(color).collect()
     }
 
     /// The picture so far, and each pixel's count. This waits for the frames that are running.
@@ -260,7 +251,8 @@ impl Capture {
         let copy = TextureReadback::start(gpu, &mut encoder, view.texture());
         gpu.queue.submit([encoder.finish()]);
         gpu.wait_until(|| copy.is_ready())?;
-        let mut raster = Raster { width, height, pixels: self.pixels(&copy.read()?)? };
+        let mut raster = Raster { width, height, pixels: self.pixels(&copy.read()?) };
+        self.mean.check(&raster.pixels).map_err(|pixel| self.not_finite(pixel))?;
         if let Some((quality, scene)) = self.picture.denoise.zip(self.runner.traced.as_ref()) {
             let guides = denoising::guides(&scene.rays, &Integral { width, height, ..self.integral.clone() }, u32::MAX);
             raster = denoising::denoise(&ludus_denoise::Denoiser::new()?, &raster, &guides, quality)?;

@@ -1,7 +1,7 @@
 //! A compiled step, and its share of a frame's plan.
 
 use crate::frame_record::Sight;
-use crate::pipelines::{Times, Work};
+use crate::pipelines::{Times, Work, check_groups};
 use crate::progress::Progress;
 use crate::ray_pass::RayPass;
 use crate::resources::Resources;
@@ -11,7 +11,7 @@ use ludus_graph::plan::{Plan, Size};
 use ludus_graph::step::{Action, Linked, Step};
 use ludus_raster::{Bound, Eye, Mapping, RasterSettings, Selection, ViewPlan, Viewport};
 use ludus_ray::GraphScene;
-use ludus_scene::{ErrorCode, Result};
+use ludus_scene::Result;
 use std::sync::Arc;
 
 /// A set of resources, the uniforms' buffer, and the images and the film that a pass keeps itself.
@@ -77,13 +77,8 @@ impl Pass {
                 .iter()
                 .find(|it| resources[it.resource].format != Format::Bytes)
                 .map_or([0; 2], |it| sizes[it.resource]);
-            let allowed = host.context.gpu.device.limits().max_compute_workgroups_per_dimension;
             self.threads = threads.unwrap_or([width, height, 1]);
-            if (0..3).any(|axis| self.threads[axis].div_ceil(group_size[axis]) > allowed) {
-                let message =
-                    format!("{:?} threads make more than this device's {allowed} groups along an axis", self.threads);
-                return Err(step.error(ErrorCode::RenderGraphCapacity, message, "use larger groups, or more axes"));
-            }
+            check_groups(&host.context, step, self.threads, group_size)?;
         }
         let Some(camera) = step.camera else { return Ok(()) };
         // A pass that draws no meshes looks as the last one that did, so that it can read that one's depth.

@@ -65,6 +65,21 @@ pub fn compile(
     })
 }
 
+/// Refuses a dispatch that has more groups than the device can run.
+pub fn check_groups<const N: usize>(
+    context: &Context,
+    step: &Step,
+    threads: [u32; N],
+    group_size: [u32; N],
+) -> Result<()> {
+    let allowed = context.gpu.device.limits().max_compute_workgroups_per_dimension;
+    if (0..N).any(|axis| threads[axis].div_ceil(group_size[axis]) > allowed) {
+        let message = format!("{threads:?} threads make more than this device's {allowed} groups along an axis");
+        return Err(step.error(ErrorCode::RenderGraphCapacity, message, "use larger groups, or more axes"));
+    }
+    Ok(())
+}
+
 /// What the device refuses becomes an error at the step's node, and never reaches a host's own handler.
 pub fn guarded<T>(context: &Context, step: &Step, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal]

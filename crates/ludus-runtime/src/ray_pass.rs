@@ -1,7 +1,7 @@
 //! A ray pass: its kernel for the scene at hand, its film, and what each dispatch is told.
 
 use crate::frame_record::Sight;
-use crate::pipelines::{Times, guarded, timed};
+use crate::pipelines::{Times, check_groups, guarded, timed};
 use crate::status;
 use glam::{DMat4, Vec2};
 use ludus_graph::document::Traversal;
@@ -162,11 +162,7 @@ impl RayPass {
             );
             return Err(step.error(ErrorCode::RenderGraphCapacity, message, "render a smaller picture"));
         }
-        let groups = context.gpu.device.limits().max_compute_workgroups_per_dimension;
-        if (0..2).any(|axis| size[axis].div_ceil(ray.group_size[axis]) > groups) {
-            let message = format!("{size:?} threads make more than this device's {groups} groups along an axis");
-            return Err(step.error(ErrorCode::RenderGraphCapacity, message, "use larger groups, or both axes"));
-        }
+        check_groups(context, step, size, ray.group_size)?;
         let is_new = bytes != self.film.raw.size();
         if is_new {
             self.film = context.buffer("film", Category::Views, bytes, BufferUsages::STORAGE)?;

@@ -97,10 +97,6 @@ impl Host {
             input_revision: 0,
         })
     }
-
-    pub(crate) fn skips(&self, step: &Step) -> bool {
-        self.settings.skips(step)
-    }
 }
 
 impl GraphSettings {
@@ -196,7 +192,7 @@ impl Runner {
         let traced = traced_scene(&host.context, &self.linked, frame.scene, self.traced.as_ref())?;
         self.progress.plan(host, frame);
         self.progress.must_restart |= resized;
-        for (index, step) in self.linked.steps.iter().enumerate().filter(|(_, step)| !host.skips(step)) {
+        for (index, step) in self.linked.steps.iter().enumerate().filter(|(_, step)| !host.settings.skips(step)) {
             let (pass, state) = (&mut self.passes[index], (&mut self.progress, &mut self.times));
             let planned = traced.as_ref().map_or(Ok(()), |traced| {
                 pass.plan_rays(host, frame, (&self.linked.plan, step, resources, traced), state)

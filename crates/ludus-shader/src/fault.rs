@@ -21,7 +21,7 @@ pub struct Fault {
 }
 
 /// Text with imported names as their author wrote them.
-fn undecorated(text: &str) -> String {
+pub fn undecorated(text: &str) -> String {
     let mut parts = text.split(DECORATION);
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |plain, part| {

@@ -16,7 +16,7 @@ use naga_oil::compose::{ComposableModuleDescriptor, Composer, ComposerError, Nag
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Mutex, PoisonError};
 
-pub use fault::Fault;
+pub use fault::{Fault, undecorated};
 pub use naga;
 
 /// WGSL text, with the name that errors call it by.
@@ -161,8 +161,7 @@ fn add_imports(composer: &mut Composer, user: Source, modules: &[Source]) -> Res
 /// The name and offset of each field of a struct in a composed module, and the struct's size.
 pub fn struct_layout(module: &naga::Module, name: &str) -> Option<(Vec<(String, u32)>, u32)> {
     module.types.iter().find_map(|(_, ty)| {
-        // naga_oil appends its module to an imported name.
-        let is_named = ty.name.as_ref()?.split("X_naga_oil").next() == Some(name);
+        let is_named = undecorated(ty.name.as_ref()?) == name;
         let naga::TypeInner::Struct { members, span } = &ty.inner else { return None };
         let fields = members.iter().map(|member| (member.name.clone().unwrap_or_default(), member.offset));
         is_named.then(|| (fields.collect(), *span))

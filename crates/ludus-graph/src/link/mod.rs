@@ -64,6 +64,14 @@ fn link_without(package: &Package, plan: Plan, bypassed: Option<usize>, is_for_f
     Ok(Linked { plan: linker.plan, steps: linker.steps, routes })
 }
 
+/// A dispatch's number of threads, if that is fixed, and the size of its groups.
+fn launch_shape(programs: &Programs) -> (Option<[u32; 3]>, [u32; 3]) {
+    let threads =
+        if let Some(Dimensions::Fixed(threads)) = programs.invocation.dimensions { Some(threads) } else { None };
+    let usual = if threads.is_some_and(|[_, height, _]| height == 1) { [64, 1, 1] } else { [8, 8, 1] };
+    (threads, programs.state.group_size.unwrap_or(usual))
+}
+
 /// A step that uses just what its operation does.
 fn step(operation: &Operation, action: Action) -> Step {
     let inputs = operation
@@ -162,16 +170,7 @@ impl<'a> Linker<'a> {
         let program = self.program(operation, programs, stage, |it| it == purpose)?;
         self.type_buffers(operation, &[program], &self.package.sources[&program.source], &mut around)?;
         let action = if is_compute {
-            let threads = if let Some(Dimensions::Fixed(threads)) = programs.invocation.dimensions {
-                Some(threads)
-            } else {
-                None
-            };
-            let group_size = programs.state.group_size.unwrap_or(if threads.is_some_and(|[_, y, _]| y == 1) {
-                [64, 1, 1]
-            } else {
-                [8, 8, 1]
-            });
+            let (threads, group_size) = launch_shape(programs);
             Action::Compute {
                 unit: self.unit(operation, program, &Surroundings { group_size, ..around })?,
                 threads,

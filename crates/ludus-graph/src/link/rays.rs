@@ -1,7 +1,7 @@
 //! Ray passes. A kernel also averages and tone-maps its picture, so that an RGBA8 target never clips its radiance.
 
-use super::{Linker, step};
-use crate::document::{Dimensions, Format, InvocationType, Stage, Traversal};
+use super::{Linker, launch_shape, step};
+use crate::document::{Format, InvocationType, Stage, Traversal};
 use crate::manifest::{Program, Purpose, SceneInterface, TechniqueMode};
 use crate::plan::{Operation, Programs, Work};
 use crate::ray_wrapper::{Callback, RayWrapping, rename};
@@ -75,16 +75,8 @@ impl Linker<'_> {
             tone_map = self.absorb(resource, &mut version, Work::tone_map).map(|(_, curve)| curve);
         }
         let (mut around, mut own) = (self.surroundings(operation), step(operation, Action::Copy));
-        let threads = if let Some(Dimensions::Fixed([width, height, _])) = invocation.dimensions {
-            Some([width, height])
-        } else {
-            None
-        };
-        around.group_size = programs.state.group_size.unwrap_or(if threads.is_some_and(|[_, height]| height == 1) {
-            [64, 1, 1]
-        } else {
-            [8, 8, 1]
-        });
+        let (threads, group_size) = launch_shape(programs);
+        around.group_size = group_size;
         // A file's radiance is denoised once, at the end.
         let denoise = denoise.filter(|_| !self.is_for_file);
         let target = color.map(|color| own.outputs[color].resource);
@@ -125,8 +117,8 @@ impl Linker<'_> {
             unit: wrapping.unit(),
             place: self.steps.iter().filter(|it| it.ray().is_some()).count() as u32,
             traversal,
-            threads,
-            group_size: [around.group_size[0], around.group_size[1]],
+            threads: threads.map(|[width, height, _]| [width, height]),
+            group_size: [group_size[0], group_size[1]],
             color: color.map(|color| own.outputs[color].resource),
             clips: tone_map.is_none() && target.is_some_and(|it| self.plan.resources[it].format == Format::RGBA8Unorm),
             sample_limit: accumulate.map(|(_, samples)| samples),

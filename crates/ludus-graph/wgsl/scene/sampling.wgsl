@@ -35,6 +35,5 @@ fn sample_uniform_triangle(u: vec2f) -> vec2f {
 //
 // Veach and Guibas 1995, "Optimally Combining Sampling Techniques for Monte Carlo Rendering", eq. 14.
 fn power_heuristic(used: f32, other: f32) -> f32 {
-    let ratio = min(other / used, 1e18);
-    return select(1.0 / (1.0 + ratio * ratio), 0.0, used == 0.0);
+    return select(ludus::lobe::power_heuristic(used, other), 0.0, used == 0.0);
 }
