@@ -1,6 +1,6 @@
 //! `ludus check` and `ludus check-sampler`.
 
-use crate::arguments::{DeviceName, Lighting, SceneFile};
+use crate::arguments::{DeviceName, Lighting};
 use crate::graph::arguments::RenderFlags;
 use crate::output::{Outcome, tell};
 use crate::values::{numbers, size};
@@ -89,9 +89,7 @@ pub fn graph(flags: &Check) -> Result<Outcome> {
     let (graph, renderer) = (flags.graph.open(true)?, flags.adapter.open()?);
     let (mut records, mut lines, mut has_failed) = (Vec::new(), Vec::new(), false);
     for scene in &scenes {
-        let mut import = staging::load(&SceneFile { scene: scene.clone(), strict: false })?;
-        staging::light(&mut import, &flags.lighting)?;
-        import.notes.iter().for_each(tell);
+        let mut import = staging::with_first_camera(scene, &flags.lighting)?;
         let settings = &mut import.settings;
         let own = [settings.width, settings.height]
             .map(|side| (u64::from(side) * 64 / u64::from(settings.width.max(settings.height))).max(8) as u32);
@@ -99,7 +97,6 @@ pub fn graph(flags: &Check) -> Result<Outcome> {
         (settings.samples, settings.seed, settings.filter, settings.graph) =
             (flags.spp, flags.seed, Filter::BOX, graph.clone());
         settings.depth = flags.depth.unwrap_or(settings.depth);
-        settings.camera = Some(staging::first_camera(&import.scene)?);
         tell(format_args!("checking {}", scene.display()));
         let check = renderer.check(&import.scene, settings)?;
         let (picture, off) = (picture_of(scene), check.regions.iter().filter(|it| it.is_off).count());

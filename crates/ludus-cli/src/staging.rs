@@ -5,6 +5,7 @@ use crate::arguments::{
 };
 use ludus::{Camera, Environment, Error, ErrorCode, Filter, Image, Import, Note, Result, Sampler, Scene, Traversal};
 use ludus::{DebugView, RasterSettings, Shading};
+use std::path::Path;
 
 /// Enough to smooth edges, which is all that more frames do.
 const RASTER_FRAMES: u32 = 16;
@@ -50,7 +51,7 @@ pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) -> Re
     });
     settings.traversal = traversal.unwrap_or_default();
     settings.graph.iter_mut().for_each(|graph| graph.traversal = traversal);
-    import.settings.camera = Some(choose_camera(import, flags)?);
+    import.settings.camera = Some(choose_camera(import, flags.camera.as_deref(), flags.look_at)?);
     Ok(())
 }
 
@@ -58,9 +59,13 @@ pub fn traces_in_graph(settings: &ludus::Settings) -> bool {
     settings.graph.as_ref().is_some_and(|it| it.graph.renderer() != ludus::GraphRenderer::Raster)
 }
 
-/// The scene's first camera, or one that frames it.
-pub fn first_camera(scene: &Scene) -> Result<Camera> {
-    scene.cameras().next().map_or_else(|| Camera::framing(scene), |(_, camera)| Ok(camera))
+/// Loads and lights a scene for a command that has no camera flags, and tells its notes.
+pub fn with_first_camera(scene: &Path, lighting: &Lighting) -> Result<Import> {
+    let mut import = load(&SceneFile { scene: scene.into(), strict: false })?;
+    light(&mut import, lighting)?;
+    import.settings.camera = Some(choose_camera(&mut import, None, None)?);
+    import.notes.iter().for_each(crate::output::tell);
+    Ok(import)
 }
 
 fn raster_settings(Render { renderer, raster: flags, .. }: &Render) -> Option<RasterSettings> {
@@ -86,12 +91,12 @@ fn raster_settings(Render { renderer, raster: flags, .. }: &Render) -> Option<Ra
     Some(settings)
 }
 
-fn choose_camera(import: &mut Import, flags: &Render) -> Result<Camera> {
-    let own = match &flags.camera {
+fn choose_camera(import: &mut Import, name: Option<&str>, look_at: Option<[f32; 6]>) -> Result<Camera> {
+    let own = match name {
         Some(name) => Some(named_camera(&import.scene, name)?),
         None => import.scene.cameras().next().map(|(_, camera)| camera),
     };
-    match (own, flags.look_at) {
+    match (own, look_at) {
         (Some(camera), None) => Ok(camera),
         (Some(camera), Some([a, b, c, x, y, z])) => camera.aimed([a, b, c], [x, y, z]),
         (None, Some([a, b, c, x, y, z])) => Camera::look_at([a, b, c], [x, y, z]),

@@ -2,7 +2,6 @@
 
 use super::arguments::{CaptureProfile, RayPathCapture};
 use super::building::{load, note_tools};
-use crate::arguments::SceneFile;
 use crate::output::{Outcome, tell};
 use crate::staging;
 use ludus::{Graph, GraphOptions, GraphRender, RayEvent, RayPaths, Result};
@@ -45,12 +44,9 @@ pub fn ray_path_capture(flags: &RayPathCapture) -> Result<Outcome> {
         tell("note: any package of this graph can record its rays, so no folder is built");
         write_file(path, &bytes)?;
     }
-    let mut import = staging::load(&SceneFile { scene, strict: false })?;
-    staging::light(&mut import, &flags.lighting)?;
-    import.notes.iter().for_each(tell);
+    let mut import = staging::with_first_camera(&scene, &flags.lighting)?;
     let settings = &mut import.settings;
     [settings.width, settings.height] = flags.size.unwrap_or([settings.width, settings.height]);
-    settings.camera = Some(staging::first_camera(&import.scene)?);
     (settings.samples, settings.seed, settings.graph) = (flags.spp, flags.seed, Some(GraphRender::new(graph)));
     let renderer = flags.adapter.open()?;
     let pixel = flags.pixel.unwrap_or([settings.width / 2, settings.height / 2]);
