@@ -112,3 +112,26 @@ fn one_pixel_tells_its_rays_and_values_and_they_are_the_picture() {
         (2 * 3003 - 4096, false, true)
     );
 }
+
+#[test]
+fn radiance_that_is_clipped_before_another_pass_is_noted() {
+    for (format, expected, notes) in [("RGBA8Unorm", 1.0, 1), ("RGBA16Float", 4.0, 0)] {
+        let project = Project::kernel("return vec3(4.0);");
+        project.set("color", "format", format);
+        project.list("nodes", |nodes| nodes.last_mut().unwrap()["outputs"][0]["format"] = format.into());
+        project.list("nodes", |nodes| {
+            let mut second = nodes.iter().find(|it| it["id"] == "color").unwrap().clone();
+            (second["id"], second["format"]) = ("second".into(), "RGBA16Float".into());
+            nodes.push(second);
+        });
+        let copy = "fn run(pixel: Pixel) -> vec4f { return textureLoad(traced, pixel.index, 0); }";
+        project.pass("copy", &[("traced", "ColorTexture")], &[("second", "RGBA16Float")], copy);
+        project.wire(
+            "renderSize.size>second.size trace.color>copy.traced second.texture>copy.second copy.second>output.texture",
+        );
+        let import = card_import(2, 1);
+        let mut render = RENDERERS[1].start(&import.scene, &with(&import.settings, project.request())).unwrap();
+        assert_eq!(render.finish().unwrap().pixels()[0][0], expected);
+        assert_eq!(render.notes().iter().filter(|note| note.message.contains("clips")).count(), notes);
+    }
+}
