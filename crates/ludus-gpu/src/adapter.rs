@@ -21,7 +21,10 @@ pub fn is_hardware(info: &AdapterInfo) -> bool {
 /// The adapters that can run compute shaders, best first. `WGPU_BACKEND` limits the backends.
 pub async fn adapters() -> Vec<Adapter> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
+    ranked(instance.enumerate_adapters(wgpu::Backends::all()).await)
+}
+
+fn ranked(mut adapters: Vec<Adapter>) -> Vec<Adapter> {
     adapters
         .retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
     adapters.sort_by_key(|adapter| {
@@ -37,7 +40,11 @@ fn label(info: &AdapterInfo) -> String {
 
 impl AdapterChoice<'_> {
     pub async fn find(self) -> Result<Adapter> {
-        let adapters = adapters().await;
+        self.among(adapters().await)
+    }
+
+    pub fn among(self, adapters: Vec<Adapter>) -> Result<Adapter> {
+        let adapters = ranked(adapters);
         let fits = |adapter: &&Adapter| match self {
             Self::Hardware => is_hardware(&adapter.get_info()),
             Self::Software => !is_hardware(&adapter.get_info()),

@@ -25,8 +25,13 @@ impl Gpu {
         Self::with_limits(adapter, adapter.limits()).await
     }
 
-    pub async fn with_limits(adapter: &wgpu::Adapter, required_limits: Limits) -> Result<Self> {
-        let descriptor = wgpu::DeviceDescriptor {
+    pub async fn with_limits(adapter: &wgpu::Adapter, limits: Limits) -> Result<Self> {
+        let (device, queue) = adapter.request_device(&Self::descriptor(adapter, limits)).await.map_err(device_error)?;
+        Ok(Self::adopted(device, queue))
+    }
+
+    pub fn descriptor(adapter: &wgpu::Adapter, required_limits: Limits) -> wgpu::DeviceDescriptor<'static> {
+        wgpu::DeviceDescriptor {
             label: Some("ludus"),
             required_limits,
             required_features: adapter.features() & (RAY_QUERIES | wgpu::Features::TIMESTAMP_QUERY),
@@ -35,8 +40,11 @@ impl Gpu {
             #[allow(unsafe_code)]
             experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             ..Default::default()
-        };
-        let (device, queue) = adapter.request_device(&descriptor).await.map_err(device_error)?;
+        }
+    }
+
+    /// Takes over a device's handlers of failure.
+    pub fn adopted(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let failure = Arc::new(Mutex::new(None));
         let record = {
             let failure = failure.clone();
@@ -56,7 +64,7 @@ impl Gpu {
                 other => device_error(other),
             })
         }));
-        Ok(Self { device, queue, info: adapter.get_info(), failure })
+        Self { info: device.adapter_info(), device, queue, failure }
     }
 
     /// A host's own device. Its failures go to the host's handlers, as they did before.

@@ -185,14 +185,7 @@ impl Rules<'_> {
             "an output has a type that cannot leave a graph",
             "use a texture, a Buffer or a RenderSize",
         );
-        let positions = configuration.layout.iter().flat_map(|layout| &layout.positions);
-        self.faults.identities(&self.place.at("layout/positions"), positions.clone().map(|position| &position.node));
-        for (index, Position { node, x, y }) in positions.enumerate() {
-            let is_placed =
-                configuration.position(node).is_some() && x.unsigned_abs().max(y.unsigned_abs()) <= 1_000_000;
-            let repair = "name a node of this configuration, with coordinates up to a million";
-            self.require(is_placed, &format!("layout.positions.{index}"), "this position is not valid", repair);
-        }
+        crate::layout::check(configuration, &self.place, self.faults);
         options::check_declarations(&configuration.options, &self.place, self.faults);
     }
 

@@ -127,7 +127,33 @@ records! {
     /// From NODE.PORT to NODE.PORT. The node `input` stands for the configuration's own inputs.
     struct Edge { from: String, to: String; }
 
-    struct Layout { positions: Vec<Position>; }
+    #[derive(Default)]
+    struct Layout {
+        positions: Vec<Position>;
+        frames: Vec<Frame>,
+        routes: Vec<Route>,
+    }
+
+    /// A comment around the nodes that lie within it.
+    struct Frame {
+        id: String,
+        title: String,
+        notes: String,
+        /// #RRGGBB
+        colour: String,
+        x: i32,
+        y: i32,
+        width: i32,
+        height: i32;
+        /// Whether it is drawn as one card.
+        collapsed: bool,
+    }
+
+    /// The points that an edge's wire passes through. A wire to the configuration's output ends at #outputs.ID.
+    struct Route { from: String, to: String, points: Vec<Point>; }
+
+    #[derive(Copy)]
+    struct Point { x: i32, y: i32; }
     struct Position { node: String, x: i32, y: i32; }
 
     struct PublicOption {
@@ -362,6 +388,14 @@ impl Kind {
         }
     }
 
+    pub fn pipeline_mut(&mut self) -> Option<&mut Pipeline> {
+        use Kind::{ComputePipeline, FullscreenPipeline, GraphicsPipeline, RayTracingPipeline};
+        match self {
+            GraphicsPipeline(it) | FullscreenPipeline(it) | ComputePipeline(it) | RayTracingPipeline(it) => Some(it),
+            _ => None,
+        }
+    }
+
     pub fn is_enabled(&self) -> bool {
         match self {
             Self::Accumulate(Accumulate { enabled, .. })
@@ -380,6 +414,16 @@ impl Asset {
 }
 
 impl Configuration {
+    /// In a wire's end, this stands for the configuration's own outputs.
+    pub const OUTPUTS: &str = "#outputs";
+
+    /// The edges, and a wire to each output that has a source.
+    pub fn wires(&self) -> impl Iterator<Item = Edge> {
+        let bound = self.outputs.iter().filter(|output| !output.source.is_empty());
+        let results = bound.map(|it| Edge { from: it.source.clone(), to: format!("{}.{}", Self::OUTPUTS, it.id) });
+        self.edges.iter().cloned().chain(results)
+    }
+
     pub fn position(&self, id: &str) -> Option<usize> {
         self.nodes.iter().position(|node| node.id == id)
     }

@@ -1,5 +1,6 @@
 //! A package's sources. Each file is read once, so a build sees one snapshot, and none can lie outside the root.
 
+use crate::package::{GRAPH_ENDING, MANIFEST_ENDING};
 use crate::place::Place;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ludus_scene::{ErrorCode, Result};
@@ -21,6 +22,8 @@ pub type Texts = BTreeMap<String, Arc<str>>;
 enum Origin {
     Folder(PathBuf),
     Memory(Texts),
+    /// An editor's texts, over the folder that has the files which it does not edit.
+    Draft(Texts, PathBuf),
 }
 
 #[derive(Clone, Debug)]
@@ -31,11 +34,16 @@ pub struct Files {
 }
 
 /// The plain form of a path that stays inside the root.
-pub(crate) fn inside(path: &str) -> Option<String> {
+pub fn inside(path: &str) -> Option<String> {
     let steps = Vec::from_iter(path.split(['/', '\\']).filter(|step| *step != "."));
     let is_inside =
         !steps.is_empty() && steps.iter().all(|step| !step.is_empty() && *step != ".." && !step.contains([':', '\0']));
     is_inside.then(|| steps.join("/"))
+}
+
+/// Whether a file is one that an editor holds.
+pub fn is_source(path: &str) -> bool {
+    [GRAPH_ENDING, MANIFEST_ENDING, ".wgsl"].iter().any(|ending| path.ends_with(ending))
 }
 
 /// The name and the text of a file that stands alone.
@@ -48,7 +56,10 @@ impl Origin {
     /// A file that is too large is cut off just past the limit.
     fn read(&self, path: &str) -> io::Result<Arc<str>> {
         let root = match self {
-            Self::Memory(texts) => return texts.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into()),
+            Self::Draft(_, root) if !is_source(path) => root,
+            Self::Memory(texts) | Self::Draft(texts, _) => {
+                return texts.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into());
+            }
             Self::Folder(root) => root,
         };
         let binary = path.strip_suffix(BINARY_ENDING);
@@ -73,6 +84,11 @@ impl Origin {
 impl Files {
     pub fn in_memory(texts: Texts) -> Self {
         Self { origin: Origin::Memory(texts), asked: BTreeMap::new() }
+    }
+
+    /// `root` is canonical.
+    pub fn of_draft(texts: Texts, root: PathBuf) -> Self {
+        Self { origin: Origin::Draft(texts, root), asked: BTreeMap::new() }
     }
 
     /// The package around a file, and that file's path within it. The root is the file's own folder, unless given.

@@ -23,7 +23,7 @@ pub fn gather(files: &mut Files, path: &str, user: &Place) -> Result<Vec<Piece>>
 }
 
 /// From the package's root. A path that leads out of it is left for [`Files::read`] to refuse.
-fn beside(file: &str, path: &str) -> String {
+pub fn beside(file: &str, path: &str) -> String {
     if path.starts_with(['/', '\\']) {
         return path.into();
     }

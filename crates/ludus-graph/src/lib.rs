@@ -16,6 +16,7 @@ pub mod generation;
 mod imports;
 pub mod interface;
 pub mod json;
+mod layout;
 pub mod library;
 pub mod link;
 mod lower;
@@ -27,8 +28,9 @@ mod options;
 pub mod overrun;
 pub mod package;
 mod place;
+
 pub mod plan;
-mod ports;
+pub mod ports;
 mod ray_wrapper;
 pub mod runtime_file;
 pub mod sampler;
@@ -38,6 +40,9 @@ pub mod step;
 pub mod unit;
 mod wiring;
 pub mod wrapper;
+
+pub use imports::beside;
+pub use place::is_identity;
 
 /// Writes a file whole or not at all, and makes its folder if need be.
 pub fn write_file(path: &std::path::Path, bytes: &[u8]) -> ludus_scene::Result<()> {

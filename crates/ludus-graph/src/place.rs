@@ -126,8 +126,7 @@ impl Faults {
     }
 
     pub fn identity(&mut self, id: &str, place: impl FnOnce() -> Place) {
-        let is_plain = id.len() <= 63 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-        self.require(is_plain && id.starts_with(|first: char| first.is_ascii_alphabetic()), || {
+        self.require(is_identity(id), || {
             let repair = "use up to 63 ASCII letters, digits, _ and -, and begin with a letter";
             place().fault(ErrorCode::RenderGraphSchema, format_args!("\"{id}\" is no id"), repair)
         });
@@ -136,6 +135,11 @@ impl Faults {
     pub fn finish(&mut self) -> Result<()> {
         Error::check_diagnostics(std::mem::take(&mut self.0))
     }
+}
+
+pub fn is_identity(id: &str) -> bool {
+    let is_plain = id.len() <= 63 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    is_plain && id.starts_with(|first: char| first.is_ascii_alphabetic())
 }
 
 /// Each program of a file stumbles over the same mistake in it.

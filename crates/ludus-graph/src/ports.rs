@@ -1,8 +1,7 @@
 //! The inputs and outputs of each kind of node.
 
 use crate::document::PortType::{self, *};
-use crate::document::{Algorithm, Extent, ExtentName, Kind, Pipeline};
-use crate::library::Library;
+use crate::document::{Algorithm, Configuration, Extent, ExtentName, Kind, Pipeline, Subgraph};
 
 pub const SCENE_MEMBERS: [(&str, PortType); 3] =
     [("geometry", SceneGeometry), ("materials", SceneMaterials), ("lights", SceneLights)];
@@ -59,7 +58,8 @@ fn of_pipeline(pipeline: &Pipeline) -> Ports {
     }
 }
 
-pub fn ports(kind: &Kind, library: &Library) -> Ports {
+/// A subgraph whose configuration `imported` cannot find has none.
+pub fn ports<'a>(kind: &Kind, imported: impl Fn(&Subgraph) -> Option<&'a Configuration>) -> Ports {
     let sized = |extent: Option<&Extent>| {
         Vec::from_iter(matches!(extent, Some(Extent::Named(_))).then(|| required("size", RenderSize)))
     };
@@ -113,7 +113,7 @@ pub fn ports(kind: &Kind, library: &Library) -> Ports {
             (inputs.collect(), vec![written("color", ColorTexture, "destination")])
         }
         Kind::Subgraph(subgraph) => {
-            let inner = library.imported(subgraph).configuration;
+            let Some(inner) = imported(subgraph) else { return Ports::default() };
             let outputs =
                 inner.outputs.iter().map(|it| Port { is_required: it.required, ..optional(&it.id, it.r#type) });
             (inner.inputs.iter().map(|it| required(&it.id, it.r#type)).collect(), outputs.collect())

@@ -102,6 +102,15 @@ pub(crate) fn imports(pieces: &[Piece], taken: &[String], only: Option<&str>) ->
 pub(crate) const STAND_INS: [Source; 4] =
     sources!["stand_ins/features", "stand_ins/storage", "stand_ins/tables", "stand_ins/switches"];
 
+/// Each public declaration as an author writes it, with its comment.
+pub fn declarations() -> impl Iterator<Item = (String, String)> {
+    chapters().into_iter().flat_map(items).map(|item| (item.spelled(), item.comment))
+}
+
+/// What every other pass sees, as WGSL.
+pub const PASS: [&str; 3] =
+    [include_str!("../wgsl/pass.wgsl"), include_str!("../wgsl/material.wgsl"), include_str!("../wgsl/vertex.wgsl")];
+
 /// As Markdown.
 pub fn reference() -> String {
     let mut text = String::from("# The scene shader API\n\n```sh\nludus render-graph api\n```\n\n");

@@ -30,7 +30,7 @@ pub struct Wiring {
 impl Wiring {
     pub fn new(library: &Library, scope: Scope, faults: &mut Faults) -> Self {
         let nodes = &scope.configuration.nodes;
-        let ports = nodes.iter().map(|node| ports(&node.kind, library)).collect();
+        let ports = nodes.iter().map(|node| ports(&node.kind, |it| Some(library.imported(it).configuration))).collect();
         let mut wiring = Self { ports, feeds: vec![BTreeMap::new(); nodes.len()], ..Self::default() };
         let place = scope.place();
         for (index, edge) in scope.configuration.edges.iter().enumerate() {

@@ -68,6 +68,8 @@ pub struct View {
     settings: RasterSettings,
     pub output: Output,
     pub overlay: Overlay,
+    /// A finished picture to show under the overlay, in place of the view's own, which then only hides lines.
+    pub backdrop: Option<TextureView>,
     pipelines: Pipelines,
     /// Into the host's format, and into the one that overlays blend in.
     presenters: [Presenter; 2],
@@ -122,6 +124,7 @@ impl View {
             settings,
             output: Output::default(),
             overlay: Overlay::new(context),
+            backdrop: None,
             presenters: [Presenter::new(context, format)?, Presenter::new(context, COLOR_FORMAT)?],
             pipelines: Pipelines::new(context, &tailoring.hooks, &settings)?,
             tailoring,
@@ -311,12 +314,13 @@ impl View {
         }
 
         let ([to_host, to_canvas], color) = (&mut self.presenters, &targets.color.view);
+        let picture = self.backdrop.as_ref().unwrap_or(color);
         match (target, self.painter.canvas().cloned()) {
             (Some(target), Some(canvas)) => {
                 self.painter.mask().inspect(|mask| passes.silhouettes(encoder, timers, mask, plan.selection.clone()));
                 to_canvas.present(
                     (encoder, uploads, Some((timers, "output"))),
-                    color,
+                    picture,
                     &canvas,
                     &plan.mapping.at_origin(),
                     &output,
@@ -326,7 +330,7 @@ impl View {
                 to_host.present((encoder, uploads, Some((timers, "encoding"))), &canvas, target, &whole, &as_it_is);
             }
             (Some(target), None) => {
-                to_host.present((encoder, uploads, Some((timers, "output"))), color, target, &plan.mapping, &output)
+                to_host.present((encoder, uploads, Some((timers, "output"))), picture, target, &plan.mapping, &output)
             }
             (None, _) => {}
         }

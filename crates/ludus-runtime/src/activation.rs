@@ -43,6 +43,8 @@ pub struct GraphView {
     /// Those of one frame are on their way at a time.
     statuses: Vec<(usize, Readback)>,
     pub failures: Vec<RayFailure>,
+    /// The export to show in place of the main one, in any graph that has it.
+    pub export: Option<String>,
 }
 
 pub fn take<T>(slot: &Mutex<Option<T>>) -> Option<T> {
@@ -54,21 +56,23 @@ pub fn fill<T>(slot: &Mutex<Option<T>>, value: T) {
 }
 
 /// The colour that a host's target shows, and whether it holds sRGB.
-fn shown(runner: &Runner) -> Result<(usize, bool)> {
+fn shown(runner: &Runner, export: Option<&str>) -> Result<(usize, bool)> {
     let plan = &runner.linked.plan;
     let is_color = |resource: usize| {
         plan.resources[resource].format.port_type() == PortType::ColorTexture
             && !plan.resources[resource].format.is_integer()
     };
-    plan.find_root(None).filter(|root| is_color(root.resource)).map(|root| (root.resource, root.encoded)).ok_or_else(
-        || {
+    plan.find_root(export)
+        .or(plan.find_root(None))
+        .filter(|root| is_color(root.resource))
+        .map(|root| (root.resource, root.encoded))
+        .ok_or_else(|| {
             Error::new(
                 ErrorCode::RenderGraphCameraTarget,
                 "the graph has no colour to show",
                 "draw without a target, and take its exports",
             )
-        },
-    )
+        })
 }
 
 impl GraphView {
@@ -82,7 +86,7 @@ impl GraphView {
         let runner =
             Runner::new(context, (package.clone(), package.linked.clone()), (&host.sampling, None, None), || false)?;
         let (activation, candidate, requests, scene, statuses, failures) = Default::default();
-        Ok(Self { host, runner, activation, candidate, presenter, requests, scene, statuses, failures })
+        Ok(Self { host, runner, activation, candidate, presenter, requests, scene, statuses, failures, export: None })
     }
 
     pub fn replace(&mut self, package: &Arc<Package>) -> Result<()> {
@@ -124,7 +128,7 @@ impl GraphView {
     /// Plans the frame with a candidate that is ready, or else with the graph that has been drawing.
     fn plan(&mut self, frame: &Frame, has_target: bool) -> Result<()> {
         let plan = |runner: &mut Runner, host: &mut Host| {
-            has_target.then(|| shown(runner)).transpose().and_then(|_| runner.plan(host, frame))
+            has_target.then(|| shown(runner, self.export.as_deref())).transpose().and_then(|_| runner.plan(host, frame))
         };
         let Some(compiled) = self.candidate.as_deref().and_then(take) else {
             return plan(&mut self.runner, &mut self.host);
@@ -173,7 +177,7 @@ impl GraphView {
         }
         requests.iter().zip(copies).for_each(|(request, copy)| fill(request, Ok(copy)));
         if let Some(target) = target
-            && let Ok((resource, is_encoded)) = shown(&self.runner)
+            && let Ok((resource, is_encoded)) = shown(&self.runner, self.export.as_deref())
             && let Some(source) = self.runner.result(resource)
         {
             self.presenter.decodes = is_encoded;

@@ -26,6 +26,7 @@ mod uniforms;
 pub use activation::{Activation, GraphView};
 pub use capture::Capture;
 pub use coverage::{Coverage, CoveragePolicy, CoverageRecord};
+pub use ludus_ray::GraphScene;
 pub use pool::PoolReport;
 pub use progress::check_device;
 pub use ray_pass::Sampling;

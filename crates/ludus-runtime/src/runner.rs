@@ -266,7 +266,11 @@ impl Runner {
         let mut last_writers =
             rays.iter().enumerate().filter(|(place, ray)| rays[place + 1..].iter().all(|it| it.color != ray.color));
         last_writers.any(|(_, ray)| ray.sample_limit.is_none_or(|limit| self.progress.age < limit))
-            || self.passes.iter().any(|pass| matches!(&pass.work, Work::Denoise(denoising, _) if denoising.is_busy()))
+            || self.is_denoising()
+    }
+
+    pub fn is_denoising(&self) -> bool {
+        self.passes.iter().any(|pass| matches!(&pass.work, Work::Denoise(denoising, _) if denoising.is_busy()))
     }
 
     /// A lit pass's own come before it, under its name.

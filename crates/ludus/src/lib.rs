@@ -38,6 +38,9 @@ mod graph_engine;
 mod graph_watcher;
 mod image;
 mod import;
+#[cfg(feature = "internal")]
+#[doc(hidden)]
+pub mod internal;
 mod light;
 mod material;
 mod mesh;

@@ -63,7 +63,7 @@ pub struct Renderer {
     #[cfg(feature = "gpu")]
     pub(crate) gpu: Option<Gpu>,
     #[cfg(feature = "raster")]
-    raster: std::sync::Arc<std::sync::OnceLock<std::sync::Arc<ludus_raster::Context>>>,
+    pub(crate) raster: std::sync::Arc<std::sync::OnceLock<std::sync::Arc<ludus_raster::Context>>>,
 }
 
 impl Renderer {

@@ -13,9 +13,14 @@ pub fn make(name: &str) -> Result<Import> {
     let (scene, size) = match name {
         "cornell-box" => (cornell_box()?, [512, 512]),
         "plates" => (plates::plates()?, [640, 480]),
+        "shapes" => (plain_shapes()?, [640, 480]),
         _ => {
             let message = format!("there is no built-in scene named \"{name}\"");
-            return Err(Error::new(ErrorCode::Io, message, "there are builtin:cornell-box and builtin:plates"));
+            return Err(Error::new(
+                ErrorCode::Io,
+                message,
+                "there are builtin:cornell-box, builtin:plates and builtin:shapes",
+            ));
         }
     };
     let preferences = Preferences { size: Some(size), samples: Some(128), ..Preferences::default() };
@@ -58,5 +63,29 @@ fn cornell_box() -> Result<SceneBuilder> {
         fit: Fit::ShorterSide,
         ..Camera::new(DAffine3::from_translation(DVec3::new(0.0, 1.0, 3.9)))
     })?;
+    Ok(scene)
+}
+
+/// Four plain meshes a meter across, in a row, for a World to place.
+fn plain_shapes() -> Result<SceneBuilder> {
+    let mut scene = SceneBuilder::default();
+    let grey = scene.add_material(Material { name: "grey".into(), ..Material::diffuse(Vec3::splat(0.5)) })?;
+    let around = || shapes::Sweep::full(64);
+    let mut cylinder = shapes::cylinder(0.5, [-0.5, 0.5], around());
+    let mut base = shapes::disk(0.5, 0.0, -0.5, around());
+    base.reverse();
+    [base, shapes::disk(0.5, 0.0, 0.5, around())].iter().for_each(|cap| cylinder.append(cap, 0));
+    let mut round = [shapes::sphere(0.5, [-0.5, 0.5], around()), cylinder];
+    round.iter_mut().for_each(|mesh| mesh.transform(&DAffine3::from_rotation_x(-std::f64::consts::FRAC_PI_2)));
+    let [sphere, cylinder] = round;
+    let cube = shapes::cuboid(Vec3::splat(-0.5), Vec3::splat(0.5));
+    let plane = shapes::quad(Vec3::new(-0.5, 0.0, -0.5), Vec3::Z, Vec3::X);
+    for (place, (name, data)) in
+        (0..).zip([("cube", cube), ("sphere", sphere), ("cylinder", cylinder), ("plane", plane)])
+    {
+        let mesh = scene.add_named_mesh(name, Mesh::new(data)?.into(), vec![grey])?;
+        let transform = DAffine3::from_translation(DVec3::X * 1.5 * f64::from(place));
+        scene.add_instance(Instance { name: name.into(), ..Instance::new(mesh, transform) })?;
+    }
     Ok(scene)
 }

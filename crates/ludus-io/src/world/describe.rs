@@ -53,11 +53,11 @@ fn shortest(exact: f64, wanted: f32, convert: fn(f64) -> f32) -> f64 {
     rounded.into_iter().find(|&candidate| convert(candidate) == wanted).unwrap_or(exact) + 0.0
 }
 
-fn number(value: f32) -> f64 {
+pub(super) fn number(value: f32) -> f64 {
     shortest(value.into(), value, |wide| wide as f32)
 }
 
-fn triple(vector: Vec3) -> Triple {
+pub(super) fn triple(vector: Vec3) -> Triple {
     vector.to_array().map(number)
 }
 
@@ -79,7 +79,7 @@ fn settings(preferences: &Preferences) -> document::Settings {
     document::Settings { size, samples, depth, seed, filter }
 }
 
-fn camera((id, camera): (String, &Camera)) -> document::Camera {
+pub fn camera((id, camera): (String, &Camera)) -> document::Camera {
     let (translation, axes) = placement(&camera.world_from_camera);
     let (fov, half_extent) = match camera.projection {
         Projection::Perspective { fov_radians } => {

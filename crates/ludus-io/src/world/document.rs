@@ -88,11 +88,11 @@ records! {
         matte: bool,
         color: Option<Triple>,
         color_image: Option<String>,
-        metallic: f64,
+        metallic: Option<f64>,
         roughness: Option<f64>,
-        transmission: f64,
+        transmission: Option<f64>,
         ior: Option<f64>,
-        emission: Triple,
+        emission: Option<Triple>,
     }
 
     struct Object {

@@ -2,17 +2,19 @@
 
 use super::document::{self, LightKind, Triple, World, cosine_from_degrees, radians_from_degrees};
 use super::names::ids;
+use super::values;
 use crate::images::Encoding;
 use crate::report::{Locate, PURPLE, Report};
 use crate::source::Folder;
 use crate::{Import, Preferences, Source};
 use glam::{DAffine3, DMat3, DVec3, EulerRot, Vec2, Vec3};
 use ludus_scene::{
-    Camera, ConeFalloff, Emission, Emitter, Environment, EnvironmentMap, Error, Filter, Fit, Instance, Lens, Light,
-    Location, Material, MaterialId, MeshId, Model, Paint, Projection, Result, SceneBuilder, Surface, TextureMap,
+    Camera, ConeFalloff, Emitter, Environment, EnvironmentMap, Error, Filter, Fit, Instance, Lens, Light, Location,
+    Material, MaterialId, MeshId, Model, Projection, Result, SceneBuilder, Texture, TextureMap,
 };
-use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::collections::{BTreeMap, HashMap, hash_map::Entry};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 struct Place<'a> {
@@ -29,8 +31,28 @@ impl Locate for Place<'_> {
     }
 }
 
+/// The files that a World has named, so that loading an edit of it reads none again.
+#[derive(Debug, Default)]
+pub struct Assets {
+    scenes: HashMap<PathBuf, Import>,
+    images: HashMap<PathBuf, Arc<Texture>>,
+}
+
+impl Assets {
+    /// Imports any scene file that can be an asset.
+    pub fn read(source: &dyn Source, path: &Path) -> Result<Import> {
+        super::refuse_world_as_asset(path).map_err(|error| error.at(Location::file(path)))?;
+        crate::import(source, path)
+    }
+
+    pub fn keep(&mut self, path: PathBuf, import: Import) {
+        self.scenes.insert(path, import);
+    }
+}
+
 struct Loader<'a> {
     folder: Folder<'a>,
+    assets: &'a mut Assets,
     scene: SceneBuilder,
     report: Report,
     materials: HashMap<String, MaterialId>,
@@ -40,9 +62,10 @@ struct Loader<'a> {
     maps: HashMap<String, EnvironmentMap>,
 }
 
-pub fn load(source: &dyn Source, path: &Path, text: &str, world: &World) -> Result<Import> {
+pub fn load(source: &dyn Source, path: &Path, text: &str, world: &World, assets: &mut Assets) -> Result<Import> {
     let (scene, report, materials, models, meshes, maps) = Default::default();
-    let mut loader = Loader { folder: Folder::of(source, path), scene, report, materials, models, meshes, maps };
+    let mut loader =
+        Loader { folder: Folder::of(source, path), assets, scene, report, materials, models, meshes, maps };
     let at = |section| Place { file: path, text, section, index: None };
     each(&world.assets, at("assets"), |asset, _| loader.add_asset(source, asset))?;
     each(&world.materials, at("materials"), |material, place| loader.add_material(material, place))?;
@@ -64,7 +87,7 @@ fn each<T>(entries: &[T], section: Place, mut add: impl FnMut(&T, Place) -> Resu
     })
 }
 
-fn narrow(triple: Triple) -> Vec3 {
+pub(super) fn narrow(triple: Triple) -> Vec3 {
     DVec3::from(triple).as_vec3()
 }
 
@@ -76,14 +99,21 @@ impl Loader<'_> {
             self.folder.locate(&asset.path)
         };
         super::refuse_world_as_asset(&path)?;
-        let Import { scene, notes, .. } = match asset.path.starts_with("builtin:") {
-            true => crate::import(source, &path)?,
-            false => crate::import::import_bytes(source, &path, self.folder.read(&asset.path)?)?,
-        };
+        if !self.assets.scenes.contains_key(&path) {
+            let import = match asset.path.starts_with("builtin:") {
+                true => crate::import(source, &path)?,
+                false => crate::import::import_bytes(source, &path, self.folder.read(&asset.path)?)?,
+            };
+            self.assets.scenes.insert(path.clone(), import);
+        }
+        let Import { scene, notes, .. } = self.assets.scenes[&path].clone();
         self.report.notes.extend(notes);
         let adopted = self.scene.adopt_materials(&scene);
         let material_ids = ids(&asset.id, scene.materials.values().map(|material| &material.name));
-        self.materials.extend(material_ids.into_iter().zip(adopted.iter().copied()));
+        for (name, &id) in material_ids.into_iter().zip(&adopted) {
+            self.scene.set_material(id, Material { name: name.clone(), ..self.scene.materials[id].clone() })?;
+            self.materials.insert(name, id);
+        }
         let models = scene.meshes.values().map(|model| Model {
             materials: model.materials.iter().map(|material| adopted[material.0 as usize]).collect(),
             ..model.clone()
@@ -93,16 +123,25 @@ impl Loader<'_> {
         Ok(())
     }
 
+    fn image(&mut self, name: &str) -> Result<Arc<Texture>> {
+        Ok(match self.assets.images.entry(self.folder.locate(name)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(room) => room.insert(self.folder.read_texture(name, Encoding::Srgb)?.into()).clone(),
+        })
+    }
+
     fn add_material(&mut self, entry: &document::Material, place: Place) -> Result<()> {
-        let image = entry.color_image.as_ref().map(|name| self.folder.read_texture(name, Encoding::Srgb));
+        if let Some(&id) = self.materials.get(&entry.id) {
+            let (material, unused) = values::adjusted(&self.scene.materials[id], entry);
+            for field in unused {
+                self.report.loss(&place, format!("the material \"{}\" has no \"{field}\" to change", entry.id));
+            }
+            return self.scene.set_material(id, material);
+        }
+        let image = entry.color_image.as_ref().map(|name| self.image(name));
         let material = match image.transpose() {
             Ok(texture) => {
-                let map = texture.map(|texture| TextureMap::new(self.scene.add_texture(texture.into())));
-                let color = Paint {
-                    factor: entry.color.map_or(Vec3::splat(if map.is_some() { 1.0 } else { 0.5 }), narrow),
-                    map,
-                };
-                Material { emission: Emission::new(narrow(entry.emission), false), ..surface(entry, color).into() }
+                values::material(entry, texture.map(|texture| TextureMap::new(self.scene.add_texture(texture))))
             }
             Err(error) => {
                 self.report.broken(&place, &error);
@@ -168,17 +207,12 @@ impl Loader<'_> {
             let id = self.scene.add_named_mesh(&entry.mesh, model.mesh.clone(), model.materials.clone())?;
             self.meshes.insert(entry.mesh.clone(), id);
         }
-        let [x, y, z] = entry.rotation.map(f64::to_radians);
-        let mut transform = placement(entry.translation, entry.axes);
-        transform.matrix3 = DMat3::from_euler(EulerRot::ZYX, z, y, x)
-            * transform.matrix3
-            * DMat3::from_diagonal(entry.scale.map_or(DVec3::ONE, DVec3::from));
         let overrides = self.assignments(&entry.mesh, &entry.overrides, place)?;
         self.scene
             .add_instance(Instance {
                 name: entry.id.clone(),
                 overrides,
-                ..Instance::new(self.meshes[&entry.mesh], transform)
+                ..Instance::new(self.meshes[&entry.mesh], transform(entry))
             })
             .map(drop)
     }
@@ -188,9 +222,7 @@ impl Loader<'_> {
             Error::malformed(format!("no asset \"{asset}\" has an environment map"), "name an \"image\" instead")
         };
         let map = match (&entry.image, &entry.map_of) {
-            (Some(name), _) => {
-                self.folder.read_texture(name, Encoding::Srgb).map(|image| Some(EnvironmentMap::upright(image.into())))
-            }
+            (Some(name), _) => self.image(name).map(|image| Some(EnvironmentMap::upright(image))),
             (None, Some(asset)) => self.maps.get(asset).cloned().map(Some).ok_or_else(|| lacking(asset)),
             (None, None) => Ok(None),
         };
@@ -207,20 +239,24 @@ impl Loader<'_> {
     }
 }
 
-fn surface(entry: &document::Material, color: Paint) -> Surface {
-    if entry.matte {
-        return Surface::Diffuse { reflectance: color };
-    }
-    let [metallic, roughness, transmission] =
-        [entry.metallic, entry.roughness.unwrap_or(0.5), entry.transmission].map(|value| (value as f32).into());
-    Surface::MetallicRoughness {
-        base_color: color,
-        metallic,
-        roughness,
-        eta: entry.ior.unwrap_or(1.5) as f32,
-        transmission,
-        is_solid: true,
-    }
+/// Refuses the numbers that loading would, without reading any asset.
+pub fn check(world: &World) -> Result<()> {
+    let mut scene = SceneBuilder::default();
+    world.objects.iter().map(transform).try_for_each(|transform| ludus_scene::check_transform(&transform))?;
+    world.materials.iter().try_for_each(|entry| values::material(entry, None).check())?;
+    world.lights.iter().try_for_each(|entry| scene.add_light(light(entry)?).map(drop))?;
+    world.cameras.iter().try_for_each(|entry| camera(entry)?.check())?;
+    scene.set_environment(narrow(world.environment.radiance.unwrap_or_default()).into())?;
+    preferences(&world.settings).map(drop)
+}
+
+pub fn transform(entry: &document::Object) -> DAffine3 {
+    let [x, y, z] = entry.rotation.map(f64::to_radians);
+    let mut transform = placement(entry.translation, entry.axes);
+    transform.matrix3 = DMat3::from_euler(EulerRot::ZYX, z, y, x)
+        * transform.matrix3
+        * DMat3::from_diagonal(entry.scale.map_or(DVec3::ONE, DVec3::from));
+    transform
 }
 
 fn placement(translation: Option<Triple>, axes: Option<[Triple; 3]>) -> DAffine3 {
@@ -248,7 +284,7 @@ fn light(entry: &document::Light) -> Result<Light> {
     Ok(Light { name: entry.id.clone(), emitter, strength: narrow(entry.strength) })
 }
 
-fn camera(entry: &document::Camera) -> Result<Camera> {
+pub fn camera(entry: &document::Camera) -> Result<Camera> {
     let camera = Camera {
         name: entry.id.clone(),
         world_from_camera: placement(entry.translation, entry.axes),

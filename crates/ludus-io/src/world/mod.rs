@@ -1,14 +1,20 @@
 //! The World document: a scene's arrangement as JSON, over assets that stay in their own files.
 //!
-//! [`document`] defines the format. [`describe`] turns an asset's own arrangement into entries, [`merge`] folds those
-//! into a document that may hold edits, and [`load`] makes a scene of it.
+//! [`document`] defines the format. `describe` turns an asset's own arrangement into entries, `merge` folds those
+//! into a document that may hold edits, and [`load()`] makes a scene of it.
 
 mod describe;
-mod document;
+pub mod document;
 mod load;
 mod merge;
 mod names;
 mod text;
+pub mod values;
+
+pub use describe::camera as camera_entry;
+pub use load::{Assets, camera, check, load, transform};
+pub use names::Unique;
+pub use text::{parse, print};
 
 use crate::source::{Folder, read_named, unpacked_extension};
 use crate::{FileSystem, Import, Note, Source, whole_file};
@@ -18,7 +24,7 @@ use std::path::Path;
 
 pub(crate) fn import(source: &dyn Source, path: &Path, bytes: &[u8]) -> Result<Import> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    load::load(source, path, &text, &text::parse(path, &text)?)
+    load::load(source, path, &text, &text::parse(path, &text)?, &mut Assets::default())
 }
 
 /// Brings a scene file into the World at `path`, which is made if it is not there. Edits in the World are kept.
@@ -29,38 +35,42 @@ pub fn update(scene_file: &Path, path: &Path, check: impl FnOnce(&[Note]) -> Res
         return Err(error.at(Location::file(path)));
     }
     whole_file::check(path)?;
-    refuse_world_as_asset(scene_file).map_err(|error| error.at(Location::file(scene_file)))?;
+
     let mut world = World::default();
     if path.exists() {
         world = text::parse(path, &encoding_rs::UTF_8.decode(&read_named(&FileSystem, path)?).0)?;
     }
-    let mut import = crate::import(&FileSystem, scene_file)?;
-    let relative = relative_path(scene_file, path)?;
+    let import = Assets::read(&FileSystem, scene_file)?;
+    let (merged, notes) = bring_in(world, path, &relative_path(scene_file, path)?, &import);
+    let notes = [import.notes, notes].concat();
+    check(&notes)?;
+    whole_file::write(path, text::print(&merged).as_bytes())?;
+    Ok(notes)
+}
+
+/// The World at `path`, with what the scene file that it would name `asset_path` now holds, and the merge's notes.
+pub fn bring_in(mut world: World, path: &Path, asset_path: &str, import: &Import) -> (World, Vec<Note>) {
+    let file_name = asset_path.rsplit(['/', ':']).next().unwrap_or_default();
     let has_moved = |asset: &Asset| {
         let old = Folder::of(&FileSystem, path).locate(&asset.path);
-        old.file_name() == scene_file.file_name() && !old.exists()
+        old.file_name().is_some_and(|name| name == file_name) && !old.exists()
     };
     let known = world
         .assets
         .iter()
-        .position(|asset| asset.path == relative)
+        .position(|asset| asset.path == asset_path)
         .or_else(|| world.assets.iter().position(has_moved));
     let asset = known.unwrap_or_else(|| {
-        let file_name = relative.rsplit(['/', ':']).next().unwrap_or_default();
         let stem = file_name.split('.').find(|part| !part.is_empty()).unwrap_or("asset");
-        let id = names::Unique::among(world.assets.iter().map(|asset| asset.id.clone())).take(stem);
-        world.assets.push(Asset { id, path: relative.clone() });
+        let id = Unique::among(world.assets.iter().map(|asset| asset.id.clone())).take(stem);
+        world.assets.push(Asset { id, path: asset_path.into() });
         world.assets.len() - 1
     });
     let id = world.assets[asset].id.clone();
-    if std::mem::replace(&mut world.assets[asset].path, relative.clone()) != relative {
-        import.notes.push(Note::new(format!("the asset \"{id}\" has moved, and is now at \"{relative}\"")));
-    }
-    let (merged, notes) = merge::merge(&world, &id, &describe::describe(&id, &import));
-    import.notes.extend(notes);
-    check(&import.notes)?;
-    whole_file::write(path, text::print(&merged).as_bytes())?;
-    Ok(import.notes)
+    let moved = (std::mem::replace(&mut world.assets[asset].path, asset_path.into()) != asset_path)
+        .then(|| Note::new(format!("the asset \"{id}\" has moved, and is now at \"{asset_path}\"")));
+    let (merged, notes) = merge::merge(&world, &id, &describe::describe(&id, import));
+    (merged, moved.into_iter().chain(notes).collect())
 }
 
 fn refuse_world_as_asset(path: &Path) -> Result<()> {
@@ -75,7 +85,7 @@ fn refuse_world_as_asset(path: &Path) -> Result<()> {
 }
 
 /// The way from a World's folder to a file, with forward slashes on every system.
-fn relative_path(file: &Path, world: &Path) -> Result<String> {
+pub fn relative_path(file: &Path, world: &Path) -> Result<String> {
     if let Some(builtin) = file.to_str().filter(|name| name.starts_with("builtin:")) {
         return Ok(builtin.into());
     }

@@ -1,0 +1,122 @@
+//! One frame of the editor.
+
+use crate::preferences::Store;
+use crate::session::{Request, Session};
+use crate::workspace::{Tab, Workspace};
+use crate::{commands, dialogs, theme};
+use eframe::egui::{self, Align, Layout, RichText, Ui, ViewportCommand};
+use eframe::egui_wgpu::RenderState;
+use ludus_scene::Result;
+
+pub struct Editor {
+    pub session: Session,
+    pub workspace: Workspace,
+    title: String,
+}
+
+impl Editor {
+    pub fn new(context: &egui::Context, state: RenderState, store: Store) -> Result<Self> {
+        theme::install(context);
+        let session = Session::new(context, state, store)?;
+        Ok(Self { workspace: Workspace::new(&session), session, title: String::new() })
+    }
+
+    /// Whether the viewport shows what was opened, or has failed to.
+    pub fn has_picture(&self) -> bool {
+        !self.session.is_working() && self.session.screen.is_current()
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui) {
+        self.session.take_results();
+        self.workspace.panels.reference.advance();
+        let pressed = commands::pressed(ui, &self.session);
+        let chosen =
+            egui::Panel::top("menus").show_separator_line(false).show(ui, |ui| commands::menu_bar(ui, self)).inner;
+        egui::Panel::bottom("status").show_separator_line(false).show(ui, |ui| self.status_bar(ui));
+        egui::CentralPanel::no_frame().show(ui, |ui| self.workspace.show(ui, &mut self.session));
+        dialogs::show(ui, &mut self.session);
+        // After the panels, so that a field which was being typed in has been finished.
+        if let Some(action) = pressed.or(chosen) {
+            commands::run(action, self);
+        }
+        self.follow_window(ui);
+        for request in std::mem::take(&mut self.session.requests) {
+            self.serve(request);
+            ui.ctx().request_repaint();
+        }
+        if !ui.input(|input| input.pointer.any_down()) && !crate::source::has_focus(ui) {
+            self.session.end_gesture();
+        }
+        self.session.start_work();
+    }
+
+    fn serve(&mut self, request: Request) {
+        let (session, panels) = (&mut self.session, &mut self.workspace.panels);
+        let tab = match request {
+            Request::Show(tab) => tab,
+            Request::ShowErrors => return self.workspace.reveal(Tab::Errors),
+            Request::Source { file, range } => {
+                panels.source.jump(session, &file, range);
+                Tab::Source
+            }
+            Request::Texture(name) => {
+                panels.textures.choose(name);
+                Tab::Textures
+            }
+            Request::Frame => return panels.viewport.frame(session, true),
+            Request::PickRays(pass) => {
+                panels.rays.start_picking(pass);
+                self.workspace.reveal(Tab::Rays);
+                Tab::Viewport
+            }
+        };
+        self.workspace.reveal(tab);
+        (self.workspace.focused, session.active) = (self.workspace.focused.and(Some(tab)), tab);
+    }
+
+    fn follow_window(&mut self, ui: &Ui) {
+        let session = &mut self.session;
+        let (dropped, is_closing) =
+            ui.input(|input| (input.raw.dropped_files.clone(), input.viewport().close_requested()));
+        dropped.iter().for_each(|file| session.take_dropped(file.path()));
+        if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+            let (painter, all) = (
+                ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Foreground, "drop".into())),
+                ui.ctx().content_rect(),
+            );
+            painter.rect_filled(all, 0, egui::Color32::from_black_alpha(170));
+            let text = "Drop a scene to import it, an EXR or HDR image to light it, or a project to open it";
+            painter.text(
+                all.center(),
+                egui::Align2::CENTER_CENTER,
+                text,
+                egui::FontId::proportional(18.0),
+                theme::TEXT,
+            );
+        }
+        if is_closing && !session.is_quitting {
+            ui.ctx().send_viewport_cmd(ViewportCommand::CancelClose);
+            session.after_saving(Session::quit);
+        }
+        let title = format!("{}{} - Ludus", if session.project.is_dirty() { "*" } else { "" }, session.title());
+        if title != self.title {
+            ui.ctx().send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+
+    fn status_bar(&mut self, ui: &mut Ui) {
+        let session = &self.session;
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.weak(&session.gpu.gpu.info.name);
+            ui.separator();
+            let (color, state) = session.build_state();
+            ui.colored_label(color, state);
+            ui.separator();
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                let (color, text) = &session.status;
+                ui.add(egui::Label::new(RichText::new(text).color(*color)).truncate());
+            });
+        });
+    }
+}

@@ -1,0 +1,259 @@
+//! The fields of an object, a light, a camera, a material and the environment.
+
+use super::outliner;
+use crate::dialogs::files;
+use crate::session::Session;
+use crate::widgets::{self, row, section};
+use eframe::egui::{self, Ui};
+use ludus_edit::orbit::Orbit;
+use ludus_edit::world::{self, Entry, Section};
+use ludus_io::world::document::{self, LightKind, Triple};
+use std::ops::RangeInclusive;
+
+const ANY: RangeInclusive<f64> = -1e9..=1e9;
+const POSITIVE: RangeInclusive<f64> = 1e-6..=1e9;
+
+/// Each of these leaves a field that is not given as it is, until the user changes it.
+fn triple(ui: &mut Ui, name: &str, value: &mut Option<Triple>, default: Triple, step: f64) {
+    let mut shown = value.unwrap_or(default);
+    *value = row(ui, name, "", |ui| widgets::numbers(ui, name, &mut shown, step, ANY)).then_some(shown).or(*value);
+}
+
+fn number(ui: &mut Ui, name: &str, value: &mut Option<f64>, default: f64, range: RangeInclusive<f64>) {
+    let (mut shown, step) =
+        ([value.unwrap_or(default)], if *range.end() > 100.0 && *range.end() < 1e3 { 0.2 } else { 0.004 });
+    *value = row(ui, name, "", |ui| widgets::numbers(ui, name, &mut shown, step, range)).then_some(shown[0]).or(*value);
+}
+
+/// A swatch, and the linear numbers, which may pass one.
+fn color(ui: &mut Ui, name: &str, value: &mut Option<Triple>, default: Triple) {
+    let mut shown = value.unwrap_or(default);
+    let has_changed = row(ui, name, "Linear RGB", |ui| {
+        let brightness = shown.into_iter().fold(1.0, f64::max);
+        let before = shown.map(|it| (it / brightness) as f32);
+        let mut hue = before;
+        ui.spacing_mut().interact_size.x = 22.0;
+        let is_picked =
+            widgets::named(egui::color_picker::color_edit_button_rgb(ui, &mut hue), name).changed() && hue != before;
+        if is_picked {
+            shown = hue.map(|it| (f64::from(it) * brightness * 1e4).round() / 1e4);
+        }
+        widgets::numbers(ui, name, &mut shown, 0.004, 0.0..=1e9) | is_picked
+    });
+    *value = has_changed.then_some(shown).or(*value);
+}
+
+/// Shows the fields of a copy of one entry, and makes an edit of any change.
+macro_rules! edit_entry {
+    ($session:expr, $list:ident, $id:expr, $name:literal, $fields:expr) => {
+        if let Some(index) = $session.draft().world.$list.iter().position(|it| it.id == $id) {
+            let mut new = $session.draft().world.$list[index].clone();
+            $fields(&mut new);
+            if $session.draft().world.$list.get(index).is_some_and(|old| old.id == new.id && *old != new) {
+                $session.edit_world($name, |world| {
+                    world.$list[index] = new;
+                    Ok(())
+                });
+            }
+        }
+    };
+}
+
+pub fn show(ui: &mut Ui, session: &mut Session) {
+    let Some(entry @ Entry { section, id }) = &session.selection.last().cloned() else {
+        return widgets::hint(ui, "Select something in the viewport, the World or the canvas.");
+    };
+    if session.selection.len() > 1 {
+        widgets::hint(ui, format!("{} are selected. These are the last one's fields.", session.selection.len()));
+    }
+    if *section != Section::Environment
+        && let Some(name) = row(ui, "Name", "", |ui| widgets::text_field(ui, "Name", id, ui.available_width()))
+    {
+        outliner::rename(session, entry, &name);
+    }
+    ui.push_id(entry, |ui| match section {
+        Section::Object => edit_entry!(session, objects, *id, "Edit Object", |it| object(ui, session, it)),
+        Section::Light => edit_entry!(session, lights, *id, "Edit Light", |it| light(ui, it)),
+        Section::Camera => edit_entry!(session, cameras, *id, "Edit Camera", |it| camera(ui, session, it)),
+        Section::Material => material(ui, session, id),
+        Section::Environment => environment(ui, session),
+    });
+}
+
+fn object(ui: &mut Ui, session: &mut Session, object: &mut document::Object) {
+    let mut rotation = Some(object.rotation);
+    triple(ui, "Position", &mut object.translation, [0.0; 3], 0.002 * session.orbit.distance.min(400.0));
+    triple(ui, "Rotation", &mut rotation, [0.0; 3], 0.5);
+    triple(ui, "Scale", &mut object.scale, [1.0; 3], 0.004);
+    object.rotation = rotation.unwrap_or_default();
+    row(ui, "Mesh", "", |ui| ui.add(egui::Label::new(&object.mesh).truncate()));
+    let Some(loaded) = session.scene.loaded.clone() else { return };
+    let (scene, all) = (loaded.scene(), Vec::from_iter(outliner::materials(session).into_iter().map(String::from)));
+    let slots = scene.meshes.values().find(|model| model.name == object.mesh).map_or(&[][..], |model| &model.materials);
+    for (slot, own) in (0..).zip(slots.iter().map(|id| &scene.materials[*id].name)) {
+        let id = object.overrides.get(&slot).unwrap_or(own).clone();
+        let heading = egui::RichText::new(format!("Slot {slot}: {}", id.rsplit('/').next().unwrap_or_default()))
+            .color(egui::Color32::WHITE);
+        egui::CollapsingHeader::new(heading).id_salt(slot).default_open(slot < 4).show_unindented(ui, |ui| {
+            match row(ui, "Material", "", |ui| {
+                widgets::choice_of_name(ui, &format!("Material of slot {slot}"), ui.available_width(), &id, all.clone())
+            }) {
+                Some(new) if new == *own => drop(object.overrides.remove(&slot)),
+                Some(new) => drop(object.overrides.insert(slot, new)),
+                None => {}
+            }
+            material(ui, session, &id);
+        });
+    }
+}
+
+fn material(ui: &mut Ui, session: &mut Session, id: &str) {
+    let world = session.draft().world.clone();
+    let (entry, is_own) = (world.materials.iter().find(|it| it.id == id), !world::is_of_asset(&world, id));
+    let old = entry.cloned().unwrap_or(document::Material { id: id.into(), ..Default::default() });
+    let of_scene = || session.scene.loaded.as_ref()?.scene().materials.values().find(|it| it.name == id).cloned();
+    let Some(values) = (if is_own { Some(ludus_io::world::values::material(&old, None)) } else { of_scene() }) else {
+        return;
+    };
+    let (shown, mut new) = (ludus_io::world::values::of(&values), old.clone());
+    shown.color.into_iter().for_each(|default| {
+        color(ui, "Colour", &mut new.color, if old.color_image.is_some() { [1.0; 3] } else { default })
+    });
+    let numbers = [
+        ("Metallic", &mut new.metallic, shown.metallic, 0.0..=1.0),
+        ("Roughness", &mut new.roughness, shown.roughness, 0.0..=1.0),
+        ("Transmission", &mut new.transmission, shown.transmission, 0.0..=1.0),
+        ("Index", &mut new.ior, shown.ior, 0.01..=100.0),
+    ];
+    for (name, value, default, range) in numbers {
+        default.into_iter().for_each(|default| number(ui, name, value, default, range.clone()));
+    }
+    color(ui, "Emission", &mut new.emission, shown.emission.unwrap_or_default());
+    if is_own {
+        row(ui, "Matte", "Purely diffuse", |ui| widgets::named(ui.checkbox(&mut new.matte, ""), "Matte"));
+        let id = id.to_owned();
+        image(ui, session, &mut new.color_image, move |session, path| {
+            session.edit_world("Edit Material", |world| {
+                world::set_material(world, &id, |it| it.color_image = Some(path.to_string_lossy().into()));
+                Ok(())
+            });
+        });
+    } else if entry.is_some() && row(ui, "", "", |ui| ui.button("Revert to the Asset").clicked()) {
+        session.edit_world("Revert Material", |world| world::delete(world, &[Section::Material.entry(id)]));
+    }
+    if new != old {
+        session.edit_world("Edit Material", |world| {
+            world::set_material(world, id, |it| *it = new);
+            Ok(())
+        });
+    }
+}
+
+fn image(
+    ui: &mut Ui,
+    session: &mut Session,
+    path: &mut Option<String>,
+    set: impl FnOnce(&mut Session, std::path::PathBuf) + 'static,
+) {
+    row(ui, "Image", "", |ui| {
+        path.take_if(|_| widgets::remove_button(ui, "Remove the image"));
+        let name = path.as_ref().and_then(|it| it.rsplit(['/', '\\']).next()).unwrap_or("Choose…");
+        if widgets::named(ui.add(egui::Button::new(name).truncate()), "Choose an image").clicked() {
+            files::choose(session, files::IMAGE, set);
+        }
+    });
+}
+
+fn light(ui: &mut Ui, light: &mut document::Light) {
+    let kinds = [LightKind::Point, LightKind::Spot, LightKind::Directional].map(|it| (it, format!("{it:?}")));
+    if let Some(kind) =
+        row(ui, "Kind", "", |ui| widgets::choice(ui, "Kind of light", ui.available_width(), &light.kind, kinds))
+    {
+        (light.kind, light.position) = (kind, light.position.or(Some([0.0; 3])));
+        light.direction = light.direction.or(Some([0.0, -1.0, 0.0])).filter(|_| kind != LightKind::Point);
+    }
+    let mut strength = Some(light.strength);
+    color(ui, if light.kind == LightKind::Directional { "Irradiance" } else { "Intensity" }, &mut strength, [0.0; 3]);
+    light.strength = strength.unwrap_or_default();
+    if light.kind != LightKind::Point {
+        triple(ui, "Direction", &mut light.direction, [0.0, -1.0, 0.0], 0.01);
+    }
+    if light.kind != LightKind::Directional {
+        triple(ui, "Position", &mut light.position, [0.0; 3], 0.01);
+        number(ui, "Range", &mut light.range, 0.0, 0.0..=1e9);
+        light.range.take_if(|range| *range == 0.0);
+    }
+    if light.kind == LightKind::Spot {
+        let mut cone = light.cone.unwrap_or([0.0, 45.0]);
+        light.cone = row(ui, "Cone", "The inner and the outer angle", |ui| {
+            widgets::numbers(ui, "Cone", &mut cone, 0.2, 0.0..=180.0)
+        })
+        .then_some(cone)
+        .or(light.cone);
+        row(ui, "Smoothstep", "Fades as in pbrt, and not as in glTF", |ui| {
+            widgets::named(ui.checkbox(&mut light.smoothstep, ""), "Smoothstep")
+        });
+    }
+}
+
+fn camera(ui: &mut Ui, session: &mut Session, camera: &mut document::Camera) {
+    triple(ui, "Position", &mut camera.translation, [0.0; 3], 0.01);
+    if let Ok(placed) = ludus_io::world::camera(camera) {
+        let ahead = placed.world_from_camera.translation - placed.world_from_camera.matrix3.z_axis.normalize();
+        triple(ui, "Target", &mut camera.target, ahead.into(), 0.01);
+    }
+    let mut is_flat = camera.half_extent.is_some();
+    if row(ui, "Orthographic", "", |ui| widgets::named(ui.checkbox(&mut is_flat, ""), "Orthographic").changed()) {
+        camera.half_extent = is_flat.then_some(0.4 * session.orbit.distance);
+    }
+    match is_flat {
+        true => number(ui, "Half extent", &mut camera.half_extent, 1.0, POSITIVE),
+        false => number(ui, "Field of view", &mut camera.fov, 40.0, 0.01..=179.0),
+    }
+    let mut radius = Some(camera.lens_radius);
+    number(ui, "Lens radius", &mut radius, 0.0, 0.0..=1e9);
+    camera.lens_radius = radius.unwrap_or_default();
+    number(ui, "Focus", &mut camera.focus_distance, 1.0, POSITIVE);
+    ui.horizontal_wrapped(|ui| {
+        if ui.button("Look Through").clicked()
+            && let Some((placed, loaded)) = ludus_io::world::camera(camera).ok().zip(session.scene.loaded.as_ref())
+        {
+            session.orbit = Orbit::through(&placed, loaded.scene());
+        }
+        if ui.button("Move to This View").clicked() {
+            let view = ludus_io::world::camera_entry((String::new(), &session.orbit.camera));
+            (camera.translation, camera.axes, camera.target) = (view.translation, view.axes, None);
+        }
+    });
+}
+
+fn environment(ui: &mut Ui, session: &mut Session) {
+    let world = session.draft().world.clone();
+    let (mut new, mut settings) = (world.environment.clone(), world.settings.clone());
+    let has_map = new.image.is_some() || new.map_of.is_some();
+    color(ui, if has_map { "Factor" } else { "Radiance" }, &mut new.radiance, [f64::from(u8::from(has_map)); 3]);
+    if let Some(asset) = new.map_of.clone() {
+        row(ui, "Map", "", |ui| {
+            (new.map_of.take_if(|_| widgets::remove_button(ui, "Remove the map")), ui.label(format!("Of {asset}")))
+        });
+    }
+    image(ui, session, &mut new.image, |session, path| session.set_environment_image(&path));
+    let mut rotation = Some(new.rotation);
+    if has_map {
+        number(ui, "Rotation", &mut rotation, 0.0, -360.0..=360.0);
+    }
+    new.rotation = rotation.unwrap_or_default();
+    section(ui, "Rendering", true, |ui| {
+        let mut depth = [f64::from(settings.depth.unwrap_or(8))];
+        let has_changed = row(ui, "Depth", "The most scattering events on a path", |ui| {
+            widgets::numbers(ui, "Depth", &mut depth, 1.0, 0.0..=1024.0)
+        });
+        settings.depth = has_changed.then_some(depth[0] as u32).or(settings.depth);
+    });
+    if (&new, &settings) != (&world.environment, &world.settings) {
+        session.edit_world("Edit Environment", |world| {
+            (world.environment, world.settings) = (new, settings);
+            Ok(())
+        });
+    }
+}

@@ -1,0 +1,118 @@
+//! What is drawn over the picture: the grid, the selection, and the lights and cameras.
+
+use super::{Marks, Pane};
+use crate::session::Session;
+use crate::{theme, widgets};
+use eframe::egui::{Color32, Pos2, Rect, Rgba, Ui, Vec2, vec2};
+use glam::{DVec2, DVec3};
+use ludus_edit::orbit::Orbit;
+use ludus_edit::picking::Sight;
+use ludus_edit::world::{Entry, Section, placement};
+use ludus_raster::Pen;
+
+pub const ICON_RADIUS: f32 = 8.0;
+const MAX_ICONS: usize = 256;
+/// The grid's cells from its middle to its edge.
+const REACH: i32 = 20;
+
+pub fn pen(color: Color32, alpha: f32, width: f32) -> Pen {
+    let [red, green, blue, _] = Rgba::from(color).to_array();
+    Pen::new([red, green, blue, alpha], width)
+}
+
+/// A power of ten that suits the camera's distance.
+pub fn grid_step(orbit: &Orbit) -> f64 {
+    10f64.powf((0.6 * orbit.distance).log10().floor())
+}
+
+/// The edges of a part of a picture, out to a distance.
+pub fn frustum(sight: &Sight, [min, max]: [DVec2; 2], distance: f64) -> impl Iterator<Item = [DVec3; 2]> + use<> {
+    let rays = [min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)].map(|corner| sight.ray(corner));
+    (0..4).flat_map(move |side| {
+        [[rays[side].origin, rays[side].at(distance)], [rays[side].at(distance), rays[(side + 1) % 4].at(distance)]]
+    })
+}
+
+fn grid(orbit: &Orbit, width: f32, lines: &mut Vec<([DVec3; 2], Pen)>) {
+    let (step, up) = (grid_step(orbit), orbit.up.abs().max_position());
+    // It lies a little low, so that a floor hides it.
+    let (middle, below) = ((orbit.pivot() / step).round(), -0.01 * step * orbit.up);
+    for (along, across) in [((up + 1) % 3, (up + 2) % 3), ((up + 2) % 3, (up + 1) % 3)] {
+        for (line, piece) in
+            (-REACH..=REACH).flat_map(|line| (-REACH..REACH).step_by(2).map(move |piece| (line, piece)))
+        {
+            let offset = middle[across] + f64::from(line);
+            let point = |at: i32| {
+                below + step * (DVec3::AXES[across] * offset + DVec3::AXES[along] * (middle[along] + f64::from(at)))
+            };
+            let fade = 1.0 - (line as f32).hypot(piece as f32 + 1.0) / REACH as f32;
+            let (color, alpha) = if offset == 0.0 {
+                (theme::AXES[along], 0.7)
+            } else {
+                (theme::MUTED, if offset % 10.0 == 0.0 { 0.4 } else { 0.18 })
+            };
+            lines.extend((fade > 0.0).then(|| ([point(piece), point(piece + 2)], pen(color, alpha * fade, width))));
+        }
+    }
+}
+
+pub fn of(session: &Session, pane: &Pane) -> Marks {
+    let (mut marks, scale) = (Marks::default(), session.context.pixels_per_point());
+    if session.preferences.shows_grid {
+        grid(&session.orbit, scale, &mut marks.lines);
+    }
+    let Some(loaded) = &session.scene.loaded else { return marks };
+    marks.outlined.extend(loaded.instances(&session.selection).map(|(id, _)| id));
+    for (entry, placement) in
+        session.selection.iter().take(MAX_ICONS).filter_map(|it| Some((it, placement(&session.draft().world, it)?)))
+    {
+        let (start, length) = (placement.translation, 0.25 * pane.sight.height_at(placement.translation));
+        let camera = loaded.scene().cameras.values().find(|it| entry.section == Section::Camera && it.name == entry.id);
+        let sight = camera.map(|it| Sight { camera: it.clone(), size: glam::Vec2::new(it.aspect.unwrap_or(1.5), 1.0) });
+        let is_aimed = session
+            .draft()
+            .world
+            .lights
+            .iter()
+            .any(|it| entry.section == Section::Light && it.id == entry.id && it.direction.is_some());
+        let beam = is_aimed.then(|| [start, start - 1.6 * length * placement.matrix3.z_axis]);
+        let lines = sight.iter().flat_map(|it| frustum(it, [DVec2::ZERO, DVec2::ONE], length)).chain(beam);
+        marks.lines.extend(lines.map(|ends| (ends, pen(theme::SELECTED, 1.0, 1.5 * scale).on_top())));
+    }
+    marks
+}
+
+/// Paints a sign for each light and camera, and returns where.
+pub fn icons(ui: &Ui, session: &Session, pane: &Pane) -> Vec<(Entry, Pos2)> {
+    let (world, eye) = (&session.draft().world, pane.sight.camera.world_from_camera.translation);
+    let entries = [Section::Light, Section::Camera]
+        .into_iter()
+        .flat_map(|section| section.ids(world).into_iter().take(MAX_ICONS).map(move |id| section.entry(id)));
+    let placed = entries.filter_map(|entry| {
+        let at = placement(world, &entry)
+            .map(|it| it.translation)
+            .filter(|at| at.distance(eye) > 1e-3 * session.orbit.distance)?;
+        Some((entry, pane.project(at).filter(|it| pane.rect.contains(*it))?))
+    });
+    let placed = Vec::from_iter(placed);
+    for (entry, at) in &placed {
+        let (painter, color) =
+            (ui.painter(), if session.selection.contains(entry) { theme::SELECTED } else { theme::TEXT });
+        painter.circle_filled(*at, ICON_RADIUS + 1.0, Color32::from_black_alpha(150));
+        if entry.section == Section::Light {
+            painter.circle_filled(*at, 2.5, color);
+            for ray in (0..8).map(|step| Vec2::angled(step as f32 * std::f32::consts::FRAC_PI_4)) {
+                painter.line_segment([*at + 4.5 * ray, *at + 7.0 * ray], (1.2, color));
+            }
+        } else {
+            painter.rect_filled(Rect::from_center_size(*at - vec2(1.5, 0.0), vec2(8.0, 7.0)), 1, color);
+            painter.line_segment([*at + vec2(5.0, -3.0), *at + vec2(5.0, 3.0)], (2.0, color));
+        }
+        widgets::landmark(
+            ui,
+            Rect::from_center_size(*at, Vec2::splat(2.0 * ICON_RADIUS)),
+            &format!("Icon of {}", entry.id),
+        );
+    }
+    placed
+}
