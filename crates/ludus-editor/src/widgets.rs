@@ -71,7 +71,7 @@ pub fn text_field(ui: &mut Ui, name: &str, text: &str, width: f32) -> Option<Str
     let response = named(ui.add(egui::TextEdit::singleline(&mut typed).id(id).desired_width(width - 8.0)), name);
     ui.data_mut(|data| {
         if response.has_focus() {
-            drop(data.insert_temp(id, (text.to_owned(), typed.clone())))
+            data.insert_temp(id, (text.to_owned(), typed.clone()));
         } else {
             data.remove::<(String, String)>(id)
         }

@@ -21,7 +21,7 @@ struct Window<'a> {
     outcome: &'a RefCell<Result<()>>,
 }
 
-pub fn save_png(path: &Path, picture: &ColorImage) -> Result<()> {
+fn save_png(path: &Path, picture: &ColorImage) -> Result<()> {
     let pixels = picture.pixels.iter().flat_map(|it| [it.r(), it.g(), it.b()]).collect();
     let (image, mut bytes) = (
         image::RgbImage::from_vec(picture.width() as u32, picture.height() as u32, pixels),
@@ -55,7 +55,7 @@ impl eframe::App for Window<'_> {
     }
 }
 
-fn device_setup(name: Option<String>) -> WgpuSetup {
+pub fn device_setup(name: Option<String>) -> WgpuSetup {
     let choose = move |adapters: &[wgpu::Adapter], surface: Option<&wgpu::Surface>| {
         let usable = Vec::from_iter(
             adapters.iter().filter(|it| surface.is_none_or(|surface| it.is_surface_supported(surface))).cloned(),

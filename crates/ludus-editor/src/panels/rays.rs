@@ -17,7 +17,7 @@ const STAND_IN: &str = "path-tracer";
 const MAX_SEGMENTS: usize = 4096;
 const BY_DEPTH: [Color32; 6] = [theme::SELECTED, theme::GOOD, theme::ACCENT, theme::ERROR, theme::WARNING, theme::TEXT];
 
-struct Capture {
+pub struct Capture {
     paths: RayPaths,
     content: Content,
     package: Option<Arc<Package>>,

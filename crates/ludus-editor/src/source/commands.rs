@@ -6,7 +6,7 @@ use crate::preferences::Preferences;
 use crate::session::{Request, Session};
 use crate::widgets::{self, ALT, CONTROL, CONTROL_SHIFT, Command, PLAIN, SHIFT, keys};
 use crate::workspace::Tab;
-use eframe::egui::{self, Event, Key, Modifiers, Ui};
+use eframe::egui::{Event, Key, Modifiers, Ui};
 use ludus_edit::source::assist::Home;
 use ludus_edit::source::lines::Buffer;
 use ludus_edit::source::symbols::{Kind, symbols};
