@@ -82,10 +82,10 @@ fn a_template_is_wired_in_broken_mended_traced_and_compared() {
 
 fn break_and_mend(user: &mut User) {
     let good = user.picture();
-    user.press("Ctrl+P").write("SHADER").press("Enter Ctrl+F").write("FIND").press("Escape");
+    user.press("Ctrl+P").write("shade.wgsl").press("Enter Ctrl+F").write("seen.throughput * radiance").press("Escape");
     let (file, [line, _]) = user.editor().workspace.panels.source.place();
     let file = file.to_owned();
-    user.write("REPLACE").press("Ctrl+Home Ctrl+S").wait();
+    user.write("thruput * radiance").press("Ctrl+Home Ctrl+S").wait();
     assert!(user.sees("Build failed: showing the last good graph") && user.picture() == good);
 
     user.click("Canvas panel > Error: ").screenshot("source");
