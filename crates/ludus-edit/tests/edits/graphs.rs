@@ -41,7 +41,11 @@ fn every_kind_of_pipeline_builds_with_the_shaders_that_it_starts_with() {
         ("Ray Tracing Pipeline", traced.to_owned(), 3),
         ("Compute Pipeline", traced.to_owned(), 1),
         ("Graphics Pipeline", format!("{traced} depth.texture>pass.depth"), 2),
-        ("Fullscreen Pipeline", "raster.color>pass.source colorTarget.texture>pass.color pass.color>tonemap.color".into(), 1),
+        (
+            "Fullscreen Pipeline",
+            "raster.color>pass.source colorTarget.texture>pass.color pass.color>tonemap.color".into(),
+            1,
+        ),
     ];
     for (name, wires, stages) in cases {
         let mut graphs = Graphs::default();

@@ -31,7 +31,8 @@ fn edit(Draft { world, graphs }: &mut Draft, (kind, [a, b, c]): (usize, [usize; 
     let (world, site) = (Arc::make_mut(world), pick(graphs.sites().map(|(site, _)| site), a));
     let Some(configuration) = graphs.configuration(&site).cloned() else { return Ok(()) };
     let node = |number| pick(configuration.nodes.iter().map(|it| it.id.clone()), number);
-    let (nodes, at, name) = (BTreeSet::from([node(b), node(c), node(a)]), IVec2::new(b as i32, c as i32), format!("n{}", c % 4));
+    let (nodes, at, name) =
+        (BTreeSet::from([node(b), node(c), node(a)]), IVec2::new(b as i32, c as i32), format!("n{}", c % 4));
     let section = [Section::Object, Section::Light, Section::Camera, Section::Material][a % 4];
     let (entry, point) = (section.entry(pick(section.ids(world), b)), DVec3::new(a as f64, b as f64, c as f64) / 300.0);
     let end = |is_input, number| pick(graphs.ends(&configuration, is_input), number);
@@ -51,7 +52,11 @@ fn edit(Draft { world, graphs }: &mut Draft, (kind, [a, b, c]): (usize, [usize; 
         11 => graphs.connect(&site, &wire(&from, &to))?,
         12 => graphs.disconnect(&site, &to, true)?,
         13 => graphs.move_nodes(&site, &nodes, at)?,
-        14 => graphs.arrange(&site, &nodes, [Arrangement::Columns, Arrangement::Align(1, 1), Arrangement::Distribute(0)][b % 3])?,
+        14 => graphs.arrange(
+            &site,
+            &nodes,
+            [Arrangement::Columns, Arrangement::Align(1, 1), Arrangement::Distribute(0)][b % 3],
+        )?,
         15 => drop(graphs.paste(&site, &graphs.copy(&site, &nodes).unwrap_or_default(), at)?),
         16 => graphs.set_enabled(&site, &node(b), c % 2 == 0)?,
         17 => graphs.set_frame(&site, graphs.new_frame(&site, &nodes, at))?,

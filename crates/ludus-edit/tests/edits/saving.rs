@@ -52,7 +52,11 @@ fn an_outside_change_is_taken_in_unless_the_file_is_edited_here_too() {
         let before = files_in(folder.path());
         assert_eq!(project.save().unwrap_err().code(), ErrorCode::RenderGraphSourceChanged);
         assert!(files_in(folder.path()) == before);
-        if takes_theirs { project.take_theirs() } else { project.keep_mine() }
+        if takes_theirs {
+            project.take_theirs()
+        } else {
+            project.keep_mine()
+        }
         project.save().unwrap();
         assert_eq!(std::fs::read_to_string(&path).unwrap(), expected);
     }
@@ -100,7 +104,9 @@ fn a_drag_is_one_step_and_can_be_cancelled() {
     let mut project = Project::untitled();
     let drag = |project: &mut Project| {
         for _ in 0..3 {
-            project.edit("Move", true, |it| it.graphs.move_nodes(&root(&it.graphs), &ids("scene"), [5, 0].into())).unwrap();
+            project
+                .edit("Move", true, |it| it.graphs.move_nodes(&root(&it.graphs), &ids("scene"), [5, 0].into()))
+                .unwrap();
         }
     };
     drag(&mut project);

@@ -68,7 +68,8 @@ fn a_signature_marks_the_parameter_that_the_caret_is_in() {
 
 #[test]
 fn definitions_and_references_cross_files_and_pass_by_namesakes() {
-    let (graphs, scope, at) = scope("#import \"b.wgsl\"\nfn f() { tw|ice(1.0); } // twice\nfn g(twice: f32) { h(twice); }");
+    let (graphs, scope, at) =
+        scope("#import \"b.wgsl\"\nfn f() { tw|ice(1.0); } // twice\nfn g(twice: f32) { h(twice); }");
     let (home, symbol) = scope.definition(at).unwrap();
     assert_eq!((home, &*symbol.comment), (&Home::File("b.wgsl".into()), "Twice as much."));
     let counts = Vec::from_iter(scope.references(&graphs, at).into_iter().map(|(file, all)| (file, all.len())));

@@ -8,12 +8,15 @@ use ludus_edit::graph::templates::catalog;
 /// In place of whatever node feeds the tone curve.
 fn apply_and_wire(graphs: &mut Graphs, template: &str, name: &str) -> Vec<String> {
     let site = root(graphs);
-    let applied = graphs.apply_template(&site, template, name, IVec2::ZERO).unwrap_or_else(|it| panic!("{template}: {it}"));
+    let applied =
+        graphs.apply_template(&site, template, name, IVec2::ZERO).unwrap_or_else(|it| panic!("{template}: {it}"));
     let (node, configuration) = (applied.node.unwrap(), graphs.configuration(&site).unwrap().clone());
     let last = configuration.edges.iter().find(|it| it.to == "tonemap.color").unwrap();
     graphs.remove_nodes(&site, &ids(ludus_edit::graph::split(&last.from).0)).unwrap();
     for input in graphs.ports(&configuration, &node).inputs {
-        let from = ["scene.scene", "camera.view", "color.texture", "depth.texture"].into_iter().find(|it| it.contains(&input.id));
+        let from = ["scene.scene", "camera.view", "color.texture", "depth.texture"]
+            .into_iter()
+            .find(|it| it.contains(&input.id));
         graphs.connect(&site, &wire(from.unwrap(), &format!("{node}.{}", input.id))).unwrap();
     }
     graphs.connect(&site, &wire(&format!("{node}.color"), "tonemap.color")).unwrap();
@@ -22,7 +25,8 @@ fn apply_and_wire(graphs: &mut Graphs, template: &str, name: &str) -> Vec<String
 
 #[test]
 fn every_template_builds_beside_all_those_before_it() {
-    let (mut graphs, all) = (Graphs::default(), Vec::from_iter(catalog().into_iter().filter(|it| it.configuration.is_some())));
+    let (mut graphs, all) =
+        (Graphs::default(), Vec::from_iter(catalog().into_iter().filter(|it| it.configuration.is_some())));
     assert!(all.len() >= 5);
     for (number, template) in all.iter().enumerate() {
         let mut alone = Graphs::default();
@@ -53,7 +57,8 @@ fn a_second_copy_shares_the_shaders_until_they_are_edited() {
 fn a_budget_that_is_too_small_is_raised_and_reported() {
     let mut graphs = Graphs::default();
     let own = graphs.manifest().unwrap().programs.len() as u32;
-    let tighten = |manifest: &mut ludus_graph::manifest::Manifest| Ok(std::mem::replace(&mut manifest.budgets.programs, own));
+    let tighten =
+        |manifest: &mut ludus_graph::manifest::Manifest| Ok(std::mem::replace(&mut manifest.budgets.programs, own));
     graphs.change_manifest(tighten).unwrap();
     let applied = graphs.apply_template(&root(&graphs), "path-tracer", "Paths", IVec2::ZERO).unwrap();
     assert_eq!(applied.raised_budget, Some([own, own + 1]));

@@ -10,7 +10,9 @@ use ludus_scene::Scene;
 
 fn scene_of(world: &World) -> Scene {
     let text = ludus_io::world::print(world);
-    let import = ludus_io::world::load(&ludus_io::FileSystem, "a.world.json".as_ref(), &text, world, &mut Default::default()).unwrap();
+    let import =
+        ludus_io::world::load(&ludus_io::FileSystem, "a.world.json".as_ref(), &text, world, &mut Default::default())
+            .unwrap();
     assert!(import.notes.iter().all(|it| !it.is_loss), "{:?}", import.notes);
     import.scene
 }
@@ -21,7 +23,8 @@ fn every_shape_is_picked_where_it_was_added() {
         let mut world = world_of("builtin:cornell-box");
         let orbit = Orbit::of_scene(&scene_of(&world));
         let at = orbit.pivot().lerp(orbit.camera.world_from_camera.translation, 0.5) - 0.4 * DVec3::Y;
-        let (entry, sight) = (world::add_shape(&mut world, shape, at, 0.2), Sight { camera: orbit.camera, size: Vec2::new(3.0, 2.0) });
+        let (entry, sight) =
+            (world::add_shape(&mut world, shape, at, 0.2), Sight { camera: orbit.camera, size: Vec2::new(3.0, 2.0) });
         let scene = scene_of(&world);
         let (id, _) = pick(&scene, sight.ray(sight.project(at).unwrap())).unwrap();
         assert_eq!(scene.instances[id].name, entry.id);
@@ -33,20 +36,30 @@ fn handles_move_turn_and_scale_about_their_pivot() {
     let mut world = world_of("builtin:cornell-box");
     let entry = world::add_shape(&mut world, "cube", DVec3::X, 1.0);
     let quarter = DQuat::from_rotation_z(std::f64::consts::FRAC_PI_2);
-    for motion in [Motion::Move(DVec3::X), Motion::Turn(DVec3::ZERO, quarter), Motion::Scale(DVec3::Y, [3.0, 1.0, 1.0].into())] {
+    for motion in
+        [Motion::Move(DVec3::X), Motion::Turn(DVec3::ZERO, quarter), Motion::Scale(DVec3::Y, [3.0, 1.0, 1.0].into())]
+    {
         world::apply(&mut world, &entry, motion).unwrap();
     }
     let cube = world.objects.last().unwrap();
-    assert_eq!((cube.translation, cube.rotation, cube.scale), (Some([0.0, 4.0, 0.0]), [0.0, 0.0, 90.0], Some([3.0, 1.0, 1.0])));
+    assert_eq!(
+        (cube.translation, cube.rotation, cube.scale),
+        (Some([0.0, 4.0, 0.0]), [0.0, 0.0, 90.0], Some([3.0, 1.0, 1.0]))
+    );
 }
 
 #[test]
 fn an_assets_material_is_adjusted_wherever_it_is_used_and_can_be_reverted() {
     let mut world = world_of("builtin:cornell-box");
     let (before, id) = (world.clone(), "cornell-box/red");
-    let color = |world: &World| ludus_io::world::values::of(scene_of(world).materials.values().find(|it| it.name == id).unwrap()).color;
+    let color = |world: &World| {
+        ludus_io::world::values::of(scene_of(world).materials.values().find(|it| it.name == id).unwrap()).color
+    };
     world::set_material(&mut world, id, |it| it.color = Some([0.0, 0.5, 1.0]));
-    assert_eq!((color(&world), scene_of(&world).materials.len()), (Some([0.0, 0.5, 1.0]), scene_of(&before).materials.len()));
+    assert_eq!(
+        (color(&world), scene_of(&world).materials.len()),
+        (Some([0.0, 0.5, 1.0]), scene_of(&before).materials.len())
+    );
     world::delete(&mut world, &[Section::Material.entry(id)]).unwrap();
     assert_eq!(world, before);
 }

@@ -37,7 +37,9 @@ fn a_light_is_moved_undone_saved_and_reopened() {
 #[test]
 fn a_light_of_the_staircase_is_moved_undone_saved_and_reopened() {
     match std::env::var_os("LUDUS_SCENES") {
-        Some(folder) => import_move_undo_save_and_reopen(&Path::new(&folder).join("pbrt/staircase2/scene-v4.pbrt"), "world"),
+        Some(folder) => {
+            import_move_undo_save_and_reopen(&Path::new(&folder).join("pbrt/staircase2/scene-v4.pbrt"), "world")
+        }
         None => writeln!(std::io::stderr(), "skipped: LUDUS_SCENES is not set").unwrap(),
     }
 }
@@ -126,7 +128,11 @@ fn a_pixels_paths_are_captured_and_the_view_is_compared_with_the_reference() {
     user.drag("Viewport picture", [70.0, 25.0]).click("Hit at").screenshot("rays");
     assert!(user.sees("Triangle ") && user.session().selection.len() == 1);
 
-    user.click("Leave > Camera > Look Through > Reference panel > Samples").write("8").press("Enter").click("Capture").wait();
+    user.click("Leave > Camera > Look Through > Reference panel > Samples")
+        .write("8")
+        .press("Enter")
+        .click("Capture")
+        .wait();
     let figures = user.editor().workspace.panels.reference.outcome.as_ref().unwrap().figures;
     // A million paths each, with other seeds.
     assert!((figures.mean_ratio - 1.0).abs() < 0.02 && figures.rmse > 0.0, "{figures:?}");

@@ -43,7 +43,11 @@ fn boxed_nodes_are_framed_collapsed_and_duplicated() {
     let mut user = desk.open(None);
     user.click("Canvas panel").press("Shift+Alt+Enter");
     let area = user.find("Node tonemap").union(user.find("Node export")).expand(12.0);
-    user.drag_between(area.min, area.max).right_click("Node export").click("Add Comment Frame…").write("Output").press("Enter");
+    user.drag_between(area.min, area.max)
+        .right_click("Node export")
+        .click("Add Comment Frame…")
+        .write("Output")
+        .press("Enter");
     user.right_click("Frame Output").click("Collapse Stage").screenshot("stage");
     assert!(user.sees("Stage Output") && !user.sees("Node export"));
     user.double_click("Stage Output").click("Node export").press("Ctrl+D Ctrl+F").write("depth").press("Enter");
@@ -62,7 +66,9 @@ fn a_texture_is_probed_and_the_viewport_shows_what_is_chosen() {
     user.click("Times > Plan panel");
     let picture = |user: &mut User, choice: &str| user.click(choice).picture();
     let lit = picture(&mut user, "Configuration > ZPrepass");
-    assert!(user.sees("Operation main/raster/") && difference(&picture(&mut user, "Output > Debug: Normal"), &lit) > 5.0);
+    assert!(
+        user.sees("Operation main/raster/") && difference(&picture(&mut user, "Output > Debug: Normal"), &lit) > 5.0
+    );
     user.screenshot("plan").click("Resolution… > Render scale > 50%").screenshot("resolution").click("Close");
     assert!(picture(&mut user, "Output > Final output") != lit);
 }
@@ -73,7 +79,12 @@ fn a_formatter_rewrites_the_text_and_one_that_fails_does_not() {
     let desk = Desk::new();
     let mut user = desk.open(None);
     for (command, is_changed) in [("false", false), ("tr a-z A-Z", true)] {
-        user.press("Ctrl+Comma").click("Formatter").press("Ctrl+A").write(command).screenshot("preferences").click("Close");
+        user.press("Ctrl+Comma")
+            .click("Formatter")
+            .press("Ctrl+A")
+            .write(command)
+            .screenshot("preferences")
+            .click("Close");
         user.click("Source panel > Text > Format Document").wait();
         assert_eq!((user.session().project.is_dirty(), user.sees("the formatter failed")), (is_changed, !is_changed));
     }

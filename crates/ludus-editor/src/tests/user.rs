@@ -34,7 +34,8 @@ impl User {
             match editor {
                 Some(editor) => editor.ui(&mut egui::Ui::new(ui.ctx().clone(), "window".into(), whole)),
                 None => {
-                    let session = &mut editor.insert(Editor::new(ui.ctx(), state.clone(), store.clone()).unwrap()).session;
+                    let session =
+                        &mut editor.insert(Editor::new(ui.ctx(), state.clone(), store.clone()).unwrap()).session;
                     let viewport_samples = if screenshot_folder().is_some() { 16 } else { 2 };
                     session.preferences = Preferences { viewport_samples, ..session.preferences.clone() };
                     session.start(opened.clone());
@@ -120,7 +121,8 @@ impl User {
     #[track_caller]
     pub fn find(&mut self, wanted: &str) -> Rect {
         let names = self.names();
-        let found = names.iter().rfind(|(name, _)| name == wanted).or(names.iter().rfind(|(name, _)| name.contains(wanted)));
+        let found =
+            names.iter().rfind(|(name, _)| name == wanted).or(names.iter().rfind(|(name, _)| name.contains(wanted)));
         let Some((_, rect)) = found else {
             self.save("missing");
             panic!("the window has no {wanted:?}, but {:?}", Vec::from_iter(names.iter().map(|(name, _)| name)));
@@ -195,8 +197,13 @@ impl User {
     /// Keys such as `Ctrl+Shift+Z`, with spaces between them.
     pub fn press(&mut self, keys: &str) -> &mut Self {
         for chord in keys.split(' ') {
-            let held = [("Ctrl+", Modifiers::COMMAND | Modifiers::CTRL), ("Shift+", Modifiers::SHIFT), ("Alt+", Modifiers::ALT)];
-            let modifiers = held.iter().filter(|(name, _)| chord.contains(name)).fold(Modifiers::NONE, |all, it| all | it.1);
+            let held = [
+                ("Ctrl+", Modifiers::COMMAND | Modifiers::CTRL),
+                ("Shift+", Modifiers::SHIFT),
+                ("Alt+", Modifiers::ALT),
+            ];
+            let modifiers =
+                held.iter().filter(|(name, _)| chord.contains(name)).fold(Modifiers::NONE, |all, it| all | it.1);
             self.harness.key_press_modifiers(modifiers, Key::from_name(chord.rsplit('+').next().unwrap()).unwrap());
             self.pause();
         }
