@@ -58,7 +58,7 @@ fn quick_add(user: &mut User, name: &str, inward: [f32; 2]) {
 }
 
 #[test]
-fn a_template_is_wired_in_broken_mended_traced_and_compared() {
+fn a_template_is_wired_in_broken_and_mended() {
     let desk = Desk::new();
     let mut user = desk.open_project();
     let raster = user.picture();
@@ -99,7 +99,7 @@ fn break_and_mend(user: &mut User) {
 }
 
 #[test]
-fn a_ray_pass_is_built_from_an_empty_node_then_traced_and_compared() {
+fn a_ray_pass_is_built_from_an_empty_node() {
     let desk = Desk::new();
     let mut user = desk.open_project();
     toggle_canvas(&mut user);
