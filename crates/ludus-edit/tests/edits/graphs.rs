@@ -110,7 +110,7 @@ fn a_layout_changes_no_build_and_forgets_what_is_gone() {
     assert!(graphs.clone().set_frame(&site, Frame { colour: "blue".into(), ..frame }).is_err());
     graphs.set_route(&site, &last, &[[3, 4].into()]).unwrap();
     assert!(graphs != before && graphs.builds_as(&before));
-    assert_eq!(build(&graphs).unwrap().plan.digest, build(&before).unwrap().plan.digest);
+    assert_eq!(build(&graphs).unwrap().plan.digest(), build(&before).unwrap().plan.digest());
 
     assert_eq!(Graphs::route(graphs.configuration(&site).unwrap(), &last), [IVec2::new(3, 4)]);
     graphs.disconnect(&site, &last.to, true).unwrap();

@@ -57,8 +57,8 @@ fn an_assets_material_is_adjusted_wherever_it_is_used_and_can_be_reverted() {
     };
     world::set_material(&mut world, id, |it| it.color = Some([0.0, 0.5, 1.0]));
     assert_eq!(
-        (color(&world), scene_of(&world).materials.len()),
-        (Some([0.0, 0.5, 1.0]), scene_of(&before).materials.len())
+        (color(&world), scene_of(&world).materials.values().count()),
+        (Some([0.0, 0.5, 1.0]), scene_of(&before).materials.values().count())
     );
     world::delete(&mut world, &[Section::Material.entry(id)]).unwrap();
     assert_eq!(world, before);

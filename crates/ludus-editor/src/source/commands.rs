@@ -4,7 +4,7 @@ use super::{Source, has_focus};
 use crate::dialogs::{self, chooser::Choice, chooser::choose};
 use crate::preferences::Preferences;
 use crate::session::{Request, Session};
-use crate::widgets::{self, ALT, CONTROL, CONTROL_SHIFT, Command, PLAIN, SHIFT, keys};
+use crate::widgets::{ALT, CONTROL, CONTROL_SHIFT, Command, PLAIN, SHIFT, keys};
 use crate::workspace::Tab;
 use eframe::egui::{Event, Key, Modifiers, Ui};
 use ludus_edit::source::assist::Home;
@@ -262,7 +262,7 @@ impl Source {
             let is_kept = has_passed || !self.take_event(event, session);
             has_passed |= is_kept
                 && (matches!(event, Event::Key { key, modifiers, pressed: true, .. } if edits(*key, modifiers))
-                    || matches!(event, Event::Cut | Event::Ime(egui::ImeEvent::Commit(_))));
+                    || matches!(event, Event::Cut | Event::Ime(eframe::egui::ImeEvent::Commit(_))));
             is_kept
         });
         ui.input_mut(|input| input.events = events);

@@ -13,7 +13,7 @@ fn hold<T: Send + 'static, S: Default + 'static>(worker: &mut Worker<T, S>) -> m
 
 fn objects(user: &mut User) -> [usize; 2] {
     let session = user.session();
-    [session.draft().world.objects.len(), session.scene.loaded.as_ref().unwrap().scene().instances.len()]
+    [session.draft().world.objects.len(), session.scene.loaded.as_ref().unwrap().scene().instances.values().count()]
 }
 
 #[test]
