@@ -14,7 +14,8 @@ pub fn named(response: Response, name: &str) -> Response {
 /// Names a part of something that is painted by hand.
 pub fn landmark(ui: &Ui, rect: Rect, name: &str) {
     if ui.clip_rect().intersects(rect) {
-        named(ui.interact(rect, ui.id().with(name), Sense::hover()), name);
+        let info = || egui::WidgetInfo::labeled(egui::WidgetType::Other, true, name);
+        ui.interact(rect, ui.id().with(name), Sense::hover()).widget_info(info);
     }
 }
 
@@ -69,8 +70,9 @@ pub fn text_field(ui: &mut Ui, name: &str, text: &str, width: f32) -> Option<Str
         .filter(|(from, _)| from == text)
         .map_or(text.into(), |(_, typed)| typed);
     let response = named(ui.add(egui::TextEdit::singleline(&mut typed).id(id).desired_width(width - 8.0)), name);
+    let has_focus = response.has_focus();
     ui.data_mut(|data| {
-        if response.has_focus() {
+        if has_focus {
             data.insert_temp(id, (text.to_owned(), typed.clone()));
         } else {
             data.remove::<(String, String)>(id)

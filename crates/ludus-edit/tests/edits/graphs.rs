@@ -43,7 +43,9 @@ fn every_kind_of_pipeline_builds_with_the_shaders_that_it_starts_with() {
         ("Graphics Pipeline", format!("{traced} depth.texture>pass.depth"), 2),
         (
             "Fullscreen Pipeline",
-            "raster.color>pass.source colorTarget.texture>pass.color pass.color>tonemap.color".into(),
+            "renderSize.size>colorTarget.size raster.color>pass.source colorTarget.texture>pass.color \
+             pass.color>tonemap.color"
+                .into(),
             1,
         ),
     ];

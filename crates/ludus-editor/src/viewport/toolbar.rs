@@ -65,7 +65,7 @@ impl Viewport {
             let shown = Some(session.screen.shown.clone())
                 .filter(|shown| all.iter().any(|(it, _)| it == shown))
                 .unwrap_or_default();
-            session.screen.shown = widgets::choice(ui, "Output", 160.0, &shown, all).unwrap_or(shown);
+            session.screen.shown = widgets::choice(ui, "Output", 144.0, &shown, all).unwrap_or(shown);
             ui.add_space(8.0);
             widgets::toggle(
                 ui,
