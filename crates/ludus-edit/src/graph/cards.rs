@@ -10,7 +10,7 @@ pub const WIDTH: i32 = 180;
 pub const HEADER: i32 = 40;
 pub const ROW: i32 = 20;
 pub const FOOTER: i32 = 22;
-pub const GAP: IVec2 = IVec2::new(70, 24);
+pub const GAP: IVec2 = IVec2::new(50, 24);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Area {

@@ -211,7 +211,7 @@ impl Canvas {
         ];
         for (title, action) in buttons
             .into_iter()
-            .chain((count > 0).then(|| (format!("Next of {count} problems"), Action::NextProblem { is_back: false })))
+            .chain((count > 0).then(|| (format!("Next Problem ({count})"), Action::NextProblem { is_back: false })))
         {
             let Some(Command(name, keys, _)) = COMMANDS.iter().find(|it| it.2 == action) else { continue };
             let help = format!(
@@ -257,7 +257,7 @@ impl Canvas {
     }
 
     fn lens(&mut self, session: &mut Session, sheet: &Sheet, response: &egui::Response) -> Lens {
-        let fit = |content: Rect| (Lens::fitting(content, response.rect.shrink(16.0), *ZOOMS.start()..=1.0), content);
+        let fit = |content: Rect| (Lens::fitting(content, response.rect.shrink(10.0), *ZOOMS.start()..=1.0), content);
         let mut lens = match (session.place.lens, self.fitted) {
             (Some(lens), Some((fitted, content))) if lens == fitted => self.fitted.insert(fit(content)).0,
             (Some(lens), _) => lens,

@@ -12,7 +12,7 @@ use ludus_edit::graph::{INPUTS, split};
 use ludus_graph::document::{Configuration, Edge, Frame};
 
 /// Below these zooms, a card has no port names, and then no second lines.
-const PORT_NAMES_ZOOM: f32 = 0.42;
+const PORT_NAMES_ZOOM: f32 = 0.47;
 const DETAILS_ZOOM: f32 = 0.7;
 const LEAST_TEXT: f32 = 10.0;
 

@@ -37,7 +37,7 @@ fn create_graph(session: &mut Session, template: &str, name: &str) {
     let Some(folder) = session.project.home().map(|home| home.folder.join("graphs").join(name)) else { return };
     if session.report(scaffold::new_graph(&folder, template, None, &Default::default())).is_some() {
         session.open_graph(&folder);
-        session.tell(format!("Created {}", folder.display()));
+        session.tell(format!("Created graphs/{name}"));
     }
 }
 

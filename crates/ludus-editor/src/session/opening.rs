@@ -150,7 +150,7 @@ impl Session {
 
     fn finish_save(&mut self, result: ludus_scene::Result<usize>, go_on: impl FnOnce(&mut Self)) {
         if let Some(count) = self.record(result) {
-            let folder = self.project.home().map(|home| home.folder.display().to_string()).unwrap_or_default();
+            let folder = self.title();
             self.tell(format!("Saved {count} {} in {folder}", if count == 1 { "file" } else { "files" }));
             self.note_save();
             go_on(self);

@@ -6,7 +6,7 @@ use ludus_edit::graph::tracing::Trail;
 use ludus_edit::graph::{Graphs, INPUTS, Site};
 use ludus_edit::source::{follow, offset_at};
 use ludus_graph::document::Configuration;
-use ludus_scene::{Error, ErrorCode, GraphLocation};
+use ludus_scene::{Location, Error, ErrorCode, GraphLocation};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -29,8 +29,13 @@ pub struct Problem {
     pub is_stale: bool,
 }
 
-impl Problem {
-    fn plain(level: Level, message: impl Into<String>, help: &str, place: impl ToString) -> Self {
+/// With the file's name alone, since a panel is narrow.
+fn short_place(location: Option<&Location>) -> String {
+    let text = location.map_or(String::new(), ToString::to_string);
+    text.rsplit(['/', '\\']).next().unwrap_or_default().into()
+}
+
+impl Problem { fn plain(level: Level, message: impl Into<String>, help: &str, place: impl ToString) -> Self {
         Self {
             level,
             message: message.into(),
@@ -56,7 +61,7 @@ impl Problem {
                 .as_ref()
                 .zip(it.actual.as_ref())
                 .map(|(expected, actual)| format!("expected {expected}, and found {actual}; "));
-            let place = ludus_scene::Location::new(&it.location.source, it.location.line, it.location.column);
+            let place = Location::new(&it.location.source, it.location.line, it.location.column);
             let plain = Self::plain(
                 Level::Error,
                 &it.message,
@@ -154,7 +159,7 @@ impl Session {
                 level,
                 note.message.clone() + &times,
                 "",
-                note.location.as_ref().map_or(String::new(), ToString::to_string),
+                short_place(note.location.as_ref()),
             ));
         }
         all.sort_by_key(|it| it.level as u8);

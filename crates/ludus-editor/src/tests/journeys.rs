@@ -10,11 +10,12 @@ fn import_move_undo_save_and_reopen(scene: &Path, name: &str) {
     let mut user = desk.open_project();
     user.press("Ctrl+I").write(scene).press("Enter").has_no_errors();
     user.click("Add > Point Light").wait();
-    let (position, before) = (|user: &mut User| user.session().draft().world.lights[0].position, user.picture());
+    let (position, before) = (|user: &mut User| user.session().draft().world.lights.last().unwrap().position, user.picture());
     let start = position(&mut user);
     user.drag("Move handle X", [90.0, 0.0]);
     let (moved, after) = (position(&mut user), user.picture());
-    assert!(moved != start && moved.unwrap()[1..] == start.unwrap()[1..] && difference(&before, &after) > 0.5);
+    assert!(moved != start && moved.unwrap()[1..] == start.unwrap()[1..], "{start:?} to {moved:?}");
+assert!(difference(&before, &after) > 0.5, "{}", difference(&before, &after));
     user.screenshot(name).drag("Move handle Y", [0.0, -40.0]);
     assert_ne!(position(&mut user), moved);
     user.press("Ctrl+Z");

@@ -14,7 +14,7 @@ use ludus_raster::DebugView::{self, *};
 
 const DEBUG_VIEWS: [DebugView; 8] = [Albedo, Normal, Depth, Roughness, Metallic, Uv, LightCount, Wireframe];
 
-/// A path of a plan, less the graph's own id.
+/// A path of a plan, less its configuration's id.
 pub fn short(path: &str) -> &str {
     path.split_once('/').map_or(path, |(_, rest)| rest)
 }
