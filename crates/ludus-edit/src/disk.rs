@@ -142,12 +142,13 @@ impl Home {
     fn read_world(&self, text: &str) -> Result<World> {
         let mut world = world::parse(&self.world, text)?;
         for path in paths_of(&mut world) {
-// The folder's own path has no links, so each step up from it is its parent.
-let written = path.replace('\\', "/");
-let within = written.trim_start_matches("../");
-let base = self.folder.ancestors().take(1 + (written.len() - within.len()) / 3).last().unwrap_or(&self.folder);
-*path = base.join(within).to_string_lossy().into();
-}
+            // The folder's own path has no links, so each step up from it is its parent.
+            let written = path.replace('\\', "/");
+            let within = written.trim_start_matches("../");
+            let base =
+                self.folder.ancestors().take(1 + (written.len() - within.len()) / 3).last().unwrap_or(&self.folder);
+            *path = base.join(within).to_string_lossy().into();
+        }
         Ok(world)
     }
 

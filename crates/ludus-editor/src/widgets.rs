@@ -30,12 +30,12 @@ pub fn notice(ui: &mut Ui, color: Color32, text: impl Into<String>) {
 /// A label, and its controls in the width that is left.
 pub fn row<T>(ui: &mut Ui, label: &str, help: &str, controls: impl FnOnce(&mut Ui) -> T) -> T {
     let width = (0.34 * ui.available_width()).clamp(60.0, 150.0);
-// A label that would take more than two lines of its column gets a line of its own.
-let is_long = 3.5 * label.len() as f32 > width;
-if is_long {
-hint(ui, label);
-}
-let shown = if is_long { "" } else { label };
+    // A label that would take more than two lines of its column gets a line of its own.
+    let is_long = 3.5 * label.len() as f32 > width;
+    if is_long {
+        hint(ui, label);
+    }
+    let shown = if is_long { "" } else { label };
     let line = |ui: &mut Ui| {
         ui.allocate_ui_with_layout(
             vec2(width, ui.spacing().interact_size.y),

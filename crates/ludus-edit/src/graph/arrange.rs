@@ -66,19 +66,24 @@ pub(super) fn in_columns(cards: &mut [&mut Card], configuration: &Configuration,
             (0..cards.len()).filter(|&node| columns[node] == column).map(|node| (height(node), node)),
         );
         let mut at = IVec2::X * column * (WIDTH + GAP.x);
-// A wire along the top row would vanish behind a card. That row stays free, under the cards that nothing feeds.
-let is_alone = |node: usize| columns.iter().filter(|it| **it == columns[node]).count() == 1;
-let passes = |&(from, to): &(usize, usize)| columns[from] < column && column < columns[to] && cards[from].area.min.y == 0 && is_alone(to);
-let mut lane = links.iter().any(passes).then_some(LANE);
-if lane.is_some() {
-let unfed = members.iter().filter(|(height, _)| *height == i64::MIN);
-at.y = 2 * GAP.y - unfed.map(|(_, node)| cards[*node].area.size().y + GAP.y).sum::<i32>();
-}
-for (height, node) in members {
-at.y = lane.take_if(|_| height != i64::MIN).unwrap_or(at.y);
-cards[node].area = cards[node].area.moved_to(at); at.y = cards[node].area.max.y.saturating_add(GAP.y); } }
-let top = bounds(cards.iter().map(|card| &**card)).unwrap_or_default().min;
-cards.iter_mut().for_each(|card| card.area = card.area.moved_to(corner.saturating_add(card.area.min - top)));
+        // A wire along the top row would vanish behind a card. That row stays free, under the cards that nothing feeds.
+        let is_alone = |node: usize| columns.iter().filter(|it| **it == columns[node]).count() == 1;
+        let passes = |&(from, to): &(usize, usize)| {
+            columns[from] < column && column < columns[to] && cards[from].area.min.y == 0 && is_alone(to)
+        };
+        let mut lane = links.iter().any(passes).then_some(LANE);
+        if lane.is_some() {
+            let unfed = members.iter().filter(|(height, _)| *height == i64::MIN);
+            at.y = 2 * GAP.y - unfed.map(|(_, node)| cards[*node].area.size().y + GAP.y).sum::<i32>();
+        }
+        for (height, node) in members {
+            at.y = lane.take_if(|_| height != i64::MIN).unwrap_or(at.y);
+            cards[node].area = cards[node].area.moved_to(at);
+            at.y = cards[node].area.max.y.saturating_add(GAP.y);
+        }
+    }
+    let top = bounds(cards.iter().map(|card| &**card)).unwrap_or_default().min;
+    cards.iter_mut().for_each(|card| card.area = card.area.moved_to(corner.saturating_add(card.area.min - top)));
 }
 
 impl Graphs {

@@ -57,7 +57,7 @@ impl Trail {
     /// As a plan names a node at its end. `None` unless it starts at the root graph.
     pub fn path_to(&self, graphs: &Graphs, node: &str) -> Option<String> {
         let steps = [&self.start.configuration].into_iter().chain(&self.nodes).map(String::as_str).chain([node]);
-(self.start.file == graphs.root).then(|| Vec::from_iter(steps).join("/"))
+        (self.start.file == graphs.root).then(|| Vec::from_iter(steps).join("/"))
     }
 
     /// The way to a node that a plan of `start` names, and that node.

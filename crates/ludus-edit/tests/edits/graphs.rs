@@ -151,6 +151,6 @@ fn a_port_leads_back_through_a_subgraph_to_its_resource() {
     let graphs = Graphs::default();
     let trail = Trail::at(root(&graphs));
     let path = trail.path_to(&graphs, "depth");
-assert!(build(&graphs).unwrap().plan.resources.iter().any(|it| Some(&it.id) == path.as_ref()), "{path:?}");
-assert_eq!(graphs.origin(&trail, "raster.depth"), Ok((trail, "depth".into())));
+    assert!(build(&graphs).unwrap().plan.resources.iter().any(|it| Some(&it.id) == path.as_ref()), "{path:?}");
+    assert_eq!(graphs.origin(&trail, "raster.depth"), Ok((trail, "depth".into())));
 }

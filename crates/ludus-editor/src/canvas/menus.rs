@@ -139,8 +139,8 @@ impl Canvas {
         ui.separator();
         layout(ui, session, at);
         ui.separator();
-        let editors: [(&str, fn(&mut Session)); 4] = [
-            ("Edit Inputs and Outputs…", dialogs::graph::interface),
+        let editors = [
+            ("Edit Inputs and Outputs…", dialogs::graph::interface as fn(&mut Session)),
             ("Edit Exposed Options…", |session| dialogs::graph::options(session, None)),
             ("Edit Graph Settings…", dialogs::graph::settings),
             ("Capture Ray Paths", |session| session.requests.push(Request::PickRays(None))),
@@ -152,11 +152,11 @@ impl Canvas {
         }
     }
 
-    fn node_menu(&mut self, ui: &mut Ui, session: &mut Session, id: &String, at: Pos2) {
+    fn node_menu(&mut self, ui: &mut Ui, session: &mut Session, id: &str, at: Pos2) {
         let (graphs, site) = (session.graphs().clone(), session.site());
         let Some(kind) = graphs.node(&site, id) else { return };
         if ui.button("Edit Node…").clicked() {
-            session.select_nodes([id.clone()]);
+            session.select_nodes([id.into()]);
             dialogs::graph::details(session, None);
         }
         self.commands(ui, session, &[Action::Rename, Action::Copy, Action::Duplicate, Action::Delete]);
@@ -193,7 +193,7 @@ impl Canvas {
             if ui.button("Open Subgraph").clicked() {
                 session.enter(id);
             }
-            create_subgraph(ui, session, Some(id.clone()), at);
+            create_subgraph(ui, session, Some(id.into()), at);
             if ui.button("Delete Subgraph and Library").clicked() {
                 session.edit_and_tell("Delete Subgraph and Library", |draft| {
                     draft.graphs.delete_subgraph_and_library(&site, id)

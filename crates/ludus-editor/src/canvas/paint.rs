@@ -154,7 +154,7 @@ impl Brush<'_> {
     }
 
     fn footer(&self, painter: &Painter, area: Rect, text: &str, color: Color32) {
-        if self.zoom() >= PORT_NAMES_ZOOM {
+        if self.zoom() >= DETAILS_ZOOM {
             self.text(
                 painter,
                 (area.left_bottom() + vec2(8.0, -0.5 * FOOTER as f32), Align2::LEFT_CENTER, area.width() - 12.0),

@@ -8,8 +8,8 @@ use crate::widgets::{self, Lens};
 use crate::{theme, worker::Worker};
 use eframe::egui::{self, Align2, Rect, Sense, TextureHandle, Ui, vec2};
 use glam::Vec2;
-use ludus_edit::picking::Sight;
 use ludus::{Comparison, GraphRender, Image, Render, Settings, internal};
+use ludus_edit::picking::Sight;
 use ludus_graph::document::Events;
 use ludus_graph::package::Package;
 use ludus_scene::{Error, Result};
@@ -156,9 +156,9 @@ impl Reference {
             return widgets::hint(ui, "No graph of this project has drawn yet.");
         };
         // The viewport's last frame may lag behind its camera and the World, and does while it is hidden.
-let sight = Sight { camera: session.orbit.camera.clone(), ..content.sight };
-let content = Content { sight, loaded: session.scene.loaded.clone().unwrap_or(content.loaded), ..content };
-let is_stale = self.of.as_ref().is_some_and(|(old, own)| {
+        let sight = Sight { camera: session.orbit.camera.clone(), ..content.sight };
+        let content = Content { sight, loaded: session.scene.loaded.clone().unwrap_or(content.loaded), ..content };
+        let is_stale = self.of.as_ref().is_some_and(|(old, own)| {
             !Arc::ptr_eq(own, &package)
                 || !old.loaded.scene().is(content.loaded.scene())
                 || (&old.sight.camera, &old.export) != (&content.sight.camera, &content.export)

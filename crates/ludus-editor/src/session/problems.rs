@@ -6,7 +6,7 @@ use ludus_edit::graph::tracing::Trail;
 use ludus_edit::graph::{Graphs, INPUTS, Site};
 use ludus_edit::source::{follow, offset_at};
 use ludus_graph::document::Configuration;
-use ludus_scene::{Location, Error, ErrorCode, GraphLocation};
+use ludus_scene::{Error, ErrorCode, GraphLocation, Location};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -35,7 +35,8 @@ fn short_place(location: Option<&Location>) -> String {
     text.rsplit(['/', '\\']).next().unwrap_or_default().into()
 }
 
-impl Problem { fn plain(level: Level, message: impl Into<String>, help: &str, place: impl ToString) -> Self {
+impl Problem {
+    fn plain(level: Level, message: impl Into<String>, help: &str, place: impl ToString) -> Self {
         Self {
             level,
             message: message.into(),
@@ -155,12 +156,7 @@ impl Session {
                 if note.is_loss { Level::Warning } else { Level::Note },
                 if note.count > 1 { format!(" ({} times)", note.count) } else { String::new() },
             );
-            all.push(Problem::plain(
-                level,
-                note.message.clone() + &times,
-                "",
-                short_place(note.location.as_ref()),
-            ));
+            all.push(Problem::plain(level, note.message.clone() + &times, "", short_place(note.location.as_ref())));
         }
         all.sort_by_key(|it| it.level as u8);
         all

@@ -119,7 +119,7 @@ impl Source {
 
     fn field(&mut self, ui: &mut Ui, session: &mut Session, (size, wraps): (f32, bool)) -> (egui::Response, Page) {
         self.lend_selection(ui);
-let had_focus = super::has_focus(ui);
+        let had_focus = super::has_focus(ui);
         let mut lay_out = |ui: &Ui, text: &dyn egui::TextBuffer, width: f32| {
             let mut job = colored(text.as_str(), size);
             job.wrap.max_width = if wraps { width } else { f32::INFINITY };
@@ -140,9 +140,9 @@ let had_focus = super::has_focus(ui);
             .layouter(&mut lay_out)
             .show(ui);
         // The field drops its selection with the focus, and at a right click. A menu and Find must still have it.
-let is_steered = (had_focus || output.response.response.is_pointer_button_down_on())
- && (self.buffer.selection.is_empty() || !ui.input(|input| input.pointer.secondary_down()));
-if let Some(range) = output.state.cursor.char_range().filter(|_| is_steered) {
+        let is_steered = (had_focus || output.response.response.is_pointer_button_down_on())
+            && (self.buffer.selection.is_empty() || !ui.input(|input| input.pointer.secondary_down()));
+        if let Some(range) = output.state.cursor.char_range().filter(|_| is_steered) {
             let [start, end] = range.sorted_cursors().map(|it| offset(&self.buffer.text, it));
             self.buffer.selection = start..end;
         }

@@ -10,12 +10,13 @@ fn import_move_undo_save_and_reopen(scene: &Path, name: &str) {
     let mut user = desk.open_project();
     user.press("Ctrl+I").write(scene).press("Enter").has_no_errors();
     user.click("Add > Point Light").wait();
-    let (position, before) = (|user: &mut User| user.session().draft().world.lights.last().unwrap().position, user.picture());
+    let (position, before) =
+        (|user: &mut User| user.session().draft().world.lights.last().unwrap().position, user.picture());
     let start = position(&mut user);
     user.drag("Move handle X", [90.0, 0.0]);
     let (moved, after) = (position(&mut user), user.picture());
     assert!(moved != start && moved.unwrap()[1..] == start.unwrap()[1..], "{start:?} to {moved:?}");
-assert!(difference(&before, &after) > 0.5, "{}", difference(&before, &after));
+    assert!(difference(&before, &after) > 0.5, "{}", difference(&before, &after));
     user.screenshot(name).drag("Move handle Y", [0.0, -40.0]);
     assert_ne!(position(&mut user), moved);
     user.press("Ctrl+Z");
@@ -65,11 +66,11 @@ fn a_template_is_wired_in_broken_and_mended() {
     let raster = user.picture();
     toggle_canvas(&mut user);
     user.click("Node raster").press("Delete");
-    let at = user.on_canvas([420.0, 190.0]);
+    let at = user.on_canvas([760.0, 360.0]);
     user.click_at(at, Secondary, 1).click("Apply Configuration Template… > veach-guibas-mis").screenshot("templates");
     user.click("Apply").wire("scene.scene>veachGuibasMis.scene camera.view>veachGuibasMis.view");
     user.wire("color.texture>veachGuibasMis.color veachGuibasMis.color>tonemap.color");
-    let (port, free) = (user.find("Output veachGuibasMis.bsdfSampling").center(), user.on_canvas([900.0, 90.0]));
+    let (port, free) = (user.find("Output veachGuibasMis.bsdfSampling").center(), user.on_canvas([1110.0, 190.0]));
     user.drag_between(port, free).screenshot("quick-add").write("export").press("Enter");
     user.press("F2").write("bsdf").press("Enter Ctrl+S").has_no_errors().click("Order").screenshot("canvas");
     toggle_canvas(&mut user);
@@ -105,7 +106,7 @@ fn a_ray_pass_is_built_from_an_empty_node() {
     let mut user = desk.open_project();
     toggle_canvas(&mut user);
     user.click("Node raster").press("Delete");
-    quick_add(&mut user, "compute pipeline", [520.0, 190.0]);
+    quick_add(&mut user, "compute pipeline", [760.0, 360.0]);
     user.press("F2").write("rays").press("Enter").double_click("Node rays");
     user.click("Add Input > Add Input > Add Resource > Add Shader").screenshot("details").click("Close");
     user.wire("scene.scene>rays.scene camera.view>rays.view color.texture>rays.color rays.color>tonemap.color");
@@ -114,8 +115,8 @@ fn a_ray_pass_is_built_from_an_empty_node() {
     user.write("evaluate_material(found.hit).").write("emi").screenshot("completion").press("Enter");
     user.write(" + vec3f(0.0, 0.0, 0.5)").click("Restore Layout").press("F7").has_no_errors();
     let picture = user.picture();
-    let [red, green, blue, _] = picture[picture.len() / 2 + (user.find("Viewport picture").width() as usize - 80) / 2];
-    assert!(red < 30 && green < 30 && blue > 160, "{:?}", [red, green, blue]);
+    let blue = picture.iter().filter(|[red, green, blue, _]| *red < 30 && *green < 30 && *blue > 160).count();
+    assert!(blue > picture.len() / 3, "{blue} of {}", picture.len());
     assert!(!desk.project.join("graphs").exists());
 }
 

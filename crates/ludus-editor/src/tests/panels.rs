@@ -67,7 +67,8 @@ fn a_texture_is_probed_and_the_viewport_shows_what_is_chosen() {
     let picture = |user: &mut User, choice: &str| user.click(choice).picture();
     let lit = picture(&mut user, "Configuration > ZPrepass");
     assert!(
-        user.sees("Operation ZPrepass/raster/") && difference(&picture(&mut user, "Output > Debug: Normal"), &lit) > 5.0
+        user.sees("Operation ZPrepass/raster/")
+            && difference(&picture(&mut user, "Output > Debug: Normal"), &lit) > 5.0
     );
     user.screenshot("plan").click("Resolution… > Render scale > 50%").screenshot("resolution").click("Close");
     assert!(picture(&mut user, "Output > Final output") != lit);

@@ -79,7 +79,8 @@ fn what_another_program_saves_is_built_and_a_broken_file_keeps_the_picture() {
     user.write(" ");
     std::fs::write(&path, &text).unwrap();
     user.press("Ctrl+S").click("Take Theirs").has_no_errors();
-    user.screenshot("dbg");assert_eq!(difference(&user.picture(), &bright), 0.0);
+
+    assert_eq!(difference(&user.picture(), &bright), 0.0);
 }
 
 #[test]

@@ -218,7 +218,9 @@ impl User {
 
     /// The colours in the middle of the viewport, once it has finished.
     pub fn picture(&mut self) -> Vec<[u8; 4]> {
+        self.frame([Event::PointerGone]);
         self.wait();
+
         let (area, window) = (self.find("Viewport picture").shrink(40.0), self.harness.render().unwrap());
         let within = window.enumerate_pixels().filter(|(x, y, _)| area.contains(egui::pos2(*x as f32, *y as f32)));
         within.map(|(.., color)| color.0).collect()

@@ -33,17 +33,18 @@ pub fn frustum(sight: &Sight, [min, max]: [DVec2; 2], distance: f64) -> impl Ite
     })
 }
 
-fn grid(orbit: &Orbit, width: f32, lines: &mut Vec<([DVec3; 2], Pen)>) {
+fn grid(orbit: &Orbit, sight: &Sight, width: f32, lines: &mut Vec<([DVec3; 2], Pen)>) {
     let (step, up) = (grid_step(orbit), orbit.up.abs().max_position());
-    // It lies a little low, so that a floor hides it.
-    let (middle, below) = ((orbit.pivot() / step).round(), -0.01 * step * orbit.up);
+    // A line shows on a surface that it is within its own width of. The grid lies below that, so that a floor hides it.
+    let (middle, drop) = ((orbit.pivot() / step).round(), f64::from((width + 1.5) / sight.size.y));
+    let lowered = |point: DVec3| point - drop * sight.height_at(point) * orbit.up;
     for (along, across) in [((up + 1) % 3, (up + 2) % 3), ((up + 2) % 3, (up + 1) % 3)] {
         for (line, piece) in
             (-REACH..=REACH).flat_map(|line| (-REACH..REACH).step_by(2).map(move |piece| (line, piece)))
         {
             let offset = middle[across] + f64::from(line);
             let point = |at: i32| {
-                below + step * (DVec3::AXES[across] * offset + DVec3::AXES[along] * (middle[along] + f64::from(at)))
+                lowered(step * (DVec3::AXES[across] * offset + DVec3::AXES[along] * (middle[along] + f64::from(at))))
             };
             let fade = 1.0 - (line as f32).hypot(piece as f32 + 1.0) / REACH as f32;
             let (color, alpha) = if offset == 0.0 {
@@ -59,7 +60,7 @@ fn grid(orbit: &Orbit, width: f32, lines: &mut Vec<([DVec3; 2], Pen)>) {
 pub fn of(session: &Session, pane: &Pane) -> Marks {
     let (mut marks, scale) = (Marks::default(), session.context.pixels_per_point());
     if session.preferences.shows_grid {
-        grid(&session.orbit, scale, &mut marks.lines);
+        grid(&session.orbit, &pane.sight, scale, &mut marks.lines);
     }
     let Some(loaded) = &session.scene.loaded else { return marks };
     marks.outlined.extend(loaded.instances(&session.selection).map(|(id, _)| id));

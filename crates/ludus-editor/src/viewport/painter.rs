@@ -183,7 +183,7 @@ impl Prepared {
 fn needs_more(runner: &Runner, frames: u32, job: &Job) -> bool {
     let has_memory = runner.package.plan.resources.iter().any(|it| it.history || it.persistent);
     let fewest = match () {
-        () if has_memory => SETTLING_FRAMES,
+        () if has_memory => job.most_frames.clamp(REPORTING_FRAMES, SETTLING_FRAMES),
         () if runner.traced.is_some() || job.wants_times => REPORTING_FRAMES,
         () => 1,
     };
