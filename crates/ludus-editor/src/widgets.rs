@@ -135,7 +135,7 @@ pub fn numbers(ui: &mut Ui, name: &str, values: &mut [f64], step: f64, range: st
     let size = vec2(((ui.available_width() - 3.0 * count) / count).min(110.0), ui.spacing().interact_size.y);
     let text = |value: f64, _| match value.abs() {
         size if step >= 1.0 || size == 0.0 => format!("{value:.0}"),
-        size if !(1e-3..1e6).contains(&size) => format!("{value:.0e}"),
+        size if !(1e-3..1e6).contains(&size) => format!("{value:.1e}"),
         size => format!("{value:.*}", 3usize.saturating_sub(size.log10().max(0.0) as usize))
             .parse::<f64>()
             .unwrap_or(value)
