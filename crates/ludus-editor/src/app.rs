@@ -2,6 +2,7 @@
 
 use crate::preferences::Store;
 use crate::session::{Request, Session};
+use crate::worker::Crew;
 use crate::workspace::{Tab, Workspace};
 use crate::{commands, dialogs, theme};
 use eframe::egui::{self, Align, Layout, RichText, Ui, ViewportCommand};
@@ -12,13 +13,14 @@ pub struct Editor {
     pub session: Session,
     pub workspace: Workspace,
     title: String,
+    _crew: Crew,
 }
 
 impl Editor {
     pub fn new(context: &egui::Context, state: RenderState, store: Store) -> Result<Self> {
         theme::install(context);
         let session = Session::new(context, state, store)?;
-        Ok(Self { workspace: Workspace::new(&session), session, title: String::new() })
+        Ok(Self { workspace: Workspace::new(&session), session, title: String::new(), _crew: Crew(context.clone()) })
     }
 
     /// Whether the viewport shows what was opened, or has failed to.

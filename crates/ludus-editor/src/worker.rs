@@ -1,9 +1,14 @@
 //! A thread that does one job at a time, and wakes the interface when it has. Only the newest waiting job is kept.
 
-use eframe::egui::Context;
+use eframe::egui::{Context, Id};
 use ludus_scene::{Error, ErrorCode, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+/// A job that takes longer than this does not keep the editor from ending.
+const LAST_WAIT: Duration = Duration::from_secs(10);
 
 type Job<S, T> = Box<dyn FnOnce(&mut S) -> Result<T> + Send>;
 
@@ -15,10 +20,32 @@ pub struct Worker<T, S = ()> {
     next: Option<Job<S, T>>,
 }
 
+/// All the workers of one window. Drop it after them: it waits for their threads, since a graphics driver can crash if
+/// the process ends while one of those is still using it.
+pub struct Crew(pub Context);
+
+impl Crew {
+    fn share(context: &Context) -> Arc<()> {
+        context.data_mut(|data| data.get_temp_mut_or_default::<Arc<()>>(Id::new("crew")).clone())
+    }
+}
+
+impl Drop for Crew {
+    fn drop(&mut self) {
+        let (share, start) = (Self::share(&self.0), Instant::now());
+        // One is this, and one the context's.
+        while Arc::strong_count(&share) > 2 && start.elapsed() < LAST_WAIT {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+}
+
 impl<T: Send + 'static, S: Default + 'static> Worker<T, S> {
     pub fn new(context: &Context) -> Self {
         let ((jobs, inbox), (outbox, results), context) = (channel::<Job<S, T>>(), channel(), context.clone());
+        let share = Crew::share(&context);
         std::thread::spawn(move || {
+            let _share = share;
             let mut state = S::default();
             for job in inbox {
                 // A fault in a job must not cost the user their drafts.

@@ -99,8 +99,8 @@ impl Brush<'_> {
         match is_lit {
             Some(true) => 1.0,
             None if self.notes.active.contains(owners[1]) => 0.8,
-Some(false) if self.notes.traced.is_none() && self.notes.active.contains(owners[1]) => 0.55,
-_ => 0.3,
+            Some(false) if self.notes.traced.is_none() && self.notes.active.contains(owners[1]) => 0.55,
+            _ => 0.3,
         }
     }
 
