@@ -29,6 +29,7 @@ impl Editor {
     }
 
     pub fn ui(&mut self, ui: &mut Ui) {
+        self.session.had_popup = egui::Popup::is_any_open(ui.ctx());
         self.session.take_results();
         self.workspace.panels.reference.advance();
         let pressed = commands::pressed(ui, &self.session);

@@ -166,7 +166,7 @@ pub fn numbers(ui: &mut Ui, name: &str, values: &mut [f64], step: f64, range: st
 
 pub fn count(ui: &mut Ui, name: &str, value: &mut u32, range: std::ops::RangeInclusive<u32>) {
     ui.weak(name);
-    named(ui.add(DragValue::new(value).range(range).update_while_editing(false)), name);
+    named(ui.add(DragValue::new(value).range(range)), name);
 }
 
 pub fn toggle(ui: &mut Ui, name: &str, is_on: &mut bool, help: &str) {

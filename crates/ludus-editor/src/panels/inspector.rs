@@ -86,6 +86,9 @@ fn object(ui: &mut Ui, session: &mut Session, object: &mut document::Object) {
     triple(ui, "Rotation", &mut rotation, [0.0; 3], 0.5);
     triple(ui, "Scale", &mut object.scale, [1.0; 3], 0.004);
     object.rotation = rotation.unwrap_or_default();
+    if object.axes.is_some() {
+        widgets::hint(ui, "These add to the turn and the size that it was imported with.");
+    }
     row(ui, "Mesh", "", |ui| ui.add(egui::Label::new(&object.mesh).truncate()));
     let Some(loaded) = session.scene.loaded.clone() else { return };
     let (scene, all) = (loaded.scene(), Vec::from_iter(outliner::materials(session).into_iter().map(String::from)));

@@ -167,7 +167,7 @@ impl Session {
         let draft = self.draft_order();
         match (&self.builds.build_fault, self.screen.built()) {
             _ if self.builds.builder.is_busy() => (theme::ACCENT, "Building…"),
-            (_, Some(built)) if built.order.matches(&draft) => (theme::GOOD, "Showing the draft"),
+            (_, Some(built)) if built.order.matches(&draft) => (theme::GOOD, "The picture is up to date"),
             (Some((order, _)), Some(_)) if order.matches(&draft) => {
                 (theme::ERROR, "Build failed: showing the last good graph")
             }

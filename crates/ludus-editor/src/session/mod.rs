@@ -67,6 +67,8 @@ pub struct Session {
     visits: place::Visits,
     /// Whether Properties shows the World's selection, and not the graph's.
     pub is_world_in_hand: bool,
+    /// At the start of this frame, since the key that closes one is no shortcut.
+    pub had_popup: bool,
     /// The panel that takes the keyboard's shortcuts.
     pub active: Tab,
     pub requests: Vec<Request>,
@@ -109,6 +111,7 @@ impl Session {
             visits: Default::default(),
             project,
             is_world_in_hand: true,
+            had_popup: false,
             active: Tab::Viewport,
             requests: Vec::new(),
             dialogs: Vec::new(),
@@ -192,10 +195,7 @@ impl Session {
 
     /// Whether a panel's own shortcuts apply.
     pub fn has_keys(&self, tab: Tab) -> bool {
-        self.active == tab
-            && self.dialogs.is_empty()
-            && !self.context.text_edit_focused()
-            && !egui::Popup::is_any_open(&self.context)
+        self.active == tab && self.dialogs.is_empty() && !self.context.text_edit_focused() && !self.had_popup
     }
 
     pub fn select(&mut self, entries: Vec<Entry>) {

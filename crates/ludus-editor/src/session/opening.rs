@@ -4,9 +4,11 @@ use super::{Place, Session, building::Builds};
 use crate::dialogs::{self, files};
 use crate::preferences::remember;
 use eframe::egui::ViewportCommand;
+use ludus_edit::world::Section;
 use ludus_edit::{Home, Project};
 use ludus_io::{FileSystem, Import, world};
 use ludus_scene::ErrorCode;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -92,6 +94,7 @@ impl Session {
     pub(super) fn merge_import(&mut self, path: &Path, import: &Import) {
         let replaces = !self.project.has_world_on_disk() && *self.draft().world == stand_in();
         let is_first = replaces || self.draft().world.objects.is_empty();
+        let before = self.draft().world.clone();
         let notes = self.edit("Import", false, |draft| {
             let old = if replaces { Default::default() } else { Arc::unwrap_or_clone(draft.world.clone()) };
             let is_same = |it: &&String| {
@@ -109,6 +112,10 @@ impl Session {
         });
         if let Some(notes) = notes {
             self.scene.is_new |= is_first;
+            let known = HashSet::<&str>::from_iter(Section::Object.ids(&before));
+            let new =
+                Section::Object.ids(&self.draft().world).into_iter().filter(|id| !is_first && !known.contains(id));
+            self.select(new.map(|id| Section::Object.entry(id)).collect());
             let notes = String::from_iter(notes.iter().map(|note| format!("; {}", note.message)));
             self.tell(format!(
                 "Imported {}: {} triangles{notes}",

@@ -243,6 +243,7 @@ impl Source {
     /// Once a key is left for the text field, so are all that follow it, since their order matters.
     pub(super) fn take_keys(&mut self, ui: &Ui, session: &mut Session) {
         if !has_focus(ui) {
+            self.waiting.clear();
             let commands = COMMANDS.into_iter().flatten().filter(|it| !matches!(it.2, Action::Lines(..)));
             let is_ours = session.active == Tab::Source && session.dialogs.is_empty();
             return is_ours
@@ -251,7 +252,8 @@ impl Source {
                 .into_iter()
                 .for_each(|action| self.run(action, session));
         }
-        let (mut events, mut has_passed) = (ui.input_mut(|input| std::mem::take(&mut input.events)), false);
+        let (mut events, mut has_passed) = (std::mem::take(&mut self.waiting), false);
+        events.extend(ui.input_mut(|input| std::mem::take(&mut input.events)));
         // A key that makes text sends that text as well.
         let edits = |key: Key, modifiers: &Modifiers| {
             modifiers.command
@@ -259,6 +261,14 @@ impl Source {
                 || matches!(key, Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp)
         };
         events.retain(|event| {
+            // The text field has yet to see an earlier key, and would take a command's keys for its own.
+            if !self.waiting.is_empty()
+                || has_passed && COMMANDS.into_iter().flatten().any(|it| it.is_pressed_by(event))
+            {
+                self.waiting.push(event.clone());
+                ui.ctx().request_repaint();
+                return false;
+            }
             let is_kept = has_passed || !self.take_event(event, session);
             has_passed |= is_kept
                 && (matches!(event, Event::Key { key, modifiers, pressed: true, .. } if edits(*key, modifiers))

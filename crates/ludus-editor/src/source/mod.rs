@@ -39,6 +39,8 @@ pub struct Source {
     pub formatter: Worker<[String; 3]>,
     /// When the last typing was, and where it ended.
     last_typed: (f64, usize),
+    /// Events that are put off until the next frame.
+    waiting: Vec<egui::Event>,
 }
 
 fn editor_id() -> Id {
@@ -63,6 +65,7 @@ impl Source {
             finder,
             formatter: Worker::new(context),
             last_typed,
+            waiting: Vec::new(),
         }
     }
 

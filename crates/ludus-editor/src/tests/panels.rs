@@ -91,3 +91,21 @@ fn a_formatter_rewrites_the_text_and_one_that_fails_does_not() {
     }
     user.press("F1").screenshot("shortcuts");
 }
+
+#[test]
+fn shortcuts_hold_when_their_keys_arrive_in_one_frame() {
+    use eframe::egui::{Event, Key, Modifiers};
+    let desk = Desk::new();
+    let mut user = desk.open(None);
+    user.press("Ctrl+P").write("color.wgsl").press("Enter End");
+    let control = Modifiers::COMMAND | Modifiers::CTRL;
+    for (key, modifiers) in [(Key::ArrowLeft, Modifiers::NONE), (Key::ControlLeft, control), (Key::H, control)] {
+        let events =
+            [true, false].map(|pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers });
+        user.harness.input_mut().events.extend(events);
+    }
+    user.wait();
+    assert!(user.sees("Replace with") && !user.session().project.is_dirty());
+    user.click("Object cornell-box/room > Add").press("Escape");
+    assert_eq!(user.session().selection.len(), 1);
+}

@@ -31,7 +31,7 @@ fn the_editor_answers_while_a_build_and_a_load_are_held_up_and_rests_after() {
 
     drop(holds);
     user.has_no_errors();
-    assert!(user.sees("Showing the draft") && objects(&mut user) == [count + 1; 2] && !user.wants_to_draw());
+    assert!(user.sees("The picture is up to date") && objects(&mut user) == [count + 1; 2] && !user.wants_to_draw());
 }
 
 #[test]

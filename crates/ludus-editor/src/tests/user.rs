@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 const PATIENCE: Duration = Duration::from_secs(300);
 
 pub struct User {
-    harness: egui_kittest::Harness<'static, Option<Editor>>,
+    pub harness: egui_kittest::Harness<'static, Option<Editor>>,
     seconds: f64,
 }
 

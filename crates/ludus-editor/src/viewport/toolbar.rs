@@ -116,7 +116,7 @@ pub(super) fn captions(ui: &Ui, session: &Session, panel: Rect, rays: &Rays) {
     state.into_iter().for_each(|(color, text)| caption(ui, panel, Align2::LEFT_TOP, color, text));
     let Some(frame) = frame else { return };
     if traces && !is_raster {
-        caption(ui, panel, Align2::LEFT_BOTTOM, theme::MUTED, format!("{} frames", frame.frames));
+        caption(ui, panel, Align2::LEFT_BOTTOM, theme::MUTED, format!("Frames: {}", frame.frames));
     }
     if session.preferences.shows_times {
         let line = |name: &str, time: &std::time::Duration| {

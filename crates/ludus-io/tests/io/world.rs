@@ -31,7 +31,10 @@ fn a_world_arranges_the_parts_of_several_assets() {
     assert_eq!((notes, preferences.size), (vec![], Some([8, 4])));
     let [a, b] = Vec::from_iter(scene.instances.values())[..] else { panic!() };
     assert!(a.world_from_object.transform_point3(DVec3::X).abs_diff_eq(DVec3::new(0.0, 2.0, 1.0), 1e-12));
-    assert_eq!([a, b].map(|object| &scene.materials[scene.materials_of(object).next().unwrap()].name), ["red", "gold"]);
+    assert_eq!(
+        [a, b].map(|object| &scene.materials[scene.materials_of(object).next().unwrap()].name),
+        ["box/red", "gold"]
+    );
     assert!(scene.cameras.values().next().unwrap().world_from_camera.z_axis.abs_diff_eq(-DVec3::X, 1e-12));
 }
 
