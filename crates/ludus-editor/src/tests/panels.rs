@@ -63,7 +63,9 @@ fn a_texture_is_probed_and_the_viewport_shows_what_is_chosen() {
     user.click("Open in Textures").wait();
     user.click("Texture picture > Times > API panel").screenshot("textures");
     assert!(user.sees("Texel ") && user.sees("Submitted to done") && user.sees("fn trace_closest"));
-    user.click("Times > Plan panel");
+    // A hidden panel takes no results, so its worker would seem busy for good.
+    user.click("Times").wait();
+    user.click("Plan panel");
     let picture = |user: &mut User, choice: &str| user.click(choice).picture();
     let lit = picture(&mut user, "Configuration > ZPrepass");
     assert!(

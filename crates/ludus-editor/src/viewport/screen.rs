@@ -174,11 +174,10 @@ impl Screen {
         }
         let has_failed = self.fault.is_some() && !self.is_refused;
         let is_unfinished = !has_failed && self.frame().is_some_and(|frame| !frame.is_finished);
-        let mut reads = Vec::from_iter(
-            wanted
-                .into_iter()
-                .filter(|name| is_new || !has_failed && self.reads.get(name).is_none_or(|(_, is_stale)| *is_stale)),
-        );
+        let is_due =
+            |name: &String| is_new || !has_failed && self.reads.get(name).is_none_or(|(_, is_stale)| *is_stale);
+        // All or none: reading one draws a frame, which would leave the others stale.
+        let mut reads = if wanted.iter().any(is_due) { Vec::from_iter(wanted) } else { Vec::new() };
         if let Some(wait) = READ_INTERVAL.checked_sub(self.last_read.elapsed()).filter(|_| !reads.is_empty()) {
             self.context.request_repaint_after(wait);
             reads.clear();
