@@ -1,4 +1,4 @@
-//! Fits the table of linearly transformed cosines that the raster renderer shades mesh lights with.
+//! Fits the table of linearly transformed cosines that mesh lights are shaded and sampled with.
 //!
 //! Heitz, Dupuy, Hill and Neubelt 2016, "Real-Time Polygonal-Light Shading with Linearly Transformed Cosines".
 //!
@@ -12,7 +12,7 @@ use std::f64::consts::{PI, TAU};
 
 const SIDE: usize = 64;
 const STRATA: usize = 32;
-const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/ludus-raster/tables/ltc.bin");
+const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/ludus-math/tables/ltc.bin");
 
 /// GGX with height-correlated masking and no Fresnel term, times the cosine.
 struct Lobe {

@@ -14,7 +14,7 @@ const USAGE: &str = "\
 cargo xtask test [FILTER]      the quick tests, with the software adapters, denoiser and fonts that they need
 cargo xtask full [FILTER]      the long tests: converged renders, large scenes and fuzzing
 cargo xtask lint               rustfmt, clippy, the documentation and the WebAssembly check
-cargo xtask ltc                fits the table that raster shades mesh lights with
+cargo xtask ltc                fits the table that mesh lights are shaded and sampled with
 cargo xtask bench-raster       how raster scales with instances and lights
 cargo xtask bench-graph        how long a render graph takes to build
 cargo xtask bench-reload [SCENE]

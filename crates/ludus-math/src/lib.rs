@@ -1,4 +1,4 @@
-//! Frames, addressed random numbers, warps and colour.
+//! Frames, addressed random numbers, warps, colour, and the integrals and samplers of polygons.
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
@@ -6,7 +6,12 @@ pub mod chi_square;
 pub mod color;
 pub mod distribution;
 pub mod frame;
+pub mod ltc;
+pub mod normal;
+pub mod polygon;
+pub mod projected;
 pub mod random;
+pub mod reservoir;
 pub mod sphere_map;
 pub mod sum;
 pub mod warp;

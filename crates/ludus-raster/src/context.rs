@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use wgpu::util::DeviceExt;
 use wgpu::{BindGroupLayout, BindingType, BufferBindingType, ShaderStages, TextureFormat, TextureSampleType};
 
-const LTC_TABLE: &[u8] = include_bytes!("../tables/ltc.bin");
+
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -123,7 +123,7 @@ impl Context {
             layouts: Layouts::new(&gpu),
             assets: Assets::default(),
             pipelines: PipelineCache::default(),
-            ltc: constant([64, 128], TextureFormat::Rgba16Float, LTC_TABLE),
+            ltc: constant([64, 128], TextureFormat::Rgba16Float, ludus_math::ltc::TABLE_BYTES),
             white: constant([1, 1], TextureFormat::Rgba8Unorm, &[255; 4]),
             zero: constant([1, 1], TextureFormat::Rgba32Uint, &[0; 16]),
             samplers: Mutex::default(),

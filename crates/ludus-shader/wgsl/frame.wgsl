@@ -26,3 +26,22 @@ fn element_sum(vector: vec3f) -> f32 {
 fn is_finite(value: f32) -> bool {
     return (bitcast<u32>(value) & 0x7f800000u) != 0x7f800000u;
 }
+
+const SHADING_NORMAL_MINIMUM_OUTGOING_COSINE: f32 = 0.01;
+
+// Peters 2021, "BRDF Importance Sampling for Polygonal Lights", section 6.1.
+fn clip_shading_normal(normal: vec3f, view: vec3f) -> vec3f {
+    let missing = SHADING_NORMAL_MINIMUM_OUTGOING_COSINE - dot(normal, view);
+    return select(normal, normalize(normal + missing * view), missing > 0.0);
+}
+
+fn clip_frame(frame: mat3x3f, view: vec3f) -> mat3x3f {
+    let normal = clip_shading_normal(frame[2], view);
+    let across = cross(normal, frame[0]);
+    if dot(frame[2], view) >= SHADING_NORMAL_MINIMUM_OUTGOING_COSINE {
+        return frame;
+    } else if dot(across, across) < 1e-6 {
+        return frame_from_normal(normal);
+    }
+    return mat3x3(cross(normalize(across), normal), normalize(across), normal);
+}
