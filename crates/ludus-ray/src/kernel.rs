@@ -1,10 +1,9 @@
 //! The compiled kernels of a render.
 
 use crate::GpuScene;
-use crate::features::switch;
+use crate::features::estimator_features;
 use ludus_gpu::{Gpu, buffer_type};
-use ludus_math::random::Sampler;
-use ludus_scene::{Result, Traversal};
+use ludus_scene::{Estimator, Result, Traversal};
 use ludus_shader::{Source, compose, naga, traversal_module};
 use wgpu::BufferBindingType::{Storage, Uniform};
 
@@ -23,9 +22,8 @@ pub(crate) struct SceneSource {
 }
 
 impl SceneSource {
-    pub fn compose(&self, kernel: Source, sampler: Sampler, has_masks: bool) -> Result<naga::Module> {
-        let switches = [("USE_SOBOL", sampler == Sampler::Sobol), ("HAS_MASKS", has_masks)].map(switch).concat();
-        let features = self.features.clone() + &switches;
+    pub fn compose(&self, kernel: Source, estimator: Estimator, has_masks: bool) -> Result<naga::Module> {
+        let features = self.features.clone() + &estimator_features(estimator, has_masks);
         let [features, storage, tables] =
             [("features", &features), ("storage", &self.storage), ("tables", &self.tables)]
                 .map(|(file, text)| Source { file, text });
@@ -42,15 +40,15 @@ pub struct Kernel {
     pub(crate) resolve: wgpu::ComputePipeline,
     pub(crate) show: wgpu::ComputePipeline,
     source: SceneSource,
-    sampler: Sampler,
+    estimator: Estimator,
 }
 
 impl Kernel {
-    pub fn new(gpu: &Gpu, scene: &GpuScene, sampler: Sampler) -> Result<Self> {
+    pub fn new(gpu: &Gpu, scene: &GpuScene, estimator: Estimator) -> Result<Self> {
         let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
         let render_layout = gpu.bind_group_layout(&[Uniform, Uniform, write, write].map(buffer_type));
         let resolve_layout = gpu.bind_group_layout(&[Uniform, read, write].map(buffer_type));
-        let module = scene.source.compose(RENDER, sampler, false)?;
+        let module = scene.source.compose(RENDER, estimator, false)?;
         let render = gpu.compute_pipeline("render", module, &scene.layouts(&render_layout));
         let resolve = gpu.compute_pipeline("resolve", compose(RESOLVE, &[])?, &[&resolve_layout]);
         let (access, view_dimension) = (wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureViewDimension::D2);
@@ -58,12 +56,12 @@ impl Kernel {
         let show_layout = gpu.bind_group_layout(&[buffer_type(Uniform), buffer_type(read), picture]);
         let show = gpu.compute_pipeline("show", compose(SHOW, &[])?, &[&show_layout]);
         gpu.check()?;
-        Ok(Self { render, resolve, show, source: scene.source.clone(), sampler })
+        Ok(Self { render, resolve, show, source: scene.source.clone(), estimator })
     }
 
     /// Whether this kernel serves another scene too.
-    pub fn fits(&self, scene: &GpuScene, sampler: Sampler) -> bool {
-        self.source == scene.source && self.sampler == sampler
+    pub fn fits(&self, scene: &GpuScene, estimator: Estimator) -> bool {
+        self.source == scene.source && self.estimator == estimator
     }
 }
 
@@ -81,10 +79,10 @@ mod tests {
         let packed = Packed::new(&scene);
         let (features, storage) = (features(&scene, &packed), Paging::new([100; 4], 64).wgsl());
         let mut source = SceneSource { features, storage, tables: packed.loaders, traversal: Traversal::Bvh };
-        let module = source.compose(RENDER, Sampler::Sobol, false).unwrap();
+        let module = source.compose(RENDER, Default::default(), false).unwrap();
         for traversal in [Traversal::Loop, Traversal::Native] {
             source.traversal = traversal;
-            let query = source.compose(QUERY, Sampler::Philox, true).unwrap();
+            let query = source.compose(QUERY, Default::default(), true).unwrap();
             assert_twins::<records::Query>(&query);
             assert_twins::<records::Answer>(&query);
         }

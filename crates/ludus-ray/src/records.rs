@@ -37,6 +37,8 @@ records! {
         sky_map: u32,
         sky_columns: [u32; 3],
         sky_row_words: u32,
+        by_power: [u32; 3],
+        emitter_share: f32,
         materials: u32,
         maps: u32,
         placements: u32,
@@ -44,6 +46,10 @@ records! {
         is_equal_area: u32,
         flattened_count: u32,
         placement_count: u32,
+        first_emitter: u32,
+        ltc_table: u32,
+        luminaires: u32,
+        luminaire_count: u32,
     } + 1
 
     struct Material {

@@ -180,7 +180,7 @@ impl GpuTracer {
                 band_stride: self.schedule.band_stride,
                 band_count: self.schedule.band_count,
                 depth,
-                max_steps: MAX_PASS_SAMPLES * (depth + 1) + 1,
+                max_steps: MAX_PASS_SAMPLES * (depth + self.integral.rules.specular_chain + 1) + 1,
                 zero: 0,
                 padding: [0; _],
             };

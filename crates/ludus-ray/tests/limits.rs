@@ -21,7 +21,8 @@ fn furnace(albedo: f32, depth: u32, side: u32) -> (RayScene, Integral) {
     builder.add_instance(Instance::new(ball, DAffine3::from_scale(DVec3::new(1.0, 2.0, 3.0)))).unwrap();
     let (camera, filter, sampler) = (Camera::new(DAffine3::IDENTITY), Filter::BOX, Sampler::Sobol);
     let integral = Integral {
-        rules: Default::default(),
+        light_sampling: Default::default(),
+rules: Default::default(),
         camera,
         width: side,
         height: side,
@@ -39,7 +40,7 @@ fn render(limits: Limits, (scene, integral): &(RayScene, Integral), samples: u32
     let adapter = pollster::block_on(AdapterChoice::Any.find())?;
     let gpu = pollster::block_on(Gpu::with_limits(&adapter, limits))?;
     let scene = GpuScene::new(&gpu, scene, integral.traversal)?;
-    let kernel = Kernel::new(&gpu, &scene, integral.sampler)?;
+    let kernel = Kernel::new(&gpu, &scene, integral.estimator())?;
     let mut tracer = GpuTracer::new(&gpu, scene, kernel, integral)?;
     while tracer.schedule().complete_samples < samples {
         tracer.submit(samples);

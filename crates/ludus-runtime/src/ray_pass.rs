@@ -86,7 +86,8 @@ impl Sampling {
             first_sample,
             sampler: ludus_math::random::Sampler::Philox,
             traversal: Default::default(),
-            rules: Default::default(),
+            light_sampling: Default::default(),
+rules: Default::default(),
         }
     }
 }

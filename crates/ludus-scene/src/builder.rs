@@ -4,7 +4,7 @@ use crate::bake::Bake;
 use crate::check::check_range;
 use crate::scene::Contents;
 use crate::{
-    Bounds, Camera, CameraId, Environment, Error, Instance, InstanceId, Light, LightId, Lod, MAX_COORDINATE, Material,
+    Bounds, Camera, CameraId, Environment, Error, Instance, InstanceId, Light, LightId, Lod, Luminaire, MAX_COORDINATE, Material,
     MaterialId, Mesh, MeshId, Model, Result, Scene, Texture, TextureId, check_transform,
 };
 use std::{ops::Deref, sync::Arc};
@@ -118,7 +118,11 @@ impl SceneBuilder {
         self.0.lights.set(id, None)
     }
 
-    pub fn add_camera(&mut self, camera: Camera) -> Result<CameraId> {
+    pub fn add_luminaire(&mut self, luminaire: Luminaire) -> Result<()> {
+luminaire.check().map(|()| self.0.luminaires.push(luminaire))
+}
+
+pub fn add_camera(&mut self, camera: Camera) -> Result<CameraId> {
         camera.check()?;
         Ok(self.0.cameras.add(camera))
     }

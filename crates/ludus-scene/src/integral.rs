@@ -16,8 +16,21 @@ pub enum Traversal {
     Native,
 }
 
-/// How the integral of a graph differs from the reference's. Only the oracle follows these.
+/// How the path tracers sample emitting triangles. All converge to the same image.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LightSampling {
+/// One emitter by its power, and one point that is even over its area.
+#[default]
+UniformArea,
+/// One of 32 triangles by its unshadowed light, and two directions towards it. It is the best for each sample.
+ResampledProjectedSolidAngle,
+/// The same, with 8 triangles and a cheaper estimate of their light.
+ResampledFormFactor,
+}
+
+/// How an integral differs from the usual one, as that of a graph may.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Rules {
     /// Whether analytic lights, emitters and the environment are kept from shining on surfaces.
     pub is_dark: [bool; 3],
@@ -25,7 +38,14 @@ pub struct Rules {
     pub specular_chain: u32,
     /// Whether light after a counted event comes from light samples alone.
     pub sampled_lights_only: bool,
+/// Whether a view below a shading normal's horizon bends that normal, in place of being mirrored.
+pub clips_normals: bool,
+/// Whether luminaires shine.
+pub luminaires: bool,
 }
+
+/// The part of an [`Integral`] that a kernel is compiled for.
+pub type Estimator = (Sampler, LightSampling, Rules);
 
 /// What a render estimates, and with which numbers. The sample target is no part of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +61,8 @@ pub struct Integral {
     /// The number of each pixel's first sample.
     pub first_sample: u32,
     pub traversal: Traversal,
-    pub rules: Rules,
+    pub light_sampling: LightSampling,
+pub rules: Rules,
 }
 
 impl Integral {
@@ -56,7 +77,11 @@ impl Integral {
         u64::from(self.width) * u64::from(self.height)
     }
 
-    pub fn check(&self) -> Result<()> {
+    pub fn estimator(&self) -> Estimator {
+(self.sampler, self.light_sampling, self.rules)
+}
+
+pub fn check(&self) -> Result<()> {
         let refuse = |message: String, help: String| Err(Error::new(ErrorCode::InvalidSettings, message, help));
         if !(1..=Self::MAX_PIXELS).contains(&self.pixel_count()) || self.width.max(self.height) > Self::MAX_SIDE {
             return refuse(
@@ -77,7 +102,7 @@ impl Integral {
     /// A fingerprint of the image that the render converges to. Seeds, samplers and names are no part of it.
     pub fn digest(&self, scene: &Scene) -> u128 {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-        serde_json::to_writer(&mut hasher, &(scene, &self.camera, self.width, self.height, self.depth, self.filter))
+        serde_json::to_writer(&mut hasher, &(scene, &self.camera, self.width, self.height, self.depth, self.filter, self.rules))
             .expect("plain data serialises, and a hasher takes any bytes");
         hasher.digest128()
     }

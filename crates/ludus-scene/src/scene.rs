@@ -2,7 +2,7 @@
 
 use crate::bake::Bake;
 use crate::{
-    Camera, CameraId, Environment, InstanceId, Light, LightId, Material, MaterialId, Mesh, MeshId, SceneBuilder, Table,
+    Camera, CameraId, Environment, InstanceId, Light, LightId, Luminaire, Material, MaterialId, Mesh, MeshId, SceneBuilder, Table,
     Texture, TextureId,
 };
 use glam::{BVec3, DAffine3, DVec3, Vec3};
@@ -81,6 +81,8 @@ pub struct Contents {
     pub materials: Table<MaterialId, Material>,
     pub instances: Table<InstanceId, Instance>,
     pub lights: Table<LightId, Light>,
+#[serde(skip_serializing_if = "Vec::is_empty")]
+pub luminaires: Vec<Luminaire>,
     /// Left out of the digest: a render's own camera is part of its integral.
     #[serde(skip)]
     pub cameras: Table<CameraId, Camera>,

@@ -44,9 +44,7 @@ const LIBRARY: &[Source] = library![
     "frame",
     "fresnel",
     "layered",
-    "light",
-    "lobe",
-    "look",
+    "light", "line", "lobe", "look", "ltc", "luminaire", "normal", "polygon", "polygon_light", "projected", "resampling", "reservoir",
     "material",
     "microfacet",
     "opaque",
@@ -95,6 +93,11 @@ pub fn traversal_module(traversal: Traversal) -> Source<'static> {
         Traversal::Native => native,
         _ => bvh,
     }
+}
+
+/// One of the library's files.
+pub fn library_source(file: &str) -> Option<Source<'static>> {
+LIBRARY.iter().copied().find(|source| source.file == file)
 }
 
 /// Changes with any text of the library.

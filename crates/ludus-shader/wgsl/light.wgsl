@@ -49,6 +49,11 @@ fn sample_mesh_light(light: Light, receiver: vec3f, bits: vec2u) -> IncidentLigh
     let choice = choose(light.by_area, bits.x);
     let barycentric = sample_uniform_triangle(vec2(choice.remainder, unit_floats(bits).y));
     let surface = surface_at(Hit(0.0, word(light.first_triangle + choice.index), NONE, barycentric));
+    return incident_from_surface(surface, receiver, light.area);
+}
+
+// With an area of zero, the density is taken as one.
+fn incident_from_surface(surface: SurfacePoint, receiver: vec3f, area: f32) -> IncidentLight {
     let offset = surface.position - receiver;
     let separation = length(offset);
     let direction = offset / separation;
@@ -56,7 +61,7 @@ fn sample_mesh_light(light: Light, receiver: vec3f, bits: vec2u) -> IncidentLigh
     if separation == 0.0 || cos_light == 0.0 {
         return IncidentLight();
     }
-    let pdf_solid_angle = separation * separation / (cos_light * light.area);
+    let pdf_solid_angle = select(separation * separation / (cos_light * area), 1.0, area == 0.0);
     let endpoint = offset_position(surface, -direction, surface.clearance + 8.0 * UNIT_ROUNDOFF * separation);
     let material = load_material(surface.material);
     let weight = emission_at(surface, -direction) / pdf_solid_angle;

@@ -2,17 +2,22 @@
 #define_import_path ludus::path
 #import ludus::bsdf::{Bsdf, evaluate_bsdf, is_specular, sample_bsdf}
 #import ludus::camera::make_camera_ray
-#import ludus::features::{HAS_ENVIRONMENT, HAS_SOURCES, ROULETTE_DEPTH}
-#import ludus::frame::{element_sum, is_finite, max_element}
-#import ludus::light::{mesh_light_pdf, sample_incident, select_light, sky_along}
+#import ludus::features::{CANDIDATE_COUNT, CLIPS_NORMALS, DARK_KINDS, HAS_ENVIRONMENT, HAS_LUMINAIRES, HAS_SOURCES}
+#import ludus::features::{ROULETTE_DEPTH, SAMPLED_LIGHTS_ONLY, SPECULAR_CHAIN}
+#import ludus::frame::{clip_frame, element_sum, is_finite, max_element}
+#import ludus::light::{IncidentLight, mesh_light_pdf, sample_incident, select_light, sky_along}
 #import ludus::lobe::power_heuristic
+#import ludus::luminaire::{load_luminaire, sample_luminaire}
 #import ludus::material::{bsdf_at, choose_part, emission_at, medium_towards, transmittance}
-#import ludus::random::{PixelSampler, hashed_seed, sample_bits, unit_floats}
+#import ludus::polygon_light::{Receiver, make_receiver, reflection_of}
+#import ludus::random::{PixelSampler, hashed_seed, multiply_high, sample_bits, unit_floats}
 #import ludus::ray::{Ray, RayFilter}
-#import ludus::records::{CameraRays, NONE}
+#import ludus::records::{CameraRays, LIGHT_DIRECTIONAL, LIGHT_ENVIRONMENT, LIGHT_MESH, NONE}
 #import ludus::relief::shading_frame
+#import ludus::resampling::{Resampler, incident_by, resample, resampled_pdf_solid_angle}
+#import ludus::storage::header
 #import ludus::surface::{SurfacePoint, spawn_ray, spawn_ray_to, surface_at}
-#import ludus::tables::load_material
+#import ludus::tables::{load_light, load_material}
 #import ludus::traversal::{trace_any, trace_closest}
 
 const PAIR_PIXEL: u32 = 0u;
@@ -24,6 +29,10 @@ const PAIR_BSDF: u32 = 1u;
 const PAIR_CHOICES: u32 = 2u;
 const PAIR_ROULETTE: u32 = 3u;
 const PAIR_MATERIAL: u32 = 4u;
+const FIRST_FURTHER_PAIR: u32 = 0x10000u;
+const FURTHER_PAIRS_PER_EVENT: u32 = 64u;
+const PAIR_BEAM: u32 = 2u;
+const PAIR_PANEL: u32 = 3u;
 
 struct Path {
     numbers: PixelSampler,
@@ -34,6 +43,8 @@ struct Path {
     pdf_solid_angle: f32,
     eta_squared: f32,
     events: u32,
+    free_events: u32,
+    receiver: Receiver,
     emission: vec3f,
     direct: vec3f,
     indirect: vec3f,
@@ -53,7 +64,7 @@ fn start_path(camera: CameraRays, pixel: vec2u, numbers: PixelSampler, sample: u
         u_lens = unit_floats(sample_bits(numbers, sample, PAIR_LENS));
     }
     let ray = make_camera_ray(camera, pixel, unit_floats(sample_bits(numbers, sample, PAIR_PIXEL)), u_lens);
-    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, vec3(0.0), vec3(0.0), vec3(0.0));
+    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, Receiver(), vec3(0.0), vec3(0.0), vec3(0.0));
 }
 
 // Follows the ray to its hit and scatters there. Returns whether the path goes on.
@@ -64,30 +75,55 @@ fn extend_path(path: ptr<function, Path>, depth: u32) -> bool {
     if hit.triangle == NONE {
         if HAS_ENVIRONMENT {
             let sky = sky_along(ray.direction);
-            add_found_light(path, sky.radiance, sky.pdf_solid_angle);
+            add_found_light(path, LIGHT_ENVIRONMENT, sky.radiance, sky.pdf_solid_angle);
         }
         return false;
     }
     let surface = surface_at(hit);
     let emitted = emission_at(surface, -ray.direction);
     if any(emitted != vec3(0.0)) {
-        add_found_light(path, emitted, mesh_light_pdf(ray.origin, surface, ray.direction));
+        var pdf = mesh_light_pdf(ray.origin, surface, ray.direction);
+        if CANDIDATE_COUNT > 0u && (*path).receiver.is_opaque && pdf > 0.0 {
+            pdf = resampled_pdf_solid_angle(resampler_of(*path), hit.triangle, ray.direction);
+        }
+        add_found_light(path, LIGHT_MESH, emitted, pdf);
     }
-    if (*path).events == depth {
+    let may_be_free = SPECULAR_CHAIN > 0u && (*path).events == (*path).free_events && (*path).free_events < SPECULAR_CHAIN;
+    if counted_events(*path) == depth && !may_be_free {
         return false;
     }
     (*path).events++;
     let here = vertex_at(surface, -ray.direction, unit_floats(event_bits(*path, PAIR_MATERIAL)).x);
     var connection = Connection();
-    if HAS_SOURCES && !is_specular(here.bsdf) {
-        connection = connect_to_light(*path, here);
+    (*path).receiver.is_opaque = false;
+    if may_be_free && is_specular(here.bsdf) {
+        (*path).free_events++;
+    } else if SPECULAR_CHAIN > 0u && depth == 0u {
+        return false;
+    } else if !is_specular(here.bsdf) {
+        if HAS_SOURCES {
+            connection = connect_to_light(path, here);
+        }
+        if HAS_LUMINAIRES && header.luminaire_count > 0u {
+            add_luminaire(path, here);
+        }
     }
     let goes_on = scatter(path, here) && survives_roulette(path);
     // The shadow ray waits until the vertex is done with, so that the walk need not hold it in registers.
-    if any(connection.radiance != vec3(0.0)) && !trace_any(connection.shadow_ray, filter_for(*path, true)) {
-        add(path, connection.radiance);
-    }
+    add_if_visible(path, connection);
     return goes_on;
+}
+
+fn counted_events(path: Path) -> u32 {
+    return path.events - select(0u, path.free_events, SPECULAR_CHAIN > 0u);
+}
+
+fn is_dark(kind: u32) -> bool {
+    return DARK_KINDS != 0u && ((DARK_KINDS >> (max(kind, LIGHT_DIRECTIONAL) - LIGHT_DIRECTIONAL)) & 1u) != 0u;
+}
+
+fn resampler_of(path: Path) -> Resampler {
+    return Resampler(path.receiver, path.numbers, path.sample_number, FIRST_FURTHER_PAIR + path.events * FURTHER_PAIRS_PER_EVENT);
 }
 
 fn path_is_finite(path: Path) -> bool {
@@ -112,7 +148,10 @@ fn add(path: ptr<function, Path>, radiance: vec3f) {
     }
 }
 
-fn add_found_light(path: ptr<function, Path>, radiance: vec3f, light_pdf: f32) {
+fn add_found_light(path: ptr<function, Path>, kind: u32, radiance: vec3f, light_pdf: f32) {
+    if (SAMPLED_LIGHTS_ONLY || is_dark(kind)) && counted_events(*path) > 0u {
+        return;
+    }
     add(path, (*path).throughput * (radiance * power_heuristic((*path).pdf_solid_angle, light_pdf)));
 }
 
@@ -122,16 +161,47 @@ struct Connection {
     shadow_ray: Ray,
 }
 
-fn connect_to_light(path: Path, here: Vertex) -> Connection {
-    let source = select_light(event_bits(path, PAIR_CHOICES).x);
-    let incident = sample_incident(source.index, here.surface.position, event_bits(path, PAIR_INCIDENT));
+fn add_if_visible(path: ptr<function, Path>, connection: Connection) {
+    if any(connection.radiance != vec3(0.0)) && !trace_any(connection.shadow_ray, filter_for(*path, true)) {
+        add(path, connection.radiance);
+    }
+}
+
+// Of a resampled emitter's two samples, it adds both itself.
+fn connect_to_light(path: ptr<function, Path>, here: Vertex) -> Connection {
+    let source = select_light(event_bits(*path, PAIR_CHOICES).x);
+    if CANDIDATE_COUNT > 0u {
+        let view = here.frame * here.view;
+        (*path).receiver = make_receiver(here.surface.position, here.surface.clearance, here.frame[2], view, reflection_of(here.bsdf));
+    }
+    if is_dark(load_light(source.index).kind) {
+        return Connection();
+    } else if CANDIDATE_COUNT > 0u && (*path).receiver.is_opaque && load_light(source.index).kind == LIGHT_MESH {
+        let chosen = resample(resampler_of(*path));
+        for (var technique = 0u; technique < 2u; technique++) {
+            add_if_visible(path, connect(*path, here, header.emitter_share, incident_by(resampler_of(*path), chosen, technique)));
+        }
+        return Connection();
+    }
+    return connect(*path, here, source.pmf, sample_incident(source.index, here.surface.position, event_bits(*path, PAIR_INCIDENT)));
+}
+
+fn add_luminaire(path: ptr<function, Path>, here: Vertex) {
+    let choices = ludus::resampling::bits_of(resampler_of(*path), PAIR_PANEL);
+    let u = unit_floats(ludus::resampling::bits_of(resampler_of(*path), PAIR_BEAM));
+    let luminaire = load_luminaire(multiply_high(choices.x, header.luminaire_count));
+    let incident = sample_luminaire(luminaire, here.surface.position, u, unit_floats(choices).y);
+    add_if_visible(path, connect(*path, here, 1.0 / f32(header.luminaire_count), incident));
+}
+
+fn connect(path: Path, here: Vertex, pmf: f32, incident: IncidentLight) -> Connection {
     let light = incident.direction * here.frame;
     let scattered = evaluate_bsdf(here.bsdf, here.view, light, event_bits(path, PAIR_MATERIAL).y);
     let radiance = scattered.value * incident.weight;
     if all(radiance == vec3(0.0)) || !sides_agree(here, light, incident.direction) {
         return Connection();
     }
-    let weight = power_heuristic(source.pmf * incident.pdf_solid_angle, scattered.pdf_solid_angle) / source.pmf;
+    let weight = select(power_heuristic(pmf * incident.pdf_solid_angle, scattered.pdf_solid_angle), 1.0, SAMPLED_LIGHTS_ONLY) / pmf;
     var shadow_ray = spawn_ray(here.surface, incident.direction);
     if incident.has_endpoint {
         shadow_ray = spawn_ray_to(here.surface, incident.endpoint);
@@ -172,7 +242,10 @@ fn vertex_at(surface: SurfacePoint, towards_viewer: vec3f, u_part: f32) -> Verte
     let side = select(-1.0, 1.0, at_front);
     let part = choose_part(surface, u_part);
     let material = load_material(part.material);
-    let frame = shading_frame(surface, material, side);
+    var frame = shading_frame(surface, material, side);
+    if CLIPS_NORMALS {
+        frame = clip_frame(frame, towards_viewer);
+    }
     let view = towards_viewer * frame;
     let above = vec3(view.xy, max(abs(view.z), 1e-6));
     return Vertex(surface, side * surface.geometric_normal, frame, above, bsdf_at(material, surface.at, at_front, part.u));

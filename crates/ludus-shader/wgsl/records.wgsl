@@ -20,6 +20,9 @@ struct SceneHeader {
     // The distribution of the first row's columns. Each next one lies `sky_row_words` further on.
     sky_columns: vec3u,
     sky_row_words: u32,
+    // Among the emitters alone, and the chance of selecting any of them.
+    by_power: vec3u,
+    emitter_share: f32,
     // The first row of each table.
     materials: u32,
     maps: u32,
@@ -28,6 +31,11 @@ struct SceneHeader {
     is_equal_area: u32,
     flattened_count: u32,
     placement_count: u32,
+    first_emitter: u32,
+    // Positions in the scene's words.
+    ltc_table: u32,
+    luminaires: u32,
+    luminaire_count: u32,
 }
 
 const SURFACE_DIFFUSE: u32 = 0u;

@@ -49,24 +49,30 @@ fn sample_mesh_light(scene: &RayScene, light: &MeshLight, receiver: Vec3, bits: 
     let barycentric = sample_uniform_triangle(Vec2::new(choice.remainder, unit_float(bits[1])));
     let triangle = light.triangles[choice.index as usize];
     let surface = surface_at(scene, &Hit { t: 0.0, triangle, instance: NO_INSTANCE, barycentric });
-    let offset = surface.position - receiver;
+incident_from_surface(scene, &surface, receiver, Some(light.area))
+}
+
+/// From a point that was drawn evenly over an `area`. Without one, the density is taken as one.
+#[inline]
+pub fn incident_from_surface(scene: &RayScene, surface: &SurfacePoint, receiver: Vec3, area: Option<f32>) -> Option<IncidentLight> {
+let offset = surface.position - receiver;
     let distance = offset.length();
     let direction = offset / distance;
     let cos_light = direction.dot(surface.geometric_normal).abs();
     if distance == 0.0 || cos_light == 0.0 {
         return None;
     }
-    let pdf_solid_angle = distance * distance / (cos_light * light.area);
+    let pdf_solid_angle = area.map_or(1.0, |area| distance * distance / (cos_light * area));
     // Seen from the receiver, the light's corners round in proportion to their distance.
     let clearance = surface.clearance + 8.0 * UNIT_ROUNDOFF * distance;
-    let material = &scene.scene.materials[light.material];
+    let material = &scene.scene.materials[surface.material];
     let is_hidden = material.emission.kind == EmissionKind::Hidden;
     let coverage = if is_hidden { 1.0 } else { coverage_at(&scene.scene, material, &surface.at) };
     Some(IncidentLight {
         direction,
-        weight: emission_at(&scene.scene, &surface, -direction) * (coverage / pdf_solid_angle),
+        weight: emission_at(&scene.scene, surface, -direction) * (coverage / pdf_solid_angle),
         pdf_solid_angle: if is_hidden { 0.0 } else { pdf_solid_angle },
-        endpoint: Some(offset_position(&surface, -direction, clearance)),
+        endpoint: Some(offset_position(surface, -direction, clearance)),
     })
 }
 

@@ -87,8 +87,7 @@ fn render_pixel(
     let sampler = PixelSampler::new(integral.sampler, integral.seed, index);
     while film.count < sample_count {
         let sample = integral.first_sample.wrapping_add(film.count);
-        let mut path = Path::start(camera, pixel, sampler, sample);
-        path.rules = integral.rules;
+        let mut path = Path::start(integral, camera, pixel, sampler, sample);
         while path.extend(scene, tracer, integral.depth, &mut |_| {}) && path.is_finite() {}
         if !(path.is_finite() && film.add_sample(path.radiance)) {
             return Err(BadSample { x: pixel.x, y: pixel.y, sample, depth: path.events });

@@ -32,7 +32,8 @@ pub enum Step<'a> {
     },
     Shaded(&'a Vertex),
     SampledLight {
-        source: &'a Source,
+        /// `None` for a luminaire.
+source: Option<&'a Source>,
         pmf: f32,
         incident: IncidentLight,
         value: Vec3,
@@ -80,7 +81,7 @@ pub struct PathStep {
 /// Traces one sample of one pixel again. The first step is the camera's ray, and the last holds the radiance.
 pub fn log_path(scene: &RayScene, integral: &Integral, pixel: UVec2, sample: u32) -> Vec<PathStep> {
     let sampler = PixelSampler::new(integral.sampler, integral.seed, pixel.y * integral.width + pixel.x);
-    let mut path = Path::start(&CameraRays::new(integral), pixel, sampler, sample);
+    let mut path = Path::start(integral, &CameraRays::new(integral), pixel, sampler, sample);
     let values = vec![("origin", vector(path.ray.origin)), ("direction", vector(path.ray.direction))];
     let (mut steps, mut tracer) = (vec![PathStep { kind: "camera", values }], Tracer::new(scene, integral.traversal));
     let mut log = |step: Step| steps.push(describe(&scene.scene, step));
@@ -133,9 +134,10 @@ fn describe(scene: &Scene, step: Step) -> PathStep {
         ),
         Step::SampledLight { source, pmf, incident, value, pdfs, mis_weight, is_blocked, added } => {
             let source = match source {
-                Source::Analytic(id) => format!("light {}", id.0),
-                Source::Mesh(light) => format!("instance {} slot {}", light.instance.0, light.slot),
-                Source::Environment => "environment".into(),
+                None => "luminaire".into(),
+Some(Source::Analytic(id)) => format!("light {}", id.0),
+                Some(Source::Mesh(light)) => format!("instance {} slot {}", light.instance.0, light.slot),
+                Some(Source::Environment) => "environment".into(),
             };
             let sample = [
                 ("source", Text(source)),

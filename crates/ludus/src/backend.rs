@@ -85,8 +85,8 @@ impl Backend {
                 (on_device.memory.geometry, on_device.memory.textures);
             let compile_start = Instant::now();
             let kernel = match previous.and_then(Self::gpu_tracer).map(|previous| &previous.kernel) {
-                Some(kernel) if kernel.fits(&on_device, integral.sampler) => kernel.clone(),
-                _ => Kernel::new(gpu, &on_device, integral.sampler)?,
+                Some(kernel) if kernel.fits(&on_device, integral.estimator()) => kernel.clone(),
+                _ => Kernel::new(gpu, &on_device, integral.estimator())?,
             };
             statistics.compile_time = compile_start.elapsed();
             let engine = Engine::Gpu(GpuTracer::new(gpu, on_device, kernel, integral)?.into());

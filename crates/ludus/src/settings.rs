@@ -1,5 +1,5 @@
-use crate::{Camera, Error, ErrorCode, Filter, Result, Sampler, Scene, Traversal};
-use ludus_scene::Integral;
+use crate::{Camera, Error, ErrorCode, Filter, LightSampling, Result, Sampler, Scene, Traversal};
+use ludus_scene::{Estimator, Integral, Rules};
 
 /// How to render a scene. Start from [`Settings::default`], or from those of an [`Import`](crate::Import).
 #[derive(Clone, Debug, PartialEq)]
@@ -21,8 +21,12 @@ pub struct Settings {
     pub filter: Filter,
     /// The sequence of random numbers.
     pub sampler: Sampler,
-    /// How rays find what they hit.
-    pub traversal: Traversal,
+    /// How the path tracers sample emitting triangles.
+pub light_sampling: LightSampling,
+/// Whether the path tracers light the scene with its World's luminaires too.
+pub luminaires: bool,
+/// How rays find what they hit.
+pub traversal: Traversal,
     /// The point of view. With `None`, it is the scene's first camera.
     pub camera: Option<Camera>,
     /// Draws with the raster renderer, in place of a path tracer. Each sample is then one jittered frame, and the depth
@@ -32,6 +36,8 @@ pub struct Settings {
     /// Draws with a render graph, whatever `raster`, `sampler` and `traversal` hold. Each sample is one frame.
     #[cfg(feature = "graph")]
     pub graph: Option<GraphRender>,
+/// Those of a graph's integral, in settings that are its reference.
+pub(crate) rules: Rules,
 }
 
 /// A render graph, and which of its pictures a render takes.
@@ -72,6 +78,9 @@ impl Default for Settings {
             seed: 0,
             filter: Filter::GAUSSIAN,
             sampler: Sampler::Sobol,
+light_sampling: LightSampling::UniformArea,
+luminaires: false,
+rules: Rules::default(),
             traversal: Traversal::Bvh,
             camera: None,
             #[cfg(feature = "raster")]
@@ -83,7 +92,11 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(crate) fn integral(&self, scene: &Scene) -> Result<Integral> {
+    pub(crate) fn estimator(&self) -> Estimator {
+(self.sampler, self.light_sampling, Rules { luminaires: self.luminaires, ..self.rules })
+}
+
+pub(crate) fn integral(&self, scene: &Scene) -> Result<Integral> {
         let camera =
             self.camera.as_ref().map(|camera| &camera.0).or(scene.0.cameras.values().next()).ok_or_else(|| {
                 let help = "add one to the scene, or set the settings' camera, for instance to Camera::framing";
@@ -97,7 +110,8 @@ impl Settings {
             let message = format!("cannot take {} samples from number {}", self.samples, self.first_sample);
             return Err(Error::new(ErrorCode::InvalidSettings, message, "take at least one, and stay below 2^32"));
         }
-        let Self { first_sample, depth, seed, filter, sampler, traversal, .. } = *self;
+        let Self { first_sample, depth, seed, filter, traversal, .. } = *self;
+let (sampler, light_sampling, rules) = self.estimator();
         let integral = Integral {
             camera,
             width,
@@ -108,7 +122,7 @@ impl Settings {
             seed,
             first_sample,
             traversal,
-            rules: Default::default(),
+            light_sampling, rules,
         };
         integral.check()?;
         Ok(integral)

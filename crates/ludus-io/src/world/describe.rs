@@ -4,7 +4,7 @@ use super::document::{self, LightKind, Triple, World, cosine_from_degrees, radia
 use super::names::ids;
 use crate::{Import, Preferences};
 use glam::{DAffine3, DMat3, Vec3};
-use ludus_scene::{Camera, ConeFalloff, Emitter, Filter, Fit, Light, MaterialId, Projection};
+use ludus_scene::{Camera, ConeFalloff, Emitter, Filter, Fit, Light, Luminaire, MaterialId, Projection};
 
 pub fn describe(asset: &str, import: &Import) -> World {
     let scene = &import.scene;
@@ -40,7 +40,8 @@ pub fn describe(asset: &str, import: &Import) -> World {
             .map(camera)
             .collect(),
         lights: ids(asset, scene.lights.values().map(|light| &light.name)).into_iter().zip(lights).map(light).collect(),
-        objects: objects.collect(),
+        luminaires: ids(asset, scene.luminaires.iter().map(|it| &it.name)).into_iter().zip(&scene.luminaires).map(luminaire).collect(),
+objects: objects.collect(),
         meshes: meshes.iter().zip(slots).map(|(id, slots)| document::Mesh { id: id.clone(), slots }).collect(),
         ..World::default()
     }
@@ -112,4 +113,18 @@ fn light((id, light): (String, &Light)) -> document::Light {
         entry.smoothstep = falloff == ConeFalloff::Smoothstep;
     }
     entry
+}
+
+fn luminaire((id, it): (String, &Luminaire)) -> document::Luminaire {
+let (translation, axes) = placement(&it.world_from_panel);
+document::Luminaire {
+id, translation, axes,
+half_extent: Some(number(it.half_extent)),
+radiance_scale: Some(number(it.radiance_scale)),
+beam_width: Some(number(it.beam_width)),
+beam_steering: Some(number(it.beam_steering)),
+beam_spread: Some(number(it.beam_spread)),
+beam_twist: Some(number(it.beam_twist)),
+..Default::default()
+}
 }

@@ -34,6 +34,7 @@ records! {
         environment: Environment,
         cameras: Vec<Camera>,
         lights: Vec<Light>,
+        luminaires: Vec<Luminaire>,
         materials: Vec<Material>,
         objects: Vec<Object>,
         meshes: Vec<Mesh>,
@@ -83,6 +84,19 @@ records! {
         smoothstep: bool,
     }
 
+    struct Luminaire {
+        id: String;
+        enabled: Option<bool>,
+        translation: Option<Triple>,
+        rotation: Triple,
+        axes: Option<[Triple; 3]>,
+        half_extent: Option<f64>,
+        radiance_scale: Option<f64>,
+        beam_width: Option<f64>,
+        beam_steering: Option<f64>,
+        beam_spread: Option<f64>,
+        beam_twist: Option<f64>,
+    }
     struct Material {
         id: String;
         matte: bool,

@@ -8,7 +8,7 @@ use crate::Note;
 use serde_json::{Map, Value, json};
 use std::collections::{BTreeMap, HashMap};
 
-const LISTS: [&str; 4] = ["cameras", "lights", "objects", "meshes"];
+const LISTS: [&str; 5] = ["cameras", "lights", "luminaires", "objects", "meshes"];
 const SINGLES: [&str; 2] = ["settings", "environment"];
 /// The fields whose members are merged one by one.
 const BY_SLOT: [&str; 2] = ["slots", "overrides"];

@@ -12,7 +12,7 @@ mod text;
 pub mod values;
 
 pub use describe::camera as camera_entry;
-pub use load::{Assets, camera, check, load, transform};
+pub use load::{Assets, camera, check, load, luminaire, transform};
 pub use names::Unique;
 pub use text::{parse, print};
 

@@ -9,7 +9,8 @@ const RAW: Display = Display { exposure: 0.0, view: View::Color };
 pub fn capture() -> Capture {
     let (camera, filter, sampler) = (Camera::new(DAffine3::IDENTITY), Filter::GAUSSIAN, Sampler::Sobol);
     let integral = Integral {
-        rules: Default::default(),
+        light_sampling: Default::default(),
+rules: Default::default(),
         camera,
         width: 3,
         height: 2,

@@ -49,8 +49,8 @@ impl Context {
 impl TracedStage {
     fn new(gpu: &Gpu, scene: &Scene, settings: &Settings, kernel: Option<&Kernel>) -> Result<Self> {
         let scene = GpuScene::new(gpu, &RayScene::new(&scene.0)?, settings.traversal)?;
-        let kernel = kernel.filter(|kernel| kernel.fits(&scene, settings.sampler)).cloned();
-        let kernel = kernel.map_or_else(|| Kernel::new(gpu, &scene, settings.sampler), Ok)?;
+        let kernel = kernel.filter(|kernel| kernel.fits(&scene, settings.estimator())).cloned();
+        let kernel = kernel.map_or_else(|| Kernel::new(gpu, &scene, settings.estimator()), Ok)?;
         Ok(Self(Arc::new(Prepared { gpu: gpu.clone(), scene, kernel, settings: settings.clone() })))
     }
 

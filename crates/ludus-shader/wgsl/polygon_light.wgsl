@@ -1,0 +1,113 @@
+// Two directions towards one triangle: one by the cosine, and one by the glossy lobe. Twin of `polygon_light.rs`.
+//
+// Peters 2021, "BRDF Importance Sampling for Polygonal Lights", section 4.
+#define_import_path ludus::polygon_light
+#import ludus::bsdf::Bsdf
+#import ludus::fresnel::fresnel_conductor
+#import ludus::lobe::is_kind
+#import ludus::ltc::{SpecularLtc, compute_specular_ltc_albedo, evaluate_ltc_density, lookup_specular_ltc}
+#import ludus::ltc::{make_view_frame, project_ltc_polygon, transform_ltc_direction}
+#import ludus::polygon::make_triangle_polygon
+#import ludus::projected::{ProjectedPolygon, project_polygon, sample_projected_polygon}
+#import ludus::records::{SURFACE_CONDUCTOR, SURFACE_DIFFUSE, SURFACE_DIFFUSE_CONDUCTOR_MIX, SURFACE_METALLIC_ROUGHNESS}
+#import ludus::warp::PI
+
+const COSINE: u32 = 0u;
+const LEAST_ALBEDO: f32 = 0.01;
+const SLIVER: f32 = 1e-5;
+
+struct Reflection {
+    is_opaque: bool,
+    albedo: vec3f,
+    normal_reflectance: vec3f,
+    roughness: f32,
+}
+
+struct Receiver {
+    is_opaque: bool,
+    position: vec3f,
+    clearance: f32,
+    frame: mat3x3f,
+    ltc: SpecularLtc,
+    albedos: mat2x3f,
+}
+
+// With no integral by the cosine, it is empty.
+struct PolygonLight {
+    corners: mat3x3f,
+    cosine: ProjectedPolygon,
+    glossy: ProjectedPolygon,
+}
+
+fn reflection_of(bsdf: Bsdf) -> Reflection {
+    let lobes = bsdf.lobes;
+    let roughness = sqrt(sqrt(lobes.alpha.x * lobes.alpha.y));
+    if is_kind(lobes.kind, SURFACE_DIFFUSE) && bsdf.is_coated {
+        return Reflection(true, lobes.color, vec3(0.04), sqrt(sqrt(bsdf.coat.face.alpha.x * bsdf.coat.face.alpha.y)));
+    } else if is_kind(lobes.kind, SURFACE_DIFFUSE) {
+        return Reflection(true, lobes.color, vec3(0.0), 1.0);
+    } else if is_kind(lobes.kind, SURFACE_CONDUCTOR) {
+        return Reflection(true, vec3(0.0), fresnel_conductor(1.0, lobes.fresnel, lobes.color), roughness);
+    } else if is_kind(lobes.kind, SURFACE_DIFFUSE_CONDUCTOR_MIX) {
+        let head_on = fresnel_conductor(1.0, lobes.fresnel, lobes.mixed.xyz);
+        return Reflection(true, lobes.color * (1.0 - lobes.mixed.w), head_on * lobes.mixed.w, roughness);
+    }
+    return Reflection(is_kind(lobes.kind, SURFACE_METALLIC_ROUGHNESS), lobes.color * (1.0 - lobes.fresnel), lobes.fresnel, roughness);
+}
+
+fn make_receiver(position: vec3f, clearance: f32, normal: vec3f, view: vec3f, reflection: Reflection) -> Receiver {
+    let ltc = lookup_specular_ltc(reflection.roughness, dot(normal, view));
+    let albedos = mat2x3(max(reflection.albedo, vec3(LEAST_ALBEDO)), compute_specular_ltc_albedo(ltc, reflection.normal_reflectance));
+    return Receiver(reflection.is_opaque, position, clearance, make_view_frame(normal, view), ltc, albedos);
+}
+
+// Zeros, if the receiver lies in the triangle's plane.
+fn local_corners(receiver: Receiver, corners: mat3x3f) -> mat3x3f {
+    let normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
+    let is_apart = abs(dot(corners[0] - receiver.position, normal)) > 2.0 * receiver.clearance * length(normal);
+    return transpose(receiver.frame) * (corners - mat3x3(receiver.position, receiver.position, receiver.position)) * f32(is_apart);
+}
+
+fn prepare_polygon_light(receiver: Receiver, corners: mat3x3f) -> PolygonLight {
+    var light = PolygonLight(corners, project_polygon(make_triangle_polygon(corners)), ProjectedPolygon());
+    if light.cosine.integral <= 1e-20 {
+        return PolygonLight();
+    }
+    light.glossy = project_ltc_polygon(receiver.ltc, make_triangle_polygon(corners));
+    light.glossy.integral *= f32(light.glossy.integral > SLIVER * light.cosine.integral);
+    return light;
+}
+
+// Zero, where the technique has no direction.
+fn sample_polygon_light(receiver: Receiver, light: PolygonLight, technique: u32, u: vec2f) -> vec3f {
+    var projection = light.glossy;
+    if technique == COSINE {
+        projection = light.cosine;
+    }
+    if projection.integral == 0.0 {
+        return vec3(0.0);
+    }
+    let drawn = sample_projected_polygon(projection, u);
+    let direction = select(transform_ltc_direction(receiver.ltc, drawn), drawn, technique == COSINE);
+    return select(vec3(0.0), direction, direction.z > 0.0 && technique_densities(receiver, light, direction)[technique] > 0.0);
+}
+
+fn technique_densities(receiver: Receiver, light: PolygonLight, direction: vec3f) -> vec2f {
+    let integrals = vec2(light.cosine.integral, light.glossy.integral);
+    return select(vec2(0.0), vec2(max(direction.z, 0.0), PI * evaluate_ltc_density(receiver.ltc, direction)) / integrals, integrals > vec2(0.0));
+}
+
+fn clamped_optimal_weight(receiver: Receiver, light: PolygonLight, densities: vec2f, technique: u32, visibility: f32) -> vec3f {
+    let lobes = densities * vec2(light.cosine.integral, light.glossy.integral);
+    let own = vec2(f32(technique == COSINE), f32(technique != COSINE));
+    let by_light = (receiver.albedos * (own * lobes)) / (receiver.albedos * lobes);
+    return visibility * by_light + (1.0 - visibility) * dot(own, densities) / (densities.x + densities.y);
+}
+
+fn barycentric_towards(corners: mat3x3f, direction: vec3f) -> vec2f {
+    let across = cross(direction, corners[2] - corners[0]);
+    let volume = dot(corners[1] - corners[0], across);
+    let weights = vec2(-dot(corners[0], across), dot(corners[0], cross(direction, corners[1] - corners[0]))) / volume;
+    let inside = select(vec2(0.25), saturate(weights), abs(volume) > 1e-30);
+    return inside / max(inside.x + inside.y, 1.0);
+}

@@ -1,0 +1,148 @@
+// Choosing one of many emitting triangles by its unshadowed light. Twin of `resampling.rs`.
+//
+// Shah, KT and Narayanan 2023, "Combining Resampled Importance and Projected Solid Angle Samplings for Many Area Light
+// Rendering".
+#define_import_path ludus::resampling
+#import ludus::color::luminance
+#import ludus::distribution::choose
+#import ludus::features::{CANDIDATE_COUNT, HAS_EXACT_TARGET, NORMALIZATION_COUNT}
+#import ludus::light::{IncidentLight, incident_from_surface}
+#import ludus::polygon::approximate_projected_solid_angle
+#import ludus::polygon_light::{PolygonLight, Receiver, barycentric_towards, clamped_optimal_weight, local_corners}
+#import ludus::polygon_light::{prepare_polygon_light, sample_polygon_light, technique_densities}
+#import ludus::random::{PixelSampler, mix_bits, sample_bits, unit_floats}
+#import ludus::ray::Hit
+#import ludus::records::{EMITS_BOTH, NONE}
+#import ludus::reservoir::{WeightedReservoir, compute_reservoir_contribution_weight, update_reservoir}
+#import ludus::storage::{header, word}
+#import ludus::surface::surface_at
+#import ludus::tables::{load_light, load_material}
+#import ludus::triangle::{MATERIAL_MASK, load_triangle}
+
+const FIRST_NORMALIZATION_PAIR: u32 = 8u;
+const FIRST_CANDIDATE_PAIR: u32 = 16u;
+const MIS_VISIBILITY: f32 = 0.5;
+
+struct Resampler {
+    receiver: Receiver,
+    numbers: PixelSampler,
+    sample_number: u32,
+    first_pair: u32,
+}
+
+struct Candidate {
+    triangle: u32,
+    pmf: f32,
+}
+
+// With no radiance, it faces away.
+struct Facing {
+    corners: mat3x3f,
+    radiance: f32,
+}
+
+struct Resampled {
+    triangle: u32,
+    light: PolygonLight,
+    contribution_weight: f32,
+    stand_in: f32,
+}
+
+fn bits_of(resampler: Resampler, pair: u32) -> vec2u {
+    return sample_bits(resampler.numbers, resampler.sample_number, resampler.first_pair + pair);
+}
+
+fn draw(bits: u32) -> Candidate {
+    let emitter = choose(header.by_power, bits);
+    let light = load_light(header.first_emitter + emitter.index);
+    let within = choose(light.by_area, mix_bits(bits));
+    return Candidate(word(light.first_triangle + within.index), emitter.pmf * within.pmf);
+}
+
+fn facing(receiver: Receiver, triangle: u32) -> Facing {
+    let middle = surface_at(Hit(0.0, triangle, NONE, vec2(1.0 / 3.0)));
+    let material = load_material(middle.material);
+    let is_two_sided = material.emitting_sides == EMITS_BOTH;
+    if !is_two_sided && dot(middle.geometric_normal, receiver.position - middle.position) <= 0.0 {
+        return Facing();
+    }
+    return Facing(local_corners(receiver, load_triangle(triangle).corners), material.pmf_over_area * select(1.0, 0.5, is_two_sided));
+}
+
+fn target_of(receiver: Receiver, triangle: u32) -> f32 {
+    let seen = facing(receiver, triangle);
+    var integrals = vec2(0.0);
+    if HAS_EXACT_TARGET {
+        let light = prepare_polygon_light(receiver, seen.corners);
+        integrals = vec2(light.cosine.integral, light.glossy.integral);
+    } else {
+        let cosine = approximate_projected_solid_angle(seen.corners);
+        integrals = vec2(cosine, select(0.0, approximate_projected_solid_angle(receiver.ltc.cosine_from_local * seen.corners), cosine > 0.0));
+    }
+    return seen.radiance * luminance(receiver.albedos * integrals);
+}
+
+fn capped_share(own: f32, total: f32, pmf: f32) -> f32 {
+    let expected = f32(CANDIDATE_COUNT) * pmf;
+    let cap = select(1.0 - pow(max(1.0 - pmf, 1e-30), f32(CANDIDATE_COUNT)), expected, expected < 1e-3);
+    return select(select(cap, own / total, own < cap * total), 0.0, own <= 0.0);
+}
+
+// The triangle's own target comes last in the loop, so that a kernel holds that code once.
+fn stand_in_pmf(resampler: Resampler, triangle: u32) -> f32 {
+    var total = 0.0;
+    var own = 0.0;
+    for (var place = 0u; place <= NORMALIZATION_COUNT; place++) {
+        var candidate = Candidate(triangle, 1.0);
+        if place < NORMALIZATION_COUNT {
+            candidate = draw(bits_of(resampler, FIRST_NORMALIZATION_PAIR + place).x);
+        }
+        total += own;
+        own = target_of(resampler.receiver, candidate.triangle) / candidate.pmf;
+    }
+    let stored = load_triangle(triangle);
+    let area = 0.5 * length(cross(stored.corners[1] - stored.corners[0], stored.corners[2] - stored.corners[0]));
+    let pmf = load_material(stored.tag & MATERIAL_MASK).pmf_over_area * area / header.emitter_share;
+    return capped_share(own, total / f32(NORMALIZATION_COUNT), pmf);
+}
+
+fn resample(resampler: Resampler) -> Resampled {
+    var reservoir: WeightedReservoir;
+    var chosen = Candidate(NONE, 0.0);
+    var chosen_target = 0.0;
+    for (var place = 0u; place < CANDIDATE_COUNT; place++) {
+        let bits = bits_of(resampler, FIRST_CANDIDATE_PAIR + place);
+        let candidate = draw(bits.x);
+        let light = target_of(resampler.receiver, candidate.triangle);
+        if update_reservoir(&reservoir, light / candidate.pmf, unit_floats(bits).y) {
+            chosen = candidate;
+            chosen_target = light;
+        }
+    }
+    if chosen.triangle == NONE {
+        return Resampled();
+    }
+    let light = prepare_polygon_light(resampler.receiver, facing(resampler.receiver, chosen.triangle).corners);
+    let weight = compute_reservoir_contribution_weight(reservoir, chosen_target);
+    return Resampled(chosen.triangle, light, weight, stand_in_pmf(resampler, chosen.triangle));
+}
+
+fn incident_by(resampler: Resampler, chosen: Resampled, technique: u32) -> IncidentLight {
+    let receiver = resampler.receiver;
+    let direction = sample_polygon_light(receiver, chosen.light, technique, unit_floats(bits_of(resampler, technique)));
+    if direction.z == 0.0 {
+        return IncidentLight();
+    }
+    let surface = surface_at(Hit(0.0, chosen.triangle, NONE, barycentric_towards(chosen.light.corners, direction)));
+    let found = incident_from_surface(surface, receiver.position, 0.0);
+    let densities = technique_densities(receiver, chosen.light, direction);
+    let weight = clamped_optimal_weight(receiver, chosen.light, densities, technique, MIS_VISIBILITY) / densities[technique];
+    let pdf_solid_angle = found.pdf_solid_angle * chosen.stand_in * (densities.x + densities.y);
+    return IncidentLight(receiver.frame * direction, found.weight * weight * chosen.contribution_weight, pdf_solid_angle, found.endpoint, true);
+}
+
+fn resampled_pdf_solid_angle(resampler: Resampler, triangle: u32, direction: vec3f) -> f32 {
+    let light = prepare_polygon_light(resampler.receiver, facing(resampler.receiver, triangle).corners);
+    let densities = technique_densities(resampler.receiver, light, direction * resampler.receiver.frame);
+    return header.emitter_share * stand_in_pmf(resampler, triangle) * (densities.x + densities.y);
+}
