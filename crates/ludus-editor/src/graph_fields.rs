@@ -187,7 +187,7 @@ fn usual_fields(kind: &Kind, pipeline: &Pipeline) -> &'static str {
         Kind::GraphicsPipeline(_) => "cull front depth_compare depth_write blend mode material scene view",
         Kind::FullscreenPipeline(_) => "blend",
         _ if pipeline.inputs.iter().any(|it| it.r#type == PortType::Scene) => {
-            "group_size dimensions traversal traversal_source when whole_image"
+            "group_size dimensions traversal traversal_source when whole_image visibility_queries_per_light"
         }
         _ => "group_size dimensions",
     }

@@ -70,7 +70,7 @@ names! {
     enum InvocationType { RayTracing, Compute }
     enum Traversal { NativeQuery, TriangleLoop, ComputeBvh, Custom }
     enum When { SceneChanges }
-    enum LightKind { Analytic, Mesh, Environment }
+    enum LightKind { Analytic, Mesh, Environment, Luminaire }
     enum OptionType { Enum, Bool, UInt32, Float32 }
     enum ExtentName { RenderSize, Viewport, OutputSize, Texture }
     enum ViewName { View }
@@ -184,6 +184,8 @@ records! {
         bytes: Option<u32>,
         /// A multiple of 16, with the extent "RenderSize".
         bytes_per_pixel: Option<u32>,
+        /// A multiple of 4, for each triangle of the scene. Version 3.
+        bytes_per_triangle: Option<u32>,
         extent: Option<Extent>,
         /// A file of the package, whose bytes the buffer starts with. Version 3.
         file: Option<String>,
@@ -241,12 +243,14 @@ records! {
     struct Integral {
         /// The most scattering events: a number, the id of a setting, or "Depth" for the host's choice.
         events: Events;
-        /// The lights that shine on surfaces. Without this, all do.
+        /// The lights that shine on surfaces. Without this, all but luminaires do.
         lights: Option<Vec<LightKind>>,
         /// How many panes and mirrors a camera ray may pass before its events count.
         specular_chain: u32,
         /// Whether light that only a scattered ray can find is left out, as from a mirror's lobe or an unlit surface.
         sampled_lights_only: bool,
+        /// Whether shading normals are bent towards a view that lies below their horizon.
+        clipped_normals: bool,
         /// Whether rays pass through the pixels' centres, whatever the filter.
         pixel_centers: bool,
         /// Whether the estimator is known to converge to something else.
@@ -312,6 +316,8 @@ records! {
         when: Option<When>,
         /// Keeps a capture from running a ray pass in bands of rows. Version 3.
         whole_image: bool,
+        /// Shadow rays that a ray pass may add to its budget, for each emitting triangle and each other light. Version 3.
+        visibility_queries_per_light: u32,
     }
 
     struct ViewShare { reference: ViewName, scale: [u32; 2]; }

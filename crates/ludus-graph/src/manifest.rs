@@ -16,6 +16,7 @@ names! {
     enum SettingType { UInt32, Float32, Bool }
     enum TechniqueMode { ColorAndDepth, DepthOnly, RayTracing }
     enum Lighting { ForwardLit, ClusteredForward, ClusteredDeferred }
+    enum LineTraversal { ComputeBvh, TriangleLoop }
     enum NoName { None }
 }
 
@@ -30,6 +31,8 @@ records! {
         schemas: Vec<Schema>, programs: Vec<Program>, techniques: Vec<Technique>, budgets: Budgets;
         /// Constants that every program sees.
         settings: Vec<Setting>,
+        /// The scene that `ludus render` takes when it is given none: "builtin:" and a name.
+        example_scene: Option<String>,
         /// For editors. It affects nothing.
         #[serde(rename = "$schema")]
         schema: Option<String>,
@@ -94,7 +97,12 @@ records! {
         surface_queries: Option<u32>,
         visibility_queries: Option<u32>,
         capture_visibility_queries: Option<u32>,
+        /// Without this, there are none.
         line_queries: Option<u32>,
+        /// How line queries find what hides their segments.
+        line_traversal: Option<LineTraversal>,
+        /// Ignored: every ray pass has the functions for polygons.
+        polygonal_light_sampling: bool,
         /// The file that declares ScenePayload.
         payload: Option<String>,
         local_payload_bytes: Option<u32>,

@@ -31,7 +31,11 @@ pub fn read_manifest(name: &str, text: &Arc<str>) -> Result<Manifest> {
     file.at("techniques").limit("recipes", techniques.iter().map(|it| it.recipes.len().max(1)).sum(), MAX_RECIPES)?;
     budget(&file, "programs", "programs", programs.len(), budgets.programs)?;
     budget(&file, "configurations", "techniques", techniques.len(), budgets.configurations)?;
-    let mut rules = Rules { manifest: &manifest, faults };
+    if manifest.example_scene.as_ref().is_some_and(|it| !it.starts_with("builtin:")) {
+let place = file.field("example_scene");
+return Err(place.fault(RenderGraphSchema, "the example is no built-in scene", "name one, such as builtin:plates").into());
+}
+let mut rules = Rules { manifest: &manifest, faults };
     rules.all(&file);
     rules.faults.finish().map(|()| manifest)
 }
@@ -369,10 +373,10 @@ impl Rules<'_> {
         if let Some(it) = scene_interface {
             let (visibility, most) = (it.visibility_queries.unwrap_or(0), MAX_QUERIES);
             let is_sound = it.surface_queries.is_none_or(|count| (1..=most).contains(&count))
-                && visibility <= most
+                && visibility.max(it.line_queries.unwrap_or(0)) <= most
                 && it.capture_visibility_queries.is_none_or(|count| (visibility..=most).contains(&count))
                 && it.local_payload_bytes.is_none_or(|bytes| (16..=4096).contains(&bytes));
-            let repair = "allow 1 to 4096 surface queries, up to 4096 visibility queries and no fewer in a capture, and 16 to 4096 bytes of payload";
+            let repair = "allow 1 to 4096 surface queries, up to 4096 line and visibility queries and no fewer in a capture, and 16 to 4096 bytes of payload";
             self.require(
                 is_sound,
                 (&place.at("scene_interface"), RenderGraphSchema),

@@ -21,7 +21,7 @@ pub fn compile(path: &Path, [sample, density]: [&str; 2]) -> Result<(naga::Modul
     let unit = |entry: &str| {
         let mut unit = Unit::new(sample, sample, &place);
         unit.traversal = Some(crate::document::Traversal::ComputeBvh);
-        unit.generate(&(scene_api::imports(&pieces, &[], Some("sampling")) + entry), &place, &repair);
+        unit.generate(&(scene_api::imports(&pieces, &[], Some(&scene_api::MATHEMATICS)) + entry), &place, &repair);
         unit.bound.push("ludus_values".into());
         unit.include(&pieces);
         unit

@@ -15,8 +15,7 @@ macro_rules! sources {
     };
 }
 
-pub const MODULES: [Source; 7] =
-    sources!["launch", "geometry", "materials", "lights", "emitters", "sampling", "status"];
+pub const MODULES: [Source; 10] = sources!["launch", "geometry", "materials", "lights", "emitters", "sampling", "lines", "polygon_lights", "luminaires", "status"];
 /// These call what a pass brings, so they are part of its own text.
 pub(crate) const QUERIES: &str = sources!["queries"][0].text;
 pub(crate) const CALLBACKS: &str = sources!["callbacks"][0].text;
@@ -75,17 +74,20 @@ fn items(text: &'static str) -> impl Iterator<Item = Item> {
     items.into_iter()
 }
 
-/// Each public name of a module, with that module.
+/// Each public name of a module, with that module's path.
 static PUBLIC: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
-    let module = |source: &Source<'static>| source.file.trim_start_matches("scene/").trim_end_matches(".wgsl");
-    MODULES
-        .iter()
-        .flat_map(|source| items(source.text).flat_map(|item| item.names).map(move |name| (name, module(source))))
-        .collect()
+let of_chapter = |text: &'static str| {
+let path = text.lines().find_map(|line| line.strip_prefix("#define_import_path "))?;
+Some(items(text).flat_map(|item| item.names).map(move |name| (name, path.trim())))
+};
+chapters().into_iter().filter_map(of_chapter).flatten().collect()
 });
 
-/// The imports that some files need. With `only`, from that module alone.
-pub(crate) fn imports(pieces: &[Piece], taken: &[String], only: Option<&str>) -> String {
+/// The modules that need no scene.
+pub(crate) const MATHEMATICS: [&str; 4] = ["scene::sampling", "ludus::polygon", "ludus::projected", "ludus::reservoir"];
+
+/// The imports that some files need. With `only`, from those modules alone.
+pub(crate) fn imports(pieces: &[Piece], taken: &[String], only: Option<&[&str]>) -> String {
     let lines = pieces.iter().flat_map(|piece| piece.text.lines());
     let (used, own) =
         (BTreeSet::from_iter(lines.clone().flat_map(words)), BTreeSet::from_iter(lines.filter_map(declared)));
@@ -93,9 +95,9 @@ pub(crate) fn imports(pieces: &[Piece], taken: &[String], only: Option<&str>) ->
         used.contains(name)
             && !own.contains(name)
             && !taken.iter().any(|it| it == name)
-            && only.is_none_or(|it| it == *module)
+            && only.is_none_or(|it| it.contains(module))
     };
-    PUBLIC.iter().filter(is_needed).map(|(name, module)| format!("#import scene::{module}::{name}\n")).collect()
+    PUBLIC.iter().filter(is_needed).map(|(name, module)| format!("#import {module}::{name}\n")).collect()
 }
 
 /// The modules of a scene that has everything and holds nothing, to check a shader with.
@@ -116,10 +118,8 @@ pub fn reference() -> String {
     let mut text = String::from("# The scene shader API\n\n```sh\nludus render-graph api\n```\n\n");
     text += "That prints this page, from the API's own source. A [ray pass](ray-graphs.md) uses these names with no import.\n";
     for source in chapters() {
-        text += &format!(
-            "\n## {}\n",
-            Vec::from_iter(source.lines().map_while(|line| line.strip_prefix("//!")).map(str::trim)).join("\n")
-        );
+        let heading = Vec::from_iter(source.lines().map_while(|line| line.strip_prefix("//!")).map(str::trim));
+text.extend((!heading.is_empty()).then(|| format!("\n## {}\n", heading.join("\n"))));
         for item in items(source) {
             text += &format!("\n```wgsl\n{}\n```\n{}\n", item.spelled(), item.comment);
         }
@@ -127,9 +127,12 @@ pub fn reference() -> String {
     text
 }
 
-fn chapters() -> [&'static str; 10] {
-    let [launch, geometry, materials, lights, emitters, sampling, _] = MODULES.map(|source| source.text);
-    [launch, QUERIES, geometry, materials, lights, emitters, sampling, CALLBACKS, FIRST_HITS, CUSTOM]
+/// A text with no heading goes on with the chapter before it.
+fn chapters() -> [&'static str; 19] {
+let [launch, geometry, materials, lights, emitters, sampling, lines, polygon_lights, luminaires, _] = MODULES.map(|source| source.text);
+let [reservoir, polygon, projected, ltc, polygon_light, luminaire] = ["reservoir", "polygon", "projected", "ltc", "polygon_light", "luminaire"]
+.map(|name| ludus_shader::library_source(&format!("{name}.wgsl")).map_or("", |source| source.text));
+[launch, QUERIES, geometry, materials, lights, emitters, sampling, reservoir, polygon, projected, ltc, polygon_light, polygon_lights, lines, luminaire, luminaires, CALLBACKS, FIRST_HITS, CUSTOM]
 }
 
 /// What the API has to say of the compiler's `message` about the first word of `code`.

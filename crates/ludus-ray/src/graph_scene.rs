@@ -1,13 +1,13 @@
 //! A scene on the device, with the further tables that the scene shader API reads. They lie among its words.
 
-use crate::features::switch;
+use crate::features::estimator_features;
 use crate::packing::Packed;
 use crate::records::NONE;
 use crate::triangle_tables::triangle_tables;
 use crate::{GpuScene, hierarchy};
 use glam::Vec3;
 use ludus_gpu::Gpu;
-use ludus_math::distribution::Distribution;
+use ludus_math::random::Sampler;
 use ludus_scene::{Error, ErrorCode, Instance, InstanceId, Result, Scene, Surface, Traversal};
 use ludus_trace::RayScene;
 use ludus_trace::catalog::{MeshLight, Source};
@@ -22,7 +22,6 @@ ludus_shader::records! {
     /// its triangles' slots and its slots' emitters begin. `emitters` has twelve for each: its instance, slot, material
     /// and triangle count, its sphere, and its cone.
     struct SceneTables {
-        by_power: [u32; 3],
         instances: u32,
         instance_count: u32,
         triangle_count: u32,
@@ -37,7 +36,7 @@ ludus_shader::records! {
         node_count: u32,
         leaves: u32,
         has_general_bsdfs: u32,
-    } + 3
+    } + 2
 }
 
 /// What is built only for a graph that uses it.
@@ -53,6 +52,8 @@ pub struct GraphScene {
     pub on_device: GpuScene,
     pub tables: SceneTables,
     pub needs: Needs,
+/// The emitting triangles, and the other sources.
+pub light_parts: u64,
     /// The texts of `ludus::features`, `ludus::storage` and `ludus::tables`. Scenes that have the same share their kernels.
     pub modules: [String; 3],
 }
@@ -74,9 +75,7 @@ impl GraphScene {
                 .iter()
                 .filter_map(|source| if let Source::Mesh(light) = source { Some(light) } else { None }),
         );
-        let powers = Vec::from_iter(
-            emitters.iter().map(|it| f64::from(catalog.pmf_over_area[it.material.0 as usize]) * f64::from(it.area)),
-        );
+        let light_parts = (catalog.sources.len() - emitters.len() + emitters.iter().map(|it| it.triangles.len()).sum::<usize>()) as u64;
         let place_of = |is_wanted: fn(&Source) -> bool| {
             catalog.sources.iter().position(is_wanted).map_or(NONE, |place| place as u32)
         };
@@ -94,7 +93,7 @@ impl GraphScene {
         };
         let (instances, firsts) = triangle_tables(&rays, &emitters, &mut packed);
         let mut tables = SceneTables {
-            by_power: Distribution::new(&powers).map(|powers| packed.distribution(&powers)).unwrap_or_default(),
+            
             instances,
             instance_count: scene.instances.next_id().0,
             triangle_count: count as u32,
@@ -128,11 +127,11 @@ impl GraphScene {
         )?;
         let source = on_device.source.clone();
         let modules = [
-            source.features + &[("USE_SOBOL", false), ("HAS_MASKS", false)].map(switch).concat(),
+            source.features + &estimator_features((Sampler::Philox, Default::default(), Default::default()), false),
             source.storage,
             source.tables,
         ];
-        Ok(Self { rays, on_device, tables, needs, modules })
+        Ok(Self { rays, on_device, tables, needs, light_parts, modules })
     }
 }
 

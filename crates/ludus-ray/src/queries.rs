@@ -4,7 +4,7 @@ use crate::GpuScene;
 use crate::kernel::QUERY;
 use crate::records::{Answer, NONE, Query};
 use ludus_gpu::{Gpu, Readback, buffer_type};
-use ludus_math::random::Sampler;
+
 use ludus_scene::{Error, ErrorCode, Result, Traversal};
 use ludus_trace::candidate::RayFilter;
 use ludus_trace::traversal::{Hit, Ray};
@@ -22,7 +22,7 @@ pub struct GpuQueries {
 impl GpuQueries {
     pub fn new(gpu: &Gpu, scene: GpuScene) -> Result<Self> {
         let layout = gpu.bind_group_layout(&[true, false].map(|read_only| buffer_type(Storage { read_only })));
-        let module = scene.source.compose(QUERY, Sampler::Philox, true)?;
+        let module = scene.source.compose(QUERY, Default::default(), true)?;
         let pipeline = gpu.compute_pipeline("query", module, &scene.layouts(&layout));
         gpu.check().map(|()| Self { gpu: gpu.clone(), scene, pipeline })
     }

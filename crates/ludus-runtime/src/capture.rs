@@ -303,8 +303,12 @@ impl Capture {
             (self.integral.camera.lens.radius > 0.0 && !self.runner.linked.routes.is_empty())
                 .then(|| "raster has no depth of field".into()),
         );
-        let [width, height] = self.mean.size;
-        if [width, height] != [self.integral.width, self.integral.height] {
+        let unused = "no pass of the graph reads the scene's luminaires";
+notes.extend(match self.runner.linked.uses_luminaires() {
+true => self.scene.luminaire_warning(),
+false => (!self.scene.luminaires.is_empty()).then(|| unused.into()),
+});
+let [width, height] = self.mean.size; if [width, height] != [self.integral.width, self.integral.height] {
             notes.push(format!("the graph makes its picture {width} x {height}, so that is the size written"));
         }
         if self.runner.linked.plan.operations.len() < self.runner.package.plan.operations.len() {

@@ -9,7 +9,7 @@
 #import ludus::lobe::power_heuristic
 #import ludus::luminaire::{load_luminaire, sample_luminaire}
 #import ludus::material::{bsdf_at, choose_part, emission_at, medium_towards, transmittance}
-#import ludus::polygon_light::{Receiver, make_receiver, reflection_of}
+#import ludus::polygon_light::{PolygonLightReceiver, make_receiver, reflection_of}
 #import ludus::random::{PixelSampler, hashed_seed, multiply_high, sample_bits, unit_floats}
 #import ludus::ray::{Ray, RayFilter}
 #import ludus::records::{CameraRays, LIGHT_DIRECTIONAL, LIGHT_ENVIRONMENT, LIGHT_MESH, NONE}
@@ -44,7 +44,7 @@ struct Path {
     eta_squared: f32,
     events: u32,
     free_events: u32,
-    receiver: Receiver,
+    receiver: PolygonLightReceiver,
     emission: vec3f,
     direct: vec3f,
     indirect: vec3f,
@@ -64,7 +64,7 @@ fn start_path(camera: CameraRays, pixel: vec2u, numbers: PixelSampler, sample: u
         u_lens = unit_floats(sample_bits(numbers, sample, PAIR_LENS));
     }
     let ray = make_camera_ray(camera, pixel, unit_floats(sample_bits(numbers, sample, PAIR_PIXEL)), u_lens);
-    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, Receiver(), vec3(0.0), vec3(0.0), vec3(0.0));
+    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, PolygonLightReceiver(), vec3(0.0), vec3(0.0), vec3(0.0));
 }
 
 // Follows the ray to its hit and scatters there. Returns whether the path goes on.
@@ -243,12 +243,13 @@ fn vertex_at(surface: SurfacePoint, towards_viewer: vec3f, u_part: f32) -> Verte
     let part = choose_part(surface, u_part);
     let material = load_material(part.material);
     var frame = shading_frame(surface, material, side);
-    if CLIPS_NORMALS {
+    let bsdf = bsdf_at(material, surface.at, at_front, part.u);
+    if CLIPS_NORMALS && !is_specular(bsdf) {
         frame = clip_frame(frame, towards_viewer);
     }
     let view = towards_viewer * frame;
     let above = vec3(view.xy, max(abs(view.z), 1e-6));
-    return Vertex(surface, side * surface.geometric_normal, frame, above, bsdf_at(material, surface.at, at_front, part.u));
+    return Vertex(surface, side * surface.geometric_normal, frame, above, bsdf);
 }
 
 fn sides_agree(here: Vertex, local: vec3f, world: vec3f) -> bool {

@@ -1,6 +1,8 @@
-// Two directions towards one triangle: one by the cosine, and one by the glossy lobe. Twin of `polygon_light.rs`.
-//
-// Peters 2021, "BRDF Importance Sampling for Polygonal Lights", section 4.
+//! Polygonal lights
+//!
+//! Two directions towards one triangle: one by the cosine, and one by the glossy lobe, after Peters 2021, "BRDF
+//! Importance Sampling for Polygonal Lights", section 4. Corners and directions are in the receiver's frame.
+// Twin of `polygon_light.rs`.
 #define_import_path ludus::polygon_light
 #import ludus::bsdf::Bsdf
 #import ludus::fresnel::fresnel_conductor
@@ -12,7 +14,10 @@
 #import ludus::records::{SURFACE_CONDUCTOR, SURFACE_DIFFUSE, SURFACE_DIFFUSE_CONDUCTOR_MIX, SURFACE_METALLIC_ROUGHNESS}
 #import ludus::warp::PI
 
-const COSINE: u32 = 0u;
+/// The techniques, which are also places in a pair of densities.
+const POLYGON_TECHNIQUE_COSINE: u32 = 0u;
+const POLYGON_TECHNIQUE_LTC: u32 = 1u;
+
 const LEAST_ALBEDO: f32 = 0.01;
 const SLIVER: f32 = 1e-5;
 
@@ -23,16 +28,20 @@ struct Reflection {
     roughness: f32,
 }
 
-struct Receiver {
+/// A surface as the two techniques see it.
+struct PolygonLightReceiver {
+    // If not, light also arrives from below the horizon, where neither technique looks.
     is_opaque: bool,
     position: vec3f,
+    // How far from its surface the position may lie.
     clearance: f32,
     frame: mat3x3f,
     ltc: SpecularLtc,
+    // By technique. The first is at least 0.01.
     albedos: mat2x3f,
 }
 
-// With no integral by the cosine, it is empty.
+/// A triangle, ready for both techniques. One whose integral is zero has no directions.
 struct PolygonLight {
     corners: mat3x3f,
     cosine: ProjectedPolygon,
@@ -55,20 +64,21 @@ fn reflection_of(bsdf: Bsdf) -> Reflection {
     return Reflection(is_kind(lobes.kind, SURFACE_METALLIC_ROUGHNESS), lobes.color * (1.0 - lobes.fresnel), lobes.fresnel, roughness);
 }
 
-fn make_receiver(position: vec3f, clearance: f32, normal: vec3f, view: vec3f, reflection: Reflection) -> Receiver {
+fn make_receiver(position: vec3f, clearance: f32, normal: vec3f, view: vec3f, reflection: Reflection) -> PolygonLightReceiver {
     let ltc = lookup_specular_ltc(reflection.roughness, dot(normal, view));
     let albedos = mat2x3(max(reflection.albedo, vec3(LEAST_ALBEDO)), compute_specular_ltc_albedo(ltc, reflection.normal_reflectance));
-    return Receiver(reflection.is_opaque, position, clearance, make_view_frame(normal, view), ltc, albedos);
+    return PolygonLightReceiver(reflection.is_opaque, position, clearance, make_view_frame(normal, view), ltc, albedos);
 }
 
-// Zeros, if the receiver lies in the triangle's plane.
-fn local_corners(receiver: Receiver, corners: mat3x3f) -> mat3x3f {
+/// From corners in world space. They are zeros if the receiver lies in their plane.
+fn get_local_corners(receiver: PolygonLightReceiver, corners: mat3x3f) -> mat3x3f {
     let normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
     let is_apart = abs(dot(corners[0] - receiver.position, normal)) > 2.0 * receiver.clearance * length(normal);
     return transpose(receiver.frame) * (corners - mat3x3(receiver.position, receiver.position, receiver.position)) * f32(is_apart);
 }
 
-fn prepare_polygon_light(receiver: Receiver, corners: mat3x3f) -> PolygonLight {
+/// From local corners.
+fn prepare_polygon_light(receiver: PolygonLightReceiver, corners: mat3x3f) -> PolygonLight {
     var light = PolygonLight(corners, project_polygon(make_triangle_polygon(corners)), ProjectedPolygon());
     if light.cosine.integral <= 1e-20 {
         return PolygonLight();
@@ -78,33 +88,39 @@ fn prepare_polygon_light(receiver: Receiver, corners: mat3x3f) -> PolygonLight {
     return light;
 }
 
-// Zero, where the technique has no direction.
-fn sample_polygon_light(receiver: Receiver, light: PolygonLight, technique: u32, u: vec2f) -> vec3f {
+/// A unit direction above the horizon, or else zero.
+fn sample_polygon_light(receiver: PolygonLightReceiver, light: PolygonLight, technique: u32, u: vec2f) -> vec3f {
     var projection = light.glossy;
-    if technique == COSINE {
+    if technique == POLYGON_TECHNIQUE_COSINE {
         projection = light.cosine;
     }
     if projection.integral == 0.0 {
         return vec3(0.0);
     }
     let drawn = sample_projected_polygon(projection, u);
-    let direction = select(transform_ltc_direction(receiver.ltc, drawn), drawn, technique == COSINE);
-    return select(vec3(0.0), direction, direction.z > 0.0 && technique_densities(receiver, light, direction)[technique] > 0.0);
+    let direction = select(transform_ltc_direction(receiver.ltc, drawn), drawn, technique == POLYGON_TECHNIQUE_COSINE);
+    return select(vec3(0.0), direction, direction.z > 0.0 && evaluate_polygon_light_densities(receiver, light, direction)[technique] > 0.0);
 }
 
-fn technique_densities(receiver: Receiver, light: PolygonLight, direction: vec3f) -> vec2f {
+/// Both densities, for each steradian, of a direction that meets the triangle.
+fn evaluate_polygon_light_densities(receiver: PolygonLightReceiver, light: PolygonLight, direction: vec3f) -> vec2f {
     let integrals = vec2(light.cosine.integral, light.glossy.integral);
     return select(vec2(0.0), vec2(max(direction.z, 0.0), PI * evaluate_ltc_density(receiver.ltc, direction)) / integrals, integrals > vec2(0.0));
 }
 
-fn clamped_optimal_weight(receiver: Receiver, light: PolygonLight, densities: vec2f, technique: u32, visibility: f32) -> vec3f {
+/// The MIS weight of a sample. A `visibility` of one weighs each technique by its lobe's unshadowed light, and one of
+/// zero gives the balance heuristic.
+//
+// Peters 2021, section 4.3.
+fn compute_clamped_optimal_weight(receiver: PolygonLightReceiver, light: PolygonLight, densities: vec2f, technique: u32, visibility: f32) -> vec3f {
     let lobes = densities * vec2(light.cosine.integral, light.glossy.integral);
-    let own = vec2(f32(technique == COSINE), f32(technique != COSINE));
+    let own = vec2(f32(technique == POLYGON_TECHNIQUE_COSINE), f32(technique != POLYGON_TECHNIQUE_COSINE));
     let by_light = (receiver.albedos * (own * lobes)) / (receiver.albedos * lobes);
     return visibility * by_light + (1.0 - visibility) * dot(own, densities) / (densities.x + densities.y);
 }
 
-fn barycentric_towards(corners: mat3x3f, direction: vec3f) -> vec2f {
+/// Where a direction meets a triangle. One that rounding has put outside gets a point of its edge.
+fn get_barycentric_towards(corners: mat3x3f, direction: vec3f) -> vec2f {
     let across = cross(direction, corners[2] - corners[0]);
     let volume = dot(corners[1] - corners[0], across);
     let weights = vec2(-dot(corners[0], across), dot(corners[0], cross(direction, corners[1] - corners[0]))) / volume;

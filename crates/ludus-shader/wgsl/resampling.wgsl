@@ -8,8 +8,8 @@
 #import ludus::features::{CANDIDATE_COUNT, HAS_EXACT_TARGET, NORMALIZATION_COUNT}
 #import ludus::light::{IncidentLight, incident_from_surface}
 #import ludus::polygon::approximate_projected_solid_angle
-#import ludus::polygon_light::{PolygonLight, Receiver, barycentric_towards, clamped_optimal_weight, local_corners}
-#import ludus::polygon_light::{prepare_polygon_light, sample_polygon_light, technique_densities}
+#import ludus::polygon_light::{PolygonLight, PolygonLightReceiver, get_barycentric_towards, compute_clamped_optimal_weight, get_local_corners}
+#import ludus::polygon_light::{prepare_polygon_light, sample_polygon_light, evaluate_polygon_light_densities}
 #import ludus::random::{PixelSampler, mix_bits, sample_bits, unit_floats}
 #import ludus::ray::Hit
 #import ludus::records::{EMITS_BOTH, NONE}
@@ -24,7 +24,7 @@ const FIRST_CANDIDATE_PAIR: u32 = 16u;
 const MIS_VISIBILITY: f32 = 0.5;
 
 struct Resampler {
-    receiver: Receiver,
+    receiver: PolygonLightReceiver,
     numbers: PixelSampler,
     sample_number: u32,
     first_pair: u32,
@@ -59,17 +59,17 @@ fn draw(bits: u32) -> Candidate {
     return Candidate(word(light.first_triangle + within.index), emitter.pmf * within.pmf);
 }
 
-fn facing(receiver: Receiver, triangle: u32) -> Facing {
+fn facing(receiver: PolygonLightReceiver, triangle: u32) -> Facing {
     let middle = surface_at(Hit(0.0, triangle, NONE, vec2(1.0 / 3.0)));
     let material = load_material(middle.material);
     let is_two_sided = material.emitting_sides == EMITS_BOTH;
     if !is_two_sided && dot(middle.geometric_normal, receiver.position - middle.position) <= 0.0 {
         return Facing();
     }
-    return Facing(local_corners(receiver, load_triangle(triangle).corners), material.pmf_over_area * select(1.0, 0.5, is_two_sided));
+    return Facing(get_local_corners(receiver, load_triangle(triangle).corners), material.pmf_over_area * select(1.0, 0.5, is_two_sided));
 }
 
-fn target_of(receiver: Receiver, triangle: u32) -> f32 {
+fn target_of(receiver: PolygonLightReceiver, triangle: u32) -> f32 {
     let seen = facing(receiver, triangle);
     var integrals = vec2(0.0);
     if HAS_EXACT_TARGET {
@@ -133,16 +133,16 @@ fn incident_by(resampler: Resampler, chosen: Resampled, technique: u32) -> Incid
     if direction.z == 0.0 {
         return IncidentLight();
     }
-    let surface = surface_at(Hit(0.0, chosen.triangle, NONE, barycentric_towards(chosen.light.corners, direction)));
+    let surface = surface_at(Hit(0.0, chosen.triangle, NONE, get_barycentric_towards(chosen.light.corners, direction)));
     let found = incident_from_surface(surface, receiver.position, 0.0);
-    let densities = technique_densities(receiver, chosen.light, direction);
-    let weight = clamped_optimal_weight(receiver, chosen.light, densities, technique, MIS_VISIBILITY) / densities[technique];
+    let densities = evaluate_polygon_light_densities(receiver, chosen.light, direction);
+    let weight = compute_clamped_optimal_weight(receiver, chosen.light, densities, technique, MIS_VISIBILITY) / densities[technique];
     let pdf_solid_angle = found.pdf_solid_angle * chosen.stand_in * (densities.x + densities.y);
     return IncidentLight(receiver.frame * direction, found.weight * weight * chosen.contribution_weight, pdf_solid_angle, found.endpoint, true);
 }
 
 fn resampled_pdf_solid_angle(resampler: Resampler, triangle: u32, direction: vec3f) -> f32 {
     let light = prepare_polygon_light(resampler.receiver, facing(resampler.receiver, triangle).corners);
-    let densities = technique_densities(resampler.receiver, light, direction * resampler.receiver.frame);
+    let densities = evaluate_polygon_light_densities(resampler.receiver, light, direction * resampler.receiver.frame);
     return header.emitter_share * stand_in_pmf(resampler, triangle) * (densities.x + densities.y);
 }

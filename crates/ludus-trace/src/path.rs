@@ -9,7 +9,7 @@ use crate::camera::{CameraRays, make_camera_ray};
 use crate::candidate::RayFilter;
 use crate::catalog::Source;
 use crate::luminaire::sample_luminaire;
-use crate::polygon_light::{Receiver, make_receiver, reflection_of};
+use crate::polygon_light::{PolygonLightReceiver, make_receiver, reflection_of};
 use crate::resampling::Resampler;
 use crate::light::{IncidentLight, mesh_light_pdf, sample_incident, sky_along};
 use crate::lobe::power_heuristic;
@@ -71,7 +71,7 @@ pub struct Path {
     rules: Rules,
 light_sampling: LightSampling,
 /// The last vertex, if it resampled the emitters.
-receiver: Option<Receiver>,
+receiver: Option<PolygonLightReceiver>,
     /// The light found after no, one, and more events.
     pub radiance: [Vec3; 3],
 }
@@ -192,7 +192,7 @@ self.add_luminaire(scene, tracer, &vertex, log);
 self.sampler.bits(self.sample, FIRST_FURTHER_PAIR + self.events * FURTHER_PAIRS_PER_EVENT + pair)
 }
 
-fn resampler<'a>(&self, scene: &'a RayScene, receiver: &'a Receiver) -> Resampler<'a, impl Fn(u32) -> [u32; 2]> {
+fn resampler<'a>(&self, scene: &'a RayScene, receiver: &'a PolygonLightReceiver) -> Resampler<'a, impl Fn(u32) -> [u32; 2]> {
 Resampler { scene, receiver, mode: self.light_sampling, bits: |pair| self.further_bits(pair) }
 }
 
@@ -327,11 +327,12 @@ fn vertex_at(scene: &RayScene, surface: SurfacePoint, towards_viewer: Vec3, clip
     let side = if at_front { 1.0 } else { -1.0 };
     let (material, u) = choose_part(&scene.scene, &surface, u_part);
     let frame = shading_frame(scene, &surface, material, side);
-let frame = if clips_normal { clip_frame(frame, towards_viewer) } else { frame };
+let bsdf = bsdf_at(scene, material, &surface.at, at_front, u);
+let frame = if clips_normal && !is_specular(&bsdf) { clip_frame(frame, towards_viewer) } else { frame };
     // Near a silhouette the view can fall below the shading horizon. Its mirror image shades there, instead of black.
     let view = frame.to_local(towards_viewer);
     let view = view.with_z(view.z.abs().max(1e-6));
-    let bsdf = bsdf_at(scene, material, &surface.at, at_front, u);
+    
     Vertex { surface, geometric_normal: side * surface.geometric_normal, frame, view, bsdf }
 }
 

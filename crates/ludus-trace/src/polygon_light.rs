@@ -31,7 +31,7 @@ pub struct Reflection {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Receiver {
+pub struct PolygonLightReceiver {
     pub position: Vec3,
     /// How far from its surface the position may lie.
     pub clearance: f32,
@@ -65,21 +65,21 @@ pub fn reflection_of(bsdf: &Bsdf) -> Option<Reflection> {
     Some(Reflection { albedo, normal_reflectance, roughness: alpha.element_product().sqrt().sqrt() })
 }
 
-pub fn make_receiver(position: Vec3, clearance: f32, normal: Vec3, view: Vec3, reflection: Reflection) -> Receiver {
+pub fn make_receiver(position: Vec3, clearance: f32, normal: Vec3, view: Vec3, reflection: Reflection) -> PolygonLightReceiver {
     let ltc = lookup_specular_ltc(reflection.roughness, normal.dot(view));
     let albedos = [reflection.albedo.max(Vec3::splat(LEAST_ALBEDO)), compute_specular_ltc_albedo(&ltc, reflection.normal_reflectance)];
-    Receiver { position, clearance, frame: make_view_frame(normal, view), ltc, albedos }
+    PolygonLightReceiver { position, clearance, frame: make_view_frame(normal, view), ltc, albedos }
 }
 
 /// `None` if the receiver lies in the triangle's plane.
-pub fn local_corners(receiver: &Receiver, corners: [Vec3; 3]) -> Option<[Vec3; 3]> {
+pub fn get_local_corners(receiver: &PolygonLightReceiver, corners: [Vec3; 3]) -> Option<[Vec3; 3]> {
     let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
     ((corners[0] - receiver.position).dot(normal).abs() > 2.0 * receiver.clearance * normal.length())
         .then(|| corners.map(|corner| receiver.frame.to_local(corner - receiver.position)))
 }
 
 /// `None` if none of it lies above the horizon.
-pub fn prepare_polygon_light(receiver: &Receiver, corners: [Vec3; 3]) -> Option<PolygonLight> {
+pub fn prepare_polygon_light(receiver: &PolygonLightReceiver, corners: [Vec3; 3]) -> Option<PolygonLight> {
     let polygon = Polygon::from_iter(corners);
     let cosine = Some(project_polygon(&polygon)).filter(|it| it.integral > 1e-20)?;
     let glossy = Some(project_ltc_polygon(&receiver.ltc, &polygon)).filter(|it| it.integral > SLIVER * cosine.integral);
@@ -87,26 +87,26 @@ pub fn prepare_polygon_light(receiver: &Receiver, corners: [Vec3; 3]) -> Option<
 }
 
 /// A direction in the receiver's frame, unless the technique has none.
-pub fn sample_polygon_light(receiver: &Receiver, light: &PolygonLight, technique: usize, u: Vec2) -> Option<Vec3> {
+pub fn sample_polygon_light(receiver: &PolygonLightReceiver, light: &PolygonLight, technique: usize, u: Vec2) -> Option<Vec3> {
     let projection = Some(&light.projections[technique]).filter(|it| it.integral > 0.0)?;
     let direction = if technique == COSINE { sample_projected_polygon(projection, u) } else { sample_ltc_polygon(&receiver.ltc, projection, u) };
-    (direction.z > 0.0 && technique_densities(receiver, light, direction)[technique] > 0.0).then_some(direction)
+    (direction.z > 0.0 && evaluate_polygon_light_densities(receiver, light, direction)[technique] > 0.0).then_some(direction)
 }
 
-pub fn technique_densities(receiver: &Receiver, light: &PolygonLight, direction: Vec3) -> Vec2 {
+pub fn evaluate_polygon_light_densities(receiver: &PolygonLightReceiver, light: &PolygonLight, direction: Vec3) -> Vec2 {
     let [cosine, glossy] = light.projections.map(|it| it.integral);
     Vec2::new(direction.z.max(0.0) / cosine, if glossy > 0.0 { PI * evaluate_ltc_density(&receiver.ltc, direction) / glossy } else { 0.0 })
 }
 
 /// Clamped optimal MIS, section 4.3. A `visibility` of one weighs each technique by the unshadowed light of its lobe,
 /// and one of zero gives the balance heuristic.
-pub fn clamped_optimal_weight(receiver: &Receiver, light: &PolygonLight, densities: Vec2, technique: usize, visibility: f32) -> Vec3 {
+pub fn compute_clamped_optimal_weight(receiver: &PolygonLightReceiver, light: &PolygonLight, densities: Vec2, technique: usize, visibility: f32) -> Vec3 {
     let lobes = [COSINE, GLOSSY].map(|it| receiver.albedos[it] * (light.projections[it].integral * densities[it]));
     visibility * lobes[technique] / (lobes[COSINE] + lobes[GLOSSY]) + (1.0 - visibility) * densities[technique] / densities.element_sum()
 }
 
 /// Where a direction meets the triangle.
-pub fn barycentric_towards([first, second, third]: [Vec3; 3], direction: Vec3) -> Vec2 {
+pub fn get_barycentric_towards([first, second, third]: [Vec3; 3], direction: Vec3) -> Vec2 {
     let (across, along) = (direction.cross(third - first), direction.cross(second - first));
     let volume = (second - first).dot(across);
     let weights = if volume.abs() > 1e-30 { Vec2::new(-first.dot(across), first.dot(along)) / volume } else { Vec2::splat(0.25) };

@@ -8,8 +8,8 @@ use crate::RayScene;
 use crate::catalog::Source;
 use crate::geometry::NO_INSTANCE;
 use crate::light::{IncidentLight, incident_from_surface};
-use crate::polygon_light::{COSINE, GLOSSY, PolygonLight, Receiver, barycentric_towards, clamped_optimal_weight};
-use crate::polygon_light::{local_corners, prepare_polygon_light, sample_polygon_light, technique_densities};
+use crate::polygon_light::{COSINE, GLOSSY, PolygonLight, PolygonLightReceiver, get_barycentric_towards, compute_clamped_optimal_weight};
+use crate::polygon_light::{get_local_corners, prepare_polygon_light, sample_polygon_light, evaluate_polygon_light_densities};
 use crate::surface::surface_at;
 use crate::traversal::Hit;
 use crate::triangle::MATERIAL_MASK;
@@ -28,7 +28,7 @@ const MIS_VISIBILITY: f32 = 0.5;
 /// One vertex's view of the emitters.
 pub struct Resampler<'a, Bits: Fn(u32) -> [u32; 2]> {
     pub scene: &'a RayScene,
-    pub receiver: &'a Receiver,
+    pub receiver: &'a PolygonLightReceiver,
     pub mode: LightSampling,
     pub bits: Bits,
 }
@@ -57,7 +57,7 @@ impl<'a, Bits: Fn(u32) -> [u32; 2]> Resampler<'a, Bits> {
         let middle = surface_at(self.scene, &Hit { t: 0.0, triangle, instance: NO_INSTANCE, barycentric: Vec2::splat(1.0 / 3.0) });
         let is_two_sided = self.scene.scene.materials[middle.material].emission.two_sided;
         let radiance = self.scene.catalog.pmf_over_area[middle.material.0 as usize] * if is_two_sided { 0.5 } else { 1.0 };
-        let corners = local_corners(self.receiver, self.scene.geometry.triangles[triangle as usize].corners())?;
+        let corners = get_local_corners(self.receiver, self.scene.geometry.triangles[triangle as usize].corners())?;
         (is_two_sided || middle.geometric_normal.dot(self.receiver.position - middle.position) > 0.0).then_some((corners, radiance))
     }
 
@@ -98,10 +98,10 @@ impl<'a, Bits: Fn(u32) -> [u32; 2]> Resampler<'a, Bits> {
         let incident = |technique: usize| {
             let u = Vec2::from((self.bits)(technique as u32).map(unit_float));
             let direction = sample_polygon_light(self.receiver, &light, technique, u)?;
-            let hit = Hit { t: 0.0, triangle, instance: NO_INSTANCE, barycentric: barycentric_towards(light.corners, direction) };
+            let hit = Hit { t: 0.0, triangle, instance: NO_INSTANCE, barycentric: get_barycentric_towards(light.corners, direction) };
             let found = incident_from_surface(self.scene, &surface_at(self.scene, &hit), self.receiver.position, None)?;
-            let densities = technique_densities(self.receiver, &light, direction);
-            let weight = clamped_optimal_weight(self.receiver, &light, densities, technique, MIS_VISIBILITY) / densities[technique];
+            let densities = evaluate_polygon_light_densities(self.receiver, &light, direction);
+            let weight = compute_clamped_optimal_weight(self.receiver, &light, densities, technique, MIS_VISIBILITY) / densities[technique];
             Some(IncidentLight {
                 direction: self.receiver.frame.to_world(direction),
                 weight: found.weight * weight * compute_reservoir_contribution_weight(reservoir, target),
@@ -119,7 +119,7 @@ impl<'a, Bits: Fn(u32) -> [u32; 2]> Resampler<'a, Bits> {
     /// The stand-in for the density of a direction that meets an emitter's triangle.
     pub fn pdf_solid_angle(&self, triangle: u32, direction: Vec3) -> f32 {
         let Some(light) = self.prepare(triangle) else { return 0.0 };
-        let densities = technique_densities(self.receiver, &light, self.receiver.frame.to_local(direction));
+        let densities = evaluate_polygon_light_densities(self.receiver, &light, self.receiver.frame.to_local(direction));
         self.scene.catalog.emitter_share * self.stand_in_pmf(triangle, self.target_of(triangle)) * densities.element_sum()
     }
 }

@@ -156,7 +156,8 @@ fn widen(ours: &mut SceneInterface, theirs: &SceneInterface) {
     ours.capture_visibility_queries = for_captures.map(|it| it.max(ours.visibility_queries.unwrap_or(DEFAULT_QUERIES)));
     ours.line_queries = ours.line_queries.max(theirs.line_queries);
     ours.local_payload_bytes = ours.local_payload_bytes.zip(theirs.local_payload_bytes).map(|(a, b)| a.max(b));
-    ours.visibility_buffer |= theirs.visibility_buffer;
+    ours.polygonal_light_sampling |= theirs.polygonal_light_sampling;
+ours.visibility_buffer |= theirs.visibility_buffer;
     ours.payload = ours.payload.take().or(theirs.payload.clone());
 }
 

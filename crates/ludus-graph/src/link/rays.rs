@@ -2,7 +2,7 @@
 
 use super::{Linker, launch_shape, step};
 use crate::document::{Format, InvocationType, Stage, Traversal};
-use crate::manifest::{Program, Purpose, SceneInterface, TechniqueMode};
+use crate::manifest::{LineTraversal, Program, Purpose, SceneInterface, TechniqueMode};
 use crate::plan::{Operation, Programs, Work};
 use crate::ray_wrapper::{Callback, RayWrapping, rename};
 use crate::step::{Action, Input, Output, RayAction};
@@ -111,8 +111,11 @@ impl Linker<'_> {
             manifest.settings.iter().find(|it| Some(&it.id) == program.capture_warmup_setting.as_ref())?.value.as_u64()
         };
         let visibility_queries = budget(|it| it.visibility_queries);
-        own.action = Action::Ray(Box::new(RayAction {
-            loops_over_triangles: traversal == Traversal::TriangleLoop || wrapping.base.mentions("trace_triangle_loop"),
+        let scans_lines = interface.and_then(|it| it.line_traversal) == Some(LineTraversal::TriangleLoop) && wrapping.base.mentions("find_visible_line");
+own.action = Action::Ray(Box::new(RayAction {
+            loops_over_triangles: traversal == Traversal::TriangleLoop || scans_lines || wrapping.base.mentions("trace_triangle_loop"),
+scans_lines,
+uses_luminaires: wrapping.base.mentions("get_luminaire_"),
             uses_hierarchy: wrapping.base.mentions("get_geometry_hierarchy"),
             unit: wrapping.unit(),
             place: self.steps.iter().filter(|it| it.ray().is_some()).count() as u32,
@@ -127,7 +130,9 @@ impl Linker<'_> {
                 .and_then(|it| it.capture_visibility_queries)
                 .filter(|_| self.is_for_file)
                 .unwrap_or(visibility_queries),
-            scene_data: operation.scene_data,
+            visibility_queries_per_light: invocation.visibility_queries_per_light,
+line_queries: interface.and_then(|it| it.line_queries).unwrap_or(0),
+scene_data: operation.scene_data,
             warm_up: chosen.iter().filter_map(warm_up).max().unwrap_or(0) as u32,
             needs_whole_image: invocation.whole_image,
             only_on_scene_change: invocation.when.is_some(),
@@ -232,7 +237,7 @@ impl Linker<'_> {
                 )
                 .into());
             } else if resource.stride % stride != 0
-                && (resource.restarts || resource.size != crate::plan::Size::Fixed([1, 1]))
+                && (resource.restarts || resource.per_triangle || resource.size != crate::plan::Size::Fixed([1, 1]))
                 || (resource.restarts && resource.stride != stride)
             {
                 let fault = refuse(

@@ -175,6 +175,7 @@ impl<'a> Lowering<'a> {
                 imported,
                 persistent,
                 restarts: false,
+per_triangle: false,
                 file: None,
                 history,
                 reverse_z,
@@ -206,11 +207,12 @@ impl<'a> Lowering<'a> {
                     .into())
             }
             Kind::Buffer(buffer) => {
-                let stride = buffer.bytes.or(buffer.bytes_per_pixel).unwrap_or_default();
+                let stride = buffer.bytes.or(buffer.bytes_per_pixel).or(buffer.bytes_per_triangle).unwrap_or_default();
                 one(
                     "buffer",
                     Value::Resource(self.versions.declare(Resource {
                         file: buffer.file.clone(),
+per_triangle: buffer.bytes_per_triangle.is_some(),
                         ..resource(Format::Bytes, size_of(buffer.extent.as_ref()), stride)
                     })),
                 )

@@ -33,11 +33,11 @@ struct Launch {
     scene_data: u32,
     revision: u32,
     two: u32,
+    line_queries: u32,
 }
 
 // Twin of `SceneTables` in `graph_scene.rs`, which explains the tables.
 struct SceneTables {
-    by_power: vec3u,
     instances: u32,
     instance_count: u32,
     triangle_count: u32,
@@ -131,8 +131,10 @@ struct RayQueryContext {
     failure_reason: u32,
     surface_queries: u32,
     visibility_queries: u32,
+    line_queries: u32,
     maximum_surface_queries: u32,
     maximum_visibility_queries: u32,
+    maximum_line_queries: u32,
     // Of the automatic stream.
     next_dimension: u32,
     ludus_address: vec2u,
@@ -321,5 +323,6 @@ fn start_launch(pixel: vec2u) -> RayLaunch {
 
 fn start_queries(launch: RayLaunch) -> RayQueryContext {
     let address = vec2(launch.pixel_index, launch.sample_index);
-    return RayQueryContext(false, 0u, 0u, 0u, work.launch.surface_queries, work.launch.visibility_queries, 0u, address, vec4(0u), false);
+    let budgets = vec3(work.launch.surface_queries, work.launch.visibility_queries, work.launch.line_queries);
+    return RayQueryContext(false, 0u, 0u, 0u, 0u, budgets.x, budgets.y, budgets.z, 0u, address, vec4(0u), false);
 }

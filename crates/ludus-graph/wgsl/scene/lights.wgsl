@@ -118,7 +118,7 @@ fn evaluate_light_selection_pmf_with(policy: u32, light_index: u32) -> f32 {
     if HAS_MANY_SOURCES && policy == LIGHT_SELECTION_POLICY_REFERENCE {
         return pmf_of(header.selection, light_index);
     } else if policy == LIGHT_SELECTION_POLICY_MESH_POWER && emitter < info.emitter_count {
-        return f32(info.emitter_count) / f32(info.light_count) * pmf_of(work.tables.by_power, emitter);
+        return f32(info.emitter_count) / f32(info.light_count) * pmf_of(header.by_power, emitter);
     }
     return 1.0 / f32(info.light_count);
 }
@@ -134,7 +134,7 @@ fn select_light_with(policy: u32, bits: u32) -> LightSelection {
     }
     var index = multiply_high(bits, info.light_count);
     if policy == LIGHT_SELECTION_POLICY_MESH_POWER && index - work.tables.first_emitter < info.emitter_count {
-        index = work.tables.first_emitter + choose(work.tables.by_power, mix_bits(bits)).index;
+        index = work.tables.first_emitter + choose(header.by_power, mix_bits(bits)).index;
     }
     return LightSelection(true, index, evaluate_light_selection_pmf_with(policy, index));
 }

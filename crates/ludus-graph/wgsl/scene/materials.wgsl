@@ -199,6 +199,19 @@ fn get_facing_normal(material: MaterialSample, view_world: vec3f) -> vec3f {
     return facing(material, view_world).frame[2];
 }
 
+/// The material with that normal clipped as by `clip_shading_normal`, unless it is specular. Otherwise a view below its
+/// horizon is mirrored. Declare `clipped_normals` in the integral.
+fn with_clipped_normal(material: MaterialSample, view_world: vec3f) -> MaterialSample {
+    var clipped = material;
+    if !is_specular_material(material) {
+        let side = select(-1.0, 1.0, dot(view_world, material.ludus_normal) >= 0.0);
+        let frame = ludus::frame::clip_frame(facing(material, view_world).frame, view_world);
+        clipped.ludus_frame = mat3x3(frame[0], side * frame[1], side * frame[2]);
+        clipped.shading_normal_world = side * frame[2];
+    }
+    return clipped;
+}
+
 /// The BSDF with its cosine and its density, at the cost of one evaluation. Specular lobes give nothing.
 fn evaluate_standard_bsdf_transport(material: MaterialSample, view_world: vec3f, light_world: vec3f) -> StandardBsdfValue {
     let seen = facing(material, view_world);

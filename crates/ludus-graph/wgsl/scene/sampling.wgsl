@@ -37,3 +37,16 @@ fn sample_uniform_triangle(u: vec2f) -> vec2f {
 fn power_heuristic(used: f32, other: f32) -> f32 {
     return select(ludus::lobe::power_heuristic(used, other), 0.0, used == 0.0);
 }
+
+/// The value that a standard normal variable stays below with the chance `u`. It lies within 5.3 of zero.
+fn standard_normal_quantile(u: f32) -> f32 {
+    return ludus::normal::standard_normal_quantile(u);
+}
+
+/// The least cosine between a clipped normal and the view, before it is made a unit vector again.
+const SHADING_NORMAL_MINIMUM_OUTGOING_COSINE: f32 = 0.01;
+
+/// Leans a shading normal towards the view until the view lies above its horizon.
+fn clip_shading_normal(normal: vec3f, view: vec3f) -> vec3f {
+    return ludus::frame::clip_shading_normal(normal, view);
+}

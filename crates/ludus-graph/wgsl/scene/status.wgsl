@@ -8,6 +8,7 @@ const EVENT_VISIBILITY: u32 = 1u;
 const EVENT_RASTER: u32 = 2u;
 const EVENT_PRINT: u32 = 3u;
 const EVENT_END: u32 = 4u;
+const EVENT_LINE: u32 = 5u;
 // Each sample's last event has a place of its own, so that it is never dropped.
 const WATCHED_SAMPLES: u32 = 256u;
 
