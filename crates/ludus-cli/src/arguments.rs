@@ -1,7 +1,7 @@
 //! The commands and their flags.
 
 use crate::graph::arguments::{GraphCommand, RenderFlags};
-use crate::values::{environment, numbers, pixel, sample_range, seconds, size, stops};
+use crate::values::{environment, light_sampling, numbers, pixel, sample_range, seconds, size, stops};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
 use std::ops::Range;
@@ -32,7 +32,9 @@ impl Arguments {
             "--configuration, --set and --root are for a graph; add --graph or --template"
         } else if is_traced && *raster != RasterFlags::default() {
             "--bake, --debug-view, --msaa, --depth-prepass, --no-shadows and --reference are for raster; add --renderer forward, clustered or deferred"
-        } else if raster.msaa && flags.renderer == RendererName::Deferred {
+        } else if !is_traced && (flags.light_sampling.is_some() || flags.luminaires) {
+"--light-sampling and --luminaires are for the path tracer; leave out --renderer, --graph and --template"
+} else if raster.msaa && flags.renderer == RendererName::Deferred {
             "the deferred path has no MSAA; use --renderer forward or clustered"
         } else if flags.renderer != RendererName::Path
             && matches!(flags.traversal, Some(TraversalName::Loop | TraversalName::Native))
@@ -75,7 +77,9 @@ pub enum Command {
     Check(crate::check::Check),
     /// Test whether a WGSL sampling function follows its density
     CheckSampler(crate::check::CheckSampler),
-    /// List the GPUs, best first
+    /// Compare estimators on one scene, at equal samples and at equal time
+Study(Box<crate::study::Study>),
+/// List the GPUs, best first
     Adapters,
     /// Measure an image against a reference
     Compare(Compare),
@@ -83,7 +87,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct SceneFile {
-    /// A .pbrt, .gltf, .glb, .obj, .ply or .world.json file, builtin:cornell-box or builtin:plates
+    /// A .pbrt, .gltf, .glb, .obj, .ply or .world.json file, or builtin:NAME
     pub scene: PathBuf,
     /// Refuse a scene that would lose a shape, material, texture or light
     #[arg(long)]
@@ -93,7 +97,7 @@ pub struct SceneFile {
 #[derive(Args)]
 #[command(after_help = "A flag overrides the scene's own setting.")]
 pub struct Render {
-    /// A .pbrt, .gltf, .glb, .obj, .ply or .world.json file, or builtin:cornell-box, which a graph takes by default
+    /// A .pbrt, .gltf, .glb, .obj, .ply or .world.json file, or builtin:NAME. A graph takes its own example by default, or builtin:cornell-box
     #[arg(required_unless_present = "graph_source")]
     pub scene: Option<PathBuf>,
     /// Refuse a scene that would lose a shape, material, texture or light
@@ -126,7 +130,13 @@ pub struct Render {
     /// The sequence of random numbers
     #[arg(long, default_value = "sobol")]
     pub sampler: SamplerName,
-    /// The path tracer, or one of the three raster paths, for which each sample is one frame
+    /// How the path tracer samples emitting triangles [default: uniform-area]
+#[arg(long, value_name = "MODE", value_parser = light_sampling())]
+pub light_sampling: Option<ludus::LightSampling>,
+/// Have the path tracer light the scene with its World's luminaires too
+#[arg(long)]
+pub luminaires: bool,
+/// The path tracer, or one of the three raster paths, for which each sample is one frame
     #[arg(long, default_value = "path", conflicts_with = "graph_source")]
     pub renderer: RendererName,
     /// Where to render: auto takes a hardware GPU, or else the CPU; gpu takes any adapter. Raster on the CPU takes a software adapter
@@ -172,8 +182,9 @@ impl Render {
         self.renderer == RendererName::Path && !self.graph.is_used()
     }
 
-    pub fn file(&self) -> SceneFile {
-        SceneFile { scene: self.scene.clone().unwrap_or("builtin:cornell-box".into()), strict: self.strict }
+    pub fn file(&self, graph: Option<&ludus::GraphRender>) -> SceneFile {
+let example = graph.and_then(|it| it.graph.example_scene()).unwrap_or("builtin:cornell-box");
+SceneFile { scene: self.scene.clone().unwrap_or(example.into()), strict: self.strict }
     }
 }
 

@@ -25,7 +25,7 @@ pub struct AdapterFlags {
 #[derive(Args)]
 #[command(group(clap::ArgGroup::new("graph_source").required(true)))]
 pub struct Check {
-    /// Without one, both built-in scenes are used
+    /// Without one, builtin:cornell-box, builtin:plates and the graph's own example are used
     pub scene: Option<PathBuf>,
     /// Write the graph, the oracle and the regions that are off, side by side. Each built-in scene adds its name
     #[arg(short, long)]
@@ -77,7 +77,10 @@ fn region_json(region: &Region) -> Value {
 }
 
 pub fn graph(flags: &Check) -> Result<Outcome> {
-    let scenes = flags.scene.clone().map_or(BUILT_IN.map(PathBuf::from).into(), |scene| vec![scene]);
+    let graph = flags.graph.open(true)?;
+let example = graph.as_ref().and_then(|it| it.graph.example_scene()).filter(|it| !BUILT_IN.contains(it));
+let built_in = BUILT_IN.into_iter().chain(example).map(PathBuf::from).collect();
+let scenes: Vec<PathBuf> = flags.scene.clone().map_or(built_in, |scene| vec![scene]);
     let picture_of = |scene: &PathBuf| {
         let path = flags.output.as_ref()?;
         let name = scene.to_string_lossy().replace("builtin:", "")
@@ -86,14 +89,13 @@ pub fn graph(flags: &Check) -> Result<Outcome> {
         Some(if flags.scene.is_some() { path.clone() } else { path.with_extension(name) })
     };
     scenes.iter().filter_map(picture_of).try_for_each(Image::check_output)?;
-    let (graph, renderer) = (flags.graph.open(true)?, flags.adapter.open()?);
+    let renderer = flags.adapter.open()?;
     let (mut records, mut lines, mut has_failed) = (Vec::new(), Vec::new(), false);
     for scene in &scenes {
-        let mut import = staging::with_first_camera(scene, &flags.lighting)?;
+        let mut import = staging::with_camera(scene, &flags.lighting, None, None)?;
         let settings = &mut import.settings;
-        let own = [settings.width, settings.height]
-            .map(|side| (u64::from(side) * 64 / u64::from(settings.width.max(settings.height))).max(8) as u32);
-        [settings.width, settings.height] = flags.size.unwrap_or(own);
+        
+        [settings.width, settings.height] = flags.size.unwrap_or(staging::fitted(settings, 64));
         (settings.samples, settings.seed, settings.filter, settings.graph) =
             (flags.spp, flags.seed, Filter::BOX, graph.clone());
         settings.depth = flags.depth.unwrap_or(settings.depth);

@@ -11,6 +11,7 @@ mod inspect;
 mod output;
 mod render;
 mod staging;
+mod study;
 mod values;
 
 use arguments::{Arguments, Command};
@@ -29,7 +30,8 @@ fn main() -> ExitCode {
         Command::RenderGraph(command) => graph::run(command, arguments.json),
         Command::Check(check) => check::graph(check),
         Command::CheckSampler(check) => check::sampler(check),
-        Command::Adapters => Ok(inspect::adapters()),
+        Command::Study(study) => study::run(study),
+Command::Adapters => Ok(inspect::adapters()),
         Command::Compare(compare) => inspect::compare(compare),
     };
     output::finish(result, arguments.json)

@@ -15,7 +15,7 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     let outputs = flags.output.as_ref().map(|path| Outputs::plan(path, flags)).transpose()?;
     let start = Instant::now();
     let graph = flags.graph.open(!outputs.as_ref().is_some_and(Outputs::are_tone_mapped))?;
-    let mut import = staging::load(&flags.file())?;
+    let mut import = staging::load(&flags.file(graph.as_ref()))?;
     import.settings.graph = graph;
     let was_unlit = staging::light(&mut import, &flags.lighting)?;
     if !flags.is_traced() && !staging::traces_in_graph(&import.settings) {

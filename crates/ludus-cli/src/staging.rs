@@ -44,7 +44,8 @@ pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) -> Re
         SamplerName::Sobol => Sampler::Sobol,
         SamplerName::Philox => Sampler::Philox,
     };
-    let traversal = flags.traversal.map(|name| match name {
+    (settings.light_sampling, settings.luminaires) = (flags.light_sampling.unwrap_or_default(), flags.luminaires);
+let traversal = flags.traversal.map(|name| match name {
         TraversalName::Bvh => Traversal::Bvh,
         TraversalName::Loop => Traversal::Loop,
         TraversalName::Native => Traversal::Native,
@@ -59,11 +60,17 @@ pub fn traces_in_graph(settings: &ludus::Settings) -> bool {
     settings.graph.as_ref().is_some_and(|it| it.graph.renderer() != ludus::GraphRenderer::Raster)
 }
 
-/// Loads and lights a scene for a command that has no camera flags, and tells its notes.
-pub fn with_first_camera(scene: &Path, lighting: &Lighting) -> Result<Import> {
+/// The settings' shape, with this many pixels on its longer side.
+pub fn fitted(settings: &ludus::Settings, longer: u32) -> [u32; 2] {
+let sides = [settings.width, settings.height].map(u64::from);
+sides.map(|side| (side * u64::from(longer) / sides[0].max(sides[1])).max(8) as u32)
+}
+
+/// Loads and lights a scene, chooses its camera, and tells its notes.
+pub fn with_camera(scene: &Path, lighting: &Lighting, name: Option<&str>, look_at: Option<[f32; 6]>) -> Result<Import> {
     let mut import = load(&SceneFile { scene: scene.into(), strict: false })?;
     light(&mut import, lighting)?;
-    import.settings.camera = Some(choose_camera(&mut import, None, None)?);
+    import.settings.camera = Some(choose_camera(&mut import, name, look_at)?);
     import.notes.iter().for_each(crate::output::tell);
     Ok(import)
 }
@@ -120,7 +127,7 @@ fn named_camera(scene: &Scene, name: &str) -> Result<Camera> {
 
 /// Applies `--environment`, or lights a scene that has no light. Returns whether it had to.
 pub fn light(import: &mut Import, flags: &Lighting) -> Result<bool> {
-    let is_unlit = flags.environment.is_none() && import.scene.info().lights == 0;
+    let is_unlit = flags.environment.is_none() && import.scene.info().lights + import.scene.info().luminaires == 0;
     if is_unlit {
         import.notes.push(Note::new(
             "the scene has no light, so a neutral environment is added; --environment chooses another",

@@ -5,7 +5,7 @@ use ludus_math::color::linear_from_srgb;
 use ludus_scene::{Error, ErrorCode, Raster, Result};
 
 /// Keeps the relative errors finite where the reference is black.
-const DARK: f64 = 0.01;
+pub const DARK: f64 = 0.01;
 
 /// Each figure is taken over every channel of every pixel. `a` is the image, and `b` the reference.
 #[derive(Clone, Copy, Debug, PartialEq)]

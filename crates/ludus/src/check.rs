@@ -4,11 +4,12 @@
 //! a standard error, which holds even where a graph reuses samples between pixels and frames.
 
 use crate::graph_engine::capture;
-use crate::{Error, ErrorCode, Filter, GraphRender, Image, Renderer, Result, Scene, Settings};
+use crate::reference::declared;
+use crate::{GraphRender, Image, Renderer, Result, Scene, Settings};
 use glam::{DVec3, Vec3};
-use ludus_graph::document::{Events, LightKind};
+
 use ludus_io::images::{Display, View};
-use ludus_scene::{Component, Integral, Raster, Rules};
+use ludus_scene::{Component, Integral, Raster};
 use ludus_trace::{RayScene, oracle::Oracle};
 use std::sync::Arc;
 
@@ -68,7 +69,7 @@ impl Renderer {
     /// Renders `settings.graph` and the integral that its export declares, each 16 times with `settings.samples`.
     pub fn check(&self, scene: &Scene, settings: &Settings) -> Result<Check> {
         let request = settings.required_graph()?;
-        let (integral, is_biased) = declared_integral(request, settings.integral(scene)?)?;
+        let (integral, is_biased) = (settings.reference(scene)?.integral(scene)?, declared(request)?.biased);
         let mut graph =
             capture(self, scene, &GraphRender { is_raw: true, ..request.clone() }, &settings.integral(scene)?, None)?;
         let [width, height] = graph.mean.size;
@@ -91,44 +92,6 @@ impl Renderer {
         }
         Ok(judge(&runs, [width, height], is_biased))
     }
-}
-
-fn declared_integral(request: &GraphRender, host: Integral) -> Result<(Integral, bool)> {
-    let package = &request.graph.0;
-    let refuse = |message: &str, help: &str| Error::new(ErrorCode::RenderGraphConfiguration, message, help);
-    let declared = package.plan.find_root(request.export.as_deref()).and_then(|root| root.integral.as_ref());
-    let declared = declared.ok_or_else(|| {
-        refuse(
-            "the export declares no integral",
-            "add one to its node, such as \"integral\": {\"events\": 1} for direct light",
-        )
-    })?;
-    let depth = match &declared.events {
-        Events::Fixed(events) => Some(*events),
-        Events::Named(name) if name == "Depth" => Some(host.depth),
-        Events::Named(name) => package
-            .manifest
-            .settings
-            .iter()
-            .find(|it| it.id == *name)
-            .and_then(|it| it.value.as_u64())
-            .map(|it| it as u32),
-    };
-    let depth = depth.ok_or_else(|| {
-        refuse("the integral's `events` names no UInt32 setting", "give a number, the id of one, or \"Depth\"")
-    })?;
-    let is_dark = [LightKind::Analytic, LightKind::Mesh, LightKind::Environment]
-        .map(|kind| declared.lights.as_ref().is_some_and(|it| !it.contains(&kind)));
-    let rules = Rules {
-        is_dark,
-        specular_chain: declared.specular_chain.min(Integral::MAX_DEPTH),
-        sampled_lights_only: declared.sampled_lights_only,
-    };
-    let mut integral = Integral { depth, rules, traversal: Default::default(), ..host };
-    if declared.pixel_centers {
-        (integral.filter, integral.camera.lens.radius) = (Filter::Center, 0.0);
-    }
-    integral.check().map(|()| (integral, declared.biased))
 }
 
 /// The mean of some values, and its variance.

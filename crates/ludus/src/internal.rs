@@ -1,6 +1,6 @@
-//! The library's types from the internal crates' own, for Ludus's editor. Nothing here is promised.
+//! The library's types from the internal crates' own and back, for Ludus's editor and its studies. Nothing here is promised.
 
-use crate::{Camera, Graph, Renderer, Scene};
+use crate::{Camera, Graph, GraphRender, Renderer, Result, Scene, Settings};
 use std::sync::Arc;
 
 pub fn scene(scene: ludus_scene::Scene) -> Scene {
@@ -17,4 +17,20 @@ pub fn graph(package: Arc<ludus_graph::package::Package>) -> Graph {
 
 pub fn renderer(context: &Arc<ludus_raster::Context>) -> Renderer {
     Renderer { gpu: Some(context.gpu.clone()), raster: Arc::new(context.clone().into()) }
+}
+
+pub fn contents(scene: &Scene) -> &ludus_scene::Scene {
+&scene.0
+}
+
+pub fn integral(settings: &Settings, scene: &Scene) -> Result<ludus_scene::Integral> {
+settings.integral(scene)
+}
+
+pub fn declares_bias(request: &GraphRender) -> bool {
+crate::reference::declared(request).is_ok_and(|it| it.biased)
+}
+
+pub fn configurations(graph: &Graph) -> impl Iterator<Item = &str> {
+graph.0.library.root_asset().configurations.iter().map(|it| it.id.as_str())
 }

@@ -45,6 +45,8 @@ mod light;
 mod material;
 mod mesh;
 mod queries;
+#[cfg(feature = "graph")]
+mod reference;
 mod render;
 mod renderer;
 mod scene;

@@ -1,5 +1,6 @@
 //! Scenes that need no file.
 
+mod lighting;
 mod plates;
 
 use crate::{Import, Preferences};
@@ -14,12 +15,18 @@ pub fn make(name: &str) -> Result<Import> {
         "cornell-box" => (cornell_box()?, [512, 512]),
         "plates" => (plates::plates()?, [640, 480]),
         "shapes" => (plain_shapes()?, [640, 480]),
+"many-lights" => (lighting::many_lights()?, [640, 480]),
+"light-field" => (lighting::light_field()?, [640, 480]),
+"penumbra" => (lighting::penumbra()?, [640, 480]),
+"slats" => (lighting::slats()?, [640, 480]),
+"reflectors" => (lighting::reflectors()?, [640, 480]),
+"luminaire" => (lighting::with_luminaire(cornell_box()?)?, [512, 512]),
         _ => {
             let message = format!("there is no built-in scene named \"{name}\"");
             return Err(Error::new(
                 ErrorCode::Io,
                 message,
-                "there are builtin:cornell-box, builtin:plates and builtin:shapes",
+                "after builtin: write cornell-box, plates, shapes, many-lights, light-field, penumbra, slats, reflectors or luminaire",
             ));
         }
     };

@@ -1,0 +1,134 @@
+//! Scenes that are hard to light, each in a way that one kind of light sampling is good at.
+
+use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
+use ludus_math::random::Stream;
+use ludus_scene::{Camera, Emission, Instance, Luminaire, Material, Mesh, MeshData, Result, SceneBuilder, Surface, shapes};
+use std::f32::consts::TAU;
+
+#[derive(Default)]
+struct Set(SceneBuilder);
+
+impl Set {
+    fn add(&mut self, name: &str, data: MeshData, material: Material) -> Result<()> {
+        let material = self.0.add_material(Material { name: name.into(), ..material })?;
+        let mesh = self.0.add_named_mesh(name, Mesh::new(data)?.into(), vec![material])?;
+        self.0.add_instance(Instance { name: name.into(), ..Instance::new(mesh, DAffine3::IDENTITY) }).map(drop)
+    }
+
+    fn block(&mut self, name: &str, [least, greatest]: [[f32; 3]; 2], material: Material) -> Result<()> {
+        self.add(name, shapes::cuboid(least.into(), greatest.into()), material)
+    }
+
+    fn seen(mut self, eye: [f64; 3], target: [f64; 3]) -> Result<SceneBuilder> {
+        self.0.add_camera(Camera::new(DAffine3::IDENTITY).aimed(eye.into(), target.into(), DVec3::Y)?)?;
+        Ok(self.0)
+    }
+}
+
+/// It faces along `u` cross `v`.
+fn panel(center: Vec3, u: Vec3, v: Vec3) -> MeshData {
+    shapes::quad(center - 0.5 * (u + v), u, v)
+}
+
+fn floor(side: f32) -> MeshData {
+    panel(Vec3::ZERO, side * Vec3::Z, side * Vec3::X)
+}
+
+fn matte(color: [f32; 3]) -> Material {
+    Material::diffuse(color.into())
+}
+
+fn glossy(color: [f32; 3], metallic: f32, roughness: f32) -> Material {
+    let (base_color, metallic, roughness) = (Vec3::from(color).into(), metallic.into(), roughness.into());
+    Surface::MetallicRoughness { base_color, metallic, roughness, eta: 1.5, transmission: 0.0.into(), is_solid: false }.into()
+}
+
+fn lamp(radiance: Vec3) -> Material {
+    Material { emission: Emission::new(radiance, false), ..matte([0.0; 3]) }
+}
+
+/// A pale colour, from a turn around the hues.
+fn hue(turn: f32) -> Vec3 {
+    Vec3::new(0.0, 1.0 / 3.0, 2.0 / 3.0).map(|phase| 1.0 + 0.6 * (TAU * (turn + phase)).cos())
+}
+
+/// A room under 64 small lamps, the brightest of which has 64 times the power of the dimmest.
+pub fn many_lights() -> Result<SceneBuilder> {
+    let (mut set, mut numbers) = (Set::default(), Stream::new(1));
+    set.add("floor", floor(8.0), glossy([0.5, 0.48, 0.45], 0.0, 0.3))?;
+    set.add("wall", panel(Vec3::new(0.0, 1.5, -4.0), 8.0 * Vec3::X, 3.0 * Vec3::Y), matte([0.7; 3]))?;
+    set.block("chest", [[-2.2, 0.0, -1.6], [-1.0, 0.7, -0.6]], matte([0.7, 0.3, 0.2]))?;
+    set.block("slab", [[0.6, 0.0, -2.6], [2.6, 0.25, -0.6]], glossy([0.9, 0.8, 0.6], 1.0, 0.25))?;
+    for place in 0..64u8 {
+        let cell = Vec2::new(f32::from(place % 8), f32::from(place / 8)) + numbers.pair();
+        let center = Vec3::new(0.95 * cell.x - 3.8, 1.3 + 0.9 * numbers.float(), 0.85 * cell.y - 3.6);
+        let radiance = hue(numbers.float()) * 1.2 * 64f32.powf(f32::from(place.wrapping_mul(37) % 64) / 63.0);
+        set.add("lamp", panel(center, 0.15 * Vec3::X, 0.15 * Vec3::Z), lamp(radiance))?;
+    }
+    set.seen([0.0, 1.2, 4.5], [0.0, 0.6, 0.0])
+}
+
+/// A thousand lamps that hang low over a wide field, so that few of them matter to any one place.
+pub fn light_field() -> Result<SceneBuilder> {
+    let (mut set, mut numbers) = (Set::default(), Stream::new(2));
+    set.add("field", floor(44.0), matte([0.6; 3]))?;
+    for place in 0..1000u16 {
+        let cell = Vec2::new(f32::from(place % 40), f32::from(place / 40)) + 0.8 * numbers.pair();
+        let center = Vec3::new(cell.x - 20.0, 0.5 + 0.3 * numbers.float(), 1.6 * cell.y - 20.0);
+        set.add("lamp", panel(center, 0.08 * Vec3::X, 0.08 * Vec3::Z), lamp(150.0 * hue(numbers.float())))?;
+    }
+    for [x, z] in [[-3.0, -1.0], [1.5, 1.0], [3.0, -4.0]] {
+        set.block("block", [[x, 0.0, z], [x + 1.0, 0.35, z + 1.0]], matte([0.7; 3]))?;
+    }
+    set.seen([0.0, 9.0, 9.0], [0.0; 3])
+}
+
+/// A matte and a glossy floor behind a low wall, after Peters 2021, "BRDF Importance Sampling for Polygonal Lights",
+/// fig. 10. Most of what the camera sees of both lies in the penumbra.
+pub fn penumbra() -> Result<SceneBuilder> {
+    let mut set = Set::default();
+    let half = |x: f32| panel(Vec3::new(x, 0.0, 1.0), 8.0 * Vec3::Z, 4.0 * Vec3::X);
+    set.add("matte floor", half(-2.0), matte([0.2, 0.35, 0.8]))?;
+    set.add("glossy floor", half(2.0), glossy([0.8; 3], 0.0, 0.3))?;
+    set.block("wall", [[-4.0, 0.0, -1.05], [4.0, 0.8, -1.0]], matte([0.5; 3]))?;
+    set.add("lamp", panel(Vec3::new(0.0, 1.6, -2.5), 3.0 * Vec3::X, 1.8 * Vec3::Y), lamp(Vec3::splat(14.0)))?;
+    set.seen([0.0, 2.6, 5.0], [0.0, 0.0, 0.8])
+}
+
+/// A floor under a lattice and a wide lamp, where each point sees the lamp in strips.
+pub fn slats() -> Result<SceneBuilder> {
+    let (mut set, mut lattice) = (Set::default(), MeshData::default());
+    set.add("floor", floor(12.0), matte([0.7, 0.65, 0.55]))?;
+    for x in (-4..=4i8).map(|place| 0.4 * f32::from(place)) {
+        lattice.append(&shapes::cuboid(Vec3::new(x - 0.11, 1.5, -1.8), Vec3::new(x + 0.11, 1.53, 1.8)), 0);
+    }
+    for z in [-1.2, -0.4, 0.4, 1.2] {
+        lattice.append(&shapes::cuboid(Vec3::new(-1.8, 1.53, z - 0.08), Vec3::new(1.8, 1.58, z + 0.08)), 0);
+    }
+    set.add("lattice", lattice, matte([0.4, 0.25, 0.15]))?;
+    set.block("crate", [[0.6, 0.0, -0.9], [1.3, 0.5, -0.2]], matte([0.3, 0.5, 0.7]))?;
+    set.add("lamp", panel(Vec3::new(0.0, 4.0, 0.0), 0.8 * Vec3::X, 0.8 * Vec3::Z), lamp(Vec3::splat(110.0)))?;
+    set.seen([1.5, 1.3, 3.6], [0.0, 0.0, 0.2])
+}
+
+/// A floor that is lit only by three small cards, over a lamp that shines upwards.
+pub fn reflectors() -> Result<SceneBuilder> {
+    let mut set = Set::default();
+    set.add("floor", floor(8.0), matte([0.7; 3]))?;
+    set.block("pedestal", [[-0.2, 0.0, -0.2], [0.2, 0.8, 0.2]], matte([0.6; 3]))?;
+    set.block("crate", [[-1.6, 0.0, 0.2], [-1.1, 0.5, 0.7]], matte([0.7; 3]))?;
+    set.add("lamp", panel(Vec3::new(0.0, 0.81, 0.0), 0.1 * Vec3::Z, 0.1 * Vec3::X), lamp(Vec3::splat(16_000.0)))?;
+    for turn in [0.1, 0.43, 0.77] {
+        let around = 0.9 * Vec2::from_angle(TAU * turn);
+        let card = panel(Vec3::new(around.x, 2.3, around.y), 0.4 * Vec3::X, 0.4 * Vec3::Z);
+        set.add("card", card, Material::diffuse(0.55 * hue(turn)))?;
+    }
+    set.seen([0.0, 2.0, 4.5], [0.0, 0.3, 0.0])
+}
+
+/// Hangs one just under a room's ceiling, two meters up.
+pub fn with_luminaire(mut room: SceneBuilder) -> Result<SceneBuilder> {
+    let downwards = DAffine3::from_rotation_translation(DQuat::from_rotation_x(-90f64.to_radians()), DVec3::new(0.0, 1.97, 0.0));
+    room.add_luminaire(Luminaire { name: "panel".into(), ..Luminaire::new(downwards) })?;
+    Ok(room)
+}

@@ -1,0 +1,76 @@
+//! What a study compares, from its name on the command line.
+
+use ludus::{Error, ErrorCode, Graph, GraphOptions, GraphRender, LightSampling, Result, Settings};
+use std::path::Path;
+
+pub const LIGHT_SAMPLING_NAMES: [(&str, LightSampling); 3] = [
+    ("uniform-area", LightSampling::UniformArea),
+    ("resampled-projected-solid-angle", LightSampling::ResampledProjectedSolidAngle),
+    ("resampled-form-factor", LightSampling::ResampledFormFactor),
+];
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: String,
+    /// Without one, it is the path tracer.
+    pub graph: Option<GraphRender>,
+    light_sampling: LightSampling,
+}
+
+fn refusal(name: &str, message: String, help: String) -> Error {
+    Error::new(ErrorCode::InvalidSettings, message, help).about(format!("the entry \"{name}\""))
+}
+
+impl Entry {
+    /// A template, a graph's path or `path`, and then any choices, each after a colon.
+    pub fn open(name: &str) -> Result<Self> {
+        let ends = name.match_indices(':').map(|(at, _)| at).chain([name.len()]);
+        let is_template = |source: &str| ludus_templates::templates().any(|it| it.name() == source);
+        let is_mode = |source: &str| source == "path" || LIGHT_SAMPLING_NAMES.iter().any(|it| it.0 == source);
+        // A file's own name may hold a colon.
+        let source = ends.map(|end| &name[..end]).rfind(|it| is_template(it) || is_mode(it) || Path::new(it).exists());
+        let source = source.ok_or_else(|| {
+            let help = "name a graph's file or folder, `path`, or one that `ludus render-graph templates` lists";
+            refusal(name, "there is no such template or file".into(), help.into())
+        })?;
+        let choices = Vec::from_iter(name[source.len()..].split(':').map(str::trim).filter(|it| !it.is_empty()));
+        if is_mode(source) {
+            return Self::of_path_tracer(name, [source].into_iter().chain(choices).filter(|it| *it != "path"));
+        }
+        let open = |options: &GraphOptions| if is_template(source) { Graph::template(source, options) } else { Graph::open(source, options) };
+        let mut options = GraphOptions::default();
+        let configurations = Vec::from_iter(ludus::internal::configurations(&open(&options)?).map(String::from));
+        let mut exports = Vec::new();
+        for choice in choices {
+            match choice.split_once('=') {
+                Some((setting, value)) => options.values.push((setting.trim().into(), value.trim().into())),
+                None if configurations.iter().any(|it| it == choice) => options.configuration = Some(choice.into()),
+                None => exports.push(choice),
+            }
+        }
+        let mut request = GraphRender::new(open(&options)?);
+        let known = Vec::from_iter(request.graph.exports().filter_map(|path| path.rsplit('/').next()));
+        if let Some(unknown) = exports.iter().find(|it| !known.contains(it)).or(exports.get(1)) {
+            let help = format!("choose one of the configurations {}, and one of the exports {}", configurations.join(", "), known.join(", "));
+            return Err(refusal(name, format!("\"{unknown}\" is no configuration or export, or is a second one"), help));
+        }
+        request.export = exports.first().map(|it| it.to_string());
+        Ok(Self { name: name.into(), graph: Some(request), light_sampling: LightSampling::default() })
+    }
+
+    fn of_path_tracer<'a>(name: &str, choices: impl Iterator<Item = &'a str>) -> Result<Self> {
+        let mut entry = Self { name: name.into(), graph: None, light_sampling: LightSampling::default() };
+        for choice in choices {
+            let help = || format!("choose one of {}", LIGHT_SAMPLING_NAMES.map(|it| it.0).join(", "));
+            let mode = LIGHT_SAMPLING_NAMES.iter().find(|it| it.0 == choice);
+            entry.light_sampling = mode.ok_or_else(|| refusal(name, format!("the path tracer has no mode \"{choice}\""), help()))?.1;
+        }
+        Ok(entry)
+    }
+
+    pub(crate) fn settings(&self, shared: &Settings) -> Settings {
+        let mut settings = shared.clone();
+        (settings.graph, settings.light_sampling) = (self.graph.clone(), self.light_sampling);
+        settings
+    }
+}
