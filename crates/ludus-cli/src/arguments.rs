@@ -33,8 +33,8 @@ impl Arguments {
         } else if is_traced && *raster != RasterFlags::default() {
             "--bake, --debug-view, --msaa, --depth-prepass, --no-shadows and --reference are for raster; add --renderer forward, clustered or deferred"
         } else if !is_traced && (flags.light_sampling.is_some() || flags.luminaires) {
-"--light-sampling and --luminaires are for the path tracer; leave out --renderer, --graph and --template"
-} else if raster.msaa && flags.renderer == RendererName::Deferred {
+            "--light-sampling and --luminaires are for the path tracer; leave out --renderer, --graph and --template"
+        } else if raster.msaa && flags.renderer == RendererName::Deferred {
             "the deferred path has no MSAA; use --renderer forward or clustered"
         } else if flags.renderer != RendererName::Path
             && matches!(flags.traversal, Some(TraversalName::Loop | TraversalName::Native))
@@ -78,8 +78,8 @@ pub enum Command {
     /// Test whether a WGSL sampling function follows its density
     CheckSampler(crate::check::CheckSampler),
     /// Compare estimators on one scene, at equal samples and at equal time
-Study(Box<crate::study::Study>),
-/// List the GPUs, best first
+    Study(Box<crate::study::Study>),
+    /// List the GPUs, best first
     Adapters,
     /// Measure an image against a reference
     Compare(Compare),
@@ -131,12 +131,12 @@ pub struct Render {
     #[arg(long, default_value = "sobol")]
     pub sampler: SamplerName,
     /// How the path tracer samples emitting triangles [default: uniform-area]
-#[arg(long, value_name = "MODE", value_parser = light_sampling())]
-pub light_sampling: Option<ludus::LightSampling>,
-/// Have the path tracer light the scene with its World's luminaires too
-#[arg(long)]
-pub luminaires: bool,
-/// The path tracer, or one of the three raster paths, for which each sample is one frame
+    #[arg(long, value_name = "MODE", value_parser = light_sampling())]
+    pub light_sampling: Option<ludus::LightSampling>,
+    /// Have the path tracer light the scene with its World's luminaires too
+    #[arg(long)]
+    pub luminaires: bool,
+    /// The path tracer, or one of the three raster paths, for which each sample is one frame
     #[arg(long, default_value = "path", conflicts_with = "graph_source")]
     pub renderer: RendererName,
     /// Where to render: auto takes a hardware GPU, or else the CPU; gpu takes any adapter. Raster on the CPU takes a software adapter
@@ -183,8 +183,8 @@ impl Render {
     }
 
     pub fn file(&self, graph: Option<&ludus::GraphRender>) -> SceneFile {
-let example = graph.and_then(|it| it.graph.example_scene()).unwrap_or("builtin:cornell-box");
-SceneFile { scene: self.scene.clone().unwrap_or(example.into()), strict: self.strict }
+        let example = graph.and_then(|it| it.graph.example_scene()).unwrap_or("builtin:cornell-box");
+        SceneFile { scene: self.scene.clone().unwrap_or(example.into()), strict: self.strict }
     }
 }
 

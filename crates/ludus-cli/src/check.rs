@@ -78,9 +78,9 @@ fn region_json(region: &Region) -> Value {
 
 pub fn graph(flags: &Check) -> Result<Outcome> {
     let graph = flags.graph.open(true)?;
-let example = graph.as_ref().and_then(|it| it.graph.example_scene()).filter(|it| !BUILT_IN.contains(it));
-let built_in = BUILT_IN.into_iter().chain(example).map(PathBuf::from).collect();
-let scenes: Vec<PathBuf> = flags.scene.clone().map_or(built_in, |scene| vec![scene]);
+    let example = graph.as_ref().and_then(|it| it.graph.example_scene()).filter(|it| !BUILT_IN.contains(it));
+    let built_in = BUILT_IN.into_iter().chain(example).map(PathBuf::from).collect();
+    let scenes: Vec<PathBuf> = flags.scene.clone().map_or(built_in, |scene| vec![scene]);
     let picture_of = |scene: &PathBuf| {
         let path = flags.output.as_ref()?;
         let name = scene.to_string_lossy().replace("builtin:", "")
@@ -94,7 +94,7 @@ let scenes: Vec<PathBuf> = flags.scene.clone().map_or(built_in, |scene| vec![sce
     for scene in &scenes {
         let mut import = staging::with_camera(scene, &flags.lighting, None, None)?;
         let settings = &mut import.settings;
-        
+
         [settings.width, settings.height] = flags.size.unwrap_or(staging::fitted(settings, 64));
         (settings.samples, settings.seed, settings.filter, settings.graph) =
             (flags.spp, flags.seed, Filter::BOX, graph.clone());

@@ -31,7 +31,7 @@ fn main() -> ExitCode {
         Command::Check(check) => check::graph(check),
         Command::CheckSampler(check) => check::sampler(check),
         Command::Study(study) => study::run(study),
-Command::Adapters => Ok(inspect::adapters()),
+        Command::Adapters => Ok(inspect::adapters()),
         Command::Compare(compare) => inspect::compare(compare),
     };
     output::finish(result, arguments.json)

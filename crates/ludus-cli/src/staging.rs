@@ -45,7 +45,7 @@ pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) -> Re
         SamplerName::Philox => Sampler::Philox,
     };
     (settings.light_sampling, settings.luminaires) = (flags.light_sampling.unwrap_or_default(), flags.luminaires);
-let traversal = flags.traversal.map(|name| match name {
+    let traversal = flags.traversal.map(|name| match name {
         TraversalName::Bvh => Traversal::Bvh,
         TraversalName::Loop => Traversal::Loop,
         TraversalName::Native => Traversal::Native,
@@ -62,8 +62,8 @@ pub fn traces_in_graph(settings: &ludus::Settings) -> bool {
 
 /// The settings' shape, with this many pixels on its longer side.
 pub fn fitted(settings: &ludus::Settings, longer: u32) -> [u32; 2] {
-let sides = [settings.width, settings.height].map(u64::from);
-sides.map(|side| (side * u64::from(longer) / sides[0].max(sides[1])).max(8) as u32)
+    let sides = [settings.width, settings.height].map(u64::from);
+    sides.map(|side| (side * u64::from(longer) / sides[0].max(sides[1])).max(8) as u32)
 }
 
 /// Loads and lights a scene, chooses its camera, and tells its notes.

@@ -70,7 +70,12 @@ fn table(report: &Report) -> Vec<String> {
     let heading = format!("{:width$}  ms a sample  {:>16}  {:>16}  samples", "entry", titles[0], titles[1]);
     let rows = report.entries.iter().map(|it| {
         let [by_samples, by_time] = [it.equal_samples, it.equal_time].map(|point| point.relative_mse);
-        format!("{:width$}  {:11.3}  {by_samples:>16}  {by_time:>16}  {:7}", it.name, 1e3 * it.seconds_per_sample, it.equal_time.samples)
+        format!(
+            "{:width$}  {:11.3}  {by_samples:>16}  {by_time:>16}  {:7}",
+            it.name,
+            1e3 * it.seconds_per_sample,
+            it.equal_time.samples
+        )
     });
     ["relative MSE, with its standard error:".into(), heading].into_iter().chain(rows).collect()
 }
@@ -84,7 +89,8 @@ pub fn run(flags: &Study) -> Result<Outcome> {
     let renderer = render::open(flags.adapter.device, flags.adapter.adapter.as_ref(), graphs().next().is_none())?;
     Report::check_output(&flags.output)?;
     let (is_fast, mut settings) = (renderer.adapter().is_some_and(|it| it.is_hardware), import.settings);
-    [settings.width, settings.height] = flags.size.unwrap_or(staging::fitted(&settings, if is_fast { 512 } else { 128 }));
+    [settings.width, settings.height] =
+        flags.size.unwrap_or(staging::fitted(&settings, if is_fast { 512 } else { 128 }));
     (settings.samples, settings.seed, settings.filter) = (flags.spp, flags.seed, Filter::BOX);
     settings.depth = flags.depth.unwrap_or(settings.depth);
     let paths = Report::paths(&flags.output);
@@ -102,7 +108,10 @@ pub fn run(flags: &Study) -> Result<Outcome> {
     };
     let report = study.run(&entries, &|step| tell(step))?;
     report.write(&flags.output)?;
-    report.entries.iter().for_each(|entry| entry.notes.iter().for_each(|note| tell(format_args!("{}: {note}", entry.name))));
+    report
+        .entries
+        .iter()
+        .for_each(|entry| entry.notes.iter().for_each(|note| tell(format_args!("{}: {note}", entry.name))));
     report.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
     let (files, mut json) = (paths.map(|path| path.display().to_string()), serde_json::json!(report));
     let lines = table(&report).into_iter().chain(report.verdicts()).chain([format!("wrote {}", files.join(", "))]);

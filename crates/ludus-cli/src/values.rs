@@ -57,12 +57,13 @@ pub fn assignment(text: &str) -> Result<(String, String), String> {
 }
 
 pub fn region(text: &str) -> Result<[u32; 4], &'static str> {
-let parsed: Option<Vec<u32>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
-parsed.and_then(|corners| corners.try_into().ok()).ok_or("give four whole numbers, such as 0,64,128,96")
+    let parsed: Option<Vec<u32>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
+    parsed.and_then(|corners| corners.try_into().ok()).ok_or("give four whole numbers, such as 0,64,128,96")
 }
 
 pub fn light_sampling() -> impl clap::builder::TypedValueParser<Value = ludus::LightSampling> {
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-let names = ludus_study::LIGHT_SAMPLING_NAMES;
-PossibleValuesParser::new(names.map(|it| it.0)).map(move |name| names.iter().find(|it| it.0 == name).map(|it| it.1).unwrap_or_default())
+    use clap::builder::{PossibleValuesParser, TypedValueParser};
+    let names = ludus_study::LIGHT_SAMPLING_NAMES;
+    PossibleValuesParser::new(names.map(|it| it.0))
+        .map(move |name| names.iter().find(|it| it.0 == name).map(|it| it.1).unwrap_or_default())
 }

@@ -204,12 +204,23 @@ impl Rules<'_> {
             }
             Kind::Present(present) => self.since(3, present.integral.is_some(), "integral"),
             Kind::Target(target) => self.target(target),
-            Kind::Buffer(Buffer { bytes: None, bytes_per_pixel: None, bytes_per_triangle: Some(size), extent: None, file: None }) => {
-self.since(3, true, "bytes_per_triangle");
-self.within("bytes_per_triangle", &[*size], 1 << 16);
-self.require(size.is_multiple_of(4), "bytes_per_triangle", "the size is no multiple of 4", "round it up");
-}
-Kind::Buffer(Buffer { bytes, bytes_per_pixel, bytes_per_triangle, extent, file }) => {
+            Kind::Buffer(Buffer {
+                bytes: None,
+                bytes_per_pixel: None,
+                bytes_per_triangle: Some(size),
+                extent: None,
+                file: None,
+            }) => {
+                self.since(3, true, "bytes_per_triangle");
+                self.within("bytes_per_triangle", &[*size], 1 << 16);
+                self.require(
+                    size.is_multiple_of(4),
+                    "bytes_per_triangle",
+                    "the size is no multiple of 4",
+                    "round it up",
+                );
+            }
+            Kind::Buffer(Buffer { bytes, bytes_per_pixel, bytes_per_triangle, extent, file }) => {
                 self.since(3, file.is_some(), "file");
                 self.require(
                     file.is_none() || bytes.is_some(),
@@ -218,7 +229,8 @@ Kind::Buffer(Buffer { bytes, bytes_per_pixel, bytes_per_triangle, extent, file }
                     "give it `bytes`",
                 );
                 let is_per_pixel = *extent == Some(Extent::Named(ExtentName::RenderSize));
-                let is_one = bytes.is_some() != bytes_per_pixel.is_some() && bytes_per_triangle.is_none()
+                let is_one = bytes.is_some() != bytes_per_pixel.is_some()
+                    && bytes_per_triangle.is_none()
                     && bytes_per_pixel.is_some() == is_per_pixel
                     && (is_per_pixel || extent.is_none());
                 self.require(
@@ -324,7 +336,11 @@ Kind::Buffer(Buffer { bytes, bytes_per_pixel, bytes_per_triangle, extent, file }
         self.faults.identities(&self.place.at("outputs"), outputs.iter().map(|it| &it.id));
         self.faults.identities(&self.place.at("shaders"), shaders.iter().map(|it| &it.id));
         self.since(3, inputs.iter().any(|input| input.element.is_some()), "inputs");
-        self.since(3, invocation.when.is_some() || invocation.whole_image || invocation.visibility_queries_per_light > 0, "invocation");
+        self.since(
+            3,
+            invocation.when.is_some() || invocation.whole_image || invocation.visibility_queries_per_light > 0,
+            "invocation",
+        );
         self.since(3, invocation.material == Some(Family::DefaultAll), "invocation.material");
         let is_reserved = |id: &str| {
             ["_geometry", "_materials", "_lights"]

@@ -32,10 +32,12 @@ pub fn read_manifest(name: &str, text: &Arc<str>) -> Result<Manifest> {
     budget(&file, "programs", "programs", programs.len(), budgets.programs)?;
     budget(&file, "configurations", "techniques", techniques.len(), budgets.configurations)?;
     if manifest.example_scene.as_ref().is_some_and(|it| !it.starts_with("builtin:")) {
-let place = file.field("example_scene");
-return Err(place.fault(RenderGraphSchema, "the example is no built-in scene", "name one, such as builtin:plates").into());
-}
-let mut rules = Rules { manifest: &manifest, faults };
+        let place = file.field("example_scene");
+        return Err(place
+            .fault(RenderGraphSchema, "the example is no built-in scene", "name one, such as builtin:plates")
+            .into());
+    }
+    let mut rules = Rules { manifest: &manifest, faults };
     rules.all(&file);
     rules.faults.finish().map(|()| manifest)
 }

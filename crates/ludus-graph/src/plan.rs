@@ -63,8 +63,8 @@ pub struct Resource {
     /// Whether it is zeroed whenever the camera or the scene changes.
     pub restarts: bool,
     /// Whether a buffer has an element for each triangle of the scene, whatever its `size`.
-pub per_triangle: bool,
-/// The file that it starts from.
+    pub per_triangle: bool,
+    /// The file that it starts from.
     pub file: Option<String>,
     pub history: bool,
     pub reverse_z: bool,

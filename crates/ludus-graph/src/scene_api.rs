@@ -15,7 +15,18 @@ macro_rules! sources {
     };
 }
 
-pub const MODULES: [Source; 10] = sources!["launch", "geometry", "materials", "lights", "emitters", "sampling", "lines", "polygon_lights", "luminaires", "status"];
+pub const MODULES: [Source; 10] = sources![
+    "launch",
+    "geometry",
+    "materials",
+    "lights",
+    "emitters",
+    "sampling",
+    "lines",
+    "polygon_lights",
+    "luminaires",
+    "status"
+];
 /// These call what a pass brings, so they are part of its own text.
 pub(crate) const QUERIES: &str = sources!["queries"][0].text;
 pub(crate) const CALLBACKS: &str = sources!["callbacks"][0].text;
@@ -76,11 +87,11 @@ fn items(text: &'static str) -> impl Iterator<Item = Item> {
 
 /// Each public name of a module, with that module's path.
 static PUBLIC: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
-let of_chapter = |text: &'static str| {
-let path = text.lines().find_map(|line| line.strip_prefix("#define_import_path "))?;
-Some(items(text).flat_map(|item| item.names).map(move |name| (name, path.trim())))
-};
-chapters().into_iter().filter_map(of_chapter).flatten().collect()
+    let of_chapter = |text: &'static str| {
+        let path = text.lines().find_map(|line| line.strip_prefix("#define_import_path "))?;
+        Some(items(text).flat_map(|item| item.names).map(move |name| (name, path.trim())))
+    };
+    chapters().into_iter().filter_map(of_chapter).flatten().collect()
 });
 
 /// The modules that need no scene.
@@ -119,7 +130,7 @@ pub fn reference() -> String {
     text += "That prints this page, from the API's own source. A [ray pass](ray-graphs.md) uses these names with no import.\n";
     for source in chapters() {
         let heading = Vec::from_iter(source.lines().map_while(|line| line.strip_prefix("//!")).map(str::trim));
-text.extend((!heading.is_empty()).then(|| format!("\n## {}\n", heading.join("\n"))));
+        text.extend((!heading.is_empty()).then(|| format!("\n## {}\n", heading.join("\n"))));
         for item in items(source) {
             text += &format!("\n```wgsl\n{}\n```\n{}\n", item.spelled(), item.comment);
         }
@@ -129,10 +140,32 @@ text.extend((!heading.is_empty()).then(|| format!("\n## {}\n", heading.join("\n"
 
 /// A text with no heading goes on with the chapter before it.
 fn chapters() -> [&'static str; 19] {
-let [launch, geometry, materials, lights, emitters, sampling, lines, polygon_lights, luminaires, _] = MODULES.map(|source| source.text);
-let [reservoir, polygon, projected, ltc, polygon_light, luminaire] = ["reservoir", "polygon", "projected", "ltc", "polygon_light", "luminaire"]
-.map(|name| ludus_shader::library_source(&format!("{name}.wgsl")).map_or("", |source| source.text));
-[launch, QUERIES, geometry, materials, lights, emitters, sampling, reservoir, polygon, projected, ltc, polygon_light, polygon_lights, lines, luminaire, luminaires, CALLBACKS, FIRST_HITS, CUSTOM]
+    let [launch, geometry, materials, lights, emitters, sampling, lines, polygon_lights, luminaires, _] =
+        MODULES.map(|source| source.text);
+    let [reservoir, polygon, projected, ltc, polygon_light, luminaire] =
+        ["reservoir", "polygon", "projected", "ltc", "polygon_light", "luminaire"]
+            .map(|name| ludus_shader::library_source(&format!("{name}.wgsl")).map_or("", |source| source.text));
+    [
+        launch,
+        QUERIES,
+        geometry,
+        materials,
+        lights,
+        emitters,
+        sampling,
+        reservoir,
+        polygon,
+        projected,
+        ltc,
+        polygon_light,
+        polygon_lights,
+        lines,
+        luminaire,
+        luminaires,
+        CALLBACKS,
+        FIRST_HITS,
+        CUSTOM,
+    ]
 }
 
 /// What the API has to say of the compiler's `message` about the first word of `code`.

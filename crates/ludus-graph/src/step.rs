@@ -68,8 +68,8 @@ pub struct RayAction {
     pub traversal: Traversal,
     pub loops_over_triangles: bool,
     pub scans_lines: bool,
-pub uses_hierarchy: bool,
-pub uses_luminaires: bool,
+    pub uses_hierarchy: bool,
+    pub uses_luminaires: bool,
     /// Without these, there is one for each pixel of the colour, or else of the camera's target.
     pub threads: Option<[u32; 2]>,
     pub group_size: [u32; 2],
@@ -80,8 +80,8 @@ pub uses_luminaires: bool,
     pub sample_limit: Option<u32>,
     pub surface_queries: u32,
     pub visibility_queries: u32,
-pub visibility_queries_per_light: u32,
-pub line_queries: u32,
+    pub visibility_queries_per_light: u32,
+    pub line_queries: u32,
     pub scene_data: u32,
     /// The frames that a capture leaves out.
     pub warm_up: u32,
@@ -132,9 +132,9 @@ pub struct Picture {
 }
 
 impl Linked {
-pub fn uses_luminaires(&self) -> bool {
-self.steps.iter().filter_map(Step::ray).any(|ray| ray.uses_luminaires)
-}
+    pub fn uses_luminaires(&self) -> bool {
+        self.steps.iter().filter_map(Step::ray).any(|ray| ray.uses_luminaires)
+    }
 }
 
 impl Step {

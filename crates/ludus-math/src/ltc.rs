@@ -85,7 +85,8 @@ mod tests {
         for (roughness, cos_view) in [(1.0, 1.0), (0.6, 0.7), (0.4, 0.3)] {
             let ltc = lookup_specular_ltc(roughness, cos_view);
             let projected = project_ltc_polygon(&ltc, &shape);
-            let pdf = |w| f32::from(depth_within(&shape, w) > 0.0) * evaluate_ltc_density(&ltc, w) * PI / projected.integral;
+            let pdf =
+                |w| f32::from(depth_within(&shape, w) > 0.0) * evaluate_ltc_density(&ltc, w) * PI / projected.integral;
             let verdict = test_directions(|stream| Some(sample_ltc_polygon(&ltc, &projected, stream.pair())), pdf);
             assert!(verdict.lenient_deviate < 4.0, "{roughness}, {cos_view}: {verdict:?}");
         }

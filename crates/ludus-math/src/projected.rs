@@ -195,7 +195,11 @@ pub(crate) mod tests {
             assert!(direction.is_normalized() && depth_within(&shape, direction) > -1e-4, "{shape:?} {u}");
             if depth_within(&shape, Vec3::Z) < 0.0 {
                 // Cut the triangle at the sample's azimuth, by turning that plane into the horizon and back.
-                let turn = glam::Mat3::from_cols(Vec3::Z, direction.with_z(0.0).normalize(), direction.cross(Vec3::Z).normalize());
+                let turn = glam::Mat3::from_cols(
+                    Vec3::Z,
+                    direction.with_z(0.0).normalize(),
+                    direction.cross(Vec3::Z).normalize(),
+                );
                 let before = clip_polygon(&shape.corners[..3].iter().map(|&it| turn.transpose() * it).collect());
                 let before = project_polygon(&before.corners[..before.count].iter().map(|&it| turn * it).collect());
                 assert!((before.integral / projected.integral - u.x).abs() < 2e-3, "{shape:?} {u}");

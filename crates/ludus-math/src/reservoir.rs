@@ -34,10 +34,16 @@ mod tests {
         let (weights, mut stream, mut counts) = ([0.0, 3.0, 0.5, 0.0, 6.0, 0.5], Stream::new(2), [0.0; 6]);
         for _ in 0..20_000 {
             let mut reservoir = WeightedReservoir::default();
-            let kept = (0..6).fold(0, |kept, k| if update_reservoir(&mut reservoir, weights[k], stream.pair().x) { k } else { kept });
+            let kept =
+                (0..6).fold(
+                    0,
+                    |kept, k| if update_reservoir(&mut reservoir, weights[k], stream.pair().x) { k } else { kept },
+                );
             counts[kept] += 1.0;
             assert_eq!(compute_reservoir_contribution_weight(reservoir, 2.0), 10.0 / 12.0);
         }
-        assert!(counts[0] + counts[3] == 0.0 && compare_counts(&counts, &weights.map(|it| 2000.0 * f64::from(it))).passes());
+        assert!(
+            counts[0] + counts[3] == 0.0 && compare_counts(&counts, &weights.map(|it| 2000.0 * f64::from(it))).passes()
+        );
     }
 }

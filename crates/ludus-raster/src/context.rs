@@ -15,8 +15,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use wgpu::util::DeviceExt;
 use wgpu::{BindGroupLayout, BindingType, BufferBindingType, ShaderStages, TextureFormat, TextureSampleType};
 
-
-
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

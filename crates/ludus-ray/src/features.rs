@@ -41,26 +41,26 @@ pub fn features(scene: &RayScene, packed: &Packed) -> String {
 
 /// The rest of that module.
 pub fn estimator_features((sampler, mode, rules): Estimator, has_masks: bool) -> String {
-let switches = [
-("USE_SOBOL", sampler == ludus_math::random::Sampler::Sobol),
-("HAS_MASKS", has_masks),
-("HAS_EXACT_TARGET", mode == LightSampling::ResampledProjectedSolidAngle),
-("SAMPLED_LIGHTS_ONLY", rules.sampled_lights_only),
-("CLIPS_NORMALS", rules.clips_normals),
-("HAS_LUMINAIRES", rules.luminaires),
-];
-let [candidates, further] = ludus_trace::resampling::candidate_counts(mode);
-let numbers = [
-("CANDIDATE_COUNT", if mode == LightSampling::UniformArea { 0 } else { candidates }),
-("NORMALIZATION_COUNT", further),
-("DARK_KINDS", (0..3).map(|kind| u32::from(rules.is_dark[kind]) << kind).sum()),
-("SPECULAR_CHAIN", rules.specular_chain),
-];
-switches.map(switch).concat() + &numbers.map(number).concat()
+    let switches = [
+        ("USE_SOBOL", sampler == ludus_math::random::Sampler::Sobol),
+        ("HAS_MASKS", has_masks),
+        ("HAS_EXACT_TARGET", mode == LightSampling::ResampledProjectedSolidAngle),
+        ("SAMPLED_LIGHTS_ONLY", rules.sampled_lights_only),
+        ("CLIPS_NORMALS", rules.clips_normals),
+        ("HAS_LUMINAIRES", rules.luminaires),
+    ];
+    let [candidates, further] = ludus_trace::resampling::candidate_counts(mode);
+    let numbers = [
+        ("CANDIDATE_COUNT", if mode == LightSampling::UniformArea { 0 } else { candidates }),
+        ("NORMALIZATION_COUNT", further),
+        ("DARK_KINDS", (0..3).map(|kind| u32::from(rules.is_dark[kind]) << kind).sum()),
+        ("SPECULAR_CHAIN", rules.specular_chain),
+    ];
+    switches.map(switch).concat() + &numbers.map(number).concat()
 }
 
 fn number((name, value): (&str, u32)) -> String {
-format!("const {name}: u32 = {value}u;\n")
+    format!("const {name}: u32 = {value}u;\n")
 }
 
 fn switch((name, value): (&str, bool)) -> String {

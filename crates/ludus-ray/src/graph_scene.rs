@@ -52,8 +52,8 @@ pub struct GraphScene {
     pub on_device: GpuScene,
     pub tables: SceneTables,
     pub needs: Needs,
-/// The emitting triangles, and the other sources.
-pub light_parts: u64,
+    /// The emitting triangles, and the other sources.
+    pub light_parts: u64,
     /// The texts of `ludus::features`, `ludus::storage` and `ludus::tables`. Scenes that have the same share their kernels.
     pub modules: [String; 3],
 }
@@ -75,7 +75,8 @@ impl GraphScene {
                 .iter()
                 .filter_map(|source| if let Source::Mesh(light) = source { Some(light) } else { None }),
         );
-        let light_parts = (catalog.sources.len() - emitters.len() + emitters.iter().map(|it| it.triangles.len()).sum::<usize>()) as u64;
+        let light_parts = (catalog.sources.len() - emitters.len()
+            + emitters.iter().map(|it| it.triangles.len()).sum::<usize>()) as u64;
         let place_of = |is_wanted: fn(&Source) -> bool| {
             catalog.sources.iter().position(is_wanted).map_or(NONE, |place| place as u32)
         };
@@ -93,7 +94,6 @@ impl GraphScene {
         };
         let (instances, firsts) = triangle_tables(&rays, &emitters, &mut packed);
         let mut tables = SceneTables {
-            
             instances,
             instance_count: scene.instances.next_id().0,
             triangle_count: count as u32,

@@ -38,8 +38,15 @@ pub fn rows_of(transform: Affine3A) -> [[f32; 4]; 3] {
 
 /// As `load_luminaire` in `luminaire.wgsl` reads them.
 fn luminaire_words(it: &Luminaire) -> [[f32; 3]; 6] {
-let [tangent, bitangent, normal] = it.frame().to_cols_array_2d();
-[it.center().into(), tangent, bitangent, normal, [it.half_extent, it.radiance_scale, it.beam_width], [it.beam_steering, it.beam_spread, it.beam_twist]]
+    let [tangent, bitangent, normal] = it.frame().to_cols_array_2d();
+    [
+        it.center().into(),
+        tangent,
+        bitangent,
+        normal,
+        [it.half_extent, it.radiance_scale, it.beam_width],
+        [it.beam_steering, it.beam_spread, it.beam_twist],
+    ]
 }
 
 impl<'a> Packed<'a> {
@@ -61,12 +68,12 @@ impl<'a> Packed<'a> {
             environment_pmf: catalog.environment_pmf,
             selection: catalog.selection.as_ref().map(|selection| packed.distribution(selection)).unwrap_or_default(),
             by_power: catalog.by_power.as_ref().map(|powers| packed.distribution(powers)).unwrap_or_default(),
-emitter_share: catalog.emitter_share,
-first_emitter: catalog.first_emitter as u32,
-ltc_table: packed.array(&ludus_math::ltc::TABLE),
-luminaires: packed.array(&Vec::from_iter(scene.luminaires.iter().map(luminaire_words))),
-luminaire_count: scene.luminaires.len() as u32,
-root: geometry.root,
+            emitter_share: catalog.emitter_share,
+            first_emitter: catalog.first_emitter as u32,
+            ltc_table: packed.array(&ludus_math::ltc::TABLE),
+            luminaires: packed.array(&Vec::from_iter(scene.luminaires.iter().map(luminaire_words))),
+            luminaire_count: scene.luminaires.len() as u32,
+            root: geometry.root,
             materials: packed.table(&materials),
             maps: packed.table(&maps),
             placements: packed.table(&placements),

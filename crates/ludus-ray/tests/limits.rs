@@ -22,7 +22,7 @@ fn furnace(albedo: f32, depth: u32, side: u32) -> (RayScene, Integral) {
     let (camera, filter, sampler) = (Camera::new(DAffine3::IDENTITY), Filter::BOX, Sampler::Sobol);
     let integral = Integral {
         light_sampling: Default::default(),
-rules: Default::default(),
+        rules: Default::default(),
         camera,
         width: side,
         height: side,

@@ -304,11 +304,12 @@ impl Capture {
                 .then(|| "raster has no depth of field".into()),
         );
         let unused = "no pass of the graph reads the scene's luminaires";
-notes.extend(match self.runner.linked.uses_luminaires() {
-true => self.scene.luminaire_warning(),
-false => (!self.scene.luminaires.is_empty()).then(|| unused.into()),
-});
-let [width, height] = self.mean.size; if [width, height] != [self.integral.width, self.integral.height] {
+        notes.extend(match self.runner.linked.uses_luminaires() {
+            true => self.scene.luminaire_warning(),
+            false => (!self.scene.luminaires.is_empty()).then(|| unused.into()),
+        });
+        let [width, height] = self.mean.size;
+        if [width, height] != [self.integral.width, self.integral.height] {
             notes.push(format!("the graph makes its picture {width} x {height}, so that is the size written"));
         }
         if self.runner.linked.plan.operations.len() < self.runner.package.plan.operations.len() {

@@ -51,7 +51,7 @@ impl Pass {
                 let size = ray.threads.or(target.map(|it| resources.sizes[it])).unwrap_or(resources.view_size);
                 pass.compile(&host.context, (step, ray), &self.layout, traced, times)?;
                 progress.must_restart |= pass.resize(&host.context, (step, ray), size)?;
-pass.check_lights((step, ray), &host.sampling)
+                pass.check_lights((step, ray), &host.sampling)
             }
             (Work::Denoise(denoising, _), _) if progress.must_restart => {
                 let (camera, size) =

@@ -91,7 +91,7 @@ impl Sampling {
             sampler: ludus_math::random::Sampler::Philox,
             traversal: Default::default(),
             light_sampling: Default::default(),
-rules: Default::default(),
+            rules: Default::default(),
         }
     }
 }
@@ -143,7 +143,10 @@ impl RayPass {
             *own = scene.clone();
             return Ok(());
         }
-        let switches = format!("#define_import_path scene::switches\nconst WATCHES: bool = {};\nconst SCANS_LINES: bool = {};\n", self.watches, ray.scans_lines);
+        let switches = format!(
+            "#define_import_path scene::switches\nconst WATCHES: bool = {};\nconst SCANS_LINES: bool = {};\n",
+            self.watches, ray.scans_lines
+        );
         let modules =
             Vec::from_iter(scene.modules.iter().chain([&switches]).map(|text| Source { file: "the scene", text }));
         let Times { total, driver } = times;
@@ -156,26 +159,29 @@ impl RayPass {
     }
 
     /// The shadow rays that follow the scene.
-fn light_queries(&self, ray: &RayAction) -> u64 {
-self.kernel.as_ref().map_or(0, |(scene, _)| scene.light_parts * u64::from(ray.visibility_queries_per_light))
-}
+    fn light_queries(&self, ray: &RayAction) -> u64 {
+        self.kernel.as_ref().map_or(0, |(scene, _)| scene.light_parts * u64::from(ray.visibility_queries_per_light))
+    }
 
-/// Refuses a scene with more lights than the pass could visit without nearing a driver's watchdog.
-pub fn check_lights(&self, (step, ray): (&Step, &RayAction), sampling: &Sampling) -> Result<()> {
-let pixels: u64 = self.work.launch.size.map(u64::from).iter().product();
-let is_banded = sampling.warm_up.is_some() && !ray.needs_whole_image;
-let most = MAX_PIXEL_QUERIES.min(if is_banded { u64::MAX } else { MAX_FRAME_QUERIES / pixels.max(1) });
-if self.light_queries(ray) <= most {
-return Ok(());
-}
-let [count, most] = [self.light_queries(ray), most].map(|it| it / u64::from(ray.visibility_queries_per_light));
-let message = format!("{} visits every light, and can take {most}; the scene has {count}, counting each emitting triangle", step.name);
-let help = "use a graph that chooses among the lights, such as the template ris-projected-solid-angle";
-let smaller = if is_banded { "" } else { ", or a smaller view" };
-Err(step.error(ErrorCode::RenderGraphCapacity, message, &format!("{help}{smaller}")))
-}
+    /// Refuses a scene with more lights than the pass could visit without nearing a driver's watchdog.
+    pub fn check_lights(&self, (step, ray): (&Step, &RayAction), sampling: &Sampling) -> Result<()> {
+        let pixels: u64 = self.work.launch.size.map(u64::from).iter().product();
+        let is_banded = sampling.warm_up.is_some() && !ray.needs_whole_image;
+        let most = MAX_PIXEL_QUERIES.min(if is_banded { u64::MAX } else { MAX_FRAME_QUERIES / pixels.max(1) });
+        if self.light_queries(ray) <= most {
+            return Ok(());
+        }
+        let [count, most] = [self.light_queries(ray), most].map(|it| it / u64::from(ray.visibility_queries_per_light));
+        let message = format!(
+            "{} visits every light, and can take {most}; the scene has {count}, counting each emitting triangle",
+            step.name
+        );
+        let help = "use a graph that chooses among the lights, such as the template ris-projected-solid-angle";
+        let smaller = if is_banded { "" } else { ", or a smaller view" };
+        Err(step.error(ErrorCode::RenderGraphCapacity, message, &format!("{help}{smaller}")))
+    }
 
-/// Returns whether the film is new.
+    /// Returns whether the film is new.
     pub fn resize(&mut self, context: &Context, (step, ray): (&Step, &RayAction), size: [u32; 2]) -> Result<bool> {
         let pixels = u64::from(size[0]) * u64::from(size[1]);
         let (bytes, allowed) =
@@ -228,7 +234,7 @@ Err(step.error(ErrorCode::RenderGraphCapacity, message, &format!("{help}{smaller
             film_mode,
             surface_queries: ray.surface_queries,
             visibility_queries: ray.visibility_queries + self.light_queries(ray) as u32,
-line_queries: ray.line_queries,
+            line_queries: ray.line_queries,
             scene_data: ray.scene_data,
             pass_index: ray.place,
             ..launch
@@ -243,7 +249,9 @@ line_queries: ray.line_queries,
         } else {
             1
         };
-        (pixels / cost / (self.light_queries(ray) as u32 / 16 + 1) / self.work.launch.size[0]).max(1).next_multiple_of(ray.group_size[1])
+        (pixels / cost / (self.light_queries(ray) as u32 / 16 + 1) / self.work.launch.size[0])
+            .max(1)
+            .next_multiple_of(ray.group_size[1])
     }
 
     /// Forgets failures, unless they are those of samples that the film or a capture still holds.

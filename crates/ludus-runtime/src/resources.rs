@@ -19,8 +19,8 @@ enum Storage {
 #[derive(Debug)]
 pub struct Resources {
     pub view_size: [u32; 2],
-/// The scene's, if any buffer follows them.
-pub triangles: u32,
+    /// The scene's, if any buffer follows them.
+    pub triangles: u32,
     pub sizes: Vec<[u32; 2]>,
     /// The frames that have been drawn into them.
     pub age: u32,
@@ -53,10 +53,13 @@ impl Resources {
         context: &Context,
         (pool, is_pooled): (&Pool, bool),
         (package, linked): (&Package, &Linked),
-        (view_size, triangles): ([u32; 2], u32), earlier: Option<&Self>,
+        (view_size, triangles): ([u32; 2], u32),
+        earlier: Option<&Self>,
     ) -> Result<Self> {
         let (Linked { plan, steps, .. }, mut storage) = (linked, Vec::new());
-        let sizes = Vec::from_iter(plan.resources.iter().map(|it| if it.per_triangle { [triangles, 1] } else { it.size.resolve(view_size) }));
+        let sizes = Vec::from_iter(
+            plan.resources.iter().map(|it| if it.per_triangle { [triangles, 1] } else { it.size.resolve(view_size) }),
+        );
         let mut made = Self { view_size, triangles, sizes, age: 0, storage: Vec::new(), leases: Vec::new() };
         let life = |index: usize| {
             let uses = |step: &Step| writes(step, index) || step.inputs.contains(&Input::Resource(index));

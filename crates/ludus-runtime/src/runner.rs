@@ -184,8 +184,9 @@ impl Runner {
         host.uniforms.plan(&host.context, &self.package.interface)?;
         let (size, pool) = (frame.mapping.render_size.into(), (&host.pool, !host.settings.serial_control));
         let follows_scene = self.linked.plan.resources.iter().any(|it| it.per_triangle);
-let size = (size, if follows_scene { frame.scene.triangle_count().clamp(1, u32::MAX.into()) as u32 } else { 0 });
-let resized = self.resources.as_ref().is_none_or(|it| (it.view_size, it.triangles) != size);
+        let size =
+            (size, if follows_scene { frame.scene.triangle_count().clamp(1, u32::MAX.into()) as u32 } else { 0 });
+        let resized = self.resources.as_ref().is_none_or(|it| (it.view_size, it.triangles) != size);
         let fresh = resized
             .then(|| Resources::new(&host.context, pool, (&self.package, &self.linked), size, self.resources.as_ref()))
             .transpose()?;

@@ -57,7 +57,10 @@ impl RayFailure {
                 "a shader traced more shadow rays than its budget",
                 "raise scene_interface.visibility_queries in the manifest",
             ],
-            3 => ["a shader traced more rays or lines than its budget", "raise scene_interface.surface_queries or line_queries in the manifest"],
+            3 => [
+                "a shader traced more rays or lines than its budget",
+                "raise scene_interface.surface_queries or line_queries in the manifest",
+            ],
             4 => [
                 "a ray was not finite, or had no unit direction, or a reach that runs backwards",
                 "normalise its direction, and check has_sample first",
@@ -164,7 +167,7 @@ pub struct RayInvocation {
 #[allow(missing_docs)]
 pub enum RayEvent {
     /// `source` is `surface`, `visibility`, `raster` or `line`, and `outcome` is `miss`, `hit` or `failure`. A line
-/// query is shown as the ray to its segment's middle.
+    /// query is shown as the ray to its segment's middle.
     #[non_exhaustive]
     Ray {
         source: &'static str,
@@ -237,7 +240,8 @@ fn event(
     let Some(source) = ["surface", "visibility", "raster"].get(kind as usize).or((kind == 5).then_some(&"line")) else {
         return RayEvent::Print { label: outcome, value: [origin[0], origin[1], origin[2], min_distance] };
     };
-    let hit = (outcome == 1 && matches!(kind, 0 | 2)).then_some(RayEventHit { distance, triangle, instance, primitive });
+    let hit =
+        (outcome == 1 && matches!(kind, 0 | 2)).then_some(RayEventHit { distance, triangle, instance, primitive });
     RayEvent::Ray {
         source,
         origin,

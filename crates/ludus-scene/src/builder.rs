@@ -4,8 +4,8 @@ use crate::bake::Bake;
 use crate::check::check_range;
 use crate::scene::Contents;
 use crate::{
-    Bounds, Camera, CameraId, Environment, Error, Instance, InstanceId, Light, LightId, Lod, Luminaire, MAX_COORDINATE, Material,
-    MaterialId, Mesh, MeshId, Model, Result, Scene, Texture, TextureId, check_transform,
+    Bounds, Camera, CameraId, Environment, Error, Instance, InstanceId, Light, LightId, Lod, Luminaire, MAX_COORDINATE,
+    Material, MaterialId, Mesh, MeshId, Model, Result, Scene, Texture, TextureId, check_transform,
 };
 use std::{ops::Deref, sync::Arc};
 
@@ -119,10 +119,10 @@ impl SceneBuilder {
     }
 
     pub fn add_luminaire(&mut self, luminaire: Luminaire) -> Result<()> {
-luminaire.check().map(|()| self.0.luminaires.push(luminaire))
-}
+        luminaire.check().map(|()| self.0.luminaires.push(luminaire))
+    }
 
-pub fn add_camera(&mut self, camera: Camera) -> Result<CameraId> {
+    pub fn add_camera(&mut self, camera: Camera) -> Result<CameraId> {
         camera.check()?;
         Ok(self.0.cameras.add(camera))
     }

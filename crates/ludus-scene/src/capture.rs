@@ -48,7 +48,7 @@ pub struct Provenance {
     pub roulette_depth: u32,
     pub filter: Filter,
     pub sampler: Sampler,
-pub light_sampling: LightSampling,
+    pub light_sampling: LightSampling,
     pub seed: u64,
     /// How many times the render has restarted on a changed scene or integral, counting from one.
     pub revision: u64,
@@ -79,7 +79,7 @@ impl Provenance {
             roulette_depth: Integral::ROULETTE_DEPTH,
             filter: integral.filter,
             sampler: integral.sampler,
-light_sampling: integral.light_sampling,
+            light_sampling: integral.light_sampling,
             seed: integral.seed,
             revision: 1,
             scene_digest: scene.digest(),

@@ -20,13 +20,13 @@ pub enum Traversal {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LightSampling {
-/// One emitter by its power, and one point that is even over its area.
-#[default]
-UniformArea,
-/// One of 32 triangles by its unshadowed light, and two directions towards it. It is the best for each sample.
-ResampledProjectedSolidAngle,
-/// The same, with 8 triangles and a cheaper estimate of their light.
-ResampledFormFactor,
+    /// One emitter by its power, and one point that is even over its area.
+    #[default]
+    UniformArea,
+    /// One of 32 triangles by its unshadowed light, and two directions towards it. It is the best for each sample.
+    ResampledProjectedSolidAngle,
+    /// The same, with 8 triangles and a cheaper estimate of their light.
+    ResampledFormFactor,
 }
 
 /// How an integral differs from the usual one, as that of a graph may.
@@ -38,10 +38,10 @@ pub struct Rules {
     pub specular_chain: u32,
     /// Whether light after a counted event comes from light samples alone.
     pub sampled_lights_only: bool,
-/// Whether a view below a shading normal's horizon bends that normal, in place of being mirrored.
-pub clips_normals: bool,
-/// Whether luminaires shine.
-pub luminaires: bool,
+    /// Whether a view below a shading normal's horizon bends that normal, in place of being mirrored.
+    pub clips_normals: bool,
+    /// Whether luminaires shine.
+    pub luminaires: bool,
 }
 
 /// The part of an [`Integral`] that a kernel is compiled for.
@@ -62,7 +62,7 @@ pub struct Integral {
     pub first_sample: u32,
     pub traversal: Traversal,
     pub light_sampling: LightSampling,
-pub rules: Rules,
+    pub rules: Rules,
 }
 
 impl Integral {
@@ -78,10 +78,10 @@ impl Integral {
     }
 
     pub fn estimator(&self) -> Estimator {
-(self.sampler, self.light_sampling, self.rules)
-}
+        (self.sampler, self.light_sampling, self.rules)
+    }
 
-pub fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         let refuse = |message: String, help: String| Err(Error::new(ErrorCode::InvalidSettings, message, help));
         if !(1..=Self::MAX_PIXELS).contains(&self.pixel_count()) || self.width.max(self.height) > Self::MAX_SIDE {
             return refuse(
@@ -102,8 +102,11 @@ pub fn check(&self) -> Result<()> {
     /// A fingerprint of the image that the render converges to. Seeds, samplers and names are no part of it.
     pub fn digest(&self, scene: &Scene) -> u128 {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-        serde_json::to_writer(&mut hasher, &(scene, &self.camera, self.width, self.height, self.depth, self.filter, self.rules))
-            .expect("plain data serialises, and a hasher takes any bytes");
+        serde_json::to_writer(
+            &mut hasher,
+            &(scene, &self.camera, self.width, self.height, self.depth, self.filter, self.rules),
+        )
+        .expect("plain data serialises, and a hasher takes any bytes");
         hasher.digest128()
     }
 }

@@ -50,7 +50,10 @@ impl Luminaire {
         check_transform(&self.world_from_panel)?;
         let frame = self.frame();
         if !(frame.transpose() * frame).abs_diff_eq(Mat3::IDENTITY, 1e-4) || frame.determinant() < 0.0 {
-            return Err(Error::invalid_scene("the luminaire is scaled or mirrored", "only turn it, and set its half extent"));
+            return Err(Error::invalid_scene(
+                "the luminaire is scaled or mirrored",
+                "only turn it, and set its half extent",
+            ));
         }
         check_range("luminaire's half extent", self.half_extent, 0.001, 1000.0)?;
         check_range("luminaire's radiance scale", self.radiance_scale, 0.0, 1e6)?;
@@ -68,7 +71,8 @@ impl Luminaire {
         } else if center != center.clamp(all.min, all.max) {
             Some("lies outside the scene's bounds")
         } else {
-            (2.0 * f64::from(self.half_extent) < LEAST_SIDE * all.min.distance(all.max)).then_some("is too small to light much")
+            (2.0 * f64::from(self.half_extent) < LEAST_SIDE * all.min.distance(all.max))
+                .then_some("is too small to light much")
         }
     }
 }
@@ -78,10 +82,18 @@ impl Scene {
     pub fn luminaire_warning(&self) -> Option<String> {
         let bounds = self.bounds()?;
         let problems = Option::<Vec<_>>::from_iter(self.luminaires.iter().map(|it| it.misplacement(self, bounds)))?;
-        let problem = self.luminaires.first().zip(problems.first()).map_or("there is no luminaire".into(), |(it, problem)| {
-            format!("the luminaire \"{}\", {:.2} m wide at {:.2}, {problem}", it.name, 2.0 * it.half_extent, it.center())
-        });
+        let problem =
+            self.luminaires.first().zip(problems.first()).map_or("there is no luminaire".into(), |(it, problem)| {
+                format!(
+                    "the luminaire \"{}\", {:.2} m wide at {:.2}, {problem}",
+                    it.name,
+                    2.0 * it.half_extent,
+                    it.center()
+                )
+            });
         let ([x, y, z], others) = ((bounds.max - bounds.min).to_array(), self.light_count());
-        Some(format!("{problem}. The scene is {x:.1} x {y:.1} x {z:.1} m; its other lights, which are no luminaires, number {others}"))
+        Some(format!(
+            "{problem}. The scene is {x:.1} x {y:.1} x {z:.1} m; its other lights, which are no luminaires, number {others}"
+        ))
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::bake::Bake;
 use crate::{
-    Camera, CameraId, Environment, InstanceId, Light, LightId, Luminaire, Material, MaterialId, Mesh, MeshId, SceneBuilder, Table,
-    Texture, TextureId,
+    Camera, CameraId, Environment, InstanceId, Light, LightId, Luminaire, Material, MaterialId, Mesh, MeshId,
+    SceneBuilder, Table, Texture, TextureId,
 };
 use glam::{BVec3, DAffine3, DVec3, Vec3};
 use serde::Serialize;
@@ -81,8 +81,8 @@ pub struct Contents {
     pub materials: Table<MaterialId, Material>,
     pub instances: Table<InstanceId, Instance>,
     pub lights: Table<LightId, Light>,
-#[serde(skip_serializing_if = "Vec::is_empty")]
-pub luminaires: Vec<Luminaire>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub luminaires: Vec<Luminaire>,
     /// Left out of the digest: a render's own camera is part of its integral.
     #[serde(skip)]
     pub cameras: Table<CameraId, Camera>,

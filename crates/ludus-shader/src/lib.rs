@@ -44,7 +44,18 @@ const LIBRARY: &[Source] = library![
     "frame",
     "fresnel",
     "layered",
-    "light", "line", "lobe", "look", "ltc", "luminaire", "normal", "polygon", "polygon_light", "projected", "resampling", "reservoir",
+    "light",
+    "line",
+    "lobe",
+    "look",
+    "ltc",
+    "luminaire",
+    "normal",
+    "polygon",
+    "polygon_light",
+    "projected",
+    "resampling",
+    "reservoir",
     "material",
     "microfacet",
     "opaque",
@@ -97,7 +108,7 @@ pub fn traversal_module(traversal: Traversal) -> Source<'static> {
 
 /// One of the library's files.
 pub fn library_source(file: &str) -> Option<Source<'static>> {
-LIBRARY.iter().copied().find(|source| source.file == file)
+    LIBRARY.iter().copied().find(|source| source.file == file)
 }
 
 /// Changes with any text of the library.

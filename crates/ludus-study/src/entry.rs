@@ -37,7 +37,9 @@ impl Entry {
         if is_mode(source) {
             return Self::of_path_tracer(name, [source].into_iter().chain(choices).filter(|it| *it != "path"));
         }
-        let open = |options: &GraphOptions| if is_template(source) { Graph::template(source, options) } else { Graph::open(source, options) };
+        let open = |options: &GraphOptions| {
+            if is_template(source) { Graph::template(source, options) } else { Graph::open(source, options) }
+        };
         let mut options = GraphOptions::default();
         let configurations = Vec::from_iter(ludus::internal::configurations(&open(&options)?).map(String::from));
         let mut exports = Vec::new();
@@ -51,8 +53,16 @@ impl Entry {
         let mut request = GraphRender::new(open(&options)?);
         let known = Vec::from_iter(request.graph.exports().filter_map(|path| path.rsplit('/').next()));
         if let Some(unknown) = exports.iter().find(|it| !known.contains(it)).or(exports.get(1)) {
-            let help = format!("choose one of the configurations {}, and one of the exports {}", configurations.join(", "), known.join(", "));
-            return Err(refusal(name, format!("\"{unknown}\" is no configuration or export, or is a second one"), help));
+            let help = format!(
+                "choose one of the configurations {}, and one of the exports {}",
+                configurations.join(", "),
+                known.join(", ")
+            );
+            return Err(refusal(
+                name,
+                format!("\"{unknown}\" is no configuration or export, or is a second one"),
+                help,
+            ));
         }
         request.export = exports.first().map(|it| it.to_string());
         Ok(Self { name: name.into(), graph: Some(request), light_sampling: LightSampling::default() })
@@ -63,7 +73,8 @@ impl Entry {
         for choice in choices {
             let help = || format!("choose one of {}", LIGHT_SAMPLING_NAMES.map(|it| it.0).join(", "));
             let mode = LIGHT_SAMPLING_NAMES.iter().find(|it| it.0 == choice);
-            entry.light_sampling = mode.ok_or_else(|| refusal(name, format!("the path tracer has no mode \"{choice}\""), help()))?.1;
+            entry.light_sampling =
+                mode.ok_or_else(|| refusal(name, format!("the path tracer has no mode \"{choice}\""), help()))?.1;
         }
         Ok(entry)
     }

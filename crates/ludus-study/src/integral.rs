@@ -29,11 +29,13 @@ fn may_mirror(material: &Material) -> bool {
 fn effective(rules: Rules, scene: &ludus_scene::Scene) -> Rules {
     let any = |test: &dyn Fn(&Material) -> bool| scene.materials.values().any(test);
     let has_kind = [scene.lights.count() > 0, any(&Material::glows), scene.environment.radiance != Vec3::ZERO];
-    let has_normals = any(&|it| it.relief.is_some()) || scene.meshes.values().any(|it| !it.mesh.data().normals.is_empty());
+    let has_normals =
+        any(&|it| it.relief.is_some()) || scene.meshes.values().any(|it| !it.mesh.data().normals.is_empty());
     Rules {
         is_dark: [0, 1, 2].map(|kind| rules.is_dark[kind] && has_kind[kind]),
         specular_chain: if any(&may_mirror) { rules.specular_chain } else { 0 },
-        sampled_lights_only: rules.sampled_lights_only && any(&|it| may_mirror(it) || it.emission.kind == EmissionKind::Unlit),
+        sampled_lights_only: rules.sampled_lights_only
+            && any(&|it| may_mirror(it) || it.emission.kind == EmissionKind::Unlit),
         clips_normals: rules.clips_normals && has_normals,
         luminaires: rules.luminaires && !scene.luminaires.is_empty(),
     }

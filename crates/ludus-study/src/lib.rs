@@ -60,7 +60,11 @@ impl Study<'_> {
         let mut findings = Vec::new();
         for ((trial, entry), &place) in trials.into_iter().zip(entries).zip(&places) {
             tell(&format!("measuring {}", entry.name));
-            findings.push(trial.measure(self, (place, &references[place]), &counted, seconds).map_err(|error| about(entry, error))?);
+            findings.push(
+                trial
+                    .measure(self, (place, &references[place]), &counted, seconds)
+                    .map_err(|error| about(entry, error))?,
+            );
         }
         Ok(Report::new(self, findings, references, &counted, seconds))
     }

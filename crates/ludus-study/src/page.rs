@@ -18,7 +18,8 @@ fn raster(report: &Report, pixels: &[[f32; 3]]) -> Raster {
 
 /// Pixels that do not count are grey.
 fn error_map(report: &Report, entry: &Findings, kind: usize) -> Raster {
-    let [image, reference] = [&entry.pictures[kind], &report.references[entry.reference].pixels].map(|it| raster(report, it));
+    let [image, reference] =
+        [&entry.pictures[kind], &report.references[entry.reference].pixels].map(|it| raster(report, it));
     let errors = ludus_io::metrics::difference(&image, &reference).expect("both have the study's size");
     let mut pixels = vec![Vec3::splat(0.1); errors.pixels.len()];
     report.counted.iter().for_each(|&pixel| pixels[pixel] = errors.pixels[pixel]);
@@ -28,7 +29,9 @@ fn error_map(report: &Report, entry: &Findings, kind: usize) -> Raster {
 fn data_url(raster: &Raster, view: View) -> String {
     let (display, mut png) = (Display { exposure: 0.0, view }, Vec::new());
     let bytes = Vec::from_iter(raster.pixels.iter().flat_map(|&pixel| display.srgb_bytes(pixel)));
-    PngEncoder::new(&mut png).write_image(&bytes, raster.width, raster.height, ExtendedColorType::Rgb8).expect("memory takes any picture");
+    PngEncoder::new(&mut png)
+        .write_image(&bytes, raster.width, raster.height, ExtendedColorType::Rgb8)
+        .expect("memory takes any picture");
     format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png))
 }
 

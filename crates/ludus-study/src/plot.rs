@@ -17,7 +17,8 @@ struct Axis([f64; 2], [f64; 2]);
 
 impl Axis {
     fn around(values: impl Iterator<Item = f64>, places: [f64; 2]) -> Self {
-        let ends = values.filter(|it| *it > 0.0).map(|it| [it.log10(); 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let ends =
+            values.filter(|it| *it > 0.0).map(|it| [it.log10(); 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         let [least, most] = ends.unwrap_or_default();
         let margin = (0.05 * (most - least)).max(0.5 * (1.0 - (most - least)));
         Self([least - margin, most + margin], places)
@@ -25,13 +26,16 @@ impl Axis {
 
     fn place(&self, value: f64) -> f64 {
         let Self([least, most], [start, end]) = self;
-        (10.0 * (start + (end - start) * ((value.max(1e-300).log10() - least) / (most - least)).clamp(0.0, 1.0))).round() / 10.0
+        (10.0 * (start + (end - start) * ((value.max(1e-300).log10() - least) / (most - least)).clamp(0.0, 1.0)))
+            .round()
+            / 10.0
     }
 
     fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
         let steps: &[f64] = if self.0[1] - self.0[0] < 2.5 { &[1.0, 2.0, 5.0] } else { &[1.0] };
         let powers = self.0[0].floor() as i32..=self.0[1].floor() as i32;
-        let values = powers.flat_map(move |power| steps.iter().map(move |step| (power, step, step * 10f64.powi(power))));
+        let values =
+            powers.flat_map(move |power| steps.iter().map(move |step| (power, step, step * 10f64.powi(power))));
         values.filter(|it| (self.0[0]..=self.0[1]).contains(&it.2.log10())).map(|(power, step, value)| {
             let digits = (-power).max(0) as usize;
             (self.place(value), if power.abs() > 3 { format!("{step}e{power}") } else { format!("{value:.digits$}") })
@@ -42,7 +46,8 @@ impl Axis {
 /// `mark` is where the entries are compared.
 pub fn plot(report: &Report, title: &str, across: fn(&Point) -> f64, mark: f64) -> Markup {
     let points = || report.entries.iter().flat_map(|it| &it.curve);
-    let (x, y) = (Axis::around(points().map(across), SIDES[0]), Axis::around(points().map(|it| it.relative_mse.mean), SIDES[1]));
+    let (x, y) =
+        (Axis::around(points().map(across), SIDES[0]), Axis::around(points().map(|it| it.relative_mse.mean), SIDES[1]));
     let [[left, right], [bottom, top]] = SIDES;
     let corner = |it: &Point| format!("{},{}", x.place(across(it)), y.place(it.relative_mse.mean));
     html! {

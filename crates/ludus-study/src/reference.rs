@@ -37,21 +37,32 @@ pub fn mean(image: &[[f32; 3]], counted: &[usize]) -> f64 {
 /// Those of the region that show no light, and lie beside none that does. The edge of a lamp is as noisy for any
 /// estimator, and would drown the rest.
 pub fn counted_pixels(study: &Study) -> Result<Vec<usize>> {
-    let (mut settings, refuse) = (study.settings.clone(), |message: String, help: &str| Err(Error::new(ErrorCode::InvalidSettings, message, help)));
+    let (mut settings, refuse) = (study.settings.clone(), |message: String, help: &str| {
+        Err(Error::new(ErrorCode::InvalidSettings, message, help))
+    });
     let (width, height) = (settings.width, settings.height);
     let [left, top, right, bottom] = study.region.unwrap_or([0, 0, width, height]);
     if left >= right || top >= bottom || right > width || bottom > height {
-        return refuse(format!("the region is empty, or leaves the picture of {width} x {height}"), "give its least corner, and the one past its last pixel");
+        return refuse(
+            format!("the region is empty, or leaves the picture of {width} x {height}"),
+            "give its least corner, and the one past its last pixel",
+        );
     }
     (settings.depth, settings.samples, settings.seed) = (0, MASK_SAMPLES, SEEDS[0]);
     let lights = (!study.keeps_lights).then(|| study.renderer.render(study.scene, &settings)).transpose()?;
     let is_near_light = |x: u32, y: u32| {
-        let mut around = (0..9).map(|k| (y + k / 3).saturating_sub(1).min(height - 1) * width + (x + k % 3).saturating_sub(1).min(width - 1));
+        let mut around = (0..9).map(|k| {
+            (y + k / 3).saturating_sub(1).min(height - 1) * width + (x + k % 3).saturating_sub(1).min(width - 1)
+        });
         lights.as_ref().is_some_and(|it| around.any(|pixel| it.pixels()[pixel as usize] != [0.0; 3]))
     };
     let within = (top..bottom).flat_map(|y| (left..right).map(move |x| (x, y)));
     let counted = Vec::from_iter(within.filter(|&(x, y)| !is_near_light(x, y)).map(|(x, y)| (y * width + x) as usize));
-    if counted.is_empty() { refuse("every pixel shows a light, so none is left to measure".into(), "add --keep-lights") } else { Ok(counted) }
+    if counted.is_empty() {
+        refuse("every pixel shows a light, so none is left to measure".into(), "add --keep-lights")
+    } else {
+        Ok(counted)
+    }
 }
 
 impl Reference {
@@ -61,18 +72,26 @@ impl Reference {
         (settings.samples, settings.first_sample) = (study.reference_samples.div_ceil(2), 0);
         let contents = internal::contents(study.scene);
         // The profile changes when a release corrects the transport.
-        let profile = ludus_scene::Provenance::new(contents, &internal::integral(&settings, study.scene)?, false).profile;
-        let files = ["a", "b"].map(|half| study.cache.join(format!("{:032x}-{profile}-{}{half}.luhdr", wanted.digest, settings.samples)));
+        let profile =
+            ludus_scene::Provenance::new(contents, &internal::integral(&settings, study.scene)?, false).profile;
+        let files = ["a", "b"]
+            .map(|half| study.cache.join(format!("{:032x}-{profile}-{}{half}.luhdr", wanted.digest, settings.samples)));
         let mut halves = Vec::new();
         for (file, seed) in files.iter().zip(SEEDS) {
-            let kept = Image::open(file).ok().filter(|it| [it.width(), it.height()] == [settings.width, settings.height]);
+            let kept =
+                Image::open(file).ok().filter(|it| [it.width(), it.height()] == [settings.width, settings.height]);
             if kept.is_none() && std::mem::replace(&mut was_cached, false) {
-                tell(&format!("rendering the reference for {} with {} samples", wanted.description, 2 * u64::from(settings.samples)));
+                tell(&format!(
+                    "rendering the reference for {} with {} samples",
+                    wanted.description,
+                    2 * u64::from(settings.samples)
+                ));
                 std::fs::create_dir_all(&study.cache).map_err(|error| whole_file::unwritable(&study.cache, error))?;
                 Image::check_output(file)?;
             }
             settings.seed = seed;
-            let render = || study.renderer.render(study.scene, &settings).and_then(|image| image.save(file).map(|()| image));
+            let render =
+                || study.renderer.render(study.scene, &settings).and_then(|image| image.save(file).map(|()| image));
             halves.push(kept.map_or_else(render, Ok)?);
         }
         let pairs = halves[0].pixels().iter().zip(halves[1].pixels());

@@ -98,24 +98,41 @@ impl Findings {
         let earlier = self.curve.iter().rfind(|it| it.samples <= last.samples / 4);
         if error > 0.0 && noise > 0.25 * error {
             let share = (100.0 * noise / error).min(100.0);
-            return Some(format!("the error of {name} stops falling at the reference's own noise, which is {share:.0}% of it; raise --reference-spp"));
+            return Some(format!(
+                "the error of {name} stops falling at the reference's own noise, which is {share:.0}% of it; raise --reference-spp"
+            ));
         }
         let earlier = earlier.filter(|it| error > 1e-10 && error > STALLED * it.relative_mse.mean)?;
-        let cause = if self.is_declared_biased { "it declares that it is biased" } else { "it is biased, or has rare bright samples; `ludus check` tells which" };
-        Some(format!("the error of {name} stops falling between {} and {} samples: {cause}", earlier.samples, last.samples))
+        let cause = if self.is_declared_biased {
+            "it declares that it is biased"
+        } else {
+            "it is biased, or has rare bright samples; `ludus check` tells which"
+        };
+        Some(format!(
+            "the error of {name} stops falling between {} and {} samples: {cause}",
+            earlier.samples, last.samples
+        ))
     }
 }
 
 impl Report {
-    pub(crate) fn new(study: &Study, entries: Vec<Findings>, references: Vec<Reference>, counted: &[usize], seconds: f64) -> Self {
+    pub(crate) fn new(
+        study: &Study,
+        entries: Vec<Findings>,
+        references: Vec<Reference>,
+        counted: &[usize],
+        seconds: f64,
+    ) -> Self {
         let (adapter, mut warnings) = (study.renderer.adapter(), Vec::new());
         if references.len() > 1 {
             let of = |(place, reference): (usize, &Reference)| {
-                let names = Vec::from_iter(entries.iter().filter(|it| it.reference == place).map(|it| it.name.as_str()));
+                let names =
+                    Vec::from_iter(entries.iter().filter(|it| it.reference == place).map(|it| it.name.as_str()));
                 format!("{} ({})", reference.wanted.description, names.join(", "))
             };
             let all = Vec::from_iter(references.iter().enumerate().map(of)).join("; ");
-            warnings.push(format!("the entries estimate different integrals, and each is measured against its own: {all}"));
+            warnings
+                .push(format!("the entries estimate different integrals, and each is measured against its own: {all}"));
         }
         warnings.extend(entries.iter().filter_map(|it| it.warning(references[it.reference].noise)));
         if adapter.as_ref().is_some_and(|it| !it.is_hardware) {
@@ -148,20 +165,34 @@ impl Report {
     pub fn winner(&self, point: fn(&Findings) -> Point) -> Option<&Findings> {
         let error = |it: &Findings| point(it).relative_mse;
         let best = self.entries.iter().min_by(|a, b| error(a).mean.total_cmp(&error(b).mean))?;
-        let is_behind = |it: &&Findings| error(it).mean - error(best).mean > 2.0 * error(it).standard_error.hypot(error(best).standard_error);
+        let is_behind = |it: &&Findings| {
+            error(it).mean - error(best).mean > 2.0 * error(it).standard_error.hypot(error(best).standard_error)
+        };
         (self.entries.iter().filter(is_behind).count() + 1 == self.entries.len()).then_some(best)
     }
 
     /// One sentence for equal samples, and one for equal time.
     pub fn verdicts(&self) -> [String; 2] {
-        let [by_samples, by_time] = [|it: &Findings| it.equal_samples, |it: &Findings| it.equal_time]
-            .map(|point| self.winner(point).map_or("no entry is clearly the best".into(), |it| format!("{} has the least error", it.name)));
+        let [by_samples, by_time] = [|it: &Findings| it.equal_samples, |it: &Findings| it.equal_time].map(|point| {
+            self.winner(point)
+                .map_or("no entry is clearly the best".into(), |it| format!("{} has the least error", it.name))
+        });
         [format!("At {} samples, {by_samples}.", self.samples), format!("In {:.3} s, {by_time}.", self.seconds)]
     }
 
     fn csv(&self) -> csv::Result<Vec<u8>> {
         let mut table = csv::Writer::from_writer(Vec::new());
-        table.write_record(["scene", "entry", "integral", "samples", "seconds", "relative_mse", "standard_error", "equal_samples", "equal_time"])?;
+        table.write_record([
+            "scene",
+            "entry",
+            "integral",
+            "samples",
+            "seconds",
+            "relative_mse",
+            "standard_error",
+            "equal_samples",
+            "equal_time",
+        ])?;
         for entry in &self.entries {
             let texts = [&self.scene, &entry.name, &self.references[entry.reference].integral].map(|it| cell(it));
             for Point { samples, seconds, relative_mse: Figure { mean, standard_error } } in &entry.curve {
@@ -182,7 +213,10 @@ impl Report {
     /// Makes the folder, and finds out before any rendering whether the files could be written.
     pub fn check_output(output: &Path) -> Result<()> {
         let paths = Self::paths(output);
-        paths[0].parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| whole_file::unwritable(output, error))?;
+        paths[0]
+            .parent()
+            .map_or(Ok(()), std::fs::create_dir_all)
+            .map_err(|error| whole_file::unwritable(output, error))?;
         paths.iter().try_for_each(|path| whole_file::check(path))
     }
 

@@ -37,13 +37,23 @@ impl Trial {
         let image = render.image()?;
         if [image.width(), image.height()] != [settings.width, settings.height] {
             let message = format!("its picture is {} x {}, and not the study's size", image.width(), image.height());
-            return Err(Error::new(ErrorCode::InvalidSettings, message, "give that as --size, or let its target follow the view"));
+            return Err(Error::new(
+                ErrorCode::InvalidSettings,
+                message,
+                "give that as --size, or let its target follow the view",
+            ));
         }
         let (mut done, mut seconds) = (1, 0.0);
         while seconds < CALIBRATION_SECONDS && done < MAX_SAMPLES {
             (seconds, done) = (advance_to(&mut render, 2 * done)?, 2 * done);
         }
-        Ok(Self { name: entry.name.clone(), wanted, seconds_per_sample: seconds / f64::from(done / 2), settings, render })
+        Ok(Self {
+            name: entry.name.clone(),
+            wanted,
+            seconds_per_sample: seconds / f64::from(done / 2),
+            settings,
+            render,
+        })
     }
 
     /// Renders from the start, with the seed of one run.
@@ -52,9 +62,18 @@ impl Trial {
         self.render.update(study.scene, &self.settings)
     }
 
-    pub fn measure(mut self, study: &Study, (place, reference): (usize, &Reference), counted: &[usize], seconds: f64) -> Result<Findings> {
-        let (samples, in_time) = (study.settings.samples, (seconds / self.seconds_per_sample).round().clamp(1.0, MAX_SAMPLES.into()) as u32);
-        let mut counts = Vec::from_iter((0..32).map(|power| 1 << power).take_while(|&it| it < samples.max(in_time)).chain([samples, in_time]));
+    pub fn measure(
+        mut self,
+        study: &Study,
+        (place, reference): (usize, &Reference),
+        counted: &[usize],
+        seconds: f64,
+    ) -> Result<Findings> {
+        let (samples, in_time) =
+            (study.settings.samples, (seconds / self.seconds_per_sample).round().clamp(1.0, MAX_SAMPLES.into()) as u32);
+        let mut counts = Vec::from_iter(
+            (0..32).map(|power| 1 << power).take_while(|&it| it < samples.max(in_time)).chain([samples, in_time]),
+        );
         counts.sort_unstable();
         counts.dedup();
         let (mut errors, mut ratios, mut pictures) = (vec![Vec::new(); counts.len()], Vec::new(), Vec::<Image>::new());

@@ -45,11 +45,11 @@ pub struct Catalog {
     /// area cancels, and every light of one material has the same value.
     pub pmf_over_area: Vec<f32>,
     /// Among the emitters alone, which lie together from `first_emitter`.
-pub by_power: Option<Distribution>,
-pub first_emitter: usize,
-/// The chance of choosing any of them.
-pub emitter_share: f32,
-pub environment_pmf: f32,
+    pub by_power: Option<Distribution>,
+    pub first_emitter: usize,
+    /// The chance of choosing any of them.
+    pub emitter_share: f32,
+    pub environment_pmf: f32,
     /// For an environment map that is not black.
     pub texels: Option<TexelChoice>,
 }
@@ -69,7 +69,7 @@ impl Catalog {
         let kinds = [!analytic.is_empty(), !meshes.is_empty(), has_environment];
         let share = 1.0 / kinds.iter().filter(|&&present| present).count() as f64;
         let by_power = Distribution::new(&Vec::from_iter(meshes.iter().map(power)));
-let (weights, sources): (Vec<f64>, Vec<Source>) = (analytic.iter())
+        let (weights, sources): (Vec<f64>, Vec<Source>) = (analytic.iter())
             .map(|&(id, _)| (1.0 / analytic.len() as f64, Source::Analytic(id)))
             .chain(meshes.into_iter().map(|light| (power(&light) / total_power, Source::Mesh(light))))
             .chain(has_environment.then_some((1.0, Source::Environment)))
@@ -80,9 +80,9 @@ let (weights, sources): (Vec<f64>, Vec<Source>) = (analytic.iter())
             selection: Distribution::new(&weights),
             pmf_over_area: brightness.iter().map(|brightness| (brightness * per_brightness) as f32).collect(),
             by_power,
-first_emitter: analytic.len(),
-emitter_share: share as f32,
-environment_pmf: if has_environment { share as f32 } else { 0.0 },
+            first_emitter: analytic.len(),
+            emitter_share: share as f32,
+            environment_pmf: if has_environment { share as f32 } else { 0.0 },
             texels,
         }
     }

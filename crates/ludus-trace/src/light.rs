@@ -49,13 +49,18 @@ fn sample_mesh_light(scene: &RayScene, light: &MeshLight, receiver: Vec3, bits: 
     let barycentric = sample_uniform_triangle(Vec2::new(choice.remainder, unit_float(bits[1])));
     let triangle = light.triangles[choice.index as usize];
     let surface = surface_at(scene, &Hit { t: 0.0, triangle, instance: NO_INSTANCE, barycentric });
-incident_from_surface(scene, &surface, receiver, Some(light.area))
+    incident_from_surface(scene, &surface, receiver, Some(light.area))
 }
 
 /// From a point that was drawn evenly over an `area`. Without one, the density is taken as one.
 #[inline]
-pub fn incident_from_surface(scene: &RayScene, surface: &SurfacePoint, receiver: Vec3, area: Option<f32>) -> Option<IncidentLight> {
-let offset = surface.position - receiver;
+pub fn incident_from_surface(
+    scene: &RayScene,
+    surface: &SurfacePoint,
+    receiver: Vec3,
+    area: Option<f32>,
+) -> Option<IncidentLight> {
+    let offset = surface.position - receiver;
     let distance = offset.length();
     let direction = offset / distance;
     let cos_light = direction.dot(surface.geometric_normal).abs();

@@ -41,7 +41,8 @@ impl Shadows {
         if first == end && self.hidden.len() + 1 == INTERVAL_CAPACITY {
             self.is_partial = true;
         } else {
-            let merged = self.hidden[first..end].iter().fold(interval, |all, it| Vec2::new(all.x.min(it.x), all.y.max(it.y)));
+            let merged =
+                self.hidden[first..end].iter().fold(interval, |all, it| Vec2::new(all.x.min(it.x), all.y.max(it.y)));
             self.hidden.splice(first..end, [merged]);
         }
     }
@@ -89,7 +90,9 @@ fn may_cross(node: &Node, lane: usize, wedge: &Wedge, placed: [Affine3A; 2]) -> 
     node.links[lane] != DONE
         && (center - extent).cmple(greatest_corner).all()
         && (center + extent).cmpge(least_corner).all()
-        && [rows.y_axis, rows.x_axis - rows.y_axis, rows.z_axis, -rows.z_axis].into_iter().all(|row| greatest(row) >= 0.0)
+        && [rows.y_axis, rows.x_axis - rows.y_axis, rows.z_axis, -rows.z_axis]
+            .into_iter()
+            .all(|row| greatest(row) >= 0.0)
         && greatest(-rows.x_axis) >= -1.0
 }
 
@@ -97,12 +100,16 @@ fn may_cross(node: &Node, lane: usize, wedge: &Wedge, placed: [Affine3A; 2]) -> 
 pub fn find_shadows(scene: &RayScene, wedge: &Wedge, walks: bool) -> Shadows {
     let (geometry, coordinates, mut shadows) = (&scene.geometry, coordinates_of(wedge), Shadows::default());
     let placed = |instance: u32| {
-        geometry.placements.get(instance as usize).map_or([Affine3A::IDENTITY; 2], |it| [it.world_from_object, it.object_from_world])
+        geometry
+            .placements
+            .get(instance as usize)
+            .map_or([Affine3A::IDENTITY; 2], |it| [it.world_from_object, it.object_from_world])
     };
     let test = |shadows: &mut Shadows, index: u32, instance: u32| {
         let triangle = &geometry.triangles[index as usize];
         let identity = [if instance == NO_INSTANCE { triangle.instance() } else { instance }, triangle.primitive()];
-        let corners = triangle.corners().map(|it| coordinates * (placed(instance)[0].transform_point3(it) - wedge.apex));
+        let corners =
+            triangle.corners().map(|it| coordinates * (placed(instance)[0].transform_point3(it) - wedge.apex));
         match hidden_by(corners).filter(|_| !wedge.excluded.contains(&identity)) {
             Some(_) if triangle.tag() & CUT_OUT != 0 => shadows.is_partial = true,
             Some(interval) => shadows.hide(interval),
@@ -111,7 +118,8 @@ pub fn find_shadows(scene: &RayScene, wedge: &Wedge, walks: bool) -> Shadows {
     };
     if !walks {
         let shared = (0..).zip(&geometry.placements).map(|(instance, it)| (instance, it.triangles));
-        for (instance, [first, end]) in [(NO_INSTANCE, [0, geometry.flattened_count as u32])].into_iter().chain(shared) {
+        for (instance, [first, end]) in [(NO_INSTANCE, [0, geometry.flattened_count as u32])].into_iter().chain(shared)
+        {
             (first..end).for_each(|index| test(&mut shadows, index, instance));
         }
     }
@@ -119,7 +127,11 @@ pub fn find_shadows(scene: &RayScene, wedge: &Wedge, walks: bool) -> Shadows {
     while let Some((link, instance)) = pending.pop().filter(|_| !shadows.is_dark()) {
         if link < LEAF {
             let node = &geometry.nodes[link as usize];
-            pending.extend((0..4).filter(|&lane| may_cross(node, lane, wedge, placed(instance))).map(|lane| (node.links[lane], instance)));
+            pending.extend(
+                (0..4)
+                    .filter(|&lane| may_cross(node, lane, wedge, placed(instance)))
+                    .map(|lane| (node.links[lane], instance)),
+            );
         } else if link < INSTANCE {
             (0..=link >> 28 & 3).for_each(|place| test(&mut shadows, (link & INDEX_MASK) + place, instance));
         } else {

@@ -8,15 +8,15 @@ use crate::bsdf::{Bsdf, evaluate_bsdf, is_specular, sample_bsdf};
 use crate::camera::{CameraRays, make_camera_ray};
 use crate::candidate::RayFilter;
 use crate::catalog::Source;
-use crate::luminaire::sample_luminaire;
-use crate::polygon_light::{PolygonLightReceiver, make_receiver, reflection_of};
-use crate::resampling::Resampler;
 use crate::light::{IncidentLight, mesh_light_pdf, sample_incident, sky_along};
 use crate::lobe::power_heuristic;
+use crate::luminaire::sample_luminaire;
 use crate::material::{bsdf_at, choose_part, emission_at, medium_towards, transmittance};
 use crate::opaque::Opaque;
 use crate::path_log::Step;
+use crate::polygon_light::{PolygonLightReceiver, make_receiver, reflection_of};
 use crate::relief::shading_frame;
+use crate::resampling::Resampler;
 use crate::surface::{SurfacePoint, spawn_ray, spawn_ray_to, surface_at};
 use crate::traversal::{FAR, Ray, Tracer};
 use glam::{UVec2, Vec2, Vec3};
@@ -69,9 +69,9 @@ pub struct Path {
     /// Those of them that [`Rules::specular_chain`] does not count.
     free_events: u32,
     rules: Rules,
-light_sampling: LightSampling,
-/// The last vertex, if it resampled the emitters.
-receiver: Option<PolygonLightReceiver>,
+    light_sampling: LightSampling,
+    /// The last vertex, if it resampled the emitters.
+    receiver: Option<PolygonLightReceiver>,
     /// The light found after no, one, and more events.
     pub radiance: [Vec3; 3],
 }
@@ -90,7 +90,7 @@ impl Path {
     pub fn start(integral: &Integral, camera: &CameraRays, pixel: UVec2, sampler: PixelSampler, sample: u32) -> Self {
         let ray = make_camera_ray(camera, pixel, sampler.pair(sample, PAIR_PIXEL), || sampler.pair(sample, PAIR_LENS));
         Self { rules: integral.rules, light_sampling: integral.light_sampling, ..Self::along(ray, sampler, sample) }
-}
+    }
 
     /// A path that has scattered once, as from a white matte surface, and whether it goes on. It leaves out the direct
     /// light of analytic lights, which raster adds itself.
@@ -129,8 +129,8 @@ impl Path {
             events: 0,
             free_events: 0,
             rules: Rules::default(),
-light_sampling: LightSampling::UniformArea,
-receiver: None,
+            light_sampling: LightSampling::UniformArea,
+            receiver: None,
             radiance,
         }
     }
@@ -151,10 +151,10 @@ receiver: None,
         let emitted = emission_at(&scene.scene, &surface, -self.ray.direction);
         if emitted != Vec3::ZERO {
             let mut pdf = mesh_light_pdf(scene, self.ray.origin, &surface, self.ray.direction);
-if let Some(receiver) = self.receiver.as_ref().filter(|_| pdf > 0.0) {
-pdf = self.resampler(scene, receiver).pdf_solid_angle(hit.triangle, self.ray.direction);
-}
-self.add_found_light(EMITTERS, emitted, pdf, log);
+            if let Some(receiver) = self.receiver.as_ref().filter(|_| pdf > 0.0) {
+                pdf = self.resampler(scene, receiver).pdf_solid_angle(hit.triangle, self.ray.direction);
+            }
+            self.add_found_light(EMITTERS, emitted, pdf, log);
         }
         let may_be_free = self.events == self.free_events && self.free_events < self.rules.specular_chain;
         if self.events - self.free_events == depth && !may_be_free {
@@ -162,7 +162,9 @@ self.add_found_light(EMITTERS, emitted, pdf, log);
         }
         self.events += 1;
         self.receiver = None;
-let vertex = vertex_at(scene, surface, -self.ray.direction, self.rules.clips_normals, || unit_float(self.bits(PAIR_MATERIAL)[0]));
+        let vertex = vertex_at(scene, surface, -self.ray.direction, self.rules.clips_normals, || {
+            unit_float(self.bits(PAIR_MATERIAL)[0])
+        });
         log(Step::Shaded(&vertex));
         if may_be_free && is_specular(&vertex.bsdf) {
             self.free_events += 1;
@@ -170,9 +172,9 @@ let vertex = vertex_at(scene, surface, -self.ray.direction, self.rules.clips_nor
             return false;
         } else if !is_specular(&vertex.bsdf) {
             self.add_sampled_light(scene, tracer, &vertex, log);
-if self.rules.luminaires {
-self.add_luminaire(scene, tracer, &vertex, log);
-}
+            if self.rules.luminaires {
+                self.add_luminaire(scene, tracer, &vertex, log);
+            }
         }
         self.scatter(scene, &vertex, log) && self.survives_roulette(log)
     }
@@ -189,15 +191,19 @@ self.add_luminaire(scene, tracer, &vertex, log);
     }
 
     fn further_bits(&self, pair: u32) -> [u32; 2] {
-self.sampler.bits(self.sample, FIRST_FURTHER_PAIR + self.events * FURTHER_PAIRS_PER_EVENT + pair)
-}
+        self.sampler.bits(self.sample, FIRST_FURTHER_PAIR + self.events * FURTHER_PAIRS_PER_EVENT + pair)
+    }
 
-fn resampler<'a>(&self, scene: &'a RayScene, receiver: &'a PolygonLightReceiver) -> Resampler<'a, impl Fn(u32) -> [u32; 2]> {
-Resampler { scene, receiver, mode: self.light_sampling, bits: |pair| self.further_bits(pair) }
-}
+    fn resampler<'a>(
+        &self,
+        scene: &'a RayScene,
+        receiver: &'a PolygonLightReceiver,
+    ) -> Resampler<'a, impl Fn(u32) -> [u32; 2]> {
+        Resampler { scene, receiver, mode: self.light_sampling, bits: |pair| self.further_bits(pair) }
+    }
 
-#[inline]
-fn ray_filter(&self, is_shadow: bool) -> RayFilter {
+    #[inline]
+    fn ray_filter(&self, is_shadow: bool) -> RayFilter {
         RayFilter { seed: self.sampler.hashed_seed(self.sample, 2 * self.events + u32::from(is_shadow)), mask: None }
     }
 
@@ -231,10 +237,11 @@ fn ray_filter(&self, is_shadow: bool) -> RayFilter {
     ) {
         let Some((source, pmf)) = scene.catalog.select_light(|| self.bits(PAIR_CHOICES)[0]) else { return };
         if self.light_sampling != LightSampling::UniformArea {
-let (Vertex { surface, frame, .. }, view) = (vertex, vertex.frame.to_world(vertex.view));
-self.receiver = reflection_of(&vertex.bsdf).map(|it| make_receiver(surface.position, surface.clearance, frame.normal, view, it));
-}
-let kind = match source {
+            let (Vertex { surface, frame, .. }, view) = (vertex, vertex.frame.to_world(vertex.view));
+            self.receiver = reflection_of(&vertex.bsdf)
+                .map(|it| make_receiver(surface.position, surface.clearance, frame.normal, view, it));
+        }
+        let kind = match source {
             Source::Analytic(_) => ANALYTIC,
             Source::Mesh(_) => EMITTERS,
             Source::Environment => ENVIRONMENT,
@@ -243,30 +250,39 @@ let kind = match source {
             return;
         }
         if let Some(receiver) = self.receiver.as_ref().filter(|_| kind == EMITTERS) {
-let Some((source, samples)) = self.resampler(scene, receiver).sample() else { return };
-for incident in samples.into_iter().flatten() {
-self.connect(scene, tracer, vertex, (Some(source), scene.catalog.emitter_share, incident), log);
-}
-} else if let Some(incident) = sample_incident(scene, source, vertex.surface.position, self.bits(PAIR_INCIDENT)) {
-self.connect(scene, tracer, vertex, (Some(source), pmf, incident), log);
-}
-}
+            let Some((source, samples)) = self.resampler(scene, receiver).sample() else { return };
+            for incident in samples.into_iter().flatten() {
+                self.connect(scene, tracer, vertex, (Some(source), scene.catalog.emitter_share, incident), log);
+            }
+        } else if let Some(incident) = sample_incident(scene, source, vertex.surface.position, self.bits(PAIR_INCIDENT))
+        {
+            self.connect(scene, tracer, vertex, (Some(source), pmf, incident), log);
+        }
+    }
 
-/// Luminaires are no part of the catalog, so one of them gets a sample of its own.
-fn add_luminaire(&mut self, scene: &RayScene, tracer: &mut Tracer, vertex: &Vertex, log: &mut impl FnMut(Step)) {
-let (all, [of_panel, of_tile]) = (&scene.scene.luminaires, self.further_bits(PAIR_PANEL));
-let u = Vec2::from(self.further_bits(PAIR_BEAM).map(unit_float));
-if let Some(luminaire) = all.get(((u64::from(of_panel) * all.len() as u64) >> 32) as usize)
-&& let Some(incident) = sample_luminaire(luminaire, vertex.surface.position, u, unit_float(of_tile)) {
-self.connect(scene, tracer, vertex, (None, 1.0 / all.len() as f32, incident), log);
-}
-}
+    /// Luminaires are no part of the catalog, so one of them gets a sample of its own.
+    fn add_luminaire(&mut self, scene: &RayScene, tracer: &mut Tracer, vertex: &Vertex, log: &mut impl FnMut(Step)) {
+        let (all, [of_panel, of_tile]) = (&scene.scene.luminaires, self.further_bits(PAIR_PANEL));
+        let u = Vec2::from(self.further_bits(PAIR_BEAM).map(unit_float));
+        if let Some(luminaire) = all.get(((u64::from(of_panel) * all.len() as u64) >> 32) as usize)
+            && let Some(incident) = sample_luminaire(luminaire, vertex.surface.position, u, unit_float(of_tile))
+        {
+            self.connect(scene, tracer, vertex, (None, 1.0 / all.len() as f32, incident), log);
+        }
+    }
 
-/// Adds a light sample, of a source that had the chance `pmf`, unless something lies between.
-#[inline(always)]
-fn connect(&mut self, scene: &RayScene, tracer: &mut Tracer, vertex: &Vertex, (source, pmf, incident): (Option<&Source>, f32, IncidentLight), log: &mut impl FnMut(Step)) {
-let surface = &vertex.surface;
-let light = vertex.frame.to_local(incident.direction);
+    /// Adds a light sample, of a source that had the chance `pmf`, unless something lies between.
+    #[inline(always)]
+    fn connect(
+        &mut self,
+        scene: &RayScene,
+        tracer: &mut Tracer,
+        vertex: &Vertex,
+        (source, pmf, incident): (Option<&Source>, f32, IncidentLight),
+        log: &mut impl FnMut(Step),
+    ) {
+        let surface = &vertex.surface;
+        let light = vertex.frame.to_local(incident.direction);
         let scattered = evaluate_bsdf(&vertex.bsdf, vertex.view, light, || self.bits(PAIR_MATERIAL)[1]);
         let radiance = scattered.value * incident.weight;
         let pdfs = [pmf * incident.pdf_solid_angle, scattered.pdf_solid_angle];
@@ -322,17 +338,23 @@ let light = vertex.frame.to_local(incident.direction);
 }
 
 #[inline(always)]
-fn vertex_at(scene: &RayScene, surface: SurfacePoint, towards_viewer: Vec3, clips_normal: bool, u_part: impl FnOnce() -> f32) -> Vertex {
+fn vertex_at(
+    scene: &RayScene,
+    surface: SurfacePoint,
+    towards_viewer: Vec3,
+    clips_normal: bool,
+    u_part: impl FnOnce() -> f32,
+) -> Vertex {
     let at_front = towards_viewer.dot(surface.geometric_normal) >= 0.0;
     let side = if at_front { 1.0 } else { -1.0 };
     let (material, u) = choose_part(&scene.scene, &surface, u_part);
     let frame = shading_frame(scene, &surface, material, side);
-let bsdf = bsdf_at(scene, material, &surface.at, at_front, u);
-let frame = if clips_normal && !is_specular(&bsdf) { clip_frame(frame, towards_viewer) } else { frame };
+    let bsdf = bsdf_at(scene, material, &surface.at, at_front, u);
+    let frame = if clips_normal && !is_specular(&bsdf) { clip_frame(frame, towards_viewer) } else { frame };
     // Near a silhouette the view can fall below the shading horizon. Its mirror image shades there, instead of black.
     let view = frame.to_local(towards_viewer);
     let view = view.with_z(view.z.abs().max(1e-6));
-    
+
     Vertex { surface, geometric_normal: side * surface.geometric_normal, frame, view, bsdf }
 }
 

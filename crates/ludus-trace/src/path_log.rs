@@ -33,7 +33,7 @@ pub enum Step<'a> {
     Shaded(&'a Vertex),
     SampledLight {
         /// `None` for a luminaire.
-source: Option<&'a Source>,
+        source: Option<&'a Source>,
         pmf: f32,
         incident: IncidentLight,
         value: Vec3,
@@ -135,7 +135,7 @@ fn describe(scene: &Scene, step: Step) -> PathStep {
         Step::SampledLight { source, pmf, incident, value, pdfs, mis_weight, is_blocked, added } => {
             let source = match source {
                 None => "luminaire".into(),
-Some(Source::Analytic(id)) => format!("light {}", id.0),
+                Some(Source::Analytic(id)) => format!("light {}", id.0),
                 Some(Source::Mesh(light)) => format!("instance {} slot {}", light.instance.0, light.slot),
                 Some(Source::Environment) => "environment".into(),
             };

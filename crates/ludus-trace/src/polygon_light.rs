@@ -59,15 +59,28 @@ pub fn reflection_of(bsdf: &Bsdf) -> Option<Reflection> {
         (Opaque::Diffuse { albedo }, Some(coat)) => (albedo, Vec3::splat(0.04), coat.alpha),
         (Opaque::Diffuse { albedo }, None) => (albedo, Vec3::ZERO, Vec2::ONE),
         (Opaque::Conductor(conductor), _) => (Vec3::ZERO, head_on(&conductor), conductor.alpha),
-        (Opaque::DiffuseConductorMix { albedo, conductor, weight }, _) => (albedo * (1.0 - weight), head_on(&conductor) * weight, conductor.alpha),
-        (Opaque::MetallicRoughness { albedo, normal_reflectance, alpha }, _) => (albedo * (1.0 - normal_reflectance), normal_reflectance, alpha),
+        (Opaque::DiffuseConductorMix { albedo, conductor, weight }, _) => {
+            (albedo * (1.0 - weight), head_on(&conductor) * weight, conductor.alpha)
+        }
+        (Opaque::MetallicRoughness { albedo, normal_reflectance, alpha }, _) => {
+            (albedo * (1.0 - normal_reflectance), normal_reflectance, alpha)
+        }
     };
     Some(Reflection { albedo, normal_reflectance, roughness: alpha.element_product().sqrt().sqrt() })
 }
 
-pub fn make_receiver(position: Vec3, clearance: f32, normal: Vec3, view: Vec3, reflection: Reflection) -> PolygonLightReceiver {
+pub fn make_receiver(
+    position: Vec3,
+    clearance: f32,
+    normal: Vec3,
+    view: Vec3,
+    reflection: Reflection,
+) -> PolygonLightReceiver {
     let ltc = lookup_specular_ltc(reflection.roughness, normal.dot(view));
-    let albedos = [reflection.albedo.max(Vec3::splat(LEAST_ALBEDO)), compute_specular_ltc_albedo(&ltc, reflection.normal_reflectance)];
+    let albedos = [
+        reflection.albedo.max(Vec3::splat(LEAST_ALBEDO)),
+        compute_specular_ltc_albedo(&ltc, reflection.normal_reflectance),
+    ];
     PolygonLightReceiver { position, clearance, frame: make_view_frame(normal, view), ltc, albedos }
 }
 
@@ -87,29 +100,54 @@ pub fn prepare_polygon_light(receiver: &PolygonLightReceiver, corners: [Vec3; 3]
 }
 
 /// A direction in the receiver's frame, unless the technique has none.
-pub fn sample_polygon_light(receiver: &PolygonLightReceiver, light: &PolygonLight, technique: usize, u: Vec2) -> Option<Vec3> {
+pub fn sample_polygon_light(
+    receiver: &PolygonLightReceiver,
+    light: &PolygonLight,
+    technique: usize,
+    u: Vec2,
+) -> Option<Vec3> {
     let projection = Some(&light.projections[technique]).filter(|it| it.integral > 0.0)?;
-    let direction = if technique == COSINE { sample_projected_polygon(projection, u) } else { sample_ltc_polygon(&receiver.ltc, projection, u) };
-    (direction.z > 0.0 && evaluate_polygon_light_densities(receiver, light, direction)[technique] > 0.0).then_some(direction)
+    let direction = if technique == COSINE {
+        sample_projected_polygon(projection, u)
+    } else {
+        sample_ltc_polygon(&receiver.ltc, projection, u)
+    };
+    (direction.z > 0.0 && evaluate_polygon_light_densities(receiver, light, direction)[technique] > 0.0)
+        .then_some(direction)
 }
 
-pub fn evaluate_polygon_light_densities(receiver: &PolygonLightReceiver, light: &PolygonLight, direction: Vec3) -> Vec2 {
+pub fn evaluate_polygon_light_densities(
+    receiver: &PolygonLightReceiver,
+    light: &PolygonLight,
+    direction: Vec3,
+) -> Vec2 {
     let [cosine, glossy] = light.projections.map(|it| it.integral);
-    Vec2::new(direction.z.max(0.0) / cosine, if glossy > 0.0 { PI * evaluate_ltc_density(&receiver.ltc, direction) / glossy } else { 0.0 })
+    Vec2::new(
+        direction.z.max(0.0) / cosine,
+        if glossy > 0.0 { PI * evaluate_ltc_density(&receiver.ltc, direction) / glossy } else { 0.0 },
+    )
 }
 
 /// Clamped optimal MIS, section 4.3. A `visibility` of one weighs each technique by the unshadowed light of its lobe,
 /// and one of zero gives the balance heuristic.
-pub fn compute_clamped_optimal_weight(receiver: &PolygonLightReceiver, light: &PolygonLight, densities: Vec2, technique: usize, visibility: f32) -> Vec3 {
+pub fn compute_clamped_optimal_weight(
+    receiver: &PolygonLightReceiver,
+    light: &PolygonLight,
+    densities: Vec2,
+    technique: usize,
+    visibility: f32,
+) -> Vec3 {
     let lobes = [COSINE, GLOSSY].map(|it| receiver.albedos[it] * (light.projections[it].integral * densities[it]));
-    visibility * lobes[technique] / (lobes[COSINE] + lobes[GLOSSY]) + (1.0 - visibility) * densities[technique] / densities.element_sum()
+    visibility * lobes[technique] / (lobes[COSINE] + lobes[GLOSSY])
+        + (1.0 - visibility) * densities[technique] / densities.element_sum()
 }
 
 /// Where a direction meets the triangle.
 pub fn get_barycentric_towards([first, second, third]: [Vec3; 3], direction: Vec3) -> Vec2 {
     let (across, along) = (direction.cross(third - first), direction.cross(second - first));
     let volume = (second - first).dot(across);
-    let weights = if volume.abs() > 1e-30 { Vec2::new(-first.dot(across), first.dot(along)) / volume } else { Vec2::splat(0.25) };
+    let weights =
+        if volume.abs() > 1e-30 { Vec2::new(-first.dot(across), first.dot(along)) / volume } else { Vec2::splat(0.25) };
     let inside = weights.clamp(Vec2::ZERO, Vec2::ONE);
     inside / inside.element_sum().max(1.0)
 }

@@ -8,8 +8,12 @@ use crate::RayScene;
 use crate::catalog::Source;
 use crate::geometry::NO_INSTANCE;
 use crate::light::{IncidentLight, incident_from_surface};
-use crate::polygon_light::{COSINE, GLOSSY, PolygonLight, PolygonLightReceiver, get_barycentric_towards, compute_clamped_optimal_weight};
-use crate::polygon_light::{get_local_corners, prepare_polygon_light, sample_polygon_light, evaluate_polygon_light_densities};
+use crate::polygon_light::{
+    COSINE, GLOSSY, PolygonLight, PolygonLightReceiver, compute_clamped_optimal_weight, get_barycentric_towards,
+};
+use crate::polygon_light::{
+    evaluate_polygon_light_densities, get_local_corners, prepare_polygon_light, sample_polygon_light,
+};
 use crate::surface::surface_at;
 use crate::traversal::Hit;
 use crate::triangle::MATERIAL_MASK;
@@ -54,11 +58,16 @@ impl<'a, Bits: Fn(u32) -> [u32; 2]> Resampler<'a, Bits> {
 
     /// Its corners in the receiver's frame and its radiance up to a constant, unless it faces away.
     fn facing(&self, triangle: u32) -> Option<([Vec3; 3], f32)> {
-        let middle = surface_at(self.scene, &Hit { t: 0.0, triangle, instance: NO_INSTANCE, barycentric: Vec2::splat(1.0 / 3.0) });
+        let middle = surface_at(
+            self.scene,
+            &Hit { t: 0.0, triangle, instance: NO_INSTANCE, barycentric: Vec2::splat(1.0 / 3.0) },
+        );
         let is_two_sided = self.scene.scene.materials[middle.material].emission.two_sided;
-        let radiance = self.scene.catalog.pmf_over_area[middle.material.0 as usize] * if is_two_sided { 0.5 } else { 1.0 };
+        let radiance =
+            self.scene.catalog.pmf_over_area[middle.material.0 as usize] * if is_two_sided { 0.5 } else { 1.0 };
         let corners = get_local_corners(self.receiver, self.scene.geometry.triangles[triangle as usize].corners())?;
-        (is_two_sided || middle.geometric_normal.dot(self.receiver.position - middle.position) > 0.0).then_some((corners, radiance))
+        (is_two_sided || middle.geometric_normal.dot(self.receiver.position - middle.position) > 0.0)
+            .then_some((corners, radiance))
     }
 
     fn target_of(&self, triangle: u32) -> f32 {
@@ -68,7 +77,8 @@ impl<'a, Bits: Fn(u32) -> [u32; 2]> Resampler<'a, Bits> {
             let glossy = approximate_projected_solid_angle(corners.map(|it| self.receiver.ltc.cosine_from_local * it));
             [cosine, if cosine > 0.0 { glossy } else { 0.0 }]
         } else {
-            prepare_polygon_light(self.receiver, corners).map_or([0.0; 2], |light| light.projections.map(|it| it.integral))
+            prepare_polygon_light(self.receiver, corners)
+                .map_or([0.0; 2], |light| light.projections.map(|it| it.integral))
         };
         radiance * Vec2::from(integrals).dot(self.receiver.albedos.map(luminance).into())
     }
@@ -86,7 +96,9 @@ impl<'a, Bits: Fn(u32) -> [u32; 2]> Resampler<'a, Bits> {
     /// The emitter that was chosen, and its light by each technique, given that an emitter is to be sampled.
     pub fn sample(&self) -> Option<(&'a Source, [Option<IncidentLight>; 2])> {
         let (mut reservoir, mut chosen) = (WeightedReservoir::default(), None);
-        for [of_triangle, of_choice] in (0..candidate_counts(self.mode)[0]).map(|place| (self.bits)(FIRST_CANDIDATE_PAIR + place)) {
+        for [of_triangle, of_choice] in
+            (0..candidate_counts(self.mode)[0]).map(|place| (self.bits)(FIRST_CANDIDATE_PAIR + place))
+        {
             let (source, triangle, pmf) = self.draw(of_triangle)?;
             let target = self.target_of(triangle);
             if update_reservoir(&mut reservoir, target / pmf, unit_float(of_choice)) {
@@ -98,10 +110,16 @@ impl<'a, Bits: Fn(u32) -> [u32; 2]> Resampler<'a, Bits> {
         let incident = |technique: usize| {
             let u = Vec2::from((self.bits)(technique as u32).map(unit_float));
             let direction = sample_polygon_light(self.receiver, &light, technique, u)?;
-            let hit = Hit { t: 0.0, triangle, instance: NO_INSTANCE, barycentric: get_barycentric_towards(light.corners, direction) };
+            let hit = Hit {
+                t: 0.0,
+                triangle,
+                instance: NO_INSTANCE,
+                barycentric: get_barycentric_towards(light.corners, direction),
+            };
             let found = incident_from_surface(self.scene, &surface_at(self.scene, &hit), self.receiver.position, None)?;
             let densities = evaluate_polygon_light_densities(self.receiver, &light, direction);
-            let weight = compute_clamped_optimal_weight(self.receiver, &light, densities, technique, MIS_VISIBILITY) / densities[technique];
+            let weight = compute_clamped_optimal_weight(self.receiver, &light, densities, technique, MIS_VISIBILITY)
+                / densities[technique];
             Some(IncidentLight {
                 direction: self.receiver.frame.to_world(direction),
                 weight: found.weight * weight * compute_reservoir_contribution_weight(reservoir, target),
@@ -119,8 +137,11 @@ impl<'a, Bits: Fn(u32) -> [u32; 2]> Resampler<'a, Bits> {
     /// The stand-in for the density of a direction that meets an emitter's triangle.
     pub fn pdf_solid_angle(&self, triangle: u32, direction: Vec3) -> f32 {
         let Some(light) = self.prepare(triangle) else { return 0.0 };
-        let densities = evaluate_polygon_light_densities(self.receiver, &light, self.receiver.frame.to_local(direction));
-        self.scene.catalog.emitter_share * self.stand_in_pmf(triangle, self.target_of(triangle)) * densities.element_sum()
+        let densities =
+            evaluate_polygon_light_densities(self.receiver, &light, self.receiver.frame.to_local(direction));
+        self.scene.catalog.emitter_share
+            * self.stand_in_pmf(triangle, self.target_of(triangle))
+            * densities.element_sum()
     }
 }
 
@@ -128,5 +149,11 @@ fn capped_share(target: f32, total: f32, pmf: f32, candidates: u32) -> f32 {
     let expected = candidates as f32 * pmf;
     // The power loses its digits where the chance is small.
     let cap = if expected < 1e-3 { expected } else { 1.0 - (1.0 - pmf).max(0.0).powi(candidates as i32) };
-    if target <= 0.0 { 0.0 } else if target < cap * total { target / total } else { cap }
+    if target <= 0.0 {
+        0.0
+    } else if target < cap * total {
+        target / total
+    } else {
+        cap
+    }
 }

@@ -248,7 +248,7 @@ impl Backend {
             let of_render = [
                 (integral.camera.lens.radius > 0.0, "raster has no depth of field"),
                 (frames.has_clipped, "raster cuts radiance off at 65,504"),
-(!self.scene.0.luminaires.is_empty(), "raster has no luminaires"),
+                (!self.scene.0.luminaires.is_empty(), "raster has no luminaires"),
             ];
             let of_render = of_render.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into());
             return frames.stage.notes().into_iter().chain(of_render).map(Note::new).collect();
@@ -257,7 +257,7 @@ impl Backend {
         let message =
             format!("skipped {collapsed} triangles that are too small to have an area so far from the origin");
         let is_unused = !integral.rules.luminaires && !self.scene.0.luminaires.is_empty();
-let unused = is_unused.then(|| "the scene's luminaires are dark; --luminaires lights them".into());
-(collapsed > 0).then_some(message).into_iter().chain(unused).map(Note::new).collect()
+        let unused = is_unused.then(|| "the scene's luminaires are dark; --luminaires lights them".into());
+        (collapsed > 0).then_some(message).into_iter().chain(unused).map(Note::new).collect()
     }
 }

@@ -103,11 +103,11 @@ impl Graph {
     }
 
     /// The built-in scene that its manifest names as its example, for [`load`](crate::load).
-pub fn example_scene(&self) -> Option<&str> {
-self.0.manifest.example_scene.as_deref()
-}
+    pub fn example_scene(&self) -> Option<&str> {
+        self.0.manifest.example_scene.as_deref()
+    }
 
-/// The paths of its Export and Present nodes.
+    /// The paths of its Export and Present nodes.
     pub fn exports(&self) -> impl Iterator<Item = &str> {
         self.0.plan.roots.iter().map(|root| root.id.as_str())
     }

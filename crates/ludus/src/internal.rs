@@ -20,17 +20,17 @@ pub fn renderer(context: &Arc<ludus_raster::Context>) -> Renderer {
 }
 
 pub fn contents(scene: &Scene) -> &ludus_scene::Scene {
-&scene.0
+    &scene.0
 }
 
 pub fn integral(settings: &Settings, scene: &Scene) -> Result<ludus_scene::Integral> {
-settings.integral(scene)
+    settings.integral(scene)
 }
 
 pub fn declares_bias(request: &GraphRender) -> bool {
-crate::reference::declared(request).is_ok_and(|it| it.biased)
+    crate::reference::declared(request).is_ok_and(|it| it.biased)
 }
 
 pub fn configurations(graph: &Graph) -> impl Iterator<Item = &str> {
-graph.0.library.root_asset().configurations.iter().map(|it| it.id.as_str())
+    graph.0.library.root_asset().configurations.iter().map(|it| it.id.as_str())
 }

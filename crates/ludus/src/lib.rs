@@ -78,7 +78,9 @@ pub use ludus_raster::{DebugView, FrameReport, RasterSettings, Shading, StageRep
 #[cfg(feature = "graph")]
 pub use ludus_runtime::{CoveragePolicy, GraphSettings, RayEvent, RayEventHit, RayInvocation, RayPaths, SamplerCheck};
 pub use ludus_scene::{CameraId, InstanceId, LightId, MaterialId, MeshId, TextureId};
-pub use ludus_scene::{Component, Diagnostic, Error, ErrorCode, Filter, GraphLocation, LightSampling, Location, Result, Traversal};
+pub use ludus_scene::{
+    Component, Diagnostic, Error, ErrorCode, Filter, GraphLocation, LightSampling, Location, Result, Traversal,
+};
 pub use ludus_trace::baker::BakeSettings;
 pub use ludus_trace::path_log::{PathStep, StepValue};
 pub use material::Material;

@@ -12,7 +12,10 @@ pub fn declared(request: &GraphRender) -> Result<&document::Integral> {
     let (plan, export) = (&request.graph.0.plan, request.export.as_deref());
     let root = plan.find_root(export).ok_or_else(|| {
         let names = Vec::from_iter(request.graph.exports().filter_map(|path| path.rsplit('/').next()));
-        refusal(&format!("the graph has no export named \"{}\"", export.unwrap_or_default()), &format!("it has {}", names.join(", ")))
+        refusal(
+            &format!("the graph has no export named \"{}\"", export.unwrap_or_default()),
+            &format!("it has {}", names.join(", ")),
+        )
     })?;
     let help = "add one to its node, such as \"integral\": {\"events\": 1} for direct light";
     root.integral.as_ref().ok_or_else(|| refusal("the export declares no integral", help))
@@ -22,7 +25,9 @@ fn depth_of(request: &GraphRender, events: &Events, host: u32) -> Option<u32> {
     match events {
         Events::Fixed(events) => Some(*events),
         Events::Named(name) if name == "Depth" => Some(host),
-        Events::Named(name) => request.graph.0.manifest.settings.iter().find(|it| it.id == *name)?.value.as_u64().map(|it| it as u32),
+        Events::Named(name) => {
+            request.graph.0.manifest.settings.iter().find(|it| it.id == *name)?.value.as_u64().map(|it| it as u32)
+        }
     }
 }
 
@@ -30,7 +35,13 @@ impl Settings {
     /// The settings with which the plain path tracer estimates what these do. For a graph, that is the integral which
     /// its export declares.
     pub fn reference(&self, scene: &Scene) -> Result<Settings> {
-        let mut plain = Self { graph: None, raster: None, light_sampling: LightSampling::UniformArea, traversal: Traversal::Bvh, ..self.clone() };
+        let mut plain = Self {
+            graph: None,
+            raster: None,
+            light_sampling: LightSampling::UniformArea,
+            traversal: Traversal::Bvh,
+            ..self.clone()
+        };
         let Some(request) = &self.graph else { return Ok(plain) };
         let declared = declared(request)?;
         plain.depth = depth_of(request, &declared.events, self.depth).ok_or_else(|| {

@@ -22,8 +22,8 @@ pub struct SceneInfo {
     pub textures: usize,
     /// Analytic lights, emitting material slots of instances, and the environment, where they are not black.
     pub lights: usize,
-/// Panel luminaires, which are not among those.
-pub luminaires: usize,
+    /// Panel luminaires, which are not among those.
+    pub luminaires: usize,
     /// The least and greatest corner of the geometry, if there is any.
     pub bounds: Option<[[f32; 3]; 2]>,
 }
@@ -46,7 +46,7 @@ impl Scene {
             materials: scene.materials.count(),
             textures: scene.textures.count(),
             lights: scene.light_count(),
-luminaires: scene.luminaires.len(),
+            luminaires: scene.luminaires.len(),
             bounds: scene.bounds().map(|bounds| [bounds.min, bounds.max].map(|corner| corner.as_vec3().into())),
         }
     }

@@ -22,11 +22,11 @@ pub struct Settings {
     /// The sequence of random numbers.
     pub sampler: Sampler,
     /// How the path tracers sample emitting triangles.
-pub light_sampling: LightSampling,
-/// Whether the path tracers light the scene with its World's luminaires too.
-pub luminaires: bool,
-/// How rays find what they hit.
-pub traversal: Traversal,
+    pub light_sampling: LightSampling,
+    /// Whether the path tracers light the scene with its World's luminaires too.
+    pub luminaires: bool,
+    /// How rays find what they hit.
+    pub traversal: Traversal,
     /// The point of view. With `None`, it is the scene's first camera.
     pub camera: Option<Camera>,
     /// Draws with the raster renderer, in place of a path tracer. Each sample is then one jittered frame, and the depth
@@ -36,8 +36,8 @@ pub traversal: Traversal,
     /// Draws with a render graph, whatever `raster`, `sampler` and `traversal` hold. Each sample is one frame.
     #[cfg(feature = "graph")]
     pub graph: Option<GraphRender>,
-/// Those of a graph's integral, in settings that are its reference.
-pub(crate) rules: Rules,
+    /// Those of a graph's integral, in settings that are its reference.
+    pub(crate) rules: Rules,
 }
 
 /// A render graph, and which of its pictures a render takes.
@@ -78,9 +78,9 @@ impl Default for Settings {
             seed: 0,
             filter: Filter::GAUSSIAN,
             sampler: Sampler::Sobol,
-light_sampling: LightSampling::UniformArea,
-luminaires: false,
-rules: Rules::default(),
+            light_sampling: LightSampling::UniformArea,
+            luminaires: false,
+            rules: Rules::default(),
             traversal: Traversal::Bvh,
             camera: None,
             #[cfg(feature = "raster")]
@@ -93,10 +93,10 @@ rules: Rules::default(),
 
 impl Settings {
     pub(crate) fn estimator(&self) -> Estimator {
-(self.sampler, self.light_sampling, Rules { luminaires: self.luminaires, ..self.rules })
-}
+        (self.sampler, self.light_sampling, Rules { luminaires: self.luminaires, ..self.rules })
+    }
 
-pub(crate) fn integral(&self, scene: &Scene) -> Result<Integral> {
+    pub(crate) fn integral(&self, scene: &Scene) -> Result<Integral> {
         let camera =
             self.camera.as_ref().map(|camera| &camera.0).or(scene.0.cameras.values().next()).ok_or_else(|| {
                 let help = "add one to the scene, or set the settings' camera, for instance to Camera::framing";
@@ -111,7 +111,7 @@ pub(crate) fn integral(&self, scene: &Scene) -> Result<Integral> {
             return Err(Error::new(ErrorCode::InvalidSettings, message, "take at least one, and stay below 2^32"));
         }
         let Self { first_sample, depth, seed, filter, traversal, .. } = *self;
-let (sampler, light_sampling, rules) = self.estimator();
+        let (sampler, light_sampling, rules) = self.estimator();
         let integral = Integral {
             camera,
             width,
@@ -122,7 +122,8 @@ let (sampler, light_sampling, rules) = self.estimator();
             seed,
             first_sample,
             traversal,
-            light_sampling, rules,
+            light_sampling,
+            rules,
         };
         integral.check()?;
         Ok(integral)

@@ -42,14 +42,19 @@ fn reconcile(old: &Kind, new: &mut Kind) {
             (new.color_load, new.color_store) =
                 (new.mode == Mode::ColorAndDepth).then_some((Load::Clear, Store::Store)).unzip();
         }
-        (Kind::Buffer(old), Kind::Buffer(new)) if new.bytes_per_triangle.is_some() && new.bytes_per_triangle != old.bytes_per_triangle => {
-let round = if new.bytes_per_triangle < old.bytes_per_triangle { 0 } else { 3 };
-new.bytes_per_triangle = new.bytes_per_triangle.map(|size| (size.saturating_add(round) / 4 * 4).max(4));
-(new.bytes, new.bytes_per_pixel, new.extent) = (None, None, None);
-}
-(Kind::Buffer(old), Kind::Buffer(new)) if (&new.bytes, &new.bytes_per_pixel, &new.bytes_per_triangle, &new.extent) != (&old.bytes, &old.bytes_per_pixel, &old.bytes_per_triangle, &old.extent) => {
-new.bytes_per_triangle = None;
-let was_fixed = old.bytes.is_some();
+        (Kind::Buffer(old), Kind::Buffer(new))
+            if new.bytes_per_triangle.is_some() && new.bytes_per_triangle != old.bytes_per_triangle =>
+        {
+            let round = if new.bytes_per_triangle < old.bytes_per_triangle { 0 } else { 3 };
+            new.bytes_per_triangle = new.bytes_per_triangle.map(|size| (size.saturating_add(round) / 4 * 4).max(4));
+            (new.bytes, new.bytes_per_pixel, new.extent) = (None, None, None);
+        }
+        (Kind::Buffer(old), Kind::Buffer(new))
+            if (&new.bytes, &new.bytes_per_pixel, &new.bytes_per_triangle, &new.extent)
+                != (&old.bytes, &old.bytes_per_pixel, &old.bytes_per_triangle, &old.extent) =>
+        {
+            new.bytes_per_triangle = None;
+            let was_fixed = old.bytes.is_some();
             let is_fixed = if was_fixed {
                 new.bytes.is_some() && new.bytes_per_pixel.is_none() && new.extent.is_none()
             } else {

@@ -157,7 +157,7 @@ fn widen(ours: &mut SceneInterface, theirs: &SceneInterface) {
     ours.line_queries = ours.line_queries.max(theirs.line_queries);
     ours.local_payload_bytes = ours.local_payload_bytes.zip(theirs.local_payload_bytes).map(|(a, b)| a.max(b));
     ours.polygonal_light_sampling |= theirs.polygonal_light_sampling;
-ours.visibility_buffer |= theirs.visibility_buffer;
+    ours.visibility_buffer |= theirs.visibility_buffer;
     ours.payload = ours.payload.take().or(theirs.payload.clone());
 }
 

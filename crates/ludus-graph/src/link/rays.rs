@@ -111,11 +111,14 @@ impl Linker<'_> {
             manifest.settings.iter().find(|it| Some(&it.id) == program.capture_warmup_setting.as_ref())?.value.as_u64()
         };
         let visibility_queries = budget(|it| it.visibility_queries);
-        let scans_lines = interface.and_then(|it| it.line_traversal) == Some(LineTraversal::TriangleLoop) && wrapping.base.mentions("find_visible_line");
-own.action = Action::Ray(Box::new(RayAction {
-            loops_over_triangles: traversal == Traversal::TriangleLoop || scans_lines || wrapping.base.mentions("trace_triangle_loop"),
-scans_lines,
-uses_luminaires: wrapping.base.mentions("get_luminaire_"),
+        let scans_lines = interface.and_then(|it| it.line_traversal) == Some(LineTraversal::TriangleLoop)
+            && wrapping.base.mentions("find_visible_line");
+        own.action = Action::Ray(Box::new(RayAction {
+            loops_over_triangles: traversal == Traversal::TriangleLoop
+                || scans_lines
+                || wrapping.base.mentions("trace_triangle_loop"),
+            scans_lines,
+            uses_luminaires: wrapping.base.mentions("get_luminaire_"),
             uses_hierarchy: wrapping.base.mentions("get_geometry_hierarchy"),
             unit: wrapping.unit(),
             place: self.steps.iter().filter(|it| it.ray().is_some()).count() as u32,
@@ -131,8 +134,8 @@ uses_luminaires: wrapping.base.mentions("get_luminaire_"),
                 .filter(|_| self.is_for_file)
                 .unwrap_or(visibility_queries),
             visibility_queries_per_light: invocation.visibility_queries_per_light,
-line_queries: interface.and_then(|it| it.line_queries).unwrap_or(0),
-scene_data: operation.scene_data,
+            line_queries: interface.and_then(|it| it.line_queries).unwrap_or(0),
+            scene_data: operation.scene_data,
             warm_up: chosen.iter().filter_map(warm_up).max().unwrap_or(0) as u32,
             needs_whole_image: invocation.whole_image,
             only_on_scene_change: invocation.when.is_some(),

@@ -175,7 +175,7 @@ impl<'a> Lowering<'a> {
                 imported,
                 persistent,
                 restarts: false,
-per_triangle: false,
+                per_triangle: false,
                 file: None,
                 history,
                 reverse_z,
@@ -212,7 +212,7 @@ per_triangle: false,
                     "buffer",
                     Value::Resource(self.versions.declare(Resource {
                         file: buffer.file.clone(),
-per_triangle: buffer.bytes_per_triangle.is_some(),
+                        per_triangle: buffer.bytes_per_triangle.is_some(),
                         ..resource(Format::Bytes, size_of(buffer.extent.as_ref()), stride)
                     })),
                 )

@@ -234,7 +234,15 @@ impl Rules<'_> {
         });
         self.fields(
             &["group_size", "max_recursion", "payload_bytes", "attribute_bytes"],
-            &["type", "dimensions", "traversal", "traversal_source", "when", "whole_image", "visibility_queries_per_light"],
+            &[
+                "type",
+                "dimensions",
+                "traversal",
+                "traversal_source",
+                "when",
+                "whole_image",
+                "visibility_queries_per_light",
+            ],
         );
         let State { max_recursion, payload_bytes, attribute_bytes, .. } = *state;
         for (field, value, only) in [

@@ -2,7 +2,9 @@
 
 use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
 use ludus_math::random::Stream;
-use ludus_scene::{Camera, Emission, Instance, Luminaire, Material, Mesh, MeshData, Result, SceneBuilder, Surface, shapes};
+use ludus_scene::{
+    Camera, Emission, Instance, Luminaire, Material, Mesh, MeshData, Result, SceneBuilder, Surface, shapes,
+};
 use std::f32::consts::TAU;
 
 #[derive(Default)]
@@ -40,7 +42,8 @@ fn matte(color: [f32; 3]) -> Material {
 
 fn glossy(color: [f32; 3], metallic: f32, roughness: f32) -> Material {
     let (base_color, metallic, roughness) = (Vec3::from(color).into(), metallic.into(), roughness.into());
-    Surface::MetallicRoughness { base_color, metallic, roughness, eta: 1.5, transmission: 0.0.into(), is_solid: false }.into()
+    Surface::MetallicRoughness { base_color, metallic, roughness, eta: 1.5, transmission: 0.0.into(), is_solid: false }
+        .into()
 }
 
 fn lamp(radiance: Vec3) -> Material {
@@ -128,7 +131,8 @@ pub fn reflectors() -> Result<SceneBuilder> {
 
 /// Hangs one just under a room's ceiling, two meters up.
 pub fn with_luminaire(mut room: SceneBuilder) -> Result<SceneBuilder> {
-    let downwards = DAffine3::from_rotation_translation(DQuat::from_rotation_x(-90f64.to_radians()), DVec3::new(0.0, 1.97, 0.0));
+    let downwards =
+        DAffine3::from_rotation_translation(DQuat::from_rotation_x(-90f64.to_radians()), DVec3::new(0.0, 1.97, 0.0));
     room.add_luminaire(Luminaire { name: "panel".into(), ..Luminaire::new(downwards) })?;
     Ok(room)
 }

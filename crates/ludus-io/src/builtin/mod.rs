@@ -15,12 +15,12 @@ pub fn make(name: &str) -> Result<Import> {
         "cornell-box" => (cornell_box()?, [512, 512]),
         "plates" => (plates::plates()?, [640, 480]),
         "shapes" => (plain_shapes()?, [640, 480]),
-"many-lights" => (lighting::many_lights()?, [640, 480]),
-"light-field" => (lighting::light_field()?, [640, 480]),
-"penumbra" => (lighting::penumbra()?, [640, 480]),
-"slats" => (lighting::slats()?, [640, 480]),
-"reflectors" => (lighting::reflectors()?, [640, 480]),
-"luminaire" => (lighting::with_luminaire(cornell_box()?)?, [512, 512]),
+        "many-lights" => (lighting::many_lights()?, [640, 480]),
+        "light-field" => (lighting::light_field()?, [640, 480]),
+        "penumbra" => (lighting::penumbra()?, [640, 480]),
+        "slats" => (lighting::slats()?, [640, 480]),
+        "reflectors" => (lighting::reflectors()?, [640, 480]),
+        "luminaire" => (lighting::with_luminaire(cornell_box()?)?, [512, 512]),
         _ => {
             let message = format!("there is no built-in scene named \"{name}\"");
             return Err(Error::new(

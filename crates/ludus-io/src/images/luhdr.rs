@@ -31,7 +31,14 @@ pub fn encode(raster: &Raster, counts: &[u32], record: &Provenance) -> Vec<u8> {
     let flags = flags.iter().filter(|(_, set)| *set).map(|(bits, _)| bits).sum();
     let split = |value: u128, words: u32| (0..words).map(move |word| (value >> (32 * word)) as u32);
 
-    let mut words = vec![VERSION, record.profile, record.light_sampling as u32 + 1, header_size as u32, raster.width, raster.height];
+    let mut words = vec![
+        VERSION,
+        record.profile,
+        record.light_sampling as u32 + 1,
+        header_size as u32,
+        raster.width,
+        raster.height,
+    ];
     words.extend([record.target, record.depth, record.roulette_depth, flags]);
     words.extend(split(record.seed.into(), 2).chain(split(record.revision.into(), 2)));
     words.extend(split(record.scene_digest, 4));
@@ -108,11 +115,11 @@ pub fn decode(bytes: &[u8]) -> Result<Capture> {
         filter,
         sampler: if version > 1 && word(200) == 1 { Sampler::Sobol } else { Sampler::Philox },
         light_sampling: match word(16) {
-2 => LightSampling::ResampledProjectedSolidAngle,
-3 => LightSampling::ResampledFormFactor,
-_ => LightSampling::UniformArea,
-},
-seed: wide(48, 2) as u64,
+            2 => LightSampling::ResampledProjectedSolidAngle,
+            3 => LightSampling::ResampledFormFactor,
+            _ => LightSampling::UniformArea,
+        },
+        seed: wide(48, 2) as u64,
         revision: wide(56, 2) as u64,
         scene_digest: wide(64, 4),
         integral_digest: wide(208, 4),

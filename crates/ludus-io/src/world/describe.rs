@@ -40,8 +40,12 @@ pub fn describe(asset: &str, import: &Import) -> World {
             .map(camera)
             .collect(),
         lights: ids(asset, scene.lights.values().map(|light| &light.name)).into_iter().zip(lights).map(light).collect(),
-        luminaires: ids(asset, scene.luminaires.iter().map(|it| &it.name)).into_iter().zip(&scene.luminaires).map(luminaire).collect(),
-objects: objects.collect(),
+        luminaires: ids(asset, scene.luminaires.iter().map(|it| &it.name))
+            .into_iter()
+            .zip(&scene.luminaires)
+            .map(luminaire)
+            .collect(),
+        objects: objects.collect(),
         meshes: meshes.iter().zip(slots).map(|(id, slots)| document::Mesh { id: id.clone(), slots }).collect(),
         ..World::default()
     }
@@ -116,15 +120,17 @@ fn light((id, light): (String, &Light)) -> document::Light {
 }
 
 fn luminaire((id, it): (String, &Luminaire)) -> document::Luminaire {
-let (translation, axes) = placement(&it.world_from_panel);
-document::Luminaire {
-id, translation, axes,
-half_extent: Some(number(it.half_extent)),
-radiance_scale: Some(number(it.radiance_scale)),
-beam_width: Some(number(it.beam_width)),
-beam_steering: Some(number(it.beam_steering)),
-beam_spread: Some(number(it.beam_spread)),
-beam_twist: Some(number(it.beam_twist)),
-..Default::default()
-}
+    let (translation, axes) = placement(&it.world_from_panel);
+    document::Luminaire {
+        id,
+        translation,
+        axes,
+        half_extent: Some(number(it.half_extent)),
+        radiance_scale: Some(number(it.radiance_scale)),
+        beam_width: Some(number(it.beam_width)),
+        beam_steering: Some(number(it.beam_steering)),
+        beam_spread: Some(number(it.beam_spread)),
+        beam_twist: Some(number(it.beam_twist)),
+        ..Default::default()
+    }
 }

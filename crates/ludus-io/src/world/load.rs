@@ -9,8 +9,8 @@ use crate::source::Folder;
 use crate::{Import, Preferences, Source};
 use glam::{DAffine3, DMat3, DVec3, EulerRot, Vec2, Vec3};
 use ludus_scene::{
-    Camera, ConeFalloff, Emitter, Environment, EnvironmentMap, Error, Filter, Fit, Instance, Lens, Light, Location, Luminaire,
-    Material, MaterialId, MeshId, Model, Projection, Result, SceneBuilder, Texture, TextureMap,
+    Camera, ConeFalloff, Emitter, Environment, EnvironmentMap, Error, Filter, Fit, Instance, Lens, Light, Location,
+    Luminaire, Material, MaterialId, MeshId, Model, Projection, Result, SceneBuilder, Texture, TextureMap,
 };
 use std::collections::{BTreeMap, HashMap, hash_map::Entry};
 use std::path::{Path, PathBuf};
@@ -73,10 +73,10 @@ pub fn load(source: &dyn Source, path: &Path, text: &str, world: &World, assets:
     each(&world.objects, at("objects"), |object, place| loader.add_object(object, place))?;
     each(&world.lights, at("lights"), |entry, _| loader.scene.add_light(light(entry)?).map(drop))?;
     each(&world.luminaires, at("luminaires"), |entry, _| match entry.enabled {
-Some(false) => luminaire(entry).check(),
-_ => loader.scene.add_luminaire(luminaire(entry)),
-})?;
-each(&world.cameras, at("cameras"), |entry, _| loader.scene.add_camera(camera(entry)?).map(drop))?;
+        Some(false) => luminaire(entry).check(),
+        _ => loader.scene.add_luminaire(luminaire(entry)),
+    })?;
+    each(&world.cameras, at("cameras"), |entry, _| loader.scene.add_camera(camera(entry)?).map(drop))?;
     loader
         .set_environment(&world.environment, at("environment"))
         .map_err(|error| error.at(at("environment").locate()))?;
@@ -250,7 +250,7 @@ pub fn check(world: &World) -> Result<()> {
     world.materials.iter().try_for_each(|entry| values::material(entry, None).check())?;
     world.lights.iter().try_for_each(|entry| scene.add_light(light(entry)?).map(drop))?;
     world.luminaires.iter().try_for_each(|entry| luminaire(entry).check())?;
-world.cameras.iter().try_for_each(|entry| camera(entry)?.check())?;
+    world.cameras.iter().try_for_each(|entry| camera(entry)?.check())?;
     scene.set_environment(narrow(world.environment.radiance.unwrap_or_default()).into())?;
     preferences(&world.settings).map(drop)
 }
@@ -290,19 +290,19 @@ fn light(entry: &document::Light) -> Result<Light> {
 }
 
 pub fn luminaire(entry: &document::Luminaire) -> Luminaire {
-let &document::Luminaire { translation, rotation, axes, .. } = entry;
-let usual = Luminaire::new(transform(&document::Object { translation, rotation, axes, ..Default::default() }));
-let or = |value: Option<f64>, default: f32| value.map_or(default, |value| value as f32);
-Luminaire {
-name: entry.id.clone(),
-half_extent: or(entry.half_extent, usual.half_extent),
-radiance_scale: or(entry.radiance_scale, usual.radiance_scale),
-beam_width: or(entry.beam_width, usual.beam_width),
-beam_steering: or(entry.beam_steering, usual.beam_steering),
-beam_spread: or(entry.beam_spread, usual.beam_spread),
-beam_twist: or(entry.beam_twist, usual.beam_twist),
-..usual
-}
+    let &document::Luminaire { translation, rotation, axes, .. } = entry;
+    let usual = Luminaire::new(transform(&document::Object { translation, rotation, axes, ..Default::default() }));
+    let or = |value: Option<f64>, default: f32| value.map_or(default, |value| value as f32);
+    Luminaire {
+        name: entry.id.clone(),
+        half_extent: or(entry.half_extent, usual.half_extent),
+        radiance_scale: or(entry.radiance_scale, usual.radiance_scale),
+        beam_width: or(entry.beam_width, usual.beam_width),
+        beam_steering: or(entry.beam_steering, usual.beam_steering),
+        beam_spread: or(entry.beam_spread, usual.beam_spread),
+        beam_twist: or(entry.beam_twist, usual.beam_twist),
+        ..usual
+    }
 }
 
 pub fn camera(entry: &document::Camera) -> Result<Camera> {

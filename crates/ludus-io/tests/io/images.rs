@@ -10,7 +10,7 @@ pub fn capture() -> Capture {
     let (camera, filter, sampler) = (Camera::new(DAffine3::IDENTITY), Filter::GAUSSIAN, Sampler::Sobol);
     let integral = Integral {
         light_sampling: Default::default(),
-rules: Default::default(),
+        rules: Default::default(),
         camera,
         width: 3,
         height: 2,
