@@ -56,7 +56,9 @@ pub fn run(flags: &arguments::Bake) -> Result<Outcome> {
 pub fn attach(import: &mut Import, flags: &Render) -> Result<()> {
     let path = match &flags.raster.bake {
         Some(named) => Some(named.clone()).filter(|named| named != Path::new("none")),
-        None => beside(&flags.file().scene).filter(|path| path.exists() && flags.depth.is_none_or(|depth| depth > 1)),
+        None => {
+            beside(&flags.file(None).scene).filter(|path| path.exists() && flags.depth.is_none_or(|depth| depth > 1))
+        }
     };
     let Some(path) = path else {
         if flags.depth.is_some_and(|depth| depth != 1) {

@@ -15,7 +15,14 @@ pub fn info(file: &SceneFile) -> Result<Outcome> {
         ("triangles", info.triangles.to_string()),
         ("instances", format!("{} of {} meshes", info.instances, info.meshes)),
         ("materials", format!("{} with {} textures", info.materials, info.textures)),
-        ("lights", info.lights.to_string()),
+        (
+            "lights",
+            if info.luminaires == 0 {
+                info.lights.to_string()
+            } else {
+                format!("{}; luminaires: {}", info.lights, info.luminaires)
+            },
+        ),
         ("cameras", if cameras.is_empty() { "none".into() } else { cameras.join(", ") }),
         ("bounds", info.bounds.map_or("none".into(), |[min, max]| format!("{min:?} to {max:?}"))),
         (
@@ -36,6 +43,7 @@ pub fn info(file: &SceneFile) -> Result<Outcome> {
         "lights": info.lights,
         "notes": notes_json(&import.notes),
         "zero_area_triangles": info.zero_area_triangles,
+        "luminaires": info.luminaires,
         "meshes": info.meshes,
         "textures": info.textures,
         "cameras": cameras,

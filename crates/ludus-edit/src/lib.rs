@@ -9,6 +9,7 @@
 mod disk;
 pub mod graph;
 mod history;
+pub mod luminaires;
 pub mod orbit;
 pub mod picking;
 mod project;

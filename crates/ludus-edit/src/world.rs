@@ -14,6 +14,7 @@ const SHAPES_PATH: &str = "builtin:shapes";
 pub enum Section {
     Object,
     Light,
+    Luminaire,
     Camera,
     Material,
     /// There is one, and its id is empty.
@@ -41,6 +42,7 @@ macro_rules! in_list {
         match ($section, $world) {
             (Section::Object, World { objects: $list, .. }) => Some($body),
             (Section::Light, World { lights: $list, .. }) => Some($body),
+            (Section::Luminaire, World { luminaires: $list, .. }) => Some($body),
             (Section::Camera, World { cameras: $list, .. }) => Some($body),
             (Section::Material, World { materials: $list, .. }) => Some($body),
             (Section::Environment, _) => None,
@@ -57,7 +59,7 @@ impl Section {
         in_list!(world, self, list => list.iter().map(|it| it.id.as_str()).collect()).unwrap_or_default()
     }
 
-    fn fresh(self, world: &World, stem: &str) -> Entry {
+    pub(crate) fn fresh(self, world: &World, stem: &str) -> Entry {
         let stem =
             stem.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(stem, |(stem, _)| stem);
         self.entry(Unique::among(self.ids(world).into_iter().map(String::from)).take(stem))
@@ -74,10 +76,17 @@ fn position(world: &World, entry: &Entry) -> Result<usize> {
 }
 
 /// To nine digits, so that a drag leaves numbers that a person can read.
-fn tidy(vector: DVec3) -> [f64; 3] {
+pub(crate) fn tidy(vector: DVec3) -> [f64; 3] {
     vector
         .to_array()
         .map(|value| if value.abs() < 1e-12 { 0.0 } else { format!("{value:.8e}").parse().unwrap_or(value) })
+}
+
+/// An entry's `rotation`, after one more turn.
+pub(crate) fn turned(rotation: [f64; 3], turn: DQuat) -> [f64; 3] {
+    let [x, y, z] = rotation.map(f64::to_radians);
+    let (z, y, x) = (turn * DQuat::from_euler(EulerRot::ZYX, z, y, x)).to_euler(EulerRot::ZYX);
+    tidy(DVec3::new(x, y, z).map(f64::to_degrees))
 }
 
 pub fn add_shape(world: &mut World, shape: &str, at: DVec3, size: f64) -> Entry {
@@ -203,6 +212,9 @@ pub fn placement(world: &World, entry: &Entry) -> Option<DAffine3> {
                 light.position.unwrap_or_default().into(),
             )
         }),
+        Section::Luminaire => {
+            world.luminaires.iter().find(|it| it.id == entry.id).map(|it| format::luminaire(it).world_from_panel)
+        }
         Section::Material | Section::Environment => None,
     }
 }
@@ -227,12 +239,15 @@ pub fn apply(world: &mut World, entry: &Entry, motion: Motion) -> Result<()> {
             let object = &mut world.objects[index];
             object.translation = Some(origin);
             if let Some(turn) = turn {
-                let [x, y, z] = object.rotation.map(f64::to_radians);
-                let (z, y, x) = (turn * DQuat::from_euler(EulerRot::ZYX, z, y, x)).to_euler(EulerRot::ZYX);
-                object.rotation = tidy(DVec3::new(x, y, z).map(f64::to_degrees));
+                object.rotation = turned(object.rotation, turn);
             } else if let Motion::Scale(_, factors) = motion {
                 object.scale = Some(tidy(object.scale.map_or(DVec3::ONE, DVec3::from) * factors));
             }
+        }
+        Section::Luminaire => {
+            let panel = &mut world.luminaires[index];
+            (panel.translation, panel.rotation) =
+                (Some(origin), turn.map_or(panel.rotation, |turn| turned(panel.rotation, turn)));
         }
         Section::Light => {
             let light = &mut world.lights[index];

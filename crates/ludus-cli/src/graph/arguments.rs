@@ -165,7 +165,7 @@ pub struct CaptureProfile {
 pub struct RayPathCapture {
     #[command(flatten)]
     pub package: GraphFile,
-    /// By default, builtin:cornell-box
+    /// By default, the graph's own example, or builtin:cornell-box
     pub scene: Option<PathBuf>,
     /// Other compilers take a folder in place of the scene, and then a package to write
     #[arg(hide = true)]

@@ -39,12 +39,16 @@ pub fn ray_path_capture(flags: &RayPathCapture) -> Result<Outcome> {
     note_tools(&flags.tools);
     let bytes = runtime_file::encode(&load(&flags.package).0?);
     let graph = Graph::from_bytes(&bytes, &GraphOptions::default())?;
-    let scene = flags.scene.clone().filter(|_| flags.output.is_none()).unwrap_or("builtin:cornell-box".into());
+    let scene = flags
+        .scene
+        .clone()
+        .filter(|_| flags.output.is_none())
+        .unwrap_or(graph.example_scene().unwrap_or("builtin:cornell-box").into());
     if let Some(path) = &flags.output {
         tell("note: any package of this graph can record its rays, so no folder is built");
         write_file(path, &bytes)?;
     }
-    let mut import = staging::with_first_camera(&scene, &flags.lighting)?;
+    let mut import = staging::with_camera(&scene, &flags.lighting, None, None)?;
     let settings = &mut import.settings;
     [settings.width, settings.height] = flags.size.unwrap_or([settings.width, settings.height]);
     (settings.samples, settings.seed, settings.graph) = (flags.spp, flags.seed, Some(GraphRender::new(graph)));

@@ -1,4 +1,5 @@
 mod graphs;
+mod studies;
 
 use serde_json::{Value, json};
 use std::process::Command;

@@ -33,7 +33,7 @@ fn edit(Draft { world, graphs }: &mut Draft, (kind, [a, b, c]): (usize, [usize; 
     let node = |number| pick(configuration.nodes.iter().map(|it| it.id.clone()), number);
     let (nodes, at, name) =
         (BTreeSet::from([node(b), node(c), node(a)]), IVec2::new(b as i32, c as i32), format!("n{}", c % 4));
-    let section = [Section::Object, Section::Light, Section::Camera, Section::Material][a % 4];
+    let section = [Section::Object, Section::Light, Section::Camera, Section::Material, Section::Luminaire][a % 5];
     let (entry, point) = (section.entry(pick(section.ids(world), b)), DVec3::new(a as f64, b as f64, c as f64) / 300.0);
     let end = |is_input, number| pick(graphs.ends(&configuration, is_input), number);
     let (from, to) = (end(false, b), end(true, c));

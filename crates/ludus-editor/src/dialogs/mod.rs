@@ -167,6 +167,11 @@ pub fn question<const N: usize>(
     ask(session, title, text, [&answers[..], &["Cancel"]].concat(), then);
 }
 
+/// As [`question`], with its title as the one answer, and Cancel as the default.
+pub fn offer(session: &mut Session, title: &'static str, text: String, then: impl FnOnce(&mut Session) + 'static) {
+    ask(session, title, text, vec!["Cancel", title], |session, _| then(session));
+}
+
 /// As [`question`], with no way to cancel.
 pub fn demand(
     session: &mut Session,

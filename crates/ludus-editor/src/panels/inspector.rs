@@ -74,6 +74,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     ui.push_id(entry, |ui| match section {
         Section::Object => edit_entry!(session, objects, *id, "Edit Object", |it| object(ui, session, it)),
         Section::Light => edit_entry!(session, lights, *id, "Edit Light", |it| light(ui, it)),
+        Section::Luminaire => edit_entry!(session, luminaires, *id, "Edit Luminaire", |it| luminaire(ui, it)),
         Section::Camera => edit_entry!(session, cameras, *id, "Edit Camera", |it| camera(ui, session, it)),
         Section::Material => material(ui, session, id),
         Section::Environment => environment(ui, session),
@@ -196,6 +197,27 @@ fn light(ui: &mut Ui, light: &mut document::Light) {
         row(ui, "Smoothstep", "Fades as in pbrt, and not as in glTF", |ui| {
             widgets::named(ui.checkbox(&mut light.smoothstep, ""), "Smoothstep")
         });
+    }
+}
+
+fn luminaire(ui: &mut Ui, panel: &mut document::Luminaire) {
+    let (shown, mut is_on, mut rotation) =
+        (ludus_io::world::luminaire(panel), panel.enabled != Some(false), Some(panel.rotation));
+    if row(ui, "Enabled", "", |ui| widgets::named(ui.checkbox(&mut is_on, ""), "Enabled").changed()) {
+        panel.enabled = (!is_on).then_some(false);
+    }
+    triple(ui, "Position", &mut panel.translation, [0.0; 3], 0.01);
+    triple(ui, "Rotation", &mut rotation, [0.0; 3], 0.5);
+    panel.rotation = rotation.unwrap_or_default();
+    for (name, value, now, range) in [
+        ("Half extent", &mut panel.half_extent, shown.half_extent, 0.001..=1000.0),
+        ("Radiance scale", &mut panel.radiance_scale, shown.radiance_scale, 0.0..=1e6),
+        ("Beam width", &mut panel.beam_width, shown.beam_width, 0.001..=1.0),
+        ("Beam steering", &mut panel.beam_steering, shown.beam_steering, 0.0..=2.0),
+        ("Beam spread", &mut panel.beam_spread, shown.beam_spread, 0.0..=2.0),
+        ("Beam twist", &mut panel.beam_twist, shown.beam_twist, 0.0..=2.0),
+    ] {
+        number(ui, name, value, now.into(), range);
     }
 }
 

@@ -76,6 +76,9 @@ fn add_menu(ui: &mut Ui, session: &mut Session) {
                 .edit_world("Add Light", |world| Ok(world::add_light(world, kind, at + size * orbit.up, 2.5 * size)));
         }
     }
+    if ui.button("Luminaire").on_hover_text("A panel of beams, for the graphs that read it").clicked() {
+        added = session.edit_world("Add Luminaire", |world| Ok(ludus_edit::luminaires::add(world, orbit.up)));
+    }
     ui.separator();
     if ui.button("Camera at This View").clicked() {
         added = session.edit_world("Add Camera", |world| Ok(world::add_camera(world, &orbit.camera)));
@@ -129,7 +132,12 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
             heading.ids(&world)
         };
         let own = own.into_iter().map(|id| (heading, id)).filter(|_| heading != Section::Object);
-        let all = own.chain(objects.filter(|_| matches!(heading, Section::Light | Section::Object)));
+        let panels = Section::Luminaire
+            .ids(&world)
+            .into_iter()
+            .map(|id| (Section::Luminaire, id))
+            .filter(|_| heading == Section::Light);
+        let all = own.chain(panels).chain(objects.filter(|_| matches!(heading, Section::Light | Section::Object)));
         let entries = Vec::from_iter(
             all.filter(|(_, id)| words.is_empty() || id.to_lowercase().contains(&words))
                 .map(|(section, id)| Row::Entry(section, id)),

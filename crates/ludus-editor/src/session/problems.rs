@@ -27,6 +27,8 @@ pub struct Problem {
     pub in_graph: Option<(GraphLocation, Graphs)>,
     /// Whether the draft has changed since.
     pub is_stale: bool,
+    /// What opening it does, where it has no place.
+    pub repair: Option<fn(&mut Session)>,
 }
 
 /// With the file's name alone, since a panel is narrow.
@@ -44,6 +46,7 @@ impl Problem {
             place: place.to_string(),
             in_graph: None,
             is_stale: false,
+            repair: None,
         }
     }
 
@@ -151,6 +154,10 @@ impl Session {
             )
         };
         all.extend(self.project.conflicts().iter().map(conflict));
+        all.extend(self.luminaire_warning().map(|warning| Problem {
+            repair: Some(Self::offer_luminaire),
+            ..Problem::plain(Level::Warning, warning, "only luminaires light this graph; click here to place one", "")
+        }));
         for note in self.scene.loaded.iter().flat_map(|it| &*it.notes).take(200) {
             let (level, times) = (
                 if note.is_loss { Level::Warning } else { Level::Note },
@@ -180,6 +187,7 @@ impl Session {
 
     /// To its node, port or field, or else to its line.
     pub fn go_to(&mut self, problem: &Problem) {
+        problem.repair.iter().for_each(|repair| repair(self));
         let Some((location, _)) = &problem.in_graph else { return };
         let Some((site, card)) = problem.card().filter(|(site, _)| self.graphs().configuration(site).is_some()) else {
             let text = self.graphs().texts().get(&location.source);

@@ -5,6 +5,7 @@ use crate::worker::Worker;
 use eframe::egui::Context;
 use glam::Vec3;
 use ludus_edit::orbit::Orbit;
+use ludus_edit::picking::Sight;
 use ludus_edit::world::{Entry, Section, World};
 use ludus_io::world::{self, Assets};
 use ludus_io::{FileSystem, Import, Note};
@@ -18,6 +19,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub struct Loaded {
     pub stage: Arc<Stage>,
     pub notes: Arc<[Note]>,
+    /// For a graph that is lit by luminaires.
+    pub luminaire_warning: Option<String>,
     /// The most scattering events that the World asks for.
     pub depth: u32,
 }
@@ -161,7 +164,32 @@ impl Session {
                 notes.push(Note::new("the World has no light, so it is shown in a neutral environment"));
             }
             let stage = last.insert(Stage::new(&gpu, &scene, last.as_deref())?.into()).clone();
-            Ok(Loaded { stage, notes: notes.into(), depth: preferences.depth.unwrap_or(8) })
+            Ok(Loaded {
+                stage,
+                notes: notes.into(),
+                luminaire_warning: scene.luminaire_warning(),
+                depth: preferences.depth.unwrap_or(8),
+            })
+        });
+    }
+
+    /// While the viewport shows a graph that reads luminaires, and none is where it lights much.
+    pub fn luminaire_warning(&self) -> Option<&str> {
+        let is_forced = self.screen.frame().is_some_and(|it| it.content.forces_raster);
+        let is_needed = !is_forced && self.screen.built().is_some_and(|it| it.package.linked.uses_luminaires());
+        self.scene.loaded.as_ref()?.luminaire_warning.as_deref().filter(|_| is_needed)
+    }
+
+    pub fn offer_luminaire(&mut self) {
+        let title = if self.draft().world.luminaires.is_empty() { "Add Luminaire" } else { "Fit Luminaire" };
+        let text = "It will hang under whatever lies above the view, face down, and have a size that suits the World.";
+        crate::dialogs::offer(self, title, text.into(), move |session| {
+            let (Some(loaded), up) = (session.scene.loaded.clone(), session.orbit.up) else { return };
+            let view =
+                Sight { camera: session.orbit.camera.clone(), size: glam::Vec2::ONE }.ray(glam::DVec2::splat(0.5));
+            let fitted =
+                session.edit_world(title, |world| Ok(ludus_edit::luminaires::fit(world, loaded.scene(), view, up)));
+            session.select(fitted.into_iter().flatten().collect());
         });
     }
 

@@ -33,6 +33,14 @@ pub fn frustum(sight: &Sight, [min, max]: [DVec2; 2], distance: f64) -> impl Ite
     })
 }
 
+/// A luminaire's edges, and the way that it shines.
+fn outline(entry: &ludus_io::world::document::Luminaire) -> impl Iterator<Item = [DVec3; 2]> {
+    let panel = ludus_io::world::luminaire(entry);
+    let corner = |side: usize| DVec3::new([-1.0, 1.0, 1.0, -1.0][side % 4], [-1.0, -1.0, 1.0, 1.0][side % 4], 0.0);
+    let lines = (0..4).map(move |side| [corner(side), corner(side + 1)]).chain([[DVec3::ZERO, -2.0 * DVec3::Z]]);
+    lines.map(move |ends| ends.map(|end| panel.world_from_panel.transform_point3(f64::from(panel.half_extent) * end)))
+}
+
 fn grid(orbit: &Orbit, sight: &Sight, width: f32, lines: &mut Vec<([DVec3; 2], Pen)>) {
     let (step, up) = (grid_step(orbit), orbit.up.abs().max_position());
     // A line shows on a surface that it is within its own width of. The grid lies below that, so that a floor hides it.
@@ -78,6 +86,9 @@ pub fn of(session: &Session, pane: &Pane) -> Marks {
             .any(|it| entry.section == Section::Light && it.id == entry.id && it.direction.is_some());
         let beam = is_aimed.then(|| [start, start - 1.6 * length * placement.matrix3.z_axis]);
         let lines = sight.iter().flat_map(|it| frustum(it, [DVec2::ZERO, DVec2::ONE], length)).chain(beam);
+        let panel =
+            session.draft().world.luminaires.iter().find(|it| entry.section == Section::Luminaire && it.id == entry.id);
+        let lines = lines.chain(panel.into_iter().flat_map(outline));
         marks.lines.extend(lines.map(|ends| (ends, pen(theme::SELECTED, 1.0, 1.5 * scale).on_top())));
     }
     marks
@@ -86,7 +97,7 @@ pub fn of(session: &Session, pane: &Pane) -> Marks {
 /// Paints a sign for each light and camera, and returns where.
 pub fn icons(ui: &Ui, session: &Session, pane: &Pane) -> Vec<(Entry, Pos2)> {
     let (world, eye) = (&session.draft().world, pane.sight.camera.world_from_camera.translation);
-    let entries = [Section::Light, Section::Camera]
+    let entries = [Section::Light, Section::Luminaire, Section::Camera]
         .into_iter()
         .flat_map(|section| section.ids(world).into_iter().take(MAX_ICONS).map(move |id| section.entry(id)));
     let placed = entries.filter_map(|entry| {
@@ -100,7 +111,7 @@ pub fn icons(ui: &Ui, session: &Session, pane: &Pane) -> Vec<(Entry, Pos2)> {
         let (painter, color) =
             (ui.painter(), if session.selection.contains(entry) { theme::SELECTED } else { theme::TEXT });
         painter.circle_filled(*at, ICON_RADIUS + 1.0, Color32::from_black_alpha(150));
-        if entry.section == Section::Light {
+        if entry.section != Section::Camera {
             painter.circle_filled(*at, 2.5, color);
             for ray in (0..8).map(|step| Vec2::angled(step as f32 * std::f32::consts::FRAC_PI_4)) {
                 painter.line_segment([*at + 4.5 * ray, *at + 7.0 * ray], (1.2, color));

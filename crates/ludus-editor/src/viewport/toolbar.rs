@@ -111,7 +111,9 @@ pub(super) fn captions(ui: &Ui, session: &Session, panel: Rect, rays: &Rays) {
         None if traces && frame.is_some_and(|it| it.content.forces_raster) => {
             Some((theme::MUTED, "Raster stands in for the ray graph".into()))
         }
-        None => None,
+        None => session
+            .luminaire_warning()
+            .map(|_| (theme::WARNING, "No luminaire lights this World. The Error List can place one".into())),
     };
     state.into_iter().for_each(|(color, text)| caption(ui, panel, Align2::LEFT_TOP, color, text));
     let Some(frame) = frame else { return };

@@ -1,4 +1,7 @@
 mod bsdfs;
 mod coats;
 mod lights;
+mod lines;
+mod luminaires;
+mod polygons;
 mod rays;

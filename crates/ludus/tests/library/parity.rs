@@ -129,3 +129,38 @@ fn gltf_glass_matches() {
         assert_parity(&builder.build(), &pbrt("WorldBegin").settings);
     }
 }
+
+#[test]
+fn resampled_lights_match_and_converge_to_the_plain_image() {
+    let mut import = showroom("", 1.0);
+    (import.settings.depth, import.settings.samples) = (3, 1024);
+    let plain = mean(&RENDERERS[0].render(&import.scene, &import.settings).unwrap());
+    for mode in [ludus::LightSampling::ResampledProjectedSolidAngle, ludus::LightSampling::ResampledFormFactor] {
+        (import.settings.light_sampling, import.settings.samples) = (mode, 1024);
+        let resampled = mean(&RENDERERS[0].render(&import.scene, &import.settings).unwrap());
+        assert!((resampled / plain - 1.0).abs() < 0.005, "{mode:?}: {resampled} for {plain}");
+        import.settings.samples = 64;
+        assert_parity(&import.scene, &import.settings);
+    }
+}
+
+#[test]
+fn luminaires_and_the_rules_of_a_graph_match() {
+    let mut room = ludus::load("builtin:luminaire").unwrap();
+    (room.settings.width, room.settings.height, room.settings.samples) = (16, 16, 64);
+    let dark = RENDERERS[0].render(&room.scene, &room.settings).unwrap();
+    room.settings.luminaires = true;
+    assert!(mean(&RENDERERS[0].render(&room.scene, &room.settings).unwrap()) > 1.05 * mean(&dark));
+    assert_parity(&room.scene, &room.settings);
+
+    let mut import = showroom("", 1.0);
+    for export in ["lightSamplingOutput", "bsdfSamplingOutput"] {
+        let mut request =
+            ludus::GraphRender::new(ludus::Graph::template("ris-projected-solid-angle", &Default::default()).unwrap());
+        request.export = Some(export.into());
+        import.settings.graph = Some(request);
+        let reference = import.settings.reference(&import.scene).unwrap();
+        let [cpu, gpu] = RENDERERS.each_ref().map(|it| it.render(&import.scene, &reference).unwrap());
+        assert!(gpu.compare(&cpu).unwrap().mape < 1e-3, "{export}");
+    }
+}

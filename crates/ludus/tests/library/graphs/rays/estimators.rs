@@ -7,12 +7,12 @@ use ludus::{Check, ErrorCode, Verdict};
 
 const MIS: &str = "veach-guibas-mis";
 
-fn check(import: &Import, request: GraphRender) -> Check {
+pub fn check(import: &Import, request: GraphRender) -> Check {
     RENDERERS[1].check(&import.scene, &with(&import.settings, request)).unwrap()
 }
 
 #[track_caller]
-fn assert_unbiased(import: &Import, name: &str, choices: &[&str]) {
+pub fn assert_unbiased(import: &Import, name: &str, choices: &[&str]) {
     let check = check(import, template(name, choices));
     assert!(
         check.verdict == Verdict::Agrees && (check.mean_ratio - 1.0).abs() < 0.02,

@@ -4,6 +4,9 @@ mod api;
 mod buffers;
 mod captures;
 mod estimators;
+mod light_kernels;
+mod light_sampling;
+mod lines;
 mod live;
 mod louvre;
 mod traversals;
@@ -67,6 +70,18 @@ impl Project {
         let program = json!({"id": id, "stage": stage, "source": format!("{id}.wgsl"), "function": "run", "input": input, "output": output, "bindings": []});
         self.change(MANIFEST, |manifest| manifest["programs"].as_array_mut().unwrap().push(program));
         self.write(&format!("{id}.wgsl"), wgsl);
+    }
+
+    /// A template whose main pass runs this body in place of its own, with all of its functions at hand.
+    fn probe(template: &str, function: &str, body: &str) -> Self {
+        let (project, head) =
+            (Self::of_template(template), format!("fn {function}(launch: RayLaunch, queries: Queries) -> vec3f {{"));
+        project.edit(
+            "main_shaders/shade.wgsl",
+            &head,
+            &format!("{head}\n{body}\n}}\nfn replaced(launch: RayLaunch, queries: Queries) -> vec3f {{"),
+        );
+        project
     }
 
     fn budget(&self, name: &str, value: impl Into<Value>) {

@@ -1,0 +1,121 @@
+use super::*;
+
+const QUICK: &str = "--size 24x24 --spp 8 --seeds 3 --seconds 0.01 --depth 1 --device cpu";
+
+fn error_of(entry: &Value) -> f64 {
+    entry["equal_samples"]["relative_mse"]["mean"].as_f64().unwrap()
+}
+
+#[test]
+fn a_study_ranks_its_entries_keeps_its_reference_and_writes_three_files() {
+    let folder = folder_with(&[]);
+    let command = format!("study builtin:many-lights path path:resampled-form-factor {QUICK}");
+    let first = ludus(&folder, &command).json["study"].take();
+    assert!(error_of(&first["entries"][1]) < 0.7 * error_of(&first["entries"][0]), "{first}");
+    assert!(first["counted_pixels"].as_u64().unwrap() < 24 * 24 && first["references"].as_array().unwrap().len() == 1);
+    let again = ludus(&folder, &command).json["study"].take();
+    assert_eq!([&first, &again].map(|it| it["references"][0]["was_cached"].as_bool()), [Some(false), Some(true)]);
+    assert_eq!(
+        first["entries"][0]["equal_samples"]["relative_mse"],
+        again["entries"][0]["equal_samples"]["relative_mse"]
+    );
+    let read = |name: &str| std::fs::read_to_string(folder.path().join("study").join(name)).unwrap();
+    assert_eq!(serde_json::from_str::<Value>(&read("study.json")).unwrap()["study"]["entries"], again["entries"]);
+    let points: usize =
+        again["entries"].as_array().unwrap().iter().map(|it| it["curve"].as_array().unwrap().len()).sum();
+    assert_eq!(read("study.csv").lines().count(), 1 + points);
+    assert!(read("study.html").matches("<polyline").count() == 4 && !read("study.html").contains("http"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_study_warns_of_other_integrals_and_of_bias_and_keeps_names_as_text() {
+    let (folder, name) = (folder_with(&[]), "=1+1,\"<img>:x");
+    ludus(&folder, &format!("render-graph new {name} --template compute-ray-tracing"));
+    ludus(&folder, "import builtin:cornell-box -o @<b>.world.json");
+    let shader = folder.path().join(name).join("main_shaders/shade.wgsl");
+    std::fs::write(
+        &shader,
+        std::fs::read_to_string(&shader).unwrap().replace("bsdf * cosine * arriving", "3.0 * bsdf * arriving"),
+    )
+    .unwrap();
+    let run = ludus(
+        &folder,
+        &format!("study @<b>.world.json {name}:Default:output path --size 24x24 --seeds 2 --depth 2 -o a/b.html"),
+    );
+    let warnings = run.json["study"]["warnings"].to_string();
+    assert!(
+        warnings.contains("different integrals") && warnings.contains(":output stops falling between"),
+        "{}",
+        run.stderr
+    );
+    let [page, table] = ["a/b.html", "a/b.csv"].map(|file| std::fs::read_to_string(folder.path().join(file)).unwrap());
+    assert!(!page.contains("<img>") && !page.contains("<b>") && page.contains("&lt;img&gt;"));
+    assert!(
+        table
+            .lines()
+            .nth(1)
+            .unwrap()
+            .starts_with("'@<b>.world.json,\"'=1+1,\"\"<img>:x:Default:output\",direct light,1,"),
+        "{table}"
+    );
+}
+
+#[test]
+fn a_study_refuses_an_entry_by_name_before_it_renders() {
+    let folder = folder_with(&[]);
+    for (entry, words) in [
+        ("no-such", "render-graph templates"),
+        ("veach-guibas-mis:lights", "lightSamplingOutput"),
+        ("veach-guibas-mis:MIS_HEURISTIC=9", "MIS_HEURISTIC"),
+        ("path:fast", "resampled-form-factor"),
+        ("line-sampling:visibleFractionOutput", "declares no integral"),
+    ] {
+        let run = ludus(&folder, &format!("study builtin:slats path {entry} {QUICK}"));
+        assert!(run.code == 1 && run.stderr.contains(words), "{entry}: {}", run.stderr);
+    }
+    assert!(!folder.path().join("study/references").exists());
+}
+
+#[test]
+#[ignore = "long: cargo xtask full"]
+fn each_light_sampling_technique_has_its_gain() {
+    let folder = folder_with(&[]);
+    let (polygonal, weighted) =
+        ("polygonal-light-sampling", "polygonal-light-sampling:PROJECTED_SOLID_ANGLE_MIS_VISIBILITY=1");
+    for (scene, technique, baseline, region, most) in [
+        ("many-lights", "ris-projected-solid-angle", "veach-guibas-mis", "", 0.7),
+        ("penumbra", polygonal, weighted, "--region 0,30,64,60", 0.8),
+        ("penumbra", polygonal, weighted, "--region 64,30,128,60", 0.95),
+        ("penumbra", polygonal, "polygonal-light-sampling:projectedSolidAngleOutput", "", 1.0),
+        ("luminaire", "slice-sampling-luminaire", "slice-sampling-luminaire:uniformAreaOutput", "", 0.25),
+        (
+            "luminaire",
+            "slice-sampling-luminaire:sliceSamplingOutput",
+            "slice-sampling-luminaire:uniformAreaOutput",
+            "",
+            0.25,
+        ),
+        ("slats", "salesin-jarosz-lines", "salesin-jarosz-lines:pointSamplingOutput:POINT_LINE_POINT_COUNT=2", "", 1.0),
+        ("slats", "salesin-jarosz-lines", "salesin-jarosz-lines:pointSamplingOutput", "", 0.5),
+        (
+            "reflectors",
+            "one-more-vertex-nee:geometrySamplingOutput",
+            "one-more-vertex-nee:bsdfSamplingOutput",
+            "",
+            0.25,
+        ),
+        ("light-field", "tiled-vbuffer-nee", "veach-guibas-mis", "", 0.5),
+    ] {
+        let run = ludus(
+            &folder,
+            &format!(
+                "study builtin:{scene} {technique} {baseline} --size 128x96 --seconds 0.01 --reference-spp 8192 {region}"
+            ),
+        );
+        assert_eq!(run.code, 0, "{}", run.stderr);
+        let ratio = error_of(&run.json["study"]["entries"][0]) / error_of(&run.json["study"]["entries"][1]);
+        println!("{technique} over {baseline} {region}: {ratio:.4}");
+        assert!(ratio < most, "{technique} on {scene}: {ratio}");
+    }
+}
