@@ -222,7 +222,7 @@ impl Report {
 
     pub fn write(&self, output: &Path) -> Result<()> {
         let [page, json, csv] = Self::paths(output);
-        let table = self.csv().map_err(|error| whole_file::unwritable(&csv, error.into()))?;
+        let table = self.csv().map_err(|error| whole_file::unwritable(&csv, error))?;
         whole_file::write(&json, format!("{:#}\n", serde_json::json!({ "schema": 1, "study": self })).as_bytes())?;
         whole_file::write(&csv, &table)?;
         whole_file::write(&page, crate::page::page(self).into_string().as_bytes())

@@ -43,7 +43,7 @@ pub fn center_hits(scene: &RayScene, integral: &Integral) -> Vec<Option<CenterHi
     let camera = CameraRays { filter: Filter::Center, lens: Lens { radius: 0.0, ..camera.lens }, ..camera };
     each_pixel(scene, integral, |tracer, pixel, sampler| {
         let mut found = None;
-        Path::start(&camera, pixel, sampler, integral.first_sample).extend(scene, tracer, 0, &mut |step| {
+        Path::start(integral, &camera, pixel, sampler, integral.first_sample).extend(scene, tracer, 0, &mut |step| {
             if let Step::Hit { surface, .. } = step {
                 found = Some(CenterHit {
                     depth: (surface.position - camera.origin).dot(camera.forward.normalize()),
@@ -65,7 +65,7 @@ pub fn appearance(scene: &RayScene, integral: &Integral, samples: u32, sees_thro
     each_pixel(scene, integral, |tracer, pixel, sampler| {
         let mut mean = Appearance::default();
         for sample in 0..samples {
-            let mut path = Path::start(&camera, pixel, sampler, integral.first_sample.wrapping_add(sample));
+            let mut path = Path::start(integral, &camera, pixel, sampler, integral.first_sample.wrapping_add(sample));
             let (mut seen, mut tint, mut glow, mut is_settled) = (Appearance::default(), Vec3::ONE, Vec3::ZERO, false);
             loop {
                 let goes_on = path.extend(scene, tracer, depth, &mut |step| match step {

@@ -151,7 +151,7 @@ impl Path {
         let emitted = emission_at(&scene.scene, &surface, -self.ray.direction);
         if emitted != Vec3::ZERO {
             let mut pdf = mesh_light_pdf(scene, self.ray.origin, &surface, self.ray.direction);
-            if let Some(receiver) = self.receiver.as_ref().filter(|_| pdf > 0.0) {
+            if let Some(receiver) = self.receiver.filter(|_| pdf > 0.0) {
                 pdf = self.resampler(scene, receiver).pdf_solid_angle(hit.triangle, self.ray.direction);
             }
             self.add_found_light(EMITTERS, emitted, pdf, log);
@@ -197,7 +197,7 @@ impl Path {
     fn resampler<'a>(
         &self,
         scene: &'a RayScene,
-        receiver: &'a PolygonLightReceiver,
+        receiver: PolygonLightReceiver,
     ) -> Resampler<'a, impl Fn(u32) -> [u32; 2]> {
         Resampler { scene, receiver, mode: self.light_sampling, bits: |pair| self.further_bits(pair) }
     }
@@ -249,8 +249,9 @@ impl Path {
         if self.rules.is_dark[kind] {
             return;
         }
-        if let Some(receiver) = self.receiver.as_ref().filter(|_| kind == EMITTERS) {
-            let Some((source, samples)) = self.resampler(scene, receiver).sample() else { return };
+        if let Some(receiver) = self.receiver.filter(|_| kind == EMITTERS) {
+            let chosen = self.resampler(scene, receiver).sample();
+            let Some((source, samples)) = chosen else { return };
             for incident in samples.into_iter().flatten() {
                 self.connect(scene, tracer, vertex, (Some(source), scene.catalog.emitter_share, incident), log);
             }

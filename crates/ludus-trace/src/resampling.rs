@@ -32,7 +32,7 @@ const MIS_VISIBILITY: f32 = 0.5;
 /// One vertex's view of the emitters.
 pub struct Resampler<'a, Bits: Fn(u32) -> [u32; 2]> {
     pub scene: &'a RayScene,
-    pub receiver: &'a PolygonLightReceiver,
+    pub receiver: PolygonLightReceiver,
     pub mode: LightSampling,
     pub bits: Bits,
 }
@@ -65,7 +65,7 @@ impl<'a, Bits: Fn(u32) -> [u32; 2]> Resampler<'a, Bits> {
         let is_two_sided = self.scene.scene.materials[middle.material].emission.two_sided;
         let radiance =
             self.scene.catalog.pmf_over_area[middle.material.0 as usize] * if is_two_sided { 0.5 } else { 1.0 };
-        let corners = get_local_corners(self.receiver, self.scene.geometry.triangles[triangle as usize].corners())?;
+        let corners = get_local_corners(&self.receiver, self.scene.geometry.triangles[triangle as usize].corners())?;
         (is_two_sided || middle.geometric_normal.dot(self.receiver.position - middle.position) > 0.0)
             .then_some((corners, radiance))
     }
@@ -77,7 +77,7 @@ impl<'a, Bits: Fn(u32) -> [u32; 2]> Resampler<'a, Bits> {
             let glossy = approximate_projected_solid_angle(corners.map(|it| self.receiver.ltc.cosine_from_local * it));
             [cosine, if cosine > 0.0 { glossy } else { 0.0 }]
         } else {
-            prepare_polygon_light(self.receiver, corners)
+            prepare_polygon_light(&self.receiver, corners)
                 .map_or([0.0; 2], |light| light.projections.map(|it| it.integral))
         };
         radiance * Vec2::from(integrals).dot(self.receiver.albedos.map(luminance).into())
@@ -109,7 +109,7 @@ impl<'a, Bits: Fn(u32) -> [u32; 2]> Resampler<'a, Bits> {
         let (light, pmf) = (self.prepare(triangle)?, self.stand_in_pmf(triangle, target));
         let incident = |technique: usize| {
             let u = Vec2::from((self.bits)(technique as u32).map(unit_float));
-            let direction = sample_polygon_light(self.receiver, &light, technique, u)?;
+            let direction = sample_polygon_light(&self.receiver, &light, technique, u)?;
             let hit = Hit {
                 t: 0.0,
                 triangle,
@@ -117,8 +117,8 @@ impl<'a, Bits: Fn(u32) -> [u32; 2]> Resampler<'a, Bits> {
                 barycentric: get_barycentric_towards(light.corners, direction),
             };
             let found = incident_from_surface(self.scene, &surface_at(self.scene, &hit), self.receiver.position, None)?;
-            let densities = evaluate_polygon_light_densities(self.receiver, &light, direction);
-            let weight = compute_clamped_optimal_weight(self.receiver, &light, densities, technique, MIS_VISIBILITY)
+            let densities = evaluate_polygon_light_densities(&self.receiver, &light, direction);
+            let weight = compute_clamped_optimal_weight(&self.receiver, &light, densities, technique, MIS_VISIBILITY)
                 / densities[technique];
             Some(IncidentLight {
                 direction: self.receiver.frame.to_world(direction),
@@ -131,14 +131,14 @@ impl<'a, Bits: Fn(u32) -> [u32; 2]> Resampler<'a, Bits> {
     }
 
     fn prepare(&self, triangle: u32) -> Option<PolygonLight> {
-        prepare_polygon_light(self.receiver, self.facing(triangle)?.0)
+        prepare_polygon_light(&self.receiver, self.facing(triangle)?.0)
     }
 
     /// The stand-in for the density of a direction that meets an emitter's triangle.
     pub fn pdf_solid_angle(&self, triangle: u32, direction: Vec3) -> f32 {
         let Some(light) = self.prepare(triangle) else { return 0.0 };
         let densities =
-            evaluate_polygon_light_densities(self.receiver, &light, self.receiver.frame.to_local(direction));
+            evaluate_polygon_light_densities(&self.receiver, &light, self.receiver.frame.to_local(direction));
         self.scene.catalog.emitter_share
             * self.stand_in_pmf(triangle, self.target_of(triangle))
             * densities.element_sum()

@@ -40,7 +40,7 @@ fn edit(Draft { world, graphs }: &mut Draft, (kind, [a, b, c]): (usize, [usize; 
     match kind {
         0 => drop(world::add_shape(world, world::SHAPES[a % 4], point, 0.3)),
         1 if a % 2 == 0 => drop(ludus_edit::luminaires::add(world, DVec3::Y)),
-1 => drop(world::add_light(world, LightKind::Spot, point, 1.0)),
+        1 => drop(world::add_light(world, LightKind::Spot, point, 1.0)),
         2 => drop(world::duplicate(world, &[entry])?),
         3 => world::delete(world, &[entry])?,
         4 => drop(world::rename(world, &entry, &name)?),

@@ -106,24 +106,32 @@ fn a_texture_shows_its_channel_over_its_range_and_marks_what_is_not_finite() {
 
 #[test]
 fn a_missing_or_misplaced_luminaire_is_reported_and_fitted() {
-let mut world = world_of("builtin:luminaire");
-assert_eq!(scene_of(&world).luminaires[0].world_from_panel, ludus_io::import(&ludus_io::FileSystem, "builtin:luminaire".as_ref()).unwrap().scene.luminaires[0].world_from_panel);
-let view = ludus_edit::picking::Ray { origin: DVec3::new(0.5, 1.5, 3.9), direction: DVec3::NEG_Z };
-let mistakes: [(fn(&mut World), &str); 5] = [
-(|world| world.luminaires[0].translation = Some([0.0, 5.0, 0.0]), "outside"),
-(|world| world.luminaires[0].translation = Some([0.0, -1.0, 0.0]), "faces away"),
-(|world| world.luminaires[0].half_extent = Some(0.05), "too small"),
-(|world| world.luminaires[0].enabled = Some(false), "no luminaire"),
-(|world| world.luminaires.clear(), "no luminaire"),
-];
-for (mistake, words) in mistakes {
-assert_eq!(scene_of(&world).luminaire_warning(), None);
-mistake(&mut world);
-let scene = scene_of(&world);
-assert!(scene.luminaire_warning().unwrap().contains(words), "{words}");
-ludus_edit::luminaires::fit(&mut world, &scene, view, DVec3::Y).unwrap();
-let [panel] = &scene_of(&world).luminaires[..] else { panic!("{words}") };
-assert!(panel.center().abs_diff_eq([0.5, 1.96, 0.47].into(), 1e-3) && (panel.half_extent - 0.3).abs() < 1e-6, "{panel:?}");
-assert!(panel.frame().z_axis.abs_diff_eq(glam::Vec3::NEG_Y, 1e-6));
-}
+    let mut world = world_of("builtin:luminaire");
+    assert_eq!(
+        scene_of(&world).luminaires[0].world_from_panel,
+        ludus_io::import(&ludus_io::FileSystem, "builtin:luminaire".as_ref()).unwrap().scene.luminaires[0]
+            .world_from_panel
+    );
+    let view = ludus_edit::picking::Ray { origin: DVec3::new(0.5, 1.5, 3.9), direction: DVec3::NEG_Z };
+    type Mistake = fn(&mut World);
+    let mistakes: [(Mistake, &str); 5] = [
+        (|world| world.luminaires[0].translation = Some([0.0, 5.0, 0.0]), "outside"),
+        (|world| world.luminaires[0].translation = Some([0.0, -1.0, 0.0]), "faces away"),
+        (|world| world.luminaires[0].half_extent = Some(0.05), "too small"),
+        (|world| world.luminaires[0].enabled = Some(false), "no luminaire"),
+        (|world| world.luminaires.clear(), "no luminaire"),
+    ];
+    for (mistake, words) in mistakes {
+        assert_eq!(scene_of(&world).luminaire_warning(), None);
+        mistake(&mut world);
+        let scene = scene_of(&world);
+        assert!(scene.luminaire_warning().unwrap().contains(words), "{words}");
+        ludus_edit::luminaires::fit(&mut world, &scene, view, DVec3::Y).unwrap();
+        let [panel] = &scene_of(&world).luminaires[..] else { panic!("{words}") };
+        assert!(
+            panel.center().abs_diff_eq([0.5, 1.96, 0.47].into(), 1e-3) && (panel.half_extent - 0.3).abs() < 1e-6,
+            "{panel:?}"
+        );
+        assert!(panel.frame().z_axis.abs_diff_eq(glam::Vec3::NEG_Y, 1e-6));
+    }
 }

@@ -145,20 +145,20 @@ fn a_pixels_paths_are_captured_and_the_view_is_compared_with_the_reference() {
 
 #[test]
 fn a_luminaire_is_added_from_its_warning_moved_and_undone() {
-let desk = Desk::new();
-let folder = desk.home.path().join("beams");
-ludus_graph::scaffold::new_graph(&folder, "slice-sampling-luminaire", None, &Default::default()).unwrap();
-let mut user = desk.open(Some(&folder));
-let dark = user.picture();
-assert!(user.sees("Warning: there is no luminaire"));
-user.click("Warning: there is no luminaire").screenshot("luminaire-repair").click("Cancel");
-assert!(!user.session().project.is_dirty());
-user.click("Warning: there is no luminaire").click("Add Luminaire").wait();
-assert!(!user.sees("there is no luminaire") && difference(&dark, &user.picture()) > 1.0);
-let place = |user: &mut User| user.session().draft().world.luminaires[0].translation;
-let hung = place(&mut user);
-user.screenshot("luminaire").drag("Move handle X", [-20.0, 0.0]);
-assert_ne!(place(&mut user), hung);
-user.press("Ctrl+Z");
-assert_eq!(place(&mut user), hung);
+    let desk = Desk::new();
+    let folder = desk.home.path().join("beams");
+    ludus_graph::scaffold::new_graph(&folder, "slice-sampling-luminaire", None, &Default::default()).unwrap();
+    let mut user = desk.open(Some(&folder));
+    let dark = user.picture();
+    assert!(user.sees("Warning: there is no luminaire"));
+    user.click("Warning: there is no luminaire").screenshot("luminaire-repair").click("Cancel");
+    assert!(!user.session().project.is_dirty());
+    user.click("Warning: there is no luminaire").click("Add Luminaire").wait();
+    assert!(!user.sees("there is no luminaire") && difference(&dark, &user.picture()) > 1.0);
+    let place = |user: &mut User| user.session().draft().world.luminaires[0].translation;
+    let hung = place(&mut user);
+    user.screenshot("luminaire").drag("Move handle X", [-20.0, 0.0]);
+    assert_ne!(place(&mut user), hung);
+    user.press("Ctrl+Z");
+    assert_eq!(place(&mut user), hung);
 }

@@ -106,12 +106,7 @@ fn templates_that_share_a_file_have_the_same_text() {
 fn too_many_lights_and_a_setting_out_of_range_are_refused_by_name() {
     let mut import = card_import(8, 1);
     let mut builder = import.scene.edit();
-    add(
-        &mut builder,
-        ludus::Mesh::sphere(0.1),
-        Material::diffuse([0.0; 3]).with_emission([1.0; 3], false),
-        [0.0, 0.0, 1.0],
-    );
+    add(&mut builder, ludus::Mesh::sphere(0.1), Material::diffuse([0.0; 3]).with_emission([1.0; 3]), [0.0, 0.0, 1.0]);
     import.scene = builder.build();
     let error = render(&import, template(POLYGONAL, &[])).unwrap_err();
     assert!(
@@ -138,7 +133,7 @@ fn luminaires_light_only_where_the_world_puts_them() {
         let sum = |xs: std::ops::Range<usize>, ys: std::ops::Range<usize>| {
             ys.flat_map(|y| xs.clone().map(move |x| 32 * y + x)).map(|pixel| image.pixels()[pixel][1]).sum::<f32>()
         };
-        Result::Ok((
+        Result::<_>::Ok((
             [sum(10..22, 26..32), sum(26..32, 10..22)],
             render.notes().iter().map(ToString::to_string).collect::<String>(),
         ))
