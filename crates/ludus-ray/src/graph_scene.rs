@@ -114,7 +114,7 @@ impl GraphScene {
         };
         if needs.hierarchy {
             let (mut items, mut nodes) = (boxes(scene, &firsts), Vec::new());
-            hierarchy::build(&mut items, 0, &mut nodes);
+            hierarchy::build(&mut items, 0, 0, &mut nodes);
             let leaves = Vec::from_iter(items.iter().map(|item| item.0));
             (tables.nodes, tables.node_count, tables.leaves) =
                 (packed.array(&nodes), nodes.len() as u32, packed.array(&leaves));

@@ -19,7 +19,7 @@ const POLYGON_TECHNIQUE_COSINE: u32 = 0u;
 const POLYGON_TECHNIQUE_LTC: u32 = 1u;
 
 const LEAST_ALBEDO: f32 = 0.01;
-const SLIVER: f32 = 1e-5;
+const SLIVER: f32 = 1e-3;
 
 struct Reflection {
     is_opaque: bool,

@@ -19,8 +19,8 @@ pub const COSINE: usize = 0;
 pub const GLOSSY: usize = 1;
 /// The cosine's technique must keep some weight, since the fitted lobe is zero in places where the true one is not.
 const LEAST_ALBEDO: f32 = 0.01;
-/// Below this share of the cosine's integral, the lobe's is mostly rounding.
-const SLIVER: f32 = 1e-5;
+/// Below this share of the cosine's integral, the lobe's has few digits left, and too little light for a sample.
+const SLIVER: f32 = 1e-3;
 
 /// A BSDF as the two techniques see it.
 #[derive(Clone, Copy, Debug)]

@@ -112,6 +112,8 @@ fn a_missing_or_misplaced_luminaire_is_reported_and_fitted() {
         ludus_io::import(&ludus_io::FileSystem, "builtin:luminaire".as_ref()).unwrap().scene.luminaires[0]
             .world_from_panel
     );
+    world = world_of("builtin:cornell-box");
+    ludus_edit::luminaires::add(&mut world, DVec3::Y);
     let view = ludus_edit::picking::Ray { origin: DVec3::new(0.5, 1.5, 3.9), direction: DVec3::NEG_Z };
     type Mistake = fn(&mut World);
     let mistakes: [(Mistake, &str); 5] = [

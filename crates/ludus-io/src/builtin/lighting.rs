@@ -129,10 +129,14 @@ pub fn reflectors() -> Result<SceneBuilder> {
     set.seen([0.0, 2.0, 4.5], [0.0, 0.3, 0.0])
 }
 
-/// Hangs one just under a room's ceiling, two meters up.
-pub fn with_luminaire(mut room: SceneBuilder) -> Result<SceneBuilder> {
-    let downwards =
-        DAffine3::from_rotation_translation(DQuat::from_rotation_x(-90f64.to_radians()), DVec3::new(0.0, 1.97, 0.0));
-    room.add_luminaire(Luminaire { name: "panel".into(), ..Luminaire::new(downwards) })?;
-    Ok(room)
+/// A floor under one luminaire, and a faint sky for the renderers that leave that dark.
+pub fn luminaire() -> Result<SceneBuilder> {
+    let mut set = Set::default();
+    set.add("floor", floor(6.0), matte([0.7; 3]))?;
+    set.add("wall", panel(Vec3::new(0.0, 1.2, -1.5), 6.0 * Vec3::X, 2.4 * Vec3::Y), matte([0.7; 3]))?;
+    set.block("block", [[0.05, 0.0, -0.25], [0.3, 0.3, 0.0]], matte([0.8; 3]))?;
+    let downwards = DAffine3::from_rotation_translation(DQuat::from_rotation_x(-90f64.to_radians()), 2.0 * DVec3::Y);
+    set.0.add_luminaire(Luminaire { name: "panel".into(), ..Luminaire::new(downwards) })?;
+    set.0.set_environment(Vec3::splat(0.05).into())?;
+    set.seen([0.0, 1.7, 1.9], [0.0, 0.0, 0.1])
 }

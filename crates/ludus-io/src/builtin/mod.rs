@@ -20,7 +20,7 @@ pub fn make(name: &str) -> Result<Import> {
         "penumbra" => (lighting::penumbra()?, [640, 480]),
         "slats" => (lighting::slats()?, [640, 480]),
         "reflectors" => (lighting::reflectors()?, [640, 480]),
-        "luminaire" => (lighting::with_luminaire(cornell_box()?)?, [512, 512]),
+        "luminaire" => (lighting::luminaire()?, [640, 480]),
         _ => {
             let message = format!("there is no built-in scene named \"{name}\"");
             return Err(Error::new(

@@ -131,15 +131,31 @@ fn gltf_glass_matches() {
 }
 
 #[test]
-fn resampled_lights_match_and_converge_to_the_plain_image() {
+fn resampled_lights_converge_to_the_plain_image() {
     let mut import = showroom("", 1.0);
     (import.settings.depth, import.settings.samples) = (3, 1024);
     let plain = mean(&RENDERERS[0].render(&import.scene, &import.settings).unwrap());
     for mode in [ludus::LightSampling::ResampledProjectedSolidAngle, ludus::LightSampling::ResampledFormFactor] {
-        (import.settings.light_sampling, import.settings.samples) = (mode, 1024);
+        import.settings.light_sampling = mode;
         let resampled = mean(&RENDERERS[0].render(&import.scene, &import.settings).unwrap());
         assert!((resampled / plain - 1.0).abs() < 0.005, "{mode:?}: {resampled} for {plain}");
-        import.settings.samples = 64;
+    }
+}
+
+#[test]
+fn resampled_lights_match() {
+    let mut import = ludus::load("builtin:many-lights").unwrap();
+    (import.settings.width, import.settings.height, import.settings.samples, import.settings.depth) = (24, 18, 64, 2);
+    import.settings.light_sampling = ludus::LightSampling::ResampledFormFactor;
+    assert_parity(&import.scene, &import.settings);
+}
+
+#[test]
+#[ignore = "long: cargo xtask full"]
+fn both_light_sampling_modes_match_on_every_material() {
+    for mode in [ludus::LightSampling::ResampledProjectedSolidAngle, ludus::LightSampling::ResampledFormFactor] {
+        let mut import = showroom("", 1.0);
+        import.settings.light_sampling = mode;
         assert_parity(&import.scene, &import.settings);
     }
 }
@@ -148,6 +164,7 @@ fn resampled_lights_match_and_converge_to_the_plain_image() {
 fn luminaires_and_the_rules_of_a_graph_match() {
     let mut room = ludus::load("builtin:luminaire").unwrap();
     (room.settings.width, room.settings.height, room.settings.samples) = (16, 16, 64);
+    room.settings.camera = Some(ludus::Camera::look_at([0.0, 1.0, 5.0], [0.0, 0.5, 0.0]).unwrap());
     let dark = RENDERERS[0].render(&room.scene, &room.settings).unwrap();
     room.settings.luminaires = true;
     assert!(mean(&RENDERERS[0].render(&room.scene, &room.settings).unwrap()) > 1.05 * mean(&dark));

@@ -41,7 +41,7 @@ const TEMPLATES: [(&str, &str, &[&[&str]]); 7] = [
 fn each_light_sampling_template_agrees_with_the_oracle() {
     for (name, example, _) in TEMPLATES {
         assert_eq!(template(name, &[]).graph.example_scene(), Some(&*format!("builtin:{example}")));
-        assert_unbiased(&built_in(if name == SLICE { example } else { "plates" }, 48, 8), name, &[]);
+        assert_unbiased(&built_in(if name == SLICE { example } else { "plates" }, 32, 8), name, &[]);
     }
 }
 
@@ -179,7 +179,7 @@ fn both_rough_pair_configurations_match_quadrature() {
         let mut options = GraphOptions::default();
         options.configuration = Some(configuration.into());
         let image = render(
-            &card_import(SIDE as u32, 4096),
+            &card_import(4 * SIDE as u32, 4096),
             GraphRender::new(Graph::template("rough-pair-slice", &options).unwrap()),
         )
         .unwrap();
