@@ -122,8 +122,11 @@ impl Package {
             let place = program_place(&file, index, program);
             let is_owned = named.contains(&program.id)
                 || manifest.techniques.iter().flat_map(|it| it.programs()).any(|(_, id)| *id == program.id);
+            // Deleting a Subgraph leaves its programs behind, which must not stop a build.
+            let is_spare = library.root_asset().version >= 3
+                && matches!(program.purpose(), Purpose::MeshVertex | Purpose::MeshFragment);
             faults.require(
-                is_owned || matches!(program.purpose(), Purpose::Screen | Purpose::Compute | Purpose::Ray),
+                is_owned || is_spare || matches!(program.purpose(), Purpose::Screen | Purpose::Compute | Purpose::Ray),
                 || {
                     place.fault(
                         RenderGraphConfiguration,
