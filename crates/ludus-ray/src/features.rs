@@ -51,7 +51,7 @@ pub fn estimator_features((sampler, mode, rules): Estimator, has_masks: bool) ->
     ];
     let [candidates, further] = ludus_trace::resampling::candidate_counts(mode);
     let numbers = [
-        ("CANDIDATE_COUNT", if mode == LightSampling::UniformArea { 0 } else { candidates }),
+        ("CANDIDATE_COUNT", candidates),
         ("NORMALIZATION_COUNT", further),
         ("DARK_KINDS", (0..3).map(|kind| u32::from(rules.is_dark[kind]) << kind).sum()),
         ("SPECULAR_CHAIN", rules.specular_chain),

@@ -9,7 +9,7 @@
 mod fault;
 pub mod layout;
 
-use ludus_scene::{Error, ErrorCode, Result, Traversal};
+use ludus_scene::{Error, ErrorCode, LightSampling, Result, Traversal};
 use naga::valid::Capabilities;
 use naga_oil::compose::{ComposableModuleDescriptor, Composer, ComposerError, NagaModuleDescriptor};
 
@@ -54,7 +54,6 @@ const LIBRARY: &[Source] = library![
     "polygon",
     "polygon_light",
     "projected",
-    "resampling",
     "reservoir",
     "material",
     "microfacet",
@@ -104,6 +103,12 @@ pub fn traversal_module(traversal: Traversal) -> Source<'static> {
         Traversal::Native => native,
         _ => bvh,
     }
+}
+
+/// The module `ludus::resampling`, of which a path tracer's kernel links one.
+pub fn resampling_module(mode: LightSampling) -> Source<'static> {
+    let [none, resampling] = *library!["no_resampling", "resampling"];
+    if mode == LightSampling::UniformArea { none } else { resampling }
 }
 
 /// One of the library's files.

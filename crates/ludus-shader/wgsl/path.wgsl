@@ -2,19 +2,18 @@
 #define_import_path ludus::path
 #import ludus::bsdf::{Bsdf, evaluate_bsdf, is_specular, sample_bsdf}
 #import ludus::camera::make_camera_ray
-#import ludus::features::{CANDIDATE_COUNT, CLIPS_NORMALS, DARK_KINDS, HAS_ENVIRONMENT, HAS_LUMINAIRES, HAS_SOURCES}
+#import ludus::features::{CLIPS_NORMALS, DARK_KINDS, HAS_ENVIRONMENT, HAS_LUMINAIRES, HAS_SOURCES}
 #import ludus::features::{ROULETTE_DEPTH, SAMPLED_LIGHTS_ONLY, SPECULAR_CHAIN}
 #import ludus::frame::{clip_frame, element_sum, is_finite, max_element}
 #import ludus::light::{IncidentLight, mesh_light_pdf, sample_incident, select_light, sky_along}
 #import ludus::lobe::power_heuristic
 #import ludus::luminaire::{load_luminaire, sample_luminaire}
 #import ludus::material::{bsdf_at, choose_part, emission_at, medium_towards, transmittance}
-#import ludus::polygon_light::{PolygonLightReceiver, make_receiver, reflection_of}
 #import ludus::random::{PixelSampler, hashed_seed, multiply_high, sample_bits, unit_floats}
 #import ludus::ray::{Ray, RayFilter}
 #import ludus::records::{CameraRays, LIGHT_DIRECTIONAL, LIGHT_ENVIRONMENT, LIGHT_MESH, NONE}
 #import ludus::relief::shading_frame
-#import ludus::resampling::{Resampler, incident_by, resample, resampled_pdf_solid_angle}
+#import ludus::resampling::{Resampler, incident_by, make_resampler, resample, resampled_pdf_solid_angle, resamples}
 #import ludus::storage::header
 #import ludus::surface::{SurfacePoint, spawn_ray, spawn_ray_to, surface_at}
 #import ludus::tables::{load_light, load_material}
@@ -44,7 +43,8 @@ struct Path {
     eta_squared: f32,
     events: u32,
     free_events: u32,
-    receiver: PolygonLightReceiver,
+    // Of the last vertex.
+    resampler: Resampler,
     emission: vec3f,
     direct: vec3f,
     indirect: vec3f,
@@ -64,7 +64,7 @@ fn start_path(camera: CameraRays, pixel: vec2u, numbers: PixelSampler, sample: u
         u_lens = unit_floats(sample_bits(numbers, sample, PAIR_LENS));
     }
     let ray = make_camera_ray(camera, pixel, unit_floats(sample_bits(numbers, sample, PAIR_PIXEL)), u_lens);
-    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, PolygonLightReceiver(), vec3(0.0), vec3(0.0), vec3(0.0));
+    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, Resampler(), vec3(0.0), vec3(0.0), vec3(0.0));
 }
 
 // Follows the ray to its hit and scatters there. Returns whether the path goes on.
@@ -83,8 +83,8 @@ fn extend_path(path: ptr<function, Path>, depth: u32) -> bool {
     let emitted = emission_at(surface, -ray.direction);
     if any(emitted != vec3(0.0)) {
         var pdf = mesh_light_pdf(ray.origin, surface, ray.direction);
-        if CANDIDATE_COUNT > 0u && (*path).receiver.is_opaque && pdf > 0.0 {
-            pdf = resampled_pdf_solid_angle(resampler_of(*path), hit.triangle, ray.direction);
+        if resamples((*path).resampler) && pdf > 0.0 {
+            pdf = resampled_pdf_solid_angle((*path).resampler, hit.triangle, ray.direction);
         }
         add_found_light(path, LIGHT_MESH, emitted, pdf);
     }
@@ -95,7 +95,7 @@ fn extend_path(path: ptr<function, Path>, depth: u32) -> bool {
     (*path).events++;
     let here = vertex_at(surface, -ray.direction, unit_floats(event_bits(*path, PAIR_MATERIAL)).x);
     var connection = Connection();
-    (*path).receiver.is_opaque = false;
+    (*path).resampler = Resampler();
     if may_be_free && is_specular(here.bsdf) {
         (*path).free_events++;
     } else if SPECULAR_CHAIN > 0u && depth == 0u {
@@ -122,8 +122,8 @@ fn is_dark(kind: u32) -> bool {
     return DARK_KINDS != 0u && ((DARK_KINDS >> (max(kind, LIGHT_DIRECTIONAL) - LIGHT_DIRECTIONAL)) & 1u) != 0u;
 }
 
-fn resampler_of(path: Path) -> Resampler {
-    return Resampler(path.receiver, path.numbers, path.sample_number, FIRST_FURTHER_PAIR + path.events * FURTHER_PAIRS_PER_EVENT);
+fn first_further_pair(path: Path) -> u32 {
+    return FIRST_FURTHER_PAIR + path.events * FURTHER_PAIRS_PER_EVENT;
 }
 
 fn path_is_finite(path: Path) -> bool {
@@ -170,16 +170,14 @@ fn add_if_visible(path: ptr<function, Path>, connection: Connection) {
 // Of a resampled emitter's two samples, it adds both itself.
 fn connect_to_light(path: ptr<function, Path>, here: Vertex) -> Connection {
     let source = select_light(event_bits(*path, PAIR_CHOICES).x);
-    if CANDIDATE_COUNT > 0u {
-        let view = here.frame * here.view;
-        (*path).receiver = make_receiver(here.surface.position, here.surface.clearance, here.frame[2], view, reflection_of(here.bsdf));
-    }
+    let address = vec2((*path).sample_number, first_further_pair(*path));
+    (*path).resampler = make_resampler(here.surface, here.frame, here.view, here.bsdf, (*path).numbers, address);
     if is_dark(load_light(source.index).kind) {
         return Connection();
-    } else if CANDIDATE_COUNT > 0u && (*path).receiver.is_opaque && load_light(source.index).kind == LIGHT_MESH {
-        let chosen = resample(resampler_of(*path));
+    } else if resamples((*path).resampler) && load_light(source.index).kind == LIGHT_MESH {
+        let chosen = resample((*path).resampler);
         for (var technique = 0u; technique < 2u; technique++) {
-            add_if_visible(path, connect(*path, here, header.emitter_share, incident_by(resampler_of(*path), chosen, technique)));
+            add_if_visible(path, connect(*path, here, header.emitter_share, incident_by((*path).resampler, chosen, technique)));
         }
         return Connection();
     }
@@ -187,8 +185,8 @@ fn connect_to_light(path: ptr<function, Path>, here: Vertex) -> Connection {
 }
 
 fn add_luminaire(path: ptr<function, Path>, here: Vertex) {
-    let choices = ludus::resampling::bits_of(resampler_of(*path), PAIR_PANEL);
-    let u = unit_floats(ludus::resampling::bits_of(resampler_of(*path), PAIR_BEAM));
+    let choices = sample_bits((*path).numbers, (*path).sample_number, first_further_pair(*path) + PAIR_PANEL);
+    let u = unit_floats(sample_bits((*path).numbers, (*path).sample_number, first_further_pair(*path) + PAIR_BEAM));
     let luminaire = load_luminaire(multiply_high(choices.x, header.luminaire_count));
     let incident = sample_luminaire(luminaire, here.surface.position, u, unit_floats(choices).y);
     add_if_visible(path, connect(*path, here, 1.0 / f32(header.luminaire_count), incident));

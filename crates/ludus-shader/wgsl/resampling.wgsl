@@ -3,6 +3,7 @@
 // Shah, KT and Narayanan 2023, "Combining Resampled Importance and Projected Solid Angle Samplings for Many Area Light
 // Rendering".
 #define_import_path ludus::resampling
+#import ludus::bsdf::Bsdf
 #import ludus::color::luminance
 #import ludus::distribution::choose
 #import ludus::features::{CANDIDATE_COUNT, HAS_EXACT_TARGET, NORMALIZATION_COUNT}
@@ -10,12 +11,13 @@
 #import ludus::polygon::approximate_projected_solid_angle
 #import ludus::polygon_light::{PolygonLight, PolygonLightReceiver, get_barycentric_towards, compute_clamped_optimal_weight, get_local_corners}
 #import ludus::polygon_light::{prepare_polygon_light, sample_polygon_light, evaluate_polygon_light_densities}
+#import ludus::polygon_light::{make_receiver, reflection_of}
 #import ludus::random::{PixelSampler, mix_bits, sample_bits, unit_floats}
 #import ludus::ray::Hit
 #import ludus::records::{EMITS_BOTH, NONE}
 #import ludus::reservoir::{WeightedReservoir, compute_reservoir_contribution_weight, update_reservoir}
 #import ludus::storage::{header, word}
-#import ludus::surface::surface_at
+#import ludus::surface::{SurfacePoint, surface_at}
 #import ludus::tables::{load_light, load_material}
 #import ludus::triangle::{MATERIAL_MASK, load_triangle}
 
@@ -46,6 +48,15 @@ struct Resampled {
     light: PolygonLight,
     contribution_weight: f32,
     stand_in: f32,
+}
+
+// `view` is in the frame. `address` holds the sample's number, and the vertex's first pair.
+fn make_resampler(surface: SurfacePoint, frame: mat3x3f, view: vec3f, bsdf: Bsdf, numbers: PixelSampler, address: vec2u) -> Resampler {
+    return Resampler(make_receiver(surface.position, surface.clearance, frame[2], frame * view, reflection_of(bsdf)), numbers, address.x, address.y);
+}
+
+fn resamples(resampler: Resampler) -> bool {
+    return resampler.receiver.is_opaque;
 }
 
 fn bits_of(resampler: Resampler, pair: u32) -> vec2u {

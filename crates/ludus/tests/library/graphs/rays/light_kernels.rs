@@ -39,9 +39,10 @@ fn pixels_of(project: &Project, import: &Import) -> Vec<Vec3> {
     render(import, project.request()).unwrap().pixels().iter().map(|&it| it.into()).collect()
 }
 
-/// The relative differences that 90% and 99% of the pairs stay below, in one channel. Slivers are left out.
+/// The relative differences that 90% and 99% of the pairs stay below, in one channel. A sliver is a difference of
+/// edges' terms near one, so below 1e-4 it has too few digits to compare.
 fn percentiles(found: &[Vec3], expected: &[Vec3], channel: usize) -> [f32; 2] {
-    let pairs = found.iter().zip(expected).map(|(a, b)| (a[channel], b[channel])).filter(|(a, b)| a.max(*b) > 1e-5);
+    let pairs = found.iter().zip(expected).map(|(a, b)| (a[channel], b[channel])).filter(|(a, b)| a.max(*b) > 1e-4);
     let mut differences = Vec::from_iter(pairs.map(|(a, b)| (a - b).abs() / a.max(b)));
     differences.sort_by(f32::total_cmp);
     assert!(differences.len() > 1000);
@@ -164,12 +165,15 @@ fn the_light_sampling_density_over_geometry_is_normalised() {
 #[test]
 #[ignore = "long: cargo xtask full"]
 fn light_sampling_by_slices_is_unbiased_and_far_less_noisy() {
-    // Each row has one receiver and one beam profile.
+    // Each row has one of two beam profiles, and a receiver on a tile's beam: from its middle to near its edge.
     let start = "var luminaire = get_luminaire_info(0u);
         let row = launch.position_pixel.y;
         luminaire.beam_spread *= f32(row < 8u);
         luminaire.beam_twist *= f32(row < 8u);
-        let receiver = PanelReceiver(luminaire, vec3(0.11 * f32(row % 8u) * vec2(cos(2.4 * f32(row)), sin(2.4 * f32(row))), 5.6));
+        luminaire.beam_width = WIDTH;
+        let source = (vec2f(vec2(row % 8u % 3u, row % 8u / 3u)) - 1.0) / 1.5 + vec2(0.045 * f32(row % 8u), 0.0);
+        let axis = slope_from_point(luminaire) * source + get_tile(luminaire, row % 8u).steering;
+        let receiver = PanelReceiver(luminaire, vec3(source + 5.6 * axis, 5.6));
         let u = vec3(sample_scene_random_pair(queries), sample_scene_random(queries));
         let u_area = sample_scene_random_pair(queries);
         let u_choice = sample_scene_random(queries);";
@@ -182,7 +186,8 @@ fn light_sampling_by_slices_is_unbiased_and_far_less_noisy() {
         return vec3(weight, 4.0 * guide / (5.6 * 5.6), f32(weight > 0.0 && abs(replay_point(receiver, drawn.point).slice_pdf / drawn.slice_pdf - 1.0) > 1e-3));";
     let mut import = built_in("luminaire", 16, 1);
     import.settings.width = 8192;
-    let moments = |ending: &str| {
+    let moments = |ending: &str, width: &str| {
+        let start = start.replace("WIDTH", width);
         let project =
             Project::probe("slice-sampling-luminaire", "shade_defensive_slice_sampling", &format!("{start} {ending}"));
         let (mut render, mut sums) = (
@@ -205,7 +210,7 @@ fn light_sampling_by_slices_is_unbiased_and_far_less_noisy() {
     let agree = |(mean, variance): (DVec3, DVec3), a: usize, b: usize| {
         (mean[a] - mean[b]).abs() < 5.0 * ((variance[a] + variance[b]) / 262_144.0).sqrt()
     };
-    for row @ (mean, variance) in moments(estimates) {
+    for row @ (mean, variance) in moments(estimates, "0.02") {
         assert!(agree(row, 0, 2) && agree(row, 1, 2), "{row:?}");
         let is_inside = variance.x < 0.5 * mean.x * mean.x;
         assert!(
@@ -213,5 +218,7 @@ fn light_sampling_by_slices_is_unbiased_and_far_less_noisy() {
             "{row:?}"
         );
     }
-    assert!(moments(normalisers).into_iter().all(|row| agree(row, 0, 1) && row.0.z < 1e-4));
+    // Wide beams give a seed several roots.
+    assert!(moments(estimates, "0.15").into_iter().all(|row| agree(row, 0, 2) && agree(row, 1, 2)));
+    assert!(moments(normalisers, "0.02").into_iter().all(|row| agree(row, 0, 1) && row.0.z < 1e-4));
 }

@@ -77,7 +77,7 @@ fn a_wrong_weight_in_a_light_sampling_template_is_found() {
         ("tiled-vbuffer-nee", "cornell-box", "shade", "power_heuristic(scattered.drawn.pdf, pdf)", "1.0"),
         ("ris-projected-solid-angle", "penumbra", "shade", "power_heuristic(scattered.drawn.pdf, light_pdf)", "1.0"),
         (POLYGONAL, "penumbra", "polygonal_light", "* weight /", "/"),
-        (SLICE, "luminaire", "slice_sampling", "deviation, seed_weight);", "deviation, chosen.weight);"),
+        (SLICE, "luminaire", "slice_sampling", "/ abs(determinant(growth)), tile_under", ", tile_under"),
         ("line-sampling", "slats", "shade", " * line.gain);", ");"),
         ("salesin-jarosz-lines", "slats", "shade", "pdfs[direction ^ 1u]", "0.5 * pdfs[direction ^ 1u]"),
         ("one-more-vertex-nee", "cornell-box", "shade", "scattered.pdf * solid_angle, has_rival", "0.0, has_rival"),
