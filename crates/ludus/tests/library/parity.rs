@@ -170,7 +170,8 @@ fn luminaires_and_the_rules_of_a_graph_match() {
     assert!(mean(&RENDERERS[0].render(&room.scene, &room.settings).unwrap()) > 1.05 * mean(&dark));
     assert_parity(&room.scene, &room.settings);
 
-    let mut import = showroom("", 1.0);
+    let mut import = ludus::load("builtin:plates").unwrap();
+    (import.settings.width, import.settings.height, import.settings.samples) = (24, 18, 64);
     for export in ["lightSamplingOutput", "bsdfSamplingOutput"] {
         let mut request =
             ludus::GraphRender::new(ludus::Graph::template("ris-projected-solid-angle", &Default::default()).unwrap());

@@ -41,7 +41,8 @@ const TEMPLATES: [(&str, &str, &[&[&str]]); 7] = [
 fn each_light_sampling_template_agrees_with_the_oracle() {
     for (name, example, _) in TEMPLATES {
         assert_eq!(template(name, &[]).graph.example_scene(), Some(&*format!("builtin:{example}")));
-        assert_unbiased(&built_in(if name == SLICE { example } else { "plates" }, 32, 8), name, &[]);
+        // A scene of one kind of surface, whose kernels a software adapter compiles soon.
+        assert_unbiased(&built_in(if name == SLICE { example } else { "slats" }, 32, 8), name, &[]);
     }
 }
 
