@@ -92,8 +92,6 @@ impl Scene {
                 )
             });
         let ([x, y, z], others) = ((bounds.max - bounds.min).to_array(), self.light_count());
-        Some(format!(
-            "{problem}. The scene is {x:.1} x {y:.1} x {z:.1} m; its other lights, which are no luminaires, number {others}"
-        ))
+        Some(format!("{problem}. The scene is {x:.1} x {y:.1} x {z:.1} m, and its other lights ({others}) are ignored"))
     }
 }

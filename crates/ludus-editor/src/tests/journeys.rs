@@ -154,11 +154,14 @@ fn a_luminaire_is_added_from_its_warning_moved_and_undone() {
     user.click("Warning: there is no luminaire").screenshot("luminaire-repair").click("Cancel");
     assert!(!user.session().project.is_dirty());
     user.click("Warning: there is no luminaire").click("Add Luminaire").wait();
-    assert!(!user.sees("there is no luminaire") && difference(&dark, &user.picture()) > 1.0);
+    user.screenshot("luminaire");
+    assert!(!user.sees("there is no luminaire"));
     let place = |user: &mut User| user.session().draft().world.luminaires[0].translation;
     let hung = place(&mut user);
-    user.screenshot("luminaire").drag("Move handle X", [-20.0, 0.0]);
+    user.drag("Move handle X", [-20.0, 0.0]);
     assert_ne!(place(&mut user), hung);
     user.press("Ctrl+Z");
     assert_eq!(place(&mut user), hung);
+    // With no handles in view, only its light can have changed the picture.
+    assert!(user.click("Environment").picture() != dark);
 }
