@@ -29,7 +29,10 @@ unsafe impl GlobalAlloc for Watcher {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         LIVE_BYTES.fetch_add(layout.size(), Relaxed);
         TRACES.with(|traces| {
-            if let Ok(Some(traces)) = traces.try_borrow_mut().as_deref_mut() {
+            // A panic allocates while it holds the lock that a capture takes.
+            if let Ok(Some(traces)) = traces.try_borrow_mut().as_deref_mut()
+                && !std::thread::panicking()
+            {
                 traces.push(Backtrace::force_capture());
             }
         });
@@ -121,6 +124,9 @@ fn a_thousand_replacements_resizes_and_failures_leave_memory_flat() {
 
 #[test]
 fn raster_holds_its_memory() {
+    // A debug build of wgpu captures backtraces where it may, and a capture from inside another one deadlocks.
+    // SAFETY: this is the binary's only test, and it has started no thread yet.
+    unsafe { std::env::set_var("RUST_LIB_BACKTRACE", "0") };
     a_thousand_replacements_resizes_and_failures_leave_memory_flat();
     a_steady_frame_allocates_nothing();
 }
