@@ -346,10 +346,26 @@ pub enum Dimensions {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "give a number, the id of a setting, or \"Depth\"")]
+#[serde(untagged, expecting = "give a number, the id of a setting, \"Depth\", or a sum such as \"1 + BOUNCES\"")]
 pub enum Events {
     Fixed(u32),
     Named(String),
+}
+
+impl Events {
+    /// `None` if a term is no number and no UInt32 setting.
+    pub fn count(&self, settings: &[crate::manifest::Setting], host_depth: u32) -> Option<u32> {
+        let term = |name: &str| match name {
+            "Depth" => Some(host_depth),
+            _ => {
+                name.parse().ok().or_else(|| settings.iter().find(|it| it.id == name)?.value.as_u64()?.try_into().ok())
+            }
+        };
+        match self {
+            Self::Fixed(count) => Some(*count),
+            Self::Named(sum) => sum.split('+').try_fold(0u32, |count, name| count.checked_add(term(name.trim())?)),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -64,6 +64,16 @@ records! {
         bindings: Vec<Binding>;
         /// A UInt32 setting: the frames that a capture draws and leaves out, before its first sample.
         capture_warmup_setting: Option<String>,
+        /// What its own reasons for `fail_scene_query` mean.
+        failures: Vec<Failure>,
+    }
+
+    /// What a user is told of pixels that have failed.
+    struct Failure {
+        /// From 32 to 63.
+        reason: u32,
+        message: String,
+        repair: String;
     }
 
     /// A uniform, which the program sees under this id; or the records of the buffer input that has this id.
@@ -128,7 +138,7 @@ records! {
 
     struct Setting {
         id: String, label: String, r#type: SettingType, value: Value;
-        /// A number needs both bounds, from 0 to a million.
+        /// A number needs both bounds, within a million of zero.
         minimum: Option<Number>,
         maximum: Option<Number>,
     }
@@ -265,7 +275,7 @@ impl Setting {
             (SettingType::Bool, Value::Bool(_), None, None) => true,
             (SettingType::UInt32 | SettingType::Float32, Value::Number(value), Some(least), Some(most)) => {
                 let numbers = [least, value, most].map(|it| it.as_f64().filter(|_| is_typed(it)).unwrap_or(f64::NAN));
-                [&[0.0], &numbers[..], &[1e6]].concat().windows(2).all(|pair| pair[0] <= pair[1])
+                [&[-1e6], &numbers[..], &[1e6]].concat().windows(2).all(|pair| pair[0] <= pair[1])
             }
             _ => false,
         }

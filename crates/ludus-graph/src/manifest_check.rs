@@ -128,8 +128,7 @@ impl Rules<'_> {
         schemas.iter().enumerate().for_each(|(index, it)| self.schema(it, &file.at(format_args!("schemas/{index}"))));
         for (index, setting) in settings.iter().enumerate() {
             let is_sound = setting.admits(&setting.value) && (1..=128).contains(&setting.label.chars().count());
-            let repair =
-                "give it a label, and a value of its type; a number needs 0 <= minimum <= value <= maximum <= 1000000";
+            let repair = "give it a label, and a value of its type; a number needs minimum <= value <= maximum, within a million of zero";
             let place = file.at(format_args!("settings/{index}"));
             self.require(
                 is_sound,
@@ -275,6 +274,13 @@ impl Rules<'_> {
             (&at, RenderGraphConfiguration),
             "there is no such UInt32 setting",
             "declare it under `settings`",
+        );
+        let reasons = std::collections::BTreeSet::from_iter(program.failures.iter().map(|it| it.reason));
+        self.require(
+            reasons.range(32..64).count() == program.failures.len(),
+            (&place.field("failures"), RenderGraphConfiguration),
+            "a reason is repeated, or is not a shader's own",
+            "give each another number from 32 to 63",
         );
         let bindings = place.field("bindings");
         if self.faults.take(bindings.limit("bindings", program.bindings.len(), UNIFORM_SLOTS as usize)).is_none() {

@@ -15,7 +15,7 @@ macro_rules! sources {
     };
 }
 
-pub const MODULES: [Source; 10] = sources![
+pub const MODULES: [Source; 12] = sources![
     "launch",
     "geometry",
     "materials",
@@ -25,6 +25,8 @@ pub const MODULES: [Source; 10] = sources![
     "lines",
     "polygon_lights",
     "luminaires",
+    "reuse",
+    "metropolis",
     "status"
 ];
 /// These call what a pass brings, so they are part of its own text.
@@ -139,9 +141,21 @@ pub fn reference() -> String {
 }
 
 /// A text with no heading goes on with the chapter before it.
-fn chapters() -> [&'static str; 19] {
-    let [launch, geometry, materials, lights, emitters, sampling, lines, polygon_lights, luminaires, _] =
-        MODULES.map(|source| source.text);
+fn chapters() -> [&'static str; 21] {
+    let [
+        launch,
+        geometry,
+        materials,
+        lights,
+        emitters,
+        sampling,
+        lines,
+        polygon_lights,
+        luminaires,
+        reuse,
+        metropolis,
+        _,
+    ] = MODULES.map(|source| source.text);
     let [reservoir, polygon, projected, ltc, polygon_light, luminaire] =
         ["reservoir", "polygon", "projected", "ltc", "polygon_light", "luminaire"]
             .map(|name| ludus_shader::library_source(&format!("{name}.wgsl")).map_or("", |source| source.text));
@@ -154,6 +168,8 @@ fn chapters() -> [&'static str; 19] {
         emitters,
         sampling,
         reservoir,
+        reuse,
+        metropolis,
         polygon,
         projected,
         ltc,

@@ -86,6 +86,7 @@ pub struct RayAction {
     /// The frames that a capture leaves out.
     pub warm_up: u32,
     pub needs_whole_image: bool,
+    pub failures: Vec<crate::manifest::Failure>,
     pub only_on_scene_change: bool,
 }
 

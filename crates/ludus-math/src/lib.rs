@@ -1,4 +1,4 @@
-//! Frames, addressed random numbers, warps, colour, and the integrals and samplers of polygons.
+//! Frames, addressed random numbers, warps, colour, polygon integrals and samplers, and the weights of reused samples.
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
@@ -7,11 +7,13 @@ pub mod color;
 pub mod distribution;
 pub mod frame;
 pub mod ltc;
+pub mod metropolis;
 pub mod normal;
 pub mod polygon;
 pub mod projected;
 pub mod random;
 pub mod reservoir;
+pub mod reuse;
 pub mod sphere_map;
 pub mod sum;
 pub mod warp;

@@ -42,7 +42,9 @@ pub struct Capture {
     scene: Scene,
     integral: Integral,
     cameras: Vec<Camera>,
-    /// With those that warm up.
+    /// The main camera of each frame that comes before the warm-up.
+    approach: Vec<Camera>,
+    /// With those that are left out.
     drawn: u32,
     batch_frames: u32,
     running: Option<Running>,
@@ -93,10 +95,21 @@ impl Capture {
             scene: scene.clone(),
             integral: integral.clone(),
             cameras,
+            approach: Vec::new(),
             drawn: 0,
             batch_frames: 1,
             running: None,
         })
+    }
+
+    /// Leaves out more frames, for the history that they make: one for each camera of `approach`, and then at least
+    /// `warm_up` with its own. Call it before the first frame.
+    pub fn lead_in(&mut self, approach: Vec<Camera>, warm_up: u32) {
+        (self.approach, self.host.sampling.warm_up) = (approach, self.host.sampling.warm_up.max(Some(warm_up)));
+    }
+
+    fn left_out(&self) -> u32 {
+        self.host.sampling.warm_up.unwrap_or(0).saturating_add(self.approach.len() as u32)
     }
 
     /// Starts over with another view of the same size, or other numbers, and compiles nothing.
@@ -127,10 +140,10 @@ impl Capture {
         if self.running.is_some() || self.mean.count >= target {
             return Ok(());
         }
-        let (gpu, warm_up, started) =
-            (self.stage.context.gpu.clone(), self.host.sampling.warm_up.unwrap_or(0), Instant::now());
+        let (gpu, started) = (self.stage.context.gpu.clone(), Instant::now());
         let is_batched = self.takes_last() && self.runner.lit_views().next().is_none();
-        let frames = if is_batched { self.batch_frames.min(target.saturating_add(warm_up) - self.drawn) } else { 1 };
+        let frames =
+            if is_batched { self.batch_frames.min(target.saturating_add(self.left_out()) - self.drawn) } else { 1 };
         // With nothing to remember them by, jittered frames would only leave the last one shifted.
         let has_memory = self.runner.traced.is_some()
             || self.runner.package.plan.resources.iter().any(|it| it.history || it.persistent);
@@ -139,10 +152,14 @@ impl Capture {
             Vec::from_iter((!self.takes_last()).then_some(self.picture.resource)),
         );
         let (mut encoder, mut picture) = (gpu.device.create_command_encoder(&Default::default()), None);
-        for number in (self.drawn..self.drawn + frames).map(|it| self.integral.first_sample.wrapping_add(it)) {
+        for place in self.drawn..self.drawn + frames {
+            let (number, approaching) =
+                (self.integral.first_sample.wrapping_add(place), self.approach.get(place as usize));
+            // Two of its cameras may be equal, and none of their frames may stay in the mean.
+            self.runner.progress.must_restart |= place as usize <= self.approach.len();
             let (jitter, camera) = (
                 if is_still { Jitter::default() } else { Jitter::of_frame(&self.integral, number) },
-                |index: usize| &self.cameras[index],
+                |index: usize| approaching.filter(|_| index == 0).unwrap_or(&self.cameras[index]),
             );
             let frame = Frame {
                 stage: &self.stage,
@@ -196,7 +213,7 @@ impl Capture {
         let wanted = BATCH_SECONDS * f64::from(frames) / started.elapsed().as_secs_f64().max(1e-6);
         (self.batch_frames, self.drawn) =
             ((wanted as u32).clamp(1, (8 * self.batch_frames).min(MAX_BATCH_FRAMES)), self.drawn + frames);
-        let collected = self.drawn.saturating_sub(self.host.sampling.warm_up.unwrap_or(0));
+        let collected = self.drawn.saturating_sub(self.left_out());
         match picture.filter(|_| collected > self.mean.count) {
             Some(picture) => self.mean.add(&self.pixels(&picture.read()?)).map_err(|pixel| self.not_finite(pixel)),
             None => {
@@ -257,8 +274,7 @@ impl Capture {
             let guides = denoising::guides(&scene.rays, &Integral { width, height, ..self.integral.clone() }, u32::MAX);
             raster = denoising::denoise(&ludus_denoise::Denoiser::new()?, &raster, &guides, quality)?;
         }
-        let count = (self.drawn + self.running.as_ref().map_or(0, |it| it.frames))
-            .saturating_sub(self.host.sampling.warm_up.unwrap_or(0));
+        let count = (self.drawn + self.running.as_ref().map_or(0, |it| it.frames)).saturating_sub(self.left_out());
         Ok((raster.pixels, vec![count; width as usize * height as usize]))
     }
 

@@ -21,20 +21,27 @@ pub struct Progress {
     pub age: u32,
     restarts: u32,
     revision: u32,
-    /// These two hold from a frame's plan until one is recorded.
+    history_stamp: u32,
+    /// These three hold from a frame's plan until one is recorded.
     pub must_restart: bool,
+    pub loses_history: bool,
     pub has_new_scene: bool,
 }
 
 impl Progress {
     /// Notices what has changed.
-    pub fn plan(&mut self, host: &Host, frame: &Frame) {
+    pub fn plan(&mut self, host: &Host, frame: &Frame, is_resized: bool) {
         self.has_new_scene |= self.last.as_ref().is_none_or(|(scene, ..)| !scene.is(frame.scene));
-        self.must_restart |= self.has_new_scene
-            || self.last.as_ref().is_some_and(|(_, cameras, mapping, sampling, inputs)| {
-                !cameras.iter().eq((0..frame.cameras.0).map(frame.cameras.1))
-                    || (*mapping, *sampling, *inputs) != (frame.mapping, host.sampling, host.input_revision)
+        self.loses_history |= is_resized
+            || self.has_new_scene
+            || self.last.as_ref().is_some_and(|(_, _, mapping, sampling, inputs)| {
+                (*mapping, *sampling, *inputs) != (frame.mapping, host.sampling, host.input_revision)
             });
+        self.must_restart |= self.loses_history
+            || self
+                .last
+                .as_ref()
+                .is_some_and(|(_, cameras, ..)| !cameras.iter().eq((0..frame.cameras.0).map(frame.cameras.1)));
     }
 
     /// Begins a frame, and returns what all of its launches share.
@@ -43,11 +50,12 @@ impl Progress {
         if self.must_restart {
             let cameras = (0..frame.cameras.0).map(frame.cameras.1).cloned().collect();
             self.last = Some((frame.scene.clone(), cameras, frame.mapping, sampling, host.input_revision));
-            // New numbers after each restart keep the noise from clinging to the screen. A capture has its seed alone.
-            (self.age, self.restarts) =
-                (0, self.restarts.wrapping_add(u32::from(!is_first && sampling.warm_up.is_none())));
+            // New numbers after each restart keep the noise from clinging to the screen. A capture begins with its seed alone.
+            let begins = is_first || (self.loses_history && sampling.warm_up.is_some());
+            (self.age, self.restarts) = (0, if begins { 0 } else { self.restarts.wrapping_add(1) });
             self.revision = self.revision.wrapping_add(self.has_new_scene.into());
         }
+        self.history_stamp = self.history_stamp.wrapping_add(1 + u32::from(self.loses_history)).max(2);
         let is_collecting = self.age >= sampling.warm_up.unwrap_or(0);
         Launch {
             has_moved: (self.has_new_scene && !is_first).into(),
@@ -59,13 +67,15 @@ impl Progress {
             age: self.age,
             depth: sampling.depth,
             revision: self.revision,
+            history_stamp: self.history_stamp,
             two: 2,
             ..Launch::default()
         }
     }
 
     pub fn end(&mut self) {
-        (self.age, self.must_restart, self.has_new_scene) = (self.age.wrapping_add(1).max(1), false, false);
+        self.age = self.age.wrapping_add(1).max(1);
+        (self.must_restart, self.loses_history, self.has_new_scene) = (false, false, false);
     }
 }
 

@@ -47,7 +47,8 @@ ludus_shader::records! {
         revision: u32,
         two: u32,
         line_queries: u32,
-    } + 3
+        history_stamp: u32,
+    } + 2
 }
 
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]

@@ -193,8 +193,7 @@ impl Runner {
         let resources = fresh.as_ref().or(self.resources.as_ref()).expect("the resources serve, or have been made");
         host.contents.check(&self.linked.plan, resources)?;
         let traced = traced_scene(&host.context, &self.linked, frame.scene, self.traced.as_ref())?;
-        self.progress.plan(host, frame);
-        self.progress.must_restart |= resized;
+        self.progress.plan(host, frame, resized);
         for (index, step) in self.linked.steps.iter().enumerate().filter(|(_, step)| !host.settings.skips(step)) {
             let (pass, state) = (&mut self.passes[index], (&mut self.progress, &mut self.times));
             let planned = traced.as_ref().map_or(Ok(()), |traced| {

@@ -10,6 +10,7 @@ pub const COUNT_BYTES: u64 = 4 * REASONS as u64;
 pub const HEAD_BYTES: usize = 8 * REASONS + 16;
 pub const WATCHED_SAMPLES: u32 = 256;
 const EVENT_CAPACITY: usize = 4096;
+const EVENT_LINE: u32 = 5;
 const SHORT_BUFFER: u32 = 10;
 
 ludus_shader::records! {
@@ -47,11 +48,16 @@ pub struct RayFailure {
     pub example: [u32; 2],
     /// The buffer that was indexed past its end, if that was the reason.
     pub buffer: Option<String>,
+    /// The message and the repair that its program gives.
+    authored: Option<[String; 2]>,
 }
 
 impl RayFailure {
     /// What went wrong, and how to repair it.
-    pub fn explanation(&self) -> [&'static str; 2] {
+    pub fn explanation(&self) -> [&str; 2] {
+        if let Some([message, repair]) = &self.authored {
+            return [message, repair];
+        }
         match self.reason {
             2 => [
                 "a shader traced more shadow rays than its budget",
@@ -106,7 +112,8 @@ impl RayFailure {
 
 impl fmt::Display for RayFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self { pass, reason, pixels, example: [x, y], buffer }, [problem, repair]) = (self, self.explanation());
+        let (Self { pass, reason, pixels, example: [x, y], buffer, .. }, [problem, repair]) =
+            (self, self.explanation());
         let which = buffer.as_ref().map_or(String::new(), |name| format!(", in `{name}`"));
         write!(f, "{pixels} pixels of {pass} failed, among them {x},{y}: {problem} (reason {reason}{which}); {repair}")
     }
@@ -126,6 +133,10 @@ pub fn failures(step: &Step, width: u32, bytes: &[u8]) -> Vec<RayFailure> {
         pixels: counts[reason],
         example: [pixels[reason] % width, pixels[reason] / width],
         buffer: buffers.iter().find(|(_, own)| *own as usize == reason).map(|(name, _)| name.to_string()),
+        authored: step
+            .ray()
+            .and_then(|ray| ray.failures.iter().find(|it| it.reason as usize == reason))
+            .map(|it| [it.message.clone(), it.repair.clone()]),
     };
     (0..REASONS).filter(|&reason| counts[reason] > 0).map(failure).collect()
 }
@@ -237,7 +248,9 @@ fn event(
         ..
     }: &Event,
 ) -> RayEvent {
-    let Some(source) = ["surface", "visibility", "raster"].get(kind as usize).or((kind == 5).then_some(&"line")) else {
+    let Some(source) =
+        ["surface", "visibility", "raster"].get(kind as usize).or((kind == EVENT_LINE).then_some(&"line"))
+    else {
         return RayEvent::Print { label: outcome, value: [origin[0], origin[1], origin[2], min_distance] };
     };
     let hit =

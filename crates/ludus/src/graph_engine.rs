@@ -29,14 +29,11 @@ pub fn capture(
         _ => document::Traversal::ComputeBvh,
     });
     let picture = PictureRequest { export: request.export.as_deref(), is_raw: request.is_raw, traversal };
-    Capture::new(
-        &renderer.raster_context()?,
-        &scene.0,
-        &request.graph.0,
-        (picture, request.settings),
-        integral,
-        watched,
-    )
+    let context = renderer.raster_context()?;
+    let mut capture =
+        Capture::new(&context, &scene.0, &request.graph.0, (picture, request.settings), integral, watched)?;
+    capture.lead_in(request.approach.iter().map(|camera| camera.0.clone()).collect(), request.warm_up);
+    Ok(capture)
 }
 
 impl Settings {
@@ -70,7 +67,9 @@ impl Renderer {
 impl GraphEngine {
     /// Differs for renders that may give different pictures.
     pub fn digest(&self) -> u128 {
-        let bytes = [&self.request.graph.to_bytes()[..], &self.capture.picture.resource.to_le_bytes()].concat();
+        let GraphRender { graph, warm_up, approach, .. } = &self.request;
+        let lead_in = format!("{} {warm_up} {approach:?}", self.capture.picture.resource);
+        let bytes = [&graph.to_bytes(), lead_in.as_bytes()].concat();
         u128::from_str_radix(&ludus_graph::json::digest(bytes)[..32], 16).unwrap_or_default()
     }
 

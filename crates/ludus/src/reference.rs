@@ -1,7 +1,7 @@
 //! From the integral that a graph declares to the path tracer's settings for it.
 
 use crate::{Camera, Error, ErrorCode, Filter, GraphRender, LightSampling, Result, Scene, Settings, Traversal};
-use ludus_graph::document::{self, Events, LightKind};
+use ludus_graph::document::{self, LightKind};
 use ludus_scene::{Integral, Rules};
 
 fn refusal(message: &str, help: &str) -> Error {
@@ -21,16 +21,6 @@ pub fn declared(request: &GraphRender) -> Result<&document::Integral> {
     root.integral.as_ref().ok_or_else(|| refusal("the export declares no integral", help))
 }
 
-fn depth_of(request: &GraphRender, events: &Events, host: u32) -> Option<u32> {
-    match events {
-        Events::Fixed(events) => Some(*events),
-        Events::Named(name) if name == "Depth" => Some(host),
-        Events::Named(name) => {
-            request.graph.0.manifest.settings.iter().find(|it| it.id == *name)?.value.as_u64().map(|it| it as u32)
-        }
-    }
-}
-
 impl Settings {
     /// The settings with which the plain path tracer estimates what these do. For a graph, that is the integral which
     /// its export declares.
@@ -44,8 +34,11 @@ impl Settings {
         };
         let Some(request) = &self.graph else { return Ok(plain) };
         let declared = declared(request)?;
-        plain.depth = depth_of(request, &declared.events, self.depth).ok_or_else(|| {
-            refusal("the integral's `events` names no UInt32 setting", "give a number, the id of one, or \"Depth\"")
+        plain.depth = declared.events.count(&request.graph.0.manifest.settings, self.depth).ok_or_else(|| {
+            refusal(
+                "the integral's `events` names no UInt32 setting",
+                "give a number, the id of one, \"Depth\", or a sum of those",
+            )
         })?;
         let shines = |kind| declared.lights.as_ref().map_or(kind != LightKind::Luminaire, |it| it.contains(&kind));
         plain.luminaires = shines(LightKind::Luminaire);

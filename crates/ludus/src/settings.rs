@@ -56,13 +56,25 @@ pub struct GraphRender {
     pub settings: crate::GraphSettings,
     /// In place of each ray pass's own, unless that is a custom one.
     pub traversal: Option<Traversal>,
+    /// Frames that are drawn first and left out, so that the graph has a history. One that asks for more gets those.
+    pub warm_up: u32,
+    /// A camera for each frame that is drawn and left out before those, as if the view had come along a path.
+    pub approach: Vec<Camera>,
 }
 
 #[cfg(feature = "graph")]
 impl GraphRender {
     /// Takes the graph's main picture, as radiance.
     pub fn new(graph: crate::Graph) -> Self {
-        Self { graph, export: None, is_raw: true, settings: Default::default(), traversal: None }
+        Self {
+            graph,
+            export: None,
+            is_raw: true,
+            settings: Default::default(),
+            traversal: None,
+            warm_up: 0,
+            approach: Vec::new(),
+        }
     }
 }
 

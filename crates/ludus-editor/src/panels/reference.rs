@@ -10,7 +10,6 @@ use eframe::egui::{self, Align2, Rect, Sense, TextureHandle, Ui, vec2};
 use glam::Vec2;
 use ludus::{Comparison, GraphRender, Image, Render, Settings, internal};
 use ludus_edit::picking::Sight;
-use ludus_graph::document::Events;
 use ludus_graph::package::Package;
 use ludus_scene::{Error, Result};
 use std::sync::Arc;
@@ -65,10 +64,8 @@ pub fn settings(content: &Content, size: Vec2, samples: u32) -> (ludus::Scene, S
 
 /// The scattering events that the shown export says it holds.
 fn declared_depth(package: &Package, content: &Content) -> Option<u32> {
-    match &package.plan.find_root(content.export.as_deref())?.integral.as_ref()?.events {
-        Events::Fixed(count) => Some(*count),
-        Events::Named(id) => Some(package.manifest.settings.iter().find(|it| it.id == *id)?.value.as_u64()? as u32),
-    }
+    let integral = package.plan.find_root(content.export.as_deref())?.integral.as_ref()?;
+    integral.events.count(&package.manifest.settings, content.loaded.depth)
 }
 
 fn step(renders: &mut Option<[Render; 2]>, context: &egui::Context) -> Result<Outcome> {

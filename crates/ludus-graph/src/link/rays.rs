@@ -138,6 +138,7 @@ impl Linker<'_> {
             scene_data: operation.scene_data,
             warm_up: chosen.iter().filter_map(warm_up).max().unwrap_or(0) as u32,
             needs_whole_image: invocation.whole_image,
+            failures: chosen.iter().flat_map(|it| &it.failures).cloned().collect(),
             only_on_scene_change: invocation.when.is_some(),
         }));
         own.uniforms = self.uniforms(&chosen);

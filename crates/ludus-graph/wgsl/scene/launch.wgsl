@@ -34,6 +34,7 @@ struct Launch {
     revision: u32,
     two: u32,
     line_queries: u32,
+    history_stamp: u32,
 }
 
 // Twin of `SceneTables` in `graph_scene.rs`, which explains the tables.
@@ -118,6 +119,9 @@ struct RayLaunch {
     sample_index: u32,
     // Frames since the camera, the scene or the size last changed.
     age: u32,
+    // Keep it in a record. It is one more than the last frame's, unless the scene, the size or an input has changed; a
+    // camera may move. It is at least two, so zeros are never the last frame's record.
+    history_stamp: u32,
     // The scattering events that the host asks for, as `--depth` does.
     maximum_depth: u32,
     seconds: f32,
@@ -318,7 +322,7 @@ fn start_launch(pixel: vec2u) -> RayLaunch {
     let index = pixel.y * work.launch.size.x + pixel.x;
     launch_seed = sample_scene_random_block(vec4(index, work.launch.sample_index, 0xffffffffu, 0u)).x;
     let ray = pinhole_ray(pixel, vec2(0.0));
-    return RayLaunch(pixel, work.launch.size, index, work.launch.sample_index, work.launch.age, work.launch.depth, work.launch.seconds, ray);
+    return RayLaunch(pixel, work.launch.size, index, work.launch.sample_index, work.launch.age, work.launch.history_stamp, work.launch.depth, work.launch.seconds, ray);
 }
 
 fn start_queries(launch: RayLaunch) -> RayQueryContext {

@@ -93,13 +93,14 @@ impl Project {
     }
 }
 
-/// `choices` are an export, or `NAME=VALUE`.
+/// `choices` are an export, `#Configuration`, or `NAME=VALUE`.
 fn template(name: &str, choices: &[&str]) -> GraphRender {
     let mut options = GraphOptions::default();
     options.values =
         choices.iter().filter_map(|it| it.split_once('=')).map(|(name, value)| (name.into(), value.into())).collect();
+    options.configuration = choices.iter().find_map(|it| it.strip_prefix('#')).map(String::from);
     let mut request = GraphRender::new(Graph::template(name, &options).unwrap());
-    request.export = choices.iter().find(|it| !it.contains('=')).map(|it| it.to_string());
+    request.export = choices.iter().find(|it| !it.contains(['=', '#'])).map(|it| it.to_string());
     request
 }
 
