@@ -1,0 +1,24 @@
+#import "camera.wgsl"
+#import "reprojection.wgsl"
+#import "sources.wgsl"
+
+// Algorithm 3. Jitter moves the receiver in every frame, so history is shifted as a neighbour's sample is.
+fn reuse_history(launch: RayLaunch, queries: Queries) -> vec3f {
+    let own = reservoir[launch.pixel_index];
+    if !require_this_frame(launch, queries, own.stamp) || !IS_RESTIR_GI_TEMPORAL_ENABLED || own.confidence == 0.0 {
+        return vec3(0.0);
+    }
+    let pixel = find_pixel(launch, compute_motion(own.position));
+    if pixel == SCENE_INVALID_INDEX {
+        return vec3(0.0);
+    }
+    let before = history[pixel];
+    if is_of_last_frame(launch, before.stamp) && before.confidence > 0.0 && is_same_surface(get_receiver(own), get_receiver(before)) {
+        enter_scope(queries, TEMPORAL_SCOPE);
+        var sources = start_sources(own);
+        _ = add_source(queries, &sources, own);
+        _ = add_source(queries, &sources, before);
+        reservoir[launch.pixel_index] = finish_sources(queries, &sources, RESTIR_GI_TEMPORAL_LIMIT);
+    }
+    return vec3(0.0);
+}
