@@ -7,7 +7,7 @@ use crate::values::{numbers, region, seconds, size};
 use crate::{render, staging};
 use clap::{Args, value_parser};
 use ludus::{Filter, Result};
-use ludus_study::{Entry, Report};
+use ludus_study::{Entry, LeadIn, Report};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -25,9 +25,18 @@ pub struct Study {
     /// By default, the scene's shape at 512 pixels on the longer side, or at 128 without a GPU
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
-    /// The samples at which the entries are compared
-    #[arg(long, value_name = "N", default_value = "16", value_parser = value_parser!(u32).range(1..=1 << 20))]
-    pub spp: u32,
+    /// The samples at which the entries are compared. By default, 16, or one after a warm-up
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1 << 20))]
+    pub spp: Option<u32>,
+    /// Frames that each graph draws first, for its history. By default, none, or 32 if the camera moves
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1 << 16))]
+    pub warm_up: Option<u32>,
+    /// During the warm-up, the camera comes this far around the scene to its own view
+    #[arg(long, value_name = "DEGREES", value_parser = numbers::<1>, allow_hyphen_values = true)]
+    pub orbit: Option<[f32; 1]>,
+    /// During the warm-up, the camera passes this eye point and target. Give it once for each point of a path
+    #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", value_parser = numbers::<6>, allow_hyphen_values = true, conflicts_with = "orbit")]
+    pub via: Vec<[f32; 6]>,
     /// The time at which they are compared. By default, the slowest entry's for those samples
     #[arg(long, value_name = "S", value_parser = seconds)]
     pub seconds: Option<Duration>,
@@ -91,7 +100,10 @@ pub fn run(flags: &Study) -> Result<Outcome> {
     let (is_fast, mut settings) = (renderer.adapter().is_some_and(|it| it.is_hardware), import.settings);
     [settings.width, settings.height] =
         flags.size.unwrap_or(staging::fitted(&settings, if is_fast { 512 } else { 128 }));
-    (settings.samples, settings.seed, settings.filter) = (flags.spp, flags.seed, Filter::BOX);
+    let mut lead_in = LeadIn { frames: 0, orbit_degrees: flags.orbit.map(|[it]| it), via: flags.via.clone() };
+    lead_in.frames = flags.warm_up.unwrap_or(if lead_in.moves() { 32 } else { 0 });
+    settings.samples = flags.spp.unwrap_or(if lead_in.frames > 0 { 1 } else { 16 });
+    (settings.seed, settings.filter) = (flags.seed, Filter::BOX);
     settings.depth = flags.depth.unwrap_or(settings.depth);
     let paths = Report::paths(&flags.output);
     let study = ludus_study::Study {
@@ -100,6 +112,7 @@ pub fn run(flags: &Study) -> Result<Outcome> {
         scene: &import.scene,
         settings,
         seeds: flags.seeds,
+        lead_in,
         seconds: flags.seconds.map(|it| it.as_secs_f64()),
         reference_samples: flags.reference_spp.unwrap_or(if is_fast { 16_384 } else { 2048 }),
         cache: flags.cache.clone().unwrap_or(paths[0].with_file_name("references")),

@@ -91,6 +91,12 @@ impl Files {
         Self { origin: Origin::Draft(texts, root), asked: BTreeMap::new() }
     }
 
+    /// The same files, but for these texts.
+    pub(crate) fn overlaid(&self, texts: &Texts) -> Self {
+        let asked = texts.iter().map(|(path, text)| (path.clone(), Some(text.clone())));
+        Self { origin: self.origin.clone(), asked: asked.collect() }
+    }
+
     /// The package around a file, and that file's path within it. The root is the file's own folder, unless given.
     pub fn around(file: &Path, root: Option<&Path>) -> Result<(Self, String)> {
         let refuse = |path: &Path, reason: &dyn std::fmt::Display| {

@@ -38,6 +38,7 @@ pub mod scaffold;
 pub mod scene_api;
 pub mod step;
 pub mod unit;
+pub mod update;
 mod wiring;
 pub mod wrapper;
 

@@ -20,7 +20,7 @@ use std::path::Path;
 
 pub const DEFAULT_TEMPLATE: &str = "raster";
 const GRAPH: &str = "main.lurender.json";
-const MANIFEST: &str = "main.lushader.json";
+pub(crate) const MANIFEST: &str = "main.lushader.json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Terminal {

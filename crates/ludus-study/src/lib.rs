@@ -4,6 +4,7 @@
 
 mod entry;
 mod integral;
+mod lead_in;
 mod page;
 mod plot;
 mod reference;
@@ -11,6 +12,7 @@ mod report;
 mod trial;
 
 pub use entry::{Entry, LIGHT_SAMPLING_NAMES};
+pub use lead_in::LeadIn;
 pub use report::{Figure, Findings, Report};
 
 use ludus::{Renderer, Result, Scene, Settings};
@@ -25,6 +27,7 @@ pub struct Study<'a> {
     /// With the samples at which all entries are compared, and the first seed.
     pub settings: Settings,
     pub seeds: u32,
+    pub lead_in: LeadIn,
     /// For each seed, at equal time. Without it, that is the slowest entry's time for the samples.
     pub seconds: Option<f64>,
     pub reference_samples: u32,

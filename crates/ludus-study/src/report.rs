@@ -1,7 +1,7 @@
 //! What a study found, its warnings, and the files that hold it.
 
-use crate::Study;
 use crate::reference::Reference;
+use crate::{LeadIn, Study};
 use ludus::Result;
 use ludus_io::whole_file;
 use serde::Serialize;
@@ -61,6 +61,7 @@ pub struct Report {
     pub size: [u32; 2],
     pub counted_pixels: usize,
     pub seeds: u32,
+    pub lead_in: LeadIn,
     pub samples: u32,
     pub seconds: f64,
     pub reference_samples: u32,
@@ -92,7 +93,7 @@ fn cell(text: &str) -> String {
 }
 
 impl Findings {
-    fn warning(&self, noise: f64) -> Option<String> {
+    fn warning(&self, noise: f64, has_lead_in: bool) -> Option<String> {
         let last = self.curve.last()?;
         let (error, name) = (last.relative_mse.mean, &self.name);
         let earlier = self.curve.iter().rfind(|it| it.samples <= last.samples / 4);
@@ -102,7 +103,9 @@ impl Findings {
                 "the error of {name} stops falling at the reference's own noise, which is {share:.0}% of it; raise --reference-spp"
             ));
         }
-        let earlier = earlier.filter(|it| error > 1e-10 && error > STALLED * it.relative_mse.mean)?;
+        // Frames that share a history are not independent.
+        let earlier =
+            earlier.filter(|_| !has_lead_in).filter(|it| error > 1e-10 && error > STALLED * it.relative_mse.mean)?;
         let cause = if self.is_declared_biased {
             "it declares that it is biased"
         } else {
@@ -134,7 +137,9 @@ impl Report {
             warnings
                 .push(format!("the entries estimate different integrals, and each is measured against its own: {all}"));
         }
-        warnings.extend(entries.iter().filter_map(|it| it.warning(references[it.reference].noise)));
+        warnings.extend(
+            entries.iter().filter_map(|it| it.warning(references[it.reference].noise, study.lead_in.frames > 0)),
+        );
         if adapter.as_ref().is_some_and(|it| !it.is_hardware) {
             warnings.push("the adapter runs in software, so its times say nothing about a GPU".into());
         }
@@ -151,6 +156,7 @@ impl Report {
             size: [study.settings.width, study.settings.height],
             counted_pixels: counted.len(),
             seeds: study.seeds,
+            lead_in: study.lead_in.clone(),
             samples: study.settings.samples,
             seconds,
             reference_samples: study.reference_samples,
@@ -177,7 +183,10 @@ impl Report {
             self.winner(point)
                 .map_or("no entry is clearly the best".into(), |it| format!("{} has the least error", it.name))
         });
-        [format!("At {} samples, {by_samples}.", self.samples), format!("In {:.3} s, {by_time}.", self.seconds)]
+        let (frames, camera) = (self.lead_in.frames, if self.lead_in.moves() { "moving" } else { "still" });
+        let after =
+            if frames > 0 { format!(", after {frames} frames with the camera {camera}") } else { String::new() };
+        [format!("At {} samples{after}, {by_samples}.", self.samples), format!("In {:.3} s, {by_time}.", self.seconds)]
     }
 
     fn csv(&self) -> csv::Result<Vec<u8>> {

@@ -30,9 +30,10 @@ fn advance_to(render: &mut Render, samples: u32) -> Result<f64> {
 impl Trial {
     /// Compiles the entry, and times it.
     pub fn new(study: &Study, entry: &Entry) -> Result<Self> {
-        let settings = entry.settings(&study.settings);
+        let mut settings = entry.settings(&study.settings);
+        study.lead_in.apply(&mut settings, study.scene)?;
         let (wanted, mut render) = (Wanted::of(&settings, study.scene)?, study.renderer.start(study.scene, &settings)?);
-        // The first samples also wait for the driver.
+        // The first samples also wait for the driver, and for the lead-in.
         advance_to(&mut render, 1)?;
         let image = render.image()?;
         if [image.width(), image.height()] != [settings.width, settings.height] {

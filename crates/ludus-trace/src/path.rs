@@ -339,7 +339,7 @@ impl Path {
 }
 
 #[inline(always)]
-fn vertex_at(
+pub fn vertex_at(
     scene: &RayScene,
     surface: SurfacePoint,
     towards_viewer: Vec3,
@@ -361,6 +361,6 @@ fn vertex_at(
 
 /// Whether a direction is on the same side of the true surface as of the shading one. Otherwise light would leak.
 #[inline]
-fn sides_agree(vertex: &Vertex, local: Vec3, world: Vec3) -> bool {
+pub fn sides_agree(vertex: &Vertex, local: Vec3, world: Vec3) -> bool {
     local.z * world.dot(vertex.geometric_normal) > 0.0
 }

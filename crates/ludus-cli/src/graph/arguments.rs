@@ -28,6 +28,16 @@ pub enum GraphCommand {
         #[command(flatten)]
         starter: StarterFlags,
     },
+    /// Bring a package's copies of templates up to date, but for the files that you have changed
+    UpdateTemplate {
+        /// The package's manifest, its graph or its folder
+        package: PathBuf,
+        #[command(flatten)]
+        root: Root,
+        /// Write the files. Without this, they are only listed
+        #[arg(long)]
+        apply: bool,
+    },
     /// List the templates
     Templates,
     /// Check a graph and its imports. Given a manifest or a folder, check the shaders too
@@ -244,6 +254,9 @@ pub struct RenderFlags {
     pub export: Option<String>,
     #[command(flatten)]
     pub choices: ChoiceFlags,
+    /// Draw this many frames first and leave them out, for a graph that reuses its history
+    #[arg(long, value_name = "N", requires = "graph_source", value_parser = clap::value_parser!(u32).range(..=1 << 16))]
+    pub warm_up: Option<u32>,
     /// What happens to surfaces that no pass draws [default: reject-incomplete]
     #[arg(long, value_name = "POLICY", requires = "graph_source")]
     pub coverage: Option<CoverageName>,

@@ -11,6 +11,7 @@ use ludus_graph::open::{in_folder, open};
 use ludus_graph::package::{Choices, GRAPH_ENDING, MANIFEST_ENDING, Package};
 use ludus_graph::plan::Plan;
 use ludus_graph::scaffold::{self, DEFAULT_TEMPLATE, Starter, Terminal};
+use ludus_graph::update::{Action, DIGESTS, Update};
 use ludus_graph::{dump, migrate};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -44,6 +45,27 @@ pub fn new_build(graph: &Path, Root { root }: &Root, flags: &StarterFlags) -> Re
         tell(format_args!("note: removed the template's unedited {}", removed.join(", ")));
     }
     Ok(created(root.as_deref().or(graph.parent()).unwrap_or(&graph), files, &graph))
+}
+
+pub fn update_template(package: &Path, Root { root }: &Root, applies: bool) -> Result<Outcome> {
+    let update = Update::plan(&in_folder(package, MANIFEST_ENDING), root.as_deref(), DIGESTS)?;
+    let backups = applies.then(|| update.apply()).transpose()?.flatten().map(|it| it.display().to_string());
+    let mut lines = Vec::from_iter(update.differences.iter().map(|it| match (it.action, applies) {
+        (Action::Keep, _) => format!("kept {}, which you have changed", it.path),
+        (Action::Add, true) => format!("added {}", it.path),
+        (Action::Add, false) => format!("would add {}", it.path),
+        (Action::Replace, true) => format!("replaced {}", it.path),
+        (Action::Replace, false) => format!("would replace {}", it.path),
+    }));
+    if update.differences.iter().all(|it| it.action == Action::Keep) {
+        lines.push(format!("nothing to update from {}", update.templates.join(", ")));
+    } else if !applies {
+        lines.push("add --apply to write them".into());
+    }
+    lines.extend(backups.iter().map(|folder| format!("the old files are in {folder}")));
+    let record =
+        json!({ "templates": update.templates, "applied": applies, "files": update.differences, "backups": backups });
+    Ok(Outcome::new("update", record, lines.join("\n")))
 }
 
 pub fn templates() -> Result<Outcome> {

@@ -16,6 +16,7 @@ pub fn run(command: &GraphCommand, as_json: bool) -> Result<Outcome> {
             documents::new(folder, template.as_deref(), *output, starter)
         }
         GraphCommand::NewBuild { graph, root, starter } => documents::new_build(graph, root, starter),
+        GraphCommand::UpdateTemplate { package, root, apply } => documents::update_template(package, root, *apply),
         GraphCommand::Templates => documents::templates(),
         GraphCommand::Validate { graph, library } => documents::validate(graph, *library),
         GraphCommand::Dump { graph, format } => documents::dump(graph, *format),
@@ -65,6 +66,7 @@ impl RenderFlags {
         render.graph.denoises().then(ludus::Denoiser::new).transpose()?;
         (render.export, render.is_raw, render.settings.serial_control) =
             (self.export.clone(), is_raw, self.serial_control);
+        render.warm_up = self.warm_up.unwrap_or(0);
         if self.coverage == Some(CoverageName::DiagnosticColor) {
             render.settings.coverage = CoveragePolicy::DiagnosticColor;
         }

@@ -4,3 +4,4 @@ mod fixtures;
 mod mistakes;
 mod properties;
 mod shaders;
+mod updates;

@@ -38,9 +38,13 @@ fn ludus_admit(queries: Queries, ray: scene::launch::Ray, is_shadow: bool) -> bo
     return !(*queries).has_failed;
 }
 
-fn ludus_query(queries: Queries, ray: scene::launch::Ray, is_shadow: bool) -> ludus::ray::Hit {
-    let count = ((*queries).surface_queries << 16u) + (*queries).visibility_queries + (scene::launch::get_graph_pass_index() << 27u);
-    let holes = ludus::ray::RayFilter(ludus::random::mix_bits(scene::launch::launch_seed + count), 0u);
+// Tells the invocation's latest query from all its others, in any pass, so that each meets blended surfaces anew.
+fn ludus_query_key(queries: Queries) -> u32 {
+    return ((*queries).surface_queries << 16u) + (*queries).visibility_queries + (scene::launch::get_graph_pass_index() << 27u);
+}
+
+fn ludus_query(queries: Queries, ray: scene::launch::Ray, key: u32, is_shadow: bool) -> ludus::ray::Hit {
+    let holes = ludus::ray::RayFilter(ludus::random::mix_bits(scene::launch::launch_seed + key), 0u);
     let origin = ray.origin_world + ray.min_distance_world * ray.direction_world;
     var hit = ludus_trace(queries, ludus::ray::Ray(origin, ray.direction_world, ray.max_distance_world - ray.min_distance_world), holes, is_shadow);
     hit.t += ray.min_distance_world;
@@ -52,11 +56,10 @@ fn ludus_note_surface(kind: u32, ray: scene::launch::Ray, found: scene::geometry
     scene::status::note(kind, ray, found.status, found.hit.distance_world, identity);
 }
 
-/// The nearest surface along a ray.
-fn trace_closest(queries: Queries, ray: scene::launch::Ray) -> scene::geometry::SurfaceQuery {
+fn ludus_trace_closest(queries: Queries, ray: scene::launch::Ray, key: u32) -> scene::geometry::SurfaceQuery {
     var found: scene::geometry::SurfaceQuery;
     if ludus_admit(queries, ray, false) {
-        let hit = ludus_query(queries, ray, false);
+        let hit = ludus_query(queries, ray, key, false);
         if hit.triangle != ludus::records::NONE {
             found.status = scene::launch::SCENE_QUERY_SURFACE;
             found.hit = scene::geometry::with_incoming_ray(scene::geometry::describe(hit), ray, hit.t);
@@ -67,11 +70,17 @@ fn trace_closest(queries: Queries, ray: scene::launch::Ray) -> scene::geometry::
     return found;
 }
 
+/// The nearest surface along a ray.
+fn trace_closest(queries: Queries, ray: scene::launch::Ray) -> scene::geometry::SurfaceQuery {
+    // This query is not counted yet.
+    return ludus_trace_closest(queries, ray, ludus_query_key(queries) + 0x10000u);
+}
+
 /// `SCENE_QUERY_MISS` if nothing lies along a ray.
 fn test_ray_visibility(queries: Queries, ray: scene::launch::Ray) -> u32 {
     var outcome = scene::launch::SCENE_QUERY_MISS;
     if ludus_admit(queries, ray, true) {
-        outcome = u32(ludus_query(queries, ray, true).triangle != ludus::records::NONE);
+        outcome = u32(ludus_query(queries, ray, ludus_query_key(queries), true).triangle != ludus::records::NONE);
     }
     outcome = select(outcome, scene::launch::SCENE_QUERY_FAILURE, (*queries).has_failed);
     scene::status::note(scene::status::EVENT_VISIBILITY, ray, outcome, 0.0, vec3(0u));
@@ -108,7 +117,7 @@ fn follow_specular_chain(queries: Queries, launch: scene::launch::RayLaunch, fir
     var ray = first_ray;
     chain.throughput = vec3(1.0);
     for (; ; chain.event_count++) {
-        let found = trace_closest(queries, ray);
+        let found = ludus_trace_closest(queries, ray, ludus::random::mix_bits(~(first_dimension + chain.event_count)));
         let is_hit = found.status == scene::launch::SCENE_QUERY_SURFACE;
         chain.status = found.status;
         chain.throughput *= scene::materials::evaluate_transmittance(chain.absorption, select(ray.max_distance_world, found.hit.distance_world, is_hit));

@@ -140,3 +140,22 @@ pub fn luminaire() -> Result<SceneBuilder> {
     set.0.set_environment(Vec3::splat(0.05).into())?;
     set.seen([0.0, 1.7, 1.9], [0.0, 0.0, 0.1])
 }
+
+/// A corner of a room, where a glass ball and a golden ring focus a small lamp on the floor.
+pub fn caustic() -> Result<SceneBuilder> {
+    let mut set = Set::default();
+    set.add("floor", floor(3.0), matte([0.7; 3]))?;
+    set.add("back", panel(Vec3::new(0.0, 0.8, -1.0), 3.0 * Vec3::X, 1.6 * Vec3::Y), matte([0.7; 3]))?;
+    set.add("side", panel(Vec3::new(1.2, 0.8, 0.0), 3.0 * Vec3::Z, 1.6 * Vec3::Y), matte([0.2, 0.4, 0.7]))?;
+    let placed = |mut data: MeshData, at: [f64; 3]| {
+        data.transform(&DAffine3::from_rotation_translation(DQuat::from_rotation_x(-90f64.to_radians()), at.into()));
+        data
+    };
+    let ball = placed(shapes::sphere(0.25, [-0.25, 0.25], shapes::Sweep::full(64)), [-0.5, 0.3, 0.0]);
+    set.add("ball", ball, Surface::Dielectric { eta: 1.5, roughness: [0.0; 2].into() }.into())?;
+    let ring = placed(shapes::cylinder(0.35, [0.0, 0.2], shapes::Sweep::full(64)), [0.45, 0.0, 0.15]);
+    set.add("ring", ring, glossy([0.95, 0.8, 0.45], 1.0, 0.05))?;
+    let light = panel(Vec3::new(-1.3, 1.3, 0.5), Vec3::new(0.15, 0.15, 0.0), 0.2 * Vec3::Z);
+    set.add("lamp", light, lamp(Vec3::splat(220.0)))?;
+    set.seen([0.0, 1.6, 2.0], [0.0, 0.1, 0.0])
+}

@@ -21,12 +21,13 @@ pub fn make(name: &str) -> Result<Import> {
         "slats" => (lighting::slats()?, [640, 480]),
         "reflectors" => (lighting::reflectors()?, [640, 480]),
         "luminaire" => (lighting::luminaire()?, [640, 480]),
+        "caustic" => (lighting::caustic()?, [640, 480]),
         _ => {
             let message = format!("there is no built-in scene named \"{name}\"");
             return Err(Error::new(
                 ErrorCode::Io,
                 message,
-                "after builtin: write cornell-box, plates, shapes, many-lights, light-field, penumbra, slats, reflectors or luminaire",
+                "after builtin: write cornell-box, plates, shapes, many-lights, light-field, penumbra, slats, reflectors, luminaire or caustic",
             ));
         }
     };
