@@ -27,8 +27,8 @@ pub mod open;
 mod options;
 pub mod overrun;
 pub mod package;
+mod part_pointers;
 mod place;
-
 pub mod plan;
 pub mod ports;
 mod ray_wrapper;

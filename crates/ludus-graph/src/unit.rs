@@ -123,6 +123,7 @@ impl Unit {
         let mut module = self.compose(scene)?;
         let reflection = self.reflect(&module)?;
         crate::overrun::guard(&mut module, &self.buffers);
+        crate::part_pointers::pass_whole_variables(&mut module);
         naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
         if self.is_blind && module.functions.iter().any(|(_, it)| it.name.as_deref() == Some("ludus_unproject")) {
             return Err(self

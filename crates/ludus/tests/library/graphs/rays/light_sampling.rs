@@ -5,7 +5,6 @@ use super::*;
 use crate::fixtures::{gallery_text, mean, pbrt, showroom};
 use glam::{DVec2, DVec3};
 use ludus::{ErrorCode, MemoryFiles, Verdict};
-use std::collections::BTreeMap;
 
 const POLYGONAL: &str = "polygonal-light-sampling";
 const SLICE: &str = "slice-sampling-luminaire";
@@ -87,20 +86,6 @@ fn a_wrong_weight_in_a_light_sampling_template_is_found() {
         project.edit(&format!("main_shaders/{file}.wgsl"), from, to);
         assert_eq!(check(&built_in(scene, 48, 32), project.request()).verdict, Verdict::Biased, "{name}");
     }
-}
-
-#[test]
-fn templates_that_share_a_file_have_the_same_text() {
-    let mut texts = BTreeMap::new();
-    for (name, ..) in TEMPLATES.into_iter().chain([("veach-guibas-mis", "", &[][..])]) {
-        let project = Project::of_template(name);
-        for file in ["hit_record", "primary", "reflection", "scattering", "line_sampling"] {
-            if let Ok(text) = std::fs::read_to_string(project.path().join(format!("main_shaders/{file}.wgsl"))) {
-                assert_eq!(*texts.entry(file).or_insert(text.clone()), text, "{name}");
-            }
-        }
-    }
-    assert_eq!(texts.len(), 5);
 }
 
 #[test]

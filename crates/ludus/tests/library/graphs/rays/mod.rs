@@ -3,12 +3,19 @@
 mod api;
 mod buffers;
 mod captures;
+#[cfg(feature = "internal")]
+mod chains;
+#[cfg(feature = "internal")]
+mod cpu_paths;
 mod estimators;
 mod light_kernels;
 mod light_sampling;
 mod lines;
 mod live;
 mod louvre;
+#[cfg(feature = "internal")]
+mod photons;
+mod reuse;
 mod traversals;
 
 use super::project::{MANIFEST, Project};
