@@ -29,13 +29,13 @@ pub fn metal_room(side: u32, samples: u32) -> Import {
     let mut builder = import.scene.edit();
     add(
         &mut builder,
-        ludus::Mesh::cuboid([0.5, 0.5, 0.5]),
-        Material::conductor([0.9, 0.7, 0.4], 0.3),
+        ludus::Mesh::cuboid([-0.25; 3], [0.25; 3]),
+        Material::conductor([0.2, 0.9, 1.1], [3.9, 2.5, 2.1], 0.2),
         [-0.6, 0.25, 0.6],
     );
     add(
         &mut builder,
-        ludus::Mesh::cuboid([0.5, 0.5, 0.5]),
+        ludus::Mesh::cuboid([-0.25; 3], [0.25; 3]),
         Material::metallic_roughness([0.3, 0.4, 0.8], 0.0, 0.4),
         [0.4, 0.85, 0.3],
     );
