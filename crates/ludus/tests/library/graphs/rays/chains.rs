@@ -119,14 +119,13 @@ fn all_six_estimators_match_the_same_chains_on_the_cpu_in_every_pixel() {
 
 #[test]
 fn a_chain_starts_over_when_the_camera_moves_and_a_resolver_needs_its_owner() {
-    let (import, mut moved) = (built_in("cornell-box", 16, 8), template(NAME, &["MH_BURN_IN=4"]));
-    moved.approach = vec![above(); 5];
-    let mut later = import.clone();
-    later.settings.first_sample = 5;
-    assert_eq!(
-        differing(&render(&import, moved).unwrap(), &render(&later, template(NAME, &["MH_BURN_IN=4"])).unwrap()),
-        0
-    );
+    let import = built_in("cornell-box", 16, 64);
+    let [first, second] = [[0.0, 1.0, 0.9], [0.5, 1.5, 2.0]].map(|eye| {
+        let mut request = template(NAME, &["MH_BURN_IN=4"]);
+        request.approach = vec![ludus::Camera::look_at(eye, [0.0, 2.0, 0.0]).unwrap(); 9];
+        render(&import, request).unwrap()
+    });
+    assert!(differing(&first, &second) == 0 && crate::fixtures::mean(&first) > 0.0);
 
     let project = Project::of_template(NAME);
     project.edit("main_shaders/chain.wgsl", "&& !(*queries).has_failed", "&& launch.age != 130u");

@@ -1,6 +1,6 @@
 //! `guided-restir-fg-plus`, against a plain photon map on the CPU.
 
-use super::cpu_paths::{CpuScene, SOLID, reflect, scatter};
+use super::cpu_paths::{CpuScene, reflect, scatter};
 use super::*;
 use crate::fixtures::{mean, pbrt};
 use glam::{IVec3, Vec2, Vec3};
@@ -10,10 +10,11 @@ use ludus_math::random::Stream;
 use ludus_math::warp::{sample_cosine_hemisphere, sample_uniform_triangle};
 use ludus_trace::bsdf::is_specular;
 use ludus_trace::catalog::Source;
+use ludus_trace::geometry::NO_INSTANCE;
 use ludus_trace::material::emission_at;
 use ludus_trace::path::Vertex;
-use ludus_trace::surface::{spawn_ray, spawn_ray_to, surface_at};
-use ludus_trace::traversal::{Hit, NO_INSTANCE, Tracer};
+use ludus_trace::surface::{spawn_ray, surface_at};
+use ludus_trace::traversal::{Hit, Ray, Tracer};
 use std::collections::HashMap;
 use std::f32::consts::PI;
 
@@ -98,7 +99,7 @@ impl Oracle<'_> {
         None
     }
 
-    /// Adds the caustic that the camera sees directly, by the solid angle of a pixel.
+    /// Adds the caustic that the camera sees directly, in a square picture, by the solid angle of a pixel.
     fn splat(&mut self, picture: &mut [[Vec3; 2]]) {
         let (width, eye) = (self.scene.width, self.scene.camera_ray(0, Vec2::ZERO).origin);
         let toward = |pixel: u32, u: Vec2| self.scene.camera_ray(pixel, u).direction;
@@ -109,17 +110,10 @@ impl Oracle<'_> {
         for photon in self.cells.values().flatten().filter(|it| it.is_caustic) {
             let (direction, reach) = (photon.position - eye).normalize_and_length();
             let [x, y] = steps.map(|step| (on_plane(direction) - on_plane(corner)).dot(step) / step.length_squared());
-            let ray = ludus_trace::traversal::Ray { origin: eye, direction, t_max: reach * 1.001 };
-            let seen = self
-                .scene
-                .find(&mut self.tracer, &ray)
-                .filter(|it| it.0.surface.position.distance(photon.position) < 1e-3);
-            let is_inside = x >= 0.0 && y >= 0.0 && x < width as f32 && y < (self.scene.pixels / width) as f32;
-            let Some((vertex, _)) =
-                seen.filter(|it| is_inside && !self.tracer.trace_any(&spawn_ray_to(&it.0.surface, eye), SOLID))
-            else {
-                continue;
-            };
+            let is_inside = x.min(y) >= 0.0 && x.max(y) < width as f32 && direction.dot(ahead) > 0.0;
+            let seen = self.scene.find(&mut self.tracer, &Ray { origin: eye, direction, t_max: 2.0 * reach });
+            let is_photon = |it: &(Vertex, _)| is_inside && it.0.surface.position.distance(photon.position) < 1e-3;
+            let Some((vertex, _)) = seen.filter(is_photon) else { continue };
             let solid_angle = steps[0].length() * steps[1].length() * direction.dot(ahead).powi(3);
             let area = solid_angle * reach * reach / direction.dot(photon.normal).abs();
             let bsdf = reflect(&vertex, photon.direction) / photon.direction.dot(photon.normal).abs();
@@ -227,7 +221,9 @@ fn what_the_photon_map_cannot_do_is_named_with_its_repair() {
     };
     assert!(refusal(&card_import(8, 1), template(NAME, &[])).contains("use a perspective camera"));
     assert!(refusal(&built_in("many-lights", 8, 1), template(NAME, &[])).contains("one pixel for each light"));
-    let mut coated = pbrt("WorldBegin\nLightSource \"point\"\nMaterial \"coateddiffuse\"\nShape \"sphere\"\n");
+    let mut coated = pbrt(
+        "Camera \"perspective\"\nWorldBegin\nLightSource \"point\"\nMaterial \"coateddiffuse\"\nShape \"sphere\"\n",
+    );
     (coated.settings.width, coated.settings.height, coated.settings.samples) = (8, 8, 1);
     assert!(refusal(&coated, template(NAME, &[])).contains("met a coated material"));
 

@@ -49,7 +49,7 @@ fn agrees(import: &Import, name: &str, choices: &[&str], tolerance: f64) {
 
 #[test]
 fn each_kind_of_reuse_agrees_with_the_oracle() {
-    agrees(&built_in("penumbra", 32, 16), DI, &[], 0.02);
+    agrees(&built_in("penumbra", 48, 32), DI, &[], 0.02);
     let room = built_in("cornell-box", 32, 32);
     agrees(&room, GI, &[], 0.02);
     agrees(&room, GI, &["#StochasticPairwise"], 0.02);
