@@ -31,7 +31,8 @@ fn share_against(part: f32, rest: f32) -> f32 {
     return select(0.0, part / (part + rest), part > 0.0);
 }
 
-fn merge_other(queries: Queries, merge: ptr<function, Merge>, other: Reservoir) {
+// Returns the weight that the other's sample would have in an estimate of its own.
+fn merge_other(queries: Queries, merge: ptr<function, Merge>, other: Reservoir) -> f32 {
     let own = (*merge).own;
     let others = (*merge).confidence_sum;
     let own_there = compute_target(other, own) * compute_shift(queries, own, other);
@@ -41,6 +42,7 @@ fn merge_other(queries: Queries, merge: ptr<function, Merge>, other: Reservoir) 
     let here = compute_target(own, other);
     let mis = other.confidence / others * share_against(others * compute_target(other, other), own.confidence * here * jacobian);
     offer(queries, merge, other, here, mis * jacobian * other.weight);
+    return mis * jacobian * other.weight;
 }
 
 // The confidence is capped after the weight is known, so the cap only limits how long a sample can last.

@@ -10,27 +10,21 @@ fn get_point_normal(hit: SurfaceHit) -> vec3f {
     return select(-hit.geometric_normal_world, hit.geometric_normal_world, hit.is_front_face);
 }
 
-// Whether a receiver and the point of a sample each lie above the other.
-fn is_facing(position: vec3f, packed_normal: u32, held: Reservoir) -> bool {
-    let offset = held.point - position;
-    return held.weight > 0.0 && dot(offset, unpack_direction(packed_normal)) > 0.0 && dot(offset, unpack_direction(held.point_normal)) < 0.0;
+// Whether the receiver of one record and the point of another each lie above the other.
+fn is_facing(record: Reservoir, held: Reservoir) -> bool {
+    let offset = held.point - record.position;
+    return held.weight > 0.0 && dot(offset, unpack_direction(record.surface.x)) > 0.0 && dot(offset, unpack_direction(held.point_normal)) < 0.0;
 }
 
-// Whether a ray from a receiver could have found the point.
-fn can_find(queries: Queries, position: vec3f, packed_normal: u32, held: Reservoir) -> bool {
-    if !is_facing(position, packed_normal, held) {
-        return false;
+// The Jacobian of moving a record's sample to another's receiver, or zero if a ray from there could not have found it.
+fn reconnect(queries: Queries, source: Reservoir, destination: Reservoir, tests_visibility: bool) -> f32 {
+    if !is_facing(source, source) || !is_facing(destination, source) {
+        return 0.0;
     }
-    let reach = distance(held.point, position);
-    return test_ray_visibility(queries, Ray(position, 0.0, (held.point - position) / reach, reach * 0.999998)) == SCENE_QUERY_MISS;
-}
-
-fn compute_jacobian(source: Reservoir, position: vec3f) -> f32 {
-    return compute_reconnection_jacobian(source.position, position, source.point, unpack_direction(source.point_normal));
-}
-
-// The Jacobian of moving a record's sample to another's receiver, or zero if it cannot go there and back.
-fn compute_shift(queries: Queries, source: Reservoir, destination: Reservoir) -> f32 {
-    let is_reversible = is_facing(source.position, source.surface.x, source) && can_find(queries, destination.position, destination.surface.x, source);
-    return select(0.0, compute_jacobian(source, destination.position), is_reversible);
+    let reach = distance(source.point, destination.position);
+    let ray = Ray(destination.position, 0.0, (source.point - destination.position) / reach, reach * 0.999998);
+    if tests_visibility && test_ray_visibility(queries, ray) != SCENE_QUERY_MISS {
+        return 0.0;
+    }
+    return compute_reconnection_jacobian(source.position, destination.position, source.point, unpack_direction(source.point_normal));
 }

@@ -2,6 +2,10 @@
 #import "history.wgsl"
 #import "pairwise.wgsl"
 
+fn compute_shift(queries: Queries, source: Reservoir, destination: Reservoir) -> f32 {
+    return reconnect(queries, source, destination, true);
+}
+
 // The result is stored field by field, since other pixels are reading the running sums beside it.
 fn reuse_within_cell(launch: RayLaunch, queries: Queries) -> vec3f {
     let pixel = launch.pixel_index;

@@ -26,7 +26,7 @@ fn with_sample(record: Reservoir, held: Reservoir) -> Reservoir {
 
 // Eq. 10, or eq. 9, for the receiver of one record and the sample of another.
 fn compute_target(record: Reservoir, held: Reservoir) -> f32 {
-    if !is_facing(record.position, record.surface.x, held) {
+    if !is_facing(record, held) {
         return 0.0;
     }
     let reflection = approximate_reflection(get_receiver(record), normalize(held.point - record.position));

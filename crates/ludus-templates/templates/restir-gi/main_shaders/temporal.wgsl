@@ -1,6 +1,6 @@
 #import "camera.wgsl"
 #import "reprojection.wgsl"
-#import "sources.wgsl"
+#import "shift.wgsl"
 
 // Algorithm 3. Jitter moves the receiver in every frame, so history is shifted as a neighbour's sample is.
 fn reuse_history(launch: RayLaunch, queries: Queries) -> vec3f {
@@ -15,10 +15,9 @@ fn reuse_history(launch: RayLaunch, queries: Queries) -> vec3f {
     let before = history[pixel];
     if is_of_last_frame(launch, before.stamp) && before.confidence > 0.0 && is_same_surface(get_receiver(own), get_receiver(before)) {
         enter_scope(queries, TEMPORAL_SCOPE);
-        var sources = start_sources(own);
-        _ = add_source(queries, &sources, own);
-        _ = add_source(queries, &sources, before);
-        reservoir[launch.pixel_index] = finish_sources(queries, &sources, RESTIR_GI_TEMPORAL_LIMIT);
+        var merge = start_merge(own, before.confidence);
+        merge_other(queries, &merge, before);
+        reservoir[launch.pixel_index] = finish_merge(queries, &merge, f32(RESTIR_GI_TEMPORAL_LIMIT));
     }
     return vec3(0.0);
 }

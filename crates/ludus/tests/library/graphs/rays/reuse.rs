@@ -84,7 +84,7 @@ fn indirect_reuse_agrees_in_every_configuration_and_needs_its_jacobian() {
     }
     agrees(&room, GI, &["IS_RESTIR_GI_TEMPORAL_ENABLED=false", "IS_RESTIR_GI_SPATIAL_ENABLED=false"], 0.02);
     let project = Project::of_template(GI);
-    project.edit("main_shaders/sources.wgsl", "compute_jacobian(other, own.position)", "1.0");
+    project.edit("main_shaders/reconnection.wgsl", "return compute_reconnection_jacobian", "return 1.0; //");
     assert_eq!(check(&room, project.request()).verdict, Verdict::Biased);
 }
 
