@@ -17,6 +17,8 @@ cargo xtask lint               rustfmt, clippy, the documentation and the WebAss
 cargo xtask ltc                fits the table that mesh lights are shaded and sampled with
 cargo xtask bench-raster       how raster scales with instances and lights
 cargo xtask bench-graph        how long a render graph takes to build
+cargo xtask bench-passes TEMPLATE SCENE [CONFIGURATION]
+                               how long each pass of a template takes
 cargo xtask bench-reload [SCENE]
                                how long a saved ray shader takes to show
 cargo xtask bench [SCENE...] [-- RENDER FLAGS]
@@ -31,6 +33,7 @@ fn main() -> ExitCode {
         Some(("ltc", [])) => ltc::run(),
         Some(("bench-raster", [])) => run(&mut cargo("run --release -p ludus --example raster_bench")),
         Some(("bench-graph", [])) => bench_graph::run(),
+        Some(("bench-passes", rest)) => run(cargo("run --release -p ludus --example pass_bench --").args(rest)),
         Some(("bench-reload", scene)) => run(cargo("run --release -p ludus --example reload_bench --").args(scene)),
         Some(("bench", rest)) => bench::run(rest),
         _ => {

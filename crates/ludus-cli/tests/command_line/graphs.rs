@@ -207,3 +207,16 @@ fn ray_graphs_are_checked_and_inspected() {
     assert_eq!(graph(&folder, "capture-profile mine build mine.lurgcp")["capture_profile"]["visibility_queries"], 1);
     assert_eq!(ludus(&folder, "render --graph mine.lurgcp --size 8x8 --spp 2 -o direct.exr").code, 0);
 }
+
+#[test]
+fn update_template_previews_and_then_restores_a_missing_shader() {
+    let folder = folder_with(&[]);
+    ludus(&folder, "render-graph new lit --template restir-di");
+    let helper = folder.path().join("lit/main_shaders/merge.wgsl");
+    std::fs::remove_file(&helper).unwrap();
+    for (flag, is_applied) in [("", false), ("--apply", true)] {
+        let update = ludus(&folder, &format!("render-graph update-template lit {flag}")).json["update"].take();
+        assert_eq!((&update["files"][0]["action"], &update["applied"]), (&"add".into(), &is_applied.into()));
+        assert_eq!(helper.exists(), is_applied);
+    }
+}

@@ -78,6 +78,40 @@ fn a_study_refuses_an_entry_by_name_before_it_renders() {
 }
 
 #[test]
+fn a_warm_up_and_a_camera_path_lead_to_one_frame() {
+    let (folder, quick) = (folder_with(&[]), "--size 24x24 --seeds 3 --seconds 0.0001 --reference-spp 256");
+    let leads = ["--spp 1", "--warm-up 8", "--warm-up 8 --via 1,9,9,0,0,0 --via 0.5,9,9,0,0,0", "--orbit -5"];
+    let studies = leads.map(|lead| {
+        ludus(&folder, &format!("study builtin:light-field restir-di {quick} {lead}")).json["study"].take()
+    });
+    let [cold, warm @ ..] = studies.each_ref().map(|it| error_of(&it["entries"][0]));
+    assert!(warm.iter().all(|it| *it < 0.5 * cold) && warm[0] != warm[1], "{cold} {warm:?}");
+    assert_eq!((&studies[3]["samples"], &studies[3]["lead_in"]["frames"]), (&1.into(), &32.into()));
+}
+
+#[test]
+#[ignore = "long: cargo xtask full"]
+fn reuse_has_its_gain() {
+    let (folder, no_history) = (folder_with(&[]), "restir-gi:IS_RESTIR_GI_TEMPORAL_ENABLED=false");
+    let no_reuse = format!("{no_history}:IS_RESTIR_GI_SPATIAL_ENABLED=false");
+    for (scene, technique, baseline, lead, most) in [
+        ("light-field", "restir-di", "compute-ray-tracing", "--warm-up 32", 0.25),
+        ("light-field", "restir-di", "restir-di:IS_RESTIR_TEMPORAL_ENABLED=false", "--orbit 20", 1.0),
+        ("cornell-box", "restir-gi", &no_reuse, "--warm-up 32", 0.5),
+        ("cornell-box", "restir-gi", no_history, "--orbit 20", 1.0),
+    ] {
+        let run = ludus(
+            &folder,
+            &format!("study builtin:{scene} {technique} {baseline} --size 128x96 --seconds 0.001 {lead}"),
+        );
+        assert_eq!(run.code, 0, "{}", run.stderr);
+        let ratio = error_of(&run.json["study"]["entries"][0]) / error_of(&run.json["study"]["entries"][1]);
+        println!("{technique} over {baseline} {lead}: {ratio:.4}");
+        assert!(ratio < most, "{technique} on {scene}: {ratio}");
+    }
+}
+
+#[test]
 #[ignore = "long: cargo xtask full"]
 fn each_light_sampling_technique_has_its_gain() {
     let folder = folder_with(&[]);

@@ -140,7 +140,7 @@ fn every_chain_estimator_agrees_with_the_path_tracer() {
     (1..=2).for_each(|depth| assert_parity(&metal_room(16, 512), depth, &EXPORTS[2..]));
     for process in PROCESSES {
         for export in EXPORTS {
-            assert_within(&check(&built_in("cornell-box", 64, 4096), template(NAME, &[process, export])), 0.05, export);
+            assert_within(&check(&built_in("penumbra", 32, 8192), template(NAME, &[process, export])), 0.05, export);
         }
     }
 }
