@@ -47,6 +47,8 @@ struct MaterialSample {
     k: vec3f,
     coating_eta: f32,
     coating_thickness: f32,
+    // As `roughness`. It is only known at a point.
+    coating_roughness: f32,
     // As from the front.
     emission: vec3f,
     // The front's, after any normal or bump map.
@@ -150,6 +152,7 @@ fn evaluate_material(surface: SurfaceHit) -> MaterialSample {
     let weight = min(scalar_at(record.weight, record.weight_map, point.at), 1.0);
     var material = summary_of(record, bsdf.lobes.kind, color, ludus::material::extinction_at(record, point.at), bsdf.lobes.alpha, weight);
     material.is_valid &= surface.is_valid;
+    material.coating_roughness = sqrt(sqrt(bsdf.coat.face.alpha.x * bsdf.coat.face.alpha.y));
     material.emission = evaluate_emission(surface, surface.geometric_normal_world);
     material.ludus_frame = ludus::relief::shading_frame(point, record, 1.0);
     material.shading_normal_world = material.ludus_frame[2];

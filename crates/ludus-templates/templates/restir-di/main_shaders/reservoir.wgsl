@@ -55,6 +55,20 @@ fn compute_target(record: Reservoir, held: Reservoir) -> f32 {
     return compute_light_target(get_receiver(record), held.light, held.bits);
 }
 
+// With visibility reuse, a reservoir only ever holds a sample that its receiver sees, and a shadow is a shift that fails.
+// Light from behind a surface that lets it through is left to the last shadow ray.
 fn compute_shift(queries: Queries, source: Reservoir, destination: Reservoir) -> f32 {
-    return 1.0;
+    if !IS_RESTIR_VISIBILITY_ENABLED || source.weight == 0.0 {
+        return 1.0;
+    }
+    let receiver = get_receiver(destination);
+    let incident = sample_incident_light_from_bits(source.light, receiver.position, source.bits);
+    if !incident.has_sample || receiver.transmitted * dot(incident.direction_world, receiver.normal) < 0.0 {
+        return 1.0;
+    }
+    var ray = Ray(receiver.position, 0.0, incident.direction_world, incident.distance_world * 0.999998);
+    if incident.distance_world < SCENE_FAR_DISTANCE {
+        ray.direction_world = normalize(incident.endpoint_world - receiver.position);
+    }
+    return f32(test_ray_visibility(queries, ray) == SCENE_QUERY_MISS);
 }

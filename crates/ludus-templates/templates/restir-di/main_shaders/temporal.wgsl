@@ -2,7 +2,7 @@
 #import "merge.wgsl"
 #import "reprojection.wgsl"
 
-// Merges what the last frame shaded at this point. It traces nothing.
+// Merges what the last frame shaded at this point.
 fn reuse_history(launch: RayLaunch, queries: Queries) -> vec3f {
     let own = reservoir[launch.pixel_index];
     if !require_this_frame(launch, queries, own.stamp) || !IS_RESTIR_TEMPORAL_ENABLED || own.confidence == 0.0 {

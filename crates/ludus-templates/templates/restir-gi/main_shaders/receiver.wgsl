@@ -41,11 +41,16 @@ fn pack_surface(seen: SpecularChain) -> vec3u {
     let material = seen.material;
     let albedo = luminance(material.base_color);
     let is_glass = is_dielectric_material(material);
-    let is_matte = material.model <= MATERIAL_MODEL_DIFFUSE_TRANSMISSION || material.model == MATERIAL_MODEL_COATED_DIFFUSE;
+    let roughness = select(material.roughness, material.coating_roughness, material.model == MATERIAL_MODEL_COATED_DIFFUSE);
+    // No light sample falls within a smooth lobe.
+    let is_matte = material.model <= MATERIAL_MODEL_DIFFUSE_TRANSMISSION || roughness < 0.03;
     let diffuse = max(albedo * (1.0 - material.metallic) * f32(!is_glass), 0.02);
     let specular = select(mix(0.04, albedo, material.metallic), 0.0, is_matte);
-    let lobes = vec4(diffuse, specular, material.roughness, f32(is_glass || material.model == MATERIAL_MODEL_DIFFUSE_TRANSMISSION));
-    return vec3(pack_direction(get_facing_normal(material, seen.view_direction_world)), pack_direction(seen.view_direction_world), pack4x8unorm(lobes));
+    let lobes = vec4(diffuse, specular, roughness, f32(is_glass || material.model == MATERIAL_MODEL_DIFFUSE_TRANSMISSION));
+    let normal = get_facing_normal(material, seen.view_direction_world);
+    // The true material also mirrors a view from below its horizon.
+    let view = seen.view_direction_world - 2.0 * min(dot(seen.view_direction_world, normal), 0.0) * normal;
+    return vec3(pack_direction(normal), pack_direction(view), pack4x8unorm(lobes));
 }
 
 fn unpack_receiver(position: vec3f, surface: vec3u) -> Receiver {
@@ -63,7 +68,7 @@ fn approximate_reflection(receiver: Receiver, direction: vec3f) -> f32 {
     let cos_view = max(dot(receiver.normal, receiver.view), 0.01);
     let between = receiver.view + direction;
     let cos_half = saturate((cos_view + cos_light) / max(length(between), 1e-6));
-    let alpha = max(receiver.roughness * receiver.roughness, 0.01);
+    let alpha = max(receiver.roughness * receiver.roughness, 0.004);
     let spread = alpha / mix(1.0, alpha * alpha, cos_half * cos_half);
     let masking = 0.5 / mix(2.0 * cos_light * cos_view, cos_light + cos_view, alpha);
     let grazing = pow(max(1.0 - 0.5 * length(between), 1e-6), 5.0);

@@ -68,6 +68,7 @@ fn direct_reuse_agrees_in_every_configuration_on_every_material_and_light() {
             agrees(&import, DI, choices, 0.02);
         }
     }
+    agrees(&built_in("slats", 64, 128), DI, &["IS_RESTIR_VISIBILITY_ENABLED=true"], 0.02);
     let biased = check(&built_in("many-lights", 64, 64), template(DI, &["#Production", "RESTIR_PRODUCTION_TAPS=4"]));
     assert!((0.9..1.01).contains(&biased.mean_ratio), "{}", biased.mean_ratio);
 }
