@@ -17,7 +17,12 @@ fn main() -> Outcome {
     let [template, scene, configuration @ ..] = &arguments[..] else {
         return Err("give a template, a scene, and perhaps a configuration".into());
     };
-    let (scene, mut options) = (ludus::load(scene)?.scene, GraphOptions::default());
+    let (mut scene, mut options) = (ludus::load(scene)?.scene, GraphOptions::default());
+    if scene.info().lights == 0 {
+        let mut builder = scene.edit();
+        builder.set_environment([1.0; 3])?;
+        scene = builder.build();
+    }
     options.configuration = configuration.first().cloned();
     let camera = [scene.cameras().next().map_or_else(|| Camera::framing(&scene), |(_, camera)| Ok(camera))?];
     let host = Host::new(SIZE[0], SIZE[1])?;
