@@ -37,7 +37,9 @@ pub fn stops(text: &str) -> Result<f32, &'static str> {
 pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
     let parsed: Option<Vec<f32>> =
         text.split(',').map(|part| part.trim().parse().ok().filter(|x: &f32| x.is_finite())).collect();
-    parsed.and_then(|numbers| numbers.try_into().ok()).ok_or(format!("give {N} finite numbers, with commas between"))
+    let help =
+        if N == 1 { "give a finite number".into() } else { format!("give {N} finite numbers, with commas between") };
+    parsed.and_then(|numbers| numbers.try_into().ok()).ok_or(help)
 }
 
 pub fn environment(text: &str) -> Result<EnvironmentChoice, String> {

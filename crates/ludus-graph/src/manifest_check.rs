@@ -133,7 +133,7 @@ impl Rules<'_> {
             self.require(
                 is_sound,
                 (&place, RenderGraphSchema),
-                format_args!("the setting {} is out of its range, or not well formed", setting.id),
+                format_args!("the setting {} = {} is out of its range, or not well formed", setting.id, setting.value),
                 repair,
             );
         }

@@ -3,7 +3,7 @@
 //! A file counts as unchanged if its digest is that of any text that the template has ever had under that name. So a
 //! package needs no record of where it came from.
 
-use crate::files::{Files, Texts};
+use crate::files::{Files, Texts, is_source};
 use crate::json::digest;
 use crate::manifest::Manifest;
 use crate::manifest_check::read_manifest;
@@ -27,7 +27,7 @@ const BACKUPS: &str = "out/template-updates";
 pub enum Action {
     /// It is an earlier text of the template.
     Replace,
-    /// A shader that the package lacks.
+    /// A shader or a document that the package lacks.
     Add,
     /// The user has changed it.
     Keep,
@@ -122,7 +122,7 @@ impl Update {
                 Some(line) if line == digest_line(template, &file, &text) => continue,
                 Some(line) if digests.contains(&line) => Action::Replace,
                 _ if self.root.join(&path).symlink_metadata().is_ok() => Action::Keep,
-                _ if is_shader => Action::Add,
+                _ if is_source(&file) => Action::Add,
                 _ => continue,
             };
             self.new_texts.extend((action != Action::Keep).then(|| (path.clone(), text)));

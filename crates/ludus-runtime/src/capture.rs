@@ -200,8 +200,9 @@ impl Capture {
         };
         let failures = self.runner.failures(statuses)?;
         if let Some(first) = failures.first().filter(|_| self.host.sampling.watched.is_none()) {
-            let (message, [x, y]) =
-                (Vec::from_iter(failures.iter().map(ToString::to_string)).join("\n"), first.example);
+            // A pass that fails leaves the next without its records, which is no further news.
+            let causes = failures.iter().filter(|it| it.pass == first.pass || !it.lacks_record());
+            let (message, [x, y]) = (Vec::from_iter(causes.map(ToString::to_string)).join("\n"), first.example);
             let step =
                 self.runner.linked.steps.iter().find(|step| step.name == first.pass).expect("a failure is a step's");
             return Err(step.error(

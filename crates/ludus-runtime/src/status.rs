@@ -53,6 +53,10 @@ pub struct RayFailure {
 }
 
 impl RayFailure {
+    pub(crate) fn lacks_record(&self) -> bool {
+        self.reason == 11
+    }
+
     /// What went wrong, and how to repair it.
     pub fn explanation(&self) -> [&str; 2] {
         if let Some([message, repair]) = &self.authored {

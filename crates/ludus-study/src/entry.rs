@@ -15,6 +15,7 @@ pub struct Entry {
     /// Without one, it is the path tracer.
     pub graph: Option<GraphRender>,
     light_sampling: LightSampling,
+    luminaires: bool,
 }
 
 fn refusal(name: &str, message: String, help: String) -> Error {
@@ -38,7 +39,9 @@ impl Entry {
             return Self::of_path_tracer(name, [source].into_iter().chain(choices).filter(|it| *it != "path"));
         }
         let open = |options: &GraphOptions| {
-            if is_template(source) { Graph::template(source, options) } else { Graph::open(source, options) }
+            let opened =
+                if is_template(source) { Graph::template(source, options) } else { Graph::open(source, options) };
+            opened.map_err(|error| error.about(format!("the entry \"{name}\"")))
         };
         let mut options = GraphOptions::default();
         let configurations = Vec::from_iter(ludus::internal::configurations(&open(&options)?).map(String::from));
@@ -46,7 +49,9 @@ impl Entry {
         for choice in choices {
             match choice.split_once('=') {
                 Some((setting, value)) => options.values.push((setting.trim().into(), value.trim().into())),
-                None if configurations.iter().any(|it| it == choice) => options.configuration = Some(choice.into()),
+                None if options.configuration.is_none() && configurations.iter().any(|it| it == choice) => {
+                    options.configuration = Some(choice.into())
+                }
                 None => exports.push(choice),
             }
         }
@@ -65,13 +70,23 @@ impl Entry {
             ));
         }
         request.export = exports.first().map(|it| it.to_string());
-        Ok(Self { name: name.into(), graph: Some(request), light_sampling: LightSampling::default() })
+        Ok(Self {
+            name: name.into(),
+            graph: Some(request),
+            light_sampling: LightSampling::default(),
+            luminaires: false,
+        })
     }
 
     fn of_path_tracer<'a>(name: &str, choices: impl Iterator<Item = &'a str>) -> Result<Self> {
-        let mut entry = Self { name: name.into(), graph: None, light_sampling: LightSampling::default() };
+        let mut entry =
+            Self { name: name.into(), graph: None, light_sampling: LightSampling::default(), luminaires: false };
         for choice in choices {
-            let help = || format!("choose one of {}", LIGHT_SAMPLING_NAMES.map(|it| it.0).join(", "));
+            if choice == "luminaires" {
+                entry.luminaires = true;
+                continue;
+            }
+            let help = || format!("choose luminaires, or one of {}", LIGHT_SAMPLING_NAMES.map(|it| it.0).join(", "));
             let mode = LIGHT_SAMPLING_NAMES.iter().find(|it| it.0 == choice);
             entry.light_sampling =
                 mode.ok_or_else(|| refusal(name, format!("the path tracer has no mode \"{choice}\""), help()))?.1;
@@ -82,6 +97,7 @@ impl Entry {
     pub(crate) fn settings(&self, shared: &Settings) -> Settings {
         let mut settings = shared.clone();
         (settings.graph, settings.light_sampling) = (self.graph.clone(), self.light_sampling);
+        settings.luminaires = self.luminaires;
         settings
     }
 }

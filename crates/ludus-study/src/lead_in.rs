@@ -44,6 +44,7 @@ impl LeadIn {
             Some(point) => {
                 let point = point.map(f64::from);
                 last.aimed(DVec3::from_slice(&point), DVec3::from_slice(&point[3..]), last.upright_axis())
+                    .map_err(|error| error.about("a point of --via"))
             }
             None => Ok(last.clone()),
         });

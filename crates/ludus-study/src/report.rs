@@ -97,7 +97,10 @@ impl Findings {
         let last = self.curve.last()?;
         let (error, name) = (last.relative_mse.mean, &self.name);
         let earlier = self.curve.iter().rfind(|it| it.samples <= last.samples / 4);
-        if error > 0.0 && noise > 0.25 * error {
+        let Figure { mean: ratio, standard_error } = self.mean_ratio;
+        if (ratio - 1.0).abs() > 0.1 + 4.0 * standard_error {
+            return Some(format!("{name} is {ratio:.2} times as bright as its reference, at {} samples", last.samples));
+        } else if error > 0.0 && noise > 0.25 * error {
             let share = (100.0 * noise / error).min(100.0);
             return Some(format!(
                 "the error of {name} stops falling at the reference's own noise, which is {share:.0}% of it; raise --reference-spp"
@@ -179,14 +182,16 @@ impl Report {
 
     /// One sentence for equal samples, and one for equal time.
     pub fn verdicts(&self) -> [String; 2] {
+        let against = if self.references.len() > 1 { ", against its own reference" } else { "" };
         let [by_samples, by_time] = [|it: &Findings| it.equal_samples, |it: &Findings| it.equal_time].map(|point| {
             self.winner(point)
-                .map_or("no entry is clearly the best".into(), |it| format!("{} has the least error", it.name))
+                .map_or("no entry is clearly the best".into(), |it| format!("{} has the least error{against}", it.name))
         });
         let (frames, camera) = (self.lead_in.frames, if self.lead_in.moves() { "moving" } else { "still" });
         let after =
-            if frames > 0 { format!(", after {frames} frames with the camera {camera}") } else { String::new() };
-        [format!("At {} samples{after}, {by_samples}.", self.samples), format!("In {:.3} s, {by_time}.", self.seconds)]
+            if frames > 0 { format!(", after a warm-up of {frames} with the camera {camera}") } else { String::new() };
+        let samples = if self.samples == 1 { "one sample".into() } else { format!("{} samples", self.samples) };
+        [format!("At {samples}{after}, {by_samples}."), format!("In {:.3} s, {by_time}.", self.seconds)]
     }
 
     fn csv(&self) -> csv::Result<Vec<u8>> {

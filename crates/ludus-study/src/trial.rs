@@ -27,22 +27,31 @@ fn advance_to(render: &mut Render, samples: u32) -> Result<f64> {
     Ok(start.elapsed().as_secs_f64())
 }
 
+fn first_size(render: &mut Render) -> Result<[u32; 2]> {
+    advance_to(render, 1)?;
+    render.image().map(|image| [image.width(), image.height()])
+}
+
 impl Trial {
     /// Compiles the entry, and times it.
     pub fn new(study: &Study, entry: &Entry) -> Result<Self> {
         let mut settings = entry.settings(&study.settings);
         study.lead_in.apply(&mut settings, study.scene)?;
-        let (wanted, mut render) = (Wanted::of(&settings, study.scene)?, study.renderer.start(study.scene, &settings)?);
+        let (wanted, size) = (Wanted::of(&settings, study.scene)?, [settings.width, settings.height]);
+        let mut render = study.renderer.start(study.scene, &settings)?;
         // The first samples also wait for the driver, and for the lead-in.
-        advance_to(&mut render, 1)?;
-        let image = render.image()?;
-        if [image.width(), image.height()] != [settings.width, settings.height] {
-            let message = format!("its picture is {} x {}, and not the study's size", image.width(), image.height());
-            return Err(Error::new(
-                ErrorCode::InvalidSettings,
-                message,
-                "give that as --size, or let its target follow the view",
-            ));
+        let mut own_size = first_size(&mut render)?;
+        if own_size != size {
+            // A graph that draws a fraction of its view gets a larger view.
+            let factor = (f64::from(size[0]) / f64::from(own_size[0])).round().max(1.0) as u32;
+            [settings.width, settings.height] = size.map(|side| side.saturating_mul(factor));
+            render.update(study.scene, &settings)?;
+            own_size = first_size(&mut render)?;
+        }
+        if own_size != size {
+            let message = format!("its picture is {} x {}, and not the study's size", own_size[0], own_size[1]);
+            let help = "give that as --size, or let its target follow the view";
+            return Err(Error::new(ErrorCode::InvalidSettings, message, help));
         }
         let (mut done, mut seconds) = (1, 0.0);
         while seconds < CALIBRATION_SECONDS && done < MAX_SAMPLES {
@@ -101,6 +110,7 @@ impl Trial {
         let curve = Vec::from_iter(counts.iter().zip(&errors).map(point));
         let at = |count: u32| curve[counts.partition_point(|&it| it < count)];
         pictures.rotate_left(usize::from(in_time < samples));
+        let notes = self.render.notes().iter().map(|it| it.to_string().replace("--luminaires", "path:luminaires"));
         Ok(Findings {
             name: self.name,
             reference: place,
@@ -109,7 +119,7 @@ impl Trial {
             equal_samples: at(samples),
             equal_time: at(in_time),
             mean_ratio: Figure::of(&ratios),
-            notes: self.render.notes().iter().map(ToString::to_string).collect(),
+            notes: notes.collect(),
             pictures: pictures.iter().map(|it| it.pixels().to_vec()).collect(),
             curve,
         })

@@ -78,6 +78,14 @@ fn a_study_refuses_an_entry_by_name_before_it_renders() {
 }
 
 #[test]
+fn a_graph_of_half_the_view_is_studied_at_full_size_and_a_bright_one_is_named() {
+    let command =
+        "study builtin:cornell-box rao-blackwell-mh --size 15x15 --seeds 4 --seconds 0.0001 --reference-spp 64";
+    let study = ludus(&folder_with(&[]), command).json["study"].take();
+    assert!(study["size"][0] == 15 && study["warnings"].to_string().contains("times as bright"), "{study}");
+}
+
+#[test]
 fn a_warm_up_and_a_camera_path_lead_to_one_frame() {
     let (folder, quick) = (folder_with(&[]), "--size 24x24 --seeds 3 --seconds 0.0001 --reference-spp 256");
     let leads = ["--spp 1", "--warm-up 8", "--warm-up 8 --via 1,9,9,0,0,0 --via 0.5,9,9,0,0,0", "--orbit -5"];
