@@ -169,6 +169,7 @@ impl Error {
     #[doc(hidden)]
     pub fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {}", self.0.message);
+        self.0.diagnostics.iter_mut().take(1).for_each(|first| first.message = format!("{subject}: {}", first.message));
         self
     }
 

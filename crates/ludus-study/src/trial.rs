@@ -110,7 +110,7 @@ impl Trial {
         let curve = Vec::from_iter(counts.iter().zip(&errors).map(point));
         let at = |count: u32| curve[counts.partition_point(|&it| it < count)];
         pictures.rotate_left(usize::from(in_time < samples));
-        let notes = self.render.notes().iter().map(|it| it.to_string().replace("--luminaires", "path:luminaires"));
+        let notes = self.render.notes().into_iter().map(|it| it.to_string().replace("--luminaires", "path:luminaires"));
         Ok(Findings {
             name: self.name,
             reference: place,

@@ -87,8 +87,9 @@ fn a_graph_of_half_the_view_is_studied_at_full_size_and_a_bright_one_is_named() 
 
 #[test]
 fn a_warm_up_and_a_camera_path_lead_to_one_frame() {
-    let (folder, quick) = (folder_with(&[]), "--size 24x24 --seeds 3 --seconds 0.0001 --reference-spp 256");
-    let leads = ["--spp 1", "--warm-up 8", "--warm-up 8 --via 1,9,9,0,0,0 --via 0.5,9,9,0,0,0", "--orbit -5"];
+    let (folder, quick) =
+        (folder_with(&[]), "--size 32x32 --look-at 0,3,3,0,0,0 --seeds 3 --seconds 0.0001 --reference-spp 1024");
+    let leads = ["--spp 1", "--warm-up 8", "--warm-up 8 --via 0.4,3,3,0,0,0 --via 0.2,3,3,0,0,0", "--orbit -5"];
     let studies = leads.map(|lead| {
         ludus(&folder, &format!("study builtin:light-field restir-di {quick} {lead}")).json["study"].take()
     });
