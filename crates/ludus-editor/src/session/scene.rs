@@ -157,7 +157,7 @@ impl Session {
             );
             let Import { mut scene, preferences, mut notes } =
                 world::load(&FileSystem, &path, &text, &world, &mut assets)?;
-            if scene.light_count() == 0 && scene.bounds().is_some() {
+            if scene.light_count() + scene.luminaires.len() == 0 && scene.bounds().is_some() {
                 let mut lit = scene.edit();
                 lit.set_environment(Vec3::ONE.into())?;
                 scene = lit.build();

@@ -7,7 +7,7 @@
 #import "vertex.wgsl"
 
 // A join's weight grows without bound as it gets shorter, so those below this share of the camera's distance fade out.
-const SHORT_JOIN = 0.05;
+const SHORT_JOIN = 0.2;
 
 fn compute_long_part(seen: SpecularChain, reach: f32) -> f32 {
     return smoothstep(0.0, 1.0, reach / max(SHORT_JOIN * distance(seen.hit.position_world, get_camera().position_world), 1e-20));

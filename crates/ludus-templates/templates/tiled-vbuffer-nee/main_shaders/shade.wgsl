@@ -50,8 +50,14 @@ fn load_first_surface(launch: RayLaunch, queries: Queries) -> SpecularChain {
         return chain;
     }
     chain.material = evaluate_material(found.hit);
-    if is_specular_material(chain.material) {
-        return follow_specular_chain(queries, launch, ray, SCENE_SPECULAR_CHAIN_DEFAULT_DIMENSION_FIRST);
+    // A ray would draw a mix's part again, so whether to trace must not depend on this draw.
+    let is_traced = is_specular_material(chain.material) || get_material(found.hit.material_index).model == MATERIAL_MODEL_MIX;
+    if is_traced || !is_surface_covered(found.hit) {
+        var onward = spawn_surface_ray(found.hit, ray.direction_world, SCENE_FAR_DISTANCE);
+        if is_traced {
+            onward = ray;
+        }
+        return follow_specular_chain(queries, launch, onward, SCENE_SPECULAR_CHAIN_DEFAULT_DIMENSION_FIRST);
     }
     chain.status = found.status;
     chain.hit = found.hit;
