@@ -4,7 +4,7 @@ use super::estimators::{assert_unbiased, check};
 use super::*;
 use crate::fixtures::{gallery_text, mean, pbrt, showroom};
 use glam::{DVec2, DVec3};
-use ludus::{ErrorCode, MemoryFiles, Verdict};
+use ludus::{Check, ErrorCode, MemoryFiles, Verdict};
 
 const POLYGONAL: &str = "polygonal-light-sampling";
 const SLICE: &str = "slice-sampling-luminaire";
@@ -55,6 +55,7 @@ fn every_light_sampling_output_agrees_on_every_material_and_light() {
     // Raster has no lens.
     let mut pinhole = room.clone();
     pinhole.settings.camera = Some(ludus::Camera::look_at([0.0, 0.1, -0.95], [0.0, -0.3, 0.0]).unwrap());
+    let mut wrong = Vec::new();
     for (name, example, others) in TEMPLATES {
         let own = built_in(example, 64, 32);
         let scenes = if name == SLICE {
@@ -63,9 +64,18 @@ fn every_light_sampling_output_agrees_on_every_material_and_light() {
             vec![&own, &gallery, if name.starts_with("tiled") { &pinhole } else { &room }]
         };
         for choices in [&[][..]].iter().chain(others) {
-            scenes.iter().for_each(|import| assert_unbiased(import, name, choices));
+            for (place, &import) in scenes.iter().enumerate() {
+                let mut import = import.clone();
+                // Scattered rays alone find a small lamp so seldom that a region of few samples looks too dark.
+                import.settings.samples *= if choices.contains(&"bsdfSamplingOutput") { 8 } else { 1 };
+                let Check { verdict, mean_ratio, whole, .. } = check(&import, template(name, choices));
+                let outcome = format!("{name} {choices:?} on scene {place}: {verdict:?} {mean_ratio} {whole:?}");
+                println!("{outcome}");
+                wrong.extend((verdict != Verdict::Agrees || (mean_ratio - 1.0).abs() >= 0.02).then_some(outcome));
+            }
         }
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     let alone = check(&built_in("penumbra", 64, 32), template(POLYGONAL, &["ltcOutput"]));
     assert!(alone.verdict != Verdict::Biased && alone.mean_ratio < 1.005, "{}", alone.mean_ratio);
 }
