@@ -66,8 +66,13 @@ fn every_light_sampling_output_agrees_on_every_material_and_light() {
         for choices in [&[][..]].iter().chain(others) {
             for (place, &import) in scenes.iter().enumerate() {
                 let mut import = import.clone();
-                // Scattered rays alone find a small lamp so seldom that a region of few samples looks too dark.
-                import.settings.samples *= if choices.contains(&"bsdfSamplingOutput") { 8 } else { 1 };
+                if name.starts_with("ris") && choices.contains(&"bsdfSamplingOutput") {
+                    // Scattered rays alone never find a hidden emitter, and a small one so seldom that it takes many.
+                    if place == 1 {
+                        import.scene = pbrt(&gallery_text().replace(r#""float alpha" 0"#, "")).scene;
+                    }
+                    import.settings.samples *= 8;
+                }
                 let Check { verdict, mean_ratio, whole, .. } = check(&import, template(name, choices));
                 let outcome = format!("{name} {choices:?} on scene {place}: {verdict:?} {mean_ratio} {whole:?}");
                 println!("{outcome}");
