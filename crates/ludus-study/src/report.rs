@@ -93,14 +93,17 @@ fn cell(text: &str) -> String {
 }
 
 impl Findings {
+    fn brightness_warning(&self) -> Option<String> {
+        let (Figure { mean: ratio, standard_error }, samples) = (self.mean_ratio, self.curve.last()?.samples);
+        ((ratio - 1.0).abs() > 0.1 + 4.0 * standard_error)
+            .then(|| format!("{} is {ratio:.2} times as bright as its reference, at {samples} samples", self.name))
+    }
+
     fn warning(&self, noise: f64, has_lead_in: bool) -> Option<String> {
         let last = self.curve.last()?;
         let (error, name) = (last.relative_mse.mean, &self.name);
         let earlier = self.curve.iter().rfind(|it| it.samples <= last.samples / 4);
-        let Figure { mean: ratio, standard_error } = self.mean_ratio;
-        if (ratio - 1.0).abs() > 0.1 + 4.0 * standard_error {
-            return Some(format!("{name} is {ratio:.2} times as bright as its reference, at {} samples", last.samples));
-        } else if error > 0.0 && noise > 0.25 * error {
+        if error > 0.0 && noise > 0.25 * error {
             let share = (100.0 * noise / error).min(100.0);
             return Some(format!(
                 "the error of {name} stops falling at the reference's own noise, which is {share:.0}% of it; raise --reference-spp"
@@ -143,6 +146,7 @@ impl Report {
         warnings.extend(
             entries.iter().filter_map(|it| it.warning(references[it.reference].noise, study.lead_in.frames > 0)),
         );
+        warnings.extend(entries.iter().filter_map(Findings::brightness_warning));
         if adapter.as_ref().is_some_and(|it| !it.is_hardware) {
             warnings.push("the adapter runs in software, so its times say nothing about a GPU".into());
         }
