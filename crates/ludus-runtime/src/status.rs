@@ -12,6 +12,7 @@ pub const WATCHED_SAMPLES: u32 = 256;
 const EVENT_CAPACITY: usize = 4096;
 const EVENT_LINE: u32 = 5;
 const SHORT_BUFFER: u32 = 10;
+const MISSING_RECORD: u32 = 11;
 
 ludus_shader::records! {
     struct Event {
@@ -54,7 +55,7 @@ pub struct RayFailure {
 
 impl RayFailure {
     pub(crate) fn lacks_record(&self) -> bool {
-        self.reason == 11
+        self.reason == MISSING_RECORD
     }
 
     /// What went wrong, and how to repair it.
@@ -90,7 +91,7 @@ impl RayFailure {
                 "a buffer has fewer entries than the pass needs",
                 "check the index, or give it more bytes or `bytes_per_pixel`",
             ],
-            11 => [
+            MISSING_RECORD => [
                 "a pass read a record that no earlier pass wrote for this pixel, frame and scene",
                 "check the order and the sizes of the passes",
             ],

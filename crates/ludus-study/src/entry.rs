@@ -18,8 +18,12 @@ pub struct Entry {
     luminaires: bool,
 }
 
+pub(crate) fn about(name: &str, error: Error) -> Error {
+    error.about(format!("the entry \"{name}\""))
+}
+
 fn refusal(name: &str, message: String, help: String) -> Error {
-    Error::new(ErrorCode::InvalidSettings, message, help).about(format!("the entry \"{name}\""))
+    about(name, Error::new(ErrorCode::InvalidSettings, message, help))
 }
 
 impl Entry {
@@ -41,7 +45,7 @@ impl Entry {
         let open = |options: &GraphOptions| {
             let opened =
                 if is_template(source) { Graph::template(source, options) } else { Graph::open(source, options) };
-            opened.map_err(|error| error.about(format!("the entry \"{name}\"")))
+            opened.map_err(|error| about(name, error))
         };
         let mut options = GraphOptions::default();
         let configurations = Vec::from_iter(ludus::internal::configurations(&open(&options)?).map(String::from));

@@ -15,6 +15,7 @@ pub use entry::{Entry, LIGHT_SAMPLING_NAMES};
 pub use lead_in::LeadIn;
 pub use report::{Figure, Findings, Report};
 
+use entry::about;
 use ludus::{Renderer, Result, Scene, Settings};
 use reference::Reference;
 use std::path::PathBuf;
@@ -41,12 +42,11 @@ pub struct Study<'a> {
 impl Study<'_> {
     /// `tell` hears of each step as it begins.
     pub fn run(&self, entries: &[Entry], tell: &dyn Fn(&str)) -> Result<Report> {
-        let about = |entry: &Entry, error: ludus::Error| error.about(format!("the entry \"{}\"", entry.name));
         // Whatever can be refused is, before any long render.
         let mut trials = Vec::new();
         for entry in entries {
             tell(&format!("preparing {}", entry.name));
-            trials.push(Trial::new(self, entry).map_err(|error| about(entry, error))?);
+            trials.push(Trial::new(self, entry).map_err(|error| about(&entry.name, error))?);
         }
         let counted = reference::counted_pixels(self)?;
         let mut references: Vec<Reference> = Vec::new();
@@ -66,7 +66,7 @@ impl Study<'_> {
             findings.push(
                 trial
                     .measure(self, (place, &references[place]), &counted, seconds)
-                    .map_err(|error| about(entry, error))?,
+                    .map_err(|error| about(&entry.name, error))?,
             );
         }
         Ok(Report::new(self, findings, references, &counted, seconds))

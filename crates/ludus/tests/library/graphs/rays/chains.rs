@@ -90,9 +90,7 @@ impl Oracle<'_> {
 }
 
 fn assert_parity(import: &Import, depth: usize, exports: &[&str]) {
-    let mut half = import.clone();
-    (half.settings.width, half.settings.height) = (import.settings.width / 2, import.settings.height / 2);
-    let scene = CpuScene::new(&half);
+    let scene = CpuScene::at_half_size(import);
     let settings = [format!("MH_BURN_IN={BURN_IN}"), format!("MH_DEPTH={depth}"), format!("MH_TARGET_FLOOR={FLOOR}")];
     for process in PROCESSES {
         let run = |pixel| {

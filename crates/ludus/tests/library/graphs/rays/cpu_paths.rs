@@ -22,8 +22,11 @@ pub struct CpuScene {
 }
 
 impl CpuScene {
-    pub fn new(import: &Import) -> Self {
-        let integral = ludus::internal::integral(&import.settings, &import.scene).unwrap();
+    /// As the chains' and the photons' templates draw it.
+    pub fn at_half_size(import: &Import) -> Self {
+        let mut settings = import.settings.clone();
+        (settings.width, settings.height) = (settings.width / 2, settings.height / 2);
+        let integral = ludus::internal::integral(&settings, &import.scene).unwrap();
         let rays = RayScene::new(ludus::internal::contents(&import.scene)).unwrap();
         let (width, pixels) = (integral.width, integral.width * integral.height);
         Self { rays, camera: CameraRays::new(&integral), width, pixels }

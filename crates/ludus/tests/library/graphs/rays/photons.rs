@@ -124,9 +124,8 @@ impl Oracle<'_> {
 
 /// Each pixel's final gather, and its caustic.
 fn oracle(import: &Import) -> Vec<[Vec3; 2]> {
-    let (photons, gathers, mut half) = (600_000, 64, import.clone());
-    (half.settings.width, half.settings.height) = (import.settings.width / 2, import.settings.height / 2);
-    let scene = CpuScene::new(&half);
+    let (photons, gathers) = (600_000, 64);
+    let scene = CpuScene::at_half_size(import);
     let mut oracle = Oracle { scene: &scene, tracer: scene.tracer(), numbers: Stream::new(1), cells: HashMap::new() };
     (0..photons).for_each(|_| oracle.trace_photon(1.0 / photons as f32));
     let mut picture = vec![[Vec3::ZERO; 2]; scene.pixels as usize];
