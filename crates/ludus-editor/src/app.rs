@@ -121,6 +121,7 @@ impl Editor {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.weak(&session.gpu.gpu.info.name);
             if self.has_lost_a_device {
+                ui.separator();
                 ui.colored_label(theme::WARNING, "Started again after losing the GPU");
             }
             ui.separator();

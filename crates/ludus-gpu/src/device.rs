@@ -1,9 +1,9 @@
 //! A device whose failures become errors, where wgpu would panic.
 
+use crate::loss::Loss;
 use ludus_scene::{Error, ErrorCode, Result};
-use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use wgpu::{BufferUsages, Limits};
 
 pub const RAY_QUERIES: wgpu::Features = wgpu::Features::EXPERIMENTAL_RAY_QUERY;
@@ -15,13 +15,13 @@ pub struct Gpu {
     pub info: wgpu::AdapterInfo,
     /// The first failure since the last check.
     failure: Arc<Mutex<Option<Error>>>,
-    /// Why the device is gone. Whatever fails after that follows from it.
-    loss: Arc<OnceLock<Error>>,
+    loss: Loss,
     is_out_of_memory: Arc<AtomicBool>,
 }
 
 pub(crate) fn device_error(reason: impl std::fmt::Display) -> Error {
-    Error::new(ErrorCode::Device, format!("the GPU failed: {reason}"), "update its driver, or use --device cpu")
+    let help = "close other programs that use it, update its driver, or use --device cpu";
+    Error::new(ErrorCode::Device, format!("the GPU failed: {reason}"), help)
 }
 
 impl Gpu {
@@ -51,11 +51,8 @@ impl Gpu {
     /// Takes over a device's handlers of failure.
     pub fn adopted(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let gpu = Self::borrowed(&device, &queue);
-        let (failure, loss, is_out_of_memory) = (gpu.failure.clone(), gpu.loss.clone(), gpu.is_out_of_memory.clone());
-        device.set_device_lost_callback(move |_, reason| {
-            let help = "start again, with --checkpoint to go on from here; if it recurs, close other programs that use the GPU, update its driver, or use --device cpu";
-            loss.get_or_init(|| Error::new(ErrorCode::Device, format!("the GPU was lost: {reason}"), help));
-        });
+        let (failure, is_out_of_memory) = (gpu.failure.clone(), gpu.is_out_of_memory.clone());
+        gpu.loss.watch(&device);
         device.on_uncaptured_error(Arc::new(move |error| {
             let error = match error {
                 wgpu::Error::OutOfMemory { .. } => {
@@ -103,12 +100,10 @@ impl Gpu {
         self.maintain(wgpu::PollType::Poll)
     }
 
-    /// wgpu panics where it finds a device lost while polling it, after telling the handler.
     fn maintain(&self, how: wgpu::PollType) -> Result<()> {
-        self.loss().cloned().map_or(Ok(()), Err)?;
-        let polled = std::panic::catch_unwind(AssertUnwindSafe(|| self.device.poll(how)));
+        let polled = self.loss.guard(|| self.device.poll(how))?;
         self.check()?;
-        polled.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(drop).map_err(device_error)
+        polled.map(drop).map_err(device_error)
     }
 
     /// Blocks until all submitted work is done. A browser cannot, and returns at once.

@@ -5,6 +5,7 @@
 mod adapter;
 mod binding;
 mod device;
+mod loss;
 mod readback;
 mod texels;
 #[cfg(feature = "translation-check")]
