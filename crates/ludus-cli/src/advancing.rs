@@ -3,8 +3,10 @@
 use crate::arguments;
 use crate::output::tell;
 use indicatif::{ProgressBar, ProgressStyle};
-use ludus::{Checkpoint, Error, ErrorCode, Location, Render, Result};
+use ludus::{Checkpoint, Error, ErrorCode, Location, Note, Render, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
+#[cfg(unix)]
+use std::io::IsTerminal;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -29,6 +31,32 @@ pub fn find_checkpoint(path: &Path, outputs: &[std::path::PathBuf]) -> Result<Op
     path.exists().then(|| Checkpoint::open(path)).transpose()
 }
 
+pub fn resume(
+    render: &mut Render,
+    checkpoint: &Checkpoint,
+    target: u32,
+    flags: &arguments::Render,
+    note: &mut impl FnMut(Note),
+) -> Result<()> {
+    render.resume(checkpoint)?;
+    let held = checkpoint.samples();
+    if let Some(range) = flags.samples.as_ref().filter(|_| held > target) {
+        let message = format!(
+            "the checkpoint holds the samples {}..{}, which go past {range:?}",
+            range.start,
+            range.start + held
+        );
+        return Err(Error::new(ErrorCode::InvalidSettings, message, "give each range of --samples its own checkpoint"));
+    }
+    tell(format_args!("going on from {held} samples a pixel"));
+    if held > target {
+        note(Note::new(format!(
+            "the checkpoint has more than {target} samples, and all are used; a larger --spp adds to them"
+        )));
+    }
+    Ok(())
+}
+
 /// Set by the first Ctrl-C or request to end. The second ends the process.
 fn catch_signals() -> Arc<AtomicBool> {
     let is_raised = Arc::new(AtomicBool::new(false));
@@ -37,19 +65,24 @@ fn catch_signals() -> Arc<AtomicBool> {
             .and_then(|_| signal_hook::flag::register(signal, is_raised.clone()))
             .expect("these signals can be caught");
     }
+    // A closed terminal may send this twice. Under nohup, neither stream is a terminal, and the signal must stay ignored.
+    #[cfg(unix)]
+    if std::io::stdout().is_terminal() || std::io::stderr().is_terminal() {
+        signal_hook::flag::register(signal_hook::consts::SIGHUP, is_raised.clone()).expect("this signal can be caught");
+    }
     is_raised
 }
 
 /// When it stops early, every pixel first gets as many samples as any other.
-pub fn advance(render: &mut Render, target: u32, flags: &arguments::Render) -> Result<Option<Stop>> {
+pub fn advance(
+    render: &mut Render,
+    target: u32,
+    flags: &arguments::Render,
+    note: &mut impl FnMut(Note),
+) -> Result<Option<Stop>> {
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg} samples  {eta} left");
     let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style.expect("the template is valid"));
-    // A full disk is no reason to stop tracing: there may be room by the next time.
-    let save = |render: &mut Render| {
-        if let Some(Err(error)) = flags.checkpoint.as_ref().map(|path| render.checkpoint()?.save(path)) {
-            bar.suspend(|| tell(format_args!("warning: the checkpoint is not saved: {error}")));
-        }
-    };
+    let save = |render: &mut Render| flags.checkpoint.iter().try_for_each(|path| render.checkpoint()?.save(path));
     let (is_signalled, start, mut saved, mut stop) = (catch_signals(), Instant::now(), Instant::now(), None);
     loop {
         let progress = match render.advance() {
@@ -73,16 +106,28 @@ pub fn advance(render: &mut Render, target: u32, flags: &arguments::Render) -> R
             render.set_samples(progress.samples);
         }
         if is_stopping || saved.elapsed() >= flags.checkpoint_seconds {
-            save(render);
+            // A full disk is no reason to stop tracing: there may be room by the next time.
+            if let Err(error) = save(render) {
+                bar.suspend(|| tell(format_args!("warning: the checkpoint is not saved: {error}")));
+            }
             saved = Instant::now();
         }
         bar.set_message(progress.samples.to_string());
         let share = time_used.max(progress.paths as f64 / progress.total_paths as f64);
         bar.set_position((share * PROGRESS_STEPS as f64) as u64);
     }
-    save(render);
+    bar.finish_and_clear();
+    if let Err(error) = save(render) {
+        note(Note::new(format!("the checkpoint is not saved: {error}")));
+    }
     render.set_samples(target);
-    Ok(stop.filter(|_| !render.progress().is_done()))
+    let progress = render.progress();
+    let stop = stop.filter(|_| !progress.is_done());
+    if stop.is_some() {
+        let goal = if target == u32::MAX { String::new() } else { format!(" of {target}") };
+        note(Note::new(format!("the image is partial: {}{goal} samples", progress.samples)));
+    }
+    Ok(stop)
 }
 
 fn has_samples(render: &Render) -> bool {

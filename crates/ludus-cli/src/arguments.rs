@@ -1,16 +1,23 @@
 //! The commands and their flags.
 
 use crate::graph::arguments::{GraphCommand, RenderFlags};
-use crate::values::{environment, light_sampling, limit, numbers, pixel, sample_range, seconds, size, stops};
+use crate::inputs::{Guard, LimitFlags};
+use crate::values::{environment, light_sampling, numbers, pixel, sample_range, seconds, size, stops};
 use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+const LONG_ENDING: &str = "\
+Try: ludus render builtin:cornell-box -o cornell.png
+
+The exit code is 0 on success, 1 on a failure or after Ctrl-C, and 2 on misuse.
+LUDUS_OIDN names the folder of Open Image Denoise, and WGPU_BACKEND a graphics API, such as vulkan.";
 
 #[derive(Parser)]
 #[command(name = "ludus", version, about = "A path tracer and a raster renderer, for any GPU or none")]
-#[command(after_help = "Try: ludus render builtin:cornell-box -o cornell.png")]
+#[command(after_help = "Try: ludus render builtin:cornell-box -o cornell.png", after_long_help = LONG_ENDING)]
 pub struct Arguments {
     /// Print the result, or the error, as one JSON object
     #[arg(long, global = true)]
@@ -60,7 +67,8 @@ impl Arguments {
         } else {
             return Ok(arguments);
         };
-        Err(Self::command().error(ErrorKind::ArgumentConflict, conflict))
+        let mut render = Render::augment_args(clap::Command::new("ludus render"));
+        Err(render.error(ErrorKind::ArgumentConflict, conflict))
     }
 }
 
@@ -104,7 +112,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct SceneFile {
-    /// A .pbrt, .gltf, .glb, .obj, .ply or .world.json file, or builtin:NAME
+    /// A .pbrt, .gltf, .glb, .obj or .ply file, or builtin:NAME; or, except to import, a .world.json file
     pub scene: PathBuf,
     /// Refuse a scene that would lose a shape, material, texture or light
     #[arg(long)]
@@ -115,24 +123,10 @@ pub struct SceneFile {
     pub guard: Guard,
 }
 
-#[derive(Args, Clone, Default)]
-pub struct Guard {
-    /// Let the scene read no file outside this folder
-    #[arg(long, value_name = "FOLDER")]
-    pub confine: Option<PathBuf>,
-    /// Raise or lower a limit on what the scene may ask for, such as triangles=1000000
-    #[arg(long, value_name = "NAME=N", value_parser = limit)]
-    pub limit: Vec<(&'static str, u64)>,
-}
-
-impl Guard {
-    pub fn files(&self) -> ludus::GuardedFiles {
-        let mut files = ludus::GuardedFiles::default();
-        files.root = self.confine.clone();
-        for (name, own) in files.limits.by_name() {
-            *own = self.limit.iter().rfind(|it| it.0 == name).map_or(*own, |it| it.1);
-        }
-        files
+impl SceneFile {
+    /// At rest, and with its losses accepted.
+    pub fn new(scene: &Path, guard: &Guard) -> Self {
+        Self { scene: scene.into(), strict: false, pose: Pose::default(), guard: guard.clone() }
     }
 }
 
@@ -174,10 +168,10 @@ pub struct Render {
     /// The image to write: .png is tone-mapped; .exr, .pfm and .luhdr hold raw radiance
     #[arg(short, long, required_unless_present = "debug_pixel")]
     pub output: Option<PathBuf>,
-    /// The image's size in pixels
+    /// The image's size in pixels [default: the scene's, or 960 on the longer side, and 640 without a GPU]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
-    /// Samples for each pixel
+    /// Samples for each pixel [default: the scene's, or 2048, and 256 without a GPU]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub spp: Option<u32>,
     /// Take only the samples numbered from A up to, but not including, B
@@ -192,13 +186,13 @@ pub struct Render {
     /// How long between saves of the checkpoint
     #[arg(long, value_name = "S", value_parser = seconds, default_value = "60", requires = "checkpoint")]
     pub checkpoint_seconds: Duration,
-    /// The most scattering events on a path; 1 is direct light
+    /// The most scattering events on a path; 1 is direct light [default: the scene's, or 8]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=1024))]
     pub depth: Option<u32>,
     /// Renders with different seeds are independent
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// The pixel filter
+    /// The pixel filter [default: the scene's, or gaussian]
     #[arg(long)]
     pub filter: Option<FilterName>,
     /// The sequence of random numbers
@@ -219,9 +213,12 @@ pub struct Render {
     /// Where to render: auto takes a hardware GPU, or else the CPU; gpu takes any adapter. Raster on the CPU takes a software adapter
     #[arg(long, default_value = "auto")]
     pub device: DeviceName,
-    /// Render on the adapter whose name contains this text
+    /// Render on the adapter whose name or backend contains this text, or on #N of `ludus adapters`
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
+    /// How many of the CPU's threads to use. Any number gives the same image [default: all]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
+    pub threads: Option<u16>,
     /// How rays find what they hit: loop tests every triangle; native needs an adapter with ray queries [default: bvh, or a graph's own]
     #[arg(long)]
     pub traversal: Option<TraversalName>,
@@ -294,7 +291,7 @@ pub struct RasterFlags {
     /// Cast no shadows
     #[arg(long)]
     pub no_shadows: bool,
-    /// Turn every optimisation off, to check them
+    /// Draw without culling, batching or any other optimisation, to check that they change no pixel
     #[arg(long)]
     pub reference: bool,
 }
@@ -363,6 +360,8 @@ pub struct Compare {
     /// Write the difference in false colour: red where the image is brighter, and blue where it is darker
     #[arg(short, long, visible_alias = "diff")]
     pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub limits: LimitFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

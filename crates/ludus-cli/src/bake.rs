@@ -24,9 +24,8 @@ pub fn run(flags: &arguments::Bake) -> Result<Outcome> {
             "name one with -o NAME.lubake",
         )
     })?;
-    let mut import = staging::load(&flags.file)?;
+    let (import, _) = staging::load_lit(&flags.file, &flags.lighting, std::slice::from_ref(&path))?;
     Bake::check_output(&path)?;
-    staging::light(&mut import, &flags.lighting)?;
     import.notes.iter().for_each(tell);
     let mut settings = BakeSettings::default();
     (settings.samples, settings.depth, settings.spacing) =

@@ -1,7 +1,8 @@
 //! `ludus check` and `ludus check-sampler`.
 
-use crate::arguments::{DeviceName, Lighting};
+use crate::arguments::{DeviceName, Lighting, SceneFile};
 use crate::graph::arguments::RenderFlags;
+use crate::inputs::Guard;
 use crate::output::{Outcome, tell};
 use crate::values::{numbers, size};
 use crate::{render, staging};
@@ -17,7 +18,7 @@ pub struct AdapterFlags {
     /// Any adapter will do, and cpu takes a software one
     #[arg(long, default_value = "auto")]
     pub device: DeviceName,
-    /// Use the adapter whose name contains this text
+    /// Use the adapter whose name or backend contains this text, or #N of `ludus adapters`
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
 }
@@ -44,6 +45,8 @@ pub struct Check {
     pub seed: u64,
     #[command(flatten)]
     pub lighting: Lighting,
+    #[command(flatten)]
+    pub guard: Guard,
     #[command(flatten)]
     pub adapter: AdapterFlags,
     #[command(flatten)]
@@ -92,7 +95,8 @@ pub fn graph(flags: &Check) -> Result<Outcome> {
     let renderer = flags.adapter.open()?;
     let (mut records, mut lines, mut has_failed) = (Vec::new(), Vec::new(), false);
     for scene in &scenes {
-        let mut import = staging::with_camera(scene, &flags.lighting, None, None)?;
+        let file = SceneFile::new(scene, &flags.guard);
+        let mut import = staging::with_camera(&file, &flags.lighting, (None, None), picture_of(scene).as_slice())?;
         let settings = &mut import.settings;
 
         [settings.width, settings.height] = flags.size.unwrap_or(staging::fitted(settings, 64));

@@ -1,6 +1,7 @@
 //! `ludus check-material`.
 
 use crate::arguments::DeviceName;
+use crate::inputs::{Guard, Inputs};
 use crate::output::Outcome;
 use crate::render;
 use clap::Args;
@@ -21,18 +22,20 @@ pub struct CheckMaterial {
     /// auto takes any adapter, and the CPU if there is none
     #[arg(long, default_value = "auto")]
     pub device: DeviceName,
-    /// Use the adapter whose name contains this text
+    /// Use the adapter whose name or backend contains this text, or #N of `ludus adapters`
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
+    #[command(flatten)]
+    pub guard: Guard,
 }
 
-fn find(flags: &CheckMaterial) -> Result<(Scene, MaterialId)> {
+fn find(flags: &CheckMaterial, inputs: &Inputs) -> Result<(Scene, MaterialId)> {
     let name = flags.file.to_string_lossy().to_lowercase();
     if flags.material.is_none() && (name.starts_with("builtin:") || name.ends_with(".material.json")) {
         let mut builder = SceneBuilder::new();
-        return builder.load_material(&flags.file).map(|id| (builder.build(), id));
+        return builder.load_material_from(inputs, &flags.file).map(|id| (builder.build(), id));
     }
-    let scene = ludus::load(&flags.file)?.scene;
+    let scene = ludus::load_from(inputs, &flags.file)?.scene;
     let Some((id, _)) = scene.materials().filter(|it| Some(it.1) == flags.material.as_deref()).last() else {
         let names =
             Vec::from_iter(scene.materials().map(|it| it.1).filter(|it| !it.is_empty()).take(40)).join("\", \"");
@@ -51,7 +54,7 @@ fn find(flags: &CheckMaterial) -> Result<(Scene, MaterialId)> {
 
 pub fn run(flags: &CheckMaterial) -> Result<Outcome> {
     flags.output.iter().try_for_each(Image::check_output)?;
-    let (scene, id) = find(flags)?;
+    let (scene, id) = flags.guard.read(flags.output.as_slice(), |inputs| find(flags, inputs))?;
     let has_adapter = matches!(flags.device, DeviceName::Auto) && !ludus::adapters().is_empty();
     let renderer =
         render::open(if has_adapter { DeviceName::Gpu } else { flags.device }, flags.adapter.as_ref(), true)?;

@@ -1,12 +1,14 @@
 //! `ludus doctor`: what works on this machine, and how to mend what does not.
 
 use crate::output::Outcome;
-use ludus::{Denoiser, Device, Error, ErrorCode, Image, Import, RasterSettings, Renderer, Result, Shading};
+use ludus::{Denoiser, Device, Error, ErrorCode, Graph, GraphRender, Image, Import};
+use ludus::{RasterSettings, Renderer, Result, Shading};
 use serde_json::{Value, json};
 
-/// The GPU tracer takes the oracle's own samples, so it differs by rounding. Raster approximates the lamp's shadows.
-const TRACED_TOLERANCE: f64 = 0.005;
-const RASTER_TOLERANCE: f64 = 0.1;
+/// The GPU tracer takes the oracle's own samples, so it differs by rounding.
+const TWIN_TOLERANCE: f64 = 0.005;
+/// Raster approximates the lamp's shadows, and a graph has noise of its own.
+const ESTIMATE_TOLERANCE: f64 = 0.1;
 
 struct Finding {
     subject: String,
@@ -15,22 +17,33 @@ struct Finding {
     is_optional: bool,
 }
 
-fn render(renderer: &Renderer, import: &Import, shading: Option<Shading>, depth: u32) -> Result<Image> {
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Paths,
+    Raster,
+    RayGraph,
+}
+
+fn render(renderer: &Renderer, import: &Import, way: Way, depth: u32) -> Result<Image> {
     let mut settings = import.settings.clone();
     (settings.width, settings.height, settings.samples, settings.depth) = (48, 48, 16, depth);
-    settings.raster = shading.map(|shading| {
-        let mut raster = RasterSettings::default();
-        raster.shading = shading;
-        raster
-    });
+    match way {
+        Way::Paths => {}
+        Way::Raster => settings.raster.insert(RasterSettings::default()).shading = Shading::Deferred,
+        Way::RayGraph => {
+            let graph = Graph::template("path-tracer", &Default::default())?;
+            settings.graph.insert(GraphRender::new(graph)).is_raw = true;
+        }
+    }
     renderer.render(&import.scene, &settings)
 }
 
 /// Against the CPU. Raster has only direct light.
-fn check(renderer: &Renderer, import: &Import, shading: Option<Shading>) -> Result<String> {
-    let (depth, tolerance) = if shading.is_some() { (1, RASTER_TOLERANCE) } else { (4, TRACED_TOLERANCE) };
-    let reference = render(&Renderer::new(Device::Cpu)?, import, None, depth)?;
-    let ratio = render(renderer, import, shading, depth)?.compare(&reference)?.mean_ratio;
+fn check(renderer: &Renderer, import: &Import, way: Way) -> Result<String> {
+    let depth = if way == Way::Raster { 1 } else { 4 };
+    let tolerance = if way == Way::Paths { TWIN_TOLERANCE } else { ESTIMATE_TOLERANCE };
+    let reference = render(&Renderer::new(Device::Cpu)?, import, Way::Paths, depth)?;
+    let ratio = render(renderer, import, way, depth)?.compare(&reference)?.mean_ratio;
     let message = format!("its mean is {ratio:.4} of the CPU's");
     if (ratio - 1.0).abs() <= tolerance {
         return Ok(message);
@@ -38,9 +51,14 @@ fn check(renderer: &Renderer, import: &Import, shading: Option<Shading>) -> Resu
     Err(Error::new(ErrorCode::Device, message, "update its driver; until then, use another --adapter, or --device cpu"))
 }
 
-fn driver_advice() -> &'static str {
+fn driver_advice(has_vulkan: bool) -> &'static str {
     match std::env::consts::OS {
-        "linux" => "install your GPU's Vulkan driver, or a software one such as Debian's mesa-vulkan-drivers",
+        "linux" if has_vulkan => {
+            "if the machine has a GPU, install its Vulkan driver; NVIDIA's also needs Debian's libegl1 and libglx0, or their like"
+        }
+        "linux" => {
+            "install your GPU's Vulkan driver (NVIDIA's also needs libegl1 and libglx0), or a software one such as Debian's mesa-vulkan-drivers"
+        }
         "macos" => "Metal comes with macOS; a virtual machine or a sandbox may hide it",
         _ => "install your GPU's latest driver",
     }
@@ -53,13 +71,21 @@ pub fn run() -> Result<Outcome> {
     // Before any driver, which may load an older C++ runtime than the denoiser needs.
     let (denoiser, cpu) = (Denoiser::new(), Renderer::new(Device::Cpu)?);
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    find("CPU", render(&cpu, &import, None, 4).map(|_| format!("traces paths, with {threads} cores")), false);
+    find("CPU", render(&cpu, &import, Way::Paths, 4).map(|_| format!("traces paths, with {threads} cores")), false);
     let adapters = ludus::adapters();
     if !adapters.iter().any(|it| it.is_hardware) {
         let lack =
             if adapters.is_empty() { "raster, graphs and the editor cannot run" } else { "raster and graphs are slow" };
         let message = format!("there is none, so paths are traced on the CPU, and {lack}");
-        find("Hardware GPU", Err(Error::new(ErrorCode::NoAdapter, message, driver_advice())), true);
+        find(
+            "Hardware GPU",
+            Err(Error::new(
+                ErrorCode::NoAdapter,
+                message,
+                driver_advice(adapters.iter().any(|it| it.backend == "vulkan")),
+            )),
+            true,
+        );
     }
     for (number, adapter) in adapters.iter().enumerate() {
         let name = format!("#{number} {} ({})", adapter.name, adapter.backend);
@@ -68,8 +94,10 @@ pub fn run() -> Result<Outcome> {
         let (renderer, is_spare) = (Renderer::new(Device::Named(format!("#{number}"))), number > 0);
         find(&name, renderer.clone().map(|_| format!("{kind}, {}{queries}", adapter.driver)), is_spare);
         let Ok(renderer) = renderer else { continue };
-        for (subject, shading) in [("path tracer", None), ("raster", Some(Shading::Deferred))] {
-            find(&format!("#{number} {subject}"), check(&renderer, &import, shading), is_spare);
+        for (subject, way) in [("path tracer", Way::Paths), ("raster", Way::Raster), ("ray graphs", Way::RayGraph)] {
+            let outcome = check(&renderer, &import, way);
+            let is_beyond_it = outcome.as_ref().is_err_and(|error| error.code() == ErrorCode::RenderGraphCapability);
+            find(&format!("#{number} {subject}"), outcome, is_spare || is_beyond_it);
         }
     }
     let denoise = |denoiser: Denoiser| {

@@ -8,7 +8,8 @@ use serde_json::json;
 pub fn run(flags: &arguments::Import) -> Result<Outcome> {
     let was_there = flags.output.exists();
     let arguments::SceneFile { scene, strict, pose, guard } = &flags.file;
-    let notes = ludus::import_world_with(&guard.files(), scene, &flags.output, *strict, &pose.options())?;
+    let notes =
+        guard.read(&[], |inputs| ludus::import_world_with(inputs, scene, &flags.output, *strict, &pose.options()))?;
     notes.iter().for_each(tell);
     let world = flags.output.display().to_string();
     let text = if was_there { format!("updated {world}, keeping its edits") } else { format!("wrote {world}") };

@@ -7,7 +7,7 @@ use ludus::{Image, Result};
 use serde_json::json;
 
 pub fn info(file: &SceneFile) -> Result<Outcome> {
-    let import = staging::load(file)?;
+    let import = staging::load(file, &[])?;
     import.notes.iter().for_each(tell);
     let (info, settings) = (import.scene.info(), &import.settings);
     let cameras: Vec<String> = import.scene.cameras().map(|(_, camera)| camera.name().into()).collect();
@@ -58,7 +58,8 @@ pub fn adapters() -> Outcome {
     for ludus::Adapter { name, backend, driver, is_hardware, has_ray_queries, .. } in ludus::adapters() {
         let kind = if is_hardware { "hardware" } else { "software" };
         lines.push(format!(
-            "{name} ({backend}): {kind}, {driver}{}",
+            "#{} {name} ({backend}): {kind}, {driver}{}",
+            lines.len(),
             if has_ray_queries { ", ray queries" } else { "" }
         ));
         json.push(json!({ "name": name, "backend": backend, "driver": driver, "hardware": is_hardware, "ray_queries": has_ray_queries }));
@@ -70,7 +71,8 @@ pub fn adapters() -> Outcome {
 }
 
 pub fn compare(arguments: &Compare) -> Result<Outcome> {
-    let (image, reference) = (Image::open(&arguments.image)?, Image::open(&arguments.reference)?);
+    let open = |path| arguments.limits.read(arguments.output.as_slice(), |inputs| Image::open_from(inputs, path));
+    let (image, reference) = (open(&arguments.image)?, open(&arguments.reference)?);
     let result = image.compare(&reference)?;
     if let Some(output) = &arguments.output {
         image.difference(&reference)?.save(output)?;

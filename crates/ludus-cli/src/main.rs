@@ -10,6 +10,7 @@ mod doctor;
 mod graph;
 mod images;
 mod import;
+mod inputs;
 mod inspect;
 mod merge;
 mod output;

@@ -1,5 +1,6 @@
 //! `ludus merge`.
 
+use crate::inputs::LimitFlags;
 use crate::output::{Outcome, tell};
 use clap::Args;
 use ludus::{Image, Location, Result};
@@ -14,13 +15,17 @@ pub struct Merge {
     /// The image to write: .png is tone-mapped; .exr, .pfm and .luhdr hold raw radiance
     #[arg(short, long)]
     pub output: PathBuf,
+    #[command(flatten)]
+    pub limits: LimitFlags,
 }
 
 pub fn run(flags: &Merge) -> Result<Outcome> {
     Image::check_output(&flags.output)?;
+    // Only a .luhdr file can be a part, and merging into one keeps its samples.
     let mut merge = ludus::Merge::new();
     for path in &flags.parts {
-        merge.add(&Image::open(path)?).map_err(|error| error.at(Location::file(path)))?;
+        let part = flags.limits.read(&[], |inputs| Image::open_from(inputs, path))?;
+        merge.add(&part).map_err(|error| error.at(Location::file(path)))?;
     }
     merge.image()?.save(&flags.output)?;
     let (file, samples, gaps) = (flags.output.display().to_string(), merge.samples(), merge.gaps());

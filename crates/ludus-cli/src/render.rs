@@ -1,6 +1,6 @@
 //! `ludus render`.
 
-use crate::advancing::{Stop, advance, find_checkpoint};
+use crate::advancing::{Stop, advance, find_checkpoint, resume};
 use crate::arguments::{self, DeviceName};
 use crate::images::Outputs;
 use crate::output::{Outcome, notes_json, tell};
@@ -10,14 +10,17 @@ use serde_json::json;
 use std::time::Instant;
 
 pub fn run(flags: &arguments::Render) -> Result<Outcome> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(flags.threads.unwrap_or_default().into()).build_global();
+    pool.map_err(|error| {
+        Error::new(ErrorCode::Capacity, format!("cannot start the threads: {error}"), "lower --threads")
+    })?;
     let outputs = flags.output.as_ref().map(|path| Outputs::plan(path, flags)).transpose()?;
     let paths = outputs.as_ref().map_or(&[][..], |it| &it.paths);
     let checkpoint = flags.checkpoint.as_ref().map(|path| find_checkpoint(path, paths)).transpose()?.flatten();
     let start = Instant::now();
     let graph = flags.graph.open(!outputs.as_ref().is_some_and(Outputs::are_tone_mapped))?;
-    let mut import = staging::load(&flags.file(graph.as_ref()))?;
+    let (mut import, was_unlit) = staging::load_lit(&flags.file(graph.as_ref()), &flags.lighting, paths)?;
     import.settings.graph = graph;
-    let was_unlit = staging::light(&mut import, &flags.lighting)?;
     if !flags.is_traced() && !staging::traces_in_graph(&import.settings) {
         bake::attach(&mut import, flags)?;
     }
@@ -38,18 +41,15 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
         && flags.adapter.is_none()
         && matches!(flags.device, DeviceName::Auto)
     {
-        ": there is no hardware GPU"
+        ", as no hardware GPU is found"
     } else {
         ""
     };
     tell(format_args!("rendering {}x{} on the {device_name}{reason}", settings.width, settings.height));
     let mut render = renderer.start(&scene, &settings)?;
     if let Some((checkpoint, path)) = checkpoint.zip(flags.checkpoint.as_ref()) {
-        render.resume(&checkpoint).map_err(|error| error.at(Location::file(path)))?;
-        tell(format_args!("going on from {} samples a pixel", checkpoint.samples()));
-        if checkpoint.samples() > settings.samples {
-            note(Note::new(format!("the checkpoint has more than {} samples, and all are used", settings.samples)));
-        }
+        resume(&mut render, &checkpoint, settings.samples, flags, &mut note)
+            .map_err(|error| error.at(Location::file(path)))?;
     }
     let (resumed_paths, mut stop) = (render.progress().paths, None);
     let first_notes = render.notes();
@@ -68,20 +68,16 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
         let mut exposure = flags.exposure;
         if outputs.need_light() {
             let start = Instant::now();
-            stop = advance(&mut render, settings.samples, flags)?;
-            if stop.is_some() && settings.samples != u32::MAX {
-                note(Note::new(format!(
-                    "the image is partial: {} of {} samples",
-                    render.progress().samples,
-                    settings.samples
-                )));
-            }
+            stop = advance(&mut render, settings.samples, flags, &mut note)?;
             let image = render.image()?;
             render_time = start.elapsed().as_secs_f64();
             render.notes().into_iter().filter(|it| !first_notes.contains(it)).for_each(&mut note);
             if outputs.are_tone_mapped() && exposure.is_none() && flags.raster.debug_view.is_none() {
                 exposure = staging::review(&image, &scene, flags, was_unlit, &mut note);
             }
+        }
+        if flags.exposure.is_some() && !outputs.are_tone_mapped() {
+            note(Note::new("--exposure is not used: it brightens only the light in a PNG"));
         }
         outputs.write(&render, exposure.unwrap_or(0.0), &mut note)?;
         let is_traced = flags.is_traced() || staging::traces_in_graph(&settings);

@@ -4,14 +4,15 @@ use crate::arguments::{
     DebugViewName, EnvironmentChoice, FilterName, Lighting, Render, RendererName, SamplerName, SceneFile, TraversalName,
 };
 use ludus::{Camera, Environment, Error, ErrorCode, Filter, Image, Import, Note, Result, Sampler, Scene, Traversal};
-use ludus::{DebugView, RasterSettings, Shading};
-use std::path::Path;
+use ludus::{DebugView, RasterSettings, Shading, Texture};
+use std::path::PathBuf;
 
 /// Enough to smooth edges, which is all that more frames do.
 const RASTER_FRAMES: u32 = 16;
 
-pub fn load(file: &SceneFile) -> Result<Import> {
-    let import = ludus::load_with(&file.guard.files(), &file.scene, &file.pose.options())?;
+/// Fails if the scene needs a file that is among the command's `outputs`.
+pub fn load(file: &SceneFile, outputs: &[PathBuf]) -> Result<Import> {
+    let import = file.guard.read(outputs, |inputs| ludus::load_with(inputs, &file.scene, &file.pose.options()))?;
     if file.strict { import.strict() } else { Ok(import) }
 }
 
@@ -68,9 +69,13 @@ pub fn fitted(settings: &ludus::Settings, longer: u32) -> [u32; 2] {
 }
 
 /// Loads and lights a scene, chooses its camera, and tells its notes.
-pub fn with_camera(scene: &Path, lighting: &Lighting, name: Option<&str>, look_at: Option<[f32; 6]>) -> Result<Import> {
-    let mut import = ludus::load(scene)?;
-    light(&mut import, lighting)?;
+pub fn with_camera(
+    file: &SceneFile,
+    lighting: &Lighting,
+    (name, look_at): (Option<&str>, Option<[f32; 6]>),
+    outputs: &[PathBuf],
+) -> Result<Import> {
+    let (mut import, _) = load_lit(file, lighting, outputs)?;
     import.settings.camera = Some(choose_camera(&mut import, name, look_at)?);
     import.notes.iter().for_each(crate::output::tell);
     Ok(import)
@@ -126,8 +131,9 @@ fn named_camera(scene: &Scene, name: &str) -> Result<Camera> {
     })
 }
 
-/// Applies `--environment`, or lights a scene that has no light. Returns whether it had to.
-pub fn light(import: &mut Import, flags: &Lighting) -> Result<bool> {
+/// Loads a scene and applies `--environment`, or lights a scene that has no light. Also returns whether it had to.
+pub fn load_lit(file: &SceneFile, flags: &Lighting, outputs: &[PathBuf]) -> Result<(Import, bool)> {
+    let mut import = load(file, outputs)?;
     let is_unlit = flags.environment.is_none() && import.scene.info().lights + import.scene.info().luminaires == 0;
     if is_unlit {
         import.notes.push(Note::new(
@@ -136,7 +142,9 @@ pub fn light(import: &mut Import, flags: &Lighting) -> Result<bool> {
     }
     let environment = match &flags.environment {
         Some(EnvironmentChoice::Even(radiance)) => Environment::from(*radiance),
-        Some(EnvironmentChoice::Image(path)) => Environment::open(path)?,
+        Some(EnvironmentChoice::Image(path)) => {
+            Environment::from_texture(file.guard.limits.read(outputs, |inputs| Texture::open_from(inputs, path))?)
+        }
         None if is_unlit => Environment::from([1.0; 3]),
         None => import.scene.environment(),
     };
@@ -144,7 +152,7 @@ pub fn light(import: &mut Import, flags: &Lighting) -> Result<bool> {
     builder
         .set_environment(flags.environment_rotation.into_iter().flatten().fold(environment, Environment::rotated))?;
     import.scene = builder.build();
-    Ok(is_unlit)
+    Ok((import, is_unlit))
 }
 
 /// Looks at a picture that is meant for a screen, and returns the stops to brighten it by, if any. A room that is lit

@@ -1,7 +1,8 @@
 //! `ludus study`.
 
-use crate::arguments::Lighting;
+use crate::arguments::{Lighting, SceneFile};
 use crate::check::AdapterFlags;
+use crate::inputs::Guard;
 use crate::output::{Outcome, tell};
 use crate::values::{numbers, region, seconds, size};
 use crate::{render, staging};
@@ -70,6 +71,8 @@ pub struct Study {
     #[command(flatten)]
     pub lighting: Lighting,
     #[command(flatten)]
+    pub guard: Guard,
+    #[command(flatten)]
     pub adapter: AdapterFlags,
 }
 
@@ -94,7 +97,8 @@ pub fn run(flags: &Study) -> Result<Outcome> {
     let graphs = || entries.iter().filter_map(|it| it.graph.as_ref());
     // The denoiser must be loaded before any driver is.
     graphs().any(|it| it.graph.denoises()).then(ludus::Denoiser::new).transpose()?;
-    let import = staging::with_camera(&flags.scene, &flags.lighting, flags.camera.as_deref(), flags.look_at)?;
+    let file = SceneFile::new(&flags.scene, &flags.guard);
+    let import = staging::with_camera(&file, &flags.lighting, (flags.camera.as_deref(), flags.look_at), &[])?;
     let renderer = render::open(flags.adapter.device, flags.adapter.adapter.as_ref(), graphs().next().is_none())?;
     Report::check_output(&flags.output)?;
     let (is_fast, mut settings) = (renderer.adapter().is_some_and(|it| it.is_hardware), import.settings);

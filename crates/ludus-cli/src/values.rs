@@ -74,5 +74,5 @@ pub fn limit(text: &str) -> Result<(&'static str, u64), String> {
     let (name, value) = assignment(text)?;
     let names = Vec::from_iter(ludus::Limits::default().by_name().map(|(name, _)| name));
     let name = names.iter().find(|it| **it == name).ok_or_else(|| format!("name one of {}", names.join(", ")))?;
-    Ok((name, value.parse().map_err(|_| "give a whole number")?))
+    Ok((name, value.parse().map_err(|_| "give a whole number with no unit, such as 1000000")?))
 }

@@ -14,13 +14,15 @@ use crate::place::{Faults, Place};
 use crate::unit::Unit;
 use crate::{dump, emit};
 use ludus_io::whole_file::unwritable;
-use ludus_scene::ErrorCode::{Cancelled, RenderGraphBusy, RenderGraphCapability};
-use ludus_scene::{Error, Result};
+use ludus_scene::ErrorCode::{Cancelled, Io, RenderGraphBusy, RenderGraphCapability};
+use ludus_scene::{Error, Location, Result};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 use std::time::Instant;
+
+const REPORT: &str = "build-report.json";
 
 /// The right to write a build's folder. The system takes it back when the process ends, however that happens.
 #[derive(Debug)]
@@ -39,7 +41,13 @@ pub struct Built {
 
 impl<'a> Writer<'a> {
     pub fn lock(folder: &'a Path) -> Result<Self> {
-        let path = folder.join("build.lock");
+        let (path, own) = (folder.join("build.lock"), [generation::POINTER, REPORT].map(|name| folder.join(name)));
+        let is_new = !path.exists() && !folder.join(generation::FOLDER).exists();
+        if let Some(foreign) = own.iter().find(|it| is_new && it.exists()) {
+            let error =
+                Error::new(Io, "a build would replace this, and did not write it", "build in a folder of its own");
+            return Err(error.at(Location::file(foreign)));
+        }
         let lock = fs::create_dir_all(folder.join("cache"))
             .and_then(|()| fs::File::create(&path))
             .map_err(|error| unwritable(&path, error))?;
@@ -146,7 +154,7 @@ impl<'a> Writer<'a> {
             "cache_misses": units.len() - hits,
             "seconds": start.elapsed().as_secs_f64(),
         });
-        self.replace("build-report.json", &canonical(&report))?;
+        self.replace(REPORT, &canonical(&report))?;
         go_on()?;
         let path = format!("{}/{}", generation::FOLDER, generation.digest);
         self.replace(

@@ -1,7 +1,7 @@
 //! New graphs and manifests, from the templates. Nothing that a user has written is ever replaced.
 
 use crate::check::read_asset;
-use crate::document::{Asset, Family, Kind, Mode, PortType, Present, Role};
+use crate::document::{Family, Kind, Mode, PortType, Present, Role};
 use crate::files::{Files, Texts};
 use crate::generation::write_files;
 use crate::json::canonical;
@@ -17,9 +17,10 @@ use ludus_scene::ErrorCode::{Io, RenderGraphConfiguration};
 use ludus_scene::{Error, Location, Result};
 use ludus_templates::PICTURE;
 use std::path::Path;
+use std::sync::Arc;
 
 pub const DEFAULT_TEMPLATE: &str = "raster";
-const GRAPH: &str = "main.lurender.json";
+pub(crate) const GRAPH: &str = "main.lurender.json";
 pub(crate) const MANIFEST: &str = "main.lushader.json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,8 +81,9 @@ fn is_shader(name: &str) -> bool {
     name == MANIFEST || name.ends_with(".wgsl")
 }
 
-/// Presents what each configuration's first Export exports.
-fn present(asset: &mut Asset) {
+/// A root that presents what each configuration's first Export exports.
+pub(crate) fn presented(text: &Arc<str>) -> Result<Arc<str>> {
+    let mut asset = read_asset(GRAPH, text)?;
     for configuration in &mut asset.configurations {
         let source = |to: String| {
             Some(configuration.edges.iter().find(|edge| edge.to == to)?.from.split('.').next()?.to_owned())
@@ -108,6 +110,7 @@ fn present(asset: &mut Asset) {
             .filter(|edge| Some(&edge.to) == export.as_ref())
             .for_each(|edge| edge.to = "present.color".into());
     }
+    Ok(canonical(&asset).into())
 }
 
 /// A manifest and its shaders for a graph, by their paths from the package's root.
@@ -195,9 +198,7 @@ pub fn new_graph(folder: &Path, name: &str, terminal: Option<Terminal>, choice: 
         }
         files.insert(GRAPH.into(), texts(ludus_templates::starter())["depth.lurender.json"].clone());
     } else if terminal == Some(Terminal::Presentation) {
-        let mut asset = read_asset(GRAPH, &files[GRAPH])?;
-        present(&mut asset);
-        files.insert(GRAPH.into(), canonical(&asset).into());
+        files.insert(GRAPH.into(), presented(&files[GRAPH])?);
     }
     if choice.is_static {
         files.retain(|name, _| !is_shader(name) && name != "README.md");

@@ -9,7 +9,7 @@ use crate::manifest::Manifest;
 use crate::manifest_check::read_manifest;
 use crate::package::{Choices, Package, siblings};
 use crate::place::Place;
-use crate::scaffold::{self, MANIFEST};
+use crate::scaffold::{self, GRAPH, MANIFEST};
 use heck::ToSnakeCase;
 use ludus_io::whole_file::unwritable;
 use ludus_scene::ErrorCode::RenderGraphConfiguration;
@@ -21,6 +21,8 @@ use std::path::{Path, PathBuf};
 pub use ludus_templates::DIGESTS;
 
 const BACKUPS: &str = "out/template-updates";
+/// The digests' name for a root that `new` has made end in a presentation.
+const PRESENTED: &str = "presented";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -53,6 +55,13 @@ pub struct Update {
 /// The line of the list of digests for one text. Line endings do not count, since Git may have changed them.
 pub fn digest_line(template: &str, file: &str, text: &str) -> String {
     format!("{template}/{file} {}", &digest(text.replace("\r\n", "\n"))[..16])
+}
+
+/// The lines for a template as it is now.
+pub fn digest_lines(template: &str) -> Result<Vec<String>> {
+    let texts = scaffold::template(template)?;
+    let presented = digest_line(template, PRESENTED, &scaffold::presented(&texts[GRAPH])?);
+    Ok(texts.iter().map(|(file, text)| digest_line(template, file, text)).chain([presented]).collect())
 }
 
 /// Each template that the editor has brought in, and the folder of its shaders.
@@ -91,9 +100,10 @@ impl Update {
         Ok(update)
     }
 
-    fn line(&mut self, template: &str, folder: &str, file: &str) -> Option<String> {
-        let (_, text) = self.seen.read(&format!("{folder}{file}"), &Place::default()).ok()?;
-        Some(digest_line(template, file, &text))
+    /// For the package's file at `path`, as the template's file `name`.
+    fn line(&mut self, template: &str, name: &str, path: &str) -> Option<String> {
+        let (_, text) = self.seen.read(path, &Place::default()).ok()?;
+        Some(digest_line(template, name, &text))
     }
 
     /// The template that the whole package was made from: of those that share a program with it, the most alike.
@@ -105,7 +115,7 @@ impl Update {
             let is_shared = |id: &str, source: &str| theirs.iter().any(|it| it.id == id && it.source == source);
             let programs = manifest.programs.iter().filter(|it| is_shared(&it.id, &it.source)).count();
             if programs > 0 {
-                let lines = texts.keys().filter_map(|file| self.line(template, "", file));
+                let lines = texts.keys().filter_map(|file| self.line(template, file, file));
                 ranked.push((programs + lines.filter(|line| digests.contains(line)).count(), template));
             }
         }
@@ -117,9 +127,13 @@ impl Update {
         self.templates.extend(Some(template).filter(|it| !self.templates.contains(it)));
         for (file, text) in scaffold::template(template)? {
             let (path, is_shader) = (format!("{folder}{file}"), file.ends_with(".wgsl"));
-            let action = match self.line(template, folder, &file) {
+            let is_presented =
+                file == GRAPH && self.line(template, PRESENTED, &path).is_some_and(|it| digests.contains(&it));
+            let (name, text) =
+                if is_presented { (PRESENTED, scaffold::presented(&text)?) } else { (file.as_str(), text) };
+            let action = match self.line(template, name, &path) {
                 _ if !is_shader && !folder.is_empty() => continue,
-                Some(line) if line == digest_line(template, &file, &text) => continue,
+                Some(line) if line == digest_line(template, name, &text) => continue,
                 Some(line) if digests.contains(&line) => Action::Replace,
                 _ if self.root.join(&path).symlink_metadata().is_ok() => Action::Keep,
                 _ if is_source(&file) => Action::Add,

@@ -24,18 +24,24 @@ pub struct Checkpoint {
     pub film: Vec<FilmWords>,
 }
 
+type Show = fn(&[u32]) -> String;
+
+fn number(words: &[u32]) -> String {
+    words.iter().rfold(0, |high: u64, &word| high << 32 | u64::from(word)).to_string()
+}
+
 impl Identity {
     /// What each run of words stands for.
-    const FIELDS: [(&str, usize); 9] = [
-        ("size", 2),
-        ("first sample", 1),
-        ("depth", 1),
-        ("sampler", 1),
-        ("light sampling", 1),
-        ("version of the path tracer", 1),
-        ("seed", 2),
-        ("scene or environment", 4),
-        ("camera, filter, wavelength or set of lights", 4),
+    const FIELDS: [(&str, usize, Option<Show>); 9] = [
+        ("size", 2, Some(|words| format!("{}x{}", words[0], words[1]))),
+        ("first sample", 1, Some(number)),
+        ("depth", 1, Some(number)),
+        ("sampler", 1, None),
+        ("light sampling", 1, None),
+        ("version of the path tracer", 1, Some(number)),
+        ("seed", 2, Some(number)),
+        ("scene or environment", 4, None),
+        ("camera, filter, wavelength or set of lights", 4, None),
     ];
 
     pub fn new(integral: &Integral, record: &Provenance) -> Self {
@@ -50,10 +56,17 @@ impl Identity {
         Self(std::array::from_fn(|_| words.next().unwrap_or_default()))
     }
 
-    /// The name of the first thing that differs.
-    pub fn difference(&self, other: &Self) -> Option<&'static str> {
-        let names = Self::FIELDS.into_iter().flat_map(|(name, words)| std::iter::repeat_n(name, words));
-        names.zip(self.0.iter().zip(other.0)).find_map(|(name, (own, other))| (*own != other).then_some(name))
+    /// The first thing that differs, with both values where they mean something to a user.
+    pub fn difference(&self, other: &Self) -> Option<String> {
+        let mut end = 0;
+        Self::FIELDS.into_iter().find_map(|(name, words, show)| {
+            end += words;
+            let [own, other] = [self, other].map(|it| &it.0[end - words..end]);
+            (own != other).then(|| match show {
+                Some(show) => format!("{name} ({}, not {})", show(own), show(other)),
+                None => name.into(),
+            })
+        })
     }
 }
 

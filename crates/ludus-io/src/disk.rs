@@ -2,6 +2,7 @@
 
 use crate::limits::{Limits, within};
 use crate::source::{Source, without_dots};
+use ludus_scene::{Error, ErrorCode};
 use std::io;
 use std::path::{Path, PathBuf, absolute};
 
@@ -26,7 +27,14 @@ impl Source for FileSystem {
 }
 
 fn confined(root: &Path, path: &Path) -> io::Result<PathBuf> {
-    let outside = || io::Error::other(format!("it lies outside \"{}\", to which reading is confined", root.display()));
+    let outside = || {
+        let message = format!("it lies outside \"{}\", to which reading is confined", root.display());
+        io::Error::other(Error::new(
+            ErrorCode::Io,
+            message,
+            "move it there; or, if you trust the scene, give --confine a wider folder",
+        ))
+    };
     let real_root = root.canonicalize().map_err(|error| io::Error::other(format!("{}: {error}", root.display())))?;
     // Whether a file outside exists is not the scene's to find out, so a missing one is judged by its nearest ancestor.
     let whole = absolute(path)?;
@@ -50,7 +58,14 @@ impl Source for GuardedFiles {
             return Err(io::Error::other("it is not a plain file"));
         }
         within("bytes in the file", metadata.len(), self.limits.file_bytes, "file_bytes").map_err(io::Error::other)?;
-        std::fs::read(path)
+        let bytes = std::fs::read(path)?;
+        if bytes.starts_with(b"version https://git-lfs.") {
+            return Err(io::Error::other(Error::malformed(
+                "it is only a Git LFS pointer",
+                "fetch the file with `git lfs pull`",
+            )));
+        }
+        Ok(bytes)
     }
 
     fn limits(&self) -> Limits {

@@ -60,10 +60,7 @@ class Pose:
 
 
 def columns(transform: ArrayLike | None) -> bytes:
-    matrix = floats("transform", np.eye(4) if transform is None else transform, (4, 4))
-    if matrix[3, :3].any():
-        raise SceneError(f"transform has the last row {matrix[3]}: the translation belongs in the last column")
-    return matrix.T.tobytes()
+    return floats("transform", np.eye(4) if transform is None else transform, (4, 4)).T.tobytes()
 
 
 class Scene:

@@ -3,6 +3,7 @@
 //! A frame has two halves. [`View::plan`] does everything that can fail, and records nothing, so a refused frame leaves
 //! the host's target and command stream as they were. [`View::record`] then cannot fail.
 
+use crate::context::SamplerKey;
 use crate::draw_list::{CameraDraws, DrawLists, Selection};
 use crate::eye::Eye;
 use crate::memory::Category::Views;
@@ -278,7 +279,7 @@ impl View {
         let (table, depths) =
             atlas.map_or((&context.zero, &context.white), |atlas| (&atlas.table.view, &atlas.depths.view));
         let view = buffers.bound_light.get([lists, table, depths].map(TextureView::clone), |views| {
-            let nearest = context.gpu.device.create_sampler(&Default::default());
+            let nearest = context.sampler(SamplerKey { blends: false, ..SamplerKey::CLAMPED });
             let resources = [buffers.light.raw.as_entire_binding()]
                 .into_iter()
                 .chain(views.iter().map(BindingResource::TextureView))

@@ -158,11 +158,6 @@ impl SceneBuilder {
         Ok(self.0.cameras.add(camera))
     }
 
-    pub fn set_camera(&mut self, id: CameraId, camera: Camera) -> Result<()> {
-        camera.check()?;
-        self.0.cameras.set(id, Some(camera))
-    }
-
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
         environment.check()?;
         self.0.environment = environment;

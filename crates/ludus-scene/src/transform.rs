@@ -28,7 +28,7 @@ pub fn affine_from_matrix(matrix: DMat4) -> Result<DAffine3> {
     if matrix.is_finite() && (last_row.w == 0.0 || !(last_row / last_row.w).abs_diff_eq(DVec4::W, 1e-5)) {
         return Err(Error::invalid_scene(
             format!("the matrix is not affine: its last row is {last_row}"),
-            "list the matrix column by column, so that the translation comes in places 13 to 15",
+            "transpose it: the translation belongs in the last column, which is places 13 to 15 of a list",
         ));
     }
     Ok(DAffine3::from_mat4(matrix / last_row.w))

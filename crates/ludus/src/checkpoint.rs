@@ -49,7 +49,7 @@ impl Render {
     /// Takes a checkpoint's samples in place of its own. They may come from another device. A checkpoint of another
     /// scene or other settings, but for the number of samples, is refused, and nothing changes.
     pub fn resume(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        if let Some(name) = Identity::new(&self.integral, &self.provenance).difference(&checkpoint.0.identity) {
+        if let Some(name) = checkpoint.0.identity.difference(&Identity::new(&self.integral, &self.provenance)) {
             let help = "use the scene and the settings that it was made with, or another checkpoint";
             return Err(Error::new(ErrorCode::InvalidSettings, format!("the checkpoint has another {name}"), help));
         }

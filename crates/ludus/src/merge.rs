@@ -22,22 +22,21 @@ fn refuse<T>(message: impl Into<String>, help: &str) -> Result<T> {
 }
 
 /// What keeps two renders from having one mean.
-fn difference(
-    (size, record): (&[u32; 2], &Provenance),
-    (own_size, own): (&[u32; 2], &Provenance),
-) -> Option<&'static str> {
+fn difference((size, record): (&[u32; 2], &Provenance), (own_size, own): (&[u32; 2], &Provenance)) -> Option<String> {
+    let sizes = format!("size ({}x{}, not {}x{})", size[0], size[1], own_size[0], own_size[1]);
+    let depths = format!("depth ({}, not {})", record.depth, own.depth);
     let differences = [
-        (size != own_size, "size"),
+        (size != own_size, sizes.as_str()),
         (record.profile != own.profile, "renderer"),
         (record.scene_digest != own.scene_digest, "scene"),
         (record.clip_from_world != own.clip_from_world, "camera"),
-        (record.depth != own.depth, "depth"),
+        (record.depth != own.depth, &depths),
         (record.filter != own.filter, "filter"),
         (record.sampler != own.sampler, "sampler"),
         (record.light_sampling != own.light_sampling, "light sampling"),
         (record.integral_digest != own.integral_digest, "graph, lens or share of the light"),
     ];
-    differences.into_iter().find_map(|(differs, name)| differs.then_some(name))
+    differences.into_iter().find_map(|(differs, name)| differs.then(|| name.into()))
 }
 
 impl Merge {
@@ -79,7 +78,8 @@ impl Merge {
         self.ranges.insert(record.seed, ranges);
         let (end, lacking) = (record.ranges.last().map_or(0, |it| it.end), record.target.saturating_sub(held as u32));
         let planned = self.planned_ends.entry(record.seed).or_default();
-        *planned = end.saturating_add(lacking).max(*planned);
+        // A render that only time limits has the largest target, and lacks nothing.
+        *planned = end.checked_add(lacking).filter(|&it| it < u32::MAX).unwrap_or(end).max(*planned);
         self.first.get_or_insert_with(|| (size, record.clone()));
         self.sums.resize(counts.len(), DVec3::ZERO);
         self.sums.iter_mut().zip(&image.raster.pixels).for_each(|(sum, mean)| *sum += mean.as_dvec3() * held as f64);

@@ -1,4 +1,4 @@
-use crate::{Result, TextureId};
+use crate::{Result, Source, TextureId};
 use glam::{Affine2, Vec2, Vec3};
 use ludus_io::images::{Encoding, read_texture};
 use ludus_scene::{Texels, TextureMap};
@@ -22,7 +22,12 @@ impl Texture {
 
     /// Reads colours from a PNG, JPEG, TGA, EXR, HDR or PFM file. Integer formats are decoded from sRGB.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self(read_texture(&ludus_io::FileSystem, path.as_ref(), Encoding::Srgb)?.into()))
+        Self::open_from(&ludus_io::FileSystem, path)
+    }
+
+    /// Like [`Self::open`], with the file read from `source`.
+    pub fn open_from(source: &dyn Source, path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self(read_texture(source, path.as_ref(), Encoding::Srgb)?.into()))
     }
 
     /// Like [`Self::open`], for data such as a normal map, which is not decoded.

@@ -2,6 +2,7 @@
 
 use crate::arguments::Lighting;
 use crate::check::AdapterFlags;
+use crate::inputs::Guard;
 use crate::values::{assignment, pixel, size};
 use clap::{Args, Subcommand, ValueEnum};
 use std::path::PathBuf;
@@ -10,11 +11,12 @@ use std::path::PathBuf;
 pub enum GraphCommand {
     /// Make a folder with a graph, its manifest and its shaders
     New {
+        /// It must not exist yet
         folder: PathBuf,
-        /// One of those that `templates` lists [default: raster]
+        /// One of those that `templates` lists. Without it, the template raster, ending in a presentation
         #[arg(long, value_name = "NAME")]
         template: Option<String>,
-        /// How the graph ends. Without this or a template, it is presented
+        /// How the graph ends: in a host's window, in a texture, or in depth alone
         #[arg(long)]
         output: Option<OutputName>,
         #[command(flatten)]
@@ -166,6 +168,7 @@ pub struct CaptureProfile {
     pub package: GraphFile,
     /// Other compilers build here. Nothing is written to it
     pub folder: PathBuf,
+    /// The .lurgrt file to write
     pub output: PathBuf,
     #[command(flatten)]
     pub tools: ToolFlags,
@@ -193,6 +196,8 @@ pub struct RayPathCapture {
     pub seed: u64,
     #[command(flatten)]
     pub lighting: Lighting,
+    #[command(flatten)]
+    pub guard: Guard,
     #[command(flatten)]
     pub adapter: AdapterFlags,
     #[command(flatten)]
@@ -260,7 +265,7 @@ pub struct RenderFlags {
     /// What happens to surfaces that no pass draws [default: reject-incomplete]
     #[arg(long, value_name = "POLICY", requires = "graph_source")]
     pub coverage: Option<CoverageName>,
-    /// Give every target a texture of its own, to check the pool
+    /// Give every target a texture of its own, to check that sharing them changes no pixel
     #[arg(long, requires = "graph_source")]
     pub serial_control: bool,
 }

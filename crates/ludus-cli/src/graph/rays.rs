@@ -2,6 +2,7 @@
 
 use super::arguments::{CaptureProfile, RayPathCapture};
 use super::building::{load, note_tools};
+use crate::arguments::SceneFile;
 use crate::output::{Outcome, tell};
 use crate::staging;
 use ludus::{Graph, GraphOptions, GraphRender, RayEvent, RayPaths, Result};
@@ -48,7 +49,7 @@ pub fn ray_path_capture(flags: &RayPathCapture) -> Result<Outcome> {
         tell("note: any package of this graph can record its rays, so no folder is built");
         write_file(path, &bytes)?;
     }
-    let mut import = staging::with_camera(&scene, &flags.lighting, None, None)?;
+    let mut import = staging::with_camera(&SceneFile::new(&scene, &flags.guard), &flags.lighting, (None, None), &[])?;
     let settings = &mut import.settings;
     [settings.width, settings.height] = flags.size.unwrap_or([settings.width, settings.height]);
     (settings.samples, settings.seed, settings.graph) = (flags.spp, flags.seed, Some(GraphRender::new(graph)));

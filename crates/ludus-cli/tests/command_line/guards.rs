@@ -117,3 +117,38 @@ fn a_ray_graphs_file_is_refused_by_name_on_opengl() {
     let run = ludus(&folder, &format!("render --template path-tracer --size 2x2 --adapter #{number} -o a.png"));
     assert!(run.stderr.contains("has only OpenGL"), "{}", run.stderr);
 }
+
+#[test]
+fn no_output_replaces_an_input() {
+    let scene = "WorldBegin Texture \"t\" \"spectrum\" \"imagemap\" \"string filename\" \"a.png\"
+        Material \"diffuse\" \"texture reflectance\" \"t\" Shape \"sphere\"";
+    let folder = folder_with(&[("a.pbrt", scene), ("current.json", "mine")]);
+    ludus(&folder, "render builtin:cornell-box --size 8x8 --spp 1 --device cpu --threads 1 -o a.png");
+    ludus(&folder, "render-graph new g");
+    let read = || ["a.png", "current.json"].map(|name| std::fs::read(folder.path().join(name)).unwrap());
+    let before = read();
+    for command in [
+        "render a.pbrt -o ./a.png",
+        "render builtin:plates --environment a.png -o a.png",
+        "check a.pbrt --template path-tracer -o a.png",
+        "compare a.png a.png -o a.png",
+        "render-graph build g .",
+    ] {
+        assert!(ludus(&folder, command).stderr.contains("would replace") && read() == before, "{command}");
+    }
+}
+
+#[test]
+fn a_wrong_folder_a_large_sky_and_a_pointer_get_their_own_repairs() {
+    let folder = folder_with(&[("a.glb", "version https://git-lfs.github.com/spec/v1\nsize 9\n")]);
+    ludus(&folder, "render builtin:cornell-box --size 8x8 --spp 1 --device cpu -o sky.pfm");
+    for (command, repair) in [
+        ("info a.glb", "git lfs pull"),
+        ("study a.glb path path --confine absent", "give --confine the folder"),
+        ("render builtin:plates --environment sky.pfm --limit image_pixels=63 -o a.png", "--limit image_pixels"),
+        ("compare sky.pfm sky.pfm --limit file_bytes=9", "--limit file_bytes"),
+    ] {
+        let run = ludus(&folder, command);
+        assert!(run.code == 1 && run.stderr.contains(repair), "{command}: {}", run.stderr);
+    }
+}

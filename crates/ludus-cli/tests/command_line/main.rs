@@ -79,7 +79,7 @@ fn merged_ranges_are_the_whole_render_and_what_does_not_fit_is_refused() {
     assert!(ludus(&folder, "compare y.luhdr d.luhdr").json["compare"]["mape"].as_f64().unwrap() < 1e-6);
     assert_eq!(merge("de", "z")["merge"]["spp"], 20);
     for (names, culprit, words) in
-        [("yb", "b", "3..7 of seed 0"), ("af", "f", "another depth"), ("za", "z", "several seeds")]
+        [("yb", "b", "3..7 of seed 0"), ("af", "f", "another depth (2, not 8)"), ("za", "z", "several seeds")]
     {
         let error = merge(names, "w")["error"].take();
         assert!(
@@ -297,7 +297,7 @@ fn the_doctor_renders_on_each_adapter_and_advises_where_there_is_none() {
         checks.find(|it| it["subject"] == subject).map(|it| (it["status"].clone(), it["help"].is_string()))
     };
     let usual = ludus(&folder, "doctor");
-    for subject in ["CPU", "#0 path tracer", "#0 raster"] {
+    for subject in ["CPU", "#0 path tracer", "#0 raster", "#0 ray graphs"] {
         assert_eq!((usual.code, status(&usual, subject)), (0, Some((json!("ok"), false))), "{}", usual.json);
     }
     let bare = ludus_with(&folder, "doctor", &[("WGPU_BACKEND", "noop"), ("LUDUS_OIDN", "absent")]);

@@ -42,7 +42,8 @@ fn ctrl_c_writes_a_partial_image_and_a_checkpoint() {
         assert_eq!(child.wait().unwrap().code(), Some(1));
         let image = ludus::Image::open(folder.path().join("a.luhdr")).unwrap();
         let (kept, other) = (read(&folder, "kept"), ludus(&folder, &format!("{RENDER} {KEPT} --seed 1 -o a.luhdr")));
-        assert!(other.stderr.contains("error: kept: the checkpoint has another seed") && read(&folder, "kept") == kept);
+        assert!(other.stderr.contains("error: kept: the checkpoint has another seed (0, not 1)"));
+        assert!(read(&folder, "kept") == kept);
         let held = assert_resumes_to_an_unbroken_run(&folder, 2);
         assert!(is_partial(&read(&folder, "a.luhdr")) && image.sample_counts().unwrap().iter().all(|&it| it == held));
         assert_eq!(ludus(&folder, "merge a.luhdr -o a.pfm").json["merge"]["gaps"][0]["samples"][1], 1_000_000);
@@ -99,4 +100,13 @@ fn a_write_that_fails_or_is_killed_leaves_the_old_file() {
             assert!(output.status.code() == code && read(&folder, file) == old, "{command}: {output:?}");
         }
     }
+}
+
+#[test]
+fn a_range_takes_no_more_from_a_checkpoint_and_a_timed_part_leaves_no_gap() {
+    let folder = folder_with(&[]);
+    ludus(&folder, &format!("{RENDER} {KEPT} --spp 3 -o a.png"));
+    assert!(ludus(&folder, &format!("{RENDER} {KEPT} --samples 0..2 -o a.png")).stderr.contains("0..3, which go past"));
+    assert!(ludus(&folder, &format!("{RENDER} --seconds 0.001 -o a.luhdr")).stderr.contains("the image is partial"));
+    assert_eq!(ludus(&folder, "merge a.luhdr -o a.png").json["merge"]["gaps"], serde_json::json!([]));
 }

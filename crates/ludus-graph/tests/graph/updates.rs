@@ -1,7 +1,7 @@
 //! Updating a package's copy of a template.
 
-use ludus_graph::scaffold::{self, Starter, new_graph};
-use ludus_graph::update::{Action, Update, digest_line};
+use ludus_graph::scaffold::{self, Starter, Terminal, new_graph};
+use ludus_graph::update::{Action, Update, digest_line, digest_lines};
 use ludus_templates::DIGESTS;
 use std::fs::{read_to_string, remove_file, write};
 use std::path::Path;
@@ -32,9 +32,7 @@ fn aged(folder: &Path) -> (String, String) {
 fn the_digests_know_every_file_of_every_template() {
     let mut missing = Vec::new();
     for (name, _) in scaffold::summaries() {
-        let texts = scaffold::template(name).unwrap();
-        missing
-            .extend(texts.iter().map(|(file, text)| digest_line(name, file, text)).filter(|it| !DIGESTS.contains(it)));
+        missing.extend(digest_lines(name).unwrap().into_iter().filter(|it| !DIGESTS.contains(it)));
     }
     assert!(missing.is_empty(), "add these to crates/ludus-templates/digests.txt:\n{}\n", missing.join("\n"));
 }
@@ -47,6 +45,9 @@ fn a_new_package_is_traced_to_its_own_template() {
         let update = plan(&parent.path().join(name), DIGESTS).unwrap();
         assert_eq!((&update.templates[..], actions(&update)), (&[name][..], Vec::new()));
     }
+    let shown = parent.path().join("shown");
+    new_graph(&shown, "raster", Some(Terminal::Presentation), &Starter::default()).unwrap();
+    assert_eq!(actions(&plan(&shown, DIGESTS).unwrap()), []);
 }
 
 #[test]

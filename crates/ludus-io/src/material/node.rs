@@ -46,7 +46,7 @@ impl<'a> Node<'a> {
     pub fn required(&self, name: &str) -> Result<Self> {
         self.members()?;
         self.get(name).ok_or_else(|| {
-            self.error(format!("\"{name}\" is missing here"), "add it; docs/materials.md has the format")
+            self.error(format!("\"{name}\" is missing here"), "add it; the manual's page on materials has the format")
         })
     }
 
@@ -75,7 +75,7 @@ impl<'a> Node<'a> {
         T::deserialize(self.value).map_err(|error| {
             self.error(
                 format!("cannot read \"{}\": {error}", self.name()),
-                "correct it; docs/materials.md has the format",
+                "correct it; the manual's page on materials has the format",
             )
         })
     }

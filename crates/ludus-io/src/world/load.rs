@@ -73,6 +73,10 @@ pub fn load(source: &dyn Source, path: &Path, text: &str, world: &World, assets:
     let at = |section| Place { file: path, text, section, index: None };
     each(&world.assets, at("assets"), |asset, _| loader.add_asset(asset))?;
     loader.assets.definitions.clear();
+    each(&world.materials, at("materials"), |material, place| {
+        loader.review_material(world, material, place);
+        Ok(())
+    })?;
     each(&world.materials, at("materials"), |material, place| loader.add_material(material, place))?;
     each(&world.materials, at("materials"), |material, place| loader.map_material(world, material, place))?;
     each(&world.meshes, at("meshes"), |mesh, place| loader.assign_slots(mesh, place))?;

@@ -27,6 +27,24 @@ pub fn check(entry: &document::Material) -> Result<()> {
 }
 
 impl Loader<'_> {
+    /// Notes what is valid, and likely a slip.
+    pub(super) fn review_material(&mut self, world: &World, entry: &document::Material, place: Place) {
+        let (id, of_asset) = (&entry.id, self.materials.get(&entry.id));
+        let owner = world.assets.iter().find(|asset| id.split_once('/').is_some_and(|it| it.0 == asset.id));
+        if let Some(asset) = owner.filter(|_| of_asset.is_none()) {
+            self.report
+                .note(&place, format!("the asset \"{}\" has no material \"{id}\", so this is a new one", asset.id));
+        }
+        let has_image = entry.color_image.is_some()
+            || of_asset.is_some_and(|&it| values::color_map(&self.scene.materials[it]).is_some());
+        let fractions = entry.color.filter(|_| !has_image).into_iter().flatten().map(|it| ("color", Some(it)));
+        let mut fractions = fractions.chain([("metallic", entry.metallic), ("transmission", entry.transmission)]);
+        if let Some((field, _)) = fractions.find(|it| it.1 > Some(1.0)) {
+            self.report
+                .note(&place, format!("the \"{field}\" of \"{id}\" runs from 0 to 1, and what is above counts as 1"));
+        }
+    }
+
     pub(super) fn add_material(&mut self, entry: &document::Material, place: Place) -> Result<()> {
         check(entry)?;
         let of_asset = self.materials.get(&entry.id).copied();

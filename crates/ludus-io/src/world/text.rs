@@ -18,8 +18,10 @@ pub fn parse(path: &Path, text: &str) -> Result<World> {
         let place = Location::new(path.display(), Some(error.line().max(1) as u32), None);
         let help = if error.is_eof() {
             "the file is cut short; restore it"
+        } else if error.is_syntax() {
+            "correct it; JSON has no comments, and no comma after the last entry"
         } else {
-            "correct it; docs/worlds.md lists the fields"
+            "correct it; the manual's page on Worlds lists the fields"
         };
         Error::malformed(format!("cannot read the World: {error}"), help).at(place)
     };

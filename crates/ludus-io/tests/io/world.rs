@@ -39,6 +39,14 @@ fn a_world_arranges_the_parts_of_several_assets() {
 }
 
 #[test]
+fn a_colour_of_bytes_and_a_misspelt_id_get_notes() {
+    for (old, new, words) in [("0.8, 0.3", "204, 77", "runs from 0 to 1"), ("gold", "box/rde", "has no material")] {
+        let notes = by_hand(old, new).unwrap().notes;
+        assert!(matches!(&notes[..], [only] if only.message.contains(words)), "{notes:?}");
+    }
+}
+
+#[test]
 fn mistakes_name_their_line() {
     assert_purple(&by_hand(r#""0": "gold""#, r#""0": "glod""#).unwrap(), "glod");
     let lost = by_hand(r#""b", "mesh": "quad/mesh""#, r#""b", "mesh": "gone""#).unwrap();

@@ -257,6 +257,7 @@ fn functions() {
         Texture::from_srgb(u32, u32, Vec<[u8; 4]>) -> Result<Texture>;
         Texture::from_linear(u32, u32, Vec<[f32; 4]>) -> Result<Texture>;
         Texture::open(&Path) -> Result<Texture>;
+        Texture::open_from(&dyn Source, &Path) -> Result<Texture>;
         Texture::open_linear(&Path) -> Result<Texture>;
         TracedStage::update(&TracedStage, &Scene, &Settings) -> Result<TracedStage>;
         TracedView::draw(&mut TracedView, &mut wgpu::CommandEncoder, &wgpu::TextureView, Viewport, &TracedStage, &Camera)
