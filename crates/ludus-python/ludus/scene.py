@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ludus import _native
 from ludus.arrays import FilePath, floats, indices, shaped, triple, with_alpha
-from ludus.errors import SceneError
+from ludus.errors import SceneError, SettingsError
 from ludus.image import Image
 
 Texels = tuple[int, int, bytes]
@@ -192,8 +192,16 @@ def load(
     animation: str | None = None,
     variant: str | None = None,
     strict: bool = False,
+    confine: FilePath | None = None,
+    limits: Mapping[str, int] | None = None,
 ) -> Scene:
-    """Any scene file, or `builtin:NAME`. With `strict`, one that would lose something is refused."""
+    """Any scene file, or `builtin:NAME`. With `strict`, one that would lose something is refused.
+
+    It reads no file outside the folder `confine`. `limits` moves bounds on what it may ask for, by their names.
+    """
+    bounds = dict(limits or {})
+    if not all(isinstance(it, int) and 0 <= it < 2**64 for it in bounds.values()):
+        raise SettingsError(f"each limit must be a whole number from 0, and they are {bounds}")
     scene = Scene()
-    scene._native = _native.Scene.load(path, Pose(time, animation, variant), strict, None)
+    scene._native = _native.Scene.load(path, Pose(time, animation, variant), strict, (confine, bounds))
     return scene

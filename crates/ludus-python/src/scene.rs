@@ -1,6 +1,6 @@
 //! A scene that Python changes in place. Each change makes a new snapshot, so a render keeps its own.
 
-use crate::{Outcome, values};
+use crate::{Outcome, invalid, values};
 use ludus::{
     Environment, InstanceId, Light, LightId, MaterialId, MemoryFiles, Mesh, MeshId, Paint, SceneBuilder, Source,
 };
@@ -21,6 +21,38 @@ pub struct Scene {
     pub settings: ludus::Settings,
     #[pyo3(get)]
     notes: Vec<String>,
+}
+
+#[derive(FromPyObject)]
+pub enum Origin {
+    Memory(Files),
+    /// The folder that reading is confined to, and limits by name.
+    Disk(Option<PathBuf>, HashMap<String, u64>),
+}
+
+impl Origin {
+    fn source(self) -> Outcome<Box<dyn Source>> {
+        match self {
+            Self::Memory(files) => Ok(Box::new(
+                files.into_iter().fold(MemoryFiles::default(), |held, (path, bytes)| held.with(path, bytes)),
+            )),
+            Self::Disk(root, mut limits) => {
+                let (mut files, mut names) = (ludus::GuardedFiles::default(), Vec::new());
+                files.root = root;
+                for (name, own) in files.limits.by_name() {
+                    *own = limits.remove(name).unwrap_or(*own);
+                    names.push(name);
+                }
+                match limits.keys().min() {
+                    Some(name) => Err(invalid(
+                        format!("there is no limit \"{name}\""),
+                        format!("name one of {}", names.join(", ")),
+                    )),
+                    None => Ok(Box::new(files)),
+                }
+            }
+        }
+    }
 }
 
 #[derive(FromPyObject)]
@@ -100,13 +132,9 @@ impl Scene {
         Self { scene: Default::default(), settings: Default::default(), notes: Vec::new() }
     }
 
-    /// From the machine's files, or from `files` alone.
     #[staticmethod]
-    fn load(py: Python, path: PathBuf, pose: Pose, strict: bool, files: Option<Files>) -> Outcome<Self> {
-        let held =
-            files.map(|all| all.into_iter().fold(MemoryFiles::default(), |held, (path, bytes)| held.with(path, bytes)));
-        let import =
-            py.detach(|| pose.load(held.as_ref().map_or(&ludus::FileSystem as &dyn Source, |it| it), &path))?;
+    fn load(py: Python, path: PathBuf, pose: Pose, strict: bool, origin: Origin) -> Outcome<Self> {
+        let import = py.detach(|| Outcome::Ok(pose.load(&*origin.source()?, &path)?))?;
         let ludus::Import { scene, settings, notes, .. } = if strict { import.strict()? } else { import };
         Ok(Self { scene, settings, notes: notes.iter().map(ToString::to_string).collect() })
     }

@@ -47,6 +47,7 @@ def test_rendering(scene, tmp_path):
 
 def test_scenes_and_rays(scene):
     box = ludus.load(path="builtin:cornell-box", time=None, animation=None, variant=None, strict=True)
+    assert ludus.load("builtin:cornell-box", confine=".", limits={"triangles": 99}).info == box.info
     assert box.info.keys() >= {"triangles", "instances", "materials", "lights", "bounds"}
     assert box.info.keys() >= {"size", "spp", "depth", "seed"} and "red" in box.materials and box.instances
     assert box.notes == [] and isinstance(ludus.__version__, str) and ludus.adapters()
