@@ -121,6 +121,10 @@ pub fn graph(flags: &Check) -> Result<Outcome> {
         ));
         let cell = |it: &Region| if it.is_off { format!("{:+5.0}%", 100.0 * it.bias) } else { "     .".into() };
         lines.extend(check.regions.chunks(8).filter(|_| off > 0).map(|row| String::from_iter(row.iter().map(cell))));
+        let is_dark = check.regions.iter().chain([&check.whole]).all(|it| !it.is_off || it.bias < 0.0);
+        if check.verdict == Verdict::Biased && is_dark {
+            lines.push("rare, bright samples also look too dark; if so, another --seed moves the regions, and a larger --spp clears them".into());
+        }
         records.push(json!({
             "scene": scene.display().to_string(),
             "verdict": format!("{:?}", check.verdict),

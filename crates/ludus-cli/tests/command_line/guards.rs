@@ -110,9 +110,8 @@ fn a_confined_scene_reads_nothing_outside_its_folder() {
 #[test]
 fn a_ray_graphs_file_is_refused_by_name_on_opengl() {
     let folder = folder_with(&[]);
-    let adapters = ludus(&folder, "adapters").json["adapters"].take();
-    let Some(number) = adapters.as_array().unwrap().iter().position(|it| it["backend"] == "gl") else {
-        return std::io::stderr().write_all(b"skipped: no OpenGL device opens\n").unwrap();
+    let Some(number) = ludus::adapters().iter().position(|it| it.backend == "gl" && !it.is_hardware) else {
+        return std::io::stderr().write_all(b"skipped: there is no software OpenGL\n").unwrap();
     };
     let run = ludus(&folder, &format!("render --template path-tracer --size 2x2 --adapter #{number} -o a.png"));
     assert!(run.stderr.contains("has only OpenGL"), "{}", run.stderr);

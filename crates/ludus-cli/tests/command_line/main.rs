@@ -253,8 +253,9 @@ fn raster_finds_a_worlds_bake_and_counts_a_stale_one() {
     };
     assert_eq!(render("deferred -o direct.pfm"), [0, 0]);
     assert_eq!(ludus(&folder, "bake room.world.json --spp 8 --spacing 0.3").json["bake"]["file"], "room.world.lubake");
+    let device = if ludus::adapters().iter().all(|it| it.is_hardware) { "gpu" } else { "cpu" };
     assert_eq!(
-        (render("deferred -o baked.pfm"), render("forward --bake none --device cpu -o plain.pfm")),
+        (render("deferred -o baked.pfm"), render(&format!("forward --bake none --device {device} -o plain.pfm"))),
         ([3, 0], [0, 0])
     );
     assert_eq!(render("clustered --environment 1,1,1 -o stale.png"), [0, 3]);

@@ -71,7 +71,7 @@ fn a_study_refuses_an_entry_by_name_before_it_renders() {
         ("path:fast", "resampled-form-factor"),
         ("line-sampling:visibleFractionOutput", "declares no integral"),
     ] {
-        let run = ludus(&folder, &format!("study builtin:slats path {entry} {QUICK}"));
+        let run = ludus(&folder, &format!("study builtin:slats path {entry} --size 24x24 --spp 8"));
         assert!(run.code == 1 && run.stderr.contains(words), "{entry}: {}", run.stderr);
     }
     assert!(!folder.path().join("study/references").exists());

@@ -11,7 +11,9 @@ fn cornell(side: u32, samples: u32) -> Import {
 
 #[test]
 fn a_render_resumes_from_the_middle_of_a_pass_to_the_same_bits() {
-    let (Import { scene, settings, .. }, folder) = (cornell(140, 3), tempfile::tempdir().unwrap());
+    // More pixels than a first batch has.
+    let side = if RENDERERS[1].adapter().unwrap().is_hardware { 560 } else { 140 };
+    let (Import { scene, settings, .. }, folder) = (cornell(side, 3), tempfile::tempdir().unwrap());
     let path = folder.path().join("a.checkpoint");
     for (index, renderer) in RENDERERS.iter().enumerate() {
         let mut whole = renderer.start(&scene, &settings).unwrap();
