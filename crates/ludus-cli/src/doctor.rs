@@ -54,10 +54,10 @@ fn check(renderer: &Renderer, import: &Import, way: Way) -> Result<String> {
 fn driver_advice(has_vulkan: bool) -> &'static str {
     match std::env::consts::OS {
         "linux" if has_vulkan => {
-            "if the machine has a GPU, install its Vulkan driver; NVIDIA's also needs Debian's libegl1 and libglx0, or their like"
+            "if the machine has a GPU, install its Vulkan driver; NVIDIA's also needs libglvnd's libraries, such as libegl1"
         }
         "linux" => {
-            "install your GPU's Vulkan driver (NVIDIA's also needs libegl1 and libglx0), or a software one such as Debian's mesa-vulkan-drivers"
+            "install your GPU's Vulkan driver (NVIDIA's also needs libglvnd's libraries), or a software one such as Debian's mesa-vulkan-drivers"
         }
         "macos" => "Metal comes with macOS; a virtual machine or a sandbox may hide it",
         _ => "install your GPU's latest driver",
