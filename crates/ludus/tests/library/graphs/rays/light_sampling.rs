@@ -45,9 +45,7 @@ fn each_light_sampling_template_agrees_with_the_oracle() {
     }
 }
 
-#[test]
-#[ignore = "long: cargo xtask full"]
-fn every_light_sampling_output_agrees_on_every_material_and_light() {
+fn assert_every_output_agrees(name: &str) {
     let [mut gallery, mut room] = [pbrt(&gallery_text()), showroom("", 1.0)];
     for settings in [&mut gallery.settings, &mut room.settings] {
         (settings.width, settings.height, settings.samples) = (64, 64, 16);
@@ -56,31 +54,59 @@ fn every_light_sampling_output_agrees_on_every_material_and_light() {
     let mut pinhole = room.clone();
     pinhole.settings.camera = Some(ludus::Camera::look_at([0.0, 0.1, -0.95], [0.0, -0.3, 0.0]).unwrap());
     let mut wrong = Vec::new();
-    for (name, example, others) in TEMPLATES {
-        let own = built_in(example, 64, 32);
-        let scenes = if name == SLICE {
-            vec![&own]
-        } else {
-            vec![&own, &gallery, if name.starts_with("tiled") { &pinhole } else { &room }]
-        };
-        for choices in [&[][..]].iter().chain(others) {
-            for (place, &import) in scenes.iter().enumerate() {
-                let mut import = import.clone();
-                if name.starts_with("ris") && choices.contains(&"bsdfSamplingOutput") {
-                    // Scattered rays alone never find a hidden emitter, and a small one so seldom that it takes many.
-                    if place == 1 {
-                        import.scene = pbrt(&gallery_text().replace(r#""float alpha" 0"#, "")).scene;
-                    }
-                    import.settings.samples *= 8;
+    let (_, example, others) = TEMPLATES.into_iter().find(|it| it.0 == name).unwrap();
+    let own = built_in(example, 64, 32);
+    let scenes = if name == SLICE {
+        vec![&own]
+    } else {
+        vec![&own, &gallery, if name.starts_with("tiled") { &pinhole } else { &room }]
+    };
+    for choices in [&[][..]].iter().chain(others) {
+        for (place, &import) in scenes.iter().enumerate() {
+            let mut import = import.clone();
+            if name.starts_with("ris") && choices.contains(&"bsdfSamplingOutput") {
+                // Scattered rays alone never find a hidden emitter, and a small one so seldom that it takes many.
+                if place == 1 {
+                    import.scene = pbrt(&gallery_text().replace(r#""float alpha" 0"#, "")).scene;
                 }
-                let Check { verdict, mean_ratio, whole, .. } = check(&import, template(name, choices));
-                let outcome = format!("{name} {choices:?} on scene {place}: {verdict:?} {mean_ratio} {whole:?}");
-                println!("{outcome}");
-                wrong.extend((verdict != Verdict::Agrees || (mean_ratio - 1.0).abs() >= 0.02).then_some(outcome));
+                import.settings.samples *= 8;
             }
+            let Check { verdict, mean_ratio, whole, .. } = check(&import, template(name, choices));
+            let outcome = format!("{name} {choices:?} on scene {place}: {verdict:?} {mean_ratio} {whole:?}");
+            println!("{outcome}");
+            wrong.extend((verdict != Verdict::Agrees || (mean_ratio - 1.0).abs() >= 0.02).then_some(outcome));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// A test for each template, so that they run side by side.
+macro_rules! on_every_material_and_light {
+    ($($test:ident: $name:expr,)*) => {
+        const _: () = assert!([$($name),*].len() == TEMPLATES.len());
+        $(
+            #[test]
+            #[ignore = "long: cargo xtask full"]
+            fn $test() {
+                assert_every_output_agrees($name);
+            }
+        )*
+    };
+}
+
+on_every_material_and_light! {
+    tiled_light_sampling_agrees_everywhere: "tiled-vbuffer-nee",
+    resampled_light_sampling_agrees_everywhere: "ris-projected-solid-angle",
+    polygonal_light_sampling_agrees_everywhere: POLYGONAL,
+    light_sampling_by_slices_agrees_everywhere: SLICE,
+    light_sampling_by_lines_agrees_everywhere: "line-sampling",
+    light_sampling_by_points_and_lines_agrees_everywhere: "salesin-jarosz-lines",
+    light_sampling_by_one_more_vertex_agrees_everywhere: "one-more-vertex-nee",
+}
+
+#[test]
+#[ignore = "long: cargo xtask full"]
+fn light_sampling_by_cosine_lobes_alone_is_no_brighter() {
     let alone = check(&built_in("penumbra", 64, 32), template(POLYGONAL, &["ltcOutput"]));
     assert!(alone.verdict != Verdict::Biased && alone.mean_ratio < 1.005, "{}", alone.mean_ratio);
 }

@@ -98,6 +98,11 @@ fn suffix_reuse_agrees_at_every_length() {
         agrees(&room, CONDITIONAL, &[&lengths[0], &lengths[1]], 0.05);
     }
     agrees(&room, CONDITIONAL, &["IS_CRIS_TEMPORAL_ENABLED=false", "IS_CRIS_SPATIAL_ENABLED=false"], 0.05);
+}
+
+#[test]
+#[ignore = "long: cargo xtask full"]
+fn suffix_reuse_agrees_on_every_material_and_light() {
     let mut gallery = pbrt(&gallery_text());
     (gallery.settings.width, gallery.settings.height, gallery.settings.samples) = (32, 32, 256);
     agrees(&gallery, CONDITIONAL, &[], 0.05);
