@@ -99,6 +99,12 @@ pub fn test(variables: &[(&str, OsString)]) -> Outcome {
         source.extend(["--config".into(), format!("patch.crates-io.{name}.path='{}'", path.display()).into()]);
     }
     install("from-crates", &source)?;
+    // Cargo takes what it built from one commit of a URL to serve for the next.
+    for entry in target.join("installs/debug/.fingerprint").read_dir()?.flatten() {
+        if entry.file_name().to_string_lossy().starts_with("ludus") {
+            std::fs::remove_dir_all(entry.path())?;
+        }
+    }
     let url = format!("file://{}", checkout.display());
     install("from-git", &["--locked", "--git", &url, "ludus-cli"].map(OsString::from))?;
     Ok(std::fs::remove_dir_all(outside)?)
