@@ -46,7 +46,9 @@ fn install_from_conda_forge() -> Outcome<Option<Environment>> {
     // The loader gets a folder of its own, so that the prefix's other libraries do not shadow the system's.
     let loader = prefix.join("loader");
     std::fs::create_dir_all(&loader)?;
-    std::fs::copy(prefix.join("lib/libvulkan.so.1"), loader.join("libvulkan.so.1"))?;
+    // Another task's tests may be running, and a process crashes if a library that it has mapped is written over.
+    let (library, fresh) = (loader.join("libvulkan.so.1"), loader.join(std::process::id().to_string()));
+    std::fs::copy(prefix.join("lib/libvulkan.so.1"), &fresh).and_then(|_| std::fs::rename(fresh, library))?;
     let inherited = std::env::var_os("LD_LIBRARY_PATH");
     let libraries = std::env::join_paths([loader].into_iter().chain(inherited.iter().flat_map(std::env::split_paths)))?;
     Ok(Some(vec![("VK_DRIVER_FILES", driver.into()), ("LD_LIBRARY_PATH", libraries)]))
