@@ -4,11 +4,13 @@
 use crate::Arguments;
 use crate::session::Session;
 use ludus_scene::{Error, ErrorCode, Result};
+use std::ffi::OsString;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 /// A saved shader that hangs the GPU would otherwise start the editor for ever.
 const LEAST_RUN: Duration = Duration::from_secs(30);
+const HELP: &str = "unsaved work is offered at the next start; update the driver, try another --adapter, or look for an endless loop in a shader";
 
 pub struct Restart {
     arguments: Arguments,
@@ -23,30 +25,34 @@ impl Restart {
     /// Returns only while the device lives.
     pub fn watch(&self, session: &mut Session) {
         if let Some(loss) = session.gpu.gpu.loss().map(|it| it.message().to_owned()) {
-            let outcome = self.start_again(session, &loss).inspect_err(|error| eprintln!("error: {error}"));
-            std::process::exit(outcome.unwrap_or(1));
+            let outcome = self.next_arguments(session, &loss).and_then(|arguments| start_again(&arguments, &loss));
+            std::process::exit(outcome.inspect_err(|error| eprintln!("error: {error}")).unwrap_or(1));
         }
     }
 
-    /// Returns the exit code for this process, where it cannot simply become the next.
-    fn start_again(&self, session: &mut Session, loss: &str) -> Result<i32> {
+    /// Keeps the unsaved work, whether or not there is to be a next editor.
+    pub fn next_arguments(&self, session: &mut Session, loss: &str) -> Result<Vec<OsString>> {
         let (opened, Arguments { screenshot, scale, adapter, after_lost_device, .. }) =
             (session.keep_now()?, &self.arguments);
-        let help = "unsaved work is offered at the next start; update the driver, try another --adapter, or look for an endless loop in a shader";
         if screenshot.is_some() || (*after_lost_device && self.started.elapsed() < LEAST_RUN) {
-            return Err(Error::new(ErrorCode::Device, loss, help));
+            return Err(Error::new(ErrorCode::Device, loss, HELP));
         }
-        eprintln!("{loss}; starting again");
-        let failed =
-            |error| Error::new(ErrorCode::Device, format!("{loss}, and the editor cannot start again: {error}"), help);
-        let mut command = Command::new(std::env::current_exe().map_err(failed)?);
-        command
-            .args(["--after-lost-device", &format!("--scale={scale}")])
-            .args(adapter.iter().map(|it| format!("--adapter={it}")));
-        command.arg("--").args(Some(opened).filter(|it| !it.as_os_str().is_empty()));
-        #[cfg(unix)]
-        return Err(failed(std::os::unix::process::CommandExt::exec(&mut command)));
-        #[cfg(not(unix))]
-        command.spawn().map(|_| 0).map_err(failed)
+        let mut arguments = vec!["--after-lost-device".into(), format!("--scale={scale}").into()];
+        arguments.extend(adapter.iter().map(|it| format!("--adapter={it}").into()));
+        arguments.extend(["--".into(), opened.into_os_string()].into_iter().filter(|it| !it.is_empty()));
+        Ok(arguments)
     }
+}
+
+/// Returns the exit code for this process, where it cannot simply become the next.
+fn start_again(arguments: &[OsString], loss: &str) -> Result<i32> {
+    eprintln!("{loss}; starting again");
+    let failed =
+        |error| Error::new(ErrorCode::Device, format!("{loss}, and the editor cannot start again: {error}"), HELP);
+    let mut command = Command::new(std::env::current_exe().map_err(failed)?);
+    command.args(arguments);
+    #[cfg(unix)]
+    return Err(failed(std::os::unix::process::CommandExt::exec(&mut command)));
+    #[cfg(not(unix))]
+    command.spawn().map(|_| 0).map_err(failed)
 }

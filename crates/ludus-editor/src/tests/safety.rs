@@ -1,7 +1,10 @@
 //! No stall, no lost work, and no lost picture.
 
 use super::{Desk, User, difference};
+use crate::Arguments;
+use crate::restart::Restart;
 use crate::worker::Worker;
+use clap::Parser;
 use std::sync::mpsc;
 
 /// Keeps a worker busy until the sender is dropped, so that its next job waits.
@@ -54,6 +57,25 @@ fn unsaved_work_is_asked_about_and_outlasts_a_crash() {
     let mut user = desk.open_project();
     assert!(!user.sees("Recover") && user.sees("Source text"), "the layout is remembered");
     assert_eq!(user.session().preferences.recent_files.len(), 1);
+}
+
+#[test]
+fn after_a_lost_device_the_next_editor_has_the_draft_and_does_not_start_again_at_once() {
+    let desk = Desk::new();
+    let mut user = desk.open_project();
+    user.click("Add > Sphere").wait();
+    let (restart, session) = (Restart::new(Arguments::parse_from(["ludus-editor", "--scale=2"])), user.session());
+    let draft = session.draft().clone();
+    session.gpu.gpu.device.destroy();
+    let arguments = restart.next_arguments(session, "lost").unwrap();
+    let next = Arguments::parse_from(["ludus-editor".into()].into_iter().chain(arguments));
+    assert_eq!((next.path.as_ref(), next.scale), (Some(&desk.project), 2.0));
+    assert!(Restart::new(next.clone()).next_arguments(session, "lost").is_err());
+    drop(user);
+
+    let mut user = desk.open(next.path.as_deref());
+    user.click("Recover").wait();
+    assert!(user.session().draft().has_world_of(&draft));
 }
 
 #[test]
