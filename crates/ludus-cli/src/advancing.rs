@@ -124,7 +124,7 @@ pub fn advance(
     let progress = render.progress();
     let stop = stop.filter(|_| !progress.is_done());
     if stop.is_some() {
-        let goal = if target == u32::MAX { String::new() } else { format!(" of {target}") };
+        let goal = if flags.is_open_ended() { String::new() } else { format!(" of {target}") };
         note(Note::new(format!("the image is partial: {}{goal} samples", progress.samples)));
     }
     Ok(stop)

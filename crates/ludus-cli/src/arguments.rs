@@ -256,6 +256,11 @@ impl Render {
         self.renderer == RendererName::Path && !self.graph.is_used()
     }
 
+    /// Whether only `--seconds` ends it.
+    pub fn is_open_ended(&self) -> bool {
+        self.seconds.is_some() && self.spp.is_none() && self.samples.is_none()
+    }
+
     pub fn file(&self, graph: Option<&ludus::GraphRender>) -> SceneFile {
         let example = graph.and_then(|it| it.graph.example_scene()).unwrap_or("builtin:cornell-box");
         let scene = self.scene.clone().unwrap_or(example.into());

@@ -31,7 +31,7 @@ pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) -> Re
     [settings.width, settings.height] = flags.size.unwrap_or([settings.width, settings.height]);
     settings.depth = flags.depth.unwrap_or(settings.depth);
     settings.seed = flags.seed.unwrap_or(settings.seed);
-    let samples = flags.spp.or(flags.seconds.map(|_| u32::MAX)).unwrap_or(settings.samples);
+    let samples = if flags.is_open_ended() { u32::MAX } else { flags.spp.unwrap_or(settings.samples) };
     let range = flags.samples.clone().unwrap_or(0..samples);
     (settings.first_sample, settings.samples) = (range.start, range.end - range.start);
     settings.filter = match flags.filter {

@@ -95,4 +95,12 @@ impl Provenance {
             on_gpu,
         }
     }
+
+    /// Where its samples were to end. A render that only time limits aims at the last sample number, and lacks nothing.
+    pub fn planned_end(&self) -> u32 {
+        let (end, held) =
+            (self.ranges.last().map_or(0, |it| it.end), self.ranges.iter().map(Range::len).sum::<usize>());
+        let planned = u64::from(end) + u64::from(self.target).saturating_sub(held as u64);
+        u32::try_from(planned).ok().filter(|&it| it < u32::MAX).unwrap_or(end)
+    }
 }

@@ -76,10 +76,8 @@ impl Merge {
         }
         ranges.dedup_by(|next, last| (last.end == next.start).then(|| last.end = next.end).is_some());
         self.ranges.insert(record.seed, ranges);
-        let (end, lacking) = (record.ranges.last().map_or(0, |it| it.end), record.target.saturating_sub(held as u32));
         let planned = self.planned_ends.entry(record.seed).or_default();
-        // A render that only time limits has the largest target, and lacks nothing.
-        *planned = end.checked_add(lacking).filter(|&it| it < u32::MAX).unwrap_or(end).max(*planned);
+        *planned = record.planned_end().max(*planned);
         self.first.get_or_insert_with(|| (size, record.clone()));
         self.sums.resize(counts.len(), DVec3::ZERO);
         self.sums.iter_mut().zip(&image.raster.pixels).for_each(|(sum, mean)| *sum += mean.as_dvec3() * held as f64);
