@@ -24,6 +24,13 @@ enum Way {
     RayGraph,
 }
 
+impl Way {
+    /// Raster has only direct light.
+    fn depth(self) -> u32 {
+        if self == Self::Raster { 1 } else { 4 }
+    }
+}
+
 fn render(renderer: &Renderer, import: &Import, way: Way, depth: u32) -> Result<Image> {
     let mut settings = import.settings.clone();
     (settings.width, settings.height, settings.samples, settings.depth) = (48, 48, 16, depth);
@@ -38,12 +45,9 @@ fn render(renderer: &Renderer, import: &Import, way: Way, depth: u32) -> Result<
     renderer.render(&import.scene, &settings)
 }
 
-/// Against the CPU. Raster has only direct light.
-fn check(renderer: &Renderer, import: &Import, way: Way) -> Result<String> {
-    let depth = if way == Way::Raster { 1 } else { 4 };
+fn check(renderer: &Renderer, import: &Import, way: Way, reference: &Image) -> Result<String> {
     let tolerance = if way == Way::Paths { TWIN_TOLERANCE } else { ESTIMATE_TOLERANCE };
-    let reference = render(&Renderer::new(Device::Cpu)?, import, Way::Paths, depth)?;
-    let ratio = render(renderer, import, way, depth)?.compare(&reference)?.mean_ratio;
+    let ratio = render(renderer, import, way, way.depth())?.compare(reference)?.mean_ratio;
     let message = format!("its mean is {ratio:.4} of the CPU's");
     if (ratio - 1.0).abs() <= tolerance {
         return Ok(message);
@@ -71,7 +75,8 @@ pub fn run() -> Result<Outcome> {
     // Before any driver, which may load an older C++ runtime than the denoiser needs.
     let (denoiser, cpu) = (Denoiser::new(), Renderer::new(Device::Cpu)?);
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    find("CPU", render(&cpu, &import, Way::Paths, 4).map(|_| format!("traces paths, with {threads} cores")), false);
+    let [whole, direct] = [Way::Paths, Way::Raster].map(|way| render(&cpu, &import, Way::Paths, way.depth()));
+    find("CPU", whole.clone().map(|_| format!("traces paths, with {threads} cores")), false);
     let adapters = ludus::adapters();
     if !adapters.iter().any(|it| it.is_hardware) {
         let lack =
@@ -95,7 +100,8 @@ pub fn run() -> Result<Outcome> {
         find(&name, renderer.clone().map(|_| format!("{kind}, {}{queries}", adapter.driver)), is_spare);
         let Ok(renderer) = renderer else { continue };
         for (subject, way) in [("path tracer", Way::Paths), ("raster", Way::Raster), ("ray graphs", Way::RayGraph)] {
-            let outcome = check(&renderer, &import, way);
+            let reference = if way == Way::Raster { &direct } else { &whole };
+            let outcome = reference.clone().and_then(|it| check(&renderer, &import, way, &it));
             let is_beyond_it = outcome.as_ref().is_err_and(|error| error.code() == ErrorCode::RenderGraphCapability);
             find(&format!("#{number} {subject}"), outcome, is_spare || is_beyond_it);
         }

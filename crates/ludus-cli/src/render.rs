@@ -10,10 +10,7 @@ use serde_json::json;
 use std::time::Instant;
 
 pub fn run(flags: &arguments::Render) -> Result<Outcome> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(flags.threads.unwrap_or_default().into()).build_global();
-    pool.map_err(|error| {
-        Error::new(ErrorCode::Capacity, format!("cannot start the threads: {error}"), "lower --threads")
-    })?;
+    flags.threads.into_iter().try_for_each(use_threads)?;
     let outputs = flags.output.as_ref().map(|path| Outputs::plan(path, flags)).transpose()?;
     let paths = outputs.as_ref().map_or(&[][..], |it| &it.paths);
     let checkpoint = flags.checkpoint.as_ref().map(|path| find_checkpoint(path, paths)).transpose()?.flatten();
@@ -130,6 +127,13 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
         json["debug_pixel"] = log;
     }
     Ok(Outcome { has_failed: matches!(stop, Some(Stop::Signal)), name: "render", json, text: lines.join("\n") })
+}
+
+fn use_threads(count: u16) -> Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count.into()).build_global();
+    pool.map_err(|error| {
+        Error::new(ErrorCode::Capacity, format!("cannot start the threads: {error}"), "lower --threads")
+    })
 }
 
 fn summary(outputs: &Outputs, render: &Render, (paths, seconds): (u64, f64), is_traced: bool) -> String {
