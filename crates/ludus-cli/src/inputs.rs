@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 pub struct LimitFlags {
     /// Raise or lower a limit on what a file may ask for, such as triangles=1000000
     #[arg(long, value_name = "NAME=N", value_parser = limit)]
-    limit: Vec<(&'static str, u64)>,
+    limit: Vec<(String, u64)>,
 }
 
 #[derive(Args, Clone, Default)]
@@ -52,28 +52,22 @@ impl Inputs {
 }
 
 impl LimitFlags {
-    fn inputs(&self, root: Option<PathBuf>) -> Inputs {
+    fn inputs(&self, root: Option<PathBuf>) -> Result<Inputs> {
         let mut files = GuardedFiles::default();
         files.root = root;
-        for (name, own) in files.limits.by_name() {
-            *own = self.limit.iter().rfind(|it| it.0 == name).map_or(*own, |it| it.1);
-        }
-        Inputs { files, paths: Mutex::default() }
+        self.limit.iter().try_for_each(|(name, value)| files.limits.set(name, *value))?;
+        Ok(Inputs { files, paths: Mutex::default() })
     }
 
     /// For a file that the user has named, which may lie anywhere.
     pub fn read<T>(&self, outputs: &[PathBuf], read: impl FnOnce(&Inputs) -> Result<T>) -> Result<T> {
-        self.inputs(None).sparing(outputs, read)
+        self.inputs(None)?.sparing(outputs, read)
     }
 }
 
 impl Guard {
     /// For a scene, with all that it names.
     pub fn read<T>(&self, outputs: &[PathBuf], read: impl FnOnce(&Inputs) -> Result<T>) -> Result<T> {
-        if let Some(root) = self.confine.as_ref().filter(|it| !it.is_dir()) {
-            let help = "give --confine the folder that holds the scene and its files";
-            return Err(Error::new(ErrorCode::Io, "there is no such folder", help).at(Location::file(root)));
-        }
-        self.limits.inputs(self.confine.clone()).sparing(outputs, read)
+        self.limits.inputs(self.confine.clone())?.sparing(outputs, read)
     }
 }

@@ -70,9 +70,9 @@ pub fn light_sampling() -> impl clap::builder::TypedValueParser<Value = ludus::L
         .map(move |name| names.iter().find(|it| it.0 == name).map(|it| it.1).unwrap_or_default())
 }
 
-pub fn limit(text: &str) -> Result<(&'static str, u64), String> {
+pub fn limit(text: &str) -> Result<(String, u64), String> {
     let (name, value) = assignment(text)?;
-    let names = Vec::from_iter(ludus::Limits::default().by_name().map(|(name, _)| name));
-    let name = names.iter().find(|it| **it == name).ok_or_else(|| format!("name one of {}", names.join(", ")))?;
-    Ok((name, value.parse().map_err(|_| "give a whole number with no unit, such as 1000000")?))
+    let value = value.parse().map_err(|_| "give a whole number with no unit, such as 1000000")?;
+    ludus::Limits::default().set(&name, value).map_err(|error| error.help().to_owned())?;
+    Ok((name, value))
 }

@@ -2,7 +2,7 @@
 
 use crate::limits::{Limits, within};
 use crate::source::{Source, without_dots};
-use ludus_scene::{Error, ErrorCode};
+use ludus_scene::{Error, ErrorCode, Location};
 use std::io;
 use std::path::{Path, PathBuf, absolute};
 
@@ -35,7 +35,11 @@ fn confined(root: &Path, path: &Path) -> io::Result<PathBuf> {
             "move it there; or, if you trust the scene, give --confine a wider folder",
         ))
     };
-    let real_root = root.canonicalize().map_err(|error| io::Error::other(format!("{}: {error}", root.display())))?;
+    let real_root = root.canonicalize().ok().filter(|it| it.is_dir()).ok_or_else(|| {
+        let message = "reading is confined to a folder that does not exist";
+        let help = "give --confine the folder that holds the scene and its files";
+        io::Error::other(Error::new(ErrorCode::Io, message, help).at(Location::file(root)))
+    })?;
     // Whether a file outside exists is not the scene's to find out, so a missing one is judged by its nearest ancestor.
     let whole = absolute(path)?;
     let (real, rest) = whole
@@ -49,10 +53,20 @@ fn confined(root: &Path, path: &Path) -> io::Result<PathBuf> {
     }
 }
 
+/// A scene from Windows or macOS may spell a name in another case than its file's.
+fn miscased(path: &Path) -> Option<io::Error> {
+    let missing = path.ancestors().take_while(|it| it.file_name().is_some() && !it.exists()).last()?;
+    let name = missing.file_name()?;
+    let mut neighbours = absolute(missing).ok()?.parent()?.read_dir().ok()?.flatten().map(|it| it.file_name());
+    let own = neighbours.find(|it| it != name && it.eq_ignore_ascii_case(name))?;
+    let message = format!("there is no \"{}\", but there is \"{}\"", name.display(), own.display());
+    Some(io::Error::other(Error::new(ErrorCode::Io, message, "case matters on this disk: spell the two alike")))
+}
+
 impl Source for GuardedFiles {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let path = self.root.as_ref().map_or(Ok(path.into()), |root| confined(root, path))?;
-        let metadata = path.metadata()?;
+        let metadata = path.metadata().map_err(|error| miscased(&path).unwrap_or(error))?;
         // A device has no end, and a pipe may never answer.
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a plain file"));

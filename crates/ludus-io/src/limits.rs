@@ -53,9 +53,9 @@ pub(crate) fn within(subject: &str, amount: u64, allowed: u64, name: &str) -> Re
 }
 
 impl Limits {
-    /// Each limit with its name, which is its field's.
-    pub fn by_name(&mut self) -> impl Iterator<Item = (&'static str, &mut u64)> {
-        [
+    /// Moves the limit whose field has this name.
+    pub fn set(&mut self, name: &str, value: u64) -> Result<()> {
+        let all = [
             ("file_bytes", &mut self.file_bytes),
             ("growth", &mut self.growth),
             ("image_pixels", &mut self.image_pixels),
@@ -64,8 +64,11 @@ impl Limits {
             ("emitting_triangles", &mut self.emitting_triangles),
             ("includes", &mut self.includes),
             ("nesting", &mut self.nesting),
-        ]
-        .into_iter()
+        ];
+        let help = format!("name one of {}", all.each_ref().map(|it| it.0).join(", "));
+        let unknown = || Error::new(ErrorCode::InvalidSettings, format!("there is no limit \"{name}\""), help);
+        *all.into_iter().find(|it| it.0 == name).ok_or_else(unknown)?.1 = value;
+        Ok(())
     }
 
     pub(crate) fn most_unpacked(&self, packed_bytes: usize) -> u64 {

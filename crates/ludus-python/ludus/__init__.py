@@ -1,7 +1,16 @@
 """A path tracer and a raster renderer, for any GPU or none. `ludus.distributed` renders on a Dask cluster."""
 
 from ludus._native import version as __version__
-from ludus.errors import ArrayError, DeviceError, FileError, GraphError, LudusError, SceneError, SettingsError
+from ludus.errors import (
+    ArrayError,
+    CapacityError,
+    DeviceError,
+    FileError,
+    GraphError,
+    LudusError,
+    SceneError,
+    SettingsError,
+)
 from ludus.image import Image, compare, merge
 from ludus.judging import Check, check, study
 from ludus.options import Camera, Graph, adapters
@@ -12,6 +21,7 @@ from ludus.scene import Material, Scene, load
 __all__ = [
     "ArrayError",
     "Camera",
+    "CapacityError",
     "Check",
     "DeviceError",
     "FileError",

@@ -31,7 +31,11 @@ class ArrayError(LudusError, ValueError, TypeError):
 
 
 class DeviceError(LudusError, RuntimeError):
-    """There is no fitting device or denoiser, it failed, or the work is too large for it."""
+    """There is no fitting device or denoiser, or it failed."""
+
+
+class CapacityError(LudusError, RuntimeError):
+    """The work is too large for the device, or a file asks for more than a limit allows."""
 
 
 class GraphError(LudusError, ValueError):
@@ -40,8 +44,9 @@ class GraphError(LudusError, ValueError):
 
 KINDS: dict[str, type[LudusError]] = {
     "Io": FileError,
+    "Capacity": CapacityError,
     "InvalidSettings": SettingsError,
-    **dict.fromkeys(["NoAdapter", "Device", "Capacity", "Denoiser"], DeviceError),
+    **dict.fromkeys(["NoAdapter", "Device", "Denoiser"], DeviceError),
 }
 
 

@@ -1,13 +1,13 @@
 //! A scene that Python changes in place. Each change makes a new snapshot, so a render keeps its own.
 
-use crate::{Outcome, invalid, values};
+use crate::{Outcome, values};
 use ludus::{
     Environment, InstanceId, Light, LightId, MaterialId, MemoryFiles, Mesh, MeshId, Paint, SceneBuilder, Source,
 };
 use ludus::{Texture, Transform};
 use pyo3::prelude::*;
 use serde_json::json;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -27,7 +27,7 @@ pub struct Scene {
 pub enum Origin {
     Memory(Files),
     /// The folder that reading is confined to, and limits by name.
-    Disk(Option<PathBuf>, HashMap<String, u64>),
+    Disk(Option<PathBuf>, BTreeMap<String, u64>),
 }
 
 impl Origin {
@@ -36,20 +36,11 @@ impl Origin {
             Self::Memory(files) => Ok(Box::new(
                 files.into_iter().fold(MemoryFiles::default(), |held, (path, bytes)| held.with(path, bytes)),
             )),
-            Self::Disk(root, mut limits) => {
-                let (mut files, mut names) = (ludus::GuardedFiles::default(), Vec::new());
+            Self::Disk(root, limits) => {
+                let mut files = ludus::GuardedFiles::default();
                 files.root = root;
-                for (name, own) in files.limits.by_name() {
-                    *own = limits.remove(name).unwrap_or(*own);
-                    names.push(name);
-                }
-                match limits.keys().min() {
-                    Some(name) => Err(invalid(
-                        format!("there is no limit \"{name}\""),
-                        format!("name one of {}", names.join(", ")),
-                    )),
-                    None => Ok(Box::new(files)),
-                }
+                limits.iter().try_for_each(|(name, value)| files.limits.set(name, *value))?;
+                Ok(Box::new(files))
             }
         }
     }

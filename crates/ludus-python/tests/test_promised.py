@@ -58,8 +58,8 @@ def test_scenes_and_rays(scene):
     with pytest.raises(ludus.FileError) as raised:
         ludus.load("absent.pbrt")
     assert raised.value.code == "Io" and raised.value.help and raised.value.location[0] == "absent.pbrt"
-    for kind in (ludus.ArrayError, ludus.DeviceError, ludus.GraphError, ludus.SceneError, ludus.SettingsError):
-        assert issubclass(kind, ludus.LudusError)
+    for kind in ("Array", "Capacity", "Device", "Graph", "Scene", "Settings"):
+        assert issubclass(getattr(ludus, f"{kind}Error"), ludus.LudusError)
 
 
 def test_graphs(scene, command, tmp_path):

@@ -126,7 +126,7 @@ fn functions() {
         Light::spot([f32; 3], [f32; 3], [f32; 2], [f32; 3]) -> Light;
         Light::with_range(Light, f32) -> Light;
         Light::directional([f32; 3], [f32; 3]) -> Light;
-        Limits::by_name(&mut Limits).next -> Option<(&'static str, &mut u64)>;
+        Limits::set(&mut Limits, &str, u64) -> Result<()>;
         Material::diffuse(Paint) -> Material;
         Material::conductor([f32; 3], [f32; 3], f32) -> Material;
         Material::dielectric(f32) -> Material;
