@@ -84,6 +84,11 @@ impl<'a> Folder<'a> {
             let mut help = format!("paths are relative to the scene file, in \"{}\"", folder.display());
             if name.contains(char::REPLACEMENT_CHARACTER) {
                 help += "; save the file that names it as UTF-8";
+            } else if let Some((_, last)) = name.rsplit_once(['/', '\\'])
+                && self.source.read(&self.locate(last)).is_ok()
+            {
+                // Exporters write the path that the file had on their own machine.
+                help += &format!(", which has \"{last}\": write only that name");
             }
             unreadable(&format!("\"{name}\""), error, &help)
         })

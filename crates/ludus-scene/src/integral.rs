@@ -97,9 +97,13 @@ impl Integral {
         (self.sampler, self.light_sampling, self.rules)
     }
 
+    pub fn admits_size([width, height]: [u32; 2]) -> bool {
+        (1..=Self::MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))) && width.max(height) <= Self::MAX_SIDE
+    }
+
     pub fn check(&self) -> Result<()> {
         let refuse = |message: String, help: String| Err(Error::new(ErrorCode::InvalidSettings, message, help));
-        if !(1..=Self::MAX_PIXELS).contains(&self.pixel_count()) || self.width.max(self.height) > Self::MAX_SIDE {
+        if !Self::admits_size([self.width, self.height]) {
             return refuse(
                 format!("cannot render an image of {} x {}", self.width, self.height),
                 format!("use 1 to {} pixels a side, and at most {} in all", Self::MAX_SIDE, Self::MAX_PIXELS),

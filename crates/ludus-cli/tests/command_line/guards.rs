@@ -87,6 +87,15 @@ fn a_limit_can_be_moved_and_a_loop_is_named() {
 }
 
 #[test]
+fn a_film_that_is_too_large_has_its_place_and_can_be_overridden() {
+    let film = "\nFilm \"rgb\" \"integer xresolution\" 40000";
+    let folder = folder_with(&[("a.pbrt", &format!("{film} WorldBegin {TRIANGLE}"))]);
+    let run = ludus(&folder, "render a.pbrt --device cpu -o a.png");
+    assert!(run.code == 1 && run.stderr.contains("a.pbrt:2:1: the film is too large"), "{}", run.stderr);
+    assert_eq!(ludus(&folder, "render a.pbrt --device cpu --size 2x2 -o a.png").code, 0);
+}
+
+#[test]
 fn a_confined_scene_reads_nothing_outside_its_folder() {
     let folder = folder_with(&[("outside.pbrt", TRIANGLE)]);
     let (inside, outside) = (folder.path().join("scene"), folder.path().join("outside.pbrt"));
@@ -103,6 +112,7 @@ fn a_confined_scene_reads_nothing_outside_its_folder() {
             assert!(run(command, name).stderr.contains("lies outside \"scene\""), "{command} {name}");
         }
     }
+    assert_eq!(ludus(&folder, "info scene/a.pbrt --confine gone").json["error"]["location"]["source"], "gone");
     assert!(run("info", "parts").stderr.contains("not a plain file"));
     assert_eq!(run("info", "link.pbrt").code - ludus(&folder, "info scene/a.pbrt").code, 1);
 }

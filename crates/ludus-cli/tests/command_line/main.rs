@@ -308,11 +308,25 @@ fn the_doctor_renders_on_each_adapter_and_advises_where_there_is_none() {
 }
 
 #[test]
+fn a_file_that_lies_beside_the_scene_under_another_path_is_pointed_out() {
+    let folder = folder_with(&[("part.pbrt", "")]);
+    let run = |name: &str| {
+        std::fs::write(folder.path().join("a.pbrt"), format!("WorldBegin Include {name:?}")).unwrap();
+        ludus(&folder, "info a.pbrt").stderr
+    };
+    assert!(run(r"C:\Users\me\part.pbrt").contains("which has \"part.pbrt\""));
+    assert!(!run("parts/other.pbrt").contains("which has"));
+    let ignores_case = folder.path().join("Part.PBRT").exists();
+    assert!(ignores_case || run("Part.PBRT").contains("but there is \"part.pbrt\""));
+}
+
+#[test]
 fn completions_and_manual_pages_know_the_flags() {
     let folder = folder_with(&[]);
     for shell in ["bash", "zsh", "fish", "powershell"] {
         let run = ludus(&folder, &format!("completions {shell}"));
-        assert!(run.json["completions"]["script"].as_str().unwrap().contains("checkpoint-seconds"));
+        let script = run.json["completions"]["script"].as_str().unwrap();
+        assert!(script.contains("checkpoint-seconds") && (shell == "powershell" || script.contains("restir-di")));
     }
     assert_eq!(ludus(&folder, "manual man/man1").code, 0);
     assert!(std::fs::read_to_string(folder.path().join("man/man1/ludus-render.1")).unwrap().contains("checkpoint"));

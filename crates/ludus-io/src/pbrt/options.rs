@@ -28,6 +28,9 @@ impl Importer<'_> {
             if size.contains(&0) {
                 return Err(film.place.error("the film has no pixels", "give resolutions of 1 or more"));
             }
+            if !Integral::admits_size(size) {
+                self.report.note(&film.place, "the film is too large to render; --size chooses another size");
+            }
             if film.kind != "rgb" {
                 self.report.note(&film.place, format!("the \"{}\" film is replaced by an RGB one", film.kind));
             }
