@@ -51,7 +51,21 @@ pub fn template(name: &str) -> Result<Texts> {
         );
         fault.values(listed(ludus_templates::templates().map(|it| it.name())), name)
     })?;
-    Ok(texts(folder))
+    let mut files = texts(folder);
+    files.entry("README.md".into()).and_modify(|text| *text = readme_of_copy(text, name).into());
+    Ok(files)
+}
+
+/// Its commands take the copy, whose edits the template would not show. Links out of the folder become names of pages.
+fn readme_of_copy(text: &str, name: &str) -> String {
+    let mut text = text.replace(&format!("--template {name}"), "--graph .");
+    while let Some((before, after)) = text.split_once("](../")
+        && let Some((before, label)) = before.rsplit_once('[')
+        && let Some((target, after)) = after.split_once(')')
+    {
+        text = format!("{before}{label} (`{}` in Ludus){after}", target.trim_start_matches("../"));
+    }
+    text
 }
 
 /// Each template's name, and a sentence about it.

@@ -25,7 +25,9 @@ fn starter(flags: &StarterFlags) -> Starter {
 }
 
 fn created(folder: &Path, files: Vec<String>, graph: &Path) -> Outcome {
-    let text = format!("wrote {}\ntry: ludus render --graph {} -o picture.png", files.join(", "), graph.display());
+    let graph = graph.to_string_lossy();
+    let graph = shlex::try_quote(&graph).unwrap_or_default();
+    let text = format!("wrote {}\ntry: ludus render --graph {graph} -o picture.png", files.join(", "));
     Outcome::new("created", json!({ "directory": folder.display().to_string(), "files": files }), text)
 }
 

@@ -44,6 +44,9 @@ fn a_new_package_is_traced_to_its_own_template() {
         new_graph(&parent.path().join(name), name, None, &Starter::default()).unwrap();
         let update = plan(&parent.path().join(name), DIGESTS).unwrap();
         assert_eq!((&update.templates[..], actions(&update)), (&[name][..], Vec::new()));
+        let readme = std::fs::read_to_string(parent.path().join(name).join("README.md")).unwrap();
+        let is_its_own = readme.contains("--graph .") && !readme.contains(&format!("--template {name}"));
+        assert!(is_its_own && !readme.contains("](../"), "{readme}");
     }
     let shown = parent.path().join("shown");
     new_graph(&shown, "raster", Some(Terminal::Presentation), &Starter::default()).unwrap();
