@@ -27,6 +27,7 @@ __all__ = ["render", "render_frames"]
 
 # So that a slow worker holds up little, and a dead one loses little.
 PARTS_FOR_EACH_WORKER = 8
+LOOPBACK = "127.0.0.1:0"
 
 # What one task changes: the time, and members of the options.
 Part = tuple[float | None, dict[str, object]]
@@ -82,7 +83,9 @@ def connect(client: Client | None, stack: ExitStack) -> Client:
     """One local worker is enough, since a render uses every core, or the one best GPU."""
     if isinstance(client, str):
         raise SettingsError(f'client must be a Dask client, as Client("{client}"), or None')
-    return client or stack.enter_context(Client(n_workers=1, processes=False, dashboard_address=None))
+    # Without these, Dask serves HTTP on every interface, even with no dashboard.
+    private = {"dashboard_address": LOOPBACK, "worker_dashboard_address": LOOPBACK}
+    return client or stack.enter_context(Client(n_workers=1, processes=False, **private))
 
 
 def run_parts(client: Client, job: Job, parts: Sequence[Part], progress: Progress) -> Generator[tuple[int, Image]]:

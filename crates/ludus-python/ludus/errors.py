@@ -21,13 +21,19 @@ class FileError(LudusError, OSError):
 class SceneError(LudusError, ValueError):
     """A scene or a file is malformed, out of range, or needs what Ludus lacks."""
 
+    code = "InvalidScene"
+
 
 class SettingsError(LudusError, ValueError):
     """An option is out of range, or has no such name."""
 
+    code = "InvalidSettings"
+
 
 class ArrayError(LudusError, ValueError, TypeError):
     """An array has the wrong shape or type."""
+
+    code = "InvalidSettings"
 
 
 class DeviceError(LudusError, RuntimeError):

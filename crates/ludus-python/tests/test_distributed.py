@@ -3,6 +3,7 @@ import shutil
 import signal
 
 import numpy as np
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 
@@ -59,3 +60,12 @@ def test_an_unlit_model_is_noted_and_takes_an_environment_from_the_clients_file(
     ludus.Image.from_array(np.full((2, 4, 3), 2)).save("sky.exr")
     dark, lit = (ludus.distributed.render(client, model, environment=it, **SMALL) for it in (None, "sky.exr"))
     assert "no light" in dark.notes[-1] and np.isclose(np.max(lit), 2) and "no light" not in str(lit.notes)
+
+
+def test_a_cluster_of_its_own_listens_only_on_the_loopback_address():
+    def listening():
+        return {it.laddr for it in psutil.Process().net_connections() if it.status == psutil.CONN_LISTEN}
+
+    before, during = listening(), set()
+    ludus.distributed.render(None, "builtin:cornell-box", progress=lambda _: during.update(listening()), **SMALL)
+    assert {it.ip for it in during - before} == {"127.0.0.1"}
