@@ -10,7 +10,7 @@ use std::io::IsTerminal;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 const PROGRESS_STEPS: u64 = 10_000;
 
@@ -57,6 +57,34 @@ pub fn resume(
     Ok(())
 }
 
+/// Saves to `--checkpoint`, unless another render has since done so, as in a job array that gives all its tasks one name.
+struct Saver<'a> {
+    path: Option<&'a Path>,
+    /// Of its last save, which it need not read again.
+    own_time: Option<SystemTime>,
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|it| it.modified()).ok()
+}
+
+impl<'a> Saver<'a> {
+    fn new(path: Option<&'a Path>) -> Self {
+        Self { path, own_time: None }
+    }
+
+    fn save(&mut self, render: &mut Render) -> Result<()> {
+        let Some(path) = self.path else { return Ok(()) };
+        let checkpoint = render.checkpoint()?;
+        let is_foreign = |other: Checkpoint| !other.is_like(&checkpoint) || other.samples() > checkpoint.samples();
+        if modified(path) != self.own_time && Checkpoint::open(path).is_ok_and(is_foreign) {
+            let error = Error::new(ErrorCode::Io, "another render has saved to it", "give each its own --checkpoint");
+            return Err(error.at(Location::file(path)));
+        }
+        checkpoint.save(path).map(|()| self.own_time = modified(path))
+    }
+}
+
 /// Set by the first Ctrl-C or request to end. The second ends the process.
 fn catch_signals() -> Arc<AtomicBool> {
     let is_raised = Arc::new(AtomicBool::new(false));
@@ -82,7 +110,7 @@ pub fn advance(
 ) -> Result<Option<Stop>> {
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg} samples  {eta} left");
     let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style.expect("the template is valid"));
-    let save = |render: &mut Render| flags.checkpoint.iter().try_for_each(|path| render.checkpoint()?.save(path));
+    let mut saver = Saver::new(flags.checkpoint.as_deref());
     let (is_signalled, start, mut saved, mut stop) = (catch_signals(), Instant::now(), Instant::now(), None);
     loop {
         let progress = match render.advance() {
@@ -107,7 +135,7 @@ pub fn advance(
         }
         if is_stopping || saved.elapsed() >= flags.checkpoint_seconds {
             // A full disk is no reason to stop tracing: there may be room by the next time.
-            if let Err(error) = save(render) {
+            if let Err(error) = saver.save(render) {
                 bar.suspend(|| tell(format_args!("warning: the checkpoint is not saved: {error}")));
             }
             saved = Instant::now();
@@ -117,7 +145,7 @@ pub fn advance(
         bar.set_position((share * PROGRESS_STEPS as f64) as u64);
     }
     bar.finish_and_clear();
-    if let Err(error) = save(render) {
+    if let Err(error) = saver.save(render) {
         note(Note::new(format!("the checkpoint is not saved: {error}")));
     }
     render.set_samples(target);

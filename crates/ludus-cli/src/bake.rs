@@ -17,13 +17,14 @@ fn beside(scene: &Path) -> Option<PathBuf> {
 }
 
 pub fn run(flags: &arguments::Bake) -> Result<Outcome> {
-    let path = flags.output.clone().or_else(|| beside(&flags.file.scene)).ok_or_else(|| {
+    let own = || beside(&flags.file.scene).map(|path| flags.file.guard.refuse_link(path));
+    let path = flags.output.clone().map(Ok).or_else(own).ok_or_else(|| {
         Error::new(
             ErrorCode::InvalidSettings,
             "the bake has no place beside this scene",
             "name one with -o NAME.lubake",
         )
-    })?;
+    })??;
     let (import, _) = staging::load_lit(&flags.file, &flags.lighting, std::slice::from_ref(&path))?;
     Bake::check_output(&path)?;
     import.notes.iter().for_each(tell);
@@ -56,7 +57,8 @@ pub fn attach(import: &mut Import, flags: &Render) -> Result<()> {
     let path = match &flags.raster.bake {
         Some(named) => Some(named.clone()).filter(|named| named != Path::new("none")),
         None => {
-            beside(&flags.file(None).scene).filter(|path| path.exists() && flags.depth.is_none_or(|depth| depth > 1))
+            let own = beside(&flags.file(None).scene).filter(|_| flags.depth.is_none_or(|depth| depth > 1));
+            own.map(|path| flags.guard.refuse_link(path)).transpose()?.filter(|path| path.exists())
         }
     };
     let Some(path) = path else {

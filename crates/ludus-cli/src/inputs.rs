@@ -66,6 +66,15 @@ impl LimitFlags {
 }
 
 impl Guard {
+    /// For a file that the command finds beside the scene, and that came with it.
+    pub fn refuse_link(&self, path: PathBuf) -> Result<PathBuf> {
+        if self.confine.is_none() || !path.is_symlink() {
+            return Ok(path);
+        }
+        let message = "this is a link, which --confine does not follow";
+        Err(Error::new(ErrorCode::Io, message, "remove it, or name the file yourself").at(Location::file(&path)))
+    }
+
     /// For a scene, with all that it names.
     pub fn read<T>(&self, outputs: &[PathBuf], read: impl FnOnce(&Inputs) -> Result<T>) -> Result<T> {
         self.limits.inputs(self.confine.clone())?.sparing(outputs, read)

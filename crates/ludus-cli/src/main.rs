@@ -28,6 +28,9 @@ fn main() -> ExitCode {
         Ok(arguments) => arguments,
         Err(error) => return output::misuse(&error),
     };
+    // A limit on the size of files then fails the write, as a full disk does, and does not end the process.
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default()).expect("this signal can be caught");
     let result = match &arguments.command {
         Command::Render(render) => render::run(render),
         Command::Info(scene) => inspect::info(scene),

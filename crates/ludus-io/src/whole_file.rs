@@ -11,9 +11,6 @@ pub fn unwritable(path: &Path, reason: impl std::fmt::Display) -> Error {
 
 /// Finds out whether [`write`] could succeed. Nothing is changed.
 pub fn check(path: &Path) -> Result<()> {
-    if path.is_dir() {
-        return Err(unwritable(path, "it is a folder"));
-    }
     replace(path, None).map_err(|error| unwritable(path, error))
 }
 
@@ -23,6 +20,13 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 
 #[cfg(not(target_family = "wasm"))]
 fn replace(path: &Path, bytes: Option<&[u8]>) -> io::Result<()> {
+    // Renaming would take the place of any of these.
+    match path.metadata() {
+        Ok(old) if old.is_dir() => return Err(io::Error::other("it is a folder")),
+        Ok(old) if !old.is_file() => return Err(io::Error::other("it is not a plain file")),
+        Ok(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+        _ => {}
+    }
     // A link is written through, not replaced.
     let mut file = atomic_write_file::AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
     let Some(bytes) = bytes else { return file.discard() };

@@ -25,6 +25,11 @@ impl Checkpoint {
         self.pixels().map(|it| it.count).min().unwrap_or(0)
     }
 
+    #[doc(hidden)]
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.0.identity.difference(&other.0.identity).is_none()
+    }
+
     pub(crate) fn pixels(&self) -> impl Iterator<Item = FilmPixel> {
         self.0.film.iter().map(FilmPixel::from_words)
     }

@@ -16,14 +16,10 @@ pub fn load(GraphFile { path, choices }: &GraphFile) -> (Result<Package>, Snapsh
     open(path, choices.root.root.as_deref(), &choices.choices())
 }
 
-pub fn note_tools(ToolFlags { helper, compiler, validator, spirv_cross, worker_socket, .. }: &ToolFlags) {
-    let flags = ["--helper", "--compiler", "--validator", "--spirv-cross", "--worker-socket"].into_iter().zip([
-        helper,
-        compiler,
-        validator,
-        spirv_cross,
-        worker_socket,
-    ]);
+pub fn note_tools(ToolFlags { helper, compiler, validator, spirv_cross, worker_socket, project }: &ToolFlags) {
+    let flags = ["--helper", "--compiler", "--validator", "--spirv-cross", "--worker-socket", "--project"]
+        .into_iter()
+        .zip([helper, compiler, validator, spirv_cross, worker_socket, project]);
     let given = Vec::from_iter(flags.filter(|(_, value)| value.is_some()).map(|(flag, _)| flag));
     if !given.is_empty() {
         tell(format_args!("note: ignored {}: Ludus compiles WGSL itself", given.join(", ")));
@@ -50,6 +46,7 @@ fn publish(writer: &Writer, package: &Package, snapshot: &Snapshot, flags: &Buil
 
 pub fn build(flags: &Build) -> Result<Outcome> {
     note_tools(&flags.tools);
+    flags.runtime_package.as_deref().map_or(Ok(()), check_package_name)?;
     let (package, snapshot) = load(&flags.source);
     let package = package?;
     publish(&Writer::lock(&flags.output)?, &package, &snapshot, flags)
@@ -58,6 +55,7 @@ pub fn build(flags: &Build) -> Result<Outcome> {
 /// Prints each build's outcome as `build` would, and ends only when it is killed or cannot have the folder.
 pub fn watch(flags: &Build, as_json: bool) -> Result<Outcome> {
     note_tools(&flags.tools);
+    flags.runtime_package.as_deref().map_or(Ok(()), check_package_name)?;
     let writer = Writer::lock(&flags.output)?;
     tell(format_args!("watching {}; Ctrl-C stops", flags.source.path.display()));
     loop {
@@ -93,14 +91,17 @@ fn write(
     Ok(Outcome::new(name, record, format!("wrote {}", path.display())))
 }
 
-pub fn cook(source: &GraphFile, path: &Path) -> Result<Outcome> {
-    if !path.to_string_lossy().ends_with(runtime_file::ENDING) {
-        return Err(Error::new(
-            ErrorCode::InvalidSettings,
-            format!("{} is no name for a package", path.display()),
-            "end it in .lurgrt",
-        ));
+/// Under another name, a package would not open, and might take the place of its own source.
+pub fn check_package_name(path: &Path) -> Result<()> {
+    if path.to_string_lossy().ends_with(runtime_file::ENDING) {
+        return Ok(());
     }
+    let message = format!("{} is no name for a package", path.display());
+    Err(Error::new(ErrorCode::InvalidSettings, message, "end it in .lurgrt"))
+}
+
+pub fn cook(source: &GraphFile, path: &Path) -> Result<Outcome> {
+    check_package_name(path)?;
     write("runtime_package", source, path, |package| Ok(runtime_file::encode(package)))
 }
 

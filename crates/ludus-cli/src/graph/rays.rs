@@ -1,7 +1,7 @@
 //! The subcommands for a graph's ray passes.
 
 use super::arguments::{CaptureProfile, RayPathCapture};
-use super::building::{load, note_tools};
+use super::building::{check_package_name, load, note_tools};
 use crate::arguments::SceneFile;
 use crate::output::{Outcome, tell};
 use crate::staging;
@@ -10,10 +10,19 @@ use ludus_graph::json::canonical;
 use ludus_graph::{runtime_file, write_file};
 use serde_json::json;
 use std::fmt::Write;
+use std::path::Path;
 
 pub fn api() -> Outcome {
     let text = ludus_graph::scene_api::reference();
     Outcome::new("api", json!({ "markdown": text }), text.trim_end().into())
+}
+
+/// Scripts give these packages endings of their own, so only a source's are refused.
+fn write_package(path: &Path, bytes: &[u8]) -> Result<()> {
+    if path.extension().is_some_and(|own| ["json", "wgsl"].iter().any(|it| own.eq_ignore_ascii_case(it))) {
+        check_package_name(path)?;
+    }
+    write_file(path, bytes)
 }
 
 pub fn capture_profile(flags: &CaptureProfile) -> Result<Outcome> {
@@ -31,7 +40,7 @@ pub fn capture_profile(flags: &CaptureProfile) -> Result<Outcome> {
         ));
     };
     tell("note: budgets are set as a graph runs, so any package of this graph captures alike, and no folder is built");
-    write_file(&flags.output, &runtime_file::encode(&package))?;
+    write_package(&flags.output, &runtime_file::encode(&package))?;
     let path = flags.output.display().to_string();
     Ok(Outcome::new("capture_profile", json!({ "path": path, "visibility_queries": budget }), format!("wrote {path}")))
 }
@@ -47,7 +56,7 @@ pub fn ray_path_capture(flags: &RayPathCapture) -> Result<Outcome> {
         .unwrap_or(graph.example_scene().unwrap_or("builtin:cornell-box").into());
     if let Some(path) = &flags.output {
         tell("note: any package of this graph can record its rays, so no folder is built");
-        write_file(path, &bytes)?;
+        write_package(path, &bytes)?;
     }
     let mut import = staging::with_camera(&SceneFile::new(&scene, &flags.guard), &flags.lighting, (None, None), &[])?;
     let settings = &mut import.settings;

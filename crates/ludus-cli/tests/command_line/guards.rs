@@ -161,3 +161,28 @@ fn a_wrong_folder_a_large_sky_and_a_pointer_get_their_own_repairs() {
         assert!(run.code == 1 && run.stderr.contains(repair), "{command}: {}", run.stderr);
     }
 }
+
+#[test]
+fn a_confined_scenes_bake_is_no_link() {
+    let folder = folder_with(&[("a.pbrt", &format!("WorldBegin {TRIANGLE}")), ("notes.txt", "mine")]);
+    std::os::unix::fs::symlink("notes.txt", folder.path().join("a.lubake")).unwrap();
+    for command in ["bake", "render --renderer forward --size 2x2 -o a.png"] {
+        assert!(ludus(&folder, &format!("{command} a.pbrt --confine .")).stderr.contains("this is a link"));
+    }
+    assert_eq!(std::fs::read_to_string(folder.path().join("notes.txt")).unwrap(), "mine");
+}
+
+#[test]
+fn what_must_not_or_cannot_be_replaced_stays_with_nothing_beside_it() {
+    let folder = folder_with(&[("kept.pfm", "old"), ("large.pfm", "old"), ("a.wgsl", "old")]);
+    let script = "chmod a-w kept.pfm; mkfifo pipe.pfm; ulimit -f 1; for name in kept large pipe; do \
+        \"$0\" render builtin:cornell-box --device cpu --size 32x32 --spp 1 -o $name.pfm; echo $?; done";
+    let mut shell = Command::new("sh");
+    let output = shell.current_dir(&folder).args(["-c", script, env!("CARGO_BIN_EXE_ludus")]).output().unwrap();
+    assert_eq!((&output.stdout[..], folder.path().read_dir().unwrap().count()), (&b"1\n1\n1\n"[..], 4));
+    ludus(&folder, "render-graph new g");
+    assert_eq!(ludus(&folder, "render-graph build g out --runtime-package a.wgsl").code, 1);
+    for name in ["kept.pfm", "large.pfm", "a.wgsl"] {
+        assert_eq!(std::fs::read_to_string(folder.path().join(name)).unwrap(), "old");
+    }
+}

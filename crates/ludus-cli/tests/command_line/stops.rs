@@ -1,6 +1,7 @@
 //! Ctrl-C, kills and full disks lose no work.
 
 use crate::{SMALL, folder_with, ludus};
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use tempfile::TempDir;
@@ -51,6 +52,20 @@ fn ctrl_c_writes_a_partial_image_and_a_checkpoint() {
 }
 
 #[test]
+fn a_checkpoint_that_another_render_has_saved_is_left_alone() {
+    let folder = folder_with(&[]);
+    ludus(&folder, &format!("{RENDER} --checkpoint other --seed 1 --spp 1 -o a.png"));
+    let (other, mut command) = (read(&folder, "other"), Command::new(env!("CARGO_BIN_EXE_ludus")));
+    command.current_dir(&folder).args(format!("{RENDER} --checkpoint kept --seconds 1 -o a.png").split(' '));
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.next().unwrap().starts_with("rendering"));
+    std::fs::rename(folder.path().join("other"), folder.path().join("kept")).unwrap();
+    lines.for_each(drop);
+    assert!(child.wait().unwrap().success() && read(&folder, "kept") == other);
+}
+
+#[test]
 fn killed_at_twenty_moments_a_render_resumes_to_the_right_image() {
     let folder = folder_with(&[("a.png", "old")]);
     ludus(&folder, &format!("{RENDER} {KEPT} --spp 1 -o first.png"));
@@ -75,10 +90,9 @@ fn a_time_limit_marks_its_image_and_a_strangers_file_is_no_checkpoint() {
     assert_eq!(read(&folder, "notes.txt"), b"mine");
 }
 
-/// A limit on the size of files stands in for the disk: its signal kills in the middle of a write, and when that is
-/// ignored, the write fails.
+/// A limit on the size of files stands in for the disk.
 #[test]
-fn a_write_that_fails_or_is_killed_leaves_the_old_file() {
+fn a_write_that_fails_part_way_leaves_the_old_file() {
     let folder = folder_with(&[]);
     ludus(&folder, "import builtin:cornell-box -o a.world.json");
     ludus(&folder, "render-graph new graph");
@@ -92,13 +106,10 @@ fn a_write_that_fails_or_is_killed_leaves_the_old_file() {
     for (file, command) in commands {
         assert_eq!(ludus(&folder, &command.replace("SEED", "1")).code, 0, "{command}");
         let old = read(&folder, file);
-        for (trap, code) in [("trap '' XFSZ;", Some(1)), ("", None)] {
-            let script = format!("{trap} ulimit -c 0; ulimit -f 1; exec \"$0\" {}", command.replace("SEED", "2"));
-            let mut shell = Command::new("sh");
-            let output =
-                shell.current_dir(&folder).args(["-c", &script, env!("CARGO_BIN_EXE_ludus")]).output().unwrap();
-            assert!(output.status.code() == code && read(&folder, file) == old, "{command}: {output:?}");
-        }
+        let script = format!("ulimit -f 1; exec \"$0\" {}", command.replace("SEED", "2"));
+        let mut shell = Command::new("sh");
+        let output = shell.current_dir(&folder).args(["-c", &script, env!("CARGO_BIN_EXE_ludus")]).output().unwrap();
+        assert!(output.status.code() == Some(1) && read(&folder, file) == old, "{command}: {output:?}");
     }
 }
 
