@@ -58,8 +58,10 @@ pub struct CheckSampler {
     /// WGSL with a function from random numbers to a sample, and one from a sample to its density
     pub file: PathBuf,
     /// It returns a vec3f for a direction, a vec2f, or an f32
+    /// The function that draws a sample
     #[arg(long, value_name = "FUNCTION", default_value = "sample")]
     pub sample: String,
+    /// The function that gives its density
     #[arg(long, value_name = "FUNCTION", default_value = "pdf", visible_alias = "pdf")]
     pub density: String,
     /// Where a sample that is no direction may lie, along each axis

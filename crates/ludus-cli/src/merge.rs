@@ -2,6 +2,7 @@
 
 use crate::inputs::LimitFlags;
 use crate::output::{Outcome, tell};
+use crate::values::stops;
 use clap::Args;
 use ludus::{Image, Location, Result};
 use serde_json::json;
@@ -15,6 +16,9 @@ pub struct Merge {
     /// The image to write: .png is tone-mapped; .exr, .pfm and .luhdr hold raw radiance
     #[arg(short, long)]
     pub output: PathBuf,
+    /// Brighten a PNG by this many stops
+    #[arg(long, value_name = "STOPS", value_parser = stops, allow_negative_numbers = true)]
+    pub exposure: Option<f32>,
     #[command(flatten)]
     pub limits: LimitFlags,
 }
@@ -27,7 +31,7 @@ pub fn run(flags: &Merge) -> Result<Outcome> {
         let part = flags.limits.read(&[], |inputs| Image::open_from(inputs, path))?;
         merge.add(&part).map_err(|error| error.at(Location::file(path)))?;
     }
-    merge.image()?.save(&flags.output)?;
+    merge.image()?.with_exposure(flags.exposure.unwrap_or(0.0)).save(&flags.output)?;
     let (file, samples, gaps) = (flags.output.display().to_string(), merge.samples(), merge.gaps());
     gaps.iter().for_each(|(seed, range)| tell(format_args!("note: no part has the samples {range:?} of seed {seed}")));
     let gaps =

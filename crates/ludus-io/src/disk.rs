@@ -1,7 +1,7 @@
 //! The machine's own files, as a [`Source`].
 
 use crate::limits::{Limits, within};
-use crate::source::{Source, without_dots};
+use crate::source::{Source, no_such_file, without_dots};
 use ludus_scene::{Error, ErrorCode, Location};
 use std::io;
 use std::path::{Path, PathBuf, absolute};
@@ -48,7 +48,7 @@ fn confined(root: &Path, path: &Path) -> io::Result<PathBuf> {
         .ok_or_else(outside)?;
     match without_dots(&real.join(rest)).starts_with(real_root) {
         true if rest.as_os_str().is_empty() => Ok(real),
-        true => Err(io::ErrorKind::NotFound.into()),
+        true => Err(no_such_file()),
         false => Err(outside()),
     }
 }

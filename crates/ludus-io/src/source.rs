@@ -33,8 +33,12 @@ impl MemoryFiles {
 
 impl Source for MemoryFiles {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.0.get(&without_dots(path)).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+        self.0.get(&without_dots(path)).cloned().ok_or_else(no_such_file)
     }
+}
+
+pub(crate) fn no_such_file() -> io::Error {
+    io::Error::new(io::ErrorKind::NotFound, "no such file")
 }
 
 pub(crate) fn without_dots(path: &Path) -> PathBuf {

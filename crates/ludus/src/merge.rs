@@ -34,7 +34,7 @@ fn difference((size, record): (&[u32; 2], &Provenance), (own_size, own): (&[u32;
         (record.filter != own.filter, "filter"),
         (record.sampler != own.sampler, "sampler"),
         (record.light_sampling != own.light_sampling, "light sampling"),
-        (record.integral_digest != own.integral_digest, "graph, lens or share of the light"),
+        (record.integral_digest != own.integral_digest, "camera, graph, setting of its graph or share of the light"),
     ];
     differences.into_iter().find_map(|(differs, name)| differs.then(|| name.into()))
 }

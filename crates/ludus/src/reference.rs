@@ -2,6 +2,7 @@
 
 use crate::{Camera, Error, ErrorCode, Filter, GraphRender, LightSampling, Result, Scene, Settings, Traversal};
 use ludus_graph::document::{self, LightKind};
+use ludus_graph::json::canonical;
 use ludus_scene::{Integral, Rules};
 
 fn refusal(message: &str, help: &str) -> Error {
@@ -36,7 +37,7 @@ impl Settings {
         let declared = declared(request)?;
         plain.depth = declared.events.count(&request.graph.0.manifest.settings, self.depth).ok_or_else(|| {
             refusal(
-                "the integral's `events` names no UInt32 setting",
+                &format!("the integral's `events` names no UInt32 setting: {}", canonical(&declared.events).trim_end()),
                 "give a number, the id of one, \"Depth\", or a sum of those",
             )
         })?;

@@ -127,6 +127,8 @@ pub fn read_image(source: &dyn Source, path: &Path) -> Result<(Raster, Option<Sa
     let located = |error: Error| error.at(Location::file(path));
     if extension(path) == "luhdr" {
         let capture = luhdr::decode(&bytes).map_err(located)?;
+        let size = [capture.raster.width, capture.raster.height].map(u64::from);
+        source.limits().check_image(size, 16, bytes.len()).map_err(located)?;
         return Ok((capture.raster, Some((capture.counts, capture.provenance))));
     }
     let texture = decode_texture(path, &bytes, Encoding::Srgb, &source.limits()).map_err(located)?;
