@@ -25,7 +25,7 @@ struct Body {
 
 /// Packages for captures have endings of their own, and the same contents.
 pub fn is_named(path: &std::path::Path) -> bool {
-    [ENDING, ".lurgcp", ".lurgrd"].iter().any(|ending| path.to_string_lossy().ends_with(ending))
+    [ENDING, ".lurgcp", ".lurgrd"].iter().any(|ending| path.to_string_lossy().to_lowercase().ends_with(ending))
 }
 
 pub fn encode(package: &Package) -> Vec<u8> {
@@ -38,6 +38,12 @@ pub fn encode(package: &Package) -> Vec<u8> {
     })
     .to_string();
     [MAGIC, &VERSION.to_le_bytes()[..], digest(&body).as_bytes(), body.as_bytes()].concat()
+}
+
+/// Of what it is made from. Line endings do not count, since Git may have changed them.
+pub fn source_digest(package: &Package) -> String {
+    let texts = Vec::from_iter(package.texts.iter().map(|(name, text)| (name, text.replace("\r\n", "\n"))));
+    digest(to_value(&(&package.manifest_name, &package.choices, texts)).to_string())
 }
 
 /// `choices` go over those that it was cooked with.

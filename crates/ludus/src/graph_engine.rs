@@ -77,7 +77,7 @@ impl GraphEngine {
     pub fn digest(&self) -> u128 {
         let GraphRender { graph, warm_up, approach, .. } = &self.request;
         let lead_in = format!("{} {warm_up} {approach:?}", self.capture.picture.resource);
-        let bytes = [&graph.to_bytes(), lead_in.as_bytes()].concat();
+        let bytes = ludus_graph::runtime_file::source_digest(&graph.0) + &lead_in;
         u128::from_str_radix(&ludus_graph::json::digest(bytes)[..32], 16).unwrap_or_default()
     }
 
