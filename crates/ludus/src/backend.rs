@@ -278,7 +278,7 @@ impl Backend {
     pub fn notes(&self, integral: &Integral) -> Vec<Note> {
         #[cfg(feature = "graph")]
         if let Some(graph) = self.graph() {
-            return graph.notes(integral);
+            return graph.capture.notes().into_iter().map(Note::new).collect();
         }
         #[cfg(feature = "raster")]
         if let Some(frames) = self.frames() {

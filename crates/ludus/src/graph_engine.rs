@@ -1,8 +1,6 @@
 //! A render graph, as the engine of a render.
 
-use crate::{
-    Error, ErrorCode, GraphRender, Note, RayPaths, Renderer, Result, SamplerCheck, Scene, Settings, Traversal,
-};
+use crate::{Error, ErrorCode, GraphRender, RayPaths, Renderer, Result, SamplerCheck, Scene, Settings, Traversal};
 use glam::Vec3;
 use ludus_graph::document::{self, Curve};
 use ludus_graph::link::PictureRequest;
@@ -79,13 +77,6 @@ impl GraphEngine {
         let lead_in = format!("{} {warm_up} {approach:?}", self.capture.picture.resource);
         let bytes = ludus_graph::runtime_file::source_digest(&graph.0) + &lead_in;
         u128::from_str_radix(&ludus_graph::json::digest(bytes)[..32], 16).unwrap_or_default()
-    }
-
-    pub fn notes(&self, integral: &Integral) -> Vec<Note> {
-        let has_history = self.request.graph.0.plan.resources.iter().any(|it| it.history);
-        let cold = "this range lacks the history of the frames before it; give each part its own seed instead";
-        let cold = (has_history && integral.first_sample > 0).then(|| cold.into());
-        self.capture.notes().into_iter().chain(cold).map(Note::new).collect()
     }
 
     pub fn read(&self) -> Result<(Vec<Vec3>, Vec<u32>)> {

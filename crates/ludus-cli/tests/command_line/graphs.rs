@@ -224,20 +224,20 @@ fn update_template_previews_and_then_restores_a_missing_shader() {
 }
 
 #[test]
-fn a_graphs_parts_merge_whatever_its_line_endings_and_a_range_without_its_history_is_noted() {
+fn a_graphs_parts_merge_whatever_its_line_endings_but_not_its_settings() {
     let folder = folder_with(&[]);
     graph(&folder, "new mine --template restir-di");
     let part =
-        |flags: &str| ludus(&folder, &format!("render builtin:cornell-box --graph mine --size 8x8 {flags}")).stderr;
-    assert!(!part("--samples 0..1 -o a.luhdr").contains("lacks the history"));
+        |flags: &str| ludus(&folder, &format!("render builtin:cornell-box --graph mine --size 8x8 --spp 1 {flags}"));
+    part("--seed 0 -o a.luhdr");
     let shader = folder.path().join("mine/main_shaders/receiver.wgsl");
     let text = std::fs::read_to_string(&shader).unwrap().replace('\n', "\r\n");
     std::fs::write(&shader, &text).unwrap();
-    assert!(part("--samples 1..2 -o b.luhdr").contains("lacks the history"));
+    part("--seed 1 -o b.luhdr");
     for (name, stops) in [("plain", 0), ("bright", 2)] {
         assert_eq!(ludus(&folder, &format!("merge a.luhdr b.luhdr --exposure {stops} -o {name}.png")).code, 0);
     }
     assert!(ludus(&folder, "compare bright.png plain.png").json["compare"]["mean_ratio"].as_f64().unwrap() > 1.5);
-    part("--samples 2..3 --set RESTIR_INITIAL_CANDIDATES=2 -o c.luhdr");
+    part("--seed 2 --set RESTIR_INITIAL_CANDIDATES=2 -o c.luhdr");
     assert!(ludus(&folder, "merge a.luhdr c.luhdr -o a.png").stderr.contains("setting of its graph"));
 }
