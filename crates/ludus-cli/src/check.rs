@@ -57,8 +57,7 @@ pub struct Check {
 pub struct CheckSampler {
     /// WGSL with a function from random numbers to a sample, and one from a sample to its density
     pub file: PathBuf,
-    /// It returns a vec3f for a direction, a vec2f, or an f32
-    /// The function that draws a sample
+    /// The function that draws a sample. It returns a vec3f for a direction, a vec2f, or an f32
     #[arg(long, value_name = "FUNCTION", default_value = "sample")]
     pub sample: String,
     /// The function that gives its density
