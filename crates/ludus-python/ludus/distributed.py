@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 import threading
 import uuid
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 from typing import Literal, Unpack
 
 from distributed import Client, Worker, WorkerPlugin, as_completed, get_worker
@@ -21,7 +20,7 @@ from ludus.errors import SettingsError
 from ludus.image import Image, merge
 from ludus.options import Camera, Choices, Options
 from ludus.rendering import Progress, reporter
-from ludus.scene import Pose, Scene, opened
+from ludus.scene import Reading, Scene, opened
 
 __all__ = ["render", "render_frames"]
 
@@ -36,16 +35,17 @@ Part = tuple[float | None, dict[str, object]]
 class Job(WorkerPlugin):
     """A scene's files. The scheduler gives them once to each worker, and to any that joins, which keeps it prepared."""
 
-    def __init__(self, path: FilePath, pose: Pose, options: Options, environment: ArrayLike | FilePath | None) -> None:
-        if isinstance(path, Scene):
+    def __init__(self, reading: Reading, options: Options, environment: ArrayLike | FilePath | None) -> None:
+        if isinstance(reading.path, Scene):
             raise SettingsError("a cluster renders a scene's file: give its path")
         self.environment = None if environment is None else opened(environment)
-        self.name, self.path, self.pose, self.options = f"ludus-{uuid.uuid4()}", Path(path), pose, options
-        self.files = _native.Scene.files_of(path, pose)
+        self.name, self.options = f"ludus-{uuid.uuid4()}", options
+        self.files = _native.Scene.files_of(reading)
+        self.reading = replace(reading, path=os.fspath(reading.path), confine=None)
 
     def load(self, time: float | None) -> Scene:
         scene = Scene()
-        scene._native = _native.Scene.load(self.path, replace(self.pose, time=time), False, self.files)
+        scene._native = _native.Scene.load(replace(self.reading, time=time), self.files)
         if self.environment is not None:
             scene.set_environment(self.environment)
         return scene
@@ -113,6 +113,9 @@ def render(
     time: float | None = None,
     animation: str | None = None,
     variant: str | None = None,
+    strict: bool = False,
+    confine: FilePath | None = None,
+    limits: Mapping[str, int] | None = None,
     environment: ArrayLike | FilePath | None = None,
     progress: Progress = True,
     **choices: Unpack[Choices],
@@ -120,7 +123,8 @@ def render(
     """One image of a scene file, as `ludus.render` would give it. A graph with history is split by `seeds`."""
     if split not in ("samples", "seeds") or (parts is not None and parts < 1) or choices.get("spp", 1) < 1:
         raise SettingsError('split must be "samples" or "seeds", and parts and spp at least 1')
-    job = Job(scene, Pose(time, animation, variant), Options(**choices), environment)
+    reading = Reading(scene, time, animation, variant, strict, confine, dict(limits or {}))
+    job = Job(reading, Options(**choices), environment)
     own = job.load(time).info
     own.update(choices)
     with ExitStack() as stack:
@@ -144,6 +148,9 @@ def render_frames(
     *,
     animation: str | None = None,
     variant: str | None = None,
+    strict: bool = False,
+    confine: FilePath | None = None,
+    limits: Mapping[str, int] | None = None,
     environment: ArrayLike | FilePath | None = None,
     progress: Progress = True,
     **choices: Unpack[Choices],
@@ -151,6 +158,7 @@ def render_frames(
     """A whole image for each time, camera, or pair of both. They come as they are done, each with its number."""
     pairs = (it if isinstance(it, tuple) else (None, it) if isinstance(it, Camera) else (it, None) for it in frames)
     parts: list[Part] = [(time, {"camera": camera} if camera else {}) for time, camera in pairs]
-    job = Job(scene, Pose(parts[0][0] if parts else None, animation, variant), Options(**choices), environment)
+    reading = Reading(scene, parts[0][0] if parts else None, animation, variant, strict, confine, dict(limits or {}))
+    job = Job(reading, Options(**choices), environment)
     with ExitStack() as stack:
         yield from run_parts(connect(client, stack), job, parts, progress)

@@ -53,10 +53,20 @@ class Surface:
 
 
 @dataclass(frozen=True)
-class Pose:
-    time: float | None = None
-    animation: str | None = None
-    variant: str | None = None
+class Reading:
+    """The arguments of `load`."""
+
+    path: FilePath
+    time: float | None
+    animation: str | None
+    variant: str | None
+    strict: bool
+    confine: FilePath | None
+    limits: dict[str, int]
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(it, int) and 0 <= it < 2**64 for it in self.limits.values()):
+            raise SettingsError(f"each limit must be a whole number from 0, and they are {self.limits}")
 
 
 def columns(transform: ArrayLike | None) -> bytes:
@@ -199,9 +209,7 @@ def load(
 
     It reads no file outside the folder `confine`. `limits` moves bounds on what it may ask for, by their names.
     """
-    bounds = dict(limits or {})
-    if not all(isinstance(it, int) and 0 <= it < 2**64 for it in bounds.values()):
-        raise SettingsError(f"each limit must be a whole number from 0, and they are {bounds}")
+    reading = Reading(path, time, animation, variant, strict, confine, dict(limits or {}))
     scene = Scene()
-    scene._native = _native.Scene.load(path, Pose(time, animation, variant), strict, (confine, bounds))
+    scene._native = _native.Scene.load(reading, None)
     return scene

@@ -4,6 +4,7 @@
 
 mod image;
 mod options;
+mod reading;
 mod render;
 mod scene;
 

@@ -1,17 +1,13 @@
 //! A scene that Python changes in place. Each change makes a new snapshot, so a render keeps its own.
 
+use crate::reading::{Files, Reading};
 use crate::{Outcome, values};
-use ludus::{
-    Environment, InstanceId, Light, LightId, MaterialId, MemoryFiles, Mesh, MeshId, Paint, SceneBuilder, Source,
-};
+use ludus::{Environment, InstanceId, Light, LightId, MaterialId, Mesh, MeshId, Paint, SceneBuilder};
 use ludus::{Texture, Transform};
 use pyo3::prelude::*;
 use serde_json::json;
-use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::PathBuf;
 
-type Files = HashMap<PathBuf, Vec<u8>>;
 /// Its width, its height, and linear RGBA.
 type Texels = (u32, u32, Vec<u8>);
 
@@ -21,56 +17,6 @@ pub struct Scene {
     pub settings: ludus::Settings,
     #[pyo3(get)]
     notes: Vec<String>,
-}
-
-#[derive(FromPyObject)]
-pub enum Origin {
-    Memory(Files),
-    /// The folder that reading is confined to, and limits by name.
-    Disk(Option<PathBuf>, BTreeMap<String, u64>),
-}
-
-impl Origin {
-    fn source(self) -> Outcome<Box<dyn Source>> {
-        match self {
-            Self::Memory(files) => Ok(Box::new(
-                files.into_iter().fold(MemoryFiles::default(), |held, (path, bytes)| held.with(path, bytes)),
-            )),
-            Self::Disk(root, limits) => {
-                let mut files = ludus::GuardedFiles::default();
-                files.root = root;
-                limits.iter().try_for_each(|(name, value)| files.limits.set(name, *value))?;
-                Ok(Box::new(files))
-            }
-        }
-    }
-}
-
-#[derive(FromPyObject)]
-pub struct Pose {
-    time: Option<f64>,
-    animation: Option<String>,
-    variant: Option<String>,
-}
-
-impl Pose {
-    fn load(self, source: &dyn Source, path: &Path) -> ludus::Result<ludus::Import> {
-        let mut options = ludus::LoadOptions::default();
-        (options.seconds, options.animation, options.variant) = (self.time, self.animation, self.variant);
-        ludus::load_with(source, path, &options)
-    }
-}
-
-/// The machine's files, and a copy of each that is read.
-#[derive(Default)]
-struct Recorder(Mutex<Files>);
-
-impl Source for Recorder {
-    fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
-        let bytes = ludus::FileSystem.read(path)?;
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into(), bytes.clone());
-        Ok(bytes)
-    }
 }
 
 #[derive(FromPyObject)]
@@ -124,18 +70,14 @@ impl Scene {
     }
 
     #[staticmethod]
-    fn load(py: Python, path: PathBuf, pose: Pose, strict: bool, origin: Origin) -> Outcome<Self> {
-        let import = py.detach(|| Outcome::Ok(pose.load(&*origin.source()?, &path)?))?;
-        let ludus::Import { scene, settings, notes, .. } = if strict { import.strict()? } else { import };
+    fn load(py: Python, reading: Reading, files: Option<Files>) -> Outcome<Self> {
+        let ludus::Import { scene, settings, notes, .. } = py.detach(|| reading.load(files))?;
         Ok(Self { scene, settings, notes: notes.iter().map(ToString::to_string).collect() })
     }
 
-    /// All that loading it reads.
     #[staticmethod]
-    fn files_of(py: Python, path: PathBuf, pose: Pose) -> Outcome<Files> {
-        let recorder = Recorder::default();
-        py.detach(|| pose.load(&recorder, &path))?;
-        Ok(recorder.0.into_inner().unwrap_or_else(PoisonError::into_inner))
+    fn files_of(py: Python, reading: Reading) -> Outcome<Files> {
+        Ok(py.detach(|| reading.files())?)
     }
 
     /// As JSON.

@@ -62,6 +62,26 @@ def test_an_unlit_model_is_noted_and_takes_an_environment_from_the_clients_file(
     assert "no light" in dark.notes[-1] and np.isclose(np.max(lit), 2) and "no light" not in str(lit.notes)
 
 
+def test_a_strangers_scene_is_guarded_before_it_is_sent(client, model, tmp_path):
+    (tmp_path / "own/a.mtl").rename(tmp_path / "a.mtl")
+    (tmp_path / "own/a.obj").write_text((tmp_path / "own/a.obj").read_text().replace("a.mtl", "../a.mtl"))
+    free, confined = (ludus.distributed.render(client, model, confine=it, **SMALL) for it in (None, "."))
+    assert np.max(free) > 0 and np.max(confined) == 0 and "a.mtl" in str(confined.notes)
+    with pytest.raises(ludus.LudusError, match="confined"):
+        ludus.distributed.render(client, model, confine=".", strict=True, **SMALL)
+    with pytest.raises(ludus.CapacityError, match="triangles"):
+        next(ludus.distributed.render_frames(client, model, [SMALL["camera"]], limits={"triangles": 1}))
+
+
+def test_a_raised_limit_holds_on_the_workers(client, tmp_path):
+    for number in range(70):
+        (tmp_path / f"{number}.pbrt").write_text(f'Include "{number + 1}.pbrt"')
+    (tmp_path / "70.pbrt").write_text('WorldBegin LightSource "infinite"')
+    with pytest.raises(ludus.CapacityError, match="nesting"):
+        ludus.distributed.render(client, tmp_path / "0.pbrt", **SMALL)
+    assert np.allclose(ludus.distributed.render(client, tmp_path / "0.pbrt", limits={"nesting": 80}, **SMALL), 1)
+
+
 def test_a_cluster_of_its_own_listens_only_on_the_loopback_address():
     def listening():
         return {it.laddr for it in psutil.Process().net_connections() if it.status == psutil.CONN_LISTEN}

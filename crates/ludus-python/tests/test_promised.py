@@ -75,7 +75,7 @@ def test_graphs(scene, command, tmp_path):
 
 def test_clusters():
     how = {"scene": "builtin:cornell-box", "animation": None, "variant": None, "progress": False, **SMALL}
-    how["environment"] = 1
+    how |= {"environment": 1, "strict": True, "confine": ".", "limits": {"triangles": 99}}
     with Client(n_workers=1, processes=False, dashboard_address=None) as client:
         image = ludus.distributed.render(client=client, parts=2, split="samples", time=None, **how)
         frames = dict(ludus.distributed.render_frames(client=client, frames=[CAMERA], **how))
