@@ -121,7 +121,9 @@ pub fn read(path: &Path, bytes: &[u8]) -> Result<Ply> {
         Error::malformed(format!("cannot read the PLY mesh: {}", reason.lines().next().unwrap_or_default()), HELP)
             .at(Location::new(path.display(), line, None))
     };
-    let mut reader = Reader::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+    // Only a text mesh can have been saved with something before the format's first word.
+    let text = (!bytes.starts_with(b"ply")).then(|| encoding_rs::UTF_8.decode(bytes).0);
+    let mut reader = Reader::new(text.as_deref().map_or(bytes, str::as_bytes));
     let header = Parser::<Vertex>::new().read_header(&mut reader).map_err(|error| unreadable(error, true))?;
     let unreadable = |error| unreadable(error, header.encoding == Encoding::Ascii);
     let mut mesh = MeshData::default();

@@ -32,12 +32,13 @@ fn every_encoding_gives_the_same_coloured_quad() {
         mesh.triangles == [[0, 1, 2], [0, 2, 3]]
             && mesh.colors[3].abs_diff_eq(glam::Vec4::new(1.0, 0.503, 0.0, 1.0), 1e-3)
     );
-    let windows = format!("\u{feff}{}", String::from_utf8_lossy(&text).replace('\n', "\r\n")).into_bytes();
+    let windows = format!("\u{feff}{}", String::from_utf8_lossy(&text).replace('\n', "\r\n"));
     for (name, bytes) in [
         ("a.ply", quad("binary_little_endian")),
         ("A.PLY", quad("binary_big_endian")),
         ("a.ply.GZ", gzip(&text)),
-        ("a.ply", windows),
+        ("a.ply", windows.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("a.ply", windows.into_bytes()),
     ] {
         assert_eq!(load(&[(name, &bytes)]).unwrap().scene.digest(), scene.digest());
     }
