@@ -1,5 +1,6 @@
 //! The records of a `.lurender.json` file. Their comments are also the help that the JSON Schema gives editors.
 
+use crate::manifest::Setting;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -360,7 +361,7 @@ pub enum Events {
 
 impl Events {
     /// `None` if a term is no number and no UInt32 setting.
-    pub fn count(&self, settings: &[crate::manifest::Setting], host_depth: u32) -> Option<u32> {
+    pub fn count(&self, settings: &[Setting], host_depth: u32) -> Option<u32> {
         let term = |name: &str| match name {
             "Depth" => Some(host_depth),
             _ => {
@@ -369,8 +370,17 @@ impl Events {
         };
         match self {
             Self::Fixed(count) => Some(*count),
-            Self::Named(sum) => sum.split('+').try_fold(0u32, |count, name| count.checked_add(term(name.trim())?)),
+            Self::Named(sum) => {
+                sum.split('+').try_fold(0u32, |count, name| Some(count.saturating_add(term(name.trim())?)))
+            }
         }
+    }
+}
+
+impl Integral {
+    /// `None` if it has no wavelength, or that names no setting with a number.
+    pub fn wavelength_nanometers(&self, settings: &[Setting]) -> Option<f64> {
+        settings.iter().find(|it| Some(&it.id) == self.wavelength.as_ref())?.value.as_f64()
     }
 }
 
@@ -420,6 +430,13 @@ impl Kind {
         use Kind::{ComputePipeline, FullscreenPipeline, GraphicsPipeline, RayTracingPipeline};
         match self {
             GraphicsPipeline(it) | FullscreenPipeline(it) | ComputePipeline(it) | RayTracingPipeline(it) => Some(it),
+            _ => None,
+        }
+    }
+
+    pub fn integral(&self) -> Option<&Integral> {
+        match self {
+            Self::Export(Export { integral, .. }) | Self::Present(Present { integral }) => integral.as_ref(),
             _ => None,
         }
     }

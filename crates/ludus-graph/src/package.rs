@@ -1,12 +1,12 @@
 //! A graph with its manifest and its shaders, read as one snapshot and checked against each other.
 
-use crate::document::{Buffer, Format, Kind, Mode};
+use crate::document::{Buffer, Format, Integral, Kind, Mode};
 use crate::files::{Files, Texts, find_within};
 use crate::imports::{self, Piece};
 use crate::interface::Interface;
 use crate::library::Library;
 use crate::link::link;
-use crate::manifest::{ColorFormat, Manifest, Program, Purpose, SchemaRole, TechniqueMode};
+use crate::manifest::{ColorFormat, Manifest, Program, Purpose, SchemaRole, Setting, TechniqueMode};
 use crate::manifest_check::{budget, program_place, read_manifest};
 use crate::options::Overrides;
 use crate::place::{Faults, Place, listed};
@@ -113,6 +113,7 @@ impl Package {
                     .into_iter()
                     .chain(offered.filter_map(|it| it.as_str()));
                 wanted.extend(paths.map(|path| (path.into(), place.field("invocation.traversal_source"))));
+                node.kind.integral().inspect(|it| check_integral(it, &manifest.settings, &place, &mut faults));
                 if let Kind::Buffer(Buffer { preparer_file: Some(path), .. }) = &node.kind {
                     faults.take(files.read(path, &place.field("preparer_file")));
                 }
@@ -279,6 +280,18 @@ impl Package {
         }
         Ok(units)
     }
+}
+
+fn check_integral(integral: &Integral, settings: &[Setting], node: &Place, faults: &mut Faults) {
+    faults.require(integral.events.count(settings, 0).is_some(), || {
+        let repair = "give a number, the id of a UInt32 setting in the manifest, \"Depth\", or a sum of those";
+        node.field("integral.events").fault(RenderGraphConfiguration, "the integral's `events` is no count", repair)
+    });
+    faults.require(integral.wavelength.is_none() || integral.wavelength_nanometers(settings).is_some(), || {
+        let (message, repair) =
+            ("the integral's `wavelength` names no number", "give the id of a setting in nanometres");
+        node.field("integral.wavelength").fault(RenderGraphConfiguration, message, repair)
+    });
 }
 
 /// Puts the chosen values into the manifest, and returns those that are the configuration's.

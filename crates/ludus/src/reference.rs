@@ -2,7 +2,6 @@
 
 use crate::{Camera, Error, ErrorCode, Filter, GraphRender, LightSampling, Result, Scene, Settings, Traversal};
 use ludus_graph::document::{self, LightKind};
-use ludus_graph::json::canonical;
 use ludus_scene::{Integral, Rules};
 
 fn refusal(message: &str, help: &str) -> Error {
@@ -35,20 +34,12 @@ impl Settings {
         };
         let Some(request) = &self.graph else { return Ok(plain) };
         let declared = declared(request)?;
-        plain.depth = declared.events.count(&request.graph.0.manifest.settings, self.depth).ok_or_else(|| {
-            refusal(
-                &format!("the integral's `events` names no UInt32 setting: {}", canonical(&declared.events).trim_end()),
-                "give a number, the id of one, \"Depth\", or a sum of those",
-            )
-        })?;
+        let settings = &request.graph.0.manifest.settings;
+        plain.depth = declared.events.count(settings, self.depth).expect("a package checks it as it loads");
         let shines = |kind| declared.lights.as_ref().map_or(kind != LightKind::Luminaire, |it| it.contains(&kind));
         plain.luminaires = shines(LightKind::Luminaire);
-        if let Some(id) = &declared.wavelength {
-            let value =
-                request.graph.0.manifest.settings.iter().find(|it| it.id == *id).and_then(|it| it.value.as_f64());
-            let unknown =
-                || refusal("the integral's `wavelength` names no number", "give the id of a setting in nanometres");
-            plain.wavelength_nanometers = Some(value.ok_or_else(unknown)? as f32);
+        if let Some(nanometers) = declared.wavelength_nanometers(settings) {
+            plain.wavelength_nanometers = Some(nanometers as f32);
         }
         plain.rules = Rules {
             is_dark: [LightKind::Analytic, LightKind::Mesh, LightKind::Environment].map(|kind| !shines(kind)),

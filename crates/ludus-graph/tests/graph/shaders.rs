@@ -46,6 +46,22 @@ fn a_mistake_is_at_its_authored_line_and_column() {
 }
 
 #[test]
+fn an_integral_names_only_the_manifests_settings() {
+    let texts = template("path-tracer").unwrap();
+    for (integral, word) in
+        [("{\"events\":\n\"1 + BONCES\"}", "BONCES"), ("{\"events\": 1,\n\"wavelength\": \"RED\"}", "RED")]
+    {
+        let graph = texts[MAIN].replace(r#"{"events": "Depth"}"#, integral);
+        let error = checked(with(texts.clone(), &[(MAIN, &graph)])).unwrap_err();
+        let line = error.diagnostics()[0].location.line.unwrap() as usize;
+        assert!(
+            error.code() == RenderGraphConfiguration && graph.lines().nth(line - 1).unwrap().contains(word),
+            "{error}"
+        );
+    }
+}
+
+#[test]
 fn imports_are_taken_once_and_stay_inside_the_package() {
     let main = "#import \"a.wgsl\"\n#import \"b.wgsl\"\n#import ludus::color::luminance\nfn color_main(in: RasterVarying) -> vec4f { return vec4(a() + b()); }";
     let a = "#import \"b.wgsl\"\n#import ludus::color::luminance\nfn a() -> f32 { return luminance(vec3(b())); }";
