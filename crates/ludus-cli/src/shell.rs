@@ -23,9 +23,17 @@ pub fn completions(shell: clap_complete::Shell) -> Outcome {
     Outcome::new("completions", json!({ "script": script }), script)
 }
 
+fn write_pages(command: &Command, folder: &Path) -> Result<()> {
+    let (page, mut roff) = (clap_mangen::Man::new(command.clone()), Vec::new());
+    page.render(&mut roff).expect("memory takes any write");
+    ludus_graph::write_file(&folder.join(page.get_filename()), &roff)?;
+    command.get_subcommands().filter(|it| !it.is_hide_set()).try_for_each(|it| write_pages(it, folder))
+}
+
 pub fn manual(folder: &Path) -> Result<Outcome> {
-    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Arguments::command(), folder));
-    written.map_err(|error| ludus_io::whole_file::unwritable(folder, error))?;
+    let mut command = Arguments::command().disable_help_subcommand(true);
+    command.build();
+    write_pages(&command, folder)?;
     let folder = folder.display().to_string();
     Ok(Outcome::new("manual", json!({ "folder": folder }), format!("wrote a page for each command into {folder}")))
 }

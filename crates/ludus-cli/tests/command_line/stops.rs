@@ -102,6 +102,7 @@ fn a_write_that_fails_part_way_leaves_the_old_file() {
         ("a.lubake", "bake a.world.json --spp 1 --spacing 0.5 -o a.lubake --seed SEED".into()),
         ("a.world.json", "import builtin:room-SEED -o a.world.json".into()),
         ("a.lurgrt", "render-graph cook-runtime graph a.lurgrt".into()),
+        ("man/ludus.1", "manual man".into()),
     ];
     for (file, command) in commands {
         assert_eq!(ludus(&folder, &command.replace("SEED", "1")).code, 0, "{command}");
