@@ -37,7 +37,7 @@ fn is_light(name: &AovName) -> bool {
     matches!(aov(name), Aov::Light(_))
 }
 
-fn has_extension(path: &Path, wanted: &str) -> bool {
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 

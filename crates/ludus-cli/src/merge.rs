@@ -1,5 +1,6 @@
 //! `ludus merge`.
 
+use crate::images::has_extension;
 use crate::inputs::LimitFlags;
 use crate::output::{Outcome, tell};
 use crate::values::stops;
@@ -32,6 +33,9 @@ pub fn run(flags: &Merge) -> Result<Outcome> {
         merge.add(&part).map_err(|error| error.at(Location::file(path)))?;
     }
     merge.image()?.with_exposure(flags.exposure.unwrap_or(0.0)).save(&flags.output)?;
+    if flags.exposure.is_some() && !has_extension(&flags.output, "png") {
+        tell("note: --exposure is not used: it brightens only a PNG");
+    }
     let (file, samples, gaps) = (flags.output.display().to_string(), merge.samples(), merge.gaps());
     gaps.iter().for_each(|(seed, range)| tell(format_args!("note: no part has the samples {range:?} of seed {seed}")));
     let gaps =

@@ -238,6 +238,7 @@ fn a_graphs_parts_merge_whatever_its_line_endings_but_not_its_settings() {
         assert_eq!(ludus(&folder, &format!("merge a.luhdr b.luhdr --exposure {stops} -o {name}.png")).code, 0);
     }
     assert!(ludus(&folder, "compare bright.png plain.png").json["compare"]["mean_ratio"].as_f64().unwrap() > 1.5);
+    assert!(ludus(&folder, "merge a.luhdr --exposure 2 -o a.exr").stderr.contains("--exposure is not used"));
     part("--seed 2 --set RESTIR_INITIAL_CANDIDATES=2 -o c.luhdr");
     assert!(ludus(&folder, "merge a.luhdr c.luhdr -o a.png").stderr.contains("setting of its graph"));
 }
