@@ -10,7 +10,6 @@ use ludus_scene::ErrorCode::{RenderGraphIntegrity, RenderGraphVersion};
 use ludus_scene::Result;
 use serde::{Deserialize, Serialize};
 
-pub const ENDING: &str = ".lurgrt";
 pub const MAX_BYTES: usize = 64 << 20;
 const MAGIC: &[u8; 8] = b"LURGRT\r\n";
 const VERSION: u32 = 1;
@@ -25,7 +24,7 @@ struct Body {
 
 /// Packages for captures have endings of their own, and the same contents.
 pub fn is_named(path: &std::path::Path) -> bool {
-    [ENDING, ".lurgcp", ".lurgrd"].iter().any(|ending| path.to_string_lossy().to_lowercase().ends_with(ending))
+    [".lurgrt", ".lurgcp", ".lurgrd"].iter().any(|ending| path.to_string_lossy().to_lowercase().ends_with(ending))
 }
 
 pub fn encode(package: &Package) -> Vec<u8> {

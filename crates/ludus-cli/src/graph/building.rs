@@ -93,7 +93,7 @@ fn write(
 
 /// Under another name, a package would not open, and might take the place of its own source.
 pub fn check_package_name(path: &Path) -> Result<()> {
-    if path.to_string_lossy().ends_with(runtime_file::ENDING) {
+    if runtime_file::is_named(path) {
         return Ok(());
     }
     let message = format!("{} is no name for a package", path.display());
