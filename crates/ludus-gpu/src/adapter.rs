@@ -24,9 +24,17 @@ pub async fn adapters() -> Vec<Adapter> {
     ranked(instance.enumerate_adapters(wgpu::Backends::all()).await)
 }
 
+/// wgpu asks for OpenGL 3.3, and NVIDIA's driver gives no more. wgpu then takes its compute extension on trust, though
+/// naga writes no compute shader before GLSL 4.2, and loses the device as it opens it.
+fn can_compute(adapter: &Adapter) -> bool {
+    let info = adapter.get_info();
+    let is_old_gl =
+        info.backend == Backend::Gl && ["3.", "4.0", "4.1"].iter().any(|it| info.driver_info.starts_with(it));
+    !is_old_gl && adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+}
+
 fn ranked(mut adapters: Vec<Adapter>) -> Vec<Adapter> {
-    adapters
-        .retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
+    adapters.retain(can_compute);
     adapters.sort_by_key(|adapter| {
         let info = adapter.get_info();
         (!is_hardware(&info), info.backend == Backend::Gl, info.device_type != DeviceType::DiscreteGpu)

@@ -101,6 +101,13 @@ fn without_an_adapter_auto_takes_the_cpu_and_gpu_gives_advice() {
 }
 
 #[test]
+fn an_opengl_that_only_claims_compute_shaders_is_no_adapter() {
+    let old = [("WGPU_BACKEND", "gl"), ("MESA_GL_VERSION_OVERRIDE", "3.3"), ("MESA_GLSL_VERSION_OVERRIDE", "330")];
+    let run = ludus_with(&folder_with(&[]), &format!("{SMALL} -o a.png --device gpu"), &old);
+    assert_eq!(run.json["error"]["code"], "NoAdapter", "{}", run.stderr);
+}
+
+#[test]
 fn a_bare_model_is_framed_and_lit_unless_told_otherwise() {
     let folder = folder_with(&[("ball.pbrt", "WorldBegin Shape \"sphere\"")]);
     let pixels = |flags: &str| {
