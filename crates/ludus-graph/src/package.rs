@@ -113,7 +113,6 @@ impl Package {
                     .into_iter()
                     .chain(offered.filter_map(|it| it.as_str()));
                 wanted.extend(paths.map(|path| (path.into(), place.field("invocation.traversal_source"))));
-                node.kind.integral().inspect(|it| check_integral(it, &manifest.settings, &place, &mut faults));
                 if let Kind::Buffer(Buffer { preparer_file: Some(path), .. }) = &node.kind {
                     faults.take(files.read(path, &place.field("preparer_file")));
                 }
@@ -149,6 +148,7 @@ impl Package {
         }
         faults.finish()?;
         let overrides = choose(&mut manifest, &library, choices)?;
+        check_integrals(&library, &manifest.settings)?;
         let plan = library.plan(choices.configuration.as_deref(), &overrides)?;
         let linked = Linked { plan: Plan::default(), steps: Vec::new(), routes: Vec::new() };
         let (interface, choices) =
@@ -280,6 +280,17 @@ impl Package {
         }
         Ok(units)
     }
+}
+
+/// `settings` have their chosen values, since one of those can make a count a fraction.
+fn check_integrals(library: &Library, settings: &[Setting]) -> Result<()> {
+    let mut faults = Faults::default();
+    for scope in library.scopes() {
+        for (index, node) in scope.configuration.nodes.iter().enumerate() {
+            node.kind.integral().inspect(|it| check_integral(it, settings, &scope.node_place(index), &mut faults));
+        }
+    }
+    faults.finish()
 }
 
 fn check_integral(integral: &Integral, settings: &[Setting], node: &Place, faults: &mut Faults) {

@@ -1,7 +1,7 @@
 //! Manifests and WGSL, right and wrong.
 
 use crate::fixtures::*;
-use ludus_graph::files::Texts;
+use ludus_graph::files::{Files, Texts};
 use ludus_graph::package::{Choices, Package};
 use ludus_graph::scaffold::template;
 use ludus_scene::ErrorCode::*;
@@ -59,6 +59,15 @@ fn an_integral_names_only_the_manifests_settings() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn an_integrals_count_cannot_be_set_to_a_fraction() {
+    let (from, to) = (r#""Scattering events", "type": "UInt32""#, r#""Scattering events", "type": "Float32""#);
+    let texts = edited(template("rao-blackwell-mh").unwrap(), MANIFEST, from, to);
+    let choices = Choices { configuration: None, values: vec![("MH_DEPTH".into(), "2.5".into())] };
+    let error = Package::load(&mut Files::in_memory(texts), MANIFEST, &choices).unwrap_err();
+    assert!(error.to_string().contains("is no count"), "{error}");
 }
 
 #[test]
