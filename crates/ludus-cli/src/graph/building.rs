@@ -1,6 +1,7 @@
 //! The subcommands that build a graph, and those that take a build.
 
 use super::arguments::{Build, GraphFile, ToolFlags};
+use crate::images::has_extension;
 use crate::output::{self, Outcome, tell};
 use ludus::{Error, ErrorCode, Result};
 use ludus_graph::build::{Built, Writer};
@@ -106,10 +107,7 @@ pub fn cook(source: &GraphFile, path: &Path) -> Result<Outcome> {
 }
 
 pub fn emit(source: &GraphFile, path: &Path, name: &str) -> Result<Outcome> {
-    if path
-        .extension()
-        .is_some_and(|extension| ["json", "lurgrt", "wgsl"].iter().any(|it| extension.eq_ignore_ascii_case(it)))
-    {
+    if ["json", "lurgrt", "wgsl"].iter().any(|it| has_extension(path, it)) {
         return Err(Error::new(
             ErrorCode::InvalidSettings,
             format!("{} is no name for Rust", path.display()),

@@ -3,6 +3,7 @@
 use super::arguments::{CaptureProfile, RayPathCapture};
 use super::building::{check_package_name, load, note_tools};
 use crate::arguments::SceneFile;
+use crate::images::has_extension;
 use crate::output::{Outcome, tell};
 use crate::staging;
 use ludus::{Graph, GraphOptions, GraphRender, RayEvent, RayPaths, Result};
@@ -19,7 +20,7 @@ pub fn api() -> Outcome {
 
 /// Scripts give these packages endings of their own, so only a source's are refused.
 fn write_package(path: &Path, bytes: &[u8]) -> Result<()> {
-    if path.extension().is_some_and(|own| ["json", "wgsl"].iter().any(|it| own.eq_ignore_ascii_case(it))) {
+    if ["json", "wgsl"].iter().any(|it| has_extension(path, it)) {
         check_package_name(path)?;
     }
     write_file(path, bytes)
