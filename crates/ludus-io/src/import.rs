@@ -15,6 +15,11 @@ pub struct Preferences {
     pub depth: Option<u32>,
     pub filter: Option<Filter>,
     pub seed: Option<u64>,
+    /// The part of the picture to render: its left, top, right and bottom edges, from 0 to 1. An edge lies before the
+    /// pixel whose number is the ceiling of this share of the size, as in pbrt.
+    pub crop: Option<[f32; 4]>,
+    /// Whether the file has chosen how bright its picture is, so that no exposure is chosen for it.
+    pub is_exposed: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use crate::memory::check_budget;
 use crate::records::{NONE, row};
 use crate::resources::Image;
 use crate::shadow::{Caster, Cube};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use ludus_math::color::luminance;
 use ludus_scene::{ConeFalloff, Emitter, Light, Result, Scene};
 
@@ -51,10 +51,10 @@ fn rows(light: &Light, caster: u32) -> [[u32; 4]; 4] {
             direction,
             Vec3::new(cos_inner, cos_outer, (falloff == ConeFalloff::Smoothstep).into()),
         ),
-        Emitter::Directional { direction } => (2, Vec3::ZERO, None, direction, Vec3::ZERO),
+        Emitter::Directional { direction } => (2, DVec3::ZERO, None, direction, Vec3::ZERO),
     };
     let range = range.map_or(0.0, |range| range.min(1e12));
-    [row(position, range.to_bits()), row(light.strength, kind), row(axis, caster), row(cone, 0)]
+    [row(position.as_vec3(), range.to_bits()), row(light.strength, kind), row(axis, caster), row(cone, 0)]
 }
 
 fn caster(light: &Light, [local_weight, distant_weight]: [f32; 2], scene_size: f32) -> Caster {
@@ -71,6 +71,6 @@ fn caster(light: &Light, [local_weight, distant_weight]: [f32; 2], scene_size: f
         _ => (6, 1.0),
     };
     let near = (5e-4 * reach.min(scene_size)).min(0.002);
-    let cube = Cube { origin: position.as_dvec3(), near, reach, spread, face_count, light_radius: 0.0 };
+    let cube = Cube { origin: position, near, reach, spread, face_count, light_radius: 0.0 };
     Caster { axis, weight: local_weight, cube: Some(cube) }
 }

@@ -243,11 +243,11 @@ impl<'a> Packed<'a> {
                 record.strength = light.strength.into();
                 match light.emitter {
                     Emitter::Point { position, range } => {
-                        (record.position, record.range) = place(position, range);
+                        (record.position, record.range) = place(position.as_vec3(), range);
                         LightKind::Point
                     }
                     Emitter::Spot { position, range, direction, cos_inner, cos_outer, falloff } => {
-                        (record.position, record.range) = place(position, range);
+                        (record.position, record.range) = place(position.as_vec3(), range);
                         (record.direction, record.cos_inner, record.cos_outer) =
                             (direction.into(), cos_inner, cos_outer);
                         record.is_smoothstep = (falloff == ConeFalloff::Smoothstep).into();

@@ -3,11 +3,9 @@
 //! A chart needs no texture coordinates. Each triangle is cut into `n` by `n` smaller ones, and holds a value for each
 //! side at every corner of that lattice.
 
-use crate::{Instance, InstanceId, Scene};
+use crate::{InstanceId, PartDigests, Scene};
 use glam::{Vec2, Vec3};
-use serde::Serialize;
 use std::collections::HashMap;
-use xxhash_rust::xxh3::Xxh3;
 
 /// The light on one instance.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,46 +50,6 @@ pub fn lattice_corners(divisions: u8, barycentric: Vec2) -> [([u32; 2], f32); 3]
     [([u, v], (1.0 - x - y).max(0.0)), ([u + 1, v], x), ([u, v + 1], y)]
 }
 
-fn digest(value: &impl Serialize) -> u128 {
-    let mut hasher = Xxh3::new();
-    serde_json::to_writer(&mut hasher, value).expect("plain data serialises, and a hasher takes any bytes");
-    hasher.digest128()
-}
-
-/// Fingerprints of a scene's parts.
-pub struct Dependencies<'a> {
-    scene: &'a Scene,
-    materials: Vec<u128>,
-}
-
-impl<'a> Dependencies<'a> {
-    pub fn new(scene: &'a Scene) -> Self {
-        let mut materials: Vec<u128> = Vec::new();
-        for material in scene.materials.values() {
-            let textures = Vec::from_iter(material.maps().map(|map| &scene.textures[map.texture]));
-            let parts = Vec::from_iter(material.parts().iter().map(|part| materials[part.0 as usize]));
-            materials.push(digest(&(material, textures, parts)));
-        }
-        Self { scene, materials }
-    }
-
-    pub fn of_instance(&self, instance: &Instance) -> u128 {
-        let mut hasher = Xxh3::new();
-        hasher.update(bytemuck::bytes_of(&self.scene.mesh_of(instance).digests()));
-        hasher.update(bytemuck::bytes_of(&instance.world_from_object.to_cols_array()));
-        self.scene.materials_of(instance).for_each(|id| hasher.update(&self.materials[id.0 as usize].to_le_bytes()));
-        hasher.digest128()
-    }
-
-    pub fn of_lights(&self) -> u128 {
-        digest(&Vec::from_iter(self.scene.lights.values()))
-    }
-
-    pub fn of_environment(&self) -> u128 {
-        digest(&self.scene.environment)
-    }
-}
-
 impl Bake {
     /// The instance that each chart lights, or why the bake no longer describes the scene. Instances are found by their
     /// content, so their order is free.
@@ -99,7 +57,7 @@ impl Bake {
     /// Light bounces everywhere, so one change spoils every chart. An instance that was added and does not emit spoils
     /// none: it is lit live, and casts no baked shadow.
     pub fn instances_in(&self, scene: &Scene) -> Result<Vec<InstanceId>, String> {
-        let (now, mut unclaimed) = (Dependencies::new(scene), HashMap::<_, Vec<_>>::new());
+        let (now, mut unclaimed) = (PartDigests::new(scene), HashMap::<_, Vec<_>>::new());
         for (id, instance) in scene.instances.iter() {
             unclaimed
                 .entry((now.of_instance(instance), scene.mesh_of(instance).triangle_count() as usize))

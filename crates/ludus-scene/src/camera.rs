@@ -2,17 +2,16 @@
 
 use crate::check::check_range;
 use crate::{Bounds, Error, MAX_COORDINATE, Result, check_transform};
-use glam::{DAffine3, DMat4, DVec3, DVec4, Vec2};
-use serde::Serialize;
+use glam::{DAffine3, DMat4, DVec3, DVec4, Mat3, Vec2};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Projection {
     Perspective { fov_radians: f32 },
     Orthographic { half_extent: f32 },
 }
 
 /// Which part of the picture the field of view, or the orthographic extent, spans.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fit {
     Height,
     ShorterSide,
@@ -24,28 +23,31 @@ pub enum Fit {
 }
 
 /// A thin lens. With no radius, it is a pinhole.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lens {
     pub radius: f32,
     pub focus_distance: f32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Camera {
-    #[serde(skip)]
     pub name: String,
     /// May be a mirror, as for pbrt's left-handed cameras.
     pub world_from_camera: DAffine3,
     pub projection: Projection,
     pub fit: Fit,
     pub lens: Lens,
+    /// The near and the far plane, as distances along the axis. The camera sees only the surfaces between them.
+    pub depth_range: [f32; 2],
+    /// Turns the radiance that arrives into a pixel's value. It holds a pbrt film's exposure and white balance.
+    pub sensor_from_scene: Mat3,
     /// The picture's width over its height, where the author chose one.
-    #[serde(skip)]
     pub aspect: Option<f32>,
 }
 
 impl Camera {
     pub const DEFAULT_FOV_RADIANS: f32 = 40f32.to_radians();
+    pub const EVERY_DEPTH: [f32; 2] = [0.0, f32::INFINITY];
 
     /// A perspective pinhole camera.
     pub fn new(world_from_camera: DAffine3) -> Self {
@@ -55,8 +57,15 @@ impl Camera {
             projection: Projection::Perspective { fov_radians: Self::DEFAULT_FOV_RADIANS },
             fit: Fit::Height,
             lens: Lens { radius: 0.0, focus_distance: 1.0 },
+            depth_range: Self::EVERY_DEPTH,
+            sensor_from_scene: Mat3::IDENTITY,
             aspect: None,
         }
+    }
+
+    /// Whether it has a near or a far plane.
+    pub fn clips(&self) -> bool {
+        self.depth_range != Self::EVERY_DEPTH
     }
 
     /// This camera moved to `eye` and turned to `target`. A mirrored camera stays mirrored.
@@ -133,6 +142,14 @@ impl Camera {
         if let Fit::Window { min, max } = self.fit {
             check_range("screen window's width", (max.x - min.x).abs(), 1e-9, limit)?;
             check_range("screen window's height", (max.y - min.y).abs(), 1e-9, limit)?;
+        }
+        let [near, far] = self.depth_range;
+        check_range("camera's near plane", near, 0.0, f32::MAX)?;
+        if far.is_nan() || far <= near {
+            let message = format!("the camera's far plane, at {far}, is not beyond its near plane, at {near}");
+            return Err(Error::invalid_scene(message, "move the far plane out"));
+        } else if !self.sensor_from_scene.is_finite() {
+            return Err(Error::invalid_scene("the camera's sensor is not finite", "correct its ISO and its shutter"));
         }
         check_range("lens radius", self.lens.radius, 0.0, limit)?;
         check_range("focus distance", self.lens.focus_distance, 1e-9, f32::MAX)

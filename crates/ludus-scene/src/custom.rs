@@ -1,7 +1,5 @@
 //! A BSDF that a user wrote.
 
-use serde::Serialize;
-
 /// The floats that its inputs may take in all.
 pub const MAX_CUSTOM_INPUTS: usize = 16;
 
@@ -28,17 +26,14 @@ impl PartialEq for BsdfTwin {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct CustomBsdf {
-    #[serde(skip)]
     pub name: String,
     /// What errors call the source.
-    #[serde(skip)]
     pub file: String,
     pub source: String,
     /// The members of its struct `Inputs`, each with its number of floats.
     pub inputs: Vec<(String, u8)>,
     pub transmits: bool,
-    #[serde(skip)]
     pub twin: Option<BsdfTwin>,
 }

@@ -4,10 +4,9 @@ use crate::check::check_color;
 use crate::{Error, Result, Texture};
 use glam::{Mat3, Vec3};
 use ludus_math::sphere_map::SphereMap;
-use serde::{Serialize, Serializer};
 use std::sync::Arc;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Environment {
     /// The same in every direction, or the factor of the map.
     pub radiance: Vec3,
@@ -41,12 +40,6 @@ impl EnvironmentMap {
             }
             _ => Self { texture, layout: SphereMap::LatLong, world_from_map: Mat3::IDENTITY },
         }
-    }
-}
-
-impl Serialize for EnvironmentMap {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.texture, self.layout as u8, self.world_from_map).serialize(serializer)
     }
 }
 

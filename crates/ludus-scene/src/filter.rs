@@ -1,11 +1,9 @@
 //! Pixel filters.
 
-use serde::Serialize;
-
 /// How a pixel weighs the light around its centre. Radii are in pixels, along X and Y.
 ///
 /// Samples are drawn in proportion to the filter, so each belongs to one pixel and has weight one.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Filter {
     /// Equal weight over a rectangle.

@@ -2,10 +2,9 @@
 
 use crate::{Paint, Scalar, TextureMap};
 use glam::Vec3;
-use serde::Serialize;
 
 /// The default changes nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Finish {
     /// The strength of the gloss of the part that is not metal, and its tint head on.
     pub specular: Scalar,

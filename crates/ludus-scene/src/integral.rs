@@ -1,6 +1,6 @@
 //! Everything besides the scene that decides the value of each sample.
 
-use crate::{Camera, Error, ErrorCode, Filter, Result, Scene};
+use crate::{Camera, Error, ErrorCode, Filter, Result};
 use ludus_math::random::Sampler;
 
 /// How a ray finds what it hits. All give the same image, up to rounding.
@@ -40,7 +40,7 @@ impl LightSampling {
 }
 
 /// How an integral differs from the usual one, as that of a graph may.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rules {
     /// Whether analytic lights, emitters and the environment are kept from shining on surfaces.
     pub is_dark: [bool; 3],
@@ -53,7 +53,6 @@ pub struct Rules {
     /// Whether luminaires shine.
     pub luminaires: bool,
     /// With one, light samples are beams that diffract. It needs `sampled_lights_only`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub wavelength_nanometers: Option<f32>,
 }
 
@@ -131,16 +130,5 @@ impl Integral {
             }
         }
         self.camera.check().map_err(|error| error.about("camera"))
-    }
-
-    /// A fingerprint of the image that the render converges to. Seeds, samplers and names are no part of it.
-    pub fn digest(&self, scene: &Scene) -> u128 {
-        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-        serde_json::to_writer(
-            &mut hasher,
-            &(scene, &self.camera, self.width, self.height, self.depth, self.filter, self.rules),
-        )
-        .expect("plain data serialises, and a hasher takes any bytes");
-        hasher.digest128()
     }
 }

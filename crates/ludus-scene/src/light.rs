@@ -2,11 +2,10 @@
 
 use crate::check::{check_color, check_range};
 use crate::{Error, MAX_COORDINATE, Result};
-use glam::Vec3;
-use serde::Serialize;
+use glam::{DVec3, Vec3};
 
 /// How a spot light fades between its inner and outer cone, over the cosine of the angle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ConeFalloff {
     /// As in glTF.
     Squared,
@@ -15,15 +14,15 @@ pub enum ConeFalloff {
 }
 
 /// The shape of an analytic light, in world space. A `direction` is the way that the light travels.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Emitter {
     /// With a `range`, the light fades to nothing at that distance. Without one, it follows the inverse square law.
     Point {
-        position: Vec3,
+        position: DVec3,
         range: Option<f32>,
     },
     Spot {
-        position: Vec3,
+        position: DVec3,
         range: Option<f32>,
         direction: Vec3,
         cos_inner: f32,
@@ -35,9 +34,8 @@ pub enum Emitter {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Light {
-    #[serde(skip)]
     pub name: String,
     pub emitter: Emitter,
     /// The intensity of a point or spot light, or the irradiance that a directional light gives a facing surface.
@@ -50,7 +48,8 @@ impl Light {
         check_color("light's strength", self.strength)?;
         if let Emitter::Point { position, range } | Emitter::Spot { position, range, .. } = self.emitter {
             let limit = MAX_COORDINATE as f32;
-            position.to_array().into_iter().try_for_each(|x| check_range("light's coordinate", x, -limit, limit))?;
+            let mut coordinates = position.as_vec3().to_array().into_iter();
+            coordinates.try_for_each(|x| check_range("light's coordinate", x, -limit, limit))?;
             range.map_or(Ok(()), |range| check_range("light's range", range, 1e-9, f32::MAX))?;
         }
         if let Emitter::Spot { cos_inner, cos_outer, .. } = self.emitter

@@ -3,15 +3,13 @@
 use crate::check::check_range;
 use crate::{Bounds, Error, Result, Scene, check_transform};
 use glam::{DAffine3, Mat3, Vec3};
-use serde::Serialize;
 
 /// A panel that is smaller than this share of the scene's diagonal lights only a patch of it.
 const LEAST_SIDE: f64 = 0.05;
 
 /// A square of 3 x 3 tiles that shines along its -Z. `docs/luminaires.md` defines the beams.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Luminaire {
-    #[serde(skip)]
     pub name: String,
     pub world_from_panel: DAffine3,
     pub half_extent: f32,

@@ -3,11 +3,10 @@
 use crate::program::{self, Instruction};
 use crate::{CustomBsdf, Finish, MAX_CUSTOM_INPUTS, MaterialId, Origin, Paint, Scalar, TextureMap};
 use glam::Vec3;
-use serde::Serialize;
 use std::sync::Arc;
 
 /// The GGX widths along the tangent and the bitangent. Below 0.001 a surface is smooth.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Roughness {
     pub widths: [Scalar; 2],
     /// Whether the numbers are the squares of the widths, as with pbrt's `remaproughness`.
@@ -21,7 +20,7 @@ impl From<[f32; 2]> for Roughness {
 }
 
 /// What gives a conductor its colour.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Metal {
     /// The complex index of refraction, `eta + i k`, in each channel.
     Index { eta: Vec3, k: Vec3 },
@@ -31,7 +30,7 @@ pub enum Metal {
 
 /// How a surface scatters. Reflection is the same on both sides. Reflectances above one count as one. The mesh's
 /// vertex colours multiply `reflectance` and `base_color`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Surface {
     Diffuse {
         reflectance: Paint,
@@ -103,7 +102,7 @@ impl Surface {
 }
 
 /// A clear layer over a diffuse or conducting surface.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Coat {
     pub eta: f32,
     pub roughness: Roughness,
@@ -116,7 +115,7 @@ impl Coat {
 }
 
 /// Detail that tilts the shading normal.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Relief {
     /// Normals in tangent space, with green pointing up the image. `scale` multiplies their tilt.
     Normals { map: TextureMap, scale: f32 },
@@ -132,7 +131,7 @@ impl Relief {
 }
 
 /// How much of a surface is there. The alpha of the mesh's vertex colours multiplies `alpha`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Opacity {
     pub alpha: Scalar,
     /// With a cutoff, the surface is whole where alpha reaches it, and absent elsewhere. Without, alpha is the chance
@@ -141,14 +140,14 @@ pub struct Opacity {
 }
 
 /// The absorption of the media on both sides of a surface, for each unit of length.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Media {
     pub behind: Vec3,
     pub in_front: Vec3,
 }
 
 /// How a surface's own light is found.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EmissionKind {
     /// By rays and by light samples.
     #[default]
@@ -160,7 +159,7 @@ pub enum EmissionKind {
 }
 
 /// The light that a surface gives off.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Emission {
     pub radiance: Paint,
     /// Whether the back emits as well as the front.
@@ -174,17 +173,14 @@ impl Emission {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Material {
-    #[serde(skip)]
     pub name: String,
     pub surface: Surface,
     pub coat: Option<Coat>,
     /// For a metallic-roughness surface.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub finish: Option<Box<Finish>>,
     /// It sets some of the inputs of the surface and the coat at each point. Their factors are then only means.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub program: Vec<Instruction>,
     pub relief: Option<Relief>,
     pub opacity: Option<Opacity>,
@@ -192,9 +188,7 @@ pub struct Material {
     pub media: Option<Media>,
     pub emission: Emission,
     /// Whether raster leaves out the side from which corners run clockwise. Rays meet both sides.
-    #[serde(skip)]
     pub culls_back: bool,
-    #[serde(skip)]
     pub origin: Origin,
 }
 

@@ -2,7 +2,6 @@
 
 use crate::{Error, Result};
 use glam::{DAffine3, Vec2, Vec3, Vec4};
-use serde::{Serialize, Serializer};
 use std::sync::OnceLock;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -204,7 +203,8 @@ impl Mesh {
         (b - a).cross(c - a).length_squared() > 0.0
     }
 
-    /// Fingerprints of what changes as a mesh deforms (positions, normals and tangents), and of the rest.
+    /// Fingerprints of what changes as a mesh deforms (positions, normals and tangents), and of the rest. Stored files
+    /// hold them, so what they cover never changes.
     pub fn digests(&self) -> [u128; 2] {
         let digest = |arrays: &[&[u8]]| {
             let mut hasher = Xxh3::new();
@@ -221,12 +221,5 @@ impl Mesh {
             let [indices, slots] = [self.data.triangles.as_flattened(), &self.data.slots].map(bytemuck::cast_slice);
             [digest(&[positions, normals, tangents]), digest(&[indices, slots, uvs, second_uvs, colors])]
         })
-    }
-}
-
-/// Writes digests of the content, which is what a scene's own digest needs.
-impl Serialize for Mesh {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.digests().serialize(serializer)
     }
 }

@@ -2,10 +2,10 @@
 
 use crate::{Texture, TextureId};
 use glam::{Affine2, Vec2, Vec3, Vec4};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 /// A colour: a factor, times a texture if there is one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Paint {
     pub factor: Vec3,
     pub map: Option<TextureMap>,
@@ -24,7 +24,7 @@ impl From<TextureMap> for Paint {
 }
 
 /// A number: a factor, times one channel of a texture if there is one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Scalar {
     pub factor: f32,
     pub map: Option<TextureMap>,
@@ -46,8 +46,8 @@ impl From<Paint> for Scalar {
 }
 
 /// What a texture shows outside `[0, 1]`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all(deserialize = "snake_case"))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Wrap {
     #[default]
     Repeat,
@@ -57,8 +57,8 @@ pub enum Wrap {
 }
 
 /// How texels blend. There are no mip levels: a path tracer's samples already average over the pixel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all(deserialize = "snake_case"))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum TextureFilter {
     #[default]
     Bilinear,
@@ -66,7 +66,7 @@ pub enum TextureFilter {
 }
 
 /// A texture laid on a surface.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TextureMap {
     pub texture: TextureId,
     /// Whether it follows the mesh's second set of coordinates.

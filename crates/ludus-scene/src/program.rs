@@ -5,7 +5,6 @@
 
 use crate::{Coat, Metal, Paint, Scalar, Surface, TextureMap};
 use glam::{Vec2, Vec3, Vec4};
-use serde::Serialize;
 use std::f32::consts::TAU;
 
 pub const MAX_INSTRUCTIONS: usize = 256;
@@ -14,7 +13,7 @@ pub const MAX_STACK: usize = 8;
 const GREATEST: f32 = 1e18;
 
 /// In order of how many values each takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Operation {
     Red,
     Green,
@@ -76,7 +75,7 @@ impl Operation {
 }
 
 /// What a program can set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
     Color,
     /// A metal's reflectance, or a sheet's transmittance.
@@ -139,7 +138,7 @@ impl Input {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Instruction {
     Constant(Vec3),
     Uv {

@@ -6,19 +6,16 @@ use crate::{
     SceneBuilder, Table, Texture, TextureId,
 };
 use glam::{BVec3, DAffine3, DVec3, Vec3};
-use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::{ops::Deref, sync::Arc};
 
 /// A mesh, with the default material of each of its slots.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Model {
-    #[serde(skip)]
     pub name: String,
     pub mesh: Arc<Mesh>,
     pub materials: Vec<MaterialId>,
     /// From the finest to the coarsest. Rays always meet the mesh itself.
-    #[serde(skip)]
     pub lods: Vec<Lod>,
 }
 
@@ -34,16 +31,14 @@ impl Lod {
 }
 
 /// One placement of a mesh.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Instance {
-    #[serde(skip)]
     pub name: String,
     pub mesh: MeshId,
     pub world_from_object: DAffine3,
     /// Materials that replace the mesh's own, by slot.
     pub overrides: BTreeMap<u32, MaterialId>,
     /// A ray query or a raster view that has a mask sees the instance if the two share a bit.
-    #[serde(skip)]
     pub mask: u8,
 }
 
@@ -74,26 +69,22 @@ impl Bounds {
 }
 
 /// The objects of a snapshot. Every id in them names an object that is there.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Contents {
     pub meshes: Table<MeshId, Model>,
     pub textures: Table<TextureId, Arc<Texture>>,
     pub materials: Table<MaterialId, Material>,
     pub instances: Table<InstanceId, Instance>,
     pub lights: Table<LightId, Light>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub luminaires: Vec<Luminaire>,
-    /// Left out of the digest: a render's own camera is part of its integral.
-    #[serde(skip)]
     pub cameras: Table<CameraId, Camera>,
     pub environment: Environment,
     /// For raster alone. It may be stale.
-    #[serde(skip)]
     pub bake: Option<Arc<Bake>>,
 }
 
 /// A snapshot. Cloning it copies a pointer, and editing it shares its meshes and textures.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Scene(pub(crate) Arc<Contents>);
 
 impl Deref for Scene {
@@ -120,13 +111,6 @@ impl Scene {
     /// Whether both are the very same snapshot.
     pub fn is(&self, other: &Scene) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
-    }
-
-    /// A fingerprint of everything that affects light transport.
-    pub fn digest(&self) -> u128 {
-        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-        serde_json::to_writer(&mut hasher, self).expect("plain data serialises, and a hasher takes any bytes");
-        hasher.digest128()
     }
 }
 

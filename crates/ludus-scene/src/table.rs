@@ -1,6 +1,5 @@
 //! Tables of scene objects. An id names one object for good: it survives every edit, and is never used again.
 
-use serde::{Serialize, Serializer};
 use std::{marker::PhantomData, ops::Index, sync::Arc};
 
 /// A typed position in a [`Table`].
@@ -14,7 +13,7 @@ pub trait Id: Copy {
 macro_rules! ids {
     ($($name:ident $noun:literal),*) => {$(
         #[doc = concat!("Names one ", $noun, " in a scene, and in every snapshot edited from it.")]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(#[doc(hidden)] pub u32);
 
         impl $name {
@@ -58,12 +57,6 @@ pub struct Table<I, T> {
 impl<I, T> Default for Table<I, T> {
     fn default() -> Self {
         Self { chunks: Vec::new(), id: PhantomData }
-    }
-}
-
-impl<I: Id, T: Serialize> Serialize for Table<I, T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.rows())
     }
 }
 

@@ -3,7 +3,6 @@
 use crate::{Error, Result};
 use glam::Vec4;
 use ludus_math::color::linear_from_srgb;
-use serde::{Serialize, Serializer};
 use std::sync::{LazyLock, OnceLock};
 
 /// RGBA texels in rows from the top. Alpha is always linear.
@@ -93,7 +92,7 @@ impl Texture {
         self.iter().all(|texel| texel.w >= 1.0)
     }
 
-    /// A fingerprint of the content.
+    /// A fingerprint of the content. Stored files hold it, so what it covers never changes.
     pub fn digest(&self) -> u128 {
         *self.digest.get_or_init(|| {
             let shape = u64::from(self.size[0]) << 32
@@ -105,12 +104,5 @@ impl Texture {
 
     pub fn is_grey(&self) -> bool {
         self.iter().all(|texel| texel.x == texel.y && texel.y == texel.z)
-    }
-}
-
-/// Writes a digest of the content, which is what a scene's own digest needs.
-impl Serialize for Texture {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.digest().serialize(serializer)
     }
 }

@@ -12,8 +12,8 @@ use crate::traversal::{Hit, Tracer};
 use glam::{Vec2, Vec3, Vec4};
 use ludus_math::random::{PixelSampler, Sampler};
 use ludus_math::warp::sample_uniform_triangle;
-use ludus_scene::bake::{Bake, Chart, Dependencies, lattice_corners, lattice_index, lattice_size};
-use ludus_scene::{Error, ErrorCode, Instance, InstanceId, Integral, Result, Scene, Traversal};
+use ludus_scene::bake::{Bake, Chart, lattice_corners, lattice_index, lattice_size};
+use ludus_scene::{Error, ErrorCode, Instance, InstanceId, Integral, PartDigests, Result, Scene, Traversal};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -93,7 +93,7 @@ impl Baker {
             if points > MAX_POINTS as u64 { Err(Error::new(ErrorCode::Capacity, message, help)) } else { Ok(()) }
         };
         check(3 * scene.triangle_count())?;
-        let dependencies = Dependencies::new(scene);
+        let dependencies = PartDigests::new(scene);
         let plan = |(id, instance): (InstanceId, &Instance)| {
             let primitives = 0..scene.mesh_of(instance).triangle_count();
             let divisions = primitives.map(|primitive| divisions(scene, instance, primitive, spacing)).collect();
@@ -129,7 +129,7 @@ impl Baker {
             let sums = lattices.map_init(|| Tracer::new(&rays, Traversal::Bvh), trace).collect::<Result<Vec<_>>>()?;
             Ok(Chart { points: pool(self.scene.mesh_of(&self.scene.instances[*id]), chart, &sums), ..chart.clone() })
         };
-        let dependencies = Dependencies::new(&self.scene);
+        let dependencies = PartDigests::new(&self.scene);
         Ok(Bake {
             charts: self.charts.par_iter().map(light).collect::<Result<_>>()?,
             lights_digest: dependencies.of_lights(),

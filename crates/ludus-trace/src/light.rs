@@ -105,7 +105,9 @@ fn incident_from_analytic(light: &Light, receiver: Vec3A) -> Option<IncidentLigh
     let delta = |direction, weight, endpoint| Some(IncidentLight { direction, weight, pdf_solid_angle: 0.0, endpoint });
     let (position, range) = match light.emitter {
         Emitter::Directional { direction } => return delta((-direction).into(), light.strength.into(), None),
-        Emitter::Point { position, range } | Emitter::Spot { position, range, .. } => (position.to_vec3a(), range),
+        Emitter::Point { position, range } | Emitter::Spot { position, range, .. } => {
+            (position.as_vec3().to_vec3a(), range)
+        }
     };
     let direction = (position - receiver).try_normalize()?;
     let mut attenuation = distance_attenuation(position.distance_squared(receiver), range);

@@ -114,7 +114,7 @@ impl LightTree {
                     placed.extend(parts.into_iter().map(|(part, bounds)| (Source::Mesh(part), bounds)));
                 }
                 (_, Some((Emitter::Point { position, .. } | Emitter::Spot { position, .. }, intensity))) => {
-                    let bounds = LightBounds::all_around(Aabb::from_point(position.into()), intensity.into());
+                    let bounds = LightBounds::all_around(Aabb::from_point(position.as_vec3().into()), intensity.into());
                     placed.push((source.clone(), bounds));
                 }
                 _ => {

@@ -1,3 +1,4 @@
+use crate::transform::wide;
 use ludus_scene::{ConeFalloff, Emitter};
 
 /// A light that has no surface. For one that has, see [`Material::with_emission`](crate::Material::with_emission).
@@ -11,13 +12,13 @@ impl Light {
 
     /// Shines equally in all directions. One meter away, a facing surface gets an irradiance of `intensity`.
     pub fn point(position: [f32; 3], intensity: [f32; 3]) -> Self {
-        Self::new(Emitter::Point { position: position.into(), range: None }, intensity)
+        Self::new(Emitter::Point { position: wide(position), range: None }, intensity)
     }
 
     /// A point light that shines along `direction`, and fades between two angles from it.
     pub fn spot(position: [f32; 3], direction: [f32; 3], fade_degrees: [f32; 2], intensity: [f32; 3]) -> Self {
         let [cos_inner, cos_outer] = fade_degrees.map(|degrees| degrees.to_radians().cos());
-        let (position, direction, falloff) = (position.into(), direction.into(), ConeFalloff::Squared);
+        let (position, direction, falloff) = (wide(position), direction.into(), ConeFalloff::Squared);
         Self::new(Emitter::Spot { position, range: None, direction, cos_inner, cos_outer, falloff }, intensity)
     }
 

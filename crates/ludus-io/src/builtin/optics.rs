@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use ludus_scene::{Camera, Emitter, Light, MeshData, Projection, Result, SceneBuilder, shapes};
 
 fn point(position: [f32; 3], intensity: f32) -> Light {
-    let emitter = Emitter::Point { position: position.into(), range: None };
+    let emitter = Emitter::Point { position: position.map(f64::from).into(), range: None };
     Light { name: "bulb".into(), emitter, strength: Vec3::splat(intensity) }
 }
 

@@ -178,7 +178,7 @@ fn convert_camera(source: &json::Camera, transform: &DAffine3, place: &Place) ->
 
 /// Candela and lux are taken as they stand, so a radiance of one is one candela a square meter.
 fn convert_light(source: &punctual::Light, transform: &DAffine3, place: &Place) -> Result<Light> {
-    let (position, direction) = (transform.translation.as_vec3(), -transform.matrix3.z_axis.as_vec3());
+    let (position, direction) = (transform.translation, -transform.matrix3.z_axis.as_vec3());
     let range = source.range.filter(|&range| range > 0.0);
     let emitter = match source.type_ {
         Checked::Valid(punctual::Type::Directional) => Emitter::Directional { direction },

@@ -32,7 +32,7 @@ impl Importer<'_> {
 
     fn add_analytic_light(&mut self, entity: &Entity) -> Result<()> {
         let from = entity.point("from", DVec3::ZERO)?;
-        let position = entity.transform.transform_point3(from).as_vec3();
+        let position = entity.transform.transform_point3(from);
         let aim =
             || Result::<_>::Ok(entity.transform.transform_vector3(entity.point("to", DVec3::Z)? - from).as_vec3());
         let (emitter, strength) = match entity.kind.as_str() {

@@ -20,7 +20,7 @@ impl Importer<'_> {
             samples: Some(samples),
             seed: Some(count("Sampler", "seed", 0)?.into()),
             filter: Some(options.get("PixelFilter").map_or(Ok(Filter::GAUSSIAN), |entity| self.filter(entity))?),
-            depth: None,
+            ..Preferences::default()
         };
         if let Some(film) = options.get("Film") {
             // The command line names the output.

@@ -72,7 +72,7 @@ fn placement(transform: &DAffine3) -> (Option<Triple>, Option<[Triple; 3]>) {
 }
 
 fn settings(preferences: &Preferences) -> document::Settings {
-    let Preferences { size, samples, depth, filter, seed } = *preferences;
+    let Preferences { size, samples, depth, filter, seed, .. } = *preferences;
     let filter = filter.map(|filter| match filter {
         Filter::Box { radius } => document::Filter::Box { radius: radius.map(number) },
         Filter::Tent { radius } => document::Filter::Tent { radius: radius.map(number) },
@@ -106,7 +106,7 @@ pub fn camera((id, camera): (String, &Camera)) -> document::Camera {
 fn light((id, light): (String, &Light)) -> document::Light {
     let mut entry = document::Light { id, strength: triple(light.strength), ..Default::default() };
     if let Emitter::Point { position, range } | Emitter::Spot { position, range, .. } = light.emitter {
-        (entry.position, entry.range) = (Some(triple(position)), range.map(number));
+        (entry.position, entry.range) = (Some(triple(position.as_vec3())), range.map(number));
     }
     if let Emitter::Spot { direction, .. } | Emitter::Directional { direction } = light.emitter {
         (entry.kind, entry.direction) = (LightKind::Directional, Some(triple(direction)));

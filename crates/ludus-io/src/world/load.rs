@@ -254,12 +254,19 @@ fn light(entry: &document::Light) -> Result<Light> {
     let (position, direction) = (needed(entry.position, "position"), needed(entry.direction, "direction"));
     let range = entry.range.map(|range| range as f32);
     let emitter = match entry.kind {
-        LightKind::Point => Emitter::Point { position: position?, range },
+        LightKind::Point => Emitter::Point { position: position?.as_dvec3(), range },
         LightKind::Directional => Emitter::Directional { direction: direction? },
         LightKind::Spot => {
             let [cos_inner, cos_outer] = entry.cone.unwrap_or([0.0, 45.0]).map(cosine_from_degrees);
             let falloff = if entry.smoothstep { ConeFalloff::Smoothstep } else { ConeFalloff::Squared };
-            Emitter::Spot { position: position?, range, direction: direction?, cos_inner, cos_outer, falloff }
+            Emitter::Spot {
+                position: position?.as_dvec3(),
+                range,
+                direction: direction?,
+                cos_inner,
+                cos_outer,
+                falloff,
+            }
         }
     };
     Ok(Light { name: entry.id.clone(), emitter, strength: narrow(entry.strength) })
@@ -301,6 +308,7 @@ pub fn camera(entry: &document::Camera) -> Result<Camera> {
         },
         lens: Lens { radius: entry.lens_radius as f32, focus_distance: entry.focus_distance.unwrap_or(1.0) as f32 },
         aspect: entry.aspect.map(|aspect| aspect as f32),
+        ..Camera::new(DAffine3::IDENTITY)
     };
     match entry.target {
         Some(target) => camera.aimed(camera.world_from_camera.translation, target.into(), camera.upright_axis()),
@@ -325,5 +333,5 @@ fn preferences(settings: &document::Settings) -> Result<Preferences> {
             "use a size, a number of samples and a filter above zero",
         ));
     }
-    Ok(Preferences { size, samples, depth, filter, seed })
+    Ok(Preferences { size, samples, depth, filter, seed, ..Preferences::default() })
 }

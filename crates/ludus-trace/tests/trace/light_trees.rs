@@ -30,7 +30,9 @@ fn lamps(stream: &mut Stream) -> RayScene {
         let transform = DAffine3::from_scale_rotation_translation(scale, turn, 3.0 * direction(stream).as_dvec3());
         builder.add_instance(Instance::new(mesh, transform)).unwrap();
     }
-    for emitter in [Emitter::Point { position: Vec3::X, range: None }, Emitter::Directional { direction: Vec3::Y }] {
+    for emitter in
+        [Emitter::Point { position: glam::DVec3::X, range: None }, Emitter::Directional { direction: Vec3::Y }]
+    {
         builder.add_light(Light { name: String::new(), emitter, strength: Vec3::ONE }).unwrap();
     }
     builder.set_environment(Vec3::ONE.into()).unwrap();

@@ -24,7 +24,7 @@ fn mixed_lights() -> RayScene {
             DAffine3::from_translation(DVec3::new(-0.3, -0.4, z)) * DAffine3::from_scale(DVec3::splat(size));
         builder.add_instance(Instance::new(mesh, transform)).unwrap();
     }
-    let emitter = Emitter::Point { position: Vec3::X, range: None };
+    let emitter = Emitter::Point { position: glam::DVec3::X, range: None };
     builder.add_light(Light { name: String::new(), emitter, strength: Vec3::ONE }).unwrap();
     builder.set_environment(Vec3::ONE.into()).unwrap();
     RayScene::new(&builder.build()).unwrap()

@@ -1,0 +1,92 @@
+//! The digests that checkpoints, `.luhdr` files and bakes hold, by which they know their scene again.
+//!
+//! A digest is the XXH3 of a text that says what the scene means. That text is a stored format: its names, their order
+//! and the spelling of its numbers never change, whatever becomes of the structs. Each struct is taken apart field by
+//! field, so the compiler asks what a new field means. Write one with `field_if`, where it changes the picture.
+
+mod materials;
+mod objects;
+mod text;
+
+use crate::{Instance, Integral, Scene};
+use text::{Meaning, With, Writer, digest};
+use xxhash_rust::xxh3::Xxh3;
+
+/// The version of the digests, and of the picture that a scene gives.
+///
+/// A correction that changes the picture of some scenes starts a new edition. Every other scene stays in the edition that
+/// it had, so its stored samples go on matching. Samples of two editions are never mixed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Edition {
+    First,
+    Second,
+}
+
+impl Edition {
+    pub const LATEST: Self = Self::Second;
+}
+
+impl Scene {
+    /// A fingerprint of everything that affects light transport.
+    pub fn digest(&self) -> u128 {
+        self.digest_in(Edition::LATEST)
+    }
+
+    /// The same, leaving out what that edition did not know.
+    pub fn digest_in(&self, edition: Edition) -> u128 {
+        digest(edition, self)
+    }
+}
+
+impl Integral {
+    /// A fingerprint of the image that the render converges to. Seeds, samplers and names are no part of it.
+    pub fn digest(&self, scene: &Scene) -> u128 {
+        self.digest_in(Edition::LATEST, scene)
+    }
+
+    /// The same, leaving out what that edition did not know.
+    pub fn digest_in(&self, edition: Edition, scene: &Scene) -> u128 {
+        let Self { camera, width, height, depth, filter, rules, .. } = self;
+        let culling = Vec::from_iter(scene.materials.iter().filter(|(_, it)| it.culls_back).map(|(id, _)| id.0));
+        let culling = (edition > Edition::First && !culling.is_empty()).then_some(&culling as &dyn Meaning);
+        let parts = [scene as &dyn Meaning, camera, width, height, depth, filter, rules];
+        digest(edition, &With(|out: &mut Writer| out.list(parts.into_iter().chain(culling))))
+    }
+}
+
+/// Fingerprints of a scene's parts, by which a bake finds what it lights.
+pub struct PartDigests<'a> {
+    scene: &'a Scene,
+    materials: Vec<u128>,
+}
+
+impl<'a> PartDigests<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        let mut materials: Vec<u128> = Vec::new();
+        for material in scene.materials.values() {
+            let textures = Vec::from_iter(material.maps().map(|map| &scene.textures[map.texture]));
+            let parts = Vec::from_iter(material.parts().iter().map(|part| materials[part.0 as usize]));
+            materials.push(digest(Edition::LATEST, &[material as &dyn Meaning, &textures, &parts]));
+        }
+        Self { scene, materials }
+    }
+
+    pub fn of_instance(&self, instance: &Instance) -> u128 {
+        let mut hasher = Xxh3::new();
+        hasher.update(bytemuck::bytes_of(&self.scene.mesh_of(instance).digests()));
+        hasher.update(bytemuck::bytes_of(&instance.world_from_object.to_cols_array()));
+        self.scene.materials_of(instance).for_each(|id| hasher.update(&self.materials[id.0 as usize].to_le_bytes()));
+        hasher.digest128()
+    }
+
+    pub fn of_lights(&self) -> u128 {
+        digest(Edition::LATEST, &Vec::from_iter(self.scene.lights.values()))
+    }
+
+    pub fn of_environment(&self) -> u128 {
+        digest(Edition::LATEST, &self.scene.environment)
+    }
+}
+
+#[cfg(test)]
+mod tests;
