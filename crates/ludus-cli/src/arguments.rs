@@ -2,7 +2,7 @@
 
 use crate::graph::arguments::{GraphCommand, RenderFlags};
 use crate::inputs::{Guard, LimitFlags};
-use crate::values::{environment, light_sampling, numbers, pixel, sample_range, seconds, size, stops};
+use crate::values::{environment, exposure, light_sampling, numbers, pixel, sample_range, seconds, size};
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use std::ops::Range;
@@ -226,13 +226,13 @@ pub struct Render {
     #[arg(long, value_name = "NAME")]
     pub camera: Option<String>,
     /// Move the camera to an eye point, and turn it to a target
-    #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", value_parser = numbers::<6>, allow_hyphen_values = true)]
-    pub look_at: Option<[f32; 6]>,
+    #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", value_parser = numbers::<f64, 6>, allow_hyphen_values = true)]
+    pub look_at: Option<[f64; 6]>,
     #[command(flatten)]
     pub lighting: Lighting,
-    /// Brighten a PNG by this many stops
-    #[arg(long, value_name = "STOPS", value_parser = stops, allow_negative_numbers = true)]
-    pub exposure: Option<f32>,
+    /// Brighten a PNG by this many stops, or meter it [default: 0, unless it would be mostly white or black]
+    #[arg(long, value_name = "STOPS|auto", value_parser = exposure, allow_negative_numbers = true)]
+    pub exposure: Option<Exposure>,
     /// Write this image instead of the colour. Several are added to the colour: as layers of an EXR, or as more files
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub aov: Vec<AovName>,
@@ -268,13 +268,19 @@ impl Render {
     }
 }
 
+#[derive(Clone, Copy)]
+pub enum Exposure {
+    Stops(f32),
+    Auto,
+}
+
 #[derive(Args)]
 pub struct Lighting {
     /// Replace the scene's environment with an image, with one radiance, or with none
     #[arg(long, value_name = "FILE|R,G,B|none", value_parser = environment)]
     pub environment: Option<EnvironmentChoice>,
     /// Turn the environment further about +Y, counter-clockwise when seen from above
-    #[arg(long, value_name = "DEGREES", value_parser = numbers::<1>, allow_negative_numbers = true)]
+    #[arg(long, value_name = "DEGREES", value_parser = numbers::<f32, 1>, allow_negative_numbers = true)]
     pub environment_rotation: Option<[f32; 1]>,
 }
 

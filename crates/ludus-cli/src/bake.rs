@@ -25,7 +25,8 @@ pub fn run(flags: &arguments::Bake) -> Result<Outcome> {
             "name one with -o NAME.lubake",
         )
     })??;
-    let (import, _) = staging::load_lit(&flags.file, &flags.lighting, std::slice::from_ref(&path))?;
+    let mut import = staging::load_lit(&flags.file, &flags.lighting, (None, None), std::slice::from_ref(&path))?;
+    import.notes.retain(|note| note.message != staging::FRAMED);
     Bake::check_output(&path)?;
     import.notes.iter().for_each(tell);
     let mut settings = BakeSettings::default();

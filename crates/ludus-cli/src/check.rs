@@ -64,7 +64,7 @@ pub struct CheckSampler {
     #[arg(long, value_name = "FUNCTION", default_value = "pdf", visible_alias = "pdf")]
     pub density: String,
     /// Where a sample that is no direction may lie, along each axis
-    #[arg(long, value_name = "LEAST,MOST", default_value = "0,1", value_parser = numbers::<2>, allow_hyphen_values = true)]
+    #[arg(long, value_name = "LEAST,MOST", default_value = "0,1", value_parser = numbers::<f32, 2>, allow_hyphen_values = true)]
     pub domain: [f32; 2],
     #[command(flatten)]
     pub adapter: AdapterFlags,

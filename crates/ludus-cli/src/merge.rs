@@ -1,9 +1,11 @@
 //! `ludus merge`.
 
+use crate::arguments::Exposure;
 use crate::images::has_extension;
 use crate::inputs::LimitFlags;
 use crate::output::{Outcome, tell};
-use crate::values::stops;
+use crate::staging::choose_exposure;
+use crate::values::exposure;
 use clap::Args;
 use ludus::{Image, Location, Result};
 use serde_json::json;
@@ -17,9 +19,9 @@ pub struct Merge {
     /// The image to write: .png is tone-mapped; .exr, .pfm and .luhdr hold raw radiance
     #[arg(short, long)]
     pub output: PathBuf,
-    /// Brighten a PNG by this many stops
-    #[arg(long, value_name = "STOPS", value_parser = stops, allow_negative_numbers = true)]
-    pub exposure: Option<f32>,
+    /// Brighten a PNG by this many stops, or meter it [default: 0, unless it would be mostly white or black]
+    #[arg(long, value_name = "STOPS|auto", value_parser = exposure, allow_negative_numbers = true)]
+    pub exposure: Option<Exposure>,
     #[command(flatten)]
     pub limits: LimitFlags,
 }
@@ -32,8 +34,10 @@ pub fn run(flags: &Merge) -> Result<Outcome> {
         let part = flags.limits.read(&[], |inputs| Image::open_from(inputs, path))?;
         merge.add(&part).map_err(|error| error.at(Location::file(path)))?;
     }
-    merge.image()?.with_exposure(flags.exposure.unwrap_or(0.0)).save(&flags.output)?;
-    if flags.exposure.is_some() && !has_extension(&flags.output, "png") {
+    let (image, is_shown) = (merge.image()?, has_extension(&flags.output, "png"));
+    let stops = if is_shown { choose_exposure(flags.exposure, &image, false, &mut tell) } else { 0.0 };
+    image.with_exposure(stops).save(&flags.output)?;
+    if flags.exposure.is_some() && !is_shown {
         tell("note: --exposure is not used: it brightens only a PNG");
     }
     let (file, samples, gaps) = (flags.output.display().to_string(), merge.samples(), merge.gaps());

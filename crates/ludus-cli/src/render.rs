@@ -16,7 +16,8 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     let checkpoint = flags.checkpoint.as_ref().map(|path| find_checkpoint(path, paths)).transpose()?.flatten();
     let start = Instant::now();
     let graph = flags.graph.open(!outputs.as_ref().is_some_and(Outputs::are_tone_mapped))?;
-    let (mut import, was_unlit) = staging::load_lit(&flags.file(graph.as_ref()), &flags.lighting, paths)?;
+    let viewpoint = (flags.camera.as_deref(), flags.look_at);
+    let mut import = staging::load_lit(&flags.file(graph.as_ref()), &flags.lighting, viewpoint, paths)?;
     import.settings.graph = graph;
     if !flags.is_traced() && !staging::traces_in_graph(&import.settings) {
         bake::attach(&mut import, flags)?;
@@ -24,7 +25,8 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     let load_time = start.elapsed();
     let renderer = open(flags.device, flags.adapter.as_ref(), flags.is_traced())?;
     let adapter = renderer.adapter();
-    staging::apply_flags(&mut import, flags, adapter.as_ref().is_some_and(|adapter| adapter.is_hardware))?;
+    staging::apply_flags(&mut import, flags, adapter.as_ref().is_some_and(|adapter| adapter.is_hardware));
+    let [width, height] = import.settings.image_size();
     let (scene, settings, mut notes) = (import.scene, import.settings, import.notes);
     notes.iter().for_each(tell);
     let mut note = |note: Note| {
@@ -42,7 +44,7 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     } else {
         ""
     };
-    tell(format_args!("rendering {}x{} on the {device_name}{reason}", settings.width, settings.height));
+    tell(format_args!("rendering {width}x{height} on the {device_name}{reason}"));
     let mut render = renderer.start(&scene, &settings)?;
     if let Some((checkpoint, path)) = checkpoint.zip(flags.checkpoint.as_ref()) {
         resume(&mut render, &checkpoint, settings.samples, flags, &mut note)
@@ -60,23 +62,22 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
         .transpose()?
         .unzip();
 
-    let (mut lines, mut render_time) = (Vec::from_iter(log), 0.0);
+    let (mut lines, mut render_time, mut exposure) = (Vec::from_iter(log), 0.0, 0.0);
     if let Some(outputs) = &outputs {
-        let mut exposure = flags.exposure;
         if outputs.need_light() {
             let start = Instant::now();
             stop = advance(&mut render, settings.samples, flags, &mut note)?;
             let image = render.image()?;
             render_time = start.elapsed().as_secs_f64();
             render.notes().into_iter().filter(|it| !first_notes.contains(it)).for_each(&mut note);
-            if outputs.are_tone_mapped() && exposure.is_none() && flags.raster.debug_view.is_none() {
-                exposure = staging::review(&image, &scene, flags, was_unlit, &mut note);
+            if outputs.are_tone_mapped() {
+                exposure = staging::choose_exposure(flags.exposure, &image, import.is_exposed, &mut note);
             }
         }
         if flags.exposure.is_some() && !outputs.are_tone_mapped() {
             note(Note::new("--exposure is not used: it brightens only the light in a PNG"));
         }
-        outputs.write(&render, exposure.unwrap_or(0.0), &mut note)?;
+        outputs.write(&render, exposure, &mut note)?;
         let is_traced = flags.is_traced() || staging::traces_in_graph(&settings);
         lines.push(summary(outputs, &render, (render.progress().paths - resumed_paths, render_time), is_traced));
     }
@@ -96,7 +97,8 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
             "render": render_time,
         },
         "notes": notes_json(&notes),
-        "size": [settings.width, settings.height],
+        "size": [width, height],
+        "exposure": exposure,
         "spp": progress.samples,
         "partial": stop.is_some(),
         "stored_triangles": statistics.stored_triangles,

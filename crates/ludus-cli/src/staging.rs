@@ -1,14 +1,19 @@
 //! From a scene file and the flags to what is rendered. Whatever is assumed on the user's behalf gets a note.
 
 use crate::arguments::{
-    DebugViewName, EnvironmentChoice, FilterName, Lighting, Render, RendererName, SamplerName, SceneFile, TraversalName,
+    DebugViewName, EnvironmentChoice, Exposure, FilterName, Lighting, Render, RendererName, SamplerName, SceneFile,
+    TraversalName,
 };
 use ludus::{Camera, Environment, Error, ErrorCode, Filter, Image, Import, Note, Result, Sampler, Scene, Traversal};
 use ludus::{DebugView, RasterSettings, Shading, Texture};
 use std::path::PathBuf;
 
+pub const FRAMED: &str = "the scene has no camera, so it is framed; --look-at chooses another view";
 /// Enough to smooth edges, which is all that more frames do.
 const RASTER_FRAMES: u32 = 16;
+
+/// The values of `--camera` and `--look-at`.
+pub type Viewpoint<'a> = (Option<&'a str>, Option<[f64; 6]>);
 
 /// Fails if the scene needs a file that is among the command's `outputs`.
 pub fn load(file: &SceneFile, outputs: &[PathBuf]) -> Result<Import> {
@@ -16,7 +21,7 @@ pub fn load(file: &SceneFile, outputs: &[PathBuf]) -> Result<Import> {
     if file.strict { import.strict() } else { Ok(import) }
 }
 
-pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) -> Result<()> {
+pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) {
     let settings = &mut import.settings;
     // Where the file does not choose, aim for a clean picture in seconds on a GPU, and in a minute or two without one.
     if !import.has_settings && on_hardware {
@@ -54,8 +59,6 @@ pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) -> Re
     });
     settings.traversal = traversal.unwrap_or_default();
     settings.graph.iter_mut().for_each(|graph| graph.traversal = traversal);
-    import.settings.camera = Some(choose_camera(import, flags.camera.as_deref(), flags.look_at)?);
-    Ok(())
 }
 
 pub fn traces_in_graph(settings: &ludus::Settings) -> bool {
@@ -68,15 +71,10 @@ pub fn fitted(settings: &ludus::Settings, longer: u32) -> [u32; 2] {
     sides.map(|side| (side * u64::from(longer) / sides[0].max(sides[1])).max(8) as u32)
 }
 
-/// Loads and lights a scene, chooses its camera, and tells its notes.
-pub fn with_camera(
-    file: &SceneFile,
-    lighting: &Lighting,
-    (name, look_at): (Option<&str>, Option<[f32; 6]>),
-    outputs: &[PathBuf],
-) -> Result<Import> {
-    let (mut import, _) = load_lit(file, lighting, outputs)?;
-    import.settings.camera = Some(choose_camera(&mut import, name, look_at)?);
+/// As [`load_lit`], for a command that compares whole pictures. It tells the scene's notes.
+pub fn with_camera(file: &SceneFile, lighting: &Lighting, viewpoint: Viewpoint, outputs: &[PathBuf]) -> Result<Import> {
+    let mut import = load_lit(file, lighting, viewpoint, outputs)?;
+    import.settings.crop = None;
     import.notes.iter().for_each(crate::output::tell);
     Ok(import)
 }
@@ -104,17 +102,16 @@ fn raster_settings(Render { renderer, raster: flags, .. }: &Render) -> Option<Ra
     Some(settings)
 }
 
-fn choose_camera(import: &mut Import, name: Option<&str>, look_at: Option<[f32; 6]>) -> Result<Camera> {
+fn choose_camera(import: &mut Import, name: Option<&str>, look_at: Option<[f64; 6]>) -> Result<Camera> {
     let own = match name {
         Some(name) => Some(named_camera(&import.scene, name)?),
         None => import.scene.cameras().next().map(|(_, camera)| camera),
     };
     match (own, look_at) {
         (Some(camera), None) => Ok(camera),
-        (Some(camera), Some([a, b, c, x, y, z])) => camera.aimed([a, b, c], [x, y, z]),
-        (None, Some([a, b, c, x, y, z])) => Camera::look_at([a, b, c], [x, y, z]),
+        (own, Some([a, b, c, x, y, z])) => own.unwrap_or_default().aimed_precisely([a, b, c], [x, y, z]),
         (None, None) => {
-            import.notes.push(Note::new("the scene has no camera, so it is framed; --look-at chooses another view"));
+            import.notes.push(Note::new(FRAMED));
             Camera::framing(&import.scene)
         }
     }
@@ -131,57 +128,42 @@ fn named_camera(scene: &Scene, name: &str) -> Result<Camera> {
     })
 }
 
-/// Loads a scene and applies `--environment`, or lights a scene that has no light. Also returns whether it had to.
-pub fn load_lit(file: &SceneFile, flags: &Lighting, outputs: &[PathBuf]) -> Result<(Import, bool)> {
+/// Loads a scene, chooses its camera, and applies `--environment` or else the default light.
+pub fn load_lit(file: &SceneFile, flags: &Lighting, (name, look_at): Viewpoint, outputs: &[PathBuf]) -> Result<Import> {
     let mut import = load(file, outputs)?;
-    let is_unlit = flags.environment.is_none() && import.scene.info().lights + import.scene.info().luminaires == 0;
-    if is_unlit {
-        import.notes.push(Note::new(
-            "the scene has no light, so a neutral environment is added; --environment chooses another",
-        ));
-    }
+    let camera = choose_camera(&mut import, name, look_at)?;
+    import.settings.camera = Some(camera.clone());
     let environment = match &flags.environment {
         Some(EnvironmentChoice::Even(radiance)) => Environment::from(*radiance),
         Some(EnvironmentChoice::Image(path)) => {
             Environment::from_texture(file.guard.limits.read(outputs, |inputs| Texture::open_from(inputs, path))?)
         }
-        None if is_unlit => Environment::from([1.0; 3]),
-        None => import.scene.environment(),
+        None => {
+            import.add_default_light()?;
+            if flags.environment_rotation.is_none() {
+                return Ok(import);
+            }
+            import.scene.environment()
+        }
     };
+    let turned = flags.environment_rotation.into_iter().flatten().fold(environment, Environment::rotated);
     let mut builder = import.scene.edit();
-    builder
-        .set_environment(flags.environment_rotation.into_iter().flatten().fold(environment, Environment::rotated))?;
+    builder.set_environment(if flags.environment.is_some() { turned.seen_by(&camera) } else { turned })?;
     import.scene = builder.build();
-    Ok((import, is_unlit))
+    Ok(import)
 }
 
-/// Looks at a picture that is meant for a screen, and returns the stops to brighten it by, if any. A room that is lit
-/// only by the neutral environment, through its windows, needs a few. A model whose one light is its own small lamp
-/// needs an environment, which is the user's to choose.
-pub fn review(
-    image: &Image,
-    scene: &Scene,
-    flags: &Render,
-    was_unlit: bool,
-    note: &mut impl FnMut(Note),
-) -> Option<f32> {
-    let values = image.pixels().as_flattened();
-    let mean = values.iter().map(|&value| f64::from(value)).sum::<f64>() / values.len() as f64;
-    let stops = ((0.25 / mean).log2().clamp(0.0, 8.0) * 2.0).round() as f32 / 2.0;
-    if was_unlit && stops > 0.0 {
-        note(Note::new(format!("little of the environment gets in, so --exposure {stops} is used")));
-        return Some(stops);
-    }
-    let dark = values.iter().filter(|&&value| value < 0.01).count();
-    if flags.lighting.environment.is_none()
-        && !flags.graph.is_used()
-        && !was_unlit
-        && scene.environment().is_black()
-        && dark * 10 > values.len() * 8
-    {
-        note(Note::new(
-            "most of the picture is black, as the scene has only its own lights; --environment 1,1,1 adds more",
-        ));
-    }
-    None
+/// The stops by which a picture for a screen is brightened. `is_exposed` says whether its scene has chosen that itself.
+pub fn choose_exposure(flag: Option<Exposure>, image: &Image, is_exposed: bool, note: &mut impl FnMut(Note)) -> f32 {
+    let (stops, reason) = match flag {
+        Some(Exposure::Stops(stops)) => return stops,
+        Some(Exposure::Auto) => (image.metered_exposure(), "the picture is metered"),
+        None => match image.auto_exposure().filter(|_| !is_exposed) {
+            Some(stops @ ..0.0) => (stops, "the picture would be mostly white"),
+            Some(stops) => (stops, "the picture would be mostly black"),
+            None => return 0.0,
+        },
+    };
+    note(Note::new(format!("{reason}, so --exposure {stops} is used")));
+    stops
 }

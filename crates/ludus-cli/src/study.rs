@@ -33,10 +33,10 @@ pub struct Study {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1 << 16))]
     pub warm_up: Option<u32>,
     /// During the warm-up, the camera comes this far around the scene to its own view
-    #[arg(long, value_name = "DEGREES", value_parser = numbers::<1>, allow_hyphen_values = true)]
+    #[arg(long, value_name = "DEGREES", value_parser = numbers::<f32, 1>, allow_hyphen_values = true)]
     pub orbit: Option<[f32; 1]>,
     /// During the warm-up, the camera passes this eye point and target. Give it once for each point of a path
-    #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", value_parser = numbers::<6>, allow_hyphen_values = true, conflicts_with = "orbit")]
+    #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", value_parser = numbers::<f64, 6>, allow_hyphen_values = true, conflicts_with = "orbit")]
     pub via: Vec<[f32; 6]>,
     /// The time at which they are compared. By default, the slowest entry's for those samples
     #[arg(long, value_name = "S", value_parser = seconds)]
@@ -66,8 +66,8 @@ pub struct Study {
     #[arg(long, value_name = "NAME")]
     pub camera: Option<String>,
     /// Move the camera to an eye point, and turn it to a target
-    #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", value_parser = numbers::<6>, allow_hyphen_values = true)]
-    pub look_at: Option<[f32; 6]>,
+    #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", value_parser = numbers::<f64, 6>, allow_hyphen_values = true)]
+    pub look_at: Option<[f64; 6]>,
     #[command(flatten)]
     pub lighting: Lighting,
     #[command(flatten)]

@@ -1,7 +1,8 @@
 //! Parsers for the values of flags.
 
-use crate::arguments::EnvironmentChoice;
+use crate::arguments::{EnvironmentChoice, Exposure};
 use std::ops::Range;
+use std::str::FromStr;
 use std::time::Duration;
 
 pub fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
@@ -30,13 +31,14 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above zero, such as 30")
 }
 
-pub fn stops(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|stops: &f32| stops.abs() <= 100.0).ok_or("give a number from -100 to 100")
+pub fn exposure(text: &str) -> Result<Exposure, &'static str> {
+    let stops = text.parse().ok().filter(|stops: &f32| stops.abs() <= 100.0).map(Exposure::Stops);
+    stops.or((text == "auto").then_some(Exposure::Auto)).ok_or("give a number from -100 to 100, or auto")
 }
 
-pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
-    let parsed: Option<Vec<f32>> =
-        text.split(',').map(|part| part.trim().parse().ok().filter(|x: &f32| x.is_finite())).collect();
+pub fn numbers<T: FromStr + Into<f64> + Copy, const N: usize>(text: &str) -> Result<[T; N], String> {
+    let parsed: Option<Vec<T>> =
+        text.split(',').map(|part| part.trim().parse().ok().filter(|&x: &T| x.into().is_finite())).collect();
     let help =
         if N == 1 { "give a finite number".into() } else { format!("give {N} finite numbers, with commas between") };
     parsed.and_then(|numbers| numbers.try_into().ok()).ok_or(help)

@@ -26,14 +26,18 @@ impl Orbit {
         Self::through(&scene.cameras.values().next().cloned().unwrap_or_else(framed), scene)
     }
 
-    /// It turns about what the camera looks at. It has no lens, and takes the viewport's shape.
+    /// It turns about what the camera looks at. It has no lens and no near or far plane, and takes the viewport's shape.
     pub fn through(camera: &Camera, scene: &Scene) -> Self {
         let ray = Sight { camera: camera.clone(), size: Vec2::ONE }.ray(DVec2::splat(0.5));
         let middle = scene.bounds().map(|bounds| bounds.min.midpoint(bounds.max).distance(ray.origin));
-        let distance = pick(scene, ray).map(|(_, distance)| distance).or(middle).unwrap_or(5.0).max(1e-6);
+        let distance = pick(scene, ray).map(|(_, distance)| distance).or(middle).filter(|&it| it > 0.0).unwrap_or(5.0);
         let fit = if matches!(camera.fit, Fit::Window { .. }) { Fit::ShorterSide } else { camera.fit };
         let (lens, up) = (Lens { radius: 0.0, focus_distance: 1.0 }, camera.upright_axis());
-        Self { camera: Camera { lens, fit, aspect: None, ..camera.clone() }, distance, up }
+        Self {
+            camera: Camera { lens, fit, aspect: None, depth_range: Camera::EVERY_DEPTH, ..camera.clone() },
+            distance,
+            up,
+        }
     }
 
     /// Right, up and back, as the picture shows them.
@@ -69,7 +73,7 @@ impl Orbit {
 
     /// Multiplies the distance to the pivot.
     pub fn zoom(&mut self, factor: f64) {
-        let distance = (self.distance * factor).clamp(1e-5, 1e8);
+        let distance = (self.distance * factor).clamp(1e-14, 1e10);
         if let Projection::Orthographic { half_extent } = &mut self.camera.projection {
             *half_extent *= (distance / self.distance) as f32;
         }

@@ -199,6 +199,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Whether its author has changed a ToneMap's exposure, so that no host should choose one.
+    pub fn sets_exposure(&self) -> bool {
+        self.operations.iter().any(|it| matches!(it.work, Work::ToneMap { exposure, .. } if exposure != 1.0))
+    }
+
     /// Changes only with what the graph does: not with its layout, its files' names or their formatting.
     pub fn digest(&self) -> String {
         json::digest(json::to_value(self).to_string())

@@ -59,7 +59,7 @@ impl RayWrapping<'_> {
         unit.buffers.extend(base.around.ports.iter().filter(|it| it.format == Format::Bytes).map(|it| it.name.clone()));
         base.declare_schemas(&mut unit, 1, &Vec::from_iter(self.callbacks.iter().map(|it| it.program)));
         base.declare_settings(&mut unit);
-        unit.generate(QUERIES, place, BUILT_IN);
+        unit.generate(&format!("{QUERIES}{}", scene_api::pane_functions(base.pieces)), place, BUILT_IN);
         match self.traversal {
             Traversal::Custom => unit.generate(
                 CUSTOM,
@@ -164,7 +164,11 @@ impl RayWrapping<'_> {
                 "fn ludus_generate(launch: scene::launch::RayLaunch, queries: Queries) -> vec3f {{\n    {body}\n}}"
             ),
         );
-        let shown = if self.tone_map.is_some() { "ludus_tone_mapped(mean.xyz)" } else { "mean.xyz" };
+        let shown = if self.tone_map.is_some() {
+            "ludus_tone_mapped(mean.xyz, scene::launch::work.launch.gain)"
+        } else {
+            "mean.xyz"
+        };
         let store = self.color.map(|it| {
             format!("textureStore({}, pixel, vec4(select({shown}, vec3(1.0, 0.0, 1.0), mean.w != 0.0), 1.0));", it.name)
         });

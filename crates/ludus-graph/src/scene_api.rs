@@ -32,6 +32,7 @@ pub const MODULES: [Source; 13] = sources![
 ];
 /// These call what a pass brings, so they are part of its own text.
 pub(crate) const QUERIES: &str = sources!["queries"][0].text;
+const PANES: &str = sources!["panes"][0].text;
 pub(crate) const CALLBACKS: &str = sources!["callbacks"][0].text;
 pub(crate) const FIRST_HITS: &str = sources!["first_hits"][0].text;
 pub(crate) const CUSTOM: &str = sources!["custom"][0].text;
@@ -109,18 +110,28 @@ pub(crate) const MATHEMATICS: [&str; 8] = [
     "ludus::cone",
 ];
 
-/// The imports that some files need. With `only`, from those modules alone.
-pub(crate) fn imports(pieces: &[Piece], taken: &[String], only: Option<&[&str]>) -> String {
+/// Tells whether some files use a name, and do not declare it.
+fn is_needed_by(pieces: &[Piece]) -> impl Fn(&str) -> bool {
     let lines = pieces.iter().flat_map(|piece| piece.text.lines());
     let (used, own) =
         (BTreeSet::from_iter(lines.clone().flat_map(words)), BTreeSet::from_iter(lines.filter_map(declared)));
+    move |name| used.contains(name) && !own.contains(name)
+}
+
+/// The imports that some files need. With `only`, from those modules alone.
+pub(crate) fn imports(pieces: &[Piece], taken: &[String], only: Option<&[&str]>) -> String {
+    let is_used = is_needed_by(pieces);
     let is_needed = |(name, module): &&(&str, &str)| {
-        used.contains(name)
-            && !own.contains(name)
-            && !taken.iter().any(|it| it == name)
-            && only.is_none_or(|it| it.contains(module))
+        is_used(name) && !taken.iter().any(|it| it == name) && only.is_none_or(|it| it.contains(module))
     };
     PUBLIC.iter().filter(is_needed).map(|(name, module)| format!("#import {module}::{name}\n")).collect()
+}
+
+/// The functions for panes that some files use and do not declare. Like imports, they take no name from an author.
+pub(crate) fn pane_functions(pieces: &[Piece]) -> String {
+    let is_needed = is_needed_by(pieces);
+    let functions = PANES.split("\n\n").filter(|text| text.lines().filter_map(declared).any(&is_needed));
+    Vec::from_iter(functions).join("\n")
 }
 
 /// The modules of a scene that has everything and holds nothing, to check a shader with.
@@ -152,11 +163,11 @@ pub fn reference() -> String {
 
 /// A text with no heading goes on with the chapter before it.
 fn chapters() -> Vec<&'static str> {
-    const ORDER: &str = "scene/launch scene/queries scene/geometry scene/materials scene/lights scene/emitters \
-        scene/sampling reservoir scene/reuse scene/metropolis polygon projected ltc polygon_light scene/polygon_lights \
+    const ORDER: &str = "scene/launch scene/queries scene/geometry scene/materials scene/lights scene/panes \
+        scene/emitters scene/sampling reservoir scene/reuse scene/metropolis polygon projected ltc polygon_light scene/polygon_lights \
         scene/lines luminaire scene/luminaires spectrum bessel polarization cone scene/cones scene/callbacks \
         scene/first_hits scene/custom";
-    let own = MODULES.into_iter().chain(sources!["queries", "callbacks", "first_hits", "custom"]);
+    let own = MODULES.into_iter().chain(sources!["queries", "panes", "callbacks", "first_hits", "custom"]);
     let find = |file: String| own.clone().find(|it| it.file == file).or_else(|| ludus_shader::library_source(&file));
     ORDER.split(' ').filter_map(|name| Some(find(format!("{name}.wgsl"))?.text)).collect()
 }

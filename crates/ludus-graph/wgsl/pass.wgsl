@@ -26,6 +26,8 @@ struct Frame {
     // Of a compute pass.
     threads: vec3u,
     seconds: f32,
+    // The host's exposure and the camera's, as a factor. ToneMap applies it.
+    ludus_gain: f32,
 }
 
 struct Pixel {

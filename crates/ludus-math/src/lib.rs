@@ -9,6 +9,7 @@ pub mod color;
 pub mod cone;
 pub mod diffraction;
 pub mod distribution;
+pub mod exposure;
 pub mod frame;
 pub mod ltc;
 pub mod metropolis;

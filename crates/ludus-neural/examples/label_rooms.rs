@@ -58,7 +58,8 @@ fn label(description: &Description, number: u64) -> Outcome<Vec<f32>> {
         let light = irradiance(&rays, &mut tracer, &sample, side > 0.0, own) / space.irradiance;
         queries.push([space.position(sample.surface.position), side * sample.normal, sample.albedo, light]);
         let frame = Frame::from_normal(side * sample.surface.geometric_normal);
-        onwards = Some(spawn_ray(&sample.surface, frame.to_world(sample_cosine_hemisphere(numbers.pair()).into())));
+        onwards =
+            Some(spawn_ray(&rays, &sample.surface, frame.to_world(sample_cosine_hemisphere(numbers.pair()).into())));
     }
 
     let tree = PointSearchTree::new(&groupings[1].positions);

@@ -45,6 +45,10 @@ class Image:
         """As a screen shows it: tone-mapped, in bytes."""
         return np.frombuffer(self._native.srgb(), np.uint8).reshape(*self.size[::-1], 3).copy()
 
+    def auto_exposure(self) -> float:
+        """The stops to `save` it with: zero, unless the picture would be mostly white or mostly black."""
+        return self._native.auto_exposure() or 0.0
+
     def save(self, path: FilePath, exposure: float = 0.0) -> None:
         """`.exr`, `.pfm` and `.luhdr` hold the raw pixels. A `.png` is exposed by some stops, and tone-mapped."""
         self._native.save(path, exposure)

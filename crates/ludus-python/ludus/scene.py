@@ -90,7 +90,7 @@ class Scene:
         return json.loads(self._native.info())
 
     def _light_notes(self) -> list[str]:
-        return ["note: the scene has no light; give it an environment"] * (self.info["lights"] == 0)
+        return ["note: the scene has no light; call add_default_light, or give it an environment"] * (self.info["lights"] == 0)
 
     @property
     def materials(self) -> dict[str, int]:
@@ -179,6 +179,10 @@ class Scene:
 
     def remove_light(self, light: int) -> None:
         self._native.remove_light(light)
+
+    def add_default_light(self) -> bool:
+        """Puts it in the command's studio, if it has no light or its own glow leaves it black. Says whether it did."""
+        return self._native.add_default_light()
 
     def set_environment(self, radiance: ArrayLike | FilePath, rotation: float = 0.0) -> None:
         """One radiance, or a map by latitude and longitude or its file, turned by some degrees about +Y."""

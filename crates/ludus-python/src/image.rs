@@ -28,6 +28,10 @@ impl Image {
         Ok(py.detach(|| self.0.clone().with_exposure(exposure).save(path))?)
     }
 
+    fn auto_exposure(&self) -> Option<f32> {
+        self.0.auto_exposure()
+    }
+
     fn size(&self) -> (u32, u32) {
         (self.0.width(), self.0.height())
     }

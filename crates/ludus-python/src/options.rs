@@ -51,8 +51,8 @@ impl Graph {
 
 #[derive(FromPyObject)]
 struct View {
-    eye: [f32; 3],
-    target: [f32; 3],
+    eye: [f64; 3],
+    target: [f64; 3],
     fov: f32,
 }
 
@@ -114,7 +114,7 @@ impl Options {
         let cameras = || scene.cameras().map(|it| it.1);
         settings.camera = Some(match &self.camera {
             Some(CameraChoice::Placed(View { eye, target, fov })) => {
-                Camera::look_at(*eye, *target)?.with_vertical_fov(*fov)
+                Camera::default().aimed_precisely(*eye, *target)?.with_vertical_fov(*fov)
             }
             Some(CameraChoice::Named(name)) if name == "frame" => Camera::framing(scene)?,
             other => {

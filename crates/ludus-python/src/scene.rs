@@ -165,6 +165,14 @@ impl Scene {
     fn set_environment(&mut self, radiance: [f32; 3], texels: Option<Texels>, degrees: f32) -> Outcome {
         let map = texels.as_ref().map(texture).transpose()?;
         let environment = map.map_or(radiance.into(), |it| Environment::from_texture(it).times(radiance));
-        self.edit(|it| it.set_environment(environment.rotated(degrees)))
+        let camera = self.scene.cameras().next().map(|(_, camera)| camera).unwrap_or_default();
+        self.edit(|it| it.set_environment(environment.rotated(degrees).seen_by(&camera)))
+    }
+
+    fn add_default_light(&mut self, py: Python) -> Outcome<bool> {
+        let mut import = ludus::Import::from(self.scene.clone());
+        let is_added = py.detach(|| import.add_default_light())?;
+        self.scene = import.scene;
+        Ok(is_added)
     }
 }

@@ -54,8 +54,12 @@ impl Eye {
         let stretch = (glam::DVec2::new(width, height) / if is_orthographic { 1.0 } else { depth_scale }).as_vec2();
         let window = mapping.window(camera).map(|corner| corner * stretch);
         let scene = stage.extent.unwrap_or(Extent { center: transform.translation, half: Vec3::ONE });
-        let usual = if is_orthographic { 0.0 } else { (2.0 * near_share * scene.half.length()).clamp(1e-9, 0.05) };
-        let near = settings.near.unwrap_or(usual.min(settings.far.map_or(usual, |far| 0.5 * far)));
+        let usual = if is_orthographic { 0.0 } else { (2.0 * near_share * scene.half.length()).clamp(1e-18, 0.05) };
+        let [own_near, own_far] = camera.depth_range.map(|depth| depth * depth_scale as f32);
+        let far = settings.far.or(own_far.is_finite().then_some(own_far));
+        let nearest = usual.min(far.map_or(usual, |far| 0.5 * far));
+        let near =
+            settings.near.unwrap_or(if far.is_none_or(|far| own_near < far) { nearest.max(own_near) } else { nearest });
         let whole = if is_orthographic {
             2.0 * (near + scene.distances_from(transform.translation)[1]) + 1e-9
         } else {
@@ -69,7 +73,7 @@ impl Eye {
             size: mapping.render_size,
             is_orthographic,
             near,
-            far: settings.far.unwrap_or(whole),
+            far: far.filter(|&far| far > near).unwrap_or(whole),
         }
     }
 
@@ -141,8 +145,9 @@ impl Eye {
         Mat4::from_cols(x, y, z, w).transpose()
     }
 
-    pub(crate) fn record(&self, exposure: f32, jitter: Jitter) -> records::Eye {
-        let high = self.origin.as_vec3();
+    pub(crate) fn record(&self, exposure: f32, jitter: Jitter, stage: &Stage) -> records::Eye {
+        let position = self.origin - stage.origin;
+        let high = position.as_vec3();
         records::Eye {
             clip_from_relative: self.clip_from_relative().to_cols_array_2d(),
             right: self.axes.x_axis.into(),
@@ -153,7 +158,7 @@ impl Eye {
             exposure,
             high: high.into(),
             noise: jitter.noise,
-            low: (self.origin - high.as_dvec3()).as_vec3().into(),
+            low: (position - high.as_dvec3()).as_vec3().into(),
             spare: 0,
             corner: [self.window[0].x, self.window[1].y],
             pixel_step: self.pixel_step().into(),

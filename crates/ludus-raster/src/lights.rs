@@ -18,7 +18,12 @@ pub struct Lights {
 
 impl Lights {
     /// The casters are numbered from `first_caster`. `scene_size` is no less than the scene's diagonal.
-    pub fn new(context: &Context, scene: &Scene, first_caster: u32, scene_size: f64) -> Result<Self> {
+    pub fn new(
+        context: &Context,
+        (scene, origin): (&Scene, DVec3),
+        first_caster: u32,
+        scene_size: f64,
+    ) -> Result<Self> {
         let lights = Vec::from_iter(scene.lights.values().filter(|light| light.strength != Vec3::ZERO));
         check_budget("lights", lights.len() as u64, context.budgets.lights.into())?;
         let is_local = |light: &Light| !matches!(light.emitter, Emitter::Directional { .. });
@@ -28,7 +33,7 @@ impl Lights {
         // In the lights' own order, so that a change of brightness moves no shadow.
         shadowed.sort_unstable();
         let rows = lights.iter().enumerate().flat_map(|(index, light)| {
-            rows(light, shadowed.binary_search(&index).map_or(NONE, |place| first_caster + place as u32))
+            rows(light, origin, shadowed.binary_search(&index).map_or(NONE, |place| first_caster + place as u32))
         });
         let local_count = shadowed.iter().filter(|&&index| is_local(lights[index])).count();
         let weights = [local_count, shadowed.len() - local_count].map(|count| 1.0 / (count as f32).sqrt());
@@ -41,7 +46,7 @@ impl Lights {
 }
 
 /// As `analytic_light` in `lighting.wgsl` reads them.
-fn rows(light: &Light, caster: u32) -> [[u32; 4]; 4] {
+fn rows(light: &Light, origin: DVec3, caster: u32) -> [[u32; 4]; 4] {
     let (kind, position, range, axis, cone) = match light.emitter {
         Emitter::Point { position, range } => (0, position, range, Vec3::Z, Vec3::ZERO),
         Emitter::Spot { position, range, direction, cos_inner, cos_outer, falloff } => (
@@ -54,7 +59,7 @@ fn rows(light: &Light, caster: u32) -> [[u32; 4]; 4] {
         Emitter::Directional { direction } => (2, DVec3::ZERO, None, direction, Vec3::ZERO),
     };
     let range = range.map_or(0.0, |range| range.min(1e12));
-    [row(position.as_vec3(), range.to_bits()), row(light.strength, kind), row(axis, caster), row(cone, 0)]
+    [row((position - origin).as_vec3(), range.to_bits()), row(light.strength, kind), row(axis, caster), row(cone, 0)]
 }
 
 fn caster(light: &Light, [local_weight, distant_weight]: [f32; 2], scene_size: f32) -> Caster {

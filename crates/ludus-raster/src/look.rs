@@ -116,14 +116,15 @@ impl Recipe {
     }
 
     fn layered(self, dielectric_reflectance: f32) -> Self {
-        Self { fixed: Look { dielectric_reflectance, is_layered: 1, ..self.fixed }, ..self }
+        Self { fixed: Look { dielectric_reflectance, dielectric_grazing: 1.0, is_layered: 1, ..self.fixed }, ..self }
     }
 
     fn finished(self, scene: &Scene, finish: &Finish, head_on: f32) -> Self {
         let tint = finish.specular_color.factor * mean_of(scene, finish.specular_color.map).truncate();
         let strength =
             finish.specular.factor * mean_of(scene, finish.specular.map)[usize::from(finish.specular.channel)];
-        self.layered((head_on * luminance(tint)).min(1.0) * strength)
+        let layered = self.layered((head_on * luminance(tint)).min(1.0) * strength);
+        Self { fixed: Look { dielectric_grazing: strength, ..layered.fixed }, ..layered }
             .noting("draws no clear coat, sheen or anisotropy, and a specular tint as its mean grey")
     }
 
@@ -142,9 +143,9 @@ impl Recipe {
         let eta = coat.eta.max(1.0);
         let cosines = (0..64u8).map(|k| (f32::from(k) + 0.5) / 64.0);
         let reflected_outside: f32 = cosines.map(|cosine| cosine * fresnel_dielectric(cosine, eta) / 32.0).sum();
-        let reflected_inside = 1.0 - (1.0 - reflected_outside) / (eta * eta);
         // Refracted light crosses the coat twice and steeply. What the coat turns back crosses it at a shallow angle.
-        let series = [(-2.3 * coat.thickness).exp() / (eta * eta), reflected_inside * (-5.0 * coat.thickness).exp()];
+        let leaving = (1.0 - reflected_outside) / (eta * eta);
+        let series = [(-2.3 * coat.thickness).exp() * leaving, (1.0 - leaving) * (-5.0 * coat.thickness).exp()];
         let coated = Self { fixed: Look { coat: series, ..self.fixed }, ..self }.layered(head_on(eta));
         coated.noting("draws coats with a closed form, in place of a random walk").rough(coat.roughness)
     }
@@ -169,6 +170,7 @@ impl Recipe {
             height_scale,
             emits_behind: emission.two_sided.into(),
             is_unlit: (emission.kind == EmissionKind::Unlit).into(),
+            may_be_pane: material.may_be_pane().into(),
             ..self.fixed
         };
         let of = |scalar: Scalar| (scalar.map, scalar.channel);

@@ -33,6 +33,7 @@ pub enum Class {
 pub struct GpuMaterial {
     pub bind_group: wgpu::BindGroup,
     pub class: Class,
+    /// In the surface itself, or only in its shadow.
     pub has_holes: bool,
     pub culls_back: bool,
     /// Equal for materials that cast the same shadow.
@@ -102,7 +103,7 @@ impl Context {
             Some(opacity) if opacity.cutoff.is_none() => Class::Blended,
             _ => Class::Solid,
         };
-        let (has_holes, culls_back) = (material.opacity.is_some(), material.culls_back);
+        let (has_holes, culls_back) = (material.opacity.is_some() || look.may_be_pane != 0, material.culls_back);
         let mut hasher = Xxh3::new();
         hasher.update(bytes_of(&look));
         hasher.update(cast_slice(&records));

@@ -19,6 +19,8 @@ pub enum Job {
     Depth {
         masked: bool,
     },
+    /// Leaves out panes as well as holes.
+    MaskedShadow,
     Forward {
         masked: bool,
     },
@@ -91,7 +93,7 @@ impl Pipelines {
             prepass: settings.uses_prepass().then(|| by_side(&|masked| Job::Depth { masked })).transpose()?,
             transparent: [culled(Job::Tint)?, culled(Job::Blend)?],
             screen: sampled(if settings.is_deferred() { Job::Resolve } else { Job::Background }, None)?,
-            shadow: [single(Job::Depth { masked: false })?, single(Job::Depth { masked: true })?],
+            shadow: [single(Job::Depth { masked: false })?, single(Job::MaskedShadow)?],
             clear_depth: single(Job::ClearDepth)?,
             silhouette: single(Job::Silhouette)?,
             marks: shared.get(context, (Job::Marks, None, 1))?,
@@ -151,7 +153,7 @@ impl PipelineCache {
         let groups: &[_] = match job {
             Job::ClearDepth => &[],
             Job::Depth { masked: false } | Job::Silhouette => &[&all.eye],
-            Job::Depth { masked: true } => &[&all.eye, &all.material],
+            Job::Depth { masked: true } | Job::MaskedShadow => &[&all.eye, &all.material],
             Job::Resolve => &[&all.eye, &all.gbuffer, &all.view, &all.stage],
             // Its second group is not read, but Mesa 22's lavapipe loses the later ones after a gap.
             Job::Background => &[&all.eye, &all.view, &all.view, &all.stage],
@@ -196,6 +198,7 @@ impl Job {
     fn entry(self) -> (Shader, Option<&'static str>) {
         match self {
             Self::Depth { masked } => (Shader::Meshes, masked.then_some("depth_masked")),
+            Self::MaskedShadow => (Shader::Meshes, Some("shadow_masked")),
             Self::Forward { masked } => (Shader::Meshes, Some(if masked { "forward_masked" } else { "forward" })),
             Self::GBuffer { masked } => (Shader::Meshes, Some(if masked { "deferred_masked" } else { "deferred" })),
             Self::Tint => (Shader::Meshes, Some("tint")),
@@ -227,7 +230,7 @@ impl Job {
         let multiply =
             BlendComponent { src_factor: BlendFactor::Zero, dst_factor: BlendFactor::Src, ..BlendComponent::REPLACE };
         match self {
-            Self::Depth { .. } | Self::ClearDepth => Vec::new(),
+            Self::Depth { .. } | Self::MaskedShadow | Self::ClearDepth => Vec::new(),
             Self::GBuffer { .. } => GBUFFER_FORMATS.map(|format| Some(format.into())).into(),
             Self::Tint => vec![Some(blended(BlendState { color: multiply, alpha: BlendComponent::REPLACE }))],
             Self::Blend | Self::Marks => vec![Some(blended(BlendState::PREMULTIPLIED_ALPHA_BLENDING))],

@@ -10,7 +10,7 @@ use crate::settings::refuse;
 use crate::timers::Timers;
 use crate::uploads::{PictureInput, Uploads};
 use crate::{Context, Mapping, Output};
-use glam::Vec2;
+use glam::{Mat3, Vec2};
 use ludus_scene::Result;
 use std::sync::Arc;
 use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm, Rgba16Float, Rgba32Float};
@@ -24,6 +24,8 @@ pub struct Presenter {
     input: PictureInput,
     /// Whether the source holds sRGB, and not radiance.
     pub decodes: bool,
+    /// That of the camera whose radiance it is.
+    pub sensor_from_scene: Mat3,
 }
 
 impl Presenter {
@@ -34,7 +36,14 @@ impl Presenter {
             return refuse(format!("cannot draw into the format {format:?}"), help);
         }
         let pipeline = context.pipelines.get(context, (Job::Develop(format), None, 1))?;
-        Ok(Self { context: context.clone(), format, pipeline, input: PictureInput::new(context)?, decodes: false })
+        Ok(Self {
+            context: context.clone(),
+            format,
+            pipeline,
+            input: PictureInput::new(context)?,
+            decodes: false,
+            sensor_from_scene: Mat3::IDENTITY,
+        })
     }
 
     /// Refuses a target that wgpu would, before anything is recorded.
@@ -73,13 +82,15 @@ impl Presenter {
         let record = Development {
             corner: corner.into(),
             size: (end - corner).into(),
-            exposure: output.exposure.exp2(),
+            exposed_from_stored: [0, 1, 2]
+                .map(|row| (output.exposure.exp2() * self.sensor_from_scene.row(row)).extend(0.0).into()),
             curve: output.curve as u32,
             search_pixels: output.fxaa as u32,
             blends: (enlargement != enlargement.round()).into(),
             encodes: matches!(self.format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm).into(),
             decodes: self.decodes.into(),
-            spare: [0; 2],
+            spare: 0,
+            more_spare: [0; 2],
             padding: [0; _],
         };
         let input = self.input.set(&self.context, uploads, encoder, bytemuck::bytes_of(&record), source);

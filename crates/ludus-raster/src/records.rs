@@ -72,18 +72,21 @@ records! {
         height_scale: f32,
         emits_behind: u32,
         is_unlit: u32,
-    } + 3
+        dielectric_grazing: f32,
+        may_be_pane: u32,
+    } + 1
 
     struct Development {
         corner: [f32; 2],
         size: [f32; 2],
-        exposure: f32,
+        exposed_from_stored: [[f32; 4]; 3],
         curve: u32,
         search_pixels: u32,
         blends: u32,
         encodes: u32,
         decodes: u32,
-        spare: [u32; 2],
+        spare: u32,
+        more_spare: [u32; 2],
     } + 0
 
     struct Canvas {

@@ -14,7 +14,7 @@ use crate::resources::Buffer;
 use crate::shadow::Caster;
 use crate::sky::SkyImage;
 use crate::{Context, StageReport};
-use glam::{Mat3, Vec3};
+use glam::{DVec3, Mat3, Vec3};
 use ludus_scene::{CHUNK_ROWS, Error, InstanceId, MeshId, Model, Result, Scene};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -36,6 +36,8 @@ pub struct Stage {
     pub(crate) extent: Option<Extent>,
     /// The diagonal, rounded up, so that what depends on it outlasts most moves.
     size: f64,
+    /// The tables of lights hold their positions relative to this point.
+    pub(crate) origin: DVec3,
     lights: Arc<Lights>,
     emitters: Arc<Emitters>,
     pub(crate) baked: Option<Arc<Baked>>,
@@ -84,15 +86,19 @@ impl Stage {
         let extent = blocks.iter().filter_map(|block| block.extent).reduce(Extent::union);
         let size = extent.map_or(1.0, |extent| rounded_up(2.0 * extent.half.length()).into());
 
+        let origin = scene.render_origin();
+        let previous_if = |serves: &dyn Fn(&Stage) -> bool| previous_if(serves).filter(|it| it.origin == origin);
         let emitting = Vec::from_iter(blocks.iter().flat_map(|block| &block.emitting).copied());
         let same_emitters = previous_if(&|it| it.size == size && it.emitters.serves(&it.scene, scene, &emitting));
-        let emitters = reuse(same_emitters.map(|it| &it.emitters), || Emitters::new(context, scene, emitting, size))?;
+        let emitters =
+            reuse(same_emitters.map(|it| &it.emitters), || Emitters::new(context, (scene, origin), emitting, size))?;
         let first_caster = emitters.casters.len();
         let same_lights = previous_if(&|it| {
             it.scene.lights.is(&scene.lights) && (it.size, it.emitters.casters.len()) == (size, first_caster)
         });
-        let lights =
-            reuse(same_lights.map(|it| &it.lights), || Lights::new(context, scene, first_caster as u32, size))?;
+        let lights = reuse(same_lights.map(|it| &it.lights), || {
+            Lights::new(context, (scene, origin), first_caster as u32, size)
+        })?;
         let sky = scene.environment.map.as_ref().map(|map| context.sky(map)).transpose()?;
 
         let lit = scene.bake.as_ref().map(|bake| bake.instances_in(scene)).transpose();
@@ -114,6 +120,7 @@ impl Stage {
             blocks,
             extent,
             size,
+            origin,
             lights,
             emitters,
             baked,
@@ -169,10 +176,6 @@ impl Stage {
             ),
             (unshadowed_lights > 0, format!("the dimmest {unshadowed_lights} lights cast no shadows")),
             (bake_fallbacks > 0, of_bake),
-            (
-                self.materials.by_id.iter().any(|it| it.culls_back),
-                "raster leaves out the backs of single-sided materials".into(),
-            ),
         ];
         let of_materials = self.materials.approximations.iter().map(|approximation| format!("raster {approximation}"));
         of_materials.chain(of_light.into_iter().filter_map(|(applies, note)| applies.then_some(note))).collect()

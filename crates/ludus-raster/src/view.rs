@@ -257,9 +257,10 @@ impl View {
             None => (self.output.exposure.exp2(), Output { exposure: 0.0, ..self.output }),
         };
 
-        let faces = atlas.iter().flat_map(|atlas| &atlas.jobs).map(|job| job.eye.record(1.0, Jitter::default()));
+        let faces =
+            atlas.iter().flat_map(|atlas| &atlas.jobs).map(|job| job.eye.record(1.0, Jitter::default(), shot.stage));
         buffers.eye_bytes.clear();
-        for eye in [plan.eye.record(exposure, shot.jitter)].into_iter().chain(faces) {
+        for eye in [plan.eye.record(exposure, shot.jitter, shot.stage)].into_iter().chain(faces) {
             buffers.eye_bytes.extend(bytes_of(&eye));
             buffers.eye_bytes.resize(buffers.eye_bytes.len().next_multiple_of(EYE_STRIDE as usize), 0);
         }
@@ -317,6 +318,9 @@ impl View {
         }
 
         let ([to_host, to_canvas], color) = (&mut self.presenters, &targets.color.view);
+        let sensor = if settings.debug_view.is_none() { shot.camera.sensor_from_scene } else { glam::Mat3::IDENTITY };
+        to_canvas.sensor_from_scene = sensor;
+        to_host.sensor_from_scene = if self.painter.canvas().is_some() { glam::Mat3::IDENTITY } else { sensor };
         let picture = self.backdrop.as_ref().unwrap_or(color);
         match (target, self.painter.canvas().cloned()) {
             (Some(target), Some(canvas)) => {

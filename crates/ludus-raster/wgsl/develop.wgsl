@@ -5,7 +5,8 @@ struct Development {
     // Where the picture lies in the target, in pixels. The rest of the viewport is black.
     corner: vec2f,
     size: vec2f,
-    exposure: f32,
+    // The rows of the exposure times the camera's sensor.
+    exposed_from_stored: mat3x4f,
     // The numbers are those of `ToneCurve`.
     curve: u32,
     // How far FXAA follows an edge. Zero turns it off.
@@ -15,7 +16,8 @@ struct Development {
     // Whether the source holds sRGB.
     decodes: u32,
     // WebGL binds only whole rows of 16 bytes.
-    spare: vec2u,
+    spare: u32,
+    more_spare: vec2u,
 }
 
 @group(0) @binding(0) var<uniform> work: Development;
@@ -28,7 +30,7 @@ fn cover(@builtin(vertex_index) number: u32) -> @builtin(position) vec4f {
 
 fn shown(texel: vec2i) -> vec3f {
     let stored = textureLoad(source, clamp(texel, vec2(0), vec2i(textureDimensions(source)) - 1), 0).xyz;
-    let exposed = select(stored, linear_from_srgb(stored), work.decodes != 0u) * work.exposure;
+    let exposed = max(vec4(select(stored, linear_from_srgb(stored), work.decodes != 0u), 0.0) * work.exposed_from_stored, vec3(0.0));
     if work.curve == 0u {
         return tone_map_pbr_neutral(exposed);
     }

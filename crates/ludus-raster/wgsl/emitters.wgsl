@@ -5,11 +5,11 @@
 #define_import_path raster::emitters
 #import ludus::warp::PI
 #import raster::bindings::{emitter_table, floats, stage, view, words}
-#import raster::brdf::{Surface, Viewed, passed}
+#import raster::brdf::{Surface, Viewed, broad_lobes}
 #import raster::eye::{pixel_width_at, relative}
 #import raster::ltc::{Gloss, gloss_density}
 #import raster::polygon::{Outline, add_edge, closed_sum, closing_edge}
-#import raster::shadow::soft_visibility
+#import raster::shadow::{as_lit_from, soft_visibility}
 
 // A point stands for a node this many radii away, and for a polygon, whose exact integral is cheap, twice as many.
 // Its error falls with the square of the distance.
@@ -18,6 +18,11 @@ const FAR_RADII: f32 = 8.0;
 const FAR_GLOSS: f32 = 0.25;
 // The sine of the widest cone of normals that may straddle a silhouette as one point.
 const NARROW_CONE: f32 = 0.3;
+
+// A bake already holds what the broad lobes reflect.
+fn live_lobes(surface: Surface, viewed: Viewed, cos_light: f32) -> vec3f {
+    return broad_lobes(surface, viewed.view.z, cos_light) * f32(!surface.is_baked);
+}
 
 // The light on a surface, seen from `receiver`, from a polygon of unit radiance.
 fn polygon_light(surface: Surface, viewed: Viewed, gloss: Gloss, receiver: vec3f, first: u32, end: u32, scale: f32) -> vec3f {
@@ -34,7 +39,7 @@ fn polygon_light(surface: Surface, viewed: Viewed, gloss: Gloss, receiver: vec3f
     }
     add_edge(&glossy, gloss.cosine_from_local * closing_edge(matte));
     let sum = closed_sum(matte);
-    let diffuse = surface.albedo * passed(surface, abs(sum.z) / max(length(sum), 1e-20)) * abs(sum.z);
+    let diffuse = live_lobes(surface, viewed, abs(sum.z) / max(length(sum), 1e-20)) * abs(sum.z);
     return diffuse + gloss.albedo * abs(closed_sum(glossy).z);
 }
 
@@ -68,14 +73,15 @@ fn tree_light(surface: Surface, viewed: Viewed, gloss: Gloss, receiver: vec3f, r
             facing * separation <= flatness + 1e-5 * sphere.w,
             is_polygon,
         );
-        if is_behind || min(light.z * separation, dot(offset, surface.geometric_normal)) < -sphere.w {
+        let over_triangle = select(dot(offset, surface.geometric_normal), 0.0, surface.bulge > 0.0);
+        if is_behind || min(light.z * separation, over_triangle) < -sphere.w {
             continue;
         }
         let power = bitcast<vec3f>(tail.xyz);
         let is_far = separation > FAR_RADII * select(1.0, 2.0, is_polygon) * sphere.w
             && (surface.grazing == 0.0 || sphere.w < FAR_GLOSS * separation * max(lobe_width, distance(light, mirror)));
         if is_far && (cone.w < NARROW_CONE || (cone.w <= 1.0 && upright > sway)) {
-            let reflected = surface.albedo * passed(surface, light.z) * (light.z / PI) + gloss.albedo * gloss_density(gloss, light);
+            let reflected = live_lobes(surface, viewed, light.z) * (light.z / PI) + gloss.albedo * gloss_density(gloss, light);
             // The mean of the clamped cosine, for normals spread evenly over most of the cone.
             let spread = max(0.7 * sway, 1e-6);
             let lit = select(max(facing, 0.0), (facing + spread) * (facing + spread) / (4.0 * spread), abs(facing) < spread);
@@ -91,10 +97,8 @@ fn tree_light(surface: Surface, viewed: Viewed, gloss: Gloss, receiver: vec3f, r
 }
 
 // The radiance, and the number of groups that it comes from.
-fn emitter_light(whole: Surface, viewed: Viewed, gloss: Gloss, noise: f32) -> vec4f {
-    var surface = whole;
-    surface.albedo *= passed(whole, viewed.view.z) * f32(!whole.is_baked);
-    if stage.group_count == 0u || all(surface.albedo + gloss.albedo == vec3(0.0)) {
+fn emitter_light(surface: Surface, viewed: Viewed, gloss: Gloss, noise: f32) -> vec4f {
+    if stage.group_count == 0u || all(surface.albedo * f32(!surface.is_baked) + gloss.albedo == vec3(0.0)) {
         return vec4(0.0);
     }
     // The outermost cells reach to infinity.
@@ -117,7 +121,7 @@ fn emitter_light(whole: Surface, viewed: Viewed, gloss: Gloss, noise: f32) -> ve
             }
             let radiance = tree_light(surface, viewed, gloss, receiver, words(emitter_table, 2u * group + 1u).xy);
             if any(radiance > vec3(0.0)) {
-                let visibility = soft_visibility(group, surface, noise);
+                let visibility = soft_visibility(group, as_lit_from(surface, -normalize(receiver)), noise);
                 total += vec4(radiance * visibility, ceil(visibility));
             }
         }

@@ -7,7 +7,7 @@
 #import raster::emitters::emitter_light
 #import raster::eye::{eye, in_world, relative, towards_eye}
 #import raster::ltc::gloss_of
-#import raster::shadow::{cascaded_visibility, hard_visibility}
+#import raster::shadow::{as_lit_from, cascaded_visibility, hard_visibility}
 #import raster::sky::sky_light
 
 const LIGHT_SPOT: u32 = 1u;
@@ -38,14 +38,15 @@ fn analytic_light(index: u32, surface: Surface, viewed: Viewed) -> vec4f {
         attenuation *= x * x * mix(1.0, 3.0 - 2.0 * x, cone.z);
     }
     let light = direction * viewed.frame;
-    if !(min(attenuation, min(light.z, dot(direction, surface.geometric_normal))) > 0.0) {
+    let receiver = as_lit_from(surface, direction);
+    if !(min(attenuation, min(light.z, dot(direction, receiver.geometric_normal))) > 0.0) {
         return vec4(0.0);
     }
     var visibility: f32;
     if is_directional {
-        visibility = cascaded_visibility(axis_and_caster.w, surface);
+        visibility = cascaded_visibility(axis_and_caster.w, receiver);
     } else {
-        visibility = hard_visibility(axis_and_caster.w, surface);
+        visibility = hard_visibility(axis_and_caster.w, receiver);
     }
     let reflected = evaluate_brdf(surface, viewed.view, light) * bitcast<vec3f>(strength_and_kind.xyz);
     return vec4(reflected * (attenuation * visibility), ceil(saturate(visibility)));

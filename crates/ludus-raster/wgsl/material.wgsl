@@ -4,12 +4,15 @@
 #import ludus::look::{Coordinates, color_at, emission_at, in_image, look, maps, sample_image, scalar_at}
 #import ludus::look::{metallic_texture, metallic_sampler, roughness_texture, roughness_sampler}
 #import ludus::look::{relief_texture, relief_sampler, transmission_texture, transmission_sampler}
+#import ludus::microfacet::SMOOTH_ALPHA
+#import ludus::multiple_scattering::paint_albedo
 #import ludus::raster::SurfaceSample
 #import raster::brdf::Surface
-#import raster::eye::{in_world, towards_eye}
+#import raster::eye::{in_world, pixel_width_at, towards_eye}
 
 // As in the tracers.
 const MIN_ROUGHNESS: f32 = 0.045;
+const SHARP_COSINE: f32 = 0.71;
 
 struct Fragment {
     position: vec3f,
@@ -18,6 +21,8 @@ struct Fragment {
     // Zero where the mesh has none, as is the tangent's handedness.
     normal: vec3f,
     tangent: vec4f,
+    // The mean of each corner's position along its own normal.
+    corner_heights: f32,
     color: vec4f,
     uvs: Coordinates,
     runs_counter_clockwise: bool,
@@ -66,6 +71,26 @@ fn tilt(normal: vec3f, fragment: Fragment) -> vec3f {
     return select(normal, normalize(tilted), dot(tilted, tilted) < 1e36);
 }
 
+// As `bulge` in `surface.wgsl`, but over all three corners at once. It is a whole number of pixels, which the G-buffer can
+// hold.
+fn bulge_at(fragment: Fragment, side: f32, geometric_normal: vec3f) -> f32 {
+    let curved = saturate(16.0 * (side * dot(fragment.normal, geometric_normal) - SHARP_COSINE));
+    let height = curved * side * (fragment.corner_heights - dot(fragment.position, fragment.normal));
+    return clamp(ceil(height / pixel_width_at(fragment.position) - 0.01), 0.0, 255.0);
+}
+
+// Whether this point is a pane that lets most of some colour through. It then casts no shadow.
+fn is_clear_pane(fragment: Fragment) -> bool {
+    if look.may_be_pane == 0u {
+        return false;
+    }
+    let glass = look.transmission * scalar_at(maps[5], transmission_texture, transmission_sampler, fragment.uvs);
+    let metallic = look.metallic * scalar_at(maps[1], metallic_texture, metallic_sampler, fragment.uvs);
+    let roughness = look.roughness * scalar_at(maps[2], roughness_texture, roughness_sampler, fragment.uvs);
+    let passed = glass * (1.0 - metallic) * color_at(fragment.uvs, fragment.color.xyz);
+    return roughness * roughness < SMOOTH_ALPHA && any(passed >= vec3(0.5));
+}
+
 fn appearance_at(fragment: Fragment) -> Appearance {
     let uvs = fragment.uvs;
     let view = towards_eye(fragment.position);
@@ -79,6 +104,7 @@ fn appearance_at(fragment: Fragment) -> Appearance {
     if dot(fragment.normal, fragment.normal) > 1e-12 {
         normal = normalize(fragment.normal);
         side = select(-1.0, 1.0, dot(normal, surface.geometric_normal) >= 0.0);
+        surface.bulge = bulge_at(fragment, side, surface.geometric_normal);
     }
 
     let roughness = look.roughness * scalar_at(maps[2], roughness_texture, roughness_sampler, uvs);
@@ -95,10 +121,11 @@ fn appearance_at(fragment: Fragment) -> Appearance {
     let metallic = saturate(chosen.metallic);
     let glass = min(look.transmission * scalar_at(maps[5], transmission_texture, transmission_sampler, uvs), 1.0);
     surface.normal = normalize(chosen.normal);
-    surface.albedo = color * look.coat.x / (1.0 - color * look.coat.y) * ((1.0 - metallic) * (1.0 - glass));
+    let paint = select(color * (1.0 - metallic), paint_albedo(color, metallic, look.dielectric_reflectance), look.is_layered != 0u);
+    surface.albedo = paint * look.coat.x / (1.0 - color * look.coat.y) * (1.0 - glass);
     surface.reflectance = mix(vec3(look.dielectric_reflectance), select(color, look.metal, look.has_metal != 0u), metallic);
     surface.is_layered = look.is_layered != 0u;
-    surface.grazing = select(metallic, 1.0, surface.is_layered);
+    surface.grazing = mix(look.dielectric_grazing, 1.0, metallic);
     surface.roughness = clamp(chosen.roughness, MIN_ROUGHNESS, 1.0);
 
     let entering = 1.0 - fresnel_schlick(abs(dot(view, surface.normal)), vec3(look.dielectric_reflectance));

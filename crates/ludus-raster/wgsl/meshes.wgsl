@@ -10,7 +10,7 @@
 #import raster::eye::{eye, in_world, scene_color, towards_eye}
 #import raster::gbuffer::{Packed, pack_surface}
 #import raster::lighting::{lit_color, reflected_light}
-#import raster::material::{Appearance, Fragment, appearance_at}
+#import raster::material::{Appearance, Fragment, appearance_at, is_clear_pane}
 #import raster::records::NONE
 #import raster::sky::sky_on_white
 
@@ -32,7 +32,8 @@ struct Vertex {
 struct Varyings {
     @builtin(position) @invariant pixel: vec4f,
     @location(0) position: vec3f,
-    @location(1) normal: vec3f,
+    // W is the position along that normal.
+    @location(1) normal: vec4f,
     @location(2) tangent: vec4f,
     @location(3) uvs: vec4f,
     @location(4) color: vec4f,
@@ -49,12 +50,14 @@ fn place(vertex: Vertex) -> Varyings {
     let rows = mat3x3(vertex.x_row.xyz / size, vertex.y_row.xyz / size, vertex.z_row.xyz / size);
     let cofactors = mat3x3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
     let volume = dot(rows[0], cofactors[0]);
+    let turned = moved.normal * cofactors / volume;
+    let normal = turned * inverseSqrt(max(dot(turned, turned), 1e-36));
     let corner = vertex.number % 3u;
     let chart = vertex.placement.y;
     return Varyings(
         eye.clip_from_relative * vec4(position, 1.0),
         position,
-        moved.normal * cofactors / volume,
+        vec4(normal, dot(position, normal)),
         vec4(vertex.tangent.xyz * rows, vertex.tangent.w * sign(volume)),
         vec4(moved.uv, vertex.uvs.zw),
         moved.color,
@@ -67,7 +70,7 @@ fn fragment_of(in: Varyings, faces_eye: bool) -> Fragment {
     let share = exp2(eye.mip_bias);
     let uvs = Coordinates(in.uvs, dpdx(in.uvs) * share, dpdy(in.uvs) * share);
     let steps = mat2x3(dpdx(in.position), dpdy(in.position)) * share;
-    return Fragment(in.position, steps, in.normal, in.tangent, in.color, uvs, faces_eye != (in.placement.x != 0u));
+    return Fragment(in.position, steps, in.normal.xyz, in.tangent, in.normal.w, in.color, uvs, faces_eye != (in.placement.x != 0u));
 }
 
 // With the baked light added to its emission.
@@ -116,6 +119,14 @@ fn depth_masked(in: Varyings) {
 }
 
 @fragment
+fn shadow_masked(in: Varyings) {
+    let fragment = fragment_of(in, true);
+    if is_hole(alpha_of(fragment)) || is_clear_pane(fragment) {
+        discard;
+    }
+}
+
+@fragment
 fn forward(in: Varyings, @builtin(front_facing) faces_eye: bool) -> @location(0) vec4f {
     return shade(in, fragment_of(in, faces_eye));
 }
@@ -159,7 +170,7 @@ fn blend(in: Varyings, @builtin(front_facing) faces_eye: bool) -> @location(0) v
 
 @fragment
 fn wire(in: Varyings) -> @location(0) vec4f {
-    return scene_color(wire_color(in.position, in.normal), in.position);
+    return scene_color(wire_color(in.position, in.normal.xyz), in.position);
 }
 
 @fragment

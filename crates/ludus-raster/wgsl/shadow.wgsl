@@ -28,6 +28,23 @@ struct Receiver {
     light_radius: f32,
 }
 
+// Twin of `LIFTED_COSINE` in `surface.wgsl`.
+const LIFTED_COSINE: f32 = 0.1;
+
+// Under a low light, a point of a coarse, smooth mesh is shadowed as the curved surface above it is, as in the tracers.
+//
+// Hanika 2021, "Hacking the Shadow Terminator".
+fn as_lit_from(surface: Surface, direction: vec3f) -> Surface {
+    let cosine = dot(direction, surface.geometric_normal);
+    var lifted = surface;
+    if surface.bulge > 0.0 && cosine < LIFTED_COSINE {
+        lifted.position += surface.geometric_normal * (saturate(1.0 - cosine / LIFTED_COSINE) * surface.bulge * pixel_width_at(surface.position));
+        // The plane that depths are compared with must face the light.
+        lifted.geometric_normal = normalize(surface.geometric_normal + max(0.01 - cosine, 0.0) * direction);
+    }
+    return lifted;
+}
+
 // In a cube, the receiver is lifted by `texels`, so that a curved surface does not shadow itself.
 fn receiver_of(caster: u32, surface: Surface, texels: f32) -> Receiver {
     let row = caster * CASTER_ROWS;

@@ -14,6 +14,12 @@ pub fn features(scene: &RayScene, packed: &Packed) -> String {
     let switches = [
         ("HAS_SHARED_MESHES", geometry.has_shared_meshes()),
         ("HAS_SMOOTH_NORMALS", geometry.has_smooth_normals),
+        (
+            "HAS_SHADING_NORMALS",
+            geometry.has_smooth_normals || packed.is_general || any_material(|it| it.relief.is_some()),
+        ),
+        ("HAS_HIDDEN_BACKS", any_material(Material::hides_back)),
+        ("HAS_PANES", packed.is_general || any_material(Material::may_be_pane)),
         ("HAS_FLOAT_TEXTURES", packed.is_general || !packed.pools.floats.is_empty()),
         ("HAS_RANGED_MAPS", any_material(|material| material.maps().any(|map| map.range != [Vec3::ZERO, Vec3::ONE]))),
         ("HAS_CUT_OUTS", any_material(|material| material.opacity.is_some())),

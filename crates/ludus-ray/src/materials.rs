@@ -19,6 +19,7 @@ pub fn any_defined() -> records::Material {
         is_squared: [0; 2],
         is_unlit: 0,
         is_hidden: 0,
+        hides_back: 0,
         ..ones
     }
 }
@@ -51,6 +52,8 @@ impl Packed<'_> {
             emitting_sides: u32::from(material.glows()) * (1 + u32::from(material.emission.two_sided)),
             is_unlit: (material.emission.kind == EmissionKind::Unlit).into(),
             is_hidden: (material.emission.kind == EmissionKind::Hidden).into(),
+            may_hold_pane: material.may_hold_pane().into(),
+            hides_back: material.hides_back().into(),
             ..without_maps()
         };
         (record.emission, record.emission_map) = self.paint(&material.emission.radiance);

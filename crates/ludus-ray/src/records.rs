@@ -120,7 +120,9 @@ records! {
         tangent_map: u32,
         own_bsdf: u32,
         inputs: [[f32; 4]; 4],
-    } + 0
+        hides_back: u32,
+        may_hold_pane: u32,
+    } + 2
 
     struct Map {
         u_axis: [f32; 2],
@@ -179,9 +181,10 @@ records! {
         filter_kind: u32,
         corner: [f32; 2],
         pixel_step: [f32; 2],
+        depth_range: [f32; 2],
         filter_radius: [f32; 2],
         filter_sigma: f32,
-    } + 1
+    } + 3
 
     struct Dispatch {
         size: [u32; 2],
@@ -241,9 +244,10 @@ impl From<ludus_trace::camera::CameraRays> for CameraRays {
             filter_kind: camera.filter.code(),
             corner: camera.corner.into(),
             pixel_step: camera.pixel_step.into(),
+            depth_range: camera.depth_range.into(),
             filter_radius: [radius_x, radius_y],
             filter_sigma,
-            padding: [0],
+            padding: [0; 3],
         }
     }
 }

@@ -36,6 +36,8 @@ pub struct GpuScene {
     bind_group: wgpu::BindGroup,
     native: Option<(wgpu::BindGroupLayout, wgpu::BindGroup)>,
     pub memory: Memory,
+    /// That of its [`RayScene`].
+    pub(crate) origin: glam::DVec3,
     contents: Arc<Contents>,
 }
 
@@ -136,7 +138,7 @@ impl GpuScene {
         let source = SceneSource { features, storage: paging.wgsl(), tables: packed.loaders, bsdfs, traversal };
         let contents =
             Contents { geometry: scene.geometry.clone(), rows: packed.rows, words: packed.words, pages, pools }.into();
-        Ok(Self { source, layout, bind_group, native, memory, contents })
+        Ok(Self { source, layout, bind_group, native, memory, origin: scene.origin, contents })
     }
 
     pub fn traversal(&self) -> Traversal {

@@ -13,6 +13,8 @@ use wgpu::BufferUsages;
 
 /// The most samples that one invocation traces. With more, a few slow pixels would hold a dispatch up.
 const MAX_PASS_SAMPLES: u32 = 128;
+/// The rays of a path that its depth does not count: the last, and those through panes and hidden backs.
+const FURTHER_STEPS: u32 = 1 + ludus_trace::pane::MAX_PANES + ludus_trace::surface::MAX_HIDDEN_BACKS;
 
 #[derive(Debug)]
 struct BoundPage {
@@ -46,7 +48,7 @@ pub struct GpuTracer {
 impl GpuTracer {
     pub fn new(gpu: &Gpu, scene: GpuScene, kernel: Kernel, integral: &Integral) -> Result<Self> {
         integral.check()?;
-        let camera = CameraRays::from(ludus_trace::camera::CameraRays::new(integral));
+        let camera = CameraRays::from(ludus_trace::camera::CameraRays::new(integral, scene.origin));
         let camera = gpu.upload("camera", bytemuck::bytes_of(&camera), BufferUsages::UNIFORM);
         let status = gpu.upload("status", &[0; size_of::<Status>()], BufferUsages::STORAGE | BufferUsages::COPY_SRC);
         let bind = |page: Page| {
@@ -98,7 +100,7 @@ impl GpuTracer {
 
     /// Starts over with a checked integral of the same size, sampler and traversal, in the same memory.
     pub fn restart(&mut self, integral: &Integral) {
-        let camera = CameraRays::from(ludus_trace::camera::CameraRays::new(integral));
+        let camera = CameraRays::from(ludus_trace::camera::CameraRays::new(integral, self.scene.origin));
         self.gpu.queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&camera));
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.pages().for_each(|page| encoder.clear_buffer(&page.sums, 0, None));
@@ -211,7 +213,7 @@ impl GpuTracer {
                 band_stride: self.schedule.band_stride,
                 band_count: self.schedule.band_count,
                 depth,
-                max_steps: MAX_PASS_SAMPLES * (depth + self.integral.rules.specular_chain + 1) + 1,
+                max_steps: MAX_PASS_SAMPLES * (depth + self.integral.rules.specular_chain + FURTHER_STEPS) + 1,
                 zero: 0,
                 padding: [0; _],
             };

@@ -31,6 +31,8 @@ pub struct Frame {
     pub age: u32,
     pub threads: [u32; 3],
     pub seconds: f32,
+    pub ludus_gain: f32,
+    pub padding: [u32; 3],
 }
 
 /// A pass's point of view, before jitter.
@@ -38,9 +40,15 @@ pub struct Frame {
 pub struct Sight {
     pub eye: Eye,
     pub is_reversed: bool,
+    /// The point that shaders take as the world's origin.
+    pub scene_origin: DVec3,
 }
 
 impl Sight {
+    pub fn position(&self) -> DVec3 {
+        self.eye.origin - self.scene_origin
+    }
+
     pub fn clip_from_relative(&self, jitter: Vec2) -> DMat4 {
         let turned = DMat4::from_cols(DVec4::X, DVec4::Y, -DVec4::Z, DVec4::Z + DVec4::W);
         (if self.is_reversed { DMat4::IDENTITY } else { turned })
@@ -58,7 +66,7 @@ impl Sight {
             relative_from_clip,
             previous_clip_from_relative,
             steady_clip_from_relative,
-            position: self.eye.origin.as_vec3().into(),
+            position: self.position().as_vec3().into(),
             far_depth: if self.is_reversed { 0.0 } else { 1.0 },
             forward: self.eye.axes.z_axis.extend(0.0).into(),
             jitter: [jitter.x, jitter.y, 0.0, 0.0],
@@ -85,7 +93,7 @@ mod tests {
         assert_eq!(ludus_shader::struct_layout(&module, "Camera"), Some(camera));
         assert_eq!(
             ludus_shader::struct_layout(&module, "Frame"),
-            Some(layout!(Frame: camera, size, number, age, threads, seconds))
+            Some(layout!(Frame: camera, size, number, age, threads, seconds, ludus_gain))
         );
     }
 }

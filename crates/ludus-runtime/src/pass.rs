@@ -90,7 +90,8 @@ impl Pass {
         let own = Viewport::new(width, height).mapping()?.filter(|_| matches!(resources[target].size, Size::Fixed(_)));
         let mapping = own.unwrap_or(Mapping { render_size: [width, height].into(), ..frame.mapping });
         let eye = Eye::of_camera(shot.camera, &mapping, &RasterSettings::default(), frame.stage, !is_reversed);
-        self.sight = Some(Sight { eye, is_reversed });
+        let scene_origin = frame.scene.render_origin();
+        self.sight = Some(Sight { eye, is_reversed, scene_origin });
         match (&mut self.work, &step.action) {
             (Work::Lit(view, _), _) => {
                 view.excluded.clone_from(&host.excluded);
@@ -100,7 +101,7 @@ impl Pass {
                 let selection = Selection { families, excluded: &host.excluded, is_authored: true };
                 draws.plan(frame.stage, &eye.shifted(frame.jitter.pixels), &selection, numbers_triangles)?;
             }
-            (Work::Ray(pass), _) => pass.aim(&host.sampling, shot.camera, &mapping),
+            (Work::Ray(pass), _) => pass.aim(&host.sampling, shot.camera, &mapping, scene_origin),
             _ => {}
         }
         Ok(())

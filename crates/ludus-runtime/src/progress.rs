@@ -60,6 +60,7 @@ impl Progress {
         Launch {
             has_moved: (self.has_new_scene && !is_first).into(),
             seconds: frame.seconds,
+            gain: host.gain(frame),
             seed: [sampling.seed as u32, (sampling.seed >> 32) as u32 ^ self.restarts],
             jitter: frame.jitter.pixels.into(),
             watched: sampling.watched.filter(|_| is_collecting).unwrap_or([u32::MAX; 2]),
@@ -144,7 +145,7 @@ pub fn traced_scene(
     last: Option<&Arc<GraphScene>>,
 ) -> Result<Option<Arc<GraphScene>>> {
     let Some(needs) = needs(linked) else { return Ok(None) };
-    let same = last.filter(|last| last.rays.scene.is(scene));
+    let same = last.filter(|last| last.rays.source.is(scene));
     if let Some(same) =
         same.filter(|it| (it.needs.ray_queries || !needs.ray_queries) && (it.needs.hierarchy || !needs.hierarchy))
     {

@@ -48,7 +48,8 @@ ludus_shader::records! {
         two: u32,
         line_queries: u32,
         history_stamp: u32,
-    } + 2
+        gain: f32,
+    } + 1
 }
 
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -203,9 +204,9 @@ impl RayPass {
         Ok(is_new)
     }
 
-    pub fn aim(&mut self, sampling: &Sampling, camera: &Camera, mapping: &Mapping) {
+    pub fn aim(&mut self, sampling: &Sampling, camera: &Camera, mapping: &Mapping, scene_origin: glam::DVec3) {
         let ([min, max], size) = (mapping.window(camera), self.work.launch.size);
-        let rays = ludus_trace::camera::CameraRays::new(&sampling.integral(camera, size));
+        let rays = ludus_trace::camera::CameraRays::new(&sampling.integral(camera, size), scene_origin);
         let pixel_step = (max - min) / Vec2::new(size[0] as f32, -(size[1] as f32));
         self.work.camera =
             ludus_trace::camera::CameraRays { corner: Vec2::new(min.x, max.y), pixel_step, ..rays }.into();
@@ -214,7 +215,7 @@ impl RayPass {
     /// Fills in the rest of a frame's launch. `launch` holds what all passes share.
     pub fn begin(&mut self, ray: &RayAction, launch: Launch, [now, before]: [Sight; 2], warm_up: u32) {
         let matrix = |sight: Sight| {
-            (sight.clip_from_relative(Vec2::ZERO) * DMat4::from_translation(-sight.eye.origin))
+            (sight.clip_from_relative(Vec2::ZERO) * DMat4::from_translation(-sight.position()))
                 .as_mat4()
                 .to_cols_array_2d()
         };
@@ -228,8 +229,8 @@ impl RayPass {
         self.work.launch = Launch {
             clip_from_world: matrix(now),
             previous_clip_from_world: matrix(before),
-            position: now.eye.origin.as_vec3().into(),
-            previous_position: before.eye.origin.as_vec3().into(),
+            position: now.position().as_vec3().into(),
+            previous_position: before.position().as_vec3().into(),
             size: self.work.launch.size,
             collected: collected.min(ray.sample_limit.unwrap_or(u32::MAX)),
             film_mode,

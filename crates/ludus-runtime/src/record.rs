@@ -58,6 +58,8 @@ impl Runner {
                 camera,
                 size,
                 number: frame.number,
+                ludus_gain: host.gain(frame),
+                padding: [0; 3],
                 age: resources.age,
                 threads: pass.threads,
                 seconds: frame.seconds,

@@ -50,6 +50,8 @@ pub struct Host {
     pub contents: Contents,
     /// Counts the changes to uniforms, buffers and exclusions, each of which starts a mean over.
     pub input_revision: u64,
+    /// Stops that are added to the exposure of every ToneMap.
+    pub exposure: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +87,11 @@ pub struct Runner {
 }
 
 impl Host {
+    /// The factor on what a ToneMap is given, from the host's exposure and the first camera's sensor.
+    pub(crate) fn gain(&self, frame: &Frame) -> f32 {
+        self.exposure.exp2() * if frame.cameras.0 > 0 { frame.cameras.1(0).gain() } else { 1.0 }
+    }
+
     pub fn new(context: &Arc<Context>, settings: GraphSettings) -> Result<Self> {
         let (uniforms, uploads) = (Uniforms::new(context)?, Uploads::new(context));
         let (pool, sampling, contents) = Default::default();
@@ -98,6 +105,7 @@ impl Host {
             sampling,
             contents,
             input_revision: 0,
+            exposure: 0.0,
         })
     }
 }

@@ -74,10 +74,11 @@ impl Bake {
                 .min()
                 .map_or("an instance is gone".into(), |id| format!("{} is not as it was baked", name(id))));
         };
+        let [has_same_lights, has_same_environment] = now.match_lighting(self.lights_digest, self.environment_digest);
         match others().filter(|&id| scene.emits(&scene.instances[id])).min() {
             Some(lamp) => Err(format!("{} is new, and emits", name(lamp))),
-            None if now.of_lights() != self.lights_digest => Err("a light has changed".into()),
-            None if now.of_environment() != self.environment_digest => Err("the environment has changed".into()),
+            None if !has_same_lights => Err("a light has changed".into()),
+            None if !has_same_environment => Err("the environment has changed".into()),
             None => Ok(found),
         }
     }

@@ -160,7 +160,7 @@ impl SceneBuilder {
 
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
         environment.check()?;
-        self.0.environment = environment;
+        (self.0.environment, self.0.is_in_studio) = (environment, false);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use crate::check::check_range;
 use crate::{Bounds, Error, MAX_COORDINATE, Result, check_transform};
-use glam::{DAffine3, DMat4, DVec3, DVec4, Mat3, Vec2};
+use glam::{DAffine3, DMat4, DVec3, DVec4, Mat3, UVec2, Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Projection {
@@ -91,11 +91,30 @@ impl Camera {
 
     /// A three-quarter view that holds all of `bounds` in a picture of any shape.
     pub fn framing(bounds: Bounds) -> Result<Self> {
-        let radius = (0.5 * bounds.min.distance(bounds.max)).max(1e-6);
+        let radius = Some(0.5 * bounds.min.distance(bounds.max)).filter(|&radius| radius > 0.0).unwrap_or(1.0);
         let distance = 1.05 * radius / f64::from(0.5 * Self::DEFAULT_FOV_RADIANS).sin();
         let center = bounds.min.midpoint(bounds.max);
         let camera = Self { name: "framed".into(), fit: Fit::ShorterSide, ..Self::new(DAffine3::IDENTITY) };
         camera.aimed(center + distance * DVec3::new(0.5, 0.4, 1.0).normalize(), center, DVec3::Y)
+    }
+
+    /// The camera that shows only some pixels of a picture: from the left and the top, up to the right and the bottom.
+    pub fn cropped(&self, size: [u32; 2], [left, top, right, bottom]: [u32; 4]) -> Self {
+        let [min, max] = self.fitted(UVec2::from(size).as_vec2());
+        let at = |x, y: u32| min + (max - min) * UVec2::new(x, size[1] - y).as_vec2() / UVec2::from(size).as_vec2();
+        Self { fit: Fit::Window { min: at(left, bottom), max: at(right, top) }, ..self.clone() }
+    }
+
+    /// Turns radiance into the values of pixels.
+    pub fn sense(&self, pixels: &mut [Vec3]) {
+        if self.sensor_from_scene != Mat3::IDENTITY {
+            pixels.iter_mut().for_each(|it| *it = (self.sensor_from_scene * *it).clamp(Vec3::ZERO, Vec3::MAX));
+        }
+    }
+
+    /// By how much the sensor brightens grey.
+    pub fn gain(&self) -> f32 {
+        ludus_math::color::luminance(self.sensor_from_scene * Vec3::ONE).max(0.0)
     }
 
     /// The least and greatest corner of the picture in camera space, on the plane one unit ahead.
@@ -108,13 +127,16 @@ impl Camera {
             Projection::Perspective { fov_radians } => (0.5 * fov_radians).tan(),
             Projection::Orthographic { half_extent } => half_extent,
         };
+        self.fitted(size).map(|corner| corner * half_extent)
+    }
 
-        let corners = match self.fit {
+    /// The same corners, where the field of view spans -1 to 1.
+    fn fitted(&self, size: Vec2) -> [Vec2; 2] {
+        match self.fit {
             Fit::Height => [-size / size.y, size / size.y],
             Fit::ShorterSide => [-size / size.min_element(), size / size.min_element()],
             Fit::Window { min, max } => [min, max],
-        };
-        corners.map(|corner| corner * half_extent)
+        }
     }
 
     /// The projection that a capture records: reverse Z, with the near plane one unit ahead in perspective.
@@ -132,7 +154,8 @@ impl Camera {
         let limit = MAX_COORDINATE as f32;
         check_transform(&self.world_from_camera)?;
         let farthest = self.world_from_camera.translation.abs().max_element();
-        check_range("camera's largest coordinate", farthest as f32, 0.0, limit)?;
+        // A camera must be able to stand back from the largest scene.
+        check_range("camera's largest coordinate", farthest as f32, 0.0, 16.0 * limit)?;
         match self.projection {
             Projection::Perspective { fov_radians } => {
                 check_range("field of view in degrees", fov_radians.to_degrees(), 0.0001, 179.9)?

@@ -1,6 +1,6 @@
 //! Rendered images, and the record of how each was made.
 
-use crate::{Filter, Integral, LightSampling, Projection, Scene};
+use crate::{Edition, Filter, Integral, LightSampling, Projection, Scene};
 use glam::{Mat4, Vec3};
 use ludus_math::random::Sampler;
 use std::ops::Range;
@@ -65,6 +65,8 @@ pub struct Provenance {
 }
 
 impl Provenance {
+    /// The path tracers' profile in the first [`Edition`]. Each later edition has the next.
+    pub const FIRST_TRACED_PROFILE: u32 = 9;
     /// The profile of a mean of raster frames.
     pub const RASTER_PROFILE: u32 = 1000;
     /// The profile of a render graph's frames.
@@ -72,9 +74,14 @@ impl Provenance {
 
     /// The record of a render that holds no samples yet.
     pub fn new(scene: &Scene, integral: &Integral, on_gpu: bool) -> Self {
+        Self::in_edition(Edition::of(scene, integral), scene, integral, on_gpu)
+    }
+
+    /// The record as that edition writes it.
+    pub fn in_edition(edition: Edition, scene: &Scene, integral: &Integral, on_gpu: bool) -> Self {
         let camera = &integral.camera;
         Self {
-            profile: 9,
+            profile: Self::FIRST_TRACED_PROFILE + edition as u32,
             target: 0,
             ranges: Vec::new(),
             depth: integral.depth,
@@ -85,8 +92,9 @@ impl Provenance {
             wavelength_meters: 1e-9 * integral.rules.wavelength_nanometers.unwrap_or_default(),
             seed: integral.seed,
             revision: 1,
-            scene_digest: scene.digest(),
-            integral_digest: integral.digest(scene),
+            scene_digest: scene.digest_in(edition),
+            // Raster and graphs have one profile each, so this is what keeps their editions apart.
+            integral_digest: integral.digest_in(edition, scene).wrapping_add((edition as u128) << 64),
             light_count: scene.lights.count() as u32,
             clip_from_world: camera.clip_from_world(integral.width, integral.height).as_mat4(),
             eye: camera.world_from_camera.translation.as_vec3(),

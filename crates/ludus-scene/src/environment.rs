@@ -1,7 +1,7 @@
 //! The light that arrives from infinitely far away.
 
 use crate::check::check_color;
-use crate::{Error, Result, Texture};
+use crate::{Camera, Error, Result, Texture};
 use glam::{Mat3, Vec3};
 use ludus_math::sphere_map::SphereMap;
 use std::sync::Arc;
@@ -48,6 +48,17 @@ impl Environment {
     pub fn rotated(mut self, degrees: f32) -> Self {
         if let Some(map) = &mut self.map {
             map.world_from_map = Mat3::from_rotation_y(degrees.to_radians()) * map.world_from_map;
+        }
+        self
+    }
+
+    /// Mirrored for a camera that mirrors its picture, as pbrt's left-handed ones do, so that it is seen the right way
+    /// round.
+    pub fn seen_by(mut self, camera: &Camera) -> Self {
+        let axes = camera.world_from_camera.matrix3;
+        if let Some(map) = self.map.as_mut().filter(|_| axes.determinant() < 0.0) {
+            let across = if axes.x_axis.x.abs() >= axes.x_axis.z.abs() { Vec3::X } else { Vec3::Z };
+            map.world_from_map = Mat3::from_diagonal(1.0 - 2.0 * across) * map.world_from_map;
         }
         self
     }

@@ -187,7 +187,7 @@ pub struct Material {
     /// Without any, a path stays in the medium that it came through.
     pub media: Option<Media>,
     pub emission: Emission,
-    /// Whether raster leaves out the side from which corners run clockwise. Rays meet both sides.
+    /// Whether a camera sees through the side from which corners run clockwise. Light meets both sides.
     pub culls_back: bool,
     pub origin: Origin,
 }
@@ -228,6 +228,31 @@ impl Material {
             Surface::Custom { bsdf, .. } => bsdf.transmits,
             _ => false,
         }
+    }
+
+    /// Whether some point of it may be a thin, smooth sheet of glass, which light samples pass.
+    pub fn may_be_pane(&self) -> bool {
+        match &self.surface {
+            Surface::ThinDielectric { .. } => true,
+            Surface::MetallicRoughness { roughness, eta, is_solid: false, .. } if self.transmits() => {
+                let varies = roughness.map.is_some() || !self.program.is_empty();
+                // Both bounds are a little wider than the tracers' own for a smooth interface.
+                varies || roughness.factor < 0.032 || (eta - 1.0).abs() < 2e-3
+            }
+            _ => false,
+        }
+    }
+
+    /// The same, or it is a mix, whose parts may be.
+    pub fn may_hold_pane(&self) -> bool {
+        self.may_be_pane() || !self.parts().is_empty()
+    }
+
+    /// Whether a path tracer's camera sees through its back. The inside of solid glass is always there to refract.
+    #[inline]
+    pub fn hides_back(&self) -> bool {
+        self.culls_back
+            && !(matches!(self.surface, Surface::MetallicRoughness { is_solid: true, .. }) && self.transmits())
     }
 
     /// The first of its maps that lies in tangent space.

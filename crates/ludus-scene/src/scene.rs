@@ -79,6 +79,8 @@ pub struct Contents {
     pub luminaires: Vec<Luminaire>,
     pub cameras: Table<CameraId, Camera>,
     pub environment: Environment,
+    /// Whether that is the default light, and not the author's.
+    pub is_in_studio: bool,
     /// For raster alone. It may be stale.
     pub bake: Option<Arc<Bake>>,
 }
@@ -97,13 +99,6 @@ impl Deref for Scene {
 }
 
 impl Scene {
-    /// The scene in an even white environment, if it has something to show and no light to show it by.
-    pub fn neutrally_lit(&self) -> Option<Self> {
-        (self.light_count() + self.luminaires.len() == 0 && self.bounds().is_some()).then_some(())?;
-        let mut lit = self.edit();
-        lit.set_environment(Vec3::ONE.into()).ok().map(|()| lit.build())
-    }
-
     pub fn edit(&self) -> SceneBuilder {
         SceneBuilder(Contents::clone(self))
     }

@@ -97,6 +97,12 @@ impl<I: Id, T> Table<I, T> {
         &self.chunks
     }
 
+    /// Other objects, with the same ids.
+    pub(crate) fn map(&self, change: impl Fn(&T) -> T) -> Self {
+        let chunk = |rows: &Chunk<T>| Arc::new(rows.iter().map(|row| row.as_ref().map(&change)).collect());
+        Self { chunks: self.chunks.iter().map(chunk).collect(), id: PhantomData }
+    }
+
     /// Whether no edit lies between the two.
     pub fn is(&self, other: &Self) -> bool {
         self.chunks.iter().map(Arc::as_ptr).eq(other.chunks.iter().map(Arc::as_ptr))

@@ -21,7 +21,8 @@ fn sample_filter(camera: CameraRays, u: vec2f) -> vec2f {
     return vec2(0.0);
 }
 
-fn make_camera_ray(camera: CameraRays, pixel: vec2u, u_pixel: vec2f, u_lens: vec2f) -> Ray {
+// From the lens. `depth_interval` gives the part of it that the camera sees.
+fn make_lens_ray(camera: CameraRays, pixel: vec2u, u_pixel: vec2f, u_lens: vec2f) -> Ray {
     let point = camera.corner + (vec2f(pixel) + 0.5 + sample_filter(camera, u_pixel)) * camera.pixel_step;
     var start = select(vec2(0.0), point, camera.orthographic != 0u);
     var slope = point - start;
@@ -32,4 +33,16 @@ fn make_camera_ray(camera: CameraRays, pixel: vec2u, u_pixel: vec2f, u_lens: vec
     }
     let origin = camera.origin + (start.x * camera.right + start.y * camera.up);
     return Ray(origin, normalize(slope.x * camera.right + slope.y * camera.up + camera.forward), FAR);
+}
+
+// The distances of the near and the far plane, along a unit direction.
+fn depth_interval(camera: CameraRays, direction: vec3f) -> vec2f {
+    let along = camera.depth_range * (dot(camera.forward, camera.forward) / dot(direction, camera.forward));
+    return vec2(along.x, select(FAR, along.y, camera.depth_range.y < FAR));
+}
+
+fn make_camera_ray(camera: CameraRays, pixel: vec2u, u_pixel: vec2f, u_lens: vec2f) -> Ray {
+    let ray = make_lens_ray(camera, pixel, u_pixel, u_lens);
+    let interval = depth_interval(camera, ray.direction);
+    return Ray(ray.origin + interval.x * ray.direction, ray.direction, interval.y - interval.x);
 }

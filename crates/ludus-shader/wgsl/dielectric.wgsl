@@ -4,8 +4,10 @@
 #define_import_path ludus::dielectric
 #import ludus::features::HAS_ROUGH_INTERFACES
 #import ludus::fresnel::{cos_refracted, fresnel_dielectric}
-#import ludus::lobe::{BsdfSample, BsdfValue, flip}
+#import ludus::lobe::{BsdfSample, BsdfValue, flip, weigh}
 #import ludus::microfacet::{SMOOTH_ALPHA, ggx_reflection_pdf, ggx_unshadowed, sample_ggx_visible_normal}
+#import ludus::multiple_scattering::{albedo_terms, mean_albedo_terms}
+#import ludus::warp::{cosine_hemisphere_pdf, sample_cosine_hemisphere}
 
 struct Interface {
     eta: f32,
@@ -83,16 +85,40 @@ fn evaluate_dielectric(face: Interface, view: vec3f, light: vec3f) -> BsdfValue 
 }
 
 fn sample_sheet(face: Interface, view: vec3f, u: vec2f, u_lobe: f32) -> BsdfSample {
-    let crossed = cross_microfacet(face, view, sample_microfacet(face, view, u), false);
-    let reflects = u_lobe < crossed.chance;
-    let pdf_solid_angle = select(1.0 - crossed.chance, crossed.chance, reflects) * crossed.pdf_solid_angle;
-    return BsdfSample(select(flip(crossed.light), crossed.light, reflects), vec3(crossed.weight), pdf_solid_angle, 1.0);
+    let lost = select(albedo_terms(view.z, face.alpha.x).x, 0.0, is_smooth(face));
+    let halfway = sample_microfacet(face, view, u);
+    var above = reflect(-view, halfway);
+    var reflects = u_lobe - lost < (1.0 - lost) * fresnel_dielectric(dot(view, halfway), face.eta);
+    if u_lobe < lost {
+        above = sample_cosine_hemisphere(u);
+        reflects = u_lobe < lost * recovered_reflectance(face);
+    }
+    let light = select(flip(above), above, reflects);
+    if is_smooth(face) {
+        return BsdfSample(light, vec3(1.0), 0.0, 1.0);
+    } else if above.z <= 0.0 {
+        return weigh(light, BsdfValue());
+    }
+    return weigh(light, evaluate_sheet(face, view, light));
 }
 
 fn evaluate_sheet(face: Interface, view: vec3f, light: vec3f) -> BsdfValue {
-    let crossed = evaluate_crossing(face, view, vec3(light.xy, abs(light.z)));
-    let pdf_solid_angle = select(1.0 - crossed.chance, crossed.chance, light.z > 0.0) * crossed.pdf_solid_angle;
-    return BsdfValue(vec3(crossed.weight * pdf_solid_angle), pdf_solid_angle);
+    if is_smooth(face) {
+        return BsdfValue();
+    }
+    let above = vec3(light.xy, abs(light.z));
+    let crossed = evaluate_crossing(face, view, above);
+    let reflectances = vec2(crossed.chance, recovered_reflectance(face));
+    let on_this_side = select(1.0 - reflectances, reflectances, light.z > 0.0);
+    let lost = albedo_terms(view.z, face.alpha.x).x;
+    let single = on_this_side.x * crossed.pdf_solid_angle;
+    let recovered = lost * on_this_side.y * cosine_hemisphere_pdf(above.z);
+    let value = single * crossed.weight + recovered * albedo_terms(above.z, face.alpha.x).x / mean_albedo_terms(face.alpha.x).x;
+    return BsdfValue(vec3(value), (1.0 - lost) * single + recovered);
+}
+
+fn recovered_reflectance(face: Interface) -> f32 {
+    return fresnel_dielectric(0.5, face.eta);
 }
 
 // Pharr, Jakob and Humphreys 2023, "Physically Based Rendering", fourth edition, section 9.5.1.

@@ -1,15 +1,16 @@
 // glTF's metallic-roughness surface with its specular tint, anisotropy, sheen and clear coat. Twin of `finish.rs`.
 #define_import_path ludus::finish
-#import ludus::color::luminance
 #import ludus::frame::{frame_from_normal, max_element}
 #import ludus::lobe::{BsdfSample, BsdfValue, weigh}
 #import ludus::microfacet::sample_ggx_visible_normal
-#import ludus::opaque::ggx_reflection
+#import ludus::multiple_scattering::{GlossLayer, albedo_terms, gloss_layer, masked_albedo_terms, paint_lobe, passed_share, recovered_lobe}
+#import ludus::opaque::{ggx_reflection, glossy_chance}
 #import ludus::storage::{header, word}
 #import ludus::warp::{PI, cosine_hemisphere_pdf, sample_cosine_hemisphere}
 
 const MIN_SHEEN_ROUGHNESS: f32 = 0.07;
 const COAT_REFLECTANCE: f32 = 0.04;
+const GRAZING_COVARIANCE: f32 = 441.0 / 66.0 - 1.0;
 const SHEEN_SIDE: u32 = 32u;
 
 struct Finished {
@@ -55,13 +56,29 @@ fn coat_reflectance(cosine: f32) -> f32 {
     return schlick_between(cosine, vec3(COAT_REFLECTANCE), 1.0).x;
 }
 
+fn round_alpha(alpha: vec2f) -> f32 {
+    return sqrt(0.5 * dot(alpha, alpha)) - 0.03 * abs(alpha.x - alpha.y);
+}
+
+fn terms_towards(alpha: vec2f, direction: vec3f) -> vec2f {
+    let rounded = round_alpha(alpha);
+    return masked_albedo_terms(direction.z, direction.z / length(vec3(direction.xy * alpha / rounded, direction.z)), rounded);
+}
+
+fn layer_of(finished: Finished, normal_reflectance: vec3f) -> GlossLayer {
+    return gloss_layer(normal_reflectance, finished.grazing_reflectance, round_alpha(finished.alpha));
+}
+
+fn passed_by_coat(finished: Finished, coat: GlossLayer, terms: vec2f) -> f32 {
+    return 1.0 - finished.clearcoat * (1.0 - passed_share(coat, terms).x);
+}
+
 fn lobe_chances(finished: Finished, view: vec3f) -> vec2f {
     let cos_coat = dot(view, finished.clearcoat_normal);
     let coat = select(0.0, finished.clearcoat * clamp(coat_reflectance(cos_coat), 0.25, 0.9), cos_coat > 0.0);
-    let fresnel = schlick_between(view.z, finished.normal_reflectance, finished.grazing_reflectance);
     let sheen = max_element(finished.sheen_color) * max(sheen_albedo(finished, view.z), 0.1);
-    let broad = luminance(finished.albedo * (1.0 - fresnel)) + sheen;
-    return vec2(coat, (1.0 - coat) * max(1.0 - broad / (broad + luminance(fresnel) + 1e-9), 0.25));
+    let layer = layer_of(finished, finished.normal_reflectance);
+    return vec2(coat, (1.0 - coat) * glossy_chance(finished.albedo, layer, terms_towards(finished.alpha, view), sheen));
 }
 
 fn evaluate_finished(finished: Finished, view: vec3f, light: vec3f) -> BsdfValue {
@@ -73,25 +90,35 @@ fn evaluate_finished(finished: Finished, view: vec3f, light: vec3f) -> BsdfValue
     let chances = lobe_chances(finished, view);
     let grazing = finished.grazing_reflectance;
     let glossy = ggx_reflection(view, light, halfway, finished.alpha, schlick_between(dot(view, halfway), finished.normal_reflectance, grazing));
-    let passed = (1.0 - schlick_between(view.z, finished.untinted_reflectance, grazing)) * (1.0 - schlick_between(light.z, finished.untinted_reflectance, grazing));
-    var value = glossy.value + finished.albedo * passed * cosine_pdf;
+    let of_view = terms_towards(finished.alpha, view);
+    let of_light = terms_towards(finished.alpha, light);
+    let layer = layer_of(finished, finished.normal_reflectance);
+    let paint = finished.albedo * paint_lobe(layer_of(finished, finished.untinted_reflectance), of_view, of_light);
+    var sharp = glossy.value;
+    var broad = (recovered_lobe(layer, of_view, of_light) + paint) * cosine_pdf;
     var pdf_solid_angle = chances.y * glossy.pdf_solid_angle + (1.0 - chances.x - chances.y) * cosine_pdf;
 
     if any(finished.sheen_color != vec3(0.0)) {
         let albedo = max(sheen_albedo(finished, view.z), sheen_albedo(finished, light.z));
-        value *= 1.0 - max_element(finished.sheen_color) * min(albedo, 1.0);
-        value += finished.sheen_color * (sheen_lobe(view, light, finished.sheen_roughness) / max(albedo, 1.0));
+        let passed = 1.0 - max_element(finished.sheen_color) * min(albedo, 1.0);
+        sharp *= passed;
+        broad = passed * broad + finished.sheen_color * (sheen_lobe(view, light, finished.sheen_roughness) / max(albedo, 1.0));
     }
     if finished.clearcoat > 0.0 {
         let own = transpose(frame_from_normal(finished.clearcoat_normal)) * mat3x3(view, light, halfway);
-        value *= 1.0 - finished.clearcoat * coat_reflectance(min(abs(own[0].z), abs(own[1].z)));
+        let coat_layer = gloss_layer(vec3(COAT_REFLECTANCE), 1.0, finished.clearcoat_alpha);
+        let to_view = passed_by_coat(finished, coat_layer, albedo_terms(abs(own[0].z), finished.clearcoat_alpha));
+        let to_light = passed_by_coat(finished, coat_layer, albedo_terms(abs(own[1].z), finished.clearcoat_alpha));
+        let covariance = GRAZING_COVARIANCE * finished.clearcoat * coat_layer.mean_terms.y * layer.mean_terms.y;
+        sharp *= min(to_view, to_light);
+        broad *= to_view * to_light / (passed_by_coat(finished, coat_layer, coat_layer.mean_terms) + covariance);
         if own[0].z > 0.0 && own[2].z > 0.0 {
             let coat = ggx_reflection(own[0], own[1], own[2], vec2(finished.clearcoat_alpha), vec3(coat_reflectance(dot(view, halfway))));
-            value += finished.clearcoat * max(coat.value, vec3(0.0));
+            sharp += finished.clearcoat * max(coat.value, vec3(0.0));
             pdf_solid_angle += chances.x * coat.pdf_solid_angle;
         }
     }
-    return BsdfValue(value, pdf_solid_angle);
+    return BsdfValue(sharp + broad, pdf_solid_angle);
 }
 
 fn sample_finished(finished: Finished, view: vec3f, u: vec2f, u_lobe: f32) -> BsdfSample {

@@ -2,12 +2,12 @@
 //
 // Billen and Dutré 2016, "Line Sampling for Direct Illumination", section 4.
 #define_import_path ludus::line
-#import ludus::features::{HAS_SHARED_MESHES, STACK_SIZE}
+#import ludus::features::{HAS_PANES, HAS_SHARED_MESHES, STACK_SIZE}
 #import ludus::frame::max_element
 #import ludus::records::NONE
-#import ludus::storage::{header, node_row}
-#import ludus::tables::load_placement
-#import ludus::triangle::{CUT_OUT, load_triangle}
+#import ludus::storage::{header, node_row, word}
+#import ludus::tables::{load_material, load_placement}
+#import ludus::triangle::{CUT_OUT, MATERIAL_MASK, load_triangle}
 
 const INTERVAL_CAPACITY: u32 = 32u;
 const MERGE_TOLERANCE: f32 = 1e-6;
@@ -98,6 +98,17 @@ fn hidden_by(a: vec3f, b: vec3f, c: vec3f) -> vec2f {
     return vec2(min(parameters.x, parameters.y), max(parameters.x, parameters.y));
 }
 
+fn may_be_pane(tag: u32, instance: u32) -> bool {
+    if !HAS_PANES {
+        return false;
+    }
+    var material = tag & MATERIAL_MASK;
+    if HAS_SHARED_MESHES && instance != NONE {
+        material = word(load_placement(instance).first_slot + material);
+    }
+    return load_material(material).may_hold_pane != 0u;
+}
+
 fn test_triangle(wedge: Wedge, rows: mat3x3f, index: u32, instance: u32) {
     let triangle = load_triangle(index);
     var corners = triangle.corners;
@@ -109,7 +120,7 @@ fn test_triangle(wedge: Wedge, rows: mat3x3f, index: u32, instance: u32) {
     }
     let interval = hidden_by((corners[0] - wedge.apex) * rows, (corners[1] - wedge.apex) * rows, (corners[2] - wedge.apex) * rows);
     if interval.x < interval.y && any(identity != wedge.excluded.xy) && any(identity != wedge.excluded.zw) {
-        if (triangle.tag & CUT_OUT) != 0u {
+        if (triangle.tag & CUT_OUT) != 0u || may_be_pane(triangle.tag, instance) {
             is_partial = true;
         } else {
             hide(interval);

@@ -37,6 +37,9 @@ struct Look {
     height_scale: f32,
     emits_behind: u32,
     is_unlit: u32,
+    // The reflectance of the part that is not metal, at a grazing angle.
+    dielectric_grazing: f32,
+    may_be_pane: u32,
 }
 
 @group(1) @binding(0) var<uniform> look: Look;

@@ -8,6 +8,7 @@
 #import ludus::layered::Coat
 #import ludus::lobe::is_kind
 #import ludus::microfacet::SMOOTH_ALPHA
+#import ludus::multiple_scattering::paint_albedo
 #import ludus::opaque::Lobes
 #import ludus::program::material_at
 #import ludus::records::{EMITS_BOTH, EMITS_FRONT, Material, SURFACE_CONDUCTOR, SURFACE_DIELECTRIC}
@@ -38,9 +39,13 @@ fn choose_part(surface: SurfacePoint, u: f32) -> Part {
     return part;
 }
 
+fn color_of(material: Material, at: MeshPoint) -> vec3f {
+    return min(paint_at(material.color, material.color_map, at) * color_at(at).rgb, vec3(1.0));
+}
+
 // `material` is from `material_at`.
 fn bsdf_at(material: Material, at: MeshPoint, at_front: bool, u: f32) -> Bsdf {
-    let color = min(paint_at(material.color, material.color_map, at) * color_at(at).rgb, vec3(1.0));
+    let color = color_of(material, at);
     var lobes = Lobes(material.kind, color, material.eta, vec2(0.0), vec4(0.0));
     if is_kind(material.kind, SURFACE_METALLIC_ROUGHNESS) {
         lobes = metallic_roughness_at(material, at, color, u);
@@ -95,7 +100,7 @@ fn metallic_roughness_at(material: Material, at: MeshPoint, color: vec3f, u: f32
     let floored = max(roughness, MIN_ROUGHNESS);
     let normal_reflectance = mix(vec3(contrast * contrast), color, metallic);
     // A finish starts from the last two.
-    return Lobes(material.kind, color * (1.0 - metallic), normal_reflectance, vec2(floored * floored), vec4(metallic, contrast * contrast, 0.0, 0.0));
+    return Lobes(material.kind, paint_albedo(color, metallic, contrast * contrast), normal_reflectance, vec2(floored * floored), vec4(metallic, contrast * contrast, 0.0, 0.0));
 }
 
 fn finished_at(material: Material, at: MeshPoint, color: vec3f, metallic_and_head_on: vec2f, alpha: f32) -> Finished {
@@ -117,7 +122,7 @@ fn finished_at(material: Material, at: MeshPoint, color: vec3f, metallic_and_hea
     let anisotropy = min(material.anisotropy * texels[6].a, 1.0);
     let coat_roughness = clamp(material.clearcoat_roughness * texels[5].a, MIN_ROUGHNESS, 1.0);
     return Finished(
-        color * (1.0 - metallic),
+        paint_albedo(color, metallic, max_element(tinted)),
         mix(tinted, color, metallic),
         mix(vec3(max_element(tinted)), color, metallic),
         mix(specular, 1.0, metallic),
@@ -159,7 +164,7 @@ fn emission_at(surface: SurfacePoint, direction: vec3f) -> vec3f {
 
 fn medium_towards(surface: SurfacePoint, direction: vec3f, current: vec3f) -> vec3f {
     let material = load_material(surface.material);
-    let beside = select(material.behind, material.in_front, dot(direction, surface.geometric_normal) > 0.0);
+    let beside = select(material.behind, material.in_front, dot(direction, surface.shading_normal) > 0.0);
     return select(current, beside, material.has_media != 0u);
 }
 

@@ -4,6 +4,7 @@
 #import ludus::fresnel::{fresnel_conductor, fresnel_schlick}
 #import ludus::lobe::{BsdfSample, BsdfValue, flip, is_kind, weigh}
 #import ludus::microfacet::{SMOOTH_ALPHA, ggx_distribution, ggx_reflection_pdf, ggx_visibility, sample_ggx_visible_normal}
+#import ludus::multiple_scattering::{GlossLayer, albedo_terms, gloss_layer, paint_lobe, passed_share, recovered_lobe, single_albedo}
 #import ludus::records::{SURFACE_CONDUCTOR, SURFACE_DIFFUSE_CONDUCTOR_MIX, SURFACE_METALLIC_ROUGHNESS}
 #import ludus::warp::{cosine_hemisphere_pdf, sample_cosine_hemisphere}
 
@@ -40,10 +41,13 @@ fn evaluate_opaque(lobes: Lobes, view: vec3f, light: vec3f) -> BsdfValue {
     if is_kind(lobes.kind, SURFACE_METALLIC_ROUGHNESS) {
         let halfway = normalize(view + light);
         let glossy = ggx_reflection(view, light, halfway, lobes.alpha, fresnel_schlick(dot(view, halfway), lobes.fresnel));
-        let passed = (1.0 - fresnel_schlick(view.z, lobes.fresnel)) * (1.0 - fresnel_schlick(light.z, lobes.fresnel));
-        let chance = glossy_chance(lobes, view);
+        let layer = gloss_layer(lobes.fresnel, 1.0, lobes.alpha.x);
+        let of_view = albedo_terms(view.z, lobes.alpha.x);
+        let of_light = albedo_terms(light.z, lobes.alpha.x);
+        let broad = recovered_lobe(layer, of_view, of_light) + lobes.color * paint_lobe(layer, of_view, of_light);
+        let chance = glossy_chance(lobes.color, layer, of_view, 0.0);
         return BsdfValue(
-            glossy.value + lobes.color * passed * cosine_pdf,
+            glossy.value + broad * cosine_pdf,
             chance * glossy.pdf_solid_angle + (1.0 - chance) * cosine_pdf,
         );
     }
@@ -57,7 +61,7 @@ fn sample_opaque(lobes: Lobes, view: vec3f, u: vec2f, u_lobe: f32) -> BsdfSample
     var light = sample_cosine_hemisphere(u);
     if is_kind(lobes.kind, SURFACE_CONDUCTOR)
         || (is_kind(lobes.kind, SURFACE_DIFFUSE_CONDUCTOR_MIX) && u_lobe < lobes.mixed.w)
-        || (is_kind(lobes.kind, SURFACE_METALLIC_ROUGHNESS) && u_lobe < glossy_chance(lobes, view)) {
+        || (is_kind(lobes.kind, SURFACE_METALLIC_ROUGHNESS) && u_lobe < glossy_chance(lobes.color, gloss_layer(lobes.fresnel, 1.0, lobes.alpha.x), albedo_terms(view.z, lobes.alpha.x), 0.0)) {
         light = reflect(-view, sample_ggx_visible_normal(view, lobes.alpha, u));
     }
     return weigh(light, evaluate_opaque(lobes, view, light));
@@ -76,8 +80,7 @@ fn ggx_reflection(view: vec3f, light: vec3f, halfway: vec3f, alpha: vec2f, fresn
     );
 }
 
-fn glossy_chance(lobes: Lobes, view: vec3f) -> f32 {
-    let fresnel = fresnel_schlick(view.z, lobes.fresnel);
-    let diffuse = luminance(lobes.color * (1.0 - fresnel));
-    return max(1.0 - diffuse / (diffuse + luminance(fresnel) + 1e-9), 0.25);
+fn glossy_chance(albedo: vec3f, layer: GlossLayer, of_view: vec2f, other_albedo: f32) -> f32 {
+    let broad = luminance(albedo * passed_share(layer, of_view) + layer.recovered * of_view.x) + other_albedo;
+    return max(1.0 - broad / (broad + luminance(single_albedo(layer, of_view)) + 1e-9), 0.25);
 }

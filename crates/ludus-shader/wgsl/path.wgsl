@@ -2,7 +2,7 @@
 #define_import_path ludus::path
 #import ludus::bsdf::{Bsdf, evaluate_bsdf, is_specular, sample_bsdf, transmits, with_clearcoat_normal}
 #import ludus::camera::make_camera_ray
-#import ludus::features::{CLIPS_NORMALS, DARK_KINDS, HAS_ENVIRONMENT, HAS_LUMINAIRES, HAS_SOURCES}
+#import ludus::features::{CLIPS_NORMALS, DARK_KINDS, HAS_ENVIRONMENT, HAS_LUMINAIRES, HAS_PANES, HAS_SOURCES}
 #import ludus::features::{ROULETTE_DEPTH, ROULETTE_GAIN, SAMPLED_LIGHTS_ONLY, SPECULAR_CHAIN, USES_LIGHT_TREE}
 #import ludus::frame::{clip_frame, element_sum, is_finite, max_element}
 #import ludus::light::{IncidentLight, mesh_light_pdf, sample_incident, select_light, sky_along}
@@ -10,15 +10,17 @@
 #import ludus::lobe::{is_kind, power_heuristic}
 #import ludus::luminaire::{load_luminaire, sample_luminaire}
 #import ludus::material::{bsdf_at, choose_part, emission_at, medium_towards, transmittance}
+#import ludus::pane::{MAX_PANES, is_pane}
 #import ludus::program::material_at
 #import ludus::random::{PixelSampler, hashed_seed, multiply_high, sample_bits, unit_floats}
 #import ludus::ray::{Ray, RayFilter}
 #import ludus::records::{CameraRays, LIGHT_DIRECTIONAL, LIGHT_ENVIRONMENT, LIGHT_MESH, NONE, SURFACE_FINISHED}
 #import ludus::relief::{clearcoat_normal, shading_frame}
 #import ludus::resampling::{Resampler, incident_by, make_resampler, resample, resampled_pdf_solid_angle, resamples}
+#import ludus::shading_view::shading_view
 #import ludus::shadow::{arriving_share, optical_fault}
 #import ludus::storage::header
-#import ludus::surface::{SurfacePoint, spawn_ray, spawn_ray_to, surface_at}
+#import ludus::surface::{MAX_HIDDEN_BACKS, SurfacePoint, ended_at, is_hidden_back, spawn_ray, spawn_ray_through, surface_at}
 #import ludus::tables::{load_light, load_material}
 #import ludus::traversal::trace_closest
 
@@ -46,7 +48,9 @@ struct Path {
     eta_squared: f32,
     events: u32,
     free_events: u32,
-    // Of the last vertex.
+    crossings: u32,
+    // Of the last vertex, which is no pane.
+    receiver_position: vec3f,
     receiver_normal: vec3f,
     resampler: Resampler,
     emission: vec3f,
@@ -56,7 +60,7 @@ struct Path {
 
 struct Vertex {
     surface: SurfacePoint,
-    geometric_normal: vec3f,
+    smooth_normal: vec3f,
     frame: mat3x3f,
     view: vec3f,
     bsdf: Bsdf,
@@ -68,7 +72,7 @@ fn start_path(camera: CameraRays, pixel: vec2u, numbers: PixelSampler, sample: u
         u_lens = unit_floats(sample_bits(numbers, sample, PAIR_LENS));
     }
     let ray = make_camera_ray(camera, pixel, unit_floats(sample_bits(numbers, sample, PAIR_PIXEL)), u_lens);
-    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, vec3(0.0), Resampler(), vec3(0.0), vec3(0.0), vec3(0.0));
+    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, 0u, ray.origin, vec3(0.0), Resampler(), vec3(0.0), vec3(0.0), vec3(0.0));
 }
 
 // Follows the ray to its hit and scatters there. Returns whether the path goes on.
@@ -84,17 +88,29 @@ fn extend_path(path: ptr<function, Path>, depth: u32) -> bool {
         return false;
     }
     let surface = surface_at(hit);
+    if (*path).events == 0u && is_hidden_back(surface, ray.direction) && (*path).crossings < MAX_HIDDEN_BACKS {
+        (*path).ray = Ray(spawn_ray_through(surface, ray.direction).origin, ray.direction, ray.t_max - hit.t);
+        (*path).crossings++;
+        return true;
+    }
     let emitted = emission_at(surface, -ray.direction);
     if any(emitted != vec3(0.0)) {
         add_found_light(path, LIGHT_MESH, emitted, emitter_pdf(*path, surface));
     }
     let may_be_free = SPECULAR_CHAIN > 0u && (*path).events == (*path).free_events && (*path).free_events < SPECULAR_CHAIN;
-    if counted_events(*path) == depth && !may_be_free {
+    let is_past_depth = counted_events(*path) >= depth && !may_be_free;
+    let may_cross = HAS_PANES && (*path).pdf_solid_angle > 0.0 && (*path).crossings < MAX_PANES;
+    if is_past_depth && !may_cross {
         return false;
     }
     (*path).events++;
     let here = vertex_at(surface, -ray.direction, unit_floats(event_bits(*path, PAIR_MATERIAL)).x);
+    if HAS_PANES && is_past_depth && !is_pane(here.bsdf) {
+        return false;
+    }
+    let before = *path;
     var connection = Connection();
+    (*path).crossings = 0u;
     (*path).resampler = Resampler();
     if may_be_free && is_specular(here.bsdf) {
         (*path).free_events++;
@@ -108,7 +124,15 @@ fn extend_path(path: ptr<function, Path>, depth: u32) -> bool {
             add_luminaire(path, here);
         }
     }
-    let goes_on = scatter(path, here) && survives_roulette(path);
+    var goes_on = scatter(path, here) && survives_roulette(path);
+    if may_cross && is_pane(here.bsdf) && all((*path).ray.direction == ray.direction) {
+        (*path).pdf_solid_angle = before.pdf_solid_angle;
+        (*path).receiver_position = before.receiver_position;
+        (*path).resampler = before.resampler;
+        (*path).crossings = before.crossings + 1u;
+    } else if HAS_PANES && is_past_depth {
+        goes_on = false;
+    }
     // The shadow ray waits until the vertex is done with, so that the walk need not hold it in registers.
     add_if_visible(path, connection);
     return goes_on;
@@ -135,13 +159,14 @@ fn event_bits(path: Path, pair: u32) -> vec2u {
 }
 
 fn emitter_pdf(path: Path, surface: SurfacePoint) -> f32 {
+    let origin = select(path.ray.origin, path.receiver_position, HAS_PANES);
     var pdf_area = load_material(surface.material).pmf_over_area;
     if USES_LIGHT_TREE {
-        pdf_area = leaf_pmf_over_area(Receiver(path.ray.origin, path.receiver_normal), surface.at);
+        pdf_area = leaf_pmf_over_area(Receiver(origin, path.receiver_normal), surface.at);
     } else if resamples(path.resampler) && pdf_area > 0.0 {
         return resampled_pdf_solid_angle(path.resampler, surface.triangle, path.ray.direction);
     }
-    return mesh_light_pdf(pdf_area, path.ray.origin, surface, path.ray.direction);
+    return mesh_light_pdf(pdf_area, origin, surface, path.ray.direction);
 }
 
 fn choose_source(path: ptr<function, Path>, here: Vertex) -> SourceChoice {
@@ -161,7 +186,7 @@ fn filter_for(path: Path, is_shadow: bool) -> RayFilter {
 fn add(path: ptr<function, Path>, radiance: vec3f) {
     if (*path).events == 0u {
         (*path).emission += radiance;
-    } else if (*path).events == 1u {
+    } else if (*path).events == 1u + select(0u, (*path).crossings, HAS_PANES) {
         (*path).direct += radiance;
     } else {
         (*path).indirect += radiance;
@@ -184,7 +209,7 @@ struct Connection {
 fn add_if_visible(path: ptr<function, Path>, connection: Connection) {
     if any(connection.radiance != vec3(0.0)) {
         let share = arriving_share(connection.shadow_ray, filter_for(*path, true));
-        if share != 0.0 {
+        if any(share != vec3(0.0)) {
             add(path, share * connection.radiance);
         }
     }
@@ -225,7 +250,7 @@ fn connect(path: Path, here: Vertex, pmf: f32, incident: IncidentLight) -> Conne
     let weight = select(power_heuristic(pmf * incident.pdf_solid_angle, scattered.pdf_solid_angle), 1.0, SAMPLED_LIGHTS_ONLY) / pmf;
     var shadow_ray = spawn_ray(here.surface, incident.direction);
     if incident.has_endpoint {
-        shadow_ray = spawn_ray_to(here.surface, incident.endpoint);
+        shadow_ray = ended_at(shadow_ray, incident.endpoint);
     }
     let medium = medium_towards(here.surface, incident.direction, path.absorption);
     let passed = transmittance(medium, shadow_ray.t_max * length(shadow_ray.direction));
@@ -236,13 +261,19 @@ fn scatter(path: ptr<function, Path>, here: Vertex) -> bool {
     let u_lobe = unit_floats(event_bits(*path, PAIR_CHOICES)).y;
     let u = unit_floats(event_bits(*path, PAIR_BSDF));
     let drawn = sample_bsdf(here.bsdf, here.view, u, u_lobe, event_bits(*path, PAIR_MATERIAL).y);
-    let direction = normalize(here.frame * drawn.light);
-    (*path).ray = spawn_ray(here.surface, direction);
+    let goes_straight = drawn.light.z < 0.0 && is_pane(here.bsdf);
+    if goes_straight {
+        (*path).ray = spawn_ray_through(here.surface, (*path).ray.direction);
+    } else {
+        (*path).ray = spawn_ray(here.surface, normalize(here.frame * drawn.light));
+    }
+    let direction = (*path).ray.direction;
+    (*path).receiver_position = (*path).ray.origin;
     (*path).absorption = medium_towards(here.surface, direction, (*path).absorption);
     (*path).throughput *= drawn.weight;
     (*path).pdf_solid_angle = drawn.pdf_solid_angle;
     (*path).eta_squared *= drawn.eta * drawn.eta;
-    return any((*path).throughput != vec3(0.0)) && sides_agree(here, drawn.light, direction);
+    return any((*path).throughput != vec3(0.0)) && (goes_straight || sides_agree(here, drawn.light, direction));
 }
 
 // Arvo and Kirk 1990, "Particle Transport and Image Synthesis".
@@ -271,11 +302,10 @@ fn vertex_at(surface: SurfacePoint, towards_viewer: vec3f, u_part: f32) -> Verte
     if CLIPS_NORMALS && !is_specular(bsdf) {
         frame = clip_frame(frame, towards_viewer);
     }
-    let view = towards_viewer * frame;
-    let above = vec3(view.xy, max(abs(view.z), 1e-6));
-    return Vertex(surface, side * surface.geometric_normal, frame, above, bsdf);
+    let smooth_normal = side * surface.shading_normal;
+    return Vertex(surface, smooth_normal, frame, shading_view(frame, towards_viewer, smooth_normal, side * surface.geometric_normal), bsdf);
 }
 
 fn sides_agree(here: Vertex, local: vec3f, world: vec3f) -> bool {
-    return local.z * dot(world, here.geometric_normal) > 0.0;
+    return local.z * dot(world, here.smooth_normal) > 0.0;
 }

@@ -9,6 +9,7 @@
 #import ludus::lobe::is_kind
 #import ludus::ltc::{SpecularLtc, compute_specular_ltc_albedo, evaluate_ltc_density, lookup_specular_ltc}
 #import ludus::ltc::{make_view_frame, project_ltc_polygon, transform_ltc_direction}
+#import ludus::multiple_scattering::gloss_layer
 #import ludus::polygon::make_triangle_polygon
 #import ludus::projected::{ProjectedPolygon, project_polygon, sample_projected_polygon}
 #import ludus::records::{SURFACE_CONDUCTOR, SURFACE_DIFFUSE, SURFACE_DIFFUSE_CONDUCTOR_MIX, SURFACE_METALLIC_ROUGHNESS}
@@ -61,7 +62,9 @@ fn reflection_of(bsdf: Bsdf) -> Reflection {
         let head_on = fresnel_conductor(1.0, lobes.fresnel, lobes.mixed.xyz);
         return Reflection(true, lobes.color * (1.0 - lobes.mixed.w), head_on * lobes.mixed.w, roughness);
     }
-    return Reflection(is_kind(lobes.kind, SURFACE_METALLIC_ROUGHNESS), lobes.color * (1.0 - lobes.fresnel), lobes.fresnel, roughness);
+    let layer = gloss_layer(lobes.fresnel, 1.0, lobes.alpha.x);
+    let broad = lobes.color * (1.0 - lobes.fresnel) + layer.recovered * layer.mean_terms.x;
+    return Reflection(is_kind(lobes.kind, SURFACE_METALLIC_ROUGHNESS), broad, lobes.fresnel, roughness);
 }
 
 fn make_receiver(position: vec3f, clearance: f32, normal: vec3f, view: vec3f, reflection: Reflection) -> PolygonLightReceiver {

@@ -130,6 +130,9 @@ struct Material {
     tangent_map: u32,
     own_bsdf: u32,
     inputs: mat4x4f,
+    hides_back: u32,
+    // It may be a pane, or a mix that holds one.
+    may_hold_pane: u32,
 }
 
 const TEXELS_SRGB: u32 = 0u;
@@ -212,6 +215,8 @@ struct CameraRays {
     filter_kind: u32,
     corner: vec2f,
     pixel_step: vec2f,
+    // The near and the far plane.
+    depth_range: vec2f,
     filter_radius: vec2f,
     filter_sigma: f32,
 }

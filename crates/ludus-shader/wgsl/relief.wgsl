@@ -1,12 +1,10 @@
 // The shading frame: tangents, normal maps and bump maps. Twin of `relief.rs`.
 #define_import_path ludus::relief
-#import ludus::features::HAS_SHARED_MESHES
 #import ludus::frame::frame_from_normal
 #import ludus::records::{Map, Material, NONE}
-#import ludus::surface::SurfacePoint
+#import ludus::surface::{SurfacePoint, world_edges}
 #import ludus::tables::{load_map, load_placement}
 #import ludus::texture::{image_point, map_at, sample_map}
-#import ludus::triangle::load_triangle
 #import ludus::vertices::{corner_uvs, interpolate_four}
 
 fn shading_frame(surface: SurfacePoint, material: Material, side: f32) -> mat3x3f {
@@ -60,12 +58,7 @@ fn frame_towards(normal: vec3f, tangent: vec3f) -> mat3x3f {
 }
 
 fn image_axes(surface: SurfacePoint, map: u32) -> mat2x3f {
-    let triangle = load_triangle(surface.triangle);
-    var edges = mat2x3f(triangle.corners[1] - triangle.corners[0], triangle.corners[2] - triangle.corners[0]);
-    if HAS_SHARED_MESHES && triangle.instance == NONE {
-        let rows = load_placement(surface.at.instance).world_from_object;
-        edges = mat2x3f(vec4(edges[0], 0.0) * rows, vec4(edges[1], 0.0) * rows);
-    }
+    let edges = world_edges(surface);
     var image_from_uv = mat2x2f(1.0, 0.0, 0.0, 1.0);
     var second_uvs = false;
     if map != NONE {

@@ -1,10 +1,10 @@
 // The share of a light sample that arrives, in geometric optics.
 #define_import_path ludus::shadow
+#import ludus::pane::trace_transmittance
 #import ludus::ray::{Ray, RayFilter}
-#import ludus::traversal::trace_any
 
-fn arriving_share(ray: Ray, ray_filter: RayFilter) -> f32 {
-    return f32(!trace_any(ray, ray_filter));
+fn arriving_share(ray: Ray, ray_filter: RayFilter) -> vec3f {
+    return trace_transmittance(ray, ray_filter);
 }
 
 fn optical_fault() -> u32 {

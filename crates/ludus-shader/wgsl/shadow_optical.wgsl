@@ -2,19 +2,19 @@
 #define_import_path ludus::shadow
 #import ludus::features::WAVELENGTH
 #import ludus::optical::optical_field
+#import ludus::pane::trace_transmittance
 #import ludus::ray::{FAR, Ray, RayFilter}
 #import ludus::traversal::trace_any
 
 var<private> fault: u32;
 
-fn arriving_share(ray: Ray, ray_filter: RayFilter) -> f32 {
-    let is_blocked = trace_any(ray, ray_filter);
+fn arriving_share(ray: Ray, ray_filter: RayFilter) -> vec3f {
     if ray.t_max == FAR {
-        return f32(!is_blocked);
+        return trace_transmittance(ray, ray_filter);
     }
-    let field = optical_field(ray, ray_filter, is_blocked, WAVELENGTH);
+    let field = optical_field(ray, ray_filter, trace_any(ray, ray_filter), WAVELENGTH);
     fault = select(fault, field.fault, fault == 0u);
-    return dot(field.value, field.value);
+    return vec3(dot(field.value, field.value));
 }
 
 // The first of this invocation, or zero.

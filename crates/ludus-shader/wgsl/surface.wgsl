@@ -5,11 +5,14 @@
 #import ludus::ray::{FAR, Hit, Ray}
 #import ludus::records::NONE
 #import ludus::storage::word
-#import ludus::tables::load_placement
+#import ludus::tables::{load_material, load_placement}
 #import ludus::triangle::{FLIPPED, MATERIAL_MASK, SMOOTH, load_triangle}
-#import ludus::vertices::{MeshPoint, interpolate_three}
+#import ludus::vertices::{MeshPoint, corner_weights, corner_words, interpolate_three, three_words}
 
 const UNIT_ROUNDOFF: f32 = 5.9604645e-8;
+const MAX_HIDDEN_BACKS: u32 = 255u;
+const LIFTED_COSINE: f32 = 0.1;
+const SHARP_COSINE: f32 = 0.71;
 
 struct SurfacePoint {
     position: vec3f,
@@ -78,11 +81,68 @@ fn offset_position(surface: SurfacePoint, direction: vec3f, amount: f32) -> vec3
     return surface.position + side * surface.geometric_normal;
 }
 
-fn spawn_ray(surface: SurfacePoint, direction: vec3f) -> Ray {
-    return Ray(offset_position(surface, direction, surface.clearance), direction, FAR);
+fn world_edges(surface: SurfacePoint) -> mat2x3f {
+    let triangle = load_triangle(surface.triangle);
+    let edges = mat2x3(triangle.corners[1] - triangle.corners[0], triangle.corners[2] - triangle.corners[0]);
+    if HAS_SHARED_MESHES && triangle.instance == NONE {
+        let rows = load_placement(surface.at.instance).world_from_object;
+        return mat2x3(vec4(edges[0], 0.0) * rows, vec4(edges[1], 0.0) * rows);
+    }
+    return edges;
 }
 
-fn spawn_ray_to(surface: SurfacePoint, endpoint: vec3f) -> Ray {
-    let origin = offset_position(surface, endpoint - surface.position, surface.clearance);
-    return Ray(origin, endpoint - origin, 1.0 - 16.0 * UNIT_ROUNDOFF);
+fn is_hidden_back(surface: SurfacePoint, direction: vec3f) -> bool {
+    if load_material(surface.material).hides_back == 0u {
+        return false;
+    }
+    let edges = world_edges(surface);
+    let rows = load_placement(surface.at.instance).world_from_object;
+    let handedness = determinant(mat3x3(normalize(rows[0].xyz), normalize(rows[1].xyz), normalize(rows[2].xyz)));
+    return handedness * dot(cross(normalize(edges[0]), normalize(edges[1])), direction) > 0.0;
+}
+
+fn corner_bulge(surface: SurfacePoint, side: f32, first_word: u32, offset: vec3f) -> f32 {
+    let turned = (load_placement(surface.at.instance).object_from_world * bitcast<vec3f>(three_words(first_word))).xyz;
+    let normal = turned * inverseSqrt(max(dot(turned, turned), 1e-36));
+    return saturate(16.0 * (dot(normal, surface.geometric_normal) - SHARP_COSINE)) * max(side * dot(offset, normal), 0.0);
+}
+
+// Hanika 2021, "Hacking the Shadow Terminator", with the offset taken along the geometric normal.
+fn bulge(surface: SurfacePoint, side: f32) -> f32 {
+    let edges = world_edges(surface);
+    let point = edges * surface.at.barycentric;
+    let words = corner_words(surface.at, load_placement(surface.at.instance).first_normal, 3u);
+    return dot(corner_weights(surface.at), vec3(
+        corner_bulge(surface, side, words.x, -point),
+        corner_bulge(surface, side, words.y, edges[0] - point),
+        corner_bulge(surface, side, words.z, edges[1] - point),
+    ));
+}
+
+fn is_curved(surface: SurfacePoint) -> bool {
+    return HAS_SMOOTH_NORMALS && any(surface.shading_normal != surface.geometric_normal);
+}
+
+// How far a ray starts from the surface, beyond the clearance.
+fn lift(surface: SurfacePoint, side: f32, direction: vec3f) -> f32 {
+    let lowness = 1.0 - side * dot(direction, surface.geometric_normal) / LIFTED_COSINE;
+    if is_curved(surface) && lowness > 0.0 {
+        return min(lowness, 1.0) * bulge(surface, side);
+    }
+    return 0.0;
+}
+
+fn spawn_ray(surface: SurfacePoint, direction: vec3f) -> Ray {
+    let side = select(1.0, -1.0, dot(direction, surface.shading_normal) < 0.0);
+    let height = surface.clearance + lift(surface, side, direction);
+    return Ray(surface.position + side * height * surface.geometric_normal, direction, FAR);
+}
+
+// A ray from `spawn_ray`, ended at a point.
+fn ended_at(ray: Ray, endpoint: vec3f) -> Ray {
+    return Ray(ray.origin, endpoint - ray.origin, 1.0 - 16.0 * UNIT_ROUNDOFF);
+}
+
+fn spawn_ray_through(surface: SurfacePoint, direction: vec3f) -> Ray {
+    return Ray(offset_position(surface, direction, surface.clearance), direction, FAR);
 }

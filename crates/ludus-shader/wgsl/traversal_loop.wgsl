@@ -32,6 +32,10 @@ fn trace_closest(ray: Ray, ray_filter: RayFilter) -> Hit {
     return hit;
 }
 
+fn traverse(ray: Ray, ray_filter: RayFilter, stop_at_any: bool) -> Hit {
+    return trace_closest(ray, ray_filter);
+}
+
 fn trace_any(ray: Ray, ray_filter: RayFilter) -> bool {
     return trace_closest(ray, ray_filter).triangle != NONE;
 }

@@ -1,7 +1,7 @@
 //! Rays from the camera. Twin of `camera.wgsl`.
 
 use crate::traversal::{FAR, Ray};
-use glam::{UVec2, Vec2, Vec3A};
+use glam::{DVec3, UVec2, Vec2, Vec3A};
 use ludus_math::warp::{sample_uniform_disk, unit_circle};
 use ludus_scene::{Filter, Integral, Lens, Projection};
 
@@ -16,23 +16,27 @@ pub struct CameraRays {
     pub corner: Vec2,
     pub pixel_step: Vec2,
     pub lens: Lens,
+    /// The near and the far plane.
+    pub depth_range: Vec2,
     pub orthographic: bool,
     pub filter: Filter,
 }
 
 impl CameraRays {
-    pub fn new(integral: &Integral) -> Self {
+    /// `scene_origin` is that of the [`RayScene`](crate::RayScene).
+    pub fn new(integral: &Integral, scene_origin: DVec3) -> Self {
         let camera = &integral.camera;
         let [min, max] = camera.window(integral.width, integral.height);
         let axes = camera.world_from_camera.matrix3.as_mat3();
         Self {
-            origin: camera.world_from_camera.translation.as_vec3().into(),
+            origin: (camera.world_from_camera.translation - scene_origin).as_vec3().into(),
             right: axes.x_axis.into(),
             up: axes.y_axis.into(),
             forward: (-axes.z_axis).into(),
             corner: Vec2::new(min.x, max.y),
             pixel_step: (max - min) / Vec2::new(integral.width as f32, -(integral.height as f32)),
             lens: camera.lens,
+            depth_range: Vec2::from(camera.depth_range).min(Vec2::splat(FAR)),
             orthographic: matches!(camera.projection, Projection::Orthographic { .. }),
             filter: integral.filter,
         }
@@ -56,7 +60,7 @@ pub fn sample_filter(filter: &Filter, u: Vec2) -> Vec2 {
     }
 }
 
-/// The ray through a pixel. `u_lens` is called only if the lens has a radius.
+/// The ray through a pixel, from the near plane to the far one. `u_lens` is called only if the lens has a radius.
 #[inline(always)]
 pub fn make_camera_ray(camera: &CameraRays, pixel: UVec2, u_pixel: Vec2, u_lens: impl FnOnce() -> Vec2) -> Ray {
     let point = camera.corner + (pixel.as_vec2() + 0.5 + sample_filter(&camera.filter, u_pixel)) * camera.pixel_step;
@@ -66,10 +70,12 @@ pub fn make_camera_ray(camera: &CameraRays, pixel: UVec2, u_pixel: Vec2, u_lens:
         start += on_lens;
         slope -= on_lens / camera.lens.focus_distance;
     }
+    let (ahead, Vec2 { x: near, y: far }) =
+        (slope.x * camera.right + slope.y * camera.up + camera.forward, camera.depth_range);
     Ray {
-        origin: camera.origin + (start.x * camera.right + start.y * camera.up),
-        direction: (slope.x * camera.right + slope.y * camera.up + camera.forward).normalize(),
-        t_max: FAR,
+        origin: camera.origin + (start.x * camera.right + start.y * camera.up) + near * ahead,
+        direction: ahead.normalize(),
+        t_max: if far < FAR { (far - near) * ahead.length() } else { FAR },
     }
 }
 

@@ -4,10 +4,9 @@ use crate::RayScene;
 use crate::geometry::NO_INSTANCE;
 use crate::texture::coverage_at;
 use crate::traversal::Hit;
-use crate::triangle::MATERIAL_MASK;
 use crate::vertices::MeshPoint;
 use ludus_math::random::{mix_bits, unit_float};
-use ludus_scene::{InstanceId, MaterialId};
+use ludus_scene::InstanceId;
 
 /// What a ray may pass through.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,12 +23,8 @@ pub struct RayFilter {
 #[inline(never)]
 pub fn accepts(scene: &RayScene, hit: &Hit, filter: RayFilter) -> bool {
     let triangle = &scene.geometry.triangles[hit.triangle as usize];
-    let (mut instance, mut material) = (triangle.instance(), MaterialId(triangle.tag() & MATERIAL_MASK));
-    if hit.instance != NO_INSTANCE {
-        instance = hit.instance;
-        let first_slot = scene.geometry.placements[instance as usize].first_slot;
-        material = scene.geometry.slot_materials[(first_slot + material.0) as usize];
-    }
+    let instance = if hit.instance == NO_INSTANCE { triangle.instance() } else { hit.instance };
+    let material = scene.geometry.material_of(triangle, hit.instance);
     if filter.mask.is_some_and(|mask| mask & scene.geometry.placements[instance as usize].mask == 0) {
         return false;
     }

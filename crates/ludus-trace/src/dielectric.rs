@@ -1,12 +1,15 @@
 //! The boundary between two clear media, smooth or rough. Twin of `dielectric.wgsl`.
 //!
 //! Walter, Marschner, Li and Torrance 2007, "Microfacet Models for Refraction through Rough Surfaces", with
-//! height-correlated masking and visible normals. Light that would bounce between microfacets is lost.
+//! height-correlated masking and visible normals. As in pbrt, a solid loses the light that would bounce between
+//! microfacets. A sheet does not.
 
 use crate::fresnel::{cos_refracted, fresnel_dielectric};
-use crate::lobe::{BsdfSample, BsdfValue, flip};
+use crate::lobe::{BsdfSample, BsdfValue, flip, weigh};
 use crate::microfacet::{SMOOTH_ALPHA, ggx_reflection_pdf, ggx_unshadowed, sample_ggx_visible_normal};
+use crate::multiple_scattering::{albedo_terms, mean_albedo_terms};
 use glam::{Vec2, Vec3A};
+use ludus_math::warp::{cosine_hemisphere_pdf, sample_cosine_hemisphere};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Interface {
@@ -103,20 +106,37 @@ pub fn evaluate_dielectric(interface: Interface, view: Vec3A, light: Vec3A) -> B
 /// A wall with no thickness, as in glTF's `KHR_materials_transmission`: what it does not reflect goes on as the
 /// reflection's mirror image.
 pub fn sample_sheet(interface: Interface, view: Vec3A, u: Vec2, u_lobe: f32) -> Option<BsdfSample> {
-    let crossed = cross_microfacet(interface, view, sample_microfacet(interface, view, u), false);
-    let (light, chance) = if u_lobe < crossed.chance {
-        (crossed.light, crossed.chance)
+    let lost = if is_smooth(interface) { 0.0 } else { albedo_terms(view.z, interface.alpha.x).x };
+    let (above, reflects) = if u_lobe < lost {
+        (sample_cosine_hemisphere(u).into(), u_lobe < lost * recovered_reflectance(interface))
     } else {
-        (flip(crossed.light), 1.0 - crossed.chance)
+        let half = sample_microfacet(interface, view, u);
+        let above = (-view).reflect(half);
+        (above, u_lobe - lost < (1.0 - lost) * fresnel_dielectric(view.dot(half), interface.eta))
     };
-    let (weight, pdf_solid_angle) = (Vec3A::splat(crossed.weight), chance * crossed.pdf_solid_angle);
-    (crossed.weight > 0.0).then_some(BsdfSample { light, weight, pdf_solid_angle, eta: 1.0 })
+    let light = if reflects { above } else { flip(above) };
+    if is_smooth(interface) {
+        return Some(BsdfSample { light, weight: Vec3A::ONE, pdf_solid_angle: 0.0, eta: 1.0 });
+    }
+    weigh(light, evaluate_sheet(interface, view, light)).filter(|_| above.z > 0.0)
 }
 
 pub fn evaluate_sheet(interface: Interface, view: Vec3A, light: Vec3A) -> BsdfValue {
-    let crossed = evaluate_crossing(interface, view, light.with_z(light.z.abs()));
-    let pdf_solid_angle = crossed.pdf_solid_angle * if light.z > 0.0 { crossed.chance } else { 1.0 - crossed.chance };
-    BsdfValue { value: Vec3A::splat(crossed.weight * pdf_solid_angle), pdf_solid_angle }
+    if is_smooth(interface) {
+        return BsdfValue::default();
+    }
+    let (above, alpha) = (light.with_z(light.z.abs()), interface.alpha.x);
+    let on_this_side = |reflectance: f32| if light.z > 0.0 { reflectance } else { 1.0 - reflectance };
+    let (crossed, lost) = (evaluate_crossing(interface, view, above), albedo_terms(view.z, alpha).x);
+    let single = on_this_side(crossed.chance) * crossed.pdf_solid_angle;
+    let recovered = lost * on_this_side(recovered_reflectance(interface)) * cosine_hemisphere_pdf(above.z);
+    let value = single * crossed.weight + recovered * albedo_terms(above.z, alpha).x / mean_albedo_terms(alpha).x;
+    BsdfValue { value: Vec3A::splat(value), pdf_solid_angle: (1.0 - lost) * single + recovered }
+}
+
+/// How much of the light that bounces between a sheet's microfacets comes back: Fresnel's term at the mean angle.
+fn recovered_reflectance(interface: Interface) -> f32 {
+    fresnel_dielectric(0.5, interface.eta)
 }
 
 /// The reflectance of both faces of a smooth pane, summed over every bounce between them.

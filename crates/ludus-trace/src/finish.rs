@@ -1,13 +1,15 @@
 //! glTF's metallic-roughness surface with its specular tint, anisotropy, sheen and clear coat. Twin of `finish.wgsl`.
 //!
-//! Each layer dims those under it by what it reflects itself, towards the view or the light, whichever is more. glTF's
-//! own formulas take the view alone, and are not reciprocal.
+//! A sheen or a coat dims the gloss under it by what it reflects itself, towards the view or the light, whichever is
+//! more. glTF's own formulas take the view alone, and are not reciprocal. Paint under a coat sends out all that gets in.
 
 use crate::lobe::{BsdfSample, BsdfValue, weigh};
 use crate::microfacet::sample_ggx_visible_normal;
-use crate::opaque::ggx_reflection;
+use crate::multiple_scattering::{
+    GlossLayer, albedo_terms, gloss_layer, masked_albedo_terms, paint_lobe, passed_share, recovered_lobe,
+};
+use crate::opaque::{ggx_reflection, glossy_chance};
 use glam::{Vec2, Vec3, Vec3A};
-use ludus_math::color::luminance;
 use ludus_math::frame::Frame;
 use ludus_math::warp::{cosine_hemisphere_pdf, sample_cosine_hemisphere};
 use std::f32::consts::{PI, TAU};
@@ -17,6 +19,8 @@ use std::sync::LazyLock;
 const MIN_SHEEN_ROUGHNESS: f32 = 0.07;
 /// Of a coat whose index is 1.5.
 const COAT_REFLECTANCE: f32 = 0.04;
+/// The cosine-weighted variance of Schlick's fifth power, over the square of its mean.
+const GRAZING_COVARIANCE: f32 = 441.0 / 66.0 - 1.0;
 const SHEEN_SIDE: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
@@ -77,14 +81,29 @@ fn coat_reflectance(cos: f32) -> f32 {
     schlick_between(cos, Vec3::splat(COAT_REFLECTANCE), 1.0).x
 }
 
+/// The width of the round lobe that loses about as much as an anisotropic one.
+fn round_alpha(alpha: Vec2) -> f32 {
+    (0.5 * alpha.length_squared()).sqrt() - 0.03 * (alpha.x - alpha.y).abs()
+}
+
+/// Along an anisotropic lobe's wider axis, microfacets mask each other as a round lobe's do at a lower angle.
+fn terms_towards(alpha: Vec2, direction: Vec3A) -> Vec2 {
+    let round = round_alpha(alpha);
+    let stretched = (direction.truncate() * alpha / round).extend(direction.z);
+    masked_albedo_terms(direction.z, direction.z / stretched.length(), round)
+}
+
+fn layer_of(finished: &Finished, normal_reflectance: Vec3) -> GlossLayer {
+    gloss_layer(normal_reflectance.into(), finished.grazing_reflectance, round_alpha(finished.alpha))
+}
+
 /// The chances of sampling the coat, and then the gloss. The rest goes to the cosine, which serves the sheen too.
 fn lobe_chances(finished: &Finished, view: Vec3A) -> Vec2 {
     let cos_coat = view.dot(finished.clearcoat_normal.into());
     let coat = if cos_coat > 0.0 { finished.clearcoat * coat_reflectance(cos_coat).clamp(0.25, 0.9) } else { 0.0 };
-    let fresnel = schlick_between(view.z, finished.normal_reflectance, finished.grazing_reflectance);
     let sheen = finished.sheen_color.max_element() * sheen_albedo(finished, view.z).max(0.1);
-    let broad = luminance(finished.albedo.to_vec3a() * (1.0 - fresnel)) + sheen;
-    Vec2::new(coat, (1.0 - coat) * (1.0 - broad / (broad + luminance(fresnel) + 1e-9)).max(0.25))
+    let (layer, of_view) = (layer_of(finished, finished.normal_reflectance), terms_towards(finished.alpha, view));
+    Vec2::new(coat, (1.0 - coat) * glossy_chance(finished.albedo.into(), &layer, of_view, sheen))
 }
 
 pub fn evaluate_finished(finished: &Finished, view: Vec3A, light: Vec3A) -> BsdfValue {
@@ -95,28 +114,37 @@ pub fn evaluate_finished(finished: &Finished, view: Vec3A, light: Vec3A) -> Bsdf
         ((view + light).normalize(), cosine_hemisphere_pdf(light.z), lobe_chances(finished, view));
     let fresnel = schlick_between(view.dot(half), finished.normal_reflectance, finished.grazing_reflectance);
     let glossy = ggx_reflection(view, light, half, finished.alpha, fresnel);
-    let passed = |cos: f32| 1.0 - schlick_between(cos, finished.untinted_reflectance, finished.grazing_reflectance);
-    let mut value = glossy.value + finished.albedo.to_vec3a() * passed(view.z) * passed(light.z) * cosine_pdf;
+    let [of_view, of_light] = [view, light].map(|direction| terms_towards(finished.alpha, direction));
+    let [layer, untinted] =
+        [finished.normal_reflectance, finished.untinted_reflectance].map(|it| layer_of(finished, it));
+    let paint = finished.albedo.to_vec3a() * paint_lobe(&untinted, of_view, of_light);
+    let (mut sharp, mut broad) = (glossy.value, (recovered_lobe(&layer, of_view, of_light) + paint) * cosine_pdf);
     let mut pdf_solid_angle = chances.y * glossy.pdf_solid_angle + (1.0 - chances.x - chances.y) * cosine_pdf;
 
     if finished.sheen_color != Vec3::ZERO {
         let albedo = sheen_albedo(finished, view.z).max(sheen_albedo(finished, light.z));
-        value *= 1.0 - finished.sheen_color.max_element() * albedo.min(1.0);
-        value +=
-            finished.sheen_color.to_vec3a() * (sheen_lobe(view, light, finished.sheen_roughness) / albedo.max(1.0));
+        let passed = 1.0 - finished.sheen_color.max_element() * albedo.min(1.0);
+        let sheen = sheen_lobe(view, light, finished.sheen_roughness) / albedo.max(1.0);
+        (sharp, broad) = (passed * sharp, passed * broad + finished.sheen_color.to_vec3a() * sheen);
     }
     if finished.clearcoat > 0.0 {
         let frame = Frame::from_normal(finished.clearcoat_normal);
         let [view, light, half] = [view, light, half].map(|it| frame.to_local(it));
-        value *= 1.0 - finished.clearcoat * coat_reflectance(view.z.abs().min(light.z.abs()));
+        let coat = gloss_layer(Vec3A::splat(COAT_REFLECTANCE), 1.0, finished.clearcoat_alpha);
+        let passed = |terms: Vec2| 1.0 - finished.clearcoat * (1.0 - passed_share(&coat, terms).x);
+        let [to_view, to_light] = [view, light].map(|it| passed(albedo_terms(it.z.abs(), finished.clearcoat_alpha)));
+        // The coat and the gloss both reflect most at low angles, so the mean of their product has a covariance.
+        let covariance = GRAZING_COVARIANCE * finished.clearcoat * coat.mean_terms.y * layer.mean_terms.y;
+        sharp *= to_view.min(to_light);
+        broad *= to_view * to_light / (passed(coat.mean_terms) + covariance);
         if view.z > 0.0 && half.z > 0.0 {
             let fresnel = Vec3A::splat(coat_reflectance(view.dot(half)));
             let coat = ggx_reflection(view, light, half, Vec2::splat(finished.clearcoat_alpha), fresnel);
-            value += finished.clearcoat * coat.value.max(Vec3A::ZERO);
+            sharp += finished.clearcoat * coat.value.max(Vec3A::ZERO);
             pdf_solid_angle += chances.x * coat.pdf_solid_angle;
         }
     }
-    BsdfValue { value, pdf_solid_angle }
+    BsdfValue { value: sharp + broad, pdf_solid_angle }
 }
 
 pub fn sample_finished(finished: &Finished, view: Vec3A, u: Vec2, u_lobe: f32) -> Option<BsdfSample> {

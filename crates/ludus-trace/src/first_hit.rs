@@ -39,20 +39,22 @@ pub struct Appearance {
 }
 
 pub fn center_hits(scene: &RayScene, integral: &Integral) -> Vec<Option<CenterHit>> {
-    let camera = CameraRays::new(integral);
+    let camera = CameraRays::new(integral, scene.origin);
     let camera = CameraRays { filter: Filter::Center, lens: Lens { radius: 0.0, ..camera.lens }, ..camera };
     each_pixel(scene, integral, |tracer, pixel, sampler| {
         let mut found = None;
-        Path::start(integral, &camera, pixel, sampler, integral.first_sample).extend(scene, tracer, 0, &mut |step| {
+        let mut path = Path::start(integral, &camera, pixel, sampler, integral.first_sample);
+        let mut log = |step: Step| {
             if let Step::Hit { surface, .. } = step {
                 found = Some(CenterHit {
                     depth: (surface.position - camera.origin).dot(camera.forward.normalize()),
-                    position: surface.position.into(),
+                    position: scene.in_world(surface.position),
                     uv: uv_at(&scene.scene, &surface.at, false),
                     ids: [surface.at.instance.0, surface.at.primitive, surface.material.0],
                 });
             }
-        });
+        };
+        while path.extend(scene, tracer, 0, &mut log) {}
         found
     })
 }
@@ -60,7 +62,7 @@ pub fn center_hits(scene: &RayScene, integral: &Integral) -> Vec<Option<CenterHi
 /// Follows the render's own first `samples`. For a denoiser, `sees_through` goes on past mirrors and glass, and gives
 /// the albedo of what is only seen to shine, such as the sky, so that the detail there is kept.
 pub fn appearance(scene: &RayScene, integral: &Integral, samples: u32, sees_through: bool) -> Vec<Appearance> {
-    let (camera, samples) = (CameraRays::new(integral), samples.clamp(1, MAX_SAMPLES));
+    let (camera, samples) = (CameraRays::new(integral, scene.origin), samples.clamp(1, MAX_SAMPLES));
     let depth = if sees_through { MAX_SPECULAR_EVENTS } else { 1 };
     each_pixel(scene, integral, |tracer, pixel, sampler| {
         let mut mean = Appearance::default();
@@ -91,7 +93,7 @@ pub fn appearance(scene: &RayScene, integral: &Integral, samples: u32, sees_thro
     })
 }
 
-fn each_pixel<T: Send>(
+pub(crate) fn each_pixel<T: Send>(
     scene: &RayScene,
     integral: &Integral,
     work: impl Fn(&mut Tracer, UVec2, PixelSampler) -> T + Sync,
@@ -104,7 +106,7 @@ fn each_pixel<T: Send>(
 }
 
 /// The surface's authored colour: for a metal, its reflectance head on. A coat is left out.
-fn albedo(bsdf: &Bsdf) -> Vec3 {
+pub(crate) fn albedo(bsdf: &Bsdf) -> Vec3 {
     let of_opaque = |opaque: &Opaque| match *opaque {
         Opaque::Diffuse { albedo } => albedo,
         Opaque::Conductor(metal) => fresnel_conductor(1.0, metal.eta, metal.k),

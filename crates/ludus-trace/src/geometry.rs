@@ -6,9 +6,9 @@
 use crate::bvh::{self, DONE, INDEX_MASK, INSTANCE, Node, Subtree};
 use crate::stream::StreamTree;
 use crate::surface::plane_of;
-use crate::triangle::{CUT_OUT, FLIPPED, SMOOTH, Triangle};
-use glam::{Affine3A, DAffine3, Vec3, Vec4};
-use ludus_scene::{Error, ErrorCode, Instance, InstanceId, MaterialId, Mesh, MeshId, Result, Scene};
+use crate::triangle::{CUT_OUT, FLIPPED, MATERIAL_MASK, SMOOTH, Triangle};
+use glam::{Affine3A, DAffine3, Vec4};
+use ludus_scene::{Error, ErrorCode, Instance, InstanceId, MaterialId, Mesh, MeshId, Normals, Result, Scene};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -166,6 +166,16 @@ impl Geometry {
         self.stream_tree.get_or_init(|| StreamTree::new(self))
     }
 
+    /// The material of a stored triangle, as a ray meets it through an instance or through [`NO_INSTANCE`].
+    #[inline(always)]
+    pub fn material_of(&self, triangle: &Triangle, instance: u32) -> MaterialId {
+        let own = triangle.tag() & MATERIAL_MASK;
+        if instance == NO_INSTANCE {
+            return MaterialId(own);
+        }
+        self.slot_materials[(self.placements[instance as usize].first_slot + own) as usize]
+    }
+
     /// Whether any ray may have to enter an instance.
     pub fn has_shared_meshes(&self) -> bool {
         !self.slot_materials.is_empty()
@@ -239,21 +249,10 @@ impl<'a> Flattener<'a> {
     }
 }
 
-/// Most meshes of flat things carry normals that only repeat the face's. Those need no interpolation.
 fn flags(mesh: &Mesh, primitive: u32) -> u32 {
-    let data = mesh.data();
-    if data.normals.is_empty() {
-        return 0;
-    }
-    let normals = data.triangles[primitive as usize].map(|index| data.normals[index as usize]);
-    let [a, b, c] = mesh.corners(primitive).map(|corner| corner.as_dvec3());
-    let face = (b - a).cross(c - a).normalize().as_vec3();
-    let all_near = |target: Vec3| normals.iter().all(|normal| normal.abs_diff_eq(target, 2e-5));
-    if all_near(face) || all_near(Vec3::ZERO) {
-        0
-    } else if all_near(-face) {
-        FLIPPED
-    } else {
-        SMOOTH
+    match mesh.normals_of(primitive) {
+        Normals::Flat => 0,
+        Normals::Reversed => FLIPPED,
+        Normals::Smooth => SMOOTH,
     }
 }

@@ -21,6 +21,7 @@ pub mod finish;
 pub mod first_hit;
 pub mod fresnel;
 pub mod geometry;
+pub mod glimpse;
 pub mod layered;
 pub mod light;
 pub mod light_bounds;
@@ -30,9 +31,11 @@ pub mod lobe;
 pub mod luminaire;
 pub mod material;
 pub mod microfacet;
+pub mod multiple_scattering;
 pub mod opaque;
 pub mod optical;
 pub mod oracle;
+pub mod pane;
 pub mod path;
 pub mod path_log;
 pub mod polygon_light;
@@ -42,6 +45,7 @@ pub mod relief;
 pub mod resampling;
 pub mod schedule;
 pub mod shading;
+pub mod shading_view;
 pub mod stream;
 pub mod surface;
 pub mod texture;
@@ -52,6 +56,7 @@ pub mod wavefront;
 
 use catalog::Catalog;
 use geometry::Geometry;
+use glam::{DVec3, Vec3, Vec3A};
 use light_tree::LightTree;
 use ludus_scene::{Result, Scene};
 use shading::Materials;
@@ -60,6 +65,11 @@ use std::sync::Arc;
 /// A snapshot made ready for rays.
 #[derive(Debug)]
 pub struct RayScene {
+    /// The snapshot as it was given.
+    pub source: Scene,
+    /// The point of it that is zero for rays.
+    pub origin: DVec3,
+    /// The snapshot, relative to that point.
     pub scene: Scene,
     pub geometry: Arc<Geometry>,
     pub catalog: Catalog,
@@ -75,20 +85,26 @@ impl RayScene {
 
     /// As [`Self::new`], but with the hierarchy of an earlier snapshot if that can be made to fit.
     pub fn after(previous: Option<&Self>, scene: &Scene) -> Result<Self> {
-        let refitted = previous.and_then(|previous| refit::refit(&previous.geometry, &previous.scene, scene));
-        refitted.map_or_else(|| Self::new(scene), |geometry| Ok(Self::around(scene, geometry)))
+        let refit = |moved: &Scene| refit::refit(&previous?.geometry, &previous?.scene, moved);
+        let build = |moved: &Scene| Geometry::new(moved, geometry::FLATTENING_BUDGET).map(Arc::new);
+        Self::around(scene, |moved| refit(moved).map_or_else(|| build(moved), Ok))
     }
 
     /// See [`geometry::FLATTENING_BUDGET`].
     pub fn with_flattening_budget(scene: &Scene, budget: u64) -> Result<Self> {
-        Ok(Self::around(scene, Geometry::new(scene, budget)?.into()))
+        Self::around(scene, |moved| Geometry::new(moved, budget).map(Arc::new))
     }
 
-    fn around(scene: &Scene, geometry: Arc<Geometry>) -> Self {
+    fn around(source: &Scene, geometry_of: impl FnOnce(&Scene) -> Result<Arc<Geometry>>) -> Result<Self> {
+        let origin = source.render_origin();
+        let scene = &source.relative_to(origin);
+        let geometry = geometry_of(scene)?;
         let catalog = Catalog::new(scene, &geometry);
         let light_tree = LightTree::new(scene, &geometry, &catalog);
         let has_vertex_colors = scene.meshes.values().any(|model| !model.mesh.data().colors.is_empty());
         let rays = Self {
+            source: source.clone(),
+            origin,
             scene: scene.clone(),
             geometry,
             catalog,
@@ -96,6 +112,11 @@ impl RayScene {
             materials: Materials::default(),
             has_vertex_colors,
         };
-        Self { materials: Materials::new(&rays), ..rays }
+        Ok(Self { materials: Materials::new(&rays), ..rays })
+    }
+
+    /// A point of the rays' space, in the snapshot's own.
+    pub fn in_world(&self, point: Vec3A) -> Vec3 {
+        (point.as_dvec3() + self.origin).as_vec3()
     }
 }

@@ -105,13 +105,16 @@ pub fn find_shadows(scene: &RayScene, wedge: &Wedge, walks: bool) -> Shadows {
             .get(instance as usize)
             .map_or([Affine3A::IDENTITY; 2], |it| [it.world_from_object, it.object_from_world])
     };
+    let may_be_pane = |triangle, instance| {
+        scene.materials.has_panes && scene.materials[geometry.material_of(triangle, instance)].may_hold_pane()
+    };
     let test = |shadows: &mut Shadows, index: u32, instance: u32| {
         let triangle = &geometry.triangles[index as usize];
         let identity = [if instance == NO_INSTANCE { triangle.instance() } else { instance }, triangle.primitive()];
         let corners =
             triangle.corners().map(|it| coordinates * (placed(instance)[0].transform_point3(it) - wedge.apex));
         match hidden_by(corners).filter(|_| !wedge.excluded.contains(&identity)) {
-            Some(_) if triangle.tag() & CUT_OUT != 0 => shadows.is_partial = true,
+            Some(_) if triangle.tag() & CUT_OUT != 0 || may_be_pane(triangle, instance) => shadows.is_partial = true,
             Some(interval) => shadows.hide(interval),
             None => {}
         }

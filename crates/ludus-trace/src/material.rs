@@ -8,6 +8,7 @@ use crate::dielectric::Interface;
 use crate::finish::Finished;
 use crate::layered::Layered;
 use crate::microfacet::SMOOTH_ALPHA;
+use crate::multiple_scattering::paint_albedo;
 use crate::opaque::{Conductor, Opaque};
 use crate::shading::{Shading, has_choice};
 use crate::surface::SurfacePoint;
@@ -103,7 +104,7 @@ fn bsdf_of(rays: &RayScene, (surface, coat, finish): Layers, at: &MeshPoint, at_
                 return Bsdf::Finished(finished_at(scene, finish, at, color.into(), [metallic, head_on, alpha]));
             }
             Opaque::MetallicRoughness {
-                albedo: color * (1.0 - metallic),
+                albedo: paint_albedo(color, metallic, head_on),
                 normal_reflectance: Vec3A::splat(head_on).lerp(color, metallic),
                 alpha: Vec2::splat(alpha),
             }
@@ -147,7 +148,7 @@ fn finished_at(
             .map(|scalar| scalar_at(scene, scalar, at).min(1.0));
     let tinted = (head_on * paint_at(scene, &finish.specular_color, at).to_vec3()).min(Vec3::ONE) * specular;
     Finished {
-        albedo: color * (1.0 - metallic),
+        albedo: paint_albedo(color.into(), metallic, tinted.max_element()).into(),
         normal_reflectance: tinted.lerp(color, metallic),
         untinted_reflectance: Vec3::splat(tinted.max_element()).lerp(color, metallic),
         grazing_reflectance: specular + (1.0 - specular) * metallic,
@@ -201,7 +202,7 @@ pub fn emission_at(scene: &RayScene, surface: &SurfacePoint, direction: Vec3A) -
 #[inline(always)]
 pub fn medium_towards(scene: &RayScene, surface: &SurfacePoint, direction: Vec3A, current: Vec3A) -> Vec3A {
     match &scene.materials[surface.material].media {
-        Some(media) if direction.dot(surface.geometric_normal) > 0.0 => media.in_front.into(),
+        Some(media) if direction.dot(surface.shading_normal) > 0.0 => media.in_front.into(),
         Some(media) => media.behind.into(),
         None => current,
     }

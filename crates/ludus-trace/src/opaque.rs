@@ -5,6 +5,9 @@ use crate::lobe::{BsdfSample, BsdfValue, flip, weigh};
 use crate::microfacet::{
     SMOOTH_ALPHA, ggx_distribution, ggx_reflection_pdf, ggx_visibility, sample_ggx_visible_normal,
 };
+use crate::multiple_scattering::{
+    GlossLayer, albedo_terms, gloss_layer, paint_lobe, passed_share, recovered_lobe, single_albedo,
+};
 use glam::{Vec2, Vec3A};
 use ludus_math::color::luminance;
 use ludus_math::warp::{cosine_hemisphere_pdf, sample_cosine_hemisphere};
@@ -28,6 +31,7 @@ pub enum Opaque {
         conductor: Conductor,
         weight: f32,
     },
+    /// Paint of that albedo under a round gloss, with all the light that bounces between and within them.
     MetallicRoughness {
         albedo: Vec3A,
         normal_reflectance: Vec3A,
@@ -57,15 +61,15 @@ pub fn evaluate_opaque(opaque: &Opaque, view: Vec3A, light: Vec3A) -> BsdfValue 
                 pdf_solid_angle: weight * glossy.pdf_solid_angle + (1.0 - weight) * cosine_pdf,
             }
         }
-        // The diffuse lobe gets what the coat lets in and out. Weighting it by the half vector, as glTF's sample
-        // implementation does, would gain energy at grazing angles.
         Opaque::MetallicRoughness { albedo, normal_reflectance, alpha } => {
             let half = (view + light).normalize();
             let glossy = ggx_reflection(view, light, half, alpha, fresnel_schlick(view.dot(half), normal_reflectance));
-            let passed = |cos: f32| 1.0 - fresnel_schlick(cos, normal_reflectance);
-            let chance = glossy_chance(albedo, normal_reflectance, view);
+            let layer = gloss_layer(normal_reflectance, 1.0, alpha.x);
+            let (of_view, of_light) = (albedo_terms(view.z, alpha.x), albedo_terms(light.z, alpha.x));
+            let broad = recovered_lobe(&layer, of_view, of_light) + albedo * paint_lobe(&layer, of_view, of_light);
+            let chance = glossy_chance(albedo, &layer, of_view, 0.0);
             BsdfValue {
-                value: glossy.value + albedo * passed(view.z) * passed(light.z) * cosine_pdf,
+                value: glossy.value + broad * cosine_pdf,
                 pdf_solid_angle: chance * glossy.pdf_solid_angle + (1.0 - chance) * cosine_pdf,
             }
         }
@@ -83,7 +87,8 @@ pub fn sample_opaque(opaque: &Opaque, view: Vec3A, u: Vec2, u_lobe: impl FnOnce(
         Opaque::Conductor(conductor) => Some(conductor.alpha),
         Opaque::DiffuseConductorMix { conductor, weight, .. } => (u_lobe() < weight).then_some(conductor.alpha),
         Opaque::MetallicRoughness { albedo, normal_reflectance, alpha } => {
-            (u_lobe() < glossy_chance(albedo, normal_reflectance, view)).then_some(alpha)
+            let layer = gloss_layer(normal_reflectance, 1.0, alpha.x);
+            (u_lobe() < glossy_chance(albedo, &layer, albedo_terms(view.z, alpha.x), 0.0)).then_some(alpha)
         }
     };
     let light = match glossy_alpha {
@@ -110,9 +115,9 @@ pub fn ggx_reflection(view: Vec3A, light: Vec3A, half: Vec3A, alpha: Vec2, fresn
 }
 
 /// How often to sample the glossy lobe: its share of the albedo, but often enough to find small highlights.
+/// `other_albedo` is that of any further lobe that the cosine serves.
 #[inline(always)]
-fn glossy_chance(albedo: Vec3A, normal_reflectance: Vec3A, view: Vec3A) -> f32 {
-    let fresnel = fresnel_schlick(view.z, normal_reflectance);
-    let diffuse = luminance(albedo * (1.0 - fresnel));
-    (1.0 - diffuse / (diffuse + luminance(fresnel) + 1e-9)).max(0.25)
+pub fn glossy_chance(albedo: Vec3A, layer: &GlossLayer, of_view: Vec2, other_albedo: f32) -> f32 {
+    let broad = luminance(albedo * passed_share(layer, of_view) + layer.recovered * of_view.x) + other_albedo;
+    (1.0 - broad / (broad + luminance(single_albedo(layer, of_view)) + 1e-9)).max(0.25)
 }

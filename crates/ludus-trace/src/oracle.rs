@@ -103,7 +103,8 @@ fn render_run(
     film: &mut [FilmPixel],
     sample_count: u32,
 ) -> Option<BadSample> {
-    let (camera, counts) = (CameraRays::new(integral), Vec::from_iter(film.iter().map(|pixel| pixel.count)));
+    let (camera, counts) =
+        (CameraRays::new(integral, wavefront.scene.origin), Vec::from_iter(film.iter().map(|pixel| pixel.count)));
     let pixel_at = |index: u32| UVec2::new(index % integral.width, index / integral.width);
     let mut samples = (first..).zip(counts).flat_map(|(index, count)| {
         let sampler = PixelSampler::new(integral.sampler, integral.seed, index);

@@ -15,11 +15,15 @@ use crate::luminaire::sample_luminaire;
 use crate::material::{bsdf_at, choose_part, emission_at, medium_towards, transmittance};
 use crate::opaque::Opaque;
 use crate::optical::{OpticalFault, optical_field};
+use crate::pane::{MAX_PANES, is_pane, trace_transmittance};
 use crate::path_log::Step;
 use crate::polygon_light::{PolygonLightReceiver, make_receiver, reflection_of};
 use crate::relief::{clearcoat_normal, shading_frame};
 use crate::resampling::Resampler;
-use crate::surface::{SurfacePoint, spawn_ray, spawn_ray_to, surface_at};
+use crate::shading_view::shading_view;
+use crate::surface::{
+    MAX_HIDDEN_BACKS, SurfacePoint, ended_at, is_hidden_back, spawn_ray, spawn_ray_through, surface_at,
+};
 use crate::traversal::{FAR, Hit, Ray, Tracer};
 use glam::{UVec2, Vec2, Vec3A};
 use ludus_math::frame::{Frame, clip_frame};
@@ -72,9 +76,12 @@ pub struct Path {
     pub events: u32,
     /// Those of them that [`Rules::specular_chain`] does not count.
     free_events: u32,
+    /// The panes that the ray has crossed since a vertex that sampled a light. Before any event, it counts hidden backs.
+    crossings: u32,
     rules: Rules,
     light_sampling: LightSampling,
-    /// Of the last vertex, as the light tree saw it.
+    /// Where the ray left the last vertex, and that vertex's normal as the light tree saw it. A pane is no such vertex.
+    receiver_position: Vec3A,
     receiver_normal: Vec3A,
     /// The last vertex, if it resampled the emitters.
     receiver: Option<Box<PolygonLightReceiver>>,
@@ -84,10 +91,12 @@ pub struct Path {
     pub fault: Option<OpticalFault>,
 }
 
-/// A surface as an arriving path sees it: reflection is two-sided, so both normals point to the path's side.
+/// A surface as an arriving path sees it: reflection is two-sided, so its normals point to the path's side.
 pub struct Vertex {
     pub surface: SurfacePoint,
     pub geometric_normal: Vec3A,
+    /// Interpolated, before any normal map.
+    pub smooth_normal: Vec3A,
     pub frame: Frame,
     pub view: Vec3A,
     pub bsdf: Bsdf,
@@ -121,14 +130,14 @@ impl Path {
         let (geometric_normal, frame) =
             (side * surface.geometric_normal, Frame::from_normal(side * surface.shading_normal));
         let bsdf = Bsdf::Opaque(Opaque::Diffuse { albedo: Vec3A::ONE });
-        let vertex = Vertex { surface, geometric_normal, frame, view: Vec3A::Z, bsdf };
-        let mut path = Self::along(spawn_ray(&surface, frame.normal), sampler, sample);
+        let vertex = Vertex { surface, geometric_normal, smooth_normal: frame.normal, frame, view: Vec3A::Z, bsdf };
+        let mut path = Self::along(spawn_ray(scene, &surface, frame.normal), sampler, sample);
         path.draw_numbers();
         path.events = 1;
         if let Some(choice) = path.choose_source(scene, &vertex).filter(|it| !matches!(it.source, Source::Analytic(_)))
         {
-            let mut is_lit = |shadow: Shadow| !tracer.trace_any(&shadow.ray, shadow.filter);
-            path.add_sampled_light(scene, &mut is_lit, &vertex, choice, &mut |_| {});
+            let mut trace_shadow = |shadow: Shadow| trace_transmittance(scene, tracer, &shadow.ray, shadow.filter);
+            path.add_sampled_light(scene, &mut trace_shadow, &vertex, choice, &mut |_| {});
         }
         let goes_on = path.scatter(scene, &vertex, &mut |_| {});
         (path, goes_on)
@@ -148,8 +157,10 @@ impl Path {
             eta_squared: 1.0,
             events: 0,
             free_events: 0,
+            crossings: 0,
             rules: Rules::default(),
             light_sampling: LightSampling::Tree,
+            receiver_position: ray.origin,
             receiver_normal: Vec3A::ZERO,
             receiver: None,
             radiance,
@@ -161,7 +172,8 @@ impl Path {
     pub fn extend(&mut self, scene: &RayScene, tracer: &mut Tracer, depth: u32, log: &mut impl FnMut(Step)) -> bool {
         self.draw_numbers();
         let hit = tracer.trace_closest(&self.ray, self.ray_filter(scene, false));
-        self.arrive(scene, hit.as_ref(), depth, &mut |shadow| !tracer.trace_any(&shadow.ray, shadow.filter), log)
+        let mut trace_shadow = |shadow: Shadow| trace_transmittance(scene, tracer, &shadow.ray, shadow.filter);
+        self.arrive(scene, hit.as_ref(), depth, &mut trace_shadow, log)
     }
 
     /// Draws the numbers that the next event is likely to need. Doing so early keeps the event from waiting for them.
@@ -170,14 +182,15 @@ impl Path {
         self.numbers = self.sampler.four_pairs(self.sample, FIRST_EVENT_PAIR + self.events * PAIRS_PER_EVENT);
     }
 
-    /// The rest of [`Self::extend`]. `is_lit` traces a shadow ray, or says no and sees to its light later.
+    /// The rest of [`Self::extend`]. `trace_shadow` gives the share of light that gets along a shadow ray, or gives zero
+    /// and sees to that light later.
     #[inline(always)]
     pub fn arrive(
         &mut self,
         scene: &RayScene,
         hit: Option<&Hit>,
         depth: u32,
-        is_lit: &mut impl FnMut(Shadow) -> bool,
+        trace_shadow: &mut impl FnMut(Shadow) -> Vec3A,
         log: &mut impl FnMut(Step),
     ) -> bool {
         self.throughput *= transmittance(self.absorption, hit.map_or(FAR, |hit| hit.t));
@@ -188,29 +201,54 @@ impl Path {
             return false;
         };
         let surface = surface_at(scene, hit);
+        if self.events == 0
+            && self.crossings < MAX_HIDDEN_BACKS
+            && is_hidden_back(scene, hit, &surface, self.ray.direction)
+        {
+            self.ray = Ray { t_max: self.ray.t_max - hit.t, ..spawn_ray_through(&surface, self.ray.direction) };
+            self.crossings += 1;
+            return true;
+        }
         log(Step::Hit { surface: &surface, distance: hit.t, throughput: self.throughput });
         let emitted = emission_at(scene, &surface, -self.ray.direction);
         if emitted != Vec3A::ZERO {
             self.add_found_light(EMITTERS, emitted, self.emitter_pdf(scene, &surface), log);
         }
         let may_be_free = self.events == self.free_events && self.free_events < self.rules.specular_chain;
-        if self.events - self.free_events == depth && !may_be_free {
+        // Past the depth limit, the ray goes on only through panes, to the light that a shadow ray would have reached.
+        let is_past_depth = self.events - self.free_events >= depth && !may_be_free;
+        let may_cross = scene.materials.has_panes && self.pdf_solid_angle > 0.0 && self.crossings < MAX_PANES;
+        if is_past_depth && !may_cross {
             return false;
         }
-        (self.events, self.receiver) = (self.events + 1, None);
+        self.events += 1;
         let u_part = || unit_float(self.bits(PAIR_MATERIAL)[0]);
         let vertex = vertex_at(scene, surface, -self.ray.direction, self.rules.clips_normals, u_part);
+        if is_past_depth && !is_pane(&vertex.bsdf) {
+            return false;
+        }
         log(Step::Shaded(&vertex));
+        if may_cross && is_pane(&vertex.bsdf) {
+            let (before, receiver) = ((self.pdf_solid_angle, self.receiver_position), self.receiver.take());
+            let (direction, crossings) = (self.ray.direction, std::mem::take(&mut self.crossings));
+            let goes_on = self.scatter(scene, &vertex, log);
+            if self.ray.direction == direction {
+                ((self.pdf_solid_angle, self.receiver_position), self.receiver) = (before, receiver);
+                self.crossings = crossings + 1;
+            }
+            return goes_on && (self.crossings > 0 || !is_past_depth) && self.survives_roulette(log);
+        }
+        (self.crossings, self.receiver) = (0, None);
         if may_be_free && is_specular(&vertex.bsdf) {
             self.free_events += 1;
         } else if depth == 0 {
             return false;
         } else if !is_specular(&vertex.bsdf) {
             if let Some(choice) = self.choose_source(scene, &vertex) {
-                self.add_sampled_light(scene, is_lit, &vertex, choice, log);
+                self.add_sampled_light(scene, trace_shadow, &vertex, choice, log);
             }
             if self.rules.luminaires {
-                self.add_luminaire(scene, is_lit, &vertex, log);
+                self.add_luminaire(scene, trace_shadow, &vertex, log);
             }
         }
         self.scatter(scene, &vertex, log) && self.survives_roulette(log)
@@ -245,8 +283,8 @@ impl Path {
     /// The density with which the last vertex's light sample would have found the emitter that the ray has hit.
     #[inline(never)]
     fn emitter_pdf(&self, scene: &RayScene, surface: &SurfacePoint) -> f32 {
-        let (Ray { origin, direction, .. }, mut pdf_area) =
-            (self.ray, scene.catalog.pmf_over_area[surface.material.0 as usize]);
+        let (origin, direction) = (self.receiver_position, self.ray.direction);
+        let mut pdf_area = scene.catalog.pmf_over_area[surface.material.0 as usize];
         if self.light_sampling == LightSampling::Tree {
             let receiver = Receiver { position: origin, normal: self.receiver_normal };
             pdf_area = scene.light_tree.leaf_pmf_over_area(&receiver, &surface.at);
@@ -277,16 +315,14 @@ impl Path {
     #[inline(always)]
     pub fn ray_filter(&self, scene: &RayScene, is_shadow: bool) -> RayFilter {
         let purpose = 2 * self.events + u32::from(is_shadow);
-        RayFilter {
-            seed: if scene.geometry.has_holes { self.sampler.hashed_seed(self.sample, purpose) } else { 0 },
-            mask: None,
-        }
+        let has_chances = scene.geometry.has_holes || (is_shadow && scene.materials.has_panes);
+        RayFilter { seed: if has_chances { self.sampler.hashed_seed(self.sample, purpose) } else { 0 }, mask: None }
     }
 
     /// Adds light that reaches the camera after the events so far.
     #[inline(always)]
     pub fn add(&mut self, light: Vec3A) {
-        self.radiance[self.events.min(2) as usize] += light;
+        self.radiance[self.events.saturating_sub(self.crossings).min(2) as usize] += light;
     }
 
     /// Adds light that the ray ran into, and that a light sample would have found with density `light_pdf`.
@@ -306,7 +342,7 @@ impl Path {
     fn add_sampled_light(
         &mut self,
         scene: &RayScene,
-        is_lit: &mut impl FnMut(Shadow) -> bool,
+        trace_shadow: &mut impl FnMut(Shadow) -> Vec3A,
         vertex: &Vertex,
         SourceChoice { source, pmf, bits }: SourceChoice,
         log: &mut impl FnMut(Step),
@@ -316,11 +352,11 @@ impl Path {
             Source::Mesh(_) => EMITTERS,
             Source::Environment => ENVIRONMENT,
         };
-        let is_resampled = self.light_sampling.resamples() && self.resample(scene, is_lit, vertex, kind, log);
+        let is_resampled = self.light_sampling.resamples() && self.resample(scene, trace_shadow, vertex, kind, log);
         if !(is_resampled || self.rules.is_dark[kind])
             && let Some(incident) = sample_incident(scene, source, vertex.surface.position, bits)
         {
-            self.connect(scene, is_lit, vertex, (Some(source), pmf, incident), log);
+            self.connect(scene, trace_shadow, vertex, (Some(source), pmf, incident), log);
         }
     }
 
@@ -329,7 +365,7 @@ impl Path {
     fn resample(
         &mut self,
         scene: &RayScene,
-        is_lit: &mut impl FnMut(Shadow) -> bool,
+        trace_shadow: &mut impl FnMut(Shadow) -> Vec3A,
         vertex: &Vertex,
         kind: usize,
         log: &mut impl FnMut(Step),
@@ -343,7 +379,7 @@ impl Path {
             && let Some((source, samples)) = { self.resampler(scene, receiver).sample() }
         {
             for incident in samples.into_iter().flatten() {
-                self.connect(scene, is_lit, vertex, (Some(source), scene.catalog.emitter_share, incident), log);
+                self.connect(scene, trace_shadow, vertex, (Some(source), scene.catalog.emitter_share, incident), log);
             }
         }
         kind == EMITTERS
@@ -354,7 +390,7 @@ impl Path {
     fn add_luminaire(
         &mut self,
         scene: &RayScene,
-        is_lit: &mut impl FnMut(Shadow) -> bool,
+        trace_shadow: &mut impl FnMut(Shadow) -> Vec3A,
         vertex: &Vertex,
         log: &mut impl FnMut(Step),
     ) {
@@ -363,7 +399,7 @@ impl Path {
         if let Some(luminaire) = all.get(((u64::from(of_panel) * all.len() as u64) >> 32) as usize)
             && let Some(incident) = sample_luminaire(luminaire, vertex.surface.position.into(), u, unit_float(of_tile))
         {
-            self.connect(scene, is_lit, vertex, (None, 1.0 / all.len() as f32, incident), log);
+            self.connect(scene, trace_shadow, vertex, (None, 1.0 / all.len() as f32, incident), log);
         }
     }
 
@@ -372,7 +408,7 @@ impl Path {
     fn connect(
         &mut self,
         scene: &RayScene,
-        is_lit: &mut impl FnMut(Shadow) -> bool,
+        trace_shadow: &mut impl FnMut(Shadow) -> Vec3A,
         vertex: &Vertex,
         (source, pmf, incident): (Option<&Source>, f32, IncidentLight),
         log: &mut impl FnMut(Step),
@@ -385,19 +421,19 @@ impl Path {
         let mis_weight = if self.rules.sampled_lights_only { 1.0 } else { power_heuristic(pdfs[0], pdfs[1]) };
         let (mut added, mut is_blocked) = (Vec3A::ZERO, false);
         if radiance != Vec3A::ZERO && sides_agree(vertex, light, incident.direction) {
-            let shadow_ray = match incident.endpoint {
-                Some(endpoint) => spawn_ray_to(surface, endpoint),
-                None => spawn_ray(surface, incident.direction),
-            };
+            let ray = spawn_ray(scene, surface, incident.direction);
+            let shadow_ray = incident.endpoint.map_or(ray, |endpoint| ended_at(ray, endpoint));
             let medium = medium_towards(scene, surface, incident.direction, self.absorption);
             let passed = transmittance(medium, shadow_ray.t_max * shadow_ray.direction.length());
             let light = self.throughput * (radiance * passed * (mis_weight / pmf));
             let shadow = Shadow { ray: shadow_ray, filter: self.ray_filter(scene, true), light };
             let share = match self.rules.wavelength_nanometers {
-                Some(nanometers) if incident.endpoint.is_some() => self.optical_share(scene, &shadow, nanometers),
-                _ => f32::from(is_lit(shadow)),
+                Some(nanometers) if incident.endpoint.is_some() => {
+                    Vec3A::splat(self.optical_share(scene, &shadow, nanometers))
+                }
+                _ => trace_shadow(shadow),
             };
-            is_blocked = share == 0.0;
+            is_blocked = share == Vec3A::ZERO;
             if !is_blocked {
                 added = share * light;
                 self.add(added);
@@ -419,16 +455,22 @@ impl Path {
         let u = Vec2::from(self.bits(PAIR_BSDF).map(unit_float));
         let (u_lobe, seed) = (|| unit_float(self.bits(PAIR_CHOICES)[1]), || self.bits(PAIR_MATERIAL)[1]);
         let Some(sample) = sample_bsdf(&vertex.bsdf, vertex.view, u, u_lobe, seed) else { return false };
-        let direction = vertex.frame.to_world(sample.light);
-        // One step of Newton's method restores a length that is one but for rounding.
-        let direction = direction * (1.5 - 0.5 * direction.dot_into_vec(direction));
+        let goes_straight = sample.light.z < 0.0 && is_pane(&vertex.bsdf);
+        self.ray = if goes_straight {
+            spawn_ray_through(&vertex.surface, self.ray.direction)
+        } else {
+            let direction = vertex.frame.to_world(sample.light);
+            // One step of Newton's method restores a length that is one but for rounding.
+            spawn_ray(scene, &vertex.surface, direction * (1.5 - 0.5 * direction.dot_into_vec(direction)))
+        };
+        let direction = self.ray.direction;
         log(Step::Scattered { direction, sample });
-        self.ray = spawn_ray(&vertex.surface, direction);
+        self.receiver_position = self.ray.origin;
         self.absorption = medium_towards(scene, &vertex.surface, direction, self.absorption);
         self.throughput *= sample.weight;
         self.pdf_solid_angle = sample.pdf_solid_angle;
         self.eta_squared *= sample.eta * sample.eta;
-        self.throughput != Vec3A::ZERO && sides_agree(vertex, sample.light, direction)
+        self.throughput != Vec3A::ZERO && (goes_straight || sides_agree(vertex, sample.light, direction))
     }
 
     /// Ends dim paths at random, and brightens the survivors to match.
@@ -472,15 +514,14 @@ pub fn vertex_at(
         }
     };
     let frame = if clips_normal && !is_specular(&bsdf) { clip_frame(frame, towards_viewer) } else { frame };
-    // Near a silhouette the view can fall below the shading horizon. Its mirror image shades there, instead of black.
-    let view = frame.to_local(towards_viewer);
-    let view = view.with_z(view.z.abs().max(1e-6));
-
-    Vertex { surface, geometric_normal: side * surface.geometric_normal, frame, view, bsdf }
+    let (smooth_normal, geometric_normal) = (side * surface.shading_normal, side * surface.geometric_normal);
+    let view = shading_view(&frame, towards_viewer, [smooth_normal, geometric_normal]);
+    Vertex { surface, geometric_normal, smooth_normal, frame, view, bsdf }
 }
 
-/// Whether a direction is on the same side of the true surface as of the shading one. Otherwise light would leak.
+/// Whether a direction is on the same side of the smooth surface as of the one that a normal map has tilted. Otherwise
+/// light would leak.
 #[inline(always)]
 pub fn sides_agree(vertex: &Vertex, local: Vec3A, world: Vec3A) -> bool {
-    local.z * world.dot(vertex.geometric_normal) > 0.0
+    local.z * world.dot(vertex.smooth_normal) > 0.0
 }

@@ -13,7 +13,7 @@ use crate::traversal::Tracer;
 use crate::vertices::uv_at;
 use glam::{UVec2, Vec3A};
 use ludus_math::random::PixelSampler;
-use ludus_scene::{Integral, Scene};
+use ludus_scene::Integral;
 
 /// Something that happened to a path. `pdfs` are over solid angle: the light's, then the BSDF's. `added` is what
 /// reached the camera.
@@ -81,10 +81,11 @@ pub struct PathStep {
 /// Traces one sample of one pixel again. The first step is the camera's ray, and the last holds the radiance.
 pub fn log_path(scene: &RayScene, integral: &Integral, pixel: UVec2, sample: u32) -> Vec<PathStep> {
     let sampler = PixelSampler::new(integral.sampler, integral.seed, pixel.y * integral.width + pixel.x);
-    let mut path = Path::start(integral, &CameraRays::new(integral), pixel, sampler, sample);
-    let values = vec![("origin", vector(path.ray.origin)), ("direction", vector(path.ray.direction))];
+    let mut path = Path::start(integral, &CameraRays::new(integral, scene.origin), pixel, sampler, sample);
+    let values =
+        vec![("origin", vector(scene.in_world(path.ray.origin).into())), ("direction", vector(path.ray.direction))];
     let (mut steps, mut tracer) = (vec![PathStep { kind: "camera", values }], Tracer::new(scene, integral.traversal));
-    let mut log = |step: Step| steps.push(describe(&scene.scene, step));
+    let mut log = |step: Step| steps.push(describe(scene, step));
     while path.extend(scene, &mut tracer, integral.depth, &mut log) && path.is_finite() {}
     let values = vec![("events", StepValue::Integer(path.events)), ("radiance", vector(path.radiance.iter().sum()))];
     steps.push(PathStep { kind: "end", values });
@@ -95,7 +96,8 @@ fn vector(vector: Vec3A) -> StepValue {
     StepValue::Vector(vector.to_array().into())
 }
 
-fn describe(scene: &Scene, step: Step) -> PathStep {
+fn describe(rays: &RayScene, step: Step) -> PathStep {
+    let scene = &rays.scene;
     use StepValue::{Flag, Integer, Number, Text, Vector};
     let weights = |[light, bsdf]: [f32; 2], mis_weight, added| {
         [
@@ -115,7 +117,7 @@ fn describe(scene: &Scene, step: Step) -> PathStep {
                 ("material", Integer(surface.material.0)),
                 ("material_name", Text(scene.materials[surface.material].name.clone())),
                 ("distance", Number(distance)),
-                ("position", vector(surface.position)),
+                ("position", vector(rays.in_world(surface.position).into())),
                 ("uv", Vector(uv_at(scene, &surface.at, false).to_array().into())),
                 ("throughput", vector(throughput)),
             ],

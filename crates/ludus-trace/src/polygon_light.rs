@@ -5,6 +5,7 @@
 
 use crate::bsdf::Bsdf;
 use crate::fresnel::fresnel_conductor;
+use crate::multiple_scattering::gloss_layer;
 use crate::opaque::{Conductor, Opaque};
 use glam::{Vec2, Vec3, Vec3A};
 use ludus_math::frame::Frame;
@@ -63,7 +64,8 @@ pub fn reflection_of(bsdf: &Bsdf) -> Option<Reflection> {
             (albedo * (1.0 - weight), head_on(&conductor) * weight, conductor.alpha)
         }
         (Opaque::MetallicRoughness { albedo, normal_reflectance, alpha }, _) => {
-            (albedo * (1.0 - normal_reflectance), normal_reflectance, alpha)
+            let layer = gloss_layer(normal_reflectance, 1.0, alpha.x);
+            (albedo * (1.0 - normal_reflectance) + layer.recovered * layer.mean_terms.x, normal_reflectance, alpha)
         }
     };
     Some(Reflection {

@@ -1,9 +1,8 @@
 //! The shading frame: tangents, normal maps and bump maps. Twin of `relief.wgsl`.
 
 use crate::RayScene;
-use crate::geometry::NO_INSTANCE;
 use crate::shading::Shading;
-use crate::surface::SurfacePoint;
+use crate::surface::{SurfacePoint, world_edges};
 use crate::texture::{image_point, map_at};
 use glam::{Mat2, Vec2, Vec3, Vec3A};
 use ludus_math::frame::Frame;
@@ -71,13 +70,7 @@ fn frame_towards(normal: Vec3A, tangent: Vec3A) -> Frame {
 /// How the position moves along the X and the Y axis of a map's image, or else of the first texture coordinates.
 /// Without usable coordinates, the axes are the triangle's first two edges.
 fn image_axes(scene: &RayScene, surface: &SurfacePoint, map: Option<TextureMap>) -> [Vec3A; 2] {
-    let triangle = &scene.geometry.triangles[surface.triangle as usize];
-    let [a, b, c] = triangle.wide_corners();
-    let mut edges = [b - a, c - a];
-    if triangle.instance() == NO_INSTANCE {
-        let placement = &scene.geometry.placements[surface.at.instance.0 as usize];
-        edges = edges.map(|edge| placement.world_from_object.transform_vector3a(edge));
-    }
+    let edges = world_edges(scene, surface);
     let mesh = surface.at.mesh(&scene.scene);
     let [a, b, c] = surface.at.corners(mesh, mesh.uv_set(map.is_some_and(|map| map.second_uvs))).unwrap_or_default();
     let steps = map.map_or(Mat2::IDENTITY, |map| map.image_from_uv.matrix2) * Mat2::from_cols(b - a, c - a);

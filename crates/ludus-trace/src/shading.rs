@@ -25,9 +25,11 @@ impl Deref for Shading {
     }
 }
 
-/// By id.
 #[derive(Debug, Default)]
-pub struct Materials(Vec<Shading>);
+pub struct Materials {
+    by_id: Vec<Shading>,
+    pub has_panes: bool,
+}
 
 impl Materials {
     pub fn new(scene: &RayScene) -> Self {
@@ -44,7 +46,8 @@ impl Materials {
                 (!varies).then(|| [false, true].map(|at_front| bsdf_at(scene, &material, &anywhere, at_front, 0.0)));
             Shading { material, glows, needs_tangents, plain_bsdfs }
         };
-        Self(scene.scene.materials.rows().map(shading).collect())
+        let all = &scene.scene.materials;
+        Self { by_id: all.rows().map(shading).collect(), has_panes: all.values().any(Material::may_be_pane) }
     }
 }
 
@@ -63,6 +66,6 @@ impl Index<MaterialId> for Materials {
 
     #[inline(always)]
     fn index(&self, id: MaterialId) -> &Shading {
-        &self.0[id.0 as usize]
+        &self.by_id[id.0 as usize]
     }
 }

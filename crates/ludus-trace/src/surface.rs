@@ -9,6 +9,13 @@ use glam::{Affine3A, Vec2, Vec3A, Vec4};
 use ludus_math::UNIT_ROUNDOFF;
 use ludus_scene::{InstanceId, MaterialId, Scene};
 
+/// The most single-sided backs that a camera ray passes. The next one is seen.
+pub const MAX_HIDDEN_BACKS: u32 = 255;
+/// A ray is lifted once its cosine with its triangle's normal is below this.
+const LIFTED_COSINE: f32 = 0.1;
+/// Below this cosine with the triangle's normal, a vertex normal rounds off a sharp edge, and stands for no curved surface.
+const SHARP_COSINE: f32 = 0.71;
+
 #[derive(Clone, Copy, Debug)]
 pub struct SurfacePoint {
     pub position: Vec3A,
@@ -117,14 +124,68 @@ pub fn offset_position(surface: &SurfacePoint, direction: Vec3A, distance: f32) 
     surface.position + distance.copysign(direction.dot(surface.geometric_normal)) * surface.geometric_normal
 }
 
-#[inline(always)]
-pub fn spawn_ray(surface: &SurfacePoint, direction: Vec3A) -> Ray {
-    Ray { origin: offset_position(surface, direction, surface.clearance), direction, t_max: FAR }
+/// The triangle's edges from its first corner, in world space.
+pub fn world_edges(scene: &RayScene, surface: &SurfacePoint) -> [Vec3A; 2] {
+    let triangle = &scene.geometry.triangles[surface.triangle as usize];
+    let [a, b, c] = triangle.wide_corners();
+    if triangle.instance() != NO_INSTANCE {
+        return [b - a, c - a];
+    }
+    let placement = &scene.geometry.placements[surface.at.instance.0 as usize];
+    [b - a, c - a].map(|edge| placement.world_from_object.transform_vector3a(edge))
 }
 
-/// The segment from a surface to a point, ending short by its own rounding.
+/// Whether a camera sees through this hit, because it is the back of a single-sided material. The back is the side from
+/// which the mesh's corners run clockwise, whatever its normals say.
+pub fn is_hidden_back(scene: &RayScene, hit: &Hit, surface: &SurfacePoint, direction: Vec3A) -> bool {
+    scene.materials[surface.material].hides_back() && {
+        let axes = scene.geometry.placements[surface.at.instance.0 as usize].object_from_world.matrix3;
+        let stored =
+            if hit.instance == NO_INSTANCE { direction * axes.determinant().signum() } else { axes * direction };
+        stored.dot(Vec3A::from_vec4(scene.geometry.planes[hit.triangle as usize])) > 0.0
+    }
+}
+
+/// How far the curved surface that the vertex normals stand for bulges out of the triangle, on the side whose sign is
+/// given. A low ray that starts up there clears the neighbouring triangles, so the edge of a shadow has no steps.
+///
+/// Hanika 2021, "Hacking the Shadow Terminator", with the offset taken along the geometric normal.
+#[inline(never)]
+fn bulge(scene: &RayScene, surface: &SurfacePoint, side: f32) -> f32 {
+    let (at, [second, third]) = (&surface.at, world_edges(scene, surface));
+    let mesh = at.mesh(&scene.scene);
+    let turn = scene.geometry.placements[at.instance.0 as usize].object_from_world.matrix3.transpose();
+    let point = at.barycentric.x * second + at.barycentric.y * third;
+    let weights = [1.0 - at.barycentric.x - at.barycentric.y, at.barycentric.x, at.barycentric.y];
+    let normals = at.corners(mesh, &mesh.normals).unwrap_or_default();
+    let height = |corner: usize| {
+        let normal = (turn * normals[corner].to_vec3a()).normalize_or_zero();
+        let curved = (16.0 * (normal.dot(surface.geometric_normal) - SHARP_COSINE)).clamp(0.0, 1.0);
+        weights[corner] * curved * (side * ([Vec3A::ZERO, second, third][corner] - point).dot(normal)).max(0.0)
+    };
+    height(0) + height(1) + height(2)
+}
+
+/// The interpolated normal says on which side the ray starts, so no light leaks where that normal and the triangle
+/// disagree: the ray then clears the triangle, or meets it again.
 #[inline(always)]
-pub fn spawn_ray_to(surface: &SurfacePoint, target: Vec3A) -> Ray {
-    let origin = offset_position(surface, target - surface.position, surface.clearance);
-    Ray { origin, direction: target - origin, t_max: 1.0 - 16.0 * UNIT_ROUNDOFF }
+pub fn spawn_ray(scene: &RayScene, surface: &SurfacePoint, direction: Vec3A) -> Ray {
+    let (side, mut height) = (1f32.copysign(direction.dot(surface.shading_normal)), surface.clearance);
+    let lowness = 1.0 - side * direction.dot(surface.geometric_normal) / LIFTED_COSINE;
+    if (lowness > 0.0) & (surface.shading_normal != surface.geometric_normal) {
+        height += lowness.min(1.0) * bulge(scene, surface, side);
+    }
+    Ray { origin: surface.position + side * height * surface.geometric_normal, direction, t_max: FAR }
+}
+
+/// A ray from [`spawn_ray`], ended at a point. It stops short by its own rounding.
+#[inline(always)]
+pub fn ended_at(ray: Ray, endpoint: Vec3A) -> Ray {
+    Ray { origin: ray.origin, direction: endpoint - ray.origin, t_max: 1.0 - 16.0 * UNIT_ROUNDOFF }
+}
+
+/// The same line again, from the far side of a surface that it has met.
+#[inline(always)]
+pub fn spawn_ray_through(surface: &SurfacePoint, direction: Vec3A) -> Ray {
+    Ray { origin: offset_position(surface, direction, surface.clearance), direction, t_max: FAR }
 }

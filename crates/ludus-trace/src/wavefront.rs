@@ -2,9 +2,10 @@
 
 use crate::RayScene;
 use crate::candidate::RayFilter;
+use crate::pane::transmittance_from;
 use crate::path::{Path, Shadow};
 use crate::stream::StreamTracer;
-use crate::traversal::Ray;
+use crate::traversal::{Ray, Tracer};
 use glam::Vec3A;
 use ludus_scene::Traversal;
 use std::hint::select_unpredictable;
@@ -12,8 +13,10 @@ use std::hint::select_unpredictable;
 /// The working memory of one thread.
 #[derive(Debug)]
 pub struct Wavefront<'a> {
-    scene: &'a RayScene,
+    pub scene: &'a RayScene,
     tracer: StreamTracer<'a>,
+    /// Too few shadow rays get past a pane to make a stream.
+    behind_panes: Tracer<'a>,
     /// The places of the paths that go on.
     going: Vec<usize>,
     rays: Vec<(Ray, RayFilter)>,
@@ -25,13 +28,14 @@ pub struct Wavefront<'a> {
 impl<'a> Wavefront<'a> {
     pub fn new(scene: &'a RayScene, traversal: Traversal) -> Self {
         let (going, rays, shadow_rays, waiting) = Default::default();
-        Self { scene, tracer: StreamTracer::new(scene, traversal), going, rays, shadow_rays, waiting }
+        let (tracer, behind_panes) = (StreamTracer::new(scene, traversal), Tracer::new(scene, traversal));
+        Self { scene, tracer, behind_panes, going, rays, shadow_rays, waiting }
     }
 
     /// Does what [`Path::extend`] does to each path, until it ends or is not finite.
     #[inline(always)]
     pub fn finish(&mut self, paths: &mut [Path], depth: u32) {
-        let Self { scene, tracer, going, rays, shadow_rays, waiting } = self;
+        let Self { scene, tracer, behind_panes, going, rays, shadow_rays, waiting } = self;
         going.extend(0..paths.len());
         while !going.is_empty() {
             rays.clear();
@@ -45,7 +49,7 @@ impl<'a> Wavefront<'a> {
                 let mut defer = |shadow: Shadow| {
                     shadow_rays.push((shadow.ray, shadow.filter));
                     waiting.push((place, shadow.light));
-                    false
+                    Vec3A::ZERO
                 };
                 let path = &mut paths[place];
                 going[kept] = place;
@@ -53,8 +57,16 @@ impl<'a> Wavefront<'a> {
                     usize::from(path.arrive(scene, hit.as_ref(), depth, &mut defer, &mut |_| {}) && path.is_finite());
             }
             going.truncate(kept);
-            for ((place, light), &is_blocked) in waiting.drain(..).zip(tracer.trace_any(shadow_rays)) {
-                paths[place].add(select_unpredictable(is_blocked, Vec3A::ZERO, light));
+            if scene.materials.has_panes {
+                let hits = tracer.trace_closest(shadow_rays).iter().zip(&*shadow_rays);
+                for ((place, light), (&hit, &(ray, filter))) in waiting.drain(..).zip(hits) {
+                    let share = transmittance_from(scene, behind_panes, hit, ray, filter);
+                    paths[place].add(select_unpredictable(share == Vec3A::ZERO, share, share * light));
+                }
+            } else {
+                for ((place, light), &is_blocked) in waiting.drain(..).zip(tracer.trace_any(shadow_rays)) {
+                    paths[place].add(select_unpredictable(is_blocked, Vec3A::ZERO, light));
+                }
             }
             shadow_rays.clear();
         }

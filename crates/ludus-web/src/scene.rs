@@ -3,7 +3,7 @@
 use crate::screen::Screen;
 use crate::values::Outcome;
 use ludus::embed::Stage;
-use ludus::{Import, MemoryFiles, Note, Source, internal};
+use ludus::{Import, MemoryFiles, Source, internal};
 use ludus_edit::orbit::Orbit;
 use std::cell::OnceCell;
 use std::path::Path;
@@ -60,10 +60,7 @@ impl Scene {
     #[wasm_bindgen(constructor)]
     pub fn new(files: &Files, path: &str) -> Outcome<Scene> {
         let mut import = ludus::load_from(files, path)?;
-        if let Some(lit) = internal::contents(&import.scene).neutrally_lit() {
-            import.scene = internal::scene(lit);
-            import.notes.push(Note::new("the scene has no light, so it is shown in a neutral environment"));
-        }
+        import.add_default_light()?;
         Ok(Self { orbit: Orbit::of_scene(internal::contents(&import.scene)), import, stage: OnceCell::new() })
     }
 

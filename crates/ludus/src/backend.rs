@@ -79,7 +79,10 @@ impl Backend {
         let same_scene = previous.filter(|previous| previous.scene.0.is(&scene.0));
         let rays = match same_scene {
             Some(previous) => previous.rays()?.clone(),
-            None => Arc::new(RayScene::after(previous.and_then(|it| it.rays.get()).map(Arc::as_ref), &scene.0)?),
+            None => {
+                let earlier = previous.and_then(|it| it.rays.get()).or(settings.prepared.0.as_ref());
+                Arc::new(RayScene::after(earlier.map(Arc::as_ref), &scene.0)?)
+            }
         };
         statistics.stored_triangles = rays.geometry.unique_count;
         #[cfg(feature = "ray")]

@@ -30,6 +30,12 @@ impl Environment {
         Self(self.0.rotated(degrees))
     }
 
+    /// Mirrored if that camera mirrors its picture, as pbrt's left-handed ones do, so that an image of the sky is seen the
+    /// right way round.
+    pub fn seen_by(self, camera: &crate::Camera) -> Self {
+        Self(self.0.seen_by(&camera.0))
+    }
+
     /// Multiplied by a colour.
     pub fn times(mut self, rgb: [f32; 3]) -> Self {
         self.0.radiance *= Vec3::from(rgb);

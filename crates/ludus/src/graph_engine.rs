@@ -74,6 +74,7 @@ impl GraphEngine {
     /// Differs for renders that may give different pictures.
     pub fn digest(&self) -> u128 {
         let GraphRender { graph, warm_up, approach, .. } = &self.request;
+        let approach = Vec::from_iter(approach.iter().map(|camera| camera.0.digest()));
         let lead_in = format!("{} {warm_up} {approach:?}", self.capture.picture.resource);
         let bytes = ludus_graph::runtime_file::source_digest(&graph.0) + &lead_in;
         u128::from_str_radix(&ludus_graph::json::digest(bytes)[..32], 16).unwrap_or_default()

@@ -1,6 +1,7 @@
 use crate::{Comparison, Result, Source};
 use ludus_io::images::{self, Display, View};
 use ludus_io::metrics;
+use ludus_math::exposure::Meter;
 use ludus_scene::{Provenance, Raster};
 use std::path::Path;
 
@@ -53,6 +54,21 @@ impl Image {
     pub fn with_exposure(mut self, stops: f32) -> Self {
         self.display.exposure = stops;
         self
+    }
+
+    /// The stops for [`Self::with_exposure`], if the picture would be mostly white or mostly black without them. There are
+    /// none for an image that holds no light, or whose graph sets an exposure of its own.
+    pub fn auto_exposure(&self) -> Option<f32> {
+        let is_free = matches!(self.display.view, View::Radiance | View::Mapped { factor: 1.0, .. });
+        is_free.then(|| Meter::new(&self.raster.pixels).needed_stops()).flatten()
+    }
+
+    /// The stops that make the picture a middle grey, however it looks without them.
+    pub fn metered_exposure(&self) -> f32 {
+        match self.display.view {
+            View::Mapped { factor, .. } => Meter::new(&self.raster.pixels).stops() - factor.log2(),
+            _ => Meter::new(&self.raster.pixels).stops(),
+        }
     }
 
     /// The pixels for a screen, in sRGB. Light is exposed, and tone-mapped with Khronos PBR Neutral. An AOV that is not

@@ -11,6 +11,8 @@ pub struct Import {
     pub settings: Settings,
     /// Whether the file chose its own size or samples. Most formats cannot.
     pub has_settings: bool,
+    /// Whether the file chose how bright its picture is, as a pbrt film can. No exposure is then chosen for it.
+    pub is_exposed: bool,
     /// Everything that was approximated or dropped.
     pub notes: Vec<Note>,
 }
@@ -27,7 +29,10 @@ pub fn load_from(source: &dyn Source, path: impl AsRef<Path>) -> Result<Import> 
 
 /// Like [`load_from`], with a glTF file posed at a time, or in a variant.
 pub fn load_with(source: &dyn Source, path: impl AsRef<Path>, options: &LoadOptions) -> Result<Import> {
-    let ludus_io::Import { scene, preferences, notes } = ludus_io::import_with(source, path.as_ref(), options)?;
+    ludus_io::import_with(source, path.as_ref(), options).map(with_settings)
+}
+
+pub(crate) fn with_settings(ludus_io::Import { scene, preferences, notes }: ludus_io::Import) -> Import {
     let defaults = Settings::default();
     let aspect =
         scene.cameras.values().next().and_then(|camera| camera.aspect).filter(|aspect| (0.1..10.0).contains(aspect));
@@ -41,14 +46,16 @@ pub fn load_with(source: &dyn Source, path: impl AsRef<Path>, options: &LoadOpti
         depth: preferences.depth.unwrap_or(defaults.depth),
         seed: preferences.seed.unwrap_or(defaults.seed),
         filter: preferences.filter.unwrap_or(defaults.filter),
+        crop: preferences.crop,
         ..defaults
     };
-    Ok(Import {
+    Import {
         scene: Scene(scene),
         settings,
         has_settings: preferences.samples.is_some() || preferences.size.is_some(),
+        is_exposed: preferences.is_exposed,
         notes,
-    })
+    }
 }
 
 /// Makes the World at `world` from a scene file, or brings the file into a World that is there, keeping its edits.
@@ -69,6 +76,13 @@ pub fn import_world_with(
     ludus_io::world::update((source, scene_file.as_ref(), options), world.as_ref(), |notes| {
         if strict { refuse_losses(notes) } else { Ok(()) }
     })
+}
+
+impl From<Scene> for Import {
+    /// As if from a file that has no settings and gives no notes.
+    fn from(scene: Scene) -> Self {
+        with_settings(ludus_io::Import { scene: scene.0, preferences: Default::default(), notes: Vec::new() })
+    }
 }
 
 impl Import {

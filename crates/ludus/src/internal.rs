@@ -8,6 +8,13 @@ pub fn scene(scene: ludus_scene::Scene) -> Scene {
     Scene(scene)
 }
 
+/// With the BVH of an earlier import, which serves again if the meshes are the same.
+pub fn import(import: ludus_io::Import, earlier: Option<&Settings>) -> crate::Import {
+    let mut import = crate::import::with_settings(import);
+    import.settings.prepared = earlier.map(|it| it.prepared.clone()).unwrap_or_default();
+    import
+}
+
 pub fn camera(camera: ludus_scene::Camera) -> Camera {
     Camera(camera)
 }

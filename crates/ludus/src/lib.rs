@@ -31,6 +31,7 @@ mod denoiser;
 #[cfg(feature = "raster")]
 pub mod embed;
 mod environment;
+mod first_picture;
 #[cfg(feature = "graph-build")]
 mod graph;
 #[cfg(feature = "graph")]

@@ -90,7 +90,7 @@ impl Material {
         self
     }
 
-    /// Lets raster leave out the side from which corners run clockwise. Rays still meet both sides.
+    /// Lets a camera see through the side from which corners run clockwise. Light still meets both sides.
     pub fn with_back_culled(mut self) -> Self {
         self.0.culls_back = true;
         self

@@ -1,5 +1,5 @@
 use crate::{Error, ErrorCode, InstanceId, MaterialId, Renderer, Result, Scene, Traversal};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use ludus_math::random::mix_bits;
 use ludus_scene::MAX_COORDINATE;
 use ludus_trace::RayScene;
@@ -42,9 +42,9 @@ impl Ray {
     }
 
     /// From its start, with a unit direction.
-    fn prepared(&self, index: usize) -> Result<(traversal::Ray, RayFilter)> {
+    fn prepared(&self, index: usize, scene_origin: DVec3) -> Result<(traversal::Ray, RayFilter)> {
         let step = Vec3::from(self.direction);
-        let origin = Vec3::from(self.origin) + self.t_min * step;
+        let origin = (Vec3::from(self.origin).as_dvec3() - scene_origin).as_vec3() + self.t_min * step;
         let is_near = origin.abs().cmple(Vec3::splat(MAX_COORDINATE as f32)).all();
         let Some(direction) = step.try_normalize().filter(|_| is_near && self.t_max >= self.t_min) else {
             let help = "give a finite start, a direction that is not zero, and a t_max no less than t_min";
@@ -124,13 +124,13 @@ impl RayQueries {
                 primitive: surface.at.primitive,
                 material: surface.material,
                 barycentric: hit.barycentric.into(),
-                position: surface.position.into(),
+                position: scene.in_world(surface.position).into(),
                 geometric_normal: surface.geometric_normal.into(),
                 shading_normal: surface.shading_normal.into(),
                 uv: uv_at(&scene.scene, &surface.at, false).into(),
             })
         };
-        let prepared = prepare(rays)?;
+        let prepared = prepare(rays, self.scene.origin)?;
         #[cfg(feature = "ray")]
         if let Some(gpu) = &self.on_gpu {
             return Ok(rays.par_iter().zip(gpu.trace(&prepared, false)?).map(describe).collect());
@@ -140,7 +140,7 @@ impl RayQueries {
 
     /// Blocks for whether anything lies on each ray. This is faster than finding what does.
     pub fn any_hits(&self, rays: &[Ray]) -> Result<Vec<bool>> {
-        let prepared = prepare(rays)?;
+        let prepared = prepare(rays, self.scene.origin)?;
         #[cfg(feature = "ray")]
         if let Some(gpu) = &self.on_gpu {
             return Ok(gpu.trace(&prepared, true)?.iter().map(Option::is_some).collect());
@@ -160,6 +160,6 @@ impl RayQueries {
     }
 }
 
-fn prepare(rays: &[Ray]) -> Result<Vec<(traversal::Ray, RayFilter)>> {
-    rays.iter().enumerate().map(|(index, ray)| ray.prepared(index)).collect()
+fn prepare(rays: &[Ray], scene_origin: DVec3) -> Result<Vec<(traversal::Ray, RayFilter)>> {
+    rays.iter().enumerate().map(|(index, ray)| ray.prepared(index, scene_origin)).collect()
 }

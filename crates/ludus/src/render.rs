@@ -166,7 +166,7 @@ impl Render {
 
     /// One share of the light in [`Self::image`].
     pub fn component(&self, component: Component) -> Result<Image> {
-        let (pixels, counts) = match self.rescue.after_failure() {
+        let (mut pixels, counts): (Vec<_>, _) = match self.rescue.after_failure() {
             Some(kept) => kept.pixels().map(|it| (it.mean(component).to_vec3(), it.count)).unzip(),
             None => self.backend.read(component)?,
         };
@@ -174,6 +174,9 @@ impl Render {
             counts.iter().fold((u32::MAX, 0), |(least, most), &count| (least.min(count), most.max(count)));
         let (([width, height], view), first_sample) =
             (self.backend.shape(&self.integral, &pixels), self.integral.first_sample);
+        if view.is_light() {
+            self.integral.camera.sense(&mut pixels);
+        }
         let provenance = Provenance {
             target: self.provenance.target.max(most),
             ranges: Vec::from_iter((least > 0).then_some(first_sample..first_sample + least)),

@@ -1,5 +1,7 @@
 use crate::{Camera, Error, ErrorCode, Filter, LightSampling, Result, Sampler, Scene, Traversal};
 use ludus_scene::{Estimator, Integral, Rules};
+use ludus_trace::RayScene;
+use std::sync::Arc;
 
 /// How to render a scene. Start from [`Settings::default`], or from those of an [`Import`](crate::Import).
 #[derive(Clone, Debug, PartialEq)]
@@ -9,6 +11,9 @@ pub struct Settings {
     pub width: u32,
     /// The image's height in pixels.
     pub height: u32,
+    /// Renders only a part of that picture: its left, top, right and bottom edges, from 0 to 1, each rounded up to a whole
+    /// pixel. [`Self::image_size`] is then smaller.
+    pub crop: Option<[f32; 4]>,
     /// Samples for each pixel.
     pub samples: u32,
     /// The number of each pixel's first sample. Renders of separate ranges average to the render of them all.
@@ -41,6 +46,23 @@ pub struct Settings {
     pub graph: Option<GraphRender>,
     /// Those of a graph's integral, in settings that are its reference.
     pub(crate) rules: Rules,
+    pub(crate) prepared: Prepared,
+}
+
+/// A BVH that was built for a glimpse of the scene, and that a render need not build again. It changes no picture.
+#[derive(Clone, Default)]
+pub(crate) struct Prepared(pub Option<Arc<RayScene>>);
+
+impl PartialEq for Prepared {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl std::fmt::Debug for Prepared {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Prepared").finish_non_exhaustive()
+    }
 }
 
 /// A render graph, and which of its pictures a render takes.
@@ -87,6 +109,7 @@ impl Default for Settings {
         Self {
             width: 960,
             height: 540,
+            crop: None,
             samples: 128,
             first_sample: 0,
             depth: 8,
@@ -97,6 +120,7 @@ impl Default for Settings {
             luminaires: false,
             wavelength_nanometers: None,
             rules: Rules::default(),
+            prepared: Prepared::default(),
             traversal: Traversal::Bvh,
             camera: None,
             #[cfg(feature = "raster")]
@@ -108,6 +132,17 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The width and the height of the image, once it is cropped.
+    pub fn image_size(&self) -> [u32; 2] {
+        let [left, top, right, bottom] = self.pixel_bounds();
+        [right.saturating_sub(left), bottom.saturating_sub(top)]
+    }
+
+    fn pixel_bounds(&self) -> [u32; 4] {
+        let (sides, edges) = ([self.width, self.height], self.crop.unwrap_or([0.0, 0.0, 1.0, 1.0]));
+        std::array::from_fn(|edge| ((sides[edge % 2] as f32 * edges[edge]).ceil() as u32).min(sides[edge % 2]))
+    }
+
     pub(crate) fn estimator(&self) -> Estimator {
         let Self { luminaires, wavelength_nanometers, .. } = *self;
         let sampled_lights_only = self.rules.sampled_lights_only || wavelength_nanometers.is_some();
@@ -136,7 +171,12 @@ impl Settings {
                 let help = "add one to the scene, or set the settings' camera, for instance to Camera::framing";
                 Error::new(ErrorCode::InvalidSettings, "the scene has no camera", help)
             })?;
-        self.integral_for(camera.clone(), [self.width, self.height])
+        let Some(crop) = self.crop else { return self.integral_for(camera.clone(), [self.width, self.height]) };
+        if self.image_size().contains(&0) {
+            let message = format!("the crop window {crop:?} holds no pixel of {} x {}", self.width, self.height);
+            return Err(Error::new(ErrorCode::InvalidSettings, message, "use a larger window, or a larger size"));
+        }
+        self.integral_for(camera.cropped([self.width, self.height], self.pixel_bounds()), self.image_size())
     }
 
     pub(crate) fn integral_for(&self, camera: ludus_scene::Camera, [width, height]: [u32; 2]) -> Result<Integral> {

@@ -81,10 +81,12 @@ fn step(renders: &mut Option<[Render; 2]>, context: &egui::Context) -> Result<Ou
         (share(graph).min(share(reference)) >= 1.0, [&*graph, reference].map(|it| it.progress().samples));
     let (graph, reference) = (graph.image()?, reference.image()?);
     // Both take the reference's tone curve, so that only their light differs.
-    let shown = ludus_io::images::Display { exposure: 0.0, view: ludus_io::images::View::Radiance };
+    let exposure = reference.auto_exposure().unwrap_or(0.0);
+    let shown = ludus_io::images::Display { exposure, view: ludus_io::images::View::Radiance };
     let of_graph = Vec::from_iter(graph.pixels().iter().map(|pixel| shown.srgb_bytes((*pixel).into())));
-    let textures = [of_graph, reference.to_srgb(), graph.difference(&reference)?.to_srgb()]
-        .map(|it| upload(context, [graph.width(), graph.height()], &it));
+    let textures =
+        [of_graph, reference.clone().with_exposure(exposure).to_srgb(), graph.difference(&reference)?.to_srgb()]
+            .map(|it| upload(context, [graph.width(), graph.height()], &it));
     renders.take_if(|_| is_done);
     let (figures, flip) = (graph.compare(&reference)?, is_done.then(|| graph.flip(&reference)).transpose()?);
     Ok(Outcome { textures, reference: reference.into(), figures, flip, samples, is_done })

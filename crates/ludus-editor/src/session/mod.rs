@@ -2,6 +2,7 @@
 
 mod building;
 mod keeping;
+mod lighting;
 mod material_files;
 mod opening;
 mod place;

@@ -1,12 +1,14 @@
 //! From the draft's World to a scene that can be drawn, and from a scene file into the World.
 
 use super::Session;
+use super::lighting::Lighting;
 use super::material_files::MaterialFiles;
 use crate::worker::Worker;
 use eframe::egui::Context;
 use ludus_edit::orbit::Orbit;
 use ludus_edit::picking::Sight;
 use ludus_edit::world::{Entry, Section, World};
+use ludus_graph::package::Package;
 use ludus_io::material::Definition;
 use ludus_io::world::{self, Assets};
 use ludus_io::{FileSystem, Import, Note};
@@ -26,9 +28,16 @@ pub struct Loaded {
     pub luminaire_warning: Option<String>,
     /// The most scattering events that the World asks for.
     pub depth: u32,
+    /// In stops: for a graph that traces rays, and for raster.
+    exposures: [f32; 2],
 }
 
 impl Loaded {
+    /// The stops that a graph's picture is brightened by.
+    pub fn exposure(&self, package: &Package) -> f32 {
+        if package.plan.sets_exposure() { 0.0 } else { self.exposures[usize::from(!package.traces()[0])] }
+    }
+
     pub fn scene(&self) -> &Scene {
         &self.stage.scene
     }
@@ -43,7 +52,7 @@ impl Loaded {
 type Wanted = (PathBuf, Option<ludus_edit::Draft>);
 
 pub struct SceneWork {
-    pub loader: Worker<Loaded, Option<Arc<Stage>>>,
+    pub loader: Worker<Loaded, (Option<Arc<Stage>>, Option<Lighting>)>,
     importer: Worker<Import>,
     /// Both of those fill it.
     assets: Arc<Mutex<Assets>>,
@@ -157,24 +166,23 @@ impl Session {
         }
         let (gpu, text) = (self.gpu.clone(), self.project.world_text());
         let path = self.project.home().map_or("untitled.world.json".into(), |home| home.world.clone());
-        self.scene.loader.start(move |last| {
+        self.scene.loader.start(move |(last, last_lighting)| {
             let (text, mut assets) = (
                 text.unwrap_or_else(|| world::print(&world).into()),
                 assets.lock().unwrap_or_else(PoisonError::into_inner),
             );
             let outcome = world::load(&FileSystem, &path, &text, &world, &mut assets);
             files.follow(std::mem::take(&mut assets.files.texts));
-            let Import { mut scene, preferences, mut notes } = outcome?;
+            let import = outcome?;
             // Raster would never compile these, and so would not find their mistakes.
-            for material in scene.materials.values() {
+            for material in import.scene.materials.values() {
                 if let Surface::Custom { bsdf, .. } = &material.surface {
                     ludus_shader::own_bsdfs::check(bsdf)?;
                 }
             }
-            if let Some(lit) = scene.neutrally_lit() {
-                scene = lit;
-                notes.push(Note::new("the World has no light, so it is shown in a neutral environment"));
-            }
+            let lighting = Lighting::choose(&import, &world, last_lighting.take())?;
+            let (lighting, Import { scene, preferences, mut notes }) = (last_lighting.insert(lighting), import);
+            let scene = lighting.apply(scene, &mut notes);
             let stage = last.insert(Stage::new(&gpu, &scene, last.as_deref())?.into()).clone();
             Ok(Loaded {
                 stage,
@@ -182,6 +190,7 @@ impl Session {
                 definitions: assets.definitions.clone().into(),
                 luminaire_warning: scene.luminaire_warning(),
                 depth: preferences.depth.unwrap_or(8),
+                exposures: lighting.exposures,
             })
         });
     }

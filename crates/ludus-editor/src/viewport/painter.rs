@@ -120,6 +120,7 @@ impl Content {
         let Shot { stage, camera, viewport, jitter } = self.shot();
         let Some(mapping) = viewport.mapping()? else { return Ok(()) };
         (view.export, view.host.sampling.depth) = (self.export.clone(), self.loaded.depth);
+        view.host.exposure = self.loaded.exposure(&view.runner.package);
         let frame = ludus_runtime::Frame {
             stage,
             scene: &stage.scene,

@@ -58,9 +58,10 @@ pub fn transfer(place: &Place, has_color: bool, tone_map: Option<(f64, Curve)>) 
     let (member, value) = match (has_color, tone_map) {
         (false, _) => ("", ""),
         (true, None) => ("@location(0) color: vec4f", "vec4(textureLoad(colors, vec2u(at.xy), 0).xyz, 1.0)"),
-        (true, Some(_)) => {
-            ("@location(0) color: vec4f", "vec4(ludus_tone_mapped(textureLoad(colors, vec2u(at.xy), 0).xyz), 1.0)")
-        }
+        (true, Some(_)) => (
+            "@location(0) color: vec4f",
+            "vec4(ludus_tone_mapped(textureLoad(colors, vec2u(at.xy), 0).xyz, frame.ludus_gain), 1.0)",
+        ),
     };
     let text = format!(
         "{}struct Moved {{ @builtin(frag_depth) depth: f32, {member} }}\n@fragment\nfn ludus_fragment(@builtin(position) at: vec4f) -> Moved {{\n    \
@@ -72,7 +73,7 @@ pub fn transfer(place: &Place, has_color: bool, tone_map: Option<(f64, Curve)>) 
 
 /// A function that gives a texel, under a tone curve if there is one.
 fn shade(function: &str, texel: &str, curve: Option<(f64, Curve)>) -> String {
-    let color = if curve.is_some() { "ludus_tone_mapped(texel.xyz)" } else { "texel.xyz" };
+    let color = if curve.is_some() { "ludus_tone_mapped(texel.xyz, frame.ludus_gain)" } else { "texel.xyz" };
     format!(
         "{}fn {function}(pixel: Pixel) -> vec4f {{\n    let texel = {texel};\n    return vec4({color}, texel.w);\n}}",
         curve.map(tone_map_text).unwrap_or_default()

@@ -86,7 +86,7 @@ fn trace_optical_connection(queries: ptr<function, RayQueryContext>, receiver: S
     let has_end = light.distance_world < SCENE_FAR_DISTANCE;
     var ray = ludus::surface::spawn_ray(receiver.ludus_point, light.direction_world);
     if has_end {
-        ray = ludus::surface::spawn_ray_to(receiver.ludus_point, light.endpoint_world);
+        ray = ludus::surface::ended_at(ray, light.endpoint_world);
     }
     let holes = RayFilter(mix_bits(launch_seed + ((*queries).surface_queries << 16u) + (*queries).visibility_queries), 0u);
     let is_blocked = trace_any(ray, holes);

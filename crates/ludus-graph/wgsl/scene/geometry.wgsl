@@ -7,7 +7,7 @@
 #import ludus::ray::Hit
 #import ludus::records::NONE
 #import ludus::storage::word
-#import ludus::surface::{SurfacePoint, surface_at}
+#import ludus::surface::{SurfacePoint, is_curved, lift, surface_at}
 #import ludus::tables::load_placement
 #import ludus::triangle::load_triangle
 #import scene::launch::{Ray, SCENE_DATA_LIGHTS, has_scene_data, work}
@@ -206,10 +206,18 @@ fn get_previous_position(surface: SurfaceHit) -> vec3f {
     return transform * vec4(vec4(surface.position_world, 1.0) * load_placement(surface.instance_index).object_from_world, 1.0);
 }
 
-/// A ray that leaves a surface, on either side, and cannot hit it again at once.
+/// A ray that leaves a surface, on either side. One that goes on in the incoming ray's direction starts behind it. For any
+/// other, the shading normal chooses the side, and a low ray starts on the curved surface that the normals stand for.
 fn spawn_surface_ray(surface: SurfaceHit, direction_world: vec3f, max_distance_world: f32) -> Ray {
-    let amount = select(surface.position_error, -surface.position_error, dot(direction_world, surface.geometric_normal_world) < 0.0);
-    return Ray(surface.position_world + amount * surface.geometric_normal_world, 0.0, direction_world, max_distance_world);
+    let point = surface.ludus_point;
+    var height = select(surface.position_error, -surface.position_error, dot(direction_world, surface.geometric_normal_world) < 0.0);
+    var normal = surface.geometric_normal_world;
+    if is_curved(point) && any(direction_world != surface.incoming_ray.direction_world) {
+        let side = select(1.0, -1.0, dot(direction_world, point.shading_normal) < 0.0);
+        height = surface.position_error + lift(point, side, direction_world / max(length(direction_world), 1e-30));
+        normal = side * point.geometric_normal;
+    }
+    return Ray(surface.position_world + height * normal, 0.0, direction_world, max_distance_world);
 }
 
 /// The hierarchy is built only for a graph that names one of its functions.

@@ -35,6 +35,7 @@ struct Launch {
     two: u32,
     line_queries: u32,
     history_stamp: u32,
+    gain: f32,
 }
 
 // Twin of `SceneTables` in `graph_scene.rs`, which explains the tables.
@@ -303,16 +304,27 @@ fn pinhole_ray(pixel: vec2u, offset: vec2f) -> Ray {
     camera.filter_radius = vec2(0.0);
     camera.filter_kind = ludus::records::FILTER_BOX;
     camera.lens_radius = 0.0;
-    let ray = ludus::camera::make_camera_ray(camera, pixel, vec2(0.5), vec2(0.0));
-    return Ray(ray.origin, 0.0, ray.direction, SCENE_FAR_DISTANCE);
+    return between_planes(ludus::camera::make_lens_ray(camera, pixel, vec2(0.5), vec2(0.0)));
 }
 
-/// A ray through the pixel. Two numbers from 0 to 1 are warped by the render's filter. A camera with a lens draws its
-/// point on that itself, the same in every pass.
+fn between_planes(ray: ludus::ray::Ray) -> Ray {
+    let interval = ludus::camera::depth_interval(work.camera, ray.direction);
+    return Ray(ray.origin, interval.x, ray.direction, interval.y);
+}
+
+// On the lens, or on the film of an orthographic camera.
+fn starts_at_camera(ray: Ray) -> bool {
+    let offset = ray.origin_world - work.camera.origin;
+    let rounding = 1e-6 * (length(work.camera.origin) + length(offset));
+    let is_within = work.camera.orthographic != 0u || length(offset) <= 1.001 * work.camera.lens_radius * length(work.camera.right) + rounding;
+    return is_within && abs(dot(offset, normalize(work.camera.forward))) <= rounding;
+}
+
+/// A ray through the pixel, from the camera's near plane to its far one. Two numbers from 0 to 1 are warped by the
+/// render's filter. A camera with a lens draws its point on that itself, the same in every pass.
 fn make_camera_ray(launch: RayLaunch, u: vec2f) -> Ray {
     let on_lens = unit_floats(vec2(mix_bits(launch_seed ^ 0x51ed270bu), mix_bits(launch_seed ^ 0x2545f491u)));
-    let ray = ludus::camera::make_camera_ray(work.camera, launch.position_pixel, u, on_lens);
-    return Ray(ray.origin, 0.0, ray.direction, SCENE_FAR_DISTANCE);
+    return between_planes(ludus::camera::make_lens_ray(work.camera, launch.position_pixel, u, on_lens));
 }
 
 fn is_valid_ray(ray: Ray) -> bool {

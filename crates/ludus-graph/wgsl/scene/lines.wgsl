@@ -31,8 +31,8 @@ struct LineVisibility {
     intervals: array<vec2f, SCENE_LINE_INTERVAL_CAPACITY>,
     interval_count: u32,
     visible_length_world: f32,
-    // Whether something was left out: a triangle that may have holes, or more shadows than the intervals hold. All that
-    // is visible still lies within them, but a point that you draw needs a shadow ray.
+    // Whether something was left out: a triangle that may have holes or be a pane, or more shadows than the intervals
+    // hold. All that is visible still lies within them, but a point that you draw needs a shadow ray.
     has_masked_occluders: bool,
 }
 

@@ -10,7 +10,7 @@
 #import ludus::records::{Material, SURFACE_CONDUCTOR, SURFACE_DIELECTRIC, SURFACE_DIFFUSE, SURFACE_DIFFUSE_CONDUCTOR_MIX}
 #import ludus::records::{SURFACE_FINISHED, SURFACE_METALLIC_ROUGHNESS, SURFACE_SHEET, SURFACE_THIN_DIELECTRIC}
 #import ludus::tables::load_material
-#import ludus::texture::{paint_at, scalar_at}
+#import ludus::texture::scalar_at
 #import scene::geometry::SurfaceHit
 #import scene::launch::{LUDUS_SCENE_FAILURE_MATERIAL_PROFILE, RayQueryContext, SCENE_DATA_LIGHTS, SCENE_DATA_MATERIALS}
 #import scene::launch::{fail_scene_query, has_scene_data, launch_seed, work}
@@ -58,6 +58,7 @@ struct MaterialSample {
     ludus_bsdf: Bsdf,
     ludus_frame: mat3x3f,
     ludus_normal: vec3f,
+    ludus_smooth_normal: vec3f,
     ludus_seed: u32,
 }
 
@@ -150,7 +151,7 @@ fn evaluate_material(surface: SurfaceHit) -> MaterialSample {
     let part = ludus::material::choose_part(point, unit_floats(vec2(seed)).x);
     let record = record_of(ludus::program::material_at(part.material, point.at));
     let bsdf = ludus::material::bsdf_at(record, point.at, true, part.u);
-    let color = min(paint_at(record.color, record.color_map, point.at) * ludus::vertices::color_at(point.at).xyz, vec3(1.0));
+    let color = ludus::material::color_of(record, point.at);
     let weight = min(scalar_at(record.weight, record.weight_map, point.at), 1.0);
     let is_finished = is_kind(bsdf.lobes.kind, SURFACE_FINISHED);
     let kind = select(bsdf.lobes.kind, SURFACE_METALLIC_ROUGHNESS, is_finished);
@@ -165,6 +166,7 @@ fn evaluate_material(surface: SurfaceHit) -> MaterialSample {
         material.ludus_bsdf = with_clearcoat_normal(bsdf, ludus::relief::clearcoat_normal(point, record) * material.ludus_frame);
     }
     material.ludus_normal = point.geometric_normal;
+    material.ludus_smooth_normal = point.shading_normal;
     material.ludus_seed = mix_bits(seed ^ 0x68bc21ebu);
     return material;
 }
@@ -190,6 +192,16 @@ fn is_specular_material(material: MaterialSample) -> bool {
     return ludus::bsdf::is_specular(material.ludus_bsdf);
 }
 
+/// Whether any material of the scene may be a pane. It is a constant, so a shader pays nothing where it is false.
+fn has_panes() -> bool {
+    return ludus::features::HAS_PANES;
+}
+
+/// A thin, smooth sheet of glass. What it transmits goes straight on.
+fn is_pane_material(material: MaterialSample) -> bool {
+    return ludus::pane::is_pane(material.ludus_bsdf);
+}
+
 // A material as it is for a view on either side.
 struct Facing {
     bsdf: Bsdf,
@@ -207,8 +219,8 @@ fn facing(material: MaterialSample, view_world: vec3f) -> Facing {
     } else if is_kind(bsdf.lobes.kind, SURFACE_FINISHED) {
         bsdf = with_clearcoat_normal(bsdf, bsdf.extra[0].xyz * vec3(side, 1.0, 1.0));
     }
-    let view = view_world * frame;
-    return Facing(bsdf, frame, side * material.ludus_normal, vec3(view.xy, max(abs(view.z), 1e-6)));
+    let smooth_normal = side * material.ludus_smooth_normal;
+    return Facing(bsdf, frame, smooth_normal, ludus::shading_view::shading_view(frame, view_world, smooth_normal, side * material.ludus_normal));
 }
 
 /// The shading normal on the view's side.
@@ -217,7 +229,7 @@ fn get_facing_normal(material: MaterialSample, view_world: vec3f) -> vec3f {
 }
 
 /// The material with that normal clipped as by `clip_shading_normal`, unless it is specular. Otherwise a view below its
-/// horizon is mirrored. Declare `clipped_normals` in the integral.
+/// horizon is moved above it. Declare `clipped_normals` in the integral.
 fn with_clipped_normal(material: MaterialSample, view_world: vec3f) -> MaterialSample {
     var clipped = material;
     if !is_specular_material(material) {
@@ -233,7 +245,7 @@ fn with_clipped_normal(material: MaterialSample, view_world: vec3f) -> MaterialS
 fn evaluate_standard_bsdf_transport(material: MaterialSample, view_world: vec3f, light_world: vec3f) -> StandardBsdfValue {
     let seen = facing(material, view_world);
     let light = light_world * seen.frame;
-    // Light must not leak where the shading normal and the true one disagree about the side.
+    // Light must not leak where a normal map and the surface under it disagree about the side.
     if ludus::bsdf::is_specular(seen.bsdf) || !(light.z * dot(light_world, seen.normal) > 0.0) {
         return StandardBsdfValue();
     }
@@ -256,8 +268,9 @@ fn evaluate_standard_bsdf(material: MaterialSample, view_world: vec3f, light_wor
 fn sample_standard_bsdf_transport(material: MaterialSample, view_world: vec3f, u: vec3f) -> StandardBsdfSample {
     let seen = facing(material, view_world);
     let drawn = sample_bsdf(seen.bsdf, seen.view, u.xy, u.z, material.ludus_seed);
-    let direction = normalize(seen.frame * drawn.light);
-    let has_sample = any(drawn.weight != vec3(0.0)) && drawn.light.z * dot(direction, seen.normal) > 0.0;
+    let goes_straight = drawn.light.z < 0.0 && is_pane_material(material);
+    let direction = select(normalize(seen.frame * drawn.light), -view_world, goes_straight);
+    let has_sample = any(drawn.weight != vec3(0.0)) && (goes_straight || drawn.light.z * dot(direction, seen.normal) > 0.0);
     let is_delta = drawn.pdf_solid_angle == 0.0;
     let weight = select(vec3(0.0), drawn.weight, has_sample);
     return StandardBsdfSample(has_sample, direction, weight, select(drawn.pdf_solid_angle, 1.0, is_delta), is_delta, drawn.light.z < 0.0, drawn.eta);

@@ -1,7 +1,8 @@
 //! Tracing
 //!
 //! Each query counts against a budget of the manifest's `scene_interface`, and runs on the pass's own traversal. Masks
-//! cut holes, and glass blocks a shadow ray as any surface does.
+//! cut holes. A ray that starts at the camera passes the backs of single-sided materials. Glass blocks a shadow ray, unless
+//! it is a [pane](#panes).
 
 alias Queries = ptr<function, scene::launch::RayQueryContext>;
 
@@ -43,12 +44,63 @@ fn ludus_query_key(queries: Queries) -> u32 {
     return ((*queries).surface_queries << 16u) + (*queries).visibility_queries + (scene::launch::get_graph_pass_index() << 27u);
 }
 
-fn ludus_query(queries: Queries, ray: scene::launch::Ray, key: u32, is_shadow: bool) -> ludus::ray::Hit {
-    let holes = ludus::ray::RayFilter(ludus::random::mix_bits(scene::launch::launch_seed + key), 0u);
+fn ludus_holes_for(key: u32) -> ludus::ray::RayFilter {
+    return ludus::ray::RayFilter(ludus::random::mix_bits(scene::launch::launch_seed + key), 0u);
+}
+
+fn ludus_segment(ray: scene::launch::Ray) -> ludus::ray::Ray {
     let origin = ray.origin_world + ray.min_distance_world * ray.direction_world;
-    var hit = ludus_trace(queries, ludus::ray::Ray(origin, ray.direction_world, ray.max_distance_world - ray.min_distance_world), holes, is_shadow);
-    hit.t += ray.min_distance_world;
+    return ludus::ray::Ray(origin, ray.direction_world, ray.max_distance_world - ray.min_distance_world);
+}
+
+fn ludus_find(queries: Queries, ray: scene::launch::Ray, key: u32) -> ludus::ray::Hit {
+    let is_from_camera = ludus::features::HAS_HIDDEN_BACKS && scene::launch::starts_at_camera(ray);
+    var rest = ludus_segment(ray);
+    var covered = ray.min_distance_world;
+    var hit: ludus::ray::Hit;
+    for (var backs = 0u; ; backs++) {
+        hit = ludus_trace(queries, rest, ludus_holes_for(key), false);
+        covered += hit.t;
+        if !is_from_camera || hit.triangle == ludus::records::NONE || backs == ludus::surface::MAX_HIDDEN_BACKS {
+            break;
+        }
+        let surface = ludus::surface::surface_at(hit);
+        if !ludus::surface::is_hidden_back(surface, rest.direction) {
+            break;
+        }
+        rest = ludus::ray::Ray(ludus::surface::spawn_ray_through(surface, rest.direction).origin, rest.direction, rest.t_max - hit.t);
+    }
+    hit.t = covered;
     return hit;
+}
+
+// The share of light that gets along a ray. It is one visibility query.
+fn ludus_transmittance(queries: Queries, ray: scene::launch::Ray, passes_panes: bool) -> vec3f {
+    var walk = ludus::pane::PaneWalk(ludus_segment(ray), vec3(0.0), 0u);
+    if ludus_admit(queries, ray, true) {
+        let holes = ludus_holes_for(ludus_query_key(queries));
+        walk.share = vec3(1.0);
+        loop {
+            let hit = ludus_trace(queries, walk.ray, holes, !ludus::features::HAS_PANES || walk.step == 0u);
+            if !(ludus::features::HAS_PANES && passes_panes) {
+                walk.share = vec3(f32(hit.triangle == ludus::records::NONE));
+                break;
+            } else if !ludus::pane::pass_pane(&walk, hit, holes.seed) {
+                break;
+            }
+        }
+    }
+    let outcome = select(u32(all(walk.share == vec3(0.0))), scene::launch::SCENE_QUERY_FAILURE, (*queries).has_failed);
+    scene::status::note(scene::status::EVENT_VISIBILITY, ray, outcome, 0.0, vec3(0u));
+    return walk.share * f32(!(*queries).has_failed);
+}
+
+// A ray gets through as often as its light does.
+fn ludus_test(queries: Queries, ray: scene::launch::Ray, passes_panes: bool) -> u32 {
+    let share = ludus_transmittance(queries, ray, passes_panes);
+    let u = ludus::random::unit_floats(vec2(ludus::random::mix_bits(~ludus_holes_for(ludus_query_key(queries)).seed))).x;
+    let is_blocked = any(share != vec3(1.0)) && u >= ludus::color::luminance(share);
+    return select(u32(is_blocked), scene::launch::SCENE_QUERY_FAILURE, (*queries).has_failed);
 }
 
 fn ludus_note_surface(kind: u32, ray: scene::launch::Ray, found: scene::geometry::SurfaceQuery) {
@@ -59,7 +111,7 @@ fn ludus_note_surface(kind: u32, ray: scene::launch::Ray, found: scene::geometry
 fn ludus_trace_closest(queries: Queries, ray: scene::launch::Ray, key: u32) -> scene::geometry::SurfaceQuery {
     var found: scene::geometry::SurfaceQuery;
     if ludus_admit(queries, ray, false) {
-        let hit = ludus_query(queries, ray, key, false);
+        let hit = ludus_find(queries, ray, key);
         if hit.triangle != ludus::records::NONE {
             found.status = scene::launch::SCENE_QUERY_SURFACE;
             found.hit = scene::geometry::with_incoming_ray(scene::geometry::describe(hit), ray, hit.t);
@@ -76,38 +128,37 @@ fn trace_closest(queries: Queries, ray: scene::launch::Ray) -> scene::geometry::
     return ludus_trace_closest(queries, ray, ludus_query_key(queries) + 0x10000u);
 }
 
-/// `SCENE_QUERY_MISS` if nothing lies along a ray.
+/// `SCENE_QUERY_MISS` if nothing lies along a ray, not even a pane.
 fn test_ray_visibility(queries: Queries, ray: scene::launch::Ray) -> u32 {
-    var outcome = scene::launch::SCENE_QUERY_MISS;
-    if ludus_admit(queries, ray, true) {
-        outcome = u32(ludus_query(queries, ray, ludus_query_key(queries), true).triangle != ludus::records::NONE);
-    }
-    outcome = select(outcome, scene::launch::SCENE_QUERY_FAILURE, (*queries).has_failed);
-    scene::status::note(scene::status::EVENT_VISIBILITY, ray, outcome, 0.0, vec3(0u));
-    return outcome;
+    return ludus_test(queries, ray, false);
 }
 
-fn ludus_ray_to(receiver: scene::geometry::SurfaceHit, endpoint: vec3f) -> scene::launch::Ray {
-    let origin = scene::geometry::spawn_surface_ray(receiver, endpoint - receiver.position_world, 0.0).origin_world;
-    let reach = distance(endpoint, origin);
-    return scene::launch::Ray(origin, 0.0, select(receiver.geometric_normal_world, (endpoint - origin) / reach, reach > 0.0), reach * 0.999998);
+fn ludus_ended_at(ray: scene::launch::Ray, endpoint: vec3f) -> scene::launch::Ray {
+    let reach = distance(endpoint, ray.origin_world);
+    return scene::launch::Ray(ray.origin_world, 0.0, select(vec3(0.0, 0.0, 1.0), (endpoint - ray.origin_world) / reach, reach > 0.0), reach * 0.999998);
 }
 
-/// `SCENE_QUERY_MISS` if a light sample reaches the surface that it was drawn for.
-fn test_visibility(queries: Queries, receiver: scene::geometry::SurfaceHit, light: scene::lights::IncidentLightSample) -> u32 {
-    var ray = scene::geometry::spawn_surface_ray(receiver, light.direction_world, light.distance_world);
+fn ludus_ray_to_light(receiver: scene::geometry::SurfaceHit, light: scene::lights::IncidentLightSample) -> scene::launch::Ray {
+    let ray = scene::geometry::spawn_surface_ray(receiver, light.direction_world, light.distance_world);
     if light.distance_world < scene::launch::SCENE_FAR_DISTANCE {
-        ray = ludus_ray_to(receiver, light.endpoint_world);
+        return ludus_ended_at(ray, light.endpoint_world);
     }
-    return test_ray_visibility(queries, ray);
+    return ray;
+}
+
+/// `SCENE_QUERY_MISS` if a light sample reaches the surface that it was drawn for. A point, spot or directional light,
+/// which no scattered ray can find, passes a pane as often as the pane lets light through, and takes none of its colour.
+fn test_visibility(queries: Queries, receiver: scene::geometry::SurfaceHit, light: scene::lights::IncidentLightSample) -> u32 {
+    return ludus_test(queries, ludus_ray_to_light(receiver, light), light.measure == scene::lights::INCIDENT_LIGHT_MEASURE_DISCRETE);
 }
 
 /// `SCENE_QUERY_MISS` if two surface points see each other.
 fn test_surface_visibility(queries: Queries, receiver: scene::geometry::SurfaceHit, other: scene::geometry::SurfaceHit) -> u32 {
     var far = other;
     far.position_error += 5e-7 * distance(receiver.position_world, other.position_world);
-    let endpoint = scene::geometry::spawn_surface_ray(far, receiver.position_world - other.position_world, 0.0).origin_world;
-    return test_ray_visibility(queries, ludus_ray_to(receiver, endpoint));
+    let offset = other.position_world - receiver.position_world;
+    let endpoint = scene::geometry::spawn_surface_ray(far, -offset, 0.0).origin_world;
+    return test_ray_visibility(queries, ludus_ended_at(scene::geometry::spawn_surface_ray(receiver, offset, 0.0), endpoint));
 }
 
 /// Traces a ray through smooth glass and off mirrors, choosing by Fresnel's terms, to a surface that can be shaded.

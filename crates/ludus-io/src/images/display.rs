@@ -18,6 +18,13 @@ pub enum View {
     Ids,
 }
 
+impl View {
+    /// Whether the values are radiance, and not yet colours.
+    pub fn is_light(self) -> bool {
+        matches!(self, Self::Radiance | Self::Mapped { .. })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Display {
     /// In stops. It applies to light and colours.

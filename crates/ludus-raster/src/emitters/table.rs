@@ -47,7 +47,13 @@ struct Influence {
 
 impl Emitters {
     /// `scene_size` is no less than the scene's diagonal.
-    pub fn new(context: &Context, scene: &Scene, instances: Vec<InstanceId>, scene_size: f64) -> Result<Self> {
+    pub fn new(
+        context: &Context,
+        (scene, origin): (&Scene, DVec3),
+        instances: Vec<InstanceId>,
+        scene_size: f64,
+    ) -> Result<Self> {
+        let scene = &scene.relative_to(origin);
         let (mut polygons, max_radius) = (Vec::new(), scene_size / GROUPS_ACROSS_SCENE);
         for &id in &instances {
             add_polygons(scene, id, max_radius, &mut polygons);
@@ -70,7 +76,8 @@ impl Emitters {
             write_tree(members, influence.center, &mut rows);
             rows[2 * index] = row(influence.center.as_vec3(), (influence.reach as f32).to_bits());
             rows[2 * index + 1] = [first_node, rows.len() as u32, 0, 0];
-            casters.push(caster(summary, members, influence.reach, summary.power.max_element() / total));
+            let share = summary.power.max_element() / total;
+            casters.push(caster(summary, members, influence.reach, share, origin));
         }
         Ok(Self { table: context.table("emitter table", rows)?, grid, casters, polygon_count, instances })
     }
@@ -143,7 +150,7 @@ impl Grid {
 
 /// A flat group casts from just in front of its polygons, so that they hide nothing. Any other casts from its centre,
 /// and passes by whatever lies within its radius.
-fn caster(summary: &Summary, members: &[Polygon], reach: f64, share: f64) -> Caster {
+fn caster(summary: &Summary, members: &[Polygon], reach: f64, share: f64, scene_origin: DVec3) -> Caster {
     let Summary { center, radius, .. } = *summary;
     let axis = summary.normal.normalize_or(DVec3::Z);
     let front = members.iter().flat_map(|it| &it.corners).map(|corner| (corner - center).dot(axis)).fold(0.0, f64::max);
@@ -151,7 +158,13 @@ fn caster(summary: &Summary, members: &[Polygon], reach: f64, share: f64) -> Cas
     let (origin, near) =
         if is_flat { (center + axis * (front + 0.01 * radius), 0.05 * radius) } else { (center, 1.01 * radius) };
     let (face_count, light_radius) = (if is_flat { 5 } else { 6 }, (0.85 * radius) as f32);
-    let cube =
-        Cube { origin, near: near as f32, reach: (reach + radius) as f32, spread: 1.0, face_count, light_radius };
+    let cube = Cube {
+        origin: origin + scene_origin,
+        near: near as f32,
+        reach: (reach + radius) as f32,
+        spread: 1.0,
+        face_count,
+        light_radius,
+    };
     Caster { axis: axis.as_vec3(), weight: 0.5 * share.sqrt() as f32, cube: Some(cube) }
 }

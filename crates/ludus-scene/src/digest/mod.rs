@@ -8,7 +8,8 @@ mod materials;
 mod objects;
 mod text;
 
-use crate::{Instance, Integral, Scene};
+use crate::{Camera, Instance, Integral, Material, Scene, Surface};
+use glam::{DVec3, Mat3};
 use text::{Meaning, With, Writer, digest};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -24,6 +25,26 @@ pub enum Edition {
 
 impl Edition {
     pub const LATEST: Self = Self::Second;
+
+    /// The earliest edition whose picture of a scene is today's.
+    ///
+    /// The second corrects the energy of the metallic-roughness model, shading normals, panes, what a camera clips, its
+    /// sensor, the default light, and the precision of scenes that lie far out.
+    pub fn of(scene: &Scene, integral: &Integral) -> Self {
+        let is_corrected = |it: &Material| {
+            matches!(it.surface, Surface::MetallicRoughness { .. })
+                || it.may_be_pane()
+                || it.relief.is_some()
+                || it.culls_back
+        };
+        let is_second = scene.materials.values().any(is_corrected)
+            || scene.meshes.values().any(|model| model.mesh.has_smooth_normals())
+            || integral.camera.clips()
+            || integral.camera.sensor_from_scene != Mat3::IDENTITY
+            || scene.is_in_studio
+            || scene.render_origin() != DVec3::ZERO;
+        if is_second { Self::Second } else { Self::First }
+    }
 }
 
 impl Scene {
@@ -35,6 +56,12 @@ impl Scene {
     /// The same, leaving out what that edition did not know.
     pub fn digest_in(&self, edition: Edition) -> u128 {
         digest(edition, self)
+    }
+}
+
+impl Camera {
+    pub fn digest(&self) -> u128 {
+        digest(Edition::LATEST, self)
     }
 }
 
@@ -84,7 +111,18 @@ impl<'a> PartDigests<'a> {
     }
 
     pub fn of_environment(&self) -> u128 {
-        digest(Edition::LATEST, &self.scene.environment)
+        digest(Edition::LATEST, &objects::Surroundings(self.scene))
+    }
+
+    /// Whether a digest of the lights, and one of the environment, are this scene's in any edition. A bake is used
+    /// whole, and so mixes no samples.
+    pub fn match_lighting(&self, lights: u128, environment: u128) -> [bool; 2] {
+        let matches =
+            |stored, part: &dyn Meaning| [Edition::First, Edition::Second].iter().any(|&it| digest(it, part) == stored);
+        [
+            matches(lights, &Vec::from_iter(self.scene.lights.values())),
+            matches(environment, &objects::Surroundings(self.scene)),
+        ]
     }
 }
 

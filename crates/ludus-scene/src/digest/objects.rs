@@ -7,14 +7,24 @@ use crate::{
     Camera, ConeFalloff, Emitter, Environment, EnvironmentMap, Filter, Fit, Instance, Lens, Light, Luminaire, Model,
     Projection, Rules, Scene, Texture, scene::Contents,
 };
-use glam::{DVec3, Mat3};
+use glam::{DVec3, Mat3, Vec3};
 use ludus_math::sphere_map::SphereMap;
 
 impl Meaning for Scene {
     fn write(&self, out: &mut Writer) {
         // A render's own camera is part of its integral.
-        let Contents { meshes, textures, materials, instances, lights, luminaires, environment, cameras: _, bake: _ } =
-            &**self;
+        let Contents {
+            meshes,
+            textures,
+            materials,
+            instances,
+            lights,
+            luminaires,
+            environment: _,
+            is_in_studio: _,
+            cameras: _,
+            bake: _,
+        } = &**self;
         out.record(&[
             field("meshes", meshes),
             field("textures", textures),
@@ -22,8 +32,21 @@ impl Meaning for Scene {
             field("instances", instances),
             field("lights", lights),
             field_if(!luminaires.is_empty(), "luminaires", luminaires),
-            field("environment", environment),
+            field("environment", &Surroundings(self)),
         ])
+    }
+}
+
+/// A scene's environment. In the first edition, the default light was an even white, and only for a scene with no other.
+pub struct Surroundings<'a>(pub &'a Scene);
+
+impl Meaning for Surroundings<'_> {
+    fn write(&self, out: &mut Writer) {
+        if self.0.is_in_studio && out.edition == Edition::First {
+            Environment::from(Vec3::splat(f32::from(self.0.light_count() == 1))).write(out)
+        } else {
+            self.0.environment.write(out)
+        }
     }
 }
 

@@ -133,7 +133,7 @@ fn a_ray_never_hits_the_triangle_that_it_leaves() {
                 let barycentric = sample_uniform_triangle(stream.pair());
                 let surface = surface_at(&prepared, &Hit { t: 0.0, triangle: 0, instance, barycentric });
                 assert!(
-                    !tracer.trace_any(&spawn_ray(&surface, direction(&mut stream).into()), ALL),
+                    !tracer.trace_any(&spawn_ray(&prepared, &surface, direction(&mut stream).into()), ALL),
                     "round {round}, {budget}"
                 );
             }

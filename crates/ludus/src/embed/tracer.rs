@@ -49,7 +49,7 @@ impl Context {
 
 impl TracedStage {
     fn new(gpu: &Gpu, scene: &Scene, settings: &Settings, previous: Option<&Prepared>) -> Result<Self> {
-        let rays = RayScene::after(previous.map(|it| &it.rays), &scene.0)?;
+        let rays = RayScene::after(previous.map(|it| &it.rays).or(settings.prepared.0.as_deref()), &scene.0)?;
         let scene = GpuScene::after(previous.map(|it| &it.scene), gpu, &rays, settings.traversal)?;
         let kernel = previous.map(|it| &it.kernel).filter(|kernel| kernel.fits(&scene, settings.estimator())).cloned();
         let kernel = kernel.map_or_else(|| Kernel::new(gpu, &scene, settings.estimator()), Ok)?;
@@ -117,6 +117,7 @@ impl TracedView {
         tracer.set_batch_paths(self.paths_per_frame);
         tracer.submit(stage.0.settings.samples);
         picture.refresh(encoder);
+        self.presenter.sensor_from_scene = camera.0.sensor_from_scene;
         self.presenter.present((encoder, &mut self.uploads, None), &picture.view, target, &mapping, &self.output);
         self.uploads.finish(encoder);
         Ok(Progress::of(tracer.schedule(), &integral, stage.0.settings.samples))

@@ -1,4 +1,5 @@
-use ludus::{Device, Filter, Image, Import, MemoryFiles, Renderer};
+use ludus::{Camera, Device, Filter, Graph, GraphRender, Image, Import, Material, MemoryFiles, Mesh, RasterSettings};
+use ludus::{Renderer, SceneBuilder, Shading, Transform};
 use std::sync::Mutex;
 
 /// The oracle, then the GPU tracer. Each running test has its own, since lavapipe compiles on one thread of a device.
@@ -148,5 +149,55 @@ pub fn assert_mean(import: &Import, expected: f64, tolerance: f64) {
     for renderer in RENDERERS.iter() {
         let mean = mean(&renderer.render(&import.scene, &import.settings).unwrap());
         assert!((mean - expected).abs() <= tolerance * expected, "{:?}: {mean}, not {expected}", renderer.adapter());
+    }
+}
+
+/// A scene that a closure fills, seen by a camera at 16 x 16 pixels and 64 samples.
+pub fn built(camera: Camera, fill: impl FnOnce(&mut SceneBuilder)) -> Import {
+    let mut builder = SceneBuilder::new();
+    fill(&mut builder);
+    let mut import = Import::from(builder.build());
+    let settings = &mut import.settings;
+    (settings.width, settings.height, settings.samples, settings.filter) = (16, 16, 64, Filter::BOX);
+    settings.camera = Some(camera);
+    import
+}
+
+pub fn place(scene: &mut SceneBuilder, mesh: Mesh, material: Material) {
+    let material = scene.add_material(material).unwrap();
+    let mesh = scene.add_mesh(mesh, &[material]).unwrap();
+    scene.add_instance(mesh, Transform::IDENTITY).unwrap();
+}
+
+/// A square about the Z axis that faces +Z.
+pub fn level(half_side: f32, z: f32) -> Mesh {
+    Mesh::quad([-half_side, -half_side, z], [2.0 * half_side, 0.0, 0.0], [0.0, 2.0 * half_side, 0.0])
+}
+
+/// The picture from each renderer that is named: `cpu`, `gpu`, `forward`, `deferred`, or a template.
+pub fn pictures<'a>(import: &'a Import, names: &'a [&str]) -> impl Iterator<Item = (&'a str, Image)> {
+    names.iter().map(|&name| {
+        let mut settings = import.settings.clone();
+        match name {
+            "cpu" | "gpu" => {}
+            "forward" | "deferred" => {
+                let mut raster = RasterSettings::default();
+                raster.shading = if name == "forward" { Shading::Forward } else { Shading::Deferred };
+                (settings.raster, settings.samples) = (Some(raster), 1);
+            }
+            _ => settings.graph = Some(GraphRender::new(Graph::template(name, &Default::default()).unwrap())),
+        }
+        (name, RENDERERS[usize::from(name != "cpu")].render(&import.scene, &settings).unwrap())
+    })
+}
+
+/// Checks each channel's mean.
+#[track_caller]
+pub fn assert_color(import: &Import, names: &[&str], expected: [f32; 3], tolerance: f32) {
+    for (name, image) in pictures(import, names) {
+        let sums = [0, 1, 2].map(|channel| image.pixels().iter().map(|pixel| pixel[channel]).sum::<f32>());
+        let means = sums.map(|sum| sum / image.pixels().len() as f32);
+        let is_near = means.iter().zip(expected).all(|(mean, expected)| (mean - expected).abs() <= tolerance);
+        assert!(is_near, "{name}: {means:?}, not {expected:?}");
     }
 }

@@ -12,9 +12,10 @@ fn shade_recorded_hit(launch: RayLaunch, queries: Queries) -> vec3f {
     if incident.has_sample {
         let bsdf = evaluate_standard_bsdf(seen.material, seen.view_direction_world, incident.direction_world);
         let cosine = compute_standard_bsdf_cosine(seen.material, incident.direction_world);
-        if any(bsdf > vec3(0.0)) && test_visibility(queries, seen.hit, incident) == SCENE_QUERY_MISS {
+        if any(bsdf > vec3(0.0)) {
+            let share = trace_light_transmittance(queries, seen.hit, incident, true);
             let absorption = get_absorption_towards(seen.hit, incident.direction_world, seen.absorption);
-            let arriving = incident.incident_coefficient * evaluate_transmittance(absorption, incident.distance_world);
+            let arriving = share * incident.incident_coefficient * evaluate_transmittance(absorption, incident.distance_world);
             radiance += bsdf * cosine * arriving / (light.selection.selection_pmf * incident.conditional_probability);
         }
     }

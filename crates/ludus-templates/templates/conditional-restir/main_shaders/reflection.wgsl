@@ -16,11 +16,16 @@ fn reflect_light(seen: SpecularChain, incident: IncidentLightSample) -> Standard
     return StandardBsdfValue(scattered.value_times_cosine * arriving, select(scattered.pdf, 0.0, incident.measure == INCIDENT_LIGHT_MEASURE_DISCRETE));
 }
 
-// The same, and nothing if a shadow ray is blocked.
-fn reflect_visible_light(queries: Queries, seen: SpecularChain, incident: IncidentLightSample) -> StandardBsdfValue {
-    let reflected = reflect_light(seen, incident);
-    if all(reflected.value_times_cosine == vec3(0.0)) || test_visibility(queries, seen.hit, incident) != SCENE_QUERY_MISS {
-        return StandardBsdfValue();
+// The same, for the share that gets along a shadow ray.
+fn reflect_shadowed_light(queries: Queries, seen: SpecularChain, incident: IncidentLightSample, passes_panes: bool) -> StandardBsdfValue {
+    var reflected = reflect_light(seen, incident);
+    if any(reflected.value_times_cosine != vec3(0.0)) {
+        reflected.value_times_cosine *= trace_light_transmittance(queries, seen.hit, incident, passes_panes);
     }
     return reflected;
+}
+
+// That share, through any panes.
+fn reflect_visible_light(queries: Queries, seen: SpecularChain, incident: IncidentLightSample) -> StandardBsdfValue {
+    return reflect_shadowed_light(queries, seen, incident, true);
 }

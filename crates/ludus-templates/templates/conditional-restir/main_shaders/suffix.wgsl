@@ -41,7 +41,11 @@ fn trace_suffix(launch: RayLaunch, queries: Queries, first: SurfaceHit, drawn: p
     }
     let light = sample_next_light(queries, seen.hit, LIGHT_SELECTION_POLICY_REFERENCE);
     let incident = light.incident;
-    if !incident.has_sample || test_visibility(queries, seen.hit, incident) != SCENE_QUERY_MISS {
+    if !incident.has_sample {
+        return;
+    }
+    let share = trace_light_transmittance(queries, seen.hit, incident, true);
+    if all(share == vec3(0.0)) {
         return;
     } else if (*drawn).length == 1u {
         (*drawn).outgoing = incident.direction_world;
@@ -49,7 +53,7 @@ fn trace_suffix(launch: RayLaunch, queries: Queries, first: SurfaceHit, drawn: p
     } else {
         throughput *= reflect_light(seen, incident).value_times_cosine;
     }
-    (*drawn).coefficient = throughput / (light.selection.selection_pmf * incident.conditional_probability);
+    (*drawn).coefficient = share * throughput / (light.selection.selection_pmf * incident.conditional_probability);
 }
 
 // Its first point is even among the triangles, and over the one that it falls on.

@@ -11,7 +11,8 @@ struct DirectLight {
 // Veach and Guibas 1995, "Optimally Combining Sampling Techniques for Monte Carlo Rendering", eq. 14.
 fn estimate_direct_light(launch: RayLaunch, queries: Queries, seen: SpecularChain) -> DirectLight {
     let light = sample_next_light(queries, seen.hit, LIGHT_SELECTION_POLICY_REFERENCE);
-    let reflected = reflect_visible_light(queries, seen, light.incident);
+    // The path goes on through a pane, and finds any light there that a ray can find.
+    let reflected = reflect_shadowed_light(queries, seen, light.incident, light.incident.measure == INCIDENT_LIGHT_MEASURE_DISCRETE);
     let light_pdf = light.selection.selection_pmf * light.incident.conditional_probability;
     var radiance = vec3(0.0);
     if any(reflected.value_times_cosine > vec3(0.0)) {

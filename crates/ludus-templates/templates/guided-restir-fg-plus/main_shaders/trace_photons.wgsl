@@ -56,6 +56,8 @@ fn trace_photons(launch: RayLaunch, queries: Queries) -> vec3f {
     var flux = compute_flux(emission, found.hit);
     var seen: SpecularChain;
     var is_caustic = false;
+    // Shadow rays already bring the light of a point or a sun through panes, so that is no caustic.
+    var is_direct = get_light_info(emission.light).kind <= SCENE_LIGHT_DIRECTIONAL;
     for (var event = 1u; found.status == SCENE_QUERY_SURFACE && any(flux > vec3(0.0)); event++) {
         seen = make_next_vertex(seen, found);
         let passes_over = is_glossy(queries, seen.material);
@@ -73,7 +75,8 @@ fn trace_photons(launch: RayLaunch, queries: Queries) -> vec3f {
         let scattered = scatter_next_ray(launch, queries, seen);
         flux *= scattered.weight * compute_adjoint_factor(seen, scattered.drawn);
         found = scattered.found;
-        is_caustic = passes_over;
+        is_direct &= is_pane_material(seen.material) && scattered.drawn.is_transmission;
+        is_caustic = passes_over && !is_direct;
     }
     return vec3(0.0);
 }

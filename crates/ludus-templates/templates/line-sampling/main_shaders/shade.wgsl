@@ -17,9 +17,11 @@ fn estimate_by_line(launch: RayLaunch, queries: Queries, seen: SpecularChain) ->
         line = sample_line(queries, seen.hit, point, LINE_U, sample_scene_random_at(launch, POSITION_DIMENSION));
         incident = evaluate_emitter_point(EmitterPoint(point.triangle, line.barycentric), seen.hit.position_world);
     }
-    let reflected = reflect_light(seen, incident).value_times_cosine;
-    if line.gain == 0.0 || all(reflected == vec3(0.0)) || (line.needs_ray && test_visibility(queries, seen.hit, incident) != SCENE_QUERY_MISS) {
+    var reflected = reflect_light(seen, incident).value_times_cosine;
+    if line.gain == 0.0 || all(reflected == vec3(0.0)) {
         return vec3(0.0);
+    } else if line.needs_ray {
+        reflected *= trace_light_transmittance(queries, seen.hit, incident, true);
     }
     return reflected / (selection.selection_pmf * incident.conditional_probability * line.gain);
 }

@@ -4,6 +4,8 @@
 // Techniques for Monte Carlo Rendering".
 
 const POLICY = LIGHT_SELECTION_POLICY_REFERENCE;
+// The most panes that a shadow ray passes.
+const MOST_PANES = 16u;
 
 // The light that one sample of one source sends along the view, unless something lies between.
 fn unshadowed_light(hit: SurfaceHit, material: MaterialSample, view: vec3f, light: SceneLightSample, absorption: vec3f) -> vec3f {
@@ -24,6 +26,9 @@ fn trace_path(launch: RayLaunch, queries: Queries) -> vec3f {
     var absorption = vec3(0.0);
     // The density that the ray was drawn with, or zero if no light sample could have stood in for it.
     var ray_pdf = 0.0;
+    // The ray as it was drawn, and the panes that it has crossed since. They change nothing about its weight.
+    var drawn_ray = ray;
+    var panes = 0u;
     // Refraction scales radiance by this, which roulette must not take for a loss.
     var eta_squared = 1.0;
 
@@ -32,10 +37,13 @@ fn trace_path(launch: RayLaunch, queries: Queries) -> vec3f {
         let is_hit = found.status == SCENE_QUERY_SURFACE;
         throughput *= evaluate_transmittance(absorption, select(SCENE_FAR_DISTANCE, found.hit.distance_world, is_hit));
 
-        let emitted = evaluate_light_along_ray(found, ray, POLICY);
+        let emitted = evaluate_light_along_ray(found, drawn_ray, POLICY);
         let weight = power_heuristic(ray_pdf, emitted.selection_pmf * emitted.conditional_pdf_solid_angle);
         radiance += throughput * emitted.radiance * select(weight, 1.0, ray_pdf == 0.0);
-        if !is_hit || events == launch.maximum_depth {
+        // Past the depth limit, the ray goes on only through panes, as a shadow ray does.
+        let is_past_depth = events >= launch.maximum_depth;
+        let may_cross = has_panes() && ray_pdf > 0.0 && panes < MOST_PANES;
+        if !is_hit || (is_past_depth && !may_cross) {
             break;
         }
 
@@ -52,13 +60,21 @@ fn trace_path(launch: RayLaunch, queries: Queries) -> vec3f {
         let drawn = sample_standard_bsdf_transport(material, view, u.xyz);
         ray = spawn_surface_ray(hit, drawn.direction_world, SCENE_FAR_DISTANCE);
         absorption = get_absorption_towards(hit, drawn.direction_world, absorption);
-        ray_pdf = select(drawn.pdf, 0.0, drawn.is_specular);
+        if may_cross && drawn.is_transmission && is_pane_material(material) {
+            panes++;
+        } else if is_past_depth {
+            break;
+        } else {
+            ray_pdf = select(drawn.pdf, 0.0, drawn.is_specular);
+            drawn_ray = ray;
+            panes = 0u;
+        }
         throughput *= drawn.weight;
         eta_squared *= drawn.eta * drawn.eta;
 
         // The shadow ray comes last, so that the GPU need not hold the material while it is traced.
-        if any(direct != vec3(0.0)) && test_visibility(queries, hit, light.incident) == SCENE_QUERY_MISS {
-            radiance += direct;
+        if any(direct != vec3(0.0)) {
+            radiance += direct * trace_light_transmittance(queries, hit, light.incident, true);
         }
 
         // Arvo and Kirk 1990, "Particle Transport and Image Synthesis".

@@ -66,14 +66,16 @@ fn shade_in_one_pass(launch: RayLaunch, queries: Queries) -> vec3f {
             continue;
         }
         let incident = sample_incident_light_from_bits(held.light, fresh.position, held.bits);
-        var visibility = held.visibility;
+        // A record keeps how much of its light arrives, and not the colour that a pane gave it.
+        var share = vec3(held.visibility);
         if group == 0u || distance(held.position, fresh.position) > RESTIR_VISIBILITY_DISTANCE {
-            visibility = f32(test_visibility(queries, seen.hit, incident) == SCENE_QUERY_MISS);
+            share = trace_light_transmittance(queries, seen.hit, incident, true);
         }
+        let visibility = luminance(share);
         let weight = held.weight * held.confidence / confidence;
-        radiance += reflect_light(seen, incident).value_times_cosine * (visibility * weight / incident.conditional_probability);
+        radiance += reflect_light(seen, incident).value_times_cosine * share * (weight / incident.conditional_probability);
         // If history's shadows counted too, they would darken it again in every frame.
-        if update_reservoir(&weights, here * weight * select(1.0, visibility, group == 0u), sample_scene_random(queries)) {
+        if update_reservoir(&weights, here * weight * select(1.0, f32(visibility > 0.0), group == 0u), sample_scene_random(queries)) {
             merged = with_sample(fresh, held);
             merged.visibility = visibility;
             merged_target = here;

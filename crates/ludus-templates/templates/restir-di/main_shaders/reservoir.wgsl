@@ -70,5 +70,5 @@ fn compute_shift(queries: Queries, source: Reservoir, destination: Reservoir) ->
     if incident.distance_world < SCENE_FAR_DISTANCE {
         ray.direction_world = normalize(incident.endpoint_world - receiver.position);
     }
-    return f32(test_ray_visibility(queries, ray) == SCENE_QUERY_MISS);
+    return f32(any(trace_transmittance(queries, ray) > vec3(0.0)));
 }

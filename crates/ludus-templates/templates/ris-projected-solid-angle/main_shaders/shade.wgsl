@@ -64,7 +64,7 @@ fn estimate_by_light(launch: RayLaunch, queries: Queries, seen: SpecularChain, r
 }
 
 fn estimate_by_bsdf(launch: RayLaunch, queries: Queries, seen: SpecularChain, receiver: PolygonLightReceiver, has_rival: bool) -> vec3f {
-    let scattered = scatter_ray(launch, queries, seen, BSDF_DIMENSION);
+    let scattered = scatter_ray_to_light(launch, queries, seen, BSDF_DIMENSION);
     if !scattered.drawn.has_sample {
         return vec3(0.0);
     }

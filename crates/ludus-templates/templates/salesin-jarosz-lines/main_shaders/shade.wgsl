@@ -47,16 +47,18 @@ fn estimate_by_light(launch: RayLaunch, queries: Queries, seen: SpecularChain, d
         line = query_both_lines(queries, seen.hit, point, direction, sample_scene_random_at(launch, POSITION_DIMENSION + offset));
         incident = evaluate_emitter_point(EmitterPoint(point.triangle, line.barycentric), seen.hit.position_world);
     }
-    let reflected = reflect_light(seen, incident);
+    var reflected = reflect_light(seen, incident);
     let pdfs = selection.selection_pmf * incident.conditional_probability * line.gains;
-    if pdfs[direction] == 0.0 || all(reflected.value_times_cosine == vec3(0.0)) || (line.needs_ray && test_visibility(queries, seen.hit, incident) != SCENE_QUERY_MISS) {
+    if pdfs[direction] == 0.0 || all(reflected.value_times_cosine == vec3(0.0)) {
         return vec3(0.0);
+    } else if line.needs_ray {
+        reflected.value_times_cosine *= trace_light_transmittance(queries, seen.hit, incident, true);
     }
     return reflected.value_times_cosine * (compute_mis_weight(pdfs[direction], pdfs[direction ^ 1u], select(0.0, reflected.pdf, has_rival)) / pdfs[direction]);
 }
 
 fn estimate_by_bsdf(launch: RayLaunch, queries: Queries, seen: SpecularChain, gains_of_points: vec2f, has_lines: bool) -> vec3f {
-    let scattered = scatter_ray(launch, queries, seen, BSDF_DIMENSION);
+    let scattered = scatter_ray_to_light(launch, queries, seen, BSDF_DIMENSION);
     if !scattered.drawn.has_sample {
         return vec3(0.0);
     }

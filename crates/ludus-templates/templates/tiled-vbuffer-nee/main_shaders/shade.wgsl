@@ -85,7 +85,7 @@ fn shade_from_table(launch: RayLaunch, queries: Queries) -> vec3f {
         let pdf = evaluate_table_pmf(tile, light_index) * incident.conditional_probability;
         radiance += reflected.value_times_cosine * (power_heuristic(pdf, reflected.pdf) / pdf);
     }
-    let scattered = scatter_ray(launch, queries, seen, BSDF_DIMENSION);
+    let scattered = scatter_ray_to_light(launch, queries, seen, BSDF_DIMENSION);
     if scattered.drawn.has_sample {
         let emitted = evaluate_light_along_ray(scattered.found, scattered.ray, LIGHT_SELECTION_POLICY_UNIFORM);
         let pdf = select(evaluate_table_pmf(tile, emitted.light_index) * emitted.conditional_pdf_solid_angle, 0.0, scattered.drawn.is_specular);

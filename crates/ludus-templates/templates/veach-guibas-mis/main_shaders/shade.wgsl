@@ -25,11 +25,12 @@ fn estimate_by_light(launch: RayLaunch, queries: Queries, seen: SpecularChain) -
         return Estimate();
     }
     let scattered = evaluate_standard_bsdf_transport(seen.material, seen.view_direction_world, incident.direction_world);
-    if all(scattered.value_times_cosine == vec3(0.0)) || test_visibility(queries, seen.hit, incident) != SCENE_QUERY_MISS {
+    if all(scattered.value_times_cosine == vec3(0.0)) {
         return Estimate();
     }
     let light_pdf = light.selection.selection_pmf * incident.conditional_probability;
-    let arriving = incident.incident_coefficient * passed(seen, incident.direction_world, incident.distance_world);
+    let share = trace_light_transmittance(queries, seen.hit, incident, true);
+    let arriving = share * incident.incident_coefficient * passed(seen, incident.direction_world, incident.distance_world);
     // No scattered ray can find a point light or a sun.
     let bsdf_pdf = select(scattered.pdf, 0.0, incident.measure == INCIDENT_LIGHT_MEASURE_DISCRETE);
     return Estimate(scattered.value_times_cosine * arriving / light_pdf, compute_mis_weight(light_pdf, bsdf_pdf, true));
@@ -42,12 +43,14 @@ fn estimate_by_bsdf(launch: RayLaunch, queries: Queries, seen: SpecularChain) ->
         return Estimate();
     }
     let ray = spawn_surface_ray(seen.hit, drawn.direction_world, SCENE_FAR_DISTANCE);
-    let found = trace_closest(queries, ray);
+    // It passes panes, as the light's sample does.
+    var weight = drawn.weight;
+    let found = trace_past_panes(queries, ray, &weight);
     let light = evaluate_light_along_ray(found, ray, policy());
     let reach = select(SCENE_FAR_DISTANCE, found.hit.distance_world, found.status == SCENE_QUERY_SURFACE);
     // No light sample can find a mirror's direction.
     let light_pdf = select(light.selection_pmf * light.conditional_pdf_solid_angle, 0.0, drawn.is_specular);
-    return Estimate(drawn.weight * light.radiance * passed(seen, drawn.direction_world, reach), compute_mis_weight(drawn.pdf, light_pdf, false));
+    return Estimate(weight * light.radiance * passed(seen, drawn.direction_world, reach), compute_mis_weight(drawn.pdf, light_pdf, false));
 }
 
 fn shade(launch: RayLaunch, queries: Queries, samples_light: bool, samples_bsdf: bool) -> vec3f {

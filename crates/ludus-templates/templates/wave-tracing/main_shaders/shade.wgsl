@@ -7,12 +7,12 @@ const OPTICAL = 0u;
 const GEOMETRIC = 1u;
 const TRANSMISSION = 2u;
 
-fn compute_arriving_share(queries: Queries, hit: SurfaceHit, light: IncidentLightSample, output: u32) -> f32 {
-    if output == GEOMETRIC {
-        return f32(test_visibility(queries, hit, light) == SCENE_QUERY_MISS);
+fn compute_arriving_share(queries: Queries, hit: SurfaceHit, light: IncidentLightSample, output: u32) -> vec3f {
+    if output == GEOMETRIC || light.distance_world >= SCENE_FAR_DISTANCE {
+        return trace_light_transmittance(queries, hit, light, true);
     }
     let field = trace_optical_connection(queries, hit, light, 1e-9 * WT_WAVELENGTH_NANOMETERS);
-    return dot(field, field);
+    return vec3(dot(field, field));
 }
 
 fn shade(launch: RayLaunch, queries: Queries, output: u32) -> vec3f {
@@ -28,7 +28,7 @@ fn shade(launch: RayLaunch, queries: Queries, output: u32) -> vec3f {
         if light.incident.has_sample && any(scattered.value_times_cosine > vec3(0.0)) {
             let share = compute_arriving_share(queries, here.hit, light.incident, output);
             if output == TRANSMISSION {
-                return vec3(share);
+                return share;
             }
             let medium = get_absorption_towards(here.hit, light.incident.direction_world, here.absorption);
             let arriving = light.incident.incident_coefficient * evaluate_transmittance(medium, light.incident.distance_world) * share;

@@ -52,7 +52,10 @@ impl Oracle<'_> {
         for event in 0..=self.depth {
             let Some((vertex, emitted)) = self.scene.find(&mut self.tracer, &ray) else { break };
             radiance += throughput * emitted;
-            let Some((next, weight, _)) = numbers.get(event + 1).and_then(|&u| scatter(&vertex, u)) else { break };
+            let Some((next, weight, _)) = numbers.get(event + 1).and_then(|&u| scatter(&self.scene.rays, &vertex, u))
+            else {
+                break;
+            };
             (ray, throughput) = (next, throughput * weight);
         }
         State { numbers, radiance }

@@ -29,7 +29,7 @@ impl CpuScene {
         let integral = ludus::internal::integral(&settings, &import.scene).unwrap();
         let rays = RayScene::new(ludus::internal::contents(&import.scene)).unwrap();
         let (width, pixels) = (integral.width, integral.width * integral.height);
-        Self { rays, camera: CameraRays::new(&integral), width, pixels }
+        Self { camera: CameraRays::new(&integral, rays.origin), rays, width, pixels }
     }
 
     pub fn tracer(&self) -> Tracer<'_> {
@@ -49,11 +49,11 @@ impl CpuScene {
 }
 
 /// The next ray, its weight, and the relative index that it has crossed.
-pub fn scatter(vertex: &Vertex, u: Vec3A) -> Option<(Ray, Vec3A, f32)> {
+pub fn scatter(rays: &RayScene, vertex: &Vertex, u: Vec3A) -> Option<(Ray, Vec3A, f32)> {
     let sample = sample_bsdf(&vertex.bsdf, vertex.view, u.truncate(), || u.z, || 0)?;
     let direction = vertex.frame.to_world(sample.light).normalize();
     sides_agree(vertex, sample.light, direction)
-        .then(|| (spawn_ray(&vertex.surface, direction), sample.weight, sample.eta))
+        .then(|| (spawn_ray(rays, &vertex.surface, direction), sample.weight, sample.eta))
 }
 
 /// The BSDF times the cosine.

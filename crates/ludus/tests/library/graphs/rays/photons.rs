@@ -51,7 +51,7 @@ impl Oracle<'_> {
         let start = surface_at(rays, &Hit { t: 0.0, triangle, instance: NO_INSTANCE, barycentric });
         let direction =
             Frame::from_normal(start.geometric_normal).to_world(sample_cosine_hemisphere(self.numbers.pair()));
-        let (mut ray, mut is_caustic) = (spawn_ray(&start, direction.into()), false);
+        let (mut ray, mut is_caustic) = (spawn_ray(&self.scene.rays, &start, direction.into()), false);
         let mut flux = emission_at(rays, &start, direction.into()) * PI * light.area * share;
         for _ in 0..DEPTH {
             let Some((vertex, _)) = self.scene.find(&mut self.tracer, &ray) else { return };
@@ -60,7 +60,7 @@ impl Oracle<'_> {
                 let photon = Photon { position, normal, direction: -ray.direction, flux, is_caustic };
                 self.cells.entry((position / RADIUS).floor().as_ivec3()).or_default().push(photon);
             }
-            let Some((next, weight, eta)) = scatter(&vertex, self.three()) else { return };
+            let Some((next, weight, eta)) = scatter(&self.scene.rays, &vertex, self.three()) else { return };
             let slant = |direction: Vec3A| (direction.dot(vertex.frame.normal) / direction.dot(normal)).abs();
             flux *= weight * eta * eta * slant(ray.direction) / slant(next.direction);
             (ray, is_caustic) = (next, is_specular(&vertex.bsdf));
@@ -85,7 +85,7 @@ impl Oracle<'_> {
         let (mut ray, mut throughput) = (self.scene.camera_ray(pixel, Vec2::splat(0.5)), Vec3A::ONE);
         for event in 0..=4 {
             let (vertex, _) = self.scene.find(&mut self.tracer, &ray)?;
-            let scattered = scatter(&vertex, self.three());
+            let scattered = scatter(&self.scene.rays, &vertex, self.three());
             if !is_specular(&vertex.bsdf) {
                 let gathered = scattered.and_then(|(next, weight, _)| {
                     let (found, _) = self.scene.find(&mut self.tracer, &next).filter(|it| !is_specular(&it.0.bsdf))?;

@@ -1,0 +1,52 @@
+//! Scenes in map coordinates. A scene keeps its places in `f64`, and renderers work in `f32`, which has steps of half a
+//! metre at a northing of five million. So they move such a scene to the origin first.
+
+use crate::{Bounds, Emitter, Instance, Light, Scene};
+use glam::{DAffine3, DVec3};
+
+/// Out to here, `f32` has steps of a millimetre or less.
+pub const NEAR_ORIGIN: f64 = 16_384.0;
+
+/// Whether `f32` would be coarse for something of this size, this far out.
+fn is_far(distance: f64, size: f64) -> bool {
+    distance > 4096.0 * size || distance > NEAR_ORIGIN.max(8.0 * size)
+}
+
+impl Scene {
+    /// The point that renderers take as their origin. It is zero unless the geometry is far from there for its size.
+    pub fn render_origin(&self) -> DVec3 {
+        let measure = |it: Bounds| (it.min.midpoint(it.max).abs().max_element(), it.min.distance(it.max));
+        // Any one instance that is near enough settles it, without a look at the rest.
+        let first = self.instances.values().find_map(|instance| self.bounds_of(instance)).map(measure);
+        let may_be_far = first.is_some_and(|(distance, size)| is_far(distance + size, size));
+        let Some(bounds) = may_be_far.then(|| self.bounds()).flatten() else { return DVec3::ZERO };
+        let (distance, size) = measure(bounds);
+        if size == 0.0 || !is_far(distance, size) {
+            return DVec3::ZERO;
+        }
+        // A round point, so that most edits leave it where it is.
+        let step = size.log2().ceil().exp2();
+        (bounds.min.midpoint(bounds.max) / step).round() * step
+    }
+
+    /// The scene as it is seen from that origin. Its cameras and its bake are left behind.
+    pub fn relative_to(&self, origin: DVec3) -> Self {
+        if origin == DVec3::ZERO {
+            return self.clone();
+        }
+        let (mut moved, shift) = (self.edit(), DAffine3::from_translation(-origin));
+        let contents = &mut moved.0;
+        contents.instances =
+            self.instances.map(|it| Instance { world_from_object: shift * it.world_from_object, ..it.clone() });
+        contents.lights = self.lights.map(|light| {
+            let mut emitter = light.emitter;
+            if let Emitter::Point { position, .. } | Emitter::Spot { position, .. } = &mut emitter {
+                *position -= origin;
+            }
+            Light { emitter, ..light.clone() }
+        });
+        contents.luminaires.iter_mut().for_each(|it| it.world_from_panel = shift * it.world_from_panel);
+        (contents.cameras, contents.bake) = (Default::default(), None);
+        moved.build()
+    }
+}

@@ -1,0 +1,66 @@
+//! What makes the first picture of any file worth looking at: a light where it has none, and an exposure.
+
+use crate::settings::Prepared;
+use crate::{Camera, Import, Note, Result};
+use glam::Vec3;
+use ludus_math::exposure::Meter;
+use ludus_trace::RayScene;
+use ludus_trace::glimpse::{GlimpsedPixel, glimpse};
+use std::sync::Arc;
+
+/// A model is left black if this share of what is seen of it is darker than `BLACK`.
+const BLACK_SHARE: f32 = 0.85;
+/// Under a glow that is dimmer than one, this is relative to that glow, since an exposure can make up for the rest.
+const BLACK: f32 = 0.004;
+
+impl Import {
+    /// Puts the scene in a small studio, with a note, if it has no light, or if it is a model whose only lights are a few
+    /// glowing parts that leave the rest of it black. That is judged through the settings' camera, so set it first.
+    ///
+    /// Returns whether the studio was added. A file that has settings of its own, such as a pbrt scene, is no model.
+    pub fn add_default_light(&mut self) -> Result<bool> {
+        let reason = match () {
+            () if self.scene.0.is_unlit() => "the scene has no light",
+            () if self.is_left_black()? => "the model's own glow leaves it black",
+            () => return Ok(false),
+        };
+        self.scene.0 = self.scene.0.in_studio();
+        self.notes.push(Note::new(format!("{reason}, so it is shown in a studio; an environment takes its place")));
+        Ok(true)
+    }
+
+    /// The exposure that a live view needs, in stops, if its picture would be mostly white or mostly black and the file
+    /// sets none. It traces a few thousand paths on the CPU. A finished image has [`Image::auto_exposure`].
+    ///
+    /// [`Image::auto_exposure`]: crate::Image::auto_exposure
+    pub fn auto_exposure(&mut self, is_raster: bool) -> Result<Option<f32>> {
+        if self.is_exposed {
+            return Ok(None);
+        }
+        let pixels = self.glimpse()?.into_iter().map(|it| if is_raster { it.rastered } else { it.traced });
+        Ok(Meter::new(&Vec::from_iter(pixels)).needed_stops())
+    }
+
+    fn is_left_black(&mut self) -> Result<bool> {
+        let scene = &self.scene.0;
+        let has_lamps = scene.lights.values().any(|light| light.strength != Vec3::ZERO) || !scene.luminaires.is_empty();
+        if self.has_settings || has_lamps || scene.environment.radiance != Vec3::ZERO {
+            return Ok(false);
+        }
+        let glows = scene.materials.values().map(|material| material.emission.radiance.factor.max_element());
+        let black = BLACK * glows.fold(0.0, f32::max).min(1.0);
+        let pixels = self.glimpse()?;
+        let dark = pixels.iter().filter(|it| it.traced.max_element() < black * it.coverage).map(|it| it.coverage);
+        Ok(dark.sum::<f32>() > BLACK_SHARE * pixels.iter().map(|it| it.coverage).sum::<f32>())
+    }
+
+    /// Keeps the BVH that it builds, for the render that follows.
+    fn glimpse(&mut self) -> Result<Vec<GlimpsedPixel>> {
+        let own = self.settings.camera.clone().or_else(|| self.scene.cameras().next().map(|(_, camera)| camera));
+        let camera = own.map_or_else(|| Camera::framing(&self.scene), Ok)?;
+        camera.0.check()?;
+        let rays = Arc::new(RayScene::after(self.settings.prepared.0.as_deref(), &self.scene.0)?);
+        self.settings.prepared = Prepared(Some(rays.clone()));
+        Ok(glimpse(&rays, &camera.0))
+    }
+}
