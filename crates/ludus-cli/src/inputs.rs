@@ -37,6 +37,14 @@ impl Source for Inputs {
     fn limits(&self) -> Limits {
         self.files.limits
     }
+
+    fn list(&self, folder: &Path) -> Vec<std::ffi::OsString> {
+        self.files.list(folder)
+    }
+
+    fn real_path(&self, path: &Path) -> PathBuf {
+        self.files.real_path(path)
+    }
 }
 
 impl Inputs {

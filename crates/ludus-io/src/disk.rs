@@ -3,6 +3,7 @@
 use crate::limits::{Limits, within};
 use crate::source::{Source, no_such_file, without_dots};
 use ludus_scene::{Error, ErrorCode, Location};
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf, absolute};
 
@@ -24,6 +25,20 @@ impl Source for FileSystem {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         GuardedFiles::default().read(path)
     }
+
+    fn list(&self, folder: &Path) -> Vec<OsString> {
+        GuardedFiles::default().list(folder)
+    }
+
+    fn real_path(&self, path: &Path) -> PathBuf {
+        nearest_real(path).map_or_else(|| path.into(), |(real, rest)| without_dots(&real.join(rest)))
+    }
+}
+
+/// The real path of the nearest ancestor that exists, and the way from there.
+fn nearest_real(path: &Path) -> Option<(PathBuf, PathBuf)> {
+    let whole = absolute(Path::new(".").join(path)).ok()?;
+    whole.ancestors().find_map(|it| Some((it.canonicalize().ok()?, whole.strip_prefix(it).ok()?.into())))
 }
 
 fn confined(root: &Path, path: &Path) -> io::Result<PathBuf> {
@@ -41,32 +56,18 @@ fn confined(root: &Path, path: &Path) -> io::Result<PathBuf> {
         io::Error::other(Error::new(ErrorCode::Io, message, help).at(Location::file(root)))
     })?;
     // Whether a file outside exists is not the scene's to find out, so a missing one is judged by its nearest ancestor.
-    let whole = absolute(path)?;
-    let (real, rest) = whole
-        .ancestors()
-        .find_map(|ancestor| Some((ancestor.canonicalize().ok()?, whole.strip_prefix(ancestor).ok()?)))
-        .ok_or_else(outside)?;
-    match without_dots(&real.join(rest)).starts_with(real_root) {
+    let (real, rest) = nearest_real(path).ok_or_else(outside)?;
+    match without_dots(&real.join(&rest)).starts_with(real_root) {
         true if rest.as_os_str().is_empty() => Ok(real),
         true => Err(no_such_file()),
         false => Err(outside()),
     }
 }
 
-/// A scene from Windows or macOS may spell a name in another case than its file's.
-fn miscased(path: &Path) -> Option<io::Error> {
-    let missing = path.ancestors().take_while(|it| it.file_name().is_some() && !it.exists()).last()?;
-    let name = missing.file_name()?;
-    let mut neighbours = absolute(missing).ok()?.parent()?.read_dir().ok()?.flatten().map(|it| it.file_name());
-    let own = neighbours.find(|it| it != name && it.eq_ignore_ascii_case(name))?;
-    let message = format!("there is no \"{}\", but there is \"{}\"", name.display(), own.display());
-    Some(io::Error::other(Error::new(ErrorCode::Io, message, "case matters on this disk: spell the two alike")))
-}
-
 impl Source for GuardedFiles {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let path = self.root.as_ref().map_or(Ok(path.into()), |root| confined(root, path))?;
-        let metadata = path.metadata().map_err(|error| miscased(&path).unwrap_or(error))?;
+        let metadata = path.metadata()?;
         // A device has no end, and a pipe may never answer.
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a plain file"));
@@ -84,5 +85,14 @@ impl Source for GuardedFiles {
 
     fn limits(&self) -> Limits {
         self.limits
+    }
+
+    fn list(&self, folder: &Path) -> Vec<OsString> {
+        let folder = self.root.as_ref().map_or(Ok(Path::new(".").join(folder)), |root| confined(root, folder));
+        folder.and_then(std::fs::read_dir).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
+    }
+
+    fn real_path(&self, path: &Path) -> PathBuf {
+        FileSystem.real_path(path)
     }
 }

@@ -1,9 +1,10 @@
 //! Choosing an importer, and what they all return.
 
+use crate::images::{Convention, tiles};
 use crate::report::{Locate, Report};
-use crate::source::{Folder, read_named, unpack, unpacked_extension};
+use crate::source::{Reading, read_named, unpack, unpacked_extension};
 use crate::{Note, Source, builtin};
-use ludus_scene::{Error, ErrorCode, Filter, Location, Material, Mesh, MeshData, Result, Scene};
+use ludus_scene::{Error, ErrorCode, Filter, Flaws, Location, Material, Mesh, MeshData, Result, Scene};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -69,31 +70,41 @@ pub fn import_with(source: &dyn Source, path: &Path, options: &LoadOptions) -> R
     } else if let Some(name) = path.to_str().and_then(|text| text.strip_prefix("builtin:")) {
         return builtin::make(name);
     }
-    import_bytes(source, path, read_named(source, path)?, options)
+    import_bytes(&Reading::new(source, path), path, read_named(source, path)?, options).map(|mut import| {
+        let mut report = Report::default();
+        tiles::report_missing(&import.scene, &mut report, &Location::file(path));
+        import.notes.extend(report.notes);
+        import
+    })
 }
 
-pub(crate) fn import_bytes(source: &dyn Source, path: &Path, bytes: Vec<u8>, options: &LoadOptions) -> Result<Import> {
+/// Whether a file's name is that of a format which can be a World's asset.
+pub(crate) fn is_model(path: &Path) -> bool {
+    ["pbrt", "gltf", "glb", "obj", "ply"].contains(&unpacked_extension(path).as_str())
+}
+
+pub(crate) fn import_bytes(reading: &Reading, path: &Path, bytes: Vec<u8>, options: &LoadOptions) -> Result<Import> {
     options.check(path)?;
-    let bytes = unpack(path, bytes, &source.limits())?;
-    let folder = Folder::of(source, path);
+    let folder = reading.folder();
+    let bytes = unpack(path, bytes, &folder.limits())?;
     let imported = match unpacked_extension(path).as_str() {
         #[cfg(feature = "pbrt")]
-        "pbrt" => crate::pbrt::import(folder, path, bytes),
+        "pbrt" => crate::pbrt::import(folder.with_convention(Convention::Pbrt), path, bytes),
         #[cfg(feature = "gltf")]
         "gltf" | "glb" => crate::gltf::import(folder, path, &bytes, options),
         #[cfg(feature = "obj")]
         "obj" => crate::obj::import(folder, path, &bytes),
         #[cfg(feature = "ply")]
         "ply" => crate::ply::import(folder, path, &bytes),
-        "json" => crate::world::import(source, path, &bytes),
+        "json" => crate::world::import(folder, path, &bytes),
         other => Err(Error::new(
             ErrorCode::Unsupported,
             format!("no importer reads \".{other}\" files"),
             "give a .pbrt, .gltf, .glb, .obj, .ply, .world.json or .material.json file, or builtin:cornell-box",
         )),
     };
-    let checked = imported.and_then(|import| source.limits().check_scene(&import.scene).map(|()| import));
-    checked.map_err(|error| error.at(Location::file(path)))
+    let checked = imported.and_then(|import| folder.limits().check_scene(&import.scene).map(|()| import));
+    reading.conclude(checked).map_err(|error| error.at(Location::file(path)))
 }
 
 /// Reports a material whose textures have no coordinates to follow on a mesh.
@@ -106,8 +117,27 @@ pub(crate) fn report_missing_uvs(material: &Material, mesh: &MeshData, report: &
     }
 }
 
-/// Checks a mesh, and reports the triangles that renderers will skip.
-pub(crate) fn finish_mesh(data: MeshData, report: &mut Report, place: &impl Locate) -> Result<Arc<Mesh>> {
+/// Takes the flaws out of a mesh, so that each costs only the element that has it, and reports them. The mesh then
+/// passes [`MeshData::check`], and may have fewer triangles.
+pub(crate) fn repair_mesh(data: &mut MeshData, report: &mut Report, place: &impl Locate) -> Result<()> {
+    data.repair().map(|flaws| report_flaws(&flaws, report, place)).map_err(|error| error.at(place.locate()))
+}
+
+/// An importer that skips whole polygons, before it cuts them into triangles, reports them with this.
+pub(crate) fn report_flaws(flaws: &Flaws, report: &mut Report, place: &impl Locate) {
+    for (count, flaw) in
+        [(flaws.bad_indices, "a vertex that is not there"), (flaws.bad_positions, "a position that is not finite")]
+    {
+        report.add(place, format!("a face is skipped: it uses {flaw}"), true, count);
+    }
+    for &(attribute, count) in &flaws.absent {
+        report.add(place, format!("a {attribute} is not finite, and is left out"), false, count);
+    }
+}
+
+/// Repairs a mesh, and reports the triangles that renderers will skip.
+pub(crate) fn finish_mesh(mut data: MeshData, report: &mut Report, place: &impl Locate) -> Result<Arc<Mesh>> {
+    repair_mesh(&mut data, report, place)?;
     let mesh = Mesh::new(data).map_err(|error| error.at(place.locate()))?;
     match mesh.zero_area_count() {
         0 => {}

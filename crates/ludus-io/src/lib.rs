@@ -19,6 +19,7 @@ mod import;
 pub mod json;
 mod limits;
 pub mod lubake;
+mod map_coordinates;
 pub mod material;
 pub mod metrics;
 #[cfg(feature = "obj")]
@@ -31,6 +32,9 @@ mod ply;
 mod polygon;
 mod report;
 mod source;
+mod text;
+#[cfg(any(feature = "obj", feature = "ply"))]
+mod vertex_colors;
 pub mod whole_file;
 pub mod world;
 

@@ -3,16 +3,19 @@
 use glam::Vec3;
 use ludus_math::frame::Frame;
 
-/// Triangles that cover a polygon and keep its winding, as places in its list of corners. A convex one becomes a fan.
-pub fn triangulate(corners: &[Vec3]) -> Vec<[usize; 3]> {
-    let fan = || (2..corners.len()).map(|last| [0, last - 1, last]).collect::<Vec<_>>();
+/// Gives `emit` triangles that cover a polygon and keep its winding, as places in its list of corners. A convex one
+/// becomes a fan.
+pub fn triangulate(corners: &[Vec3], emit: impl FnMut([usize; 3])) {
+    let fan = || (2..corners.len()).map(|last| [0, last - 1, last]);
     let twice_area = |[a, b, c]: [usize; 3]| (corners[b] - corners[a]).cross(corners[c] - corners[a]);
     if corners.len() <= 3 {
-        return fan();
+        return fan().for_each(emit);
     }
-    let normal = fan().into_iter().map(twice_area).sum::<Vec3>().normalize_or_zero();
-    if normal == Vec3::ZERO || fan().into_iter().all(|triangle| twice_area(triangle).dot(normal) >= 0.0) {
-        return fan();
+    let sum = fan().map(twice_area).sum::<Vec3>();
+    // The squared area of a very small or very large polygon does not fit in `f32`.
+    let normal = sum.try_normalize().unwrap_or_else(|| sum.as_dvec3().normalize_or_zero().as_vec3());
+    if normal == Vec3::ZERO || fan().all(|triangle| twice_area(triangle).dot(normal) >= 0.0) {
+        return fan().for_each(emit);
     }
     let frame = Frame::from_normal(normal);
     let flat = corners.iter().map(|&corner| frame.to_local(corner - corners[0]).truncate().as_dvec2().to_array());
@@ -22,7 +25,7 @@ pub fn triangulate(corners: &[Vec3]) -> Vec<[usize; 3]> {
         .0
         .iter()
         .map(|&[a, b, c]| if twice_area([a, b, c]).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] })
-        .collect()
+        .for_each(emit);
 }
 
 #[cfg(test)]
@@ -35,7 +38,9 @@ mod tests {
             .map(|[x, y]| Vec3::new(x as f32, 5.0, y as f32));
         for _ in 0..corners.len() {
             corners.rotate_left(1);
-            let areas = triangulate(&corners)
+            let mut triangles = Vec::new();
+            triangulate(&corners, |triangle| triangles.push(triangle));
+            let areas = triangles
                 .into_iter()
                 .map(|[a, b, c]| -0.5 * (corners[b] - corners[a]).cross(corners[c] - corners[a]).y);
             assert_eq!(areas.inspect(|&area| assert!(area >= 0.0)).sum::<f32>(), 7.0);

@@ -3,6 +3,7 @@
 use ludus_scene::{Error, Location, Material, Origin, Unresolved};
 use std::collections::HashMap;
 use std::fmt;
+use std::path::PathBuf;
 
 /// Something that Ludus approximated, assumed or dropped.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,12 +17,14 @@ pub struct Note {
     pub count: u64,
     /// Whether a shape, material, texture or light was lost.
     pub is_loss: bool,
+    /// In the note that lists the files which were read outside the scene's folder, their paths as the source got them.
+    pub outside_files: Vec<PathBuf>,
 }
 
 impl Note {
     #[doc(hidden)]
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), location: None, count: 1, is_loss: false }
+        Self { message: message.into(), location: None, count: 1, is_loss: false, outside_files: Vec::new() }
     }
 }
 
@@ -61,11 +64,11 @@ impl Locate for Location {
 
 impl Report {
     pub fn note(&mut self, place: &impl Locate, message: impl Into<String>) {
-        self.add(place, message.into(), false);
+        self.add(place, message.into(), false, 1);
     }
 
     pub fn loss(&mut self, place: &impl Locate, message: impl Into<String>) {
-        self.add(place, message.into(), true);
+        self.add(place, message.into(), true, 1);
     }
 
     /// Records that something broken is shown in [`PURPLE`].
@@ -73,16 +76,20 @@ impl Report {
         self.loss(place, shown_in_purple(error));
     }
 
-    fn add(&mut self, place: &impl Locate, message: String, is_loss: bool) {
+    /// Records something that happened `count` times, which may be none.
+    pub fn add(&mut self, place: &impl Locate, message: String, is_loss: bool, count: u64) {
+        if count == 0 {
+            return;
+        }
         if let Some(&index) = self.seen.get(&message) {
-            self.notes[index].count += 1;
+            self.notes[index].count += count;
         } else {
             self.seen.insert(message.clone(), self.notes.len());
             let message = match place.subject().filter(|subject| !message.starts_with(subject)) {
                 Some(subject) => format!("{subject}: {message}"),
                 None => message,
             };
-            self.notes.push(Note { message, location: Some(place.locate()), count: 1, is_loss });
+            self.notes.push(Note { location: Some(place.locate()), count, is_loss, ..Note::new(message) });
         }
     }
 }

@@ -65,6 +65,14 @@ impl Source for Recorder {
     fn limits(&self) -> Limits {
         self.disk.limits
     }
+
+    fn list(&self, folder: &Path) -> Vec<std::ffi::OsString> {
+        self.disk.list(folder)
+    }
+
+    fn real_path(&self, path: &Path) -> PathBuf {
+        self.disk.real_path(path)
+    }
 }
 
 struct Sent {
@@ -79,5 +87,14 @@ impl Source for Sent {
 
     fn limits(&self) -> Limits {
         self.limits
+    }
+
+    fn list(&self, folder: &Path) -> Vec<std::ffi::OsString> {
+        self.files.list(folder)
+    }
+
+    /// The client has judged which files may be read, and its folders mean nothing here. So none is outside.
+    fn real_path(&self, _: &Path) -> PathBuf {
+        PathBuf::new()
     }
 }

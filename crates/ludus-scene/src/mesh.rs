@@ -114,8 +114,7 @@ impl MeshData {
         ]
     }
 
-    /// Refuses arrays of unequal length, indices out of range, and numbers that are not finite.
-    pub fn check(&self) -> Result<()> {
+    fn check_lengths(&self) -> Result<()> {
         let vertices = self.positions.len();
         let lengths = self.attributes().map(|(name, numbers, each)| (name, numbers.len() / each, vertices, "vertices"));
         let slots = ("material slot", self.slots.len(), self.triangles.len(), "triangles");
@@ -125,6 +124,51 @@ impl MeshData {
                 return Err(Error::invalid_scene(message, format!("give {expected} {name}s, or none")));
             }
         }
+        Ok(())
+    }
+
+    /// Takes out all that [`Self::check`] refuses, except arrays of unequal length. A triangle with a bad index or
+    /// position is removed, and any other attribute that is not finite takes the value of one that is absent.
+    pub fn repair(&mut self) -> Result<Flaws> {
+        self.check_lengths()?;
+        let mut flaws = Flaws::default();
+        if self.check().is_ok() {
+            return Ok(flaws);
+        }
+        let is_kept = Vec::from_iter(self.triangles.iter().map(|corners| {
+            flaws.admit(corners.iter().map(|&index| self.positions.get(index as usize).map(|it| it.is_finite())))
+        }));
+        let mut verdicts = is_kept.iter().chain(&is_kept);
+        self.triangles.retain(|_| verdicts.next() == Some(&true));
+        self.slots.retain(|_| verdicts.next() == Some(&true));
+        let mut is_used = vec![false; self.positions.len()];
+        self.triangles.as_flattened().iter().for_each(|&index| is_used[index as usize] = true);
+        let names = self.attributes().map(|(name, ..)| name);
+        let arrays: [(&mut [f32], &[f32]); 6] = [
+            (bytemuck::cast_slice_mut(&mut self.positions), &[0.0; 3]),
+            (bytemuck::cast_slice_mut(&mut self.normals), &[0.0; 3]),
+            (bytemuck::cast_slice_mut(&mut self.uvs), &[0.0; 2]),
+            (bytemuck::cast_slice_mut(&mut self.second_uvs), &[0.0; 2]),
+            (bytemuck::cast_slice_mut(&mut self.colors), &[1.0; 4]),
+            (bytemuck::cast_slice_mut(&mut self.tangents), &[0.0; 4]),
+        ];
+        for (name, (numbers, absent)) in names.into_iter().zip(arrays) {
+            let mut count = 0;
+            for (value, &is_used) in numbers.chunks_mut(absent.len()).zip(&is_used) {
+                if !value.iter().all(|number| number.is_finite()) {
+                    value.copy_from_slice(absent);
+                    count += u64::from(is_used);
+                }
+            }
+            flaws.absent.extend((count > 0).then_some((name, count)));
+        }
+        Ok(flaws)
+    }
+
+    /// Refuses arrays of unequal length, indices out of range, and numbers that are not finite.
+    pub fn check(&self) -> Result<()> {
+        self.check_lengths()?;
+        let vertices = self.positions.len();
         if let Some(place) = self.triangles.as_flattened().iter().position(|&index| index as usize >= vertices) {
             let index = self.triangles.as_flattened()[place];
             return Err(Error::invalid_scene(
@@ -139,6 +183,30 @@ impl MeshData {
             }
         }
         Ok(())
+    }
+}
+
+/// What [`MeshData::repair`] took out. A vertex that no face uses does not count.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Flaws {
+    /// Faces that use a vertex which is not there.
+    pub bad_indices: u64,
+    /// Faces with a position that is not finite.
+    pub bad_positions: u64,
+    /// The name of each attribute that is not finite somewhere, and at how many vertices.
+    pub absent: Vec<(&'static str, u64)>,
+}
+
+impl Flaws {
+    /// Whether a face is sound, given for each corner whether its position is finite, or `None` if it has none.
+    /// Counts the face if it is not.
+    pub fn admit(&mut self, corners: impl Iterator<Item = Option<bool>>) -> bool {
+        match corners.min() {
+            Some(None) => self.bad_indices += 1,
+            Some(Some(false)) => self.bad_positions += 1,
+            _ => return true,
+        }
+        false
     }
 }
 

@@ -1,7 +1,7 @@
 //! Images, for materials and environments.
 
-use crate::{Error, Result};
-use glam::Vec4;
+use crate::{Error, Result, TileGrid};
+use glam::{Mat3, Vec3, Vec4};
 use ludus_math::color::linear_from_srgb;
 use std::sync::{LazyLock, OnceLock};
 
@@ -27,6 +27,8 @@ impl Texels {
 pub struct Texture {
     size: [u32; 2],
     texels: Texels,
+    tiles: Option<TileGrid>,
+    repaired_count: usize,
     digest: OnceLock<u128>,
 }
 
@@ -52,7 +54,53 @@ impl Texture {
                 "paint over it; if it overflowed 16-bit floats, save the image in 32",
             ));
         }
-        Ok(Self { size: [width, height], texels, digest: OnceLock::new() })
+        Ok(Self { size: [width, height], texels, tiles: None, repaired_count: 0, digest: OnceLock::new() })
+    }
+
+    /// Like [`Self::new`], for an image from a file. A texel that holds a NaN is black, and an infinite one is as bright
+    /// as the brightest other, or as the 16-bit float that it probably overflowed.
+    pub fn repaired(width: u32, height: u32, mut texels: Texels) -> Result<Self> {
+        const GREATEST_HALF: f32 = 65504.0;
+        let is_flawed = |texel: &[f32; 4]| !Vec4::from(*texel).is_finite();
+        let mut repaired_count = 0;
+        if let Texels::Float(texels) = &mut texels
+            && texels.iter().any(is_flawed)
+        {
+            let bound = texels.as_flattened().iter().copied().filter(|it| it.is_finite()).fold(GREATEST_HALF, f32::max);
+            for texel in texels.iter_mut().filter(|texel| is_flawed(texel)) {
+                let color = Some(Vec3::from_slice(texel)).filter(|color| !color.is_nan()).unwrap_or_default();
+                let alpha = if texel[3].is_nan() { 1.0 } else { texel[3].clamp(0.0, 1.0) };
+                *texel = color.clamp(Vec3::ZERO, Vec3::splat(bound)).extend(alpha).into();
+                repaired_count += 1;
+            }
+        }
+        Ok(Self { repaired_count, ..Self::new(width, height, texels)? })
+    }
+
+    /// How many texels [`Self::repaired`] changed.
+    pub fn repaired_count(&self) -> usize {
+        self.repaired_count
+    }
+
+    /// In other primaries, if its texels are floats.
+    pub fn with_colors_transformed(mut self, new_from_old: Mat3) -> Self {
+        if let Texels::Float(texels) = &mut self.texels {
+            let matrix = new_from_old.as_dmat3();
+            for texel in texels {
+                let color = (matrix * Vec3::from_slice(texel).as_dvec3()).as_vec3();
+                color.clamp(Vec3::MIN, Vec3::MAX).write_to_slice(texel);
+            }
+        }
+        Self { digest: OnceLock::new(), ..self }
+    }
+
+    pub fn with_tiles(self, tiles: Option<TileGrid>) -> Self {
+        Self { tiles, ..self }
+    }
+
+    /// The UDIM tiles that it was stitched from. Only importers need them: see [`crate::TextureMap::fitted`].
+    pub fn tiles(&self) -> Option<&TileGrid> {
+        self.tiles.as_ref()
     }
 
     #[inline]

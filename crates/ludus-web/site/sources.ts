@@ -80,6 +80,7 @@ export async function loadScene(source: SceneSource): Promise<core.Scene> {
     return found.some(([, bytes]) => bytes);
   };
   try {
+    if (typeof source !== "string") for (const name of source.files.keys()) files.offer(name);
     // An importer stops at the first mesh that is missing, so thousands of them would take thousands of tries.
     await add(
       [

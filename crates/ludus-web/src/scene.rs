@@ -15,6 +15,8 @@ use wasm_bindgen::prelude::wasm_bindgen;
 #[derive(Default)]
 pub struct Files {
     held: MemoryFiles,
+    /// The names of the files that can be had, with no content.
+    offered: MemoryFiles,
     missing: Mutex<Vec<String>>,
 }
 
@@ -22,6 +24,10 @@ impl Source for Files {
     fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
         let mut missing = self.missing.lock().unwrap_or_else(PoisonError::into_inner);
         self.held.read(path).inspect_err(|_| missing.push(path.display().to_string()))
+    }
+
+    fn list(&self, folder: &Path) -> Vec<std::ffi::OsString> {
+        self.offered.list(folder)
     }
 }
 
@@ -34,6 +40,11 @@ impl Files {
 
     pub fn add(&mut self, path: &str, bytes: Vec<u8>) {
         self.held = std::mem::take(&mut self.held).with(path, bytes);
+    }
+
+    /// Makes a file known by its name, so that a scene which spells that in another letter case asks for it.
+    pub fn offer(&mut self, path: &str) {
+        self.offered = std::mem::take(&mut self.offered).with(path, []);
     }
 
     #[wasm_bindgen(js_name = takeMissing)]

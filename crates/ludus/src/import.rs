@@ -86,6 +86,11 @@ impl From<Scene> for Import {
 }
 
 impl Import {
+    /// The files outside the scene's folder that were read, by the paths that the source was given.
+    pub fn outside_files(&self) -> impl Iterator<Item = &Path> {
+        self.notes.iter().flat_map(|note| &note.outside_files).map(AsRef::as_ref)
+    }
+
     /// Refuses the import if it lost a shape, material, texture or light.
     pub fn strict(self) -> Result<Self> {
         refuse_losses(&self.notes).map(|()| self)

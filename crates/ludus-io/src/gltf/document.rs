@@ -96,8 +96,13 @@ impl<'a> Document<'a> {
             Ok(url) => {
                 Ok(url.decode_to_vec().map_err(|_| Error::malformed("the data URI is not base64", EXPORT_AGAIN))?.0)
             }
-            Err(_) => self.folder.read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()),
+            Err(_) => self.folder.read(Vec::from_iter(percent_encoding::percent_decode_str(uri))),
         }
+    }
+
+    /// The image in a file, or in a set of tiles.
+    pub fn read_texture(&self, uri: &str, encoding: crate::images::Encoding) -> Result<ludus_scene::Texture> {
+        self.folder.read_texture(Vec::from_iter(percent_encoding::percent_decode_str(uri)), encoding)
     }
 
     /// The bytes of a buffer view, and their stride if it has one.

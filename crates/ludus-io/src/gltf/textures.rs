@@ -43,7 +43,7 @@ impl Importer<'_> {
             _ => Wrap::Repeat,
         };
         let is_nearest = sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest));
-        Ok(TextureMap {
+        let map = TextureMap {
             second_uvs: set == 1,
             // The rotation is counter-clockwise in an image whose Y axis points down.
             image_from_uv: Affine2::from_scale_angle_translation(
@@ -54,7 +54,8 @@ impl Importer<'_> {
             wrap: [wrap(sampler.wrap_s), wrap(sampler.wrap_t)],
             filter: if is_nearest { TextureFilter::Nearest } else { TextureFilter::Bilinear },
             ..TextureMap::new(self.best_image(texture, is_srgb, place)?)
-        })
+        };
+        Ok(map.fitted(&self.scene.textures[map.texture]))
     }
 
     /// That of an extension, and otherwise the plain one that the file falls back on.
@@ -83,16 +84,19 @@ impl Importer<'_> {
         }
         let image = user.follow(&self.document.root.images, index, "image")?;
         let place = self.document.at(format!("images/{index}"));
-        let (name, bytes) = match (&image.uri, image.buffer_view) {
-            (Some(uri), _) => (if uri.starts_with("data:") { "data URI" } else { uri }, self.document.read_uri(uri)?),
+        let encoding = if is_srgb { Encoding::Srgb } else { Encoding::Linear };
+        let decode = |name: &str, bytes: &[u8]| {
+            decode_texture(Path::new(name), bytes, encoding, &self.document.limits()).map_err(|error| error.about(name))
+        };
+        let texture = match (&image.uri, image.buffer_view) {
+            (Some(uri), _) if uri.starts_with("data:") => decode("data URI", &self.document.read_uri(uri)?),
+            (Some(uri), _) => self.document.read_texture(uri, encoding),
             (None, Some(view)) => {
-                (image.name.as_deref().unwrap_or("embedded"), self.document.view(view, &place)?.0.to_vec())
+                decode(image.name.as_deref().unwrap_or("embedded"), self.document.view(view, &place)?.0)
             }
             (None, None) => return Err(place.error("it has no data", EXPORT_AGAIN)),
         };
-        let encoding = if is_srgb { Encoding::Srgb } else { Encoding::Linear };
-        let texture = decode_texture(Path::new(name), &bytes, encoding, &self.document.limits())
-            .map_err(|error| place.blame(error.about(name)))?;
+        let texture = texture.map_err(|error| place.blame(error))?;
         let id = self.scene.add_texture(texture.into());
         self.textures.insert((index.value(), is_srgb), id);
         Ok(id)

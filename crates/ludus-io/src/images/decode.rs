@@ -1,14 +1,14 @@
 //! Reading images of every format.
 
-use super::{luhdr, pfm};
+use super::{exr, luhdr, pfm};
 use crate::source::{extension, read_named};
 use crate::{Limits, Source};
-use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel};
 use glam::Vec3;
+use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use ludus_math::color::linear_from_srgb;
 use ludus_scene::{Error, Location, Provenance, Raster, Result, Texels, Texture};
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 use std::path::Path;
 
 /// What the integers in an image file stand for. Floating-point files are always linear.
@@ -19,26 +19,59 @@ pub enum Encoding {
     Gamma(f32),
 }
 
-fn unreadable(reason: impl std::fmt::Display) -> Error {
+/// Whose rules an EXR file is read by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Convention {
+    /// The image is the display window. Colours are converted from its chromaticities, and its white becomes ours.
+    /// What is read as [`Encoding::Linear`] is data, and is not converted.
+    Standard,
+    /// The image is the data window. Colours are converted, and the white is not adapted.
+    Pbrt,
+    /// The image is the data window, and its numbers stay as they are.
+    PbrtData,
+}
+
+/// The endings of the images that are read. The first three hold light, and the rest are made for screens.
+pub const ENDINGS: [&str; 12] =
+    ["exr", "hdr", "pfm", "png", "jpg", "jpeg", "webp", "ktx2", "tga", "bmp", "tif", "tiff"];
+
+pub(super) fn unreadable(reason: impl std::fmt::Display) -> Error {
     Error::malformed(
         format!("cannot decode the image: {reason}"),
-        "it may be cut short; save it again as PNG, JPEG, WebP, TGA, EXR, HDR or PFM",
+        "save it again as PNG, JPEG, WebP, TGA, BMP, TIFF, EXR, HDR or PFM",
     )
 }
 
 /// Decodes an image by its content. `name` matters only for TGA, which has no signature.
 pub fn decode_texture(name: &Path, bytes: &[u8], encoding: Encoding, limits: &Limits) -> Result<Texture> {
-    if bytes.starts_with(&exr::meta::magic_number::BYTES) {
-        return decode_exr(bytes, limits);
+    decode_texture_as(name, bytes, encoding, Convention::Standard, limits)
+}
+
+pub fn decode_texture_as(
+    name: &Path,
+    bytes: &[u8],
+    encoding: Encoding,
+    convention: Convention,
+    limits: &Limits,
+) -> Result<Texture> {
+    if bytes.starts_with(&::exr::meta::magic_number::BYTES) {
+        return exr::decode(bytes, encoding != Encoding::Linear, convention, limits);
     }
     if pfm::is_pfm(bytes) {
         let Raster { width, height, pixels } = pfm::decode(bytes)?;
         limits.check_image([width, height].map(u64::from), 4, bytes.len())?;
-        return Texture::new(width, height, Texels::Float(pixels.iter().map(|rgb| rgb.extend(1.0).into()).collect()));
+        let texels = pixels.iter().map(|rgb| rgb.extend(1.0).into()).collect();
+        return Texture::repaired(width, height, Texels::Float(texels));
     }
     #[cfg(feature = "gltf")]
     if bytes.starts_with(b"\xabKTX 20") {
         return decode_ktx2(bytes, encoding, limits);
+    }
+    // A Radiance file begins with the name of the program that wrote it, and the library knows only one.
+    if bytes.starts_with(b"#?") {
+        let rest = &bytes[memchr::memchr(b'\n', bytes).unwrap_or(0)..];
+        let decoder = HdrDecoder::new(b"#?RADIANCE".chain(rest)).map_err(unreadable)?;
+        return decode_with(decoder, bytes.len(), encoding, limits);
     }
     let mut reader = ImageReader::new(Cursor::new(bytes));
     if extension(name) == "tga" {
@@ -48,10 +81,19 @@ pub fn decode_texture(name: &Path, bytes: &[u8], encoding: Encoding, limits: &Li
     allowed.max_alloc = Some(limits.most_unpacked(bytes.len()).saturating_mul(2));
     reader.limits(allowed);
     let decoder = reader.with_guessed_format().map_err(unreadable)?.into_decoder().map_err(unreadable)?;
+    decode_with(decoder, bytes.len(), encoding, limits)
+}
+
+fn decode_with(
+    decoder: impl ImageDecoder,
+    packed_bytes: usize,
+    encoding: Encoding,
+    limits: &Limits,
+) -> Result<Texture> {
     let pixel_bytes = decoder.color_type().bytes_per_pixel().max(4).into();
-    limits.check_image(<[u32; 2]>::from(decoder.dimensions()).map(u64::from), pixel_bytes, bytes.len())?;
+    limits.check_image(<[u32; 2]>::from(decoder.dimensions()).map(u64::from), pixel_bytes, packed_bytes)?;
     let image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
-    Texture::new(image.width(), image.height(), texels(image, encoding))
+    Texture::repaired(image.width(), image.height(), texels(image, encoding))
 }
 
 fn texels(image: DynamicImage, encoding: Encoding) -> Texels {
@@ -82,30 +124,11 @@ fn decode_ktx2(bytes: &[u8], encoding: Encoding, limits: &Limits) -> Result<Text
     Texture::new(width, height, texels(image.into(), encoding))
 }
 
-/// The first layer that has R, G and B, or else Y.
-fn decode_exr(bytes: &[u8], limits: &Limits) -> Result<Texture> {
-    let metadata = exr::meta::MetaData::read_from_buffered(bytes, false).map_err(unreadable)?;
-    for size in metadata.headers.iter().map(|header| header.layer_size) {
-        limits.check_image([size.x() as u64, size.y() as u64], 16, bytes.len())?;
-    }
-    type Rows = (usize, Vec<[f32; 4]>);
-    let blank = |size: exr::math::Vec2<usize>| -> Rows { (size.x(), vec![[0.0; 4]; size.area()]) };
-    let set = |rows: &mut Rows, at: exr::math::Vec2<usize>, texel| rows.1[at.y() * rows.0 + at.x()] = texel;
-    let read = || exr::prelude::read().no_deep_data().largest_resolution_level();
-    let has_red = |header: &exr::meta::header::Header| header.channels.list.iter().any(|channel| channel.name == *"R");
-    let (width, texels) = if metadata.headers.iter().any(has_red) {
-        let channels =
-            read().rgba_channels(|size, _| blank(size), move |rows, at, (r, g, b, a)| set(rows, at, [r, g, b, a]));
-        let image = channels.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes));
-        image.map_err(unreadable)?.layer_data.channel_data.pixels
-    } else {
-        let channels = read().specific_channels().required("Y");
-        let channels =
-            channels.collect_pixels(|size, _| blank(size), move |rows, at, (y,)| set(rows, at, [y, y, y, 1.0]));
-        let image = channels.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes));
-        image.map_err(unreadable)?.layer_data.channel_data.pixels
-    };
-    Texture::new(width as u32, (texels.len() / width.max(1)) as u32, Texels::Float(texels))
+/// What to tell the user of an image that had texels which are not finite.
+pub fn flaws_note(path: &Path, texture: &Texture) -> Option<String> {
+    let (path, count) = (path.display(), texture.repaired_count());
+    let subject = if count == 1 { "1 texel that is".into() } else { format!("{count} texels that are") };
+    (count > 0).then(|| format!("\"{path}\" has {subject} not finite: an infinite one is bounded, and a NaN is black"))
 }
 
 pub fn read_texture(source: &dyn Source, path: &Path, encoding: Encoding) -> Result<Texture> {
@@ -118,7 +141,7 @@ type Samples = (Vec<u32>, Provenance);
 
 /// Whether a file's name says that its colours are made for a screen, and so are not light.
 pub fn is_for_screens(path: &Path) -> bool {
-    ["png", "jpg", "jpeg", "tga", "webp", "ktx2"].contains(&extension(path).as_str())
+    ENDINGS[3..].contains(&extension(path).as_str())
 }
 
 /// The linear pixels of any image file, and for a capture, its samples.

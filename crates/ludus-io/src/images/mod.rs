@@ -2,10 +2,15 @@
 
 mod decode;
 mod display;
+mod exr;
 pub mod luhdr;
 mod output;
 mod pfm;
+pub(crate) mod tiles;
 
-pub use decode::{Encoding, decode_texture, is_for_screens, read_image, read_texture};
+pub use decode::{
+    Convention, ENDINGS, Encoding, decode_texture, decode_texture_as, flaws_note, is_for_screens, read_image,
+    read_texture,
+};
 pub use display::{Display, View};
 pub use output::{check_output, encode, save, save_layers};

@@ -1,10 +1,10 @@
 //! The operations that scatter light, and the two that compose them.
 
-use super::definition::Definition;
 use super::expression::check_name;
 use super::lowering::{Draft, Lowering};
 use super::node::{Node, suggestion};
 use super::value::{Type, Value};
+use crate::source::File;
 use glam::Vec3;
 use ludus_scene::program::{Input, Operation};
 use ludus_scene::{Coat, CustomBsdf, Finish, MAX_CUSTOM_INPUTS, Metal, Paint, Result, Roughness, Scalar, Surface};
@@ -204,9 +204,15 @@ impl Lowering<'_> {
 
     fn bsdf(&mut self, node: &Node) -> Result<Draft> {
         let named = node.required("source")?;
-        let path = Definition::locate(node.file, &named.read::<String>()?);
-        let source =
-            self.files.text(self.source, &path).map_err(|error| error.at(named.location()))?.replace("\r\n", "\n");
+        let file = self.files.open(self.folder.beside(node.file), &named.read::<String>()?);
+        let File { path, bytes, is_outside } = file.map_err(|error| error.at(named.location()))?;
+        // The shader compiler quotes the lines that it refuses.
+        if is_outside && !self.folder.is_really(&path, "wgsl") {
+            return Err(
+                named.error("a shader outside the scene's folder must be a .wgsl file", "rename it, or move it")
+            );
+        }
+        let source = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n");
         let (mut inputs, mut values, mut first) = (Vec::new(), Vec::new(), 0);
         for (name, input) in node.members_of("inputs")? {
             check_name(name, &input)?;

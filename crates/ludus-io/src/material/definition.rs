@@ -4,7 +4,7 @@ use super::expression::check_name;
 use super::node::{Node, suggestion};
 use crate::Source;
 use crate::images::Encoding;
-use crate::source::Folder;
+use crate::source::{File, Folder, Reading, read_named};
 use ludus_scene::{Error, ErrorCode, Location, Result, Texture, TextureFilter, Wrap};
 use serde::Deserialize;
 use serde_json::Value;
@@ -49,13 +49,9 @@ pub struct Files {
 }
 
 impl Files {
-    pub(crate) fn text(&mut self, source: &dyn Source, path: &Path) -> Result<String> {
-        self.texts.insert(path.into());
-        let bytes = source.read(path).map_err(|error| {
-            let help = "a path is relative to the file that names it";
-            Error::new(ErrorCode::Io, format!("cannot read \"{}\": {error}", path.display()), help)
-        })?;
-        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    pub(crate) fn open(&mut self, folder: Folder, name: &str) -> Result<File> {
+        self.texts.insert(folder.locate(name));
+        folder.open(name).inspect(|file| _ = self.texts.insert(file.path.clone()))
     }
 
     pub(crate) fn image(&mut self, folder: Folder, name: &str, is_srgb: bool) -> Result<Arc<Texture>> {
@@ -167,24 +163,32 @@ pub struct Definition {
 impl Definition {
     /// From its own file, from an instance's with that one's values, or from `builtin:NAME`.
     pub fn read(source: &dyn Source, path: &Path, files: &mut Files) -> Result<Self> {
-        Self::follow(source, path, files, 0)
+        let reading = Reading::new(source, path);
+        Self::read_in(reading.folder().of_users_choices(), source, path, files)
     }
 
-    /// Where a name in a file leads.
-    pub fn locate(file: &Path, name: &str) -> PathBuf {
-        if name.starts_with("builtin:") { name.into() } else { file.with_file_name(name.replace('\\', "/")) }
+    pub(super) fn read_in(folder: Folder, source: &dyn Source, path: &Path, files: &mut Files) -> Result<Self> {
+        if let Some(name) = path.to_str().filter(|name| name.starts_with("builtin:")) {
+            return Self::named(folder, name, files, 0);
+        }
+        files.texts.insert(path.into());
+        Self::parse(folder, path, &read_named(source, path)?, files, 0)
     }
 
-    fn follow(source: &dyn Source, path: &Path, files: &mut Files, chain: usize) -> Result<Self> {
-        let text = match path.to_str().filter(|name| name.starts_with("builtin:")) {
-            Some(name) => BUILT_IN.iter().find(|it| it.0 == name).map(|it| it.1.into()).ok_or_else(|| {
-                Error::malformed(
-                    format!("no definition is named {name}"),
-                    suggestion(name, BUILT_IN.iter().map(|it| it.0)),
-                )
-            })?,
-            None => files.text(source, path)?,
-        };
+    /// The one that a file in `folder` names, at the end of a chain of this many instances.
+    pub(crate) fn named(folder: Folder, name: &str, files: &mut Files, chain: usize) -> Result<Self> {
+        if !name.starts_with("builtin:") {
+            let file = files.open(folder, name)?;
+            return Self::parse(folder, &file.path, &file.bytes, files, chain);
+        }
+        let (_, text) = BUILT_IN.iter().find(|it| it.0 == name).ok_or_else(|| {
+            Error::malformed(format!("no definition is named {name}"), suggestion(name, BUILT_IN.iter().map(|it| it.0)))
+        })?;
+        Self::parse(folder, name.as_ref(), text.as_bytes(), files, chain)
+    }
+
+    fn parse(folder: Folder, path: &Path, bytes: &[u8], files: &mut Files, chain: usize) -> Result<Self> {
+        let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
         let root: Value = serde_json::from_str(&text).map_err(|error| {
             let place =
                 Location::new(path.display(), Some(error.line().max(1) as u32), Some(error.column().max(1) as u32));
@@ -205,7 +209,7 @@ impl Definition {
                 let message = format!("the instances form a cycle, or a chain of more than {MAX_CHAIN}");
                 return Err(named.error(message, "name a definition here"));
             }
-            let inner = Self::follow(source, &Self::locate(path, &named.read::<String>()?), files, chain + 1);
+            let inner = Self::named(folder.beside(path), &named.read::<String>()?, files, chain + 1);
             return inner.map_err(|error| error.at(named.location()))?.with_values(node.get("values"));
         }
         let parameter = |(name, node): (&str, Node)| {

@@ -4,7 +4,6 @@ use super::definition::{Definition, Files, IMPORTED_COLOR, Parameter, ParameterT
 use super::expression::{Named, Scope, check_name};
 use super::node::Node;
 use super::value::{Type, Value};
-use crate::Source;
 use crate::source::Folder;
 use glam::{Vec2, Vec3};
 use ludus_scene::program::{Input, Instruction, MAX_INSTRUCTIONS, run_program};
@@ -35,7 +34,7 @@ const MEMBERS: [&str; 13] = [
 ];
 
 pub struct Lowering<'a> {
-    pub source: &'a dyn Source,
+    pub folder: Folder<'a>,
     pub files: &'a mut Files,
     pub scene: &'a mut SceneBuilder,
     pub scope: Scope<'a>,
@@ -57,7 +56,7 @@ impl From<Surface> for Draft {
 
 /// Its parts and textures are added to the scene. `imported` is what [`IMPORTED_COLOR`] stands for.
 pub fn lower(
-    source: &dyn Source,
+    folder: Folder,
     definition: &Definition,
     imported: Option<TextureMap>,
     files: &mut Files,
@@ -65,7 +64,7 @@ pub fn lower(
 ) -> Result<Material> {
     let root = definition.node();
     root.only(&MEMBERS)?;
-    let mut lowering = Lowering { source, files, scene, scope: Scope::default(), closure_count: 0, relief: None };
+    let mut lowering = Lowering { folder, files, scene, scope: Scope::default(), closure_count: 0, relief: None };
     for parameter in &definition.parameters {
         let named = lowering.parameter(parameter, imported)?;
         lowering.scope.names.insert(&parameter.name, named);
@@ -96,13 +95,11 @@ impl<'a> Lowering<'a> {
                     .at(parameter.place.clone()));
             }
             (_, Some(name)) => {
-                let image = self.files.image(Folder::of(self.source, &parameter.file), name, !linear);
+                let image = self.files.image(self.folder.beside(&parameter.file), name, !linear);
                 let image = image.map_err(|error| error.at(parameter.place.clone()))?;
-                Named::Texture(Some(TextureMap {
-                    wrap: [wrap; 2],
-                    filter,
-                    ..TextureMap::new(self.scene.add_texture(image))
-                }))
+                let map =
+                    TextureMap { wrap: [wrap; 2], filter, ..TextureMap::new(self.scene.add_texture(image.clone())) };
+                Named::Texture(Some(map.fitted(&image)))
             }
             _ => Named::Value(
                 parameter

@@ -16,6 +16,7 @@ pub(crate) use lowering::lower;
 pub(crate) use node::Node;
 pub use preview::preview;
 
+use crate::source::Reading;
 use crate::{Import, Source};
 use ludus_scene::{Material, MaterialId, Result, SceneBuilder};
 use std::path::Path;
@@ -29,17 +30,21 @@ pub fn is_named(path: &Path) -> bool {
 
 /// Adds the material of a definition's file, of an instance's, or of `builtin:NAME`. A failure may leave parts behind.
 pub fn add(source: &dyn Source, path: &Path, scene: &mut SceneBuilder) -> Result<MaterialId> {
-    let mut files = Files::default();
-    let definition = Definition::read(source, path, &mut files)?;
-    let material = lower(source, &definition, None, &mut files, scene)?;
+    add_in(&Reading::new(source, path), source, path, scene)
+}
+
+fn add_in(reading: &Reading, source: &dyn Source, path: &Path, scene: &mut SceneBuilder) -> Result<MaterialId> {
+    let (folder, mut files) = (reading.folder().of_users_choices(), Files::default());
+    let definition = Definition::read_in(folder, source, path, &mut files)?;
+    let material = lower(folder, &definition, None, &mut files, scene)?;
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     scene.add_material(Material { name: name.trim_end_matches(ENDING).into(), ..material })
 }
 
 /// As a scene, a material's file is its preview.
 pub(crate) fn import(source: &dyn Source, path: &Path) -> Result<Import> {
-    let mut scene = SceneBuilder::default();
-    let material = add(source, path, &mut scene)?;
+    let (mut scene, reading) = (SceneBuilder::default(), Reading::new(source, path));
+    let material = add_in(&reading, source, path, &mut scene)?;
     let preferences = crate::Preferences { size: Some([512, 512]), samples: Some(128), ..Default::default() };
-    Ok(Import { scene: preview(&scene.build(), material)?, preferences, notes: Vec::new() })
+    reading.conclude(Ok(Import { scene: preview(&scene.build(), material)?, preferences, notes: Vec::new() }))
 }

@@ -74,7 +74,7 @@ impl Lists {
             return Err(statement.error(message, "give at least 3; the file may be cut short"));
         }
         let positions: Vec<Vec3> = corners.iter().map(|corner| self.positions[corner.position as usize]).collect();
-        faces.0.extend(triangulate(&positions).iter().map(|triangle| triangle.map(|place| corners[place])));
+        triangulate(&positions, |triangle| faces.0.push(triangle.map(|place| corners[place])));
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use super::Importer;
 use super::params::{Entity, Type};
 use crate::ply;
-use crate::source::unpack;
+use crate::source::{File, unpack};
 use glam::{Vec2, Vec3};
 use ludus_scene::shapes::{self, Sweep};
 use ludus_scene::{MeshData, Result};
@@ -65,10 +65,10 @@ impl Importer<'_> {
             Recipe::Inline if entity.kind == "bilinearmesh" => self.bilinear_mesh(entity)?,
             Recipe::Inline => MeshData { triangles: indices(entity)?, ..vertices(entity)? },
             Recipe::File(ref name) => {
-                let path = self.folder.locate(name);
-                let bytes = self.folder.read(name).map_err(entity.place.blame())?;
+                let File { path, bytes, .. } = self.folder.open(name).map_err(entity.place.blame())?;
+                let bytes = unpack(&path, bytes, &self.folder.limits())?;
                 // pbrt reads no colours.
-                MeshData { colors: Vec::new(), ..ply::read(&path, &unpack(&path, bytes, &self.folder.limits())?)?.mesh }
+                MeshData { colors: Vec::new(), ..ply::read(self.folder, &path, &bytes, &mut self.report)?.mesh }
             }
             Recipe::Sphere(heights, radians, segments) => shapes::sphere(1.0, heights, Sweep { radians, segments }),
             Recipe::Disk { radius, inner_radius, height, radians } => {

@@ -159,7 +159,8 @@ impl Importer<'_> {
                 Err(error) => return Ok(self.broken_texture(&file.place, &error)),
             };
         }
-        Ok(TextureMap { texture: self.textures.images[&key], ..layout }.into())
+        let texture = self.textures.images[&key];
+        Ok(TextureMap { texture, ..layout }.fitted(&self.scene.textures[texture]).into())
     }
 
     fn st_from_uv(&mut self, entity: &Entity) -> Result<Affine2> {
@@ -218,5 +219,5 @@ fn grey(image: Texture) -> Result<Texture> {
             Texels::Float(image.iter().map(|texel| [value(texel); 4]).collect())
         }
     };
-    Texture::new(width, height, texels)
+    Ok(Texture::new(width, height, texels)?.with_tiles(image.tiles().cloned()))
 }

@@ -4,12 +4,12 @@ use super::document::{self, LightKind, Triple, World, cosine_from_degrees, radia
 use super::names::ids;
 use crate::material::{Definition, Files};
 use crate::report::{Locate, PURPLE, Report};
-use crate::source::Folder;
+use crate::source::{File, Folder, Reading, unpacked_extension, without_quotes};
 use crate::{Import, LoadOptions, Preferences, Source};
 use glam::{DAffine3, DMat3, DVec3, EulerRot, Vec2, Vec3};
 use ludus_scene::{
     Camera, ConeFalloff, Emitter, Environment, EnvironmentMap, Error, Filter, Fit, Instance, Lens, Light, Location,
-    Luminaire, Material, MaterialId, MeshId, Model, Projection, Result, SceneBuilder,
+    Luminaire, Material, MaterialId, MeshId, Model, Projection, Result, Scene, SceneBuilder,
 };
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -54,7 +54,6 @@ impl Assets {
 }
 
 pub(super) struct Loader<'a> {
-    pub source: &'a dyn Source,
     pub folder: Folder<'a>,
     pub assets: &'a mut Assets,
     pub scene: SceneBuilder,
@@ -63,13 +62,39 @@ pub(super) struct Loader<'a> {
     /// The assets' meshes, before the World assigns their slots.
     pub models: BTreeMap<String, Model>,
     meshes: HashMap<String, MeshId>,
+    /// See [`local_origin_of`].
+    origins: HashMap<String, DVec3>,
     maps: HashMap<String, EnvironmentMap>,
 }
 
 pub fn load(source: &dyn Source, path: &Path, text: &str, world: &World, assets: &mut Assets) -> Result<Import> {
-    let (scene, report, materials, models, meshes, maps) = Default::default();
-    let mut loader =
-        Loader { source, folder: Folder::of(source, path), assets, scene, report, materials, models, meshes, maps };
+    let reading = Reading::new(source, path);
+    reading.conclude(load_in(reading.folder(), path, text, world, assets))
+}
+
+/// What the importer took off the positions of an OBJ or PLY file in map coordinates. An object of a World places the
+/// file's own coordinates, so this is no part of its entry.
+fn local_origin_of(asset: &Path, scene: &Scene) -> DVec3 {
+    let first = scene.instances.values().next().filter(|_| ["obj", "ply"].contains(&&*unpacked_extension(asset)));
+    first.map_or(DVec3::ZERO, |instance| instance.world_from_object.translation)
+}
+
+/// An import whose instances have the transforms that a World's entries hold.
+pub(super) fn as_authored(asset: &Path, import: &Import) -> Import {
+    let mut scene = import.scene.edit();
+    if local_origin_of(asset, &import.scene) != DVec3::ZERO {
+        for (id, instance) in import.scene.instances.iter() {
+            let unmoved = Instance { world_from_object: DAffine3::IDENTITY, ..instance.clone() };
+            scene.set_instance(id, unmoved).expect("a mesh lies around its local origin");
+        }
+    }
+    Import { scene: scene.build(), ..import.clone() }
+}
+
+pub(super) fn load_in(folder: Folder, path: &Path, text: &str, world: &World, assets: &mut Assets) -> Result<Import> {
+    let (scene, report, materials, models, meshes, origins, maps) = Default::default();
+    let folder = folder.of_users_choices();
+    let mut loader = Loader { folder, assets, scene, report, materials, models, meshes, origins, maps };
     let at = |section| Place { file: path, text, section, index: None };
     each(&world.assets, at("assets"), |asset, _| loader.add_asset(asset))?;
     loader.assets.definitions.clear();
@@ -121,10 +146,10 @@ impl Loader<'_> {
             Some(import) => import,
             None => {
                 let import = match asset.path.starts_with("builtin:") {
-                    true => crate::import_with(self.source, &path, &options)?,
-                    false => crate::import::import_bytes(self.source, &path, self.folder.read(&asset.path)?, &options)?,
+                    true => crate::import_with(&crate::MemoryFiles::default(), &path, &options)?,
+                    false => self.import_asset(&asset.path, &options)?,
                 };
-                self.assets.scenes.push((path, options, import.clone()));
+                self.assets.scenes.push((path.clone(), options, import.clone()));
                 import
             }
         };
@@ -139,9 +164,20 @@ impl Loader<'_> {
             materials: model.materials.iter().map(|material| adopted[material.0 as usize]).collect(),
             ..model.clone()
         });
-        self.models.extend(ids(&asset.id, scene.meshes.values().map(|model| &model.name)).into_iter().zip(models));
+        let (mesh_ids, origin) =
+            (ids(&asset.id, scene.meshes.values().map(|it| &it.name)), local_origin_of(&path, &scene));
+        self.origins.extend(mesh_ids.iter().filter(|_| origin != DVec3::ZERO).map(|id| (id.clone(), origin)));
+        self.models.extend(mesh_ids.into_iter().zip(models));
         self.maps.extend(scene.environment.map.clone().map(|map| (asset.id.clone(), map)));
         Ok(())
+    }
+
+    fn import_asset(&self, name: &str, options: &LoadOptions) -> Result<Import> {
+        let File { path, bytes, is_outside } = self.folder.open(name)?;
+        let outcome = crate::import::import_bytes(&self.folder.reading.of_asset(&path), &path, bytes, options);
+        // A file that does not import may be no model at all.
+        outcome
+            .map_err(|error| if is_outside && crate::import::is_model(&path) { without_quotes(error) } else { error })
     }
 
     /// The assignments to slots that a mesh has.
@@ -189,8 +225,10 @@ impl Loader<'_> {
             self.meshes.insert(entry.mesh.clone(), id);
         }
         let overrides = self.assignments(&entry.mesh, &entry.overrides, place)?;
+        let origin = self.origins.get(&entry.mesh).map(|&origin| DAffine3::from_translation(origin));
+        let placed = origin.map_or(transform(entry), |origin| transform(entry) * origin);
         let instance =
-            Instance { name: entry.id.clone(), overrides, ..Instance::new(self.meshes[&entry.mesh], transform(entry)) };
+            Instance { name: entry.id.clone(), overrides, ..Instance::new(self.meshes[&entry.mesh], placed) };
         self.report_missing_uvs(&instance, place);
         self.scene.add_instance(instance).map(drop)
     }

@@ -60,9 +60,12 @@ impl Loader<'_> {
             }
             (None, None) => {
                 let image = entry.color_image.as_ref().map(|name| self.assets.files.image(self.folder, name, true));
-                image
-                    .transpose()
-                    .map(|it| values::material(entry, it.map(|it| TextureMap::new(self.scene.add_texture(it)))))
+                image.transpose().map(|it| {
+                    values::material(
+                        entry,
+                        it.map(|it| TextureMap::new(self.scene.add_texture(it.clone())).fitted(&it)),
+                    )
+                })
             }
         };
         let material = match made {
@@ -80,12 +83,12 @@ impl Loader<'_> {
     }
 
     fn instance(&mut self, name: &str, entry: &document::Material, place: Place) -> Result<Material> {
-        let definition = Definition::read(self.source, &Definition::locate(place.file, name), &mut self.assets.files)?;
+        let definition = Definition::named(self.folder, name, &mut self.assets.files, 0)?;
         self.assets.definitions.insert(entry.id.clone(), definition.clone().into());
         let pointer = format!("{}/{}/values", place.section, place.index.unwrap_or_default());
         let values = Node { file: place.file, text: place.text, pointer, value: &json!(entry.values) };
         let imported = self.materials.get(&entry.id).and_then(|&id| values::color_map(&self.scene.materials[id]));
-        lower(self.source, &definition.with_values(Some(values))?, imported, &mut self.assets.files, &mut self.scene)
+        lower(self.folder, &definition.with_values(Some(values))?, imported, &mut self.assets.files, &mut self.scene)
     }
 
     /// From now on, a name stands for this material, and so does every slot that had the name's last one.

@@ -17,15 +17,15 @@ pub use load::{Assets, camera, check, load, luminaire, transform};
 pub use names::Unique;
 pub use text::{parse, print};
 
-use crate::source::{Folder, read_named, unpacked_extension};
+use crate::source::{Folder, Reading, read_named, unpacked_extension};
 use crate::{FileSystem, Import, LoadOptions, Note, Source, whole_file};
 use document::{Asset, World};
 use ludus_scene::{Error, ErrorCode, Location, Result};
 use std::path::Path;
 
-pub(crate) fn import(source: &dyn Source, path: &Path, bytes: &[u8]) -> Result<Import> {
+pub(crate) fn import(folder: Folder, path: &Path, bytes: &[u8]) -> Result<Import> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    load::load(source, path, &text, &text::parse(path, &text)?, &mut Assets::default())
+    load::load_in(folder, path, &text, &text::parse(path, &text)?, &mut Assets::default())
 }
 
 /// Brings a scene file into the World at `path`, which is made if it is not there. Edits in the World are kept.
@@ -71,7 +71,7 @@ pub fn bring_in(
 ) -> (World, Vec<Note>) {
     let file_name = asset_path.rsplit(['/', ':']).next().unwrap_or_default();
     let has_moved = |asset: &Asset| {
-        let old = Folder::of(&FileSystem, path).locate(&asset.path);
+        let old = Reading::new(&FileSystem, path).folder().locate(&asset.path);
         old.file_name().is_some_and(|name| name == file_name) && !old.exists()
     };
     let known = world
@@ -90,7 +90,8 @@ pub fn bring_in(
     let id = id.clone();
     let moved = (std::mem::replace(&mut world.assets[asset].path, asset_path.into()) != asset_path)
         .then(|| Note::new(format!("the asset \"{id}\" has moved, and is now at \"{asset_path}\"")));
-    let (merged, notes) = merge::merge(&world, &id, &describe::describe(&id, import));
+    let (merged, notes) =
+        merge::merge(&world, &id, &describe::describe(&id, &load::as_authored(asset_path.as_ref(), import)));
     (merged, moved.into_iter().chain(notes).collect())
 }
 

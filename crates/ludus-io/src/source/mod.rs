@@ -1,10 +1,16 @@
 //! Where files come from. Importers read every byte through a [`Source`], so they also run where there is no disk.
 
+mod folder;
+mod reading;
+mod search;
+
+pub(crate) use folder::{File, Folder};
+pub(crate) use reading::{Reading, without_quotes};
+
 use crate::Limits;
-use crate::images::{Encoding, decode_texture};
-use ludus_scene::{Error, ErrorCode, Location, Result, Texture};
-use percent_encoding::percent_decode_str;
-use std::collections::HashMap;
+use ludus_scene::{Error, ErrorCode, Location, Result};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
@@ -17,11 +23,24 @@ pub trait Source: Sync {
     fn limits(&self) -> Limits {
         Limits::default()
     }
+
+    /// The names of the files and folders in a folder, or none if they cannot be known. With them, a file is found
+    /// whose name a scene spells in another letter case.
+    fn list(&self, folder: &Path) -> Vec<OsString> {
+        let _ = folder;
+        Vec::new()
+    }
+
+    /// Where a path leads once its links are followed, whether or not anything is there. This tells which files lie
+    /// outside a scene's folder.
+    fn real_path(&self, path: &Path) -> PathBuf {
+        without_dots(&std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| Path::new("/").join(path)))
+    }
 }
 
 /// Files held in memory.
 #[derive(Clone, Debug, Default)]
-pub struct MemoryFiles(HashMap<PathBuf, Vec<u8>>);
+pub struct MemoryFiles(BTreeMap<PathBuf, Vec<u8>>);
 
 impl MemoryFiles {
     /// These files and one more.
@@ -34,6 +53,14 @@ impl MemoryFiles {
 impl Source for MemoryFiles {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.0.get(&without_dots(path)).cloned().ok_or_else(no_such_file)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<OsString> {
+        let folder = without_dots(folder);
+        let within = self.0.range(folder.clone()..).map_while(|(path, _)| path.strip_prefix(&folder).ok());
+        let mut names = Vec::from_iter(within.filter_map(|rest| rest.iter().next().map(OsString::from)));
+        names.dedup();
+        names
     }
 }
 
@@ -51,56 +78,6 @@ pub(crate) fn without_dots(path: &Path) -> PathBuf {
         }
     }
     plain
-}
-
-/// The folder that a scene's relative paths start from.
-#[derive(Clone, Copy)]
-pub(crate) struct Folder<'a> {
-    source: &'a dyn Source,
-    path: &'a Path,
-}
-
-impl<'a> Folder<'a> {
-    pub fn of(source: &'a dyn Source, scene_file: &'a Path) -> Self {
-        Self { source, path: scene_file.parent().unwrap_or(Path::new("")) }
-    }
-
-    /// The folder of another file from the same source.
-    pub fn beside(&self, file: &'a Path) -> Self {
-        Self::of(self.source, file)
-    }
-
-    pub fn limits(&self) -> Limits {
-        self.source.limits()
-    }
-
-    /// Scenes written on Windows separate folders with backslashes.
-    pub fn locate(&self, name: &str) -> PathBuf {
-        self.path.join(name.replace('\\', "/"))
-    }
-
-    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
-        // Tools that think in URIs escape names in any format.
-        let unescaped =
-            |error| self.source.read(&self.locate(&percent_decode_str(name).decode_utf8_lossy())).map_err(|_| error);
-        self.source.read(&self.locate(name)).or_else(unescaped).map_err(|error: io::Error| {
-            let folder = if self.path.as_os_str().is_empty() { Path::new(".") } else { self.path };
-            let mut help = format!("paths are relative to the scene file, in \"{}\"", folder.display());
-            if name.contains(char::REPLACEMENT_CHARACTER) {
-                help += "; save the file that names it as UTF-8";
-            } else if let Some((_, last)) = name.rsplit_once(['/', '\\'])
-                && self.source.read(&self.locate(last)).is_ok()
-            {
-                // Exporters write the path that the file had on their own machine.
-                help += &format!(", which has \"{last}\": write only that name");
-            }
-            unreadable(&format!("\"{name}\""), error, &help)
-        })
-    }
-
-    pub fn read_texture(&self, name: &str, encoding: Encoding) -> Result<Texture> {
-        decode_texture(Path::new(name), &self.read(name)?, encoding, &self.limits()).map_err(|error| error.about(name))
-    }
 }
 
 /// Reads a file that the user named.

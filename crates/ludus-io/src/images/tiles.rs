@@ -1,0 +1,168 @@
+//! UDIM tiles: one image for each unit square of texture coordinates, stitched into one texture.
+
+use crate::Limits;
+use crate::report::{PURPLE, Report};
+use crate::text::path_from_name;
+use glam::{UVec2, Vec2, Vec4};
+use ludus_math::color::srgb_from_linear;
+use ludus_scene::{Location, Result, Scene, Texels, Texture, TextureId, TextureMap, TileGrid, Wrap};
+use rayon::prelude::*;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+/// UDIM numbers run from 1001 to 2000, in rows of ten.
+const COLUMNS: u32 = 10;
+const ROWS: u32 = 100;
+
+/// The tiles up to 1100, which is as far as most programs go.
+pub const USUAL_COUNT: usize = 100;
+
+/// A tile blends with its neighbour over half a texel, so tiny tiles are enlarged until that does not show.
+const LEAST_SIDE: u32 = 256;
+
+pub struct Tile {
+    /// Its column and row.
+    pub place: [u32; 2],
+    pub texture: Texture,
+}
+
+/// The file of one tile, if `pattern` has the token of Mari, Houdini, Blender, Maya, Mudbox or ZBrush.
+pub fn name_of(pattern: &Path, [column, row]: [u32; 2]) -> Option<PathBuf> {
+    let mut rest = pattern.as_os_str().as_encoded_bytes();
+    let (mut name, mut has_token) = (Vec::new(), false);
+    while let [first, after @ ..] = rest {
+        let is = |token: &str| rest.get(..token.len()).is_some_and(|it| it.eq_ignore_ascii_case(token.as_bytes()));
+        // In Maya, a capital counts from one.
+        let base = u32::from(after.first().is_some_and(u8::is_ascii_uppercase));
+        let token = ["<udim>", "%(udim)d", "_mapid_", "<uvtile>", "<u>", "<v>"].into_iter().find(|it| is(it));
+        match token {
+            Some("<uvtile>") => name.extend(format!("u{}_v{}", column + 1, row + 1).bytes()),
+            Some("<u>") => name.extend((column + base).to_string().bytes()),
+            Some("<v>") => name.extend((row + base).to_string().bytes()),
+            Some(_) => name.extend((1001 + column + COLUMNS * row).to_string().bytes()),
+            None => name.push(*first),
+        }
+        has_token |= token.is_some();
+        rest = &rest[token.map_or(1, str::len)..];
+    }
+    has_token.then(|| path_from_name(&name))
+}
+
+/// The place and the file of every tile that there can be, in the order of their numbers.
+pub fn names(pattern: &Path) -> impl Iterator<Item = ([u32; 2], PathBuf)> {
+    let places = (0..COLUMNS * ROWS).map(|number| [number % COLUMNS, number / COLUMNS]);
+    places.map_while(move |place| Some((place, name_of(pattern, place)?)))
+}
+
+/// One texture with every tile at the size of the largest, and whether the limits forced a smaller size.
+pub fn stitch(mut tiles: Vec<Tile>, packed_bytes: usize, limits: &Limits) -> Result<(Texture, bool)> {
+    let grid = TileGrid::new(tiles.iter().map(|tile| tile.place));
+    if tiles.len() == 1 {
+        return Ok((tiles.remove(0).texture.with_tiles(Some(grid)), false));
+    }
+    let largest = tiles.iter().fold(UVec2::ONE, |size, tile| size.max(tile.texture.size().into()));
+    let all_are = |test: fn(&Texels) -> bool| tiles.iter().all(|tile| test(tile.texture.texels()));
+    let is_srgb = all_are(|it| matches!(it, Texels::Srgb8(_)));
+    let is_float = !is_srgb && !all_are(|it| matches!(it, Texels::Linear8(_)));
+    let check = |side: UVec2| {
+        let size = side.as_u64vec2() * grid.counts().as_u64vec2();
+        limits.check_image(size.into(), if is_float { 16 } else { 4 }, packed_bytes)
+    };
+    let mut side = largest.map(|it| it * LEAST_SIDE.div_ceil(it).next_power_of_two());
+    while let Err(error) = check(side) {
+        if side == UVec2::ONE {
+            return Err(error);
+        }
+        side = (side / 2).max(UVec2::ONE);
+    }
+    let sheet = Sheet { tiles: &tiles, grid: &grid, side };
+    let bytes = |value: Vec4| (value * 255.0).round().to_array().map(|it| it as u8);
+    let texels = if is_float {
+        Texels::Float(sheet.texels(Into::into, |it| if let Texels::Float(own) = it { own } else { &[] }))
+    } else {
+        let encoded =
+            |value: Vec4| if is_srgb { value.truncate().map(srgb_from_linear).extend(value.w) } else { value };
+        let texels = sheet.texels(|value| bytes(encoded(value)), |it| it.bytes().as_chunks().0);
+        if is_srgb { Texels::Srgb8(texels) } else { Texels::Linear8(texels) }
+    };
+    let size = side * grid.counts();
+    Ok((Texture::new(size.x, size.y, texels)?.with_tiles(Some(grid)), side.cmplt(largest).any()))
+}
+
+struct Sheet<'a> {
+    tiles: &'a [Tile],
+    grid: &'a TileGrid,
+    /// The size of each tile in it.
+    side: UVec2,
+}
+
+impl Sheet<'_> {
+    /// `stored` gives a tile's texels if they have the sheet's type already.
+    fn texels<T: Copy + Send + Sync>(&self, encode: impl Fn(Vec4) -> T + Sync, stored: fn(&Texels) -> &[T]) -> Vec<T> {
+        let ([width, height], counts) = (self.side.to_array().map(|it| it as usize), self.grid.counts());
+        let mut cells = vec![None; counts.element_product() as usize];
+        for tile in self.tiles {
+            let cell = self.grid.cell_of(tile.place);
+            cells[(cell.y * counts.x + cell.x) as usize] = Some(&tile.texture);
+        }
+        let [columns, rows] = counts.to_array().map(|it| it as usize);
+        let mut texels = vec![encode(PURPLE.extend(1.0)); width * height * cells.len()];
+        let map = TextureMap { wrap: [Wrap::Clamp; 2], ..TextureMap::new(TextureId(0)) };
+        texels.par_chunks_mut(width).enumerate().for_each(|(number, run)| {
+            let (column, row, y) = (number % columns, number / columns / height, number / columns % height);
+            let Some(texture) = cells[row * columns + column] else { return };
+            match stored(texture.texels()).get(y * width..(y + 1) * width) {
+                Some(own) if texture.size() == self.side.to_array() => run.copy_from_slice(own),
+                _ => run.iter_mut().enumerate().for_each(|(x, texel)| {
+                    *texel = encode(map.sample(texture, (Vec2::new(x as f32, y as f32) + 0.5) / self.side.as_vec2()));
+                }),
+            }
+        });
+        // A missing tile takes its neighbours' edges, so that its purple does not blend into them.
+        let (across, down) = (width * columns, height * rows);
+        let is_missing = |x: usize, y: usize| cells[y / height * columns + x / width].is_none();
+        let mut spread = |[x, y]: [usize; 2], [next_x, next_y]: [usize; 2]| {
+            let (own, next) = (y * across + x, next_y * across + next_x);
+            match (is_missing(x, y), is_missing(next_x, next_y)) {
+                (true, false) => texels[own] = texels[next],
+                (false, true) => texels[next] = texels[own],
+                _ => {}
+            }
+        };
+        (1..columns).for_each(|it| (0..down).for_each(|y| spread([it * width - 1, y], [it * width, y])));
+        (1..rows).for_each(|it| (0..across).for_each(|x| spread([x, it * height - 1], [x, it * height])));
+        texels
+    }
+}
+
+/// Reports each material that has a triangle in a tile that is missing.
+pub(crate) fn report_missing(scene: &Scene, report: &mut Report, place: &Location) {
+    if scene.textures.values().all(|texture| texture.tiles().is_none()) {
+        return;
+    }
+    let mut seen = HashSet::new();
+    for instance in scene.instances.values() {
+        let materials = Vec::from_iter(scene.materials_of(instance));
+        if !seen.insert((instance.mesh, materials.clone())) {
+            continue;
+        }
+        let tiled_maps = |&id| {
+            let maps = scene.with_parts(id).flat_map(|part| scene.materials[part].maps());
+            Vec::from_iter(maps.filter_map(|map| Some((map, scene.textures[map.texture].tiles()?))))
+        };
+        let (mesh, mut maps) = (scene.mesh_of(instance), Vec::from_iter(materials.iter().map(tiled_maps)));
+        for (corners, primitive) in mesh.data().triangles.iter().zip(0..) {
+            let lacks_tile = |(map, grid): &(TextureMap, &TileGrid)| {
+                let uvs = mesh.data().uv_set(map.second_uvs);
+                let centre = || corners.iter().map(|&corner| uvs[corner as usize]).sum::<Vec2>() / 3.0;
+                !uvs.is_empty() && !grid.covers(map.image_from_uv.transform_point2(centre()))
+            };
+            let slot = mesh.slot(primitive) as usize;
+            if maps[slot].iter().any(lacks_tile) {
+                let name = &scene.materials[materials[slot]].name;
+                report.loss(place, format!("a texture of \"{name}\" lacks a UDIM tile that its mesh uses"));
+                maps[slot].clear();
+            }
+        }
+    }
+}
