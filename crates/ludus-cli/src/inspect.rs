@@ -71,8 +71,10 @@ pub fn adapters() -> Outcome {
 }
 
 pub fn compare(arguments: &Compare) -> Result<Outcome> {
-    let open = |path| arguments.limits.read(arguments.output.as_slice(), |inputs| Image::open_from(inputs, path));
+    let (mut notes, outputs) = (Vec::new(), arguments.output.as_slice());
+    let mut open = |path| arguments.limits.read(outputs, |inputs| Image::open_noting(inputs, path, &mut notes));
     let (image, reference) = (open(&arguments.image)?, open(&arguments.reference)?);
+    notes.iter().for_each(tell);
     let result = image.compare(&reference)?;
     if let Some(output) = &arguments.output {
         image.difference(&reference)?.save(output)?;

@@ -136,7 +136,9 @@ pub fn load_lit(file: &SceneFile, flags: &Lighting, (name, look_at): Viewpoint, 
     let environment = match &flags.environment {
         Some(EnvironmentChoice::Even(radiance)) => Environment::from(*radiance),
         Some(EnvironmentChoice::Image(path)) => {
-            Environment::from_texture(file.guard.limits.read(outputs, |inputs| Texture::open_from(inputs, path))?)
+            let texture = file.guard.limits.read(outputs, |inputs| Texture::open_from(inputs, path))?;
+            import.notes.extend(texture.flaws_note(path));
+            Environment::from_texture(texture)
         }
         None => {
             import.add_default_light()?;

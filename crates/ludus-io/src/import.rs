@@ -70,12 +70,8 @@ pub fn import_with(source: &dyn Source, path: &Path, options: &LoadOptions) -> R
     } else if let Some(name) = path.to_str().and_then(|text| text.strip_prefix("builtin:")) {
         return builtin::make(name);
     }
-    import_bytes(&Reading::new(source, path), path, read_named(source, path)?, options).map(|mut import| {
-        let mut report = Report::default();
-        tiles::report_missing(&import.scene, &mut report, &Location::file(path));
-        import.notes.extend(report.notes);
-        import
-    })
+    let import = import_bytes(&Reading::new(source, path), path, read_named(source, path)?, options)?;
+    Ok(tiles::with_missing_reported(import, path))
 }
 
 /// Whether a file's name is that of a format which can be a World's asset.

@@ -19,15 +19,21 @@ impl Image {
         Self { raster, samples, display: Display { exposure: 0.0, view } }
     }
 
-    /// Reads an EXR, PFM, `.luhdr`, HDR, PNG, JPEG or TGA file. Integer formats are decoded from sRGB.
+    /// Reads an EXR, PFM, `.luhdr`, HDR, PNG, JPEG, WebP, TGA, BMP or TIFF file. Integer formats are decoded from
+    /// sRGB. An infinite pixel is bounded, and a NaN is black.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_from(&ludus_io::FileSystem, path)
     }
 
     /// Like [`Self::open`], with the file read from `source`.
     pub fn open_from(source: &dyn Source, path: impl AsRef<Path>) -> Result<Self> {
-        let (raster, samples) = images::read_image(source, path.as_ref())?;
-        Ok(Self::new(raster, samples, if images::is_for_screens(path.as_ref()) { View::Color } else { View::Radiance }))
+        Self::open_noting(source, path.as_ref(), &mut Vec::new())
+    }
+
+    #[doc(hidden)]
+    pub fn open_noting(source: &dyn Source, path: &Path, notes: &mut Vec<crate::Note>) -> Result<Self> {
+        let (raster, samples) = images::read_image_noting(source, path, notes)?;
+        Ok(Self::new(raster, samples, if images::is_for_screens(path) { View::Color } else { View::Radiance }))
     }
 
     /// The width in pixels.

@@ -20,7 +20,8 @@ impl Texture {
         Ok(Self(ludus_scene::Texture::new(width, height, Texels::Float(texels))?.into()))
     }
 
-    /// Reads colours from a PNG, JPEG, TGA, EXR, HDR or PFM file. Integer formats are decoded from sRGB.
+    /// Reads colours from a PNG, JPEG, WebP, TGA, BMP, TIFF, EXR, HDR or PFM file. Integer formats are decoded from
+    /// sRGB. An infinite texel is bounded, and a NaN is black.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_from(&ludus_io::FileSystem, path)
     }
@@ -28,6 +29,11 @@ impl Texture {
     /// Like [`Self::open`], with the file read from `source`.
     pub fn open_from(source: &dyn Source, path: impl AsRef<Path>) -> Result<Self> {
         Ok(Self(read_texture(source, path.as_ref(), Encoding::Srgb)?.into()))
+    }
+
+    #[doc(hidden)]
+    pub fn flaws_note(&self, path: &Path) -> Option<crate::Note> {
+        ludus_io::images::flaws_note(path, &self.0).map(crate::Note::new)
     }
 
     /// Like [`Self::open`], for data such as a normal map, which is not decoded.

@@ -34,8 +34,8 @@ pub const IMPORT: Purpose = Purpose {
 pub const IMAGE: Purpose = Purpose {
     title: "Choose an Image",
     verb: "Choose",
-    hint: "EXR, HDR, PFM, PNG, JPEG, WebP, KTX2 or TGA",
-    endings: ".exr .hdr .pfm .png .jpg .jpeg .webp .ktx2 .tga",
+    hint: "EXR, HDR, PFM, PNG, JPEG, WebP, KTX2, TGA, BMP or TIFF",
+    endings: ".exr .hdr .pfm .png .jpg .jpeg .webp .ktx2 .tga .bmp .tif .tiff",
     takes_folders: false,
 };
 pub const DEFINITION: Purpose = Purpose {

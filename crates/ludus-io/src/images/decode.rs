@@ -2,7 +2,7 @@
 
 use super::{exr, luhdr, pfm};
 use crate::source::{extension, read_named};
-use crate::{Limits, Source};
+use crate::{Limits, Note, Source};
 use glam::Vec3;
 use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
@@ -146,6 +146,11 @@ pub fn is_for_screens(path: &Path) -> bool {
 
 /// The linear pixels of any image file, and for a capture, its samples.
 pub fn read_image(source: &dyn Source, path: &Path) -> Result<(Raster, Option<Samples>)> {
+    read_image_noting(source, path, &mut Vec::new())
+}
+
+/// Like [`read_image`], with a note if any pixel was not finite.
+pub fn read_image_noting(source: &dyn Source, path: &Path, notes: &mut Vec<Note>) -> Result<(Raster, Option<Samples>)> {
     let bytes = read_named(source, path)?;
     let located = |error: Error| error.at(Location::file(path));
     if extension(path) == "luhdr" {
@@ -155,6 +160,7 @@ pub fn read_image(source: &dyn Source, path: &Path) -> Result<(Raster, Option<Sa
         return Ok((capture.raster, Some((capture.counts, capture.provenance))));
     }
     let texture = decode_texture(path, &bytes, Encoding::Srgb, &source.limits()).map_err(located)?;
+    notes.extend(flaws_note(path, &texture).map(Note::new));
     let [width, height] = texture.size();
     let pixels = match texture.texels() {
         // Other renderers' filters leave negative values, which a comparison must see.

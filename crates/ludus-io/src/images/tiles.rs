@@ -1,8 +1,8 @@
 //! UDIM tiles: one image for each unit square of texture coordinates, stitched into one texture.
 
-use crate::Limits;
 use crate::report::{PURPLE, Report};
 use crate::text::path_from_name;
+use crate::{Import, Limits};
 use glam::{UVec2, Vec2, Vec4};
 use ludus_math::color::srgb_from_linear;
 use ludus_scene::{Location, Result, Scene, Texels, Texture, TextureId, TextureMap, TileGrid, Wrap};
@@ -73,9 +73,11 @@ pub fn stitch(mut tiles: Vec<Tile>, packed_bytes: usize, limits: &Limits) -> Res
         if side == UVec2::ONE {
             return Err(error);
         }
-        side = (side / 2).max(UVec2::ONE);
+        side = (side / 2).max(if side.cmpgt(largest).any() { largest } else { UVec2::ONE });
     }
-    let sheet = Sheet { tiles: &tiles, grid: &grid, side };
+    // An importer tells masks, heights and normals apart by their colours, which purple would upset.
+    let missing = if is_srgb || is_float { PURPLE } else { glam::Vec3::splat(0.5) }.extend(1.0);
+    let sheet = Sheet { tiles: &tiles, grid: &grid, side, missing };
     let bytes = |value: Vec4| (value * 255.0).round().to_array().map(|it| it as u8);
     let texels = if is_float {
         Texels::Float(sheet.texels(Into::into, |it| if let Texels::Float(own) = it { own } else { &[] }))
@@ -94,6 +96,8 @@ struct Sheet<'a> {
     grid: &'a TileGrid,
     /// The size of each tile in it.
     side: UVec2,
+    /// The colour of a tile that is not there.
+    missing: Vec4,
 }
 
 impl Sheet<'_> {
@@ -106,7 +110,7 @@ impl Sheet<'_> {
             cells[(cell.y * counts.x + cell.x) as usize] = Some(&tile.texture);
         }
         let [columns, rows] = counts.to_array().map(|it| it as usize);
-        let mut texels = vec![encode(PURPLE.extend(1.0)); width * height * cells.len()];
+        let mut texels = vec![encode(self.missing); width * height * cells.len()];
         let map = TextureMap { wrap: [Wrap::Clamp; 2], ..TextureMap::new(TextureId(0)) };
         texels.par_chunks_mut(width).enumerate().for_each(|(number, run)| {
             let (column, row, y) = (number % columns, number / columns / height, number / columns % height);
@@ -118,7 +122,7 @@ impl Sheet<'_> {
                 }),
             }
         });
-        // A missing tile takes its neighbours' edges, so that its purple does not blend into them.
+        // A missing tile takes its neighbours' edges, so that its colour does not blend into them.
         let (across, down) = (width * columns, height * rows);
         let is_missing = |x: usize, y: usize| cells[y / height * columns + x / width].is_none();
         let mut spread = |[x, y]: [usize; 2], [next_x, next_y]: [usize; 2]| {
@@ -135,8 +139,15 @@ impl Sheet<'_> {
     }
 }
 
-/// Reports each material that has a triangle in a tile that is missing.
-pub(crate) fn report_missing(scene: &Scene, report: &mut Report, place: &Location) {
+/// Adds a loss for each material that has a triangle in a tile that is missing.
+pub(crate) fn with_missing_reported(mut import: Import, file: &Path) -> Import {
+    let mut report = Report::default();
+    report_missing(&import.scene, &mut report, &Location::file(file));
+    import.notes.extend(report.notes);
+    import
+}
+
+fn report_missing(scene: &Scene, report: &mut Report, place: &Location) {
     if scene.textures.values().all(|texture| texture.tiles().is_none()) {
         return;
     }

@@ -1,19 +1,26 @@
-//! An OBJ file's vertex lists, and the faces of one group as a mesh.
+//! The polygons of an OBJ file as meshes.
 
-use super::statements::Statement;
+use super::lists::{ABSENT, Lists, Polygons};
+use super::statements::Line;
+use crate::import::report_flaws;
+use crate::map_coordinates::local_origin;
 use crate::polygon::triangulate;
-use glam::{Vec2, Vec3, Vec4};
-use ludus_math::color::linear_from_srgb;
-use ludus_scene::{MeshData, Result};
+use crate::report::Report;
+use glam::{DVec3, Vec2, Vec3, Vec4};
+use ludus_scene::{Flaws, MeshData};
 use std::collections::HashMap;
+use std::path::Path;
 
-#[derive(Default)]
-pub struct Lists {
-    pub positions: Vec<Vec3>,
-    /// As many as the positions, up to the last that has a colour.
+/// The vertex lists, once the whole file is read.
+pub struct Vertices {
+    /// What is taken off the positions.
+    pub origin: DVec3,
+    positions: Vec<Vec3>,
     colors: Vec<Vec4>,
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
+    /// For each position, its latest vertex in some mesh. Most corners find theirs here, and need no hashing.
+    latest: Vec<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,87 +34,97 @@ enum Normal {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Corner {
     position: u32,
-    uv: Option<u32>,
+    /// It may be [`ABSENT`].
+    uv: u32,
     normal: Normal,
 }
 
 /// Triangles that share a material.
-#[derive(Default)]
-pub struct Faces(Vec<[Corner; 3]>);
+pub struct Triangles(Vec<[Corner; 3]>);
+
+impl Triangles {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
 
 /// The sum of the normals around each position, in each smoothing group.
 pub type SmoothNormals = HashMap<(u32, u32), Vec3>;
 
-impl Lists {
-    pub fn add_position(&mut self, statement: &Statement) -> Result<()> {
-        let numbers = statement.numbers(3)?;
-        if numbers.len() >= 6 {
-            self.colors.resize(self.positions.len(), Vec4::ONE);
-            self.colors.push(Vec3::from_slice(&numbers[3..]).map(linear_from_srgb).extend(1.0));
+impl Vertices {
+    pub fn new<'a>(mut lists: Lists, all: impl Iterator<Item = &'a Polygons>) -> Self {
+        let used = all.flat_map(|it| &it.corners).filter_map(|corner| lists.positions.get(corner[0] as usize));
+        let (origin, colors) = (local_origin(used.copied()), lists.take_colors());
+        let positions = Vec::from_iter(lists.positions.iter().map(|position| (position - origin).as_vec3()));
+        Self {
+            origin,
+            latest: vec![ABSENT; positions.len()],
+            positions,
+            colors,
+            uvs: lists.uvs,
+            normals: lists.normals,
         }
-        self.positions.push(Vec3::from_slice(&numbers));
-        Ok(())
-    }
-
-    /// OBJ's second coordinate points up the image, and ours down.
-    pub fn add_uv(&mut self, statement: &Statement) -> Result<()> {
-        let numbers = statement.numbers(1)?;
-        self.uvs.push(Vec2::new(numbers[0], 1.0 - numbers.get(1).unwrap_or(&0.0)));
-        Ok(())
-    }
-
-    pub fn add_normal(&mut self, statement: &Statement) -> Result<()> {
-        self.normals.push(Vec3::from_slice(&statement.numbers(3)?));
-        Ok(())
     }
 
     pub fn has_colors(&self) -> bool {
         !self.colors.is_empty()
     }
 
-    /// Smoothing group zero is flat.
-    pub fn add_face(&self, statement: &Statement, smoothing: u32, faces: &mut Faces) -> Result<()> {
-        let corners = statement.rest().split_whitespace().map(|word| self.corner(statement, word, smoothing));
-        let corners = corners.collect::<Result<Vec<_>>>()?;
-        if corners.len() < 3 {
-            let message = format!("a face has {} corners", corners.len());
-            return Err(statement.error(message, "give at least 3; the file may be cut short"));
+    /// Skips each face that has no place in space, and leaves out the other attributes that cannot be used.
+    pub fn triangles(&self, polygons: Polygons, file: &Path, report: &mut Report) -> Triangles {
+        let mut triangles = Vec::with_capacity(polygons.corners.len() - 2 * polygons.faces.len());
+        let (mut rest, mut corners, mut points) = (&polygons.corners[..], Vec::new(), Vec::new());
+        for face in &polygons.faces {
+            let (own, mut flaws, place);
+            ((own, rest), flaws, place) = (rest.split_at(face.size as usize), Flaws::default(), Line(file, face.line));
+            if !flaws.admit(own.iter().map(|it| self.positions.get(it[0] as usize).map(|it| it.is_finite()))) {
+                report_flaws(&flaws, report, &place);
+                continue;
+            }
+            let mut is_dangling = false;
+            let mut is_usable = |index: u32, is_finite: Option<bool>, noun: &'static str| {
+                match is_finite {
+                    None if index != ABSENT => is_dangling = true,
+                    Some(false) => flaws.absent.push((noun, 1)),
+                    _ => {}
+                }
+                is_finite == Some(true)
+            };
+            let unlisted = if face.smoothing == 0 { Normal::Flat } else { Normal::Smoothed(face.smoothing) };
+            corners.clear();
+            corners.extend(own.iter().map(|&[position, uv, normal]| {
+                let has_uv = is_usable(uv, self.uvs.get(uv as usize).map(|it| it.is_finite()), "texture coordinate");
+                let has_normal =
+                    is_usable(normal, self.normals.get(normal as usize).map(|it| it.is_finite()), "normal");
+                let normal = if has_normal { Normal::Listed(normal) } else { unlisted };
+                Corner { position, uv: if has_uv { uv } else { ABSENT }, normal }
+            }));
+            if is_dangling {
+                report.note(&place, "a face does without a normal or a texture coordinate that is not there");
+            }
+            if !flaws.absent.is_empty() {
+                report_flaws(&flaws, report, &place);
+            }
+            points.clear();
+            points.extend(corners.iter().map(|corner| self.positions[corner.position as usize]));
+            triangulate(&points, |places| triangles.push(places.map(|place| corners[place])));
         }
-        let positions: Vec<Vec3> = corners.iter().map(|corner| self.positions[corner.position as usize]).collect();
-        triangulate(&positions, |triangle| faces.0.push(triangle.map(|place| corners[place])));
-        Ok(())
+        Triangles(triangles)
     }
 
-    fn corner(&self, statement: &Statement, word: &str, smoothing: u32) -> Result<Corner> {
-        let resolve = |text: &str, count: usize, noun: &str| {
-            let index = match text.parse::<i64>() {
-                Ok(number) if number < 0 => count as i64 + number,
-                Ok(number) => number - 1,
-                Err(_) => return Err(statement.error(format!("\"{word}\" is not a corner"), "write one such as 7/2/5")),
-            };
-            (0..count as i64).contains(&index).then_some(index as u32).ok_or_else(|| {
-                let message = format!("a face uses {noun} {text}, but the file has {count} so far");
-                statement.error(message, "indices count from 1, or back from -1")
-            })
-        };
-        let mut parts = word.split('/');
-        let position = resolve(parts.next().unwrap_or_default(), self.positions.len(), "vertex")?;
-        let mut optional = |count, noun| {
-            parts.next().filter(|text| !text.is_empty()).map(|text| resolve(text, count, noun)).transpose()
-        };
-        let uv = optional(self.uvs.len(), "texture coordinate")?;
-        let unlisted = if smoothing == 0 { Normal::Flat } else { Normal::Smoothed(smoothing) };
-        Ok(Corner { position, uv, normal: optional(self.normals.len(), "normal")?.map_or(unlisted, Normal::Listed) })
+    /// The length of the diagonal of the box around the triangles.
+    pub fn size<'a>(&self, all: impl Iterator<Item = &'a Triangles>) -> f32 {
+        let points = all.flat_map(|it| it.0.as_flattened()).map(|corner| self.positions[corner.position as usize]);
+        let [min, max] = points.fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[min, max], it| [min.min(it), max.max(it)]);
+        min.distance(max)
     }
 
     /// Each face counts by its angle at the vertex.
     ///
     /// Thürmer and Wüthrich 1998, "Computing Vertex Normals from Polygonal Facets".
-    pub fn smooth_normals<'a>(&self, all: impl Iterator<Item = &'a Faces>) -> SmoothNormals {
+    pub fn smooth_normals<'a>(&self, all: impl Iterator<Item = &'a Triangles>) -> SmoothNormals {
         let mut sums = SmoothNormals::new();
-        for (corners, first) in
-            all.flat_map(|faces| &faces.0).flat_map(|corners| [0, 1, 2].map(|first| (corners, first)))
-        {
+        for (corners, first) in all.flat_map(|it| &it.0).flat_map(|corners| [0, 1, 2].map(|first| (corners, first))) {
             if let Normal::Smoothed(group) = corners[first].normal {
                 let [a, b, c] =
                     [0, 1, 2].map(|k| self.positions[corners[(first + k) % 3].position as usize].as_dvec3());
@@ -119,15 +136,22 @@ impl Lists {
         sums
     }
 
-    pub fn mesh(&self, faces: &Faces, smooth: &SmoothNormals) -> MeshData {
-        let (mut numbers, mut vertices) = (HashMap::new(), Vec::new());
+    pub fn mesh(&mut self, triangles: &Triangles, smooth: &SmoothNormals) -> MeshData {
+        let (mut earlier, mut vertices) = (HashMap::new(), Vec::<Corner>::new());
         let mut number = |corner: Corner| {
-            *numbers.entry(corner).or_insert_with(|| {
-                vertices.push(corner);
-                vertices.len() as u32 - 1
-            })
+            let (latest, fresh) = (&mut self.latest[corner.position as usize], vertices.len() as u32);
+            match vertices.get(*latest as usize).filter(|known| known.position == corner.position) {
+                Some(&known) if known == corner => {}
+                Some(&known) => {
+                    earlier.insert(known, *latest);
+                    *latest = earlier.get(&corner).copied().unwrap_or(fresh);
+                }
+                None => *latest = fresh,
+            }
+            vertices.extend((*latest == fresh).then_some(corner));
+            *latest
         };
-        let triangles = faces.0.iter().map(|corners| corners.map(&mut number)).collect();
+        let triangles = triangles.0.iter().map(|corners| corners.map(&mut number)).collect();
         let positions = vertices.iter().map(|corner| self.positions[corner.position as usize]).collect();
         let mut mesh = MeshData { positions, triangles, ..MeshData::default() };
         if vertices.iter().any(|corner| corner.normal != Normal::Flat) {
@@ -138,15 +162,12 @@ impl Lists {
             };
             mesh.normals = vertices.iter().map(normal).collect();
         }
-        if vertices.iter().any(|corner| corner.uv.is_some()) {
-            mesh.uvs =
-                vertices.iter().map(|corner| corner.uv.map_or(Vec2::ZERO, |index| self.uvs[index as usize])).collect();
+        if vertices.iter().any(|corner| corner.uv != ABSENT) {
+            mesh.uvs = vertices.iter().map(|corner| *self.uvs.get(corner.uv as usize).unwrap_or(&Vec2::ZERO)).collect();
         }
         if self.has_colors() {
-            mesh.colors = vertices
-                .iter()
-                .map(|corner| *self.colors.get(corner.position as usize).unwrap_or(&Vec4::ONE))
-                .collect();
+            let color = |corner: &Corner| *self.colors.get(corner.position as usize).unwrap_or(&Vec4::ONE);
+            mesh.colors = vertices.iter().map(color).collect();
         }
         mesh
     }

@@ -1,61 +1,88 @@
 //! The lines of an OBJ or MTL file.
 
 use crate::report::Locate;
-use ludus_scene::{Error, Location, Result};
+use crate::text::{Lines, is_blank, split_word, trimmed};
+use ludus_scene::{Error, Location};
 use std::borrow::Cow;
 use std::path::Path;
 
+/// ZBrush keeps its vertex colours in comments that begin with this.
+pub const ZBRUSH_COLORS: &[u8] = b"#MRGB";
+
 /// A keyword and its arguments.
+#[derive(Clone)]
 pub struct Statement<'a> {
-    text: Cow<'a, str>,
-    file: &'a Path,
-    line: u32,
+    text: Cow<'a, [u8]>,
+    pub file: &'a Path,
+    pub line: u32,
 }
 
 /// Every statement. A backslash at the end of a line joins it to the next.
-pub fn statements<'a>(file: &'a Path, text: &'a str) -> impl Iterator<Item = Statement<'a>> {
-    let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    let mut lines = lines.map(without_comment).zip(1..).filter(|(text, _)| !text.is_empty());
+pub fn statements<'a>(file: &'a Path, text: &'a [u8]) -> impl Iterator<Item = Statement<'a>> {
+    let mut lines = Lines::new(text);
     std::iter::from_fn(move || {
-        let (first, line) = lines.next()?;
-        let mut text = Cow::from(first);
-        while text.ends_with('\\') {
+        let mut text = Cow::from(lines.by_ref().map(without_comment).find(|text| !text.is_empty())?);
+        let line = lines.number;
+        // A name may be a Windows folder's, which ends in a backslash of its own.
+        while let [.., before, b'\\'] = text[..]
+            && (is_blank(&before) || !has_name(&text))
+        {
+            let next = lines.by_ref().map(without_comment).find(|text| !text.is_empty());
             text.to_mut().pop();
-            text.to_mut().extend([" ", lines.next().map_or("", |(next, _)| next)]);
+            text.to_mut().extend([b" ", next.unwrap_or_default()].concat());
+        }
+        if !text.is_ascii() && !has_name(&text) {
+            text = String::from_utf8_lossy(&text).replace(char::is_whitespace, " ").into_bytes().into();
         }
         Some(Statement { text, file, line })
     })
 }
 
+fn has_name(line: &[u8]) -> bool {
+    let keyword = split_word(line).0.to_ascii_lowercase();
+    let named: [&[u8]; 10] =
+        [b"usemtl", b"newmtl", b"mtllib", b"o", b"g", b"bump", b"norm", b"disp", b"decal", b"refl"];
+    keyword.starts_with(b"map_") || named.contains(&&keyword[..])
+}
+
 /// Names such as `Material #25` hold the comment sign, so in a name it needs a space on both sides.
-fn without_comment(line: &str) -> &str {
-    let line = line.trim();
-    let has_name = ["usemtl", "newmtl", "mtllib", "map_", "o ", "g "].iter().any(|keyword| line.starts_with(keyword));
-    line.split(if has_name { " # " } else { "#" }).next().unwrap_or_default().trim_end()
+fn without_comment(line: &[u8]) -> &[u8] {
+    let line = trimmed(line);
+    // Microsoft's C library wrote numbers such as -1.#IND.
+    let is_in_number = |place: usize| {
+        matches!((&line[..place], &line[place + 1..]), ([.., b'1', b'.' | b','], [b'I' | b'Q' | b'S' | b'J', ..]))
+    };
+    let end = match memchr::memchr(b'#', line) {
+        Some(0) if split_word(line).0 == ZBRUSH_COLORS => None,
+        Some(_) if has_name(line) => {
+            line.windows(3).position(|it| it[1] == b'#' && is_blank(&it[0]) && is_blank(&it[2]))
+        }
+        Some(_) => memchr::memchr_iter(b'#', line).find(|&place| !is_in_number(place)),
+        None => None,
+    };
+    end.map_or(line, |end| trimmed(&line[..end]))
+}
+
+/// A name without the quotes around it.
+pub fn unquoted(name: &[u8]) -> &[u8] {
+    if let [b'"', inner @ .., b'"'] = name { inner } else { name }
 }
 
 impl Statement<'_> {
-    pub fn keyword(&self) -> &str {
-        self.text.split_whitespace().next().unwrap_or_default()
+    /// The keyword, and everything after it.
+    #[inline]
+    pub fn parts(&self) -> (&[u8], &[u8]) {
+        let (keyword, rest) = split_word(&self.text);
+        (keyword, trimmed(rest))
     }
 
-    /// Everything after the keyword.
-    pub fn rest(&self) -> &str {
-        self.text.trim_start()[self.keyword().len()..].trim()
+    pub fn rest(&self) -> &[u8] {
+        self.parts().1
     }
 
-    /// The arguments, of which there must be at least `least`.
-    pub fn numbers(&self, least: usize) -> Result<Vec<f32>> {
-        let number = |word: &str| {
-            let parsed = word.parse().ok().filter(|number: &f32| number.is_finite());
-            parsed.ok_or_else(|| self.error(format!("\"{word}\" is not a finite number"), "write one such as -1.5"))
-        };
-        let numbers = self.rest().split_whitespace().map(number).collect::<Result<Vec<_>>>()?;
-        if numbers.len() < least {
-            let message = format!("\"{}\" has {} numbers", self.keyword(), numbers.len());
-            return Err(self.error(message, format!("give at least {least}; the file may be cut short")));
-        }
-        Ok(numbers)
+    /// Whether it has this keyword, in any case.
+    pub fn is(&self, keyword: &str) -> bool {
+        self.parts().0.eq_ignore_ascii_case(keyword.as_bytes())
     }
 
     pub fn error(&self, message: impl Into<String>, help: impl Into<String>) -> Error {
@@ -65,6 +92,14 @@ impl Statement<'_> {
 
 impl Locate for Statement<'_> {
     fn locate(&self) -> Location {
-        Location::new(self.file.display(), Some(self.line), None)
+        Line(self.file, self.line).locate()
+    }
+}
+
+pub struct Line<'a>(pub &'a Path, pub u32);
+
+impl Locate for Line<'_> {
+    fn locate(&self) -> Location {
+        Location::new(self.0.display(), Some(self.1), None)
     }
 }

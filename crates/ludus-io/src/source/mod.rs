@@ -82,8 +82,13 @@ pub(crate) fn without_dots(path: &Path) -> PathBuf {
 
 /// Reads a file that the user named.
 pub(crate) fn read_named(source: &dyn Source, path: &Path) -> Result<Vec<u8>> {
-    let help = "check its path and its permissions";
-    source.read(path).map_err(|error| unreadable("the file", error, help).at(Location::file(path)))
+    source.read(path).map_err(|error| {
+        let other = search::Listings::new(source).in_any_case(Path::new(""), path).pop().filter(|it| it != path);
+        let help = other.map_or("check its path and its permissions".into(), |other| {
+            format!("letter case matters here, and there is \"{}\"", other.display())
+        });
+        unreadable("the file", error, &help).at(Location::file(path))
+    })
 }
 
 /// A source's own refusal keeps its code and its repair.

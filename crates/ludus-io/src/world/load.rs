@@ -69,7 +69,8 @@ pub(super) struct Loader<'a> {
 
 pub fn load(source: &dyn Source, path: &Path, text: &str, world: &World, assets: &mut Assets) -> Result<Import> {
     let reading = Reading::new(source, path);
-    reading.conclude(load_in(reading.folder(), path, text, world, assets))
+    let import = reading.conclude(load_in(reading.folder(), path, text, world, assets))?;
+    Ok(crate::images::tiles::with_missing_reported(import, path))
 }
 
 /// What the importer took off the positions of an OBJ or PLY file in map coordinates. An object of a World places the

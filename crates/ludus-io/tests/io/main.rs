@@ -1,13 +1,16 @@
 mod definitions;
+mod files;
 mod gltf;
 mod gltf_extensions;
 mod gltf_materials;
 mod images;
+mod mtl;
 mod mutations;
 mod obj;
 mod pbrt;
 mod pbrt_materials;
 mod ply;
+mod textures;
 mod world;
 
 use ludus_io::{Import, MemoryFiles};
