@@ -23,9 +23,10 @@ pub(crate) fn shown(name: &[u8]) -> Cow<'_, str> {
 pub(crate) fn path_from_name(name: &[u8]) -> PathBuf {
     let name = Vec::from_iter(name.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }));
     #[cfg(unix)]
-    return <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(name).into();
+    let path = <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(name);
     #[cfg(not(unix))]
-    return shown(&name).into_owned().into();
+    let path = shown(&name).into_owned();
+    path.into()
 }
 
 /// Each line with its number. A line ends in LF, CRLF or CR.

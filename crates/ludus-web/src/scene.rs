@@ -44,7 +44,7 @@ impl Files {
 
     /// Makes a file known by its name, so that a scene which spells that in another letter case asks for it.
     pub fn offer(&mut self, path: &str) {
-        self.offered = std::mem::take(&mut self.offered).with(path, []);
+        self.offered = std::mem::take(&mut self.offered).with(path, "");
     }
 
     #[wasm_bindgen(js_name = takeMissing)]

@@ -1,6 +1,6 @@
 //! Reading images of every format.
 
-use super::{exr, luhdr, pfm};
+use super::{exr, luhdr, pfm, tiff};
 use crate::source::{extension, read_named};
 use crate::{Limits, Note, Source};
 use glam::Vec3;
@@ -80,8 +80,13 @@ pub fn decode_texture_as(
     let mut allowed = image::Limits::no_limits();
     allowed.max_alloc = Some(limits.most_unpacked(bytes.len()).saturating_mul(2));
     reader.limits(allowed);
-    let decoder = reader.with_guessed_format().map_err(unreadable)?.into_decoder().map_err(unreadable)?;
-    decode_with(decoder, bytes.len(), encoding, limits)
+    let reader = reader.with_guessed_format().map_err(unreadable)?;
+    match (reader.format(), reader.into_decoder()) {
+        (Some(ImageFormat::Tiff), Err(image::ImageError::Unsupported(_))) => {
+            texture(tiff::decode(bytes, limits)?, encoding)
+        }
+        (_, decoder) => decode_with(decoder.map_err(unreadable)?, bytes.len(), encoding, limits),
+    }
 }
 
 fn decode_with(
@@ -92,7 +97,10 @@ fn decode_with(
 ) -> Result<Texture> {
     let pixel_bytes = decoder.color_type().bytes_per_pixel().max(4).into();
     limits.check_image(<[u32; 2]>::from(decoder.dimensions()).map(u64::from), pixel_bytes, packed_bytes)?;
-    let image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+    texture(DynamicImage::from_decoder(decoder).map_err(unreadable)?, encoding)
+}
+
+fn texture(image: DynamicImage, encoding: Encoding) -> Result<Texture> {
     Texture::repaired(image.width(), image.height(), texels(image, encoding))
 }
 

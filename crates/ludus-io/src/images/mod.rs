@@ -6,6 +6,7 @@ mod exr;
 pub mod luhdr;
 mod output;
 mod pfm;
+mod tiff;
 pub(crate) mod tiles;
 
 pub use decode::{

@@ -42,9 +42,11 @@ pub fn names(text: &[u8]) -> Vec<Name> {
     names.filter(|name| !unquoted(name).is_empty()).collect()
 }
 
-/// Whether exporters write this name for a face that has no material.
-pub fn stands_for_none(name: &[u8]) -> bool {
-    ["", "(null)", "none", "default", "off"].iter().any(|it| unquoted(name).eq_ignore_ascii_case(it.as_bytes()))
+/// Whether exporters write this name for a face that has no material. A library that is missing may have had a real
+/// material that is called the default.
+pub fn stands_for_none(name: &[u8], lacks_a_file: bool) -> bool {
+    let is = |word: &str| unquoted(name).eq_ignore_ascii_case(word.as_bytes());
+    ["", "(null)", "none", "off"].into_iter().any(is) || (is("default") && !lacks_a_file)
 }
 
 fn writer_of(text: &[u8]) -> Writer {
@@ -72,7 +74,7 @@ impl Libraries {
             }
         }
         let missing =
-            Vec::from_iter(libraries.undefined(used).filter(|it| !(failures.is_empty() && stands_for_none(it))));
+            Vec::from_iter(libraries.undefined(used).filter(|it| !(failures.is_empty() && stands_for_none(it, false))));
         let unpacked = if extension(model) == "gz" { model.with_extension("") } else { model.into() };
         for own in [unpacked.with_extension("mtl"), unpacked.with_added_extension("mtl")] {
             if libraries.undefined(&missing).next().is_some()
@@ -86,7 +88,7 @@ impl Libraries {
             }
         }
         libraries.lacks_a_file =
-            !failures.is_empty() && libraries.undefined(&missing).any(|name| !stands_for_none(name));
+            !failures.is_empty() && libraries.undefined(&missing).any(|name| !stands_for_none(name, true));
         for (place, error) in failures {
             match libraries.lacks_a_file {
                 true => report.broken(place, &error),

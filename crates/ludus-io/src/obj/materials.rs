@@ -58,7 +58,7 @@ impl<'a> Materials<'a> {
                     Err(error) => broken(definition, error.about(format_args!("material \"{title}\"")), report),
                 }
             }
-            Some((name, None)) if !stands_for_none(name) => {
+            Some((name, None)) if !stands_for_none(name, self.lacks_a_file) => {
                 let help = match self.lacks_a_file {
                     true => "its file could not be read",
                     false => "define it with newmtl, in a file that mtllib names",

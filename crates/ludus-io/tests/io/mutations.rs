@@ -29,6 +29,7 @@ fn damage_every_format(cases: u32) {
     let (scene, ply) = (pbrt::EVERYTHING.as_bytes(), pbrt::PLY.as_bytes());
     survives(cases, scene, |bytes| load(&[("a.pbrt", bytes), ("meshes/quad.ply", ply)]).err());
     survives(cases, ply, |bytes| load(&[("a.pbrt", scene), ("meshes/quad.ply", bytes)]).err());
+    survives(cases, ply, |bytes| load(&[("a.ply", bytes)]).err());
     survives(cases, gltf::JSON.as_bytes(), |bytes| load(&[("a.gltf", bytes), ("my data.bin", &gltf::binary())]).err());
     survives(cases, &gltf::glb(), |bytes| load(&[("a.glb", bytes)]).err());
     let (model, library) = (obj::OBJ.as_bytes(), obj::MTL.as_bytes());

@@ -98,6 +98,34 @@ fn radiance_bmp_and_tiff_files_are_read() {
 }
 
 #[test]
+fn a_tiff_file_may_have_grey_floats_an_alpha_beside_grey_or_a_palette() {
+    use tiff::encoder::{TiffEncoder, colortype};
+    use tiff::tags::Tag;
+    let mut file = Cursor::new(Vec::new());
+    TiffEncoder::new(&mut file).unwrap().write_image::<colortype::Gray32Float>(1, 1, &[2.5]).unwrap();
+    assert_color(&decode(file.get_ref()), [2.5; 3]);
+
+    let palette = Vec::from_iter(
+        [65535, 188 * 257, 0].into_iter().flat_map(|it| (0..256).map(move |k| it * u16::from(k == 188))),
+    );
+    let grey_and_alpha: &[(Tag, &[u16])] = &[
+        (Tag::ImageWidth, &[1]),
+        (Tag::SamplesPerPixel, &[2]),
+        (Tag::BitsPerSample, &[8, 8]),
+        (Tag::ExtraSamples, &[2]),
+    ];
+    let indexed: &[(Tag, &[u16])] = &[(Tag::PhotometricInterpretation, &[3]), (Tag::ColorMap, &palette)];
+    for (tags, expected) in [(grey_and_alpha, [0.503, 0.503, 0.503, 0.2]), (indexed, [1.0, 0.503, 0.0, 1.0])] {
+        let mut file = Cursor::new(Vec::new());
+        let mut encoder = TiffEncoder::new(&mut file).unwrap();
+        let mut image = encoder.new_image::<colortype::Gray8>(2, 1).unwrap();
+        tags.iter().for_each(|&(tag, values)| image.encoder().write_tag(tag, values).unwrap());
+        image.write_data(&[188, 51]).unwrap();
+        assert!(decode(file.get_ref()).texel(0, 0).abs_diff_eq(expected.into(), 1e-3));
+    }
+}
+
+#[test]
 fn an_infinite_texel_is_bounded_and_a_nan_is_black() {
     assert_color(
         &decode(&exr(&[("R", f32::INFINITY), ("G", 1.0), ("B", f32::NEG_INFINITY)], |_| ())),
