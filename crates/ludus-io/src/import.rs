@@ -131,6 +131,14 @@ pub(crate) fn report_flaws(flaws: &Flaws, report: &mut Report, place: &impl Loca
     }
 }
 
+/// The error of a file in which every face is skipped, so that nothing is left to show.
+pub(crate) fn no_usable_face() -> Error {
+    Error::malformed(
+        "every face uses a vertex that is not there, or a position that is not finite",
+        "check the file's indices and numbers, or export it again",
+    )
+}
+
 /// Repairs a mesh, and reports the triangles that renderers will skip.
 pub(crate) fn finish_mesh(mut data: MeshData, report: &mut Report, place: &impl Locate) -> Result<Arc<Mesh>> {
     repair_mesh(&mut data, report, place)?;

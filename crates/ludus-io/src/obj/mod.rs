@@ -9,7 +9,7 @@ mod materials;
 mod statements;
 mod surfaces;
 
-use crate::import::{finish_mesh, repair_mesh, report_missing_uvs};
+use crate::import::{finish_mesh, no_usable_face, repair_mesh, report_missing_uvs};
 use crate::report::{Locate, Report};
 use crate::source::Folder;
 use crate::text::{shown, text_bytes, words};
@@ -54,7 +54,13 @@ struct Reader {
 
 pub fn import(folder: Folder, path: &Path, bytes: &[u8]) -> Result<Import> {
     let mut reader = Reader { group: "default".into(), ..Reader::default() };
-    statements(path, &text_bytes(bytes)).try_for_each(|statement| reader.read(folder, &statement))?;
+    let (text, mut short_last_line) = (text_bytes(bytes), None);
+    for statement in statements(path, &text) {
+        short_last_line = (!reader.read(folder, &statement)?).then_some(statement.line);
+    }
+    if let Some(line) = short_last_line.filter(|_| !matches!(text.last(), Some(b'\n' | b'\r'))) {
+        reader.report.loss(&Line(path, line), "the file ends in the middle of a line, so it may be cut short");
+    }
     let Reader { lists, group_names, mut parts, libraries, mut report, .. } = reader;
     if lists.positions.is_empty() {
         return Err(Error::malformed(
@@ -72,6 +78,9 @@ pub fn import(folder: Folder, path: &Path, bytes: &[u8]) -> Result<Import> {
             .into_iter()
             .map(|mut part| (vertices.triangles(std::mem::take(&mut part.polygons), path, &mut report), part)),
     );
+    if let Some((_, first)) = parts.first().filter(|_| parts.iter().all(|it| it.0.is_empty())) {
+        return Err(no_usable_face().at(Line(path, first.line).locate()));
+    }
     parts.retain(|(triangles, _)| !triangles.is_empty());
     let (smooth, size) =
         (vertices.smooth_normals(parts.iter().map(|it| &it.0)), vertices.size(parts.iter().map(|it| &it.0)));
@@ -108,7 +117,8 @@ pub fn import(folder: Folder, path: &Path, bytes: &[u8]) -> Result<Import> {
 }
 
 impl Reader {
-    fn read(&mut self, folder: Folder, statement: &Statement) -> Result<()> {
+    /// Returns whether the statement had all the numbers that it needs.
+    fn read(&mut self, folder: Folder, statement: &Statement) -> Result<bool> {
         let (keyword, rest) = statement.parts();
         let is_whole = match keyword {
             b"v" | b"V" => self.lists.add_position(rest),
@@ -125,7 +135,7 @@ impl Reader {
         if !is_whole {
             self.report.note(statement, format!("a \"{}\" line lacks a number, and is left out", shown(keyword)));
         }
-        Ok(())
+        Ok(is_whole)
     }
 
     fn read_other(&mut self, statement: &Statement) {
@@ -154,11 +164,11 @@ impl Reader {
         }
     }
 
-    fn add_face(&mut self, folder: Folder, statement: &Statement) -> Result<()> {
+    fn add_face(&mut self, folder: Folder, statement: &Statement) -> Result<bool> {
         let size = words(statement.rest()).count();
         if size < 3 {
             self.report.note(statement, "a face of fewer than 3 corners is skipped");
-            return Ok(());
+            return Ok(false);
         }
         folder.draw_triangles(size as u64 - 2)?;
         let part = *self.part.get_or_insert_with(|| {
@@ -175,6 +185,6 @@ impl Reader {
         let Polygons { faces, corners } = &mut self.parts[part].polygons;
         faces.push(Face { size: size as u32, smoothing: self.smoothing, line: statement.line });
         corners.extend(words(statement.rest()).map(|word| self.lists.corner(word)));
-        Ok(())
+        Ok(true)
     }
 }

@@ -5,7 +5,7 @@ mod header;
 mod values;
 
 use crate::images::Encoding;
-use crate::import::{finish_mesh, repair_mesh, report_flaws};
+use crate::import::{finish_mesh, no_usable_face, repair_mesh, report_flaws};
 use crate::map_coordinates::local_origin;
 use crate::polygon::triangulate;
 use crate::report::{PURPLE, Report};
@@ -52,8 +52,11 @@ pub fn import(folder: Folder, path: &Path, bytes: &[u8]) -> Result<Import> {
     folder.draw_triangles(elements.triangle_count)?;
     let used = elements.corners.iter().filter_map(|&corner| elements.positions.get(corner as usize).copied());
     let origin = if elements.is_single { DVec3::ZERO } else { local_origin(used) };
+    let has_faces = elements.triangle_count > 0;
     let mut mesh = build(elements, origin, path, &mut report)?.mesh;
-    if mesh.triangles.is_empty() {
+    if mesh.triangles.is_empty() && has_faces {
+        return Err(no_usable_face());
+    } else if mesh.triangles.is_empty() {
         report.loss(&place, "the mesh has no faces, and points are not rendered");
     }
     mesh.uvs.iter_mut().for_each(|uv| uv.y = 1.0 - uv.y);

@@ -127,13 +127,25 @@ fn a_bad_face_is_skipped_and_is_a_loss_if_it_had_an_area() {
         ("\n// remark", "no OBJ statement", false),
         ("\n4 1 2", "no keyword", true),
     ] {
-        let Import { scene, notes, .. } = plain(&format!("{SQUARE}f 1 2 3\n{lines}"));
+        let Import { scene, notes, .. } = plain(&format!("{SQUARE}f 1 2 3\n{lines}\n"));
         let [note] = &notes[..] else { panic!("{lines}: {notes:?}") };
         assert!(note.message.contains(words) && note.is_loss == is_loss, "{lines}: {note}");
         assert_eq!((note.location.as_ref().unwrap().line, scene.digest()), (Some(11), clean), "{lines}");
     }
     let unused = plain(&format!("{SQUARE}v nan 0 0\nv 1e30 0 0\nvn -1.#IND 0 0\nvt inf 0\nf 1 2 3"));
     assert_eq!((unused.scene.digest(), unused.notes), (clean, vec![]));
+}
+
+#[test]
+fn a_file_that_is_cut_short_is_a_loss_and_one_with_no_usable_face_an_error() {
+    for end in ["f 1 2", "v 0.5 1"] {
+        let notes = plain(&format!("{SQUARE}f 1 2 3\n{end}")).notes;
+        assert!(notes.iter().any(|note| note.is_loss && note.message.contains("cut short")), "{notes:?}");
+    }
+    let ply = crate::ply::text("vertex 1 x y z", "0 0 0\n3 0 1 2");
+    for file in [("a.obj", &b"v 0 0 0\nf 1 2 3\n"[..]), ("a.ply", ply.as_bytes())] {
+        assert!(load(&[file]).unwrap_err().message().contains("every face"));
+    }
 }
 
 #[test]
