@@ -26,6 +26,7 @@ pub mod metrics;
 mod obj;
 #[cfg(feature = "pbrt")]
 mod pbrt;
+mod placing;
 #[cfg(feature = "ply")]
 mod ply;
 #[cfg(any(feature = "obj", feature = "ply"))]

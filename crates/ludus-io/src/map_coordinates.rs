@@ -32,6 +32,22 @@ pub(crate) fn local_origin(positions: impl IntoIterator<Item = DVec3>) -> DVec3 
     (min.midpoint(max) / step).round() * step + 0.0
 }
 
+/// Whether an `f32` would move a coordinate by over a thousandth of a unit.
+///
+/// Nearer than a map's coordinates, the shortest decimal of an `f32` is taken for that `f32`, as its writer meant it.
+pub(crate) fn needs_double(coordinate: f64) -> bool {
+    let single = coordinate as f32;
+    (f64::from(single) - coordinate).abs() > 1e-3
+        && (coordinate.abs() > MAP_REACH || single.to_string().parse() != Ok(coordinate))
+}
+
+/// [`local_origin`] for one mesh among the many of a scene. A small mesh is far for its size in any large scene, where it
+/// shares its edges with its neighbours, so it is moved only if it must be.
+pub(crate) fn local_origin_in_scene(positions: impl Iterator<Item = DVec3> + Clone) -> DVec3 {
+    let is_moved = positions.clone().flat_map(|position| position.to_array()).any(needs_double);
+    if is_moved { local_origin(positions) } else { DVec3::ZERO }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -62,4 +62,4 @@ pub use scene::{Bounds, Instance, Lod, Model, Scene};
 pub use table::{CHUNK_ROWS, CameraId, Chunk, InstanceId, LightId, MaterialId, MeshId, Table, TextureId};
 pub use texture::{Texels, Texture};
 pub use tile_grid::TileGrid;
-pub use transform::{MAX_COORDINATE, affine_from_matrix, check_transform};
+pub use transform::{Extent, MAX_COORDINATE, affine_from_matrix, check_transform};

@@ -11,6 +11,14 @@ enum Input {
 }
 
 impl Material {
+    /// A surface of this index of refraction reflects all but 0.004% of the light, so it stands for any greater one.
+    pub const MAX_INDEX: f32 = 1e5;
+
+    /// The index of refraction that glTF's `ior` stands for. It has no greatest value, and zero is infinite.
+    pub fn index_from_ior(ior: f32) -> f32 {
+        if ior == 0.0 || ior > Self::MAX_INDEX { Self::MAX_INDEX } else { ior }
+    }
+
     fn inputs(&self) -> Vec<Input> {
         use Input::{Color, Index, Number};
         let mut inputs = match self.surface {
@@ -86,7 +94,7 @@ impl Material {
         self.inputs().into_iter().try_for_each(|input| match input {
             Input::Color(name, paint) => check_color(name, paint.factor),
             Input::Number(name, scalar, greatest) => check_range(name, scalar.factor, 0.0, greatest),
-            Input::Index(eta) => check_range("index of refraction", eta, 0.01, 100.0),
+            Input::Index(eta) => check_range("index of refraction", eta, 0.01, Self::MAX_INDEX),
         })
     }
 }

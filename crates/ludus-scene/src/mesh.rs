@@ -1,7 +1,7 @@
 //! Indexed triangle meshes.
 
 use crate::{Error, Result};
-use glam::{DAffine3, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use std::sync::OnceLock;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -24,6 +24,9 @@ pub struct MeshData {
     pub tangents: Vec<Vec4>,
     /// The material slot of each triangle. Without them, every triangle is in slot 0.
     pub slots: Vec<u32>,
+    /// What an importer took off positions in map coordinates, and put into the instances' transforms. Renderers
+    /// ignore it. A World places the file's own coordinates, so it adds this to its objects.
+    pub local_origin: DVec3,
 }
 
 impl MeshData {

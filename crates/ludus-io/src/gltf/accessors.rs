@@ -38,7 +38,7 @@ impl Document<'_> {
                 self.elements(layout(view, accessor.byte_offset.map_or(0, |offset| offset.0), count), &place)?
             }
             None if count <= self.limits().most_unpacked(0) / size_of::<[f64; N]>() as u64 => {
-                vec![[0.0; N]; count as usize]
+                vec![std::array::from_fn(|k| f64::from(k >= components)); count as usize]
             }
             None => return Err(place.error(format!("it has {count} elements and no data"), EXPORT_AGAIN)),
         };
@@ -53,7 +53,8 @@ impl Document<'_> {
                 self.elements(Layout { component, components: 1, ..indices }, &place)?.into_iter().zip(values)
             {
                 *elements.get_mut(target as usize).ok_or_else(|| {
-                    place.error(format!("the sparse index {target} is out of range for {count} elements"), EXPORT_AGAIN)
+                    // No message quotes a buffer, which may be any file of the machine.
+                    place.error(format!("a sparse index is out of range for {count} elements"), EXPORT_AGAIN)
                 })? = value;
             }
         }

@@ -1,6 +1,7 @@
 //! The nodes as the animations have them at one time. The formulas are those of glTF 2.0, appendix C.
 
-use super::document::{Document, EXPORT_AGAIN, Place};
+use super::document::{Document, EXPORT_AGAIN, Extensions, Place};
+use super::tree::VISIBILITY;
 use crate::LoadOptions;
 use crate::report::Report;
 use glam::DQuat;
@@ -25,6 +26,21 @@ struct Channel {
 struct Target {
     node: Option<Index<Node>>,
     path: String,
+    #[serde(default)]
+    extensions: Extensions,
+}
+
+impl Target {
+    /// The node that it moves, if any, and the path to the property. `KHR_animation_pointer` can name any property.
+    fn property(&self) -> (Option<Index<Node>>, &str) {
+        let pointer = self.extensions.get("KHR_animation_pointer").and_then(|it| it["pointer"].as_str());
+        let Some(pointer) = pointer.filter(|_| self.path == "pointer") else { return (self.node, &self.path) };
+        let of_node = || {
+            let (node, path) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
+            Some((Some(Index::new(node.parse().ok()?)), path))
+        };
+        of_node().unwrap_or((None, pointer))
+    }
 }
 
 #[derive(Deserialize)]
@@ -71,8 +87,8 @@ pub fn posed_nodes(document: &Document, options: &LoadOptions, report: &mut Repo
         let place = document.at(format!("animations/{index}"));
         let Animation { channels, samplers } = Animation::deserialize(&all[index])
             .map_err(|error| place.error(format!("cannot read it: {error}"), EXPORT_AGAIN))?;
-        let targets =
-            Vec::from_iter(channels.iter().filter_map(|it| Some((it.target.node?.value(), it.target.path.clone()))));
+        let properties = channels.iter().map(|it| it.target.property());
+        let targets = Vec::from_iter(properties.filter_map(|(node, path)| Some((node?.value(), path.to_owned()))));
         if targets.iter().any(|it| moved.contains(it)) {
             let name = &names[index];
             report.note(&place, format!("the animation \"{name}\" is left out, since an earlier one moves the same nodes; --animation chooses it"));
@@ -81,16 +97,23 @@ pub fn posed_nodes(document: &Document, options: &LoadOptions, report: &mut Repo
         moved.extend(targets);
         for Channel { sampler, target } in channels {
             let keys = Keys { document, sampler: place.follow(&samplers, sampler, "sampler")?, seconds, place: &place };
-            target.node.map(|it| place.follow(&nodes, it, "node")).transpose()?;
+            let (node, path) = target.property();
+            node.map(|it| place.follow(&nodes, it, "node")).transpose()?;
             let narrowed = |values: Vec<f64>| Vec::from_iter(values.into_iter().map(|it| it as f32));
-            match (target.node.map(|it| &mut nodes[it.value()]), target.path.as_str()) {
+            match (node.map(|it| &mut nodes[it.value()]), path) {
                 (Some(node), "translation") => node.translation = narrowed(keys.value::<3>()?).try_into().ok(),
                 (Some(node), "scale") => node.scale = narrowed(keys.value::<3>()?).try_into().ok(),
                 (Some(node), "rotation") => {
                     node.rotation = narrowed(keys.value::<4>()?).try_into().ok().map(UnitQuaternion)
                 }
                 (Some(node), "weights") => node.weights = Some(narrowed(keys.value::<1>()?)),
-                (_, path) => report.note(&place, format!("an animation of \"{path}\" is not played")),
+                (Some(node), "extensions/KHR_node_visibility/visible") => {
+                    let own = serde_json::json!({"visible": keys.value::<1>()?[0] != 0.0});
+                    node.extensions.get_or_insert_default().others.insert(VISIBILITY.into(), own);
+                }
+                // glTF ignores a channel that has no node.
+                (None, "translation" | "scale" | "rotation" | "weights") => {}
+                (_, path) => report.loss(&place, format!("an animation of \"{path}\" is not played")),
             }
         }
     }

@@ -31,10 +31,12 @@ impl<'a> Attributes<'a> {
             let packed = document.view(buffer_view, place)?.0;
             let room = document.limits().most_unpacked(packed.len());
             let limits = DecodeLimits::default().with_max_decoded_bytes(room).with_max_points(room / 12);
-            let (mut bytes, mut mesh) =
-                (DecoderBuffer::new(packed).with_limits(limits.with_max_faces(room / 12)), Mesh::new());
+            // The data may hold more faces than its accessor claims.
+            let limits = limits.with_max_faces((room / 12).min(document.limits().triangles));
+            let (mut bytes, mut mesh) = (DecoderBuffer::new(packed).with_limits(limits), Mesh::new());
             let decoded = MeshDecoder::new().decode(&mut bytes, &mut mesh);
-            decoded.map_err(|error| place.error(format!("cannot decode its Draco data: {error}"), EXPORT_AGAIN))?;
+            // The decoder's message may quote the buffer.
+            decoded.map_err(|_| place.error("its Draco data is damaged, or past the limits", EXPORT_AGAIN))?;
             Ok((mesh, attributes))
         };
         let draco =

@@ -2,7 +2,7 @@
 
 use super::document::Document;
 use super::nodes::GpuInstancing;
-use gltf::json::mesh::{Primitive, Semantic};
+use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
 use gltf::json::{Accessor, Index};
 use ludus_scene::Result;
@@ -14,7 +14,12 @@ pub fn check(document: &Document) -> Result<()> {
     let count = |index: &Index<Accessor>| root.accessors.get(index.value()).map_or(0, |it| it.count.0);
     let triangles_of = |primitive: &Primitive| {
         let positions = primitive.attributes.get(&Checked::Valid(Semantic::Positions));
-        primitive.indices.as_ref().or(positions).map_or(0, count) / 3
+        let corners = primitive.indices.as_ref().or(positions).map_or(0, count);
+        match primitive.mode {
+            Checked::Valid(Mode::Triangles) => corners / 3,
+            Checked::Valid(Mode::TriangleStrip | Mode::TriangleFan) => corners.saturating_sub(2),
+            _ => 0,
+        }
     };
     let sizes = root.meshes.iter().map(|mesh| mesh.primitives.iter().map(triangles_of).fold(0, u64::saturating_add));
     let (sizes, mut shared, mut triangles, mut instances) = (Vec::from_iter(sizes), HashSet::new(), 0u64, 0u64);
@@ -25,7 +30,8 @@ pub fn check(document: &Document) -> Result<()> {
         }
         let copies = GpuInstancing::of(node, &place)?.and_then(|it| it.attributes.values().map(count).max());
         instances = instances.saturating_add(copies.unwrap_or(1));
-        document.limits().check_counts(triangles, instances).map_err(|error| place.blame(error))?;
+        let room = document.folder.check_room_for_triangles(triangles);
+        room.and_then(|()| document.limits().check_counts(0, instances)).map_err(|error| place.blame(error))?;
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The JSON and the bytes of a glTF file, and places in them.
 
 use super::meshopt::Compressed;
+use crate::json::with_plain_integers;
 use crate::report::Locate;
 use crate::source::Folder;
 use gltf::json::{self, Index};
@@ -46,10 +47,11 @@ pub struct SceneRoots {
 
 pub struct Document<'a> {
     pub root: Root,
-    folder: Folder<'a>,
+    pub folder: Folder<'a>,
     path: &'a Path,
-    /// The JSON, where it is a file of its own and so has lines.
-    text: Option<String>,
+    text: String,
+    /// Whether the JSON is part of a GLB file, and so has no lines.
+    is_binary: bool,
     binary_chunk: Option<Cow<'a, [u8]>>,
     buffers: Vec<OnceCell<Vec<u8>>>,
     /// For each view that is compressed.
@@ -60,7 +62,7 @@ impl<'a> Document<'a> {
     pub fn parse(folder: Folder<'a>, path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
         let is_binary = bytes.starts_with(b"glTF");
         let (json_bytes, binary_chunk) = if is_binary { split_glb(bytes)? } else { (Cow::from(bytes), None) };
-        let text = encoding_rs::UTF_8.decode(&json_bytes).0.into_owned();
+        let text = with_plain_integers(&encoding_rs::UTF_8.decode(&json_bytes).0).into_owned();
         let root: Root = serde_json::from_str(&text).map_err(|error| {
             let line = (!is_binary).then_some(error.line().max(1) as u32);
             let help = if error.is_eof() { "the file is cut short; copy or export it again" } else { EXPORT_AGAIN };
@@ -72,13 +74,21 @@ impl<'a> Document<'a> {
         })?;
         let [buffers, decoded_views] =
             [root.buffers.len(), root.buffer_views.len()].map(|it| vec![OnceCell::new(); it]);
-        let document =
-            Self { root, folder, path, text: (!is_binary).then_some(text), binary_chunk, buffers, decoded_views };
-        if !document.root.asset.as_ref().is_some_and(|asset| asset.version.starts_with("2.")) {
+        let document = Self { root, folder, path, text, is_binary, binary_chunk, buffers, decoded_views };
+        let is_known = |asset: &json::Asset| {
+            asset.version.starts_with("2.") && asset.min_version.as_ref().is_none_or(|least| least == "2.0")
+        };
+        if !document.root.asset.as_ref().is_some_and(is_known) {
             let error = Error::new(ErrorCode::Unsupported, "the file is not glTF 2.0", "export it as glTF 2.0");
             return Err(document.at("asset").blame(error));
         }
         Ok(document)
+    }
+
+    /// Reads the JSON again, for what the `gltf` crate's types leave out or round.
+    pub fn reread<T: DeserializeOwned>(&self) -> Result<T> {
+        let unreadable = |error| Error::malformed(format!("cannot read the glTF JSON: {error}"), EXPORT_AGAIN);
+        serde_json::from_str(&self.text).map_err(unreadable)
     }
 
     /// The place that a path such as `meshes/0/primitives/1` leads to.
@@ -197,11 +207,11 @@ pub type Extensions = serde_json::Map<String, serde_json::Value>;
 
 impl Locate for Place<'_> {
     fn subject(&self) -> Option<&str> {
-        self.document.text.is_none().then_some(&self.pointer)
+        self.document.is_binary.then_some(&self.pointer)
     }
 
     fn locate(&self) -> Location {
-        let Some(text) = &self.document.text else { return Location::file(self.document.path) };
-        crate::json::locate(self.document.path, text, &self.pointer)
+        let Document { path, text, is_binary, .. } = self.document;
+        if *is_binary { Location::file(path) } else { crate::json::locate(path, text, &self.pointer) }
     }
 }

@@ -111,11 +111,8 @@ impl Importer<'_> {
             place.extension(extensions, "KHR_materials_transmission")?.unwrap_or_default();
         let volume: Volume = place.extension(extensions, "KHR_materials_volume")?.unwrap_or_default();
         let is_solid = volume.thickness_factor > 0.0;
-        let eta = match place.extension(extensions, "KHR_materials_ior")?.and_then(|Ior { ior }| ior) {
-            // Zero stands for an infinite index.
-            Some(0.0) => 100.0,
-            authored => authored.unwrap_or(1.5),
-        };
+        let ior = place.extension(extensions, "KHR_materials_ior")?.and_then(|Ior { ior }| ior);
+        let eta = ior.map_or(1.5, Material::index_from_ior);
         let absorption = |distance: f32| {
             (1.0 / volume.attenuation_color.unwrap_or(Vec3::ONE).clamp(Vec3::splat(1e-9), Vec3::ONE)).ln() / distance
         };
@@ -132,9 +129,11 @@ impl Importer<'_> {
             },
         };
         let finish = (finish != Default::default()).then(|| finish.into());
-        if finish.is_some() && transmission_factor > 0.0 {
+        if older.is_some() && transmission_factor > 0.0 {
+            self.report.loss(place, "a specular-glossiness material has no transmission");
+        } else if finish.is_some() && transmission_factor > 0.0 {
             self.report
-                .note(place, "where a material is glass, it has no clear coat, sheen, anisotropy or specular tint");
+                .loss(place, "where a material is glass, it has no clear coat, sheen, anisotropy or specular tint");
         }
         let strength = source.extensions.as_ref().and_then(|all| all.emissive_strength.as_ref());
         let glow = Vec3::from(source.emissive_factor.0) * strength.map_or(1.0, |strength| strength.emissive_strength.0);
@@ -145,7 +144,8 @@ impl Importer<'_> {
             media: (volume.attenuation_distance.filter(|_| is_solid))
                 .map(|distance| Media { behind: absorption(distance), in_front: Vec3::ZERO }),
             emission: Emission::new(self.paint(glow, &source.emissive_texture, place)?, source.double_sided),
-            culls_back: !source.double_sided,
+            // The far side of a volume refracts, whatever "doubleSided" says.
+            culls_back: !(source.double_sided || (is_solid && transmission_factor > 0.0)),
             ..surface.into()
         })
     }

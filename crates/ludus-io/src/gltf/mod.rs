@@ -6,7 +6,9 @@
 mod accessors;
 mod animation;
 mod attributes;
+mod cameras;
 mod claims;
+mod deformation;
 mod document;
 mod finish;
 mod materials;
@@ -14,8 +16,10 @@ mod meshes;
 mod meshopt;
 mod nodes;
 mod textures;
+mod tree;
 mod variants;
 
+use crate::placing::Placer;
 use crate::report::Report;
 use crate::source::Folder;
 use crate::{Import, LoadOptions, Preferences};
@@ -24,10 +28,11 @@ use ludus_scene::{Error, ErrorCode, MaterialId, MeshId, Opacity, Result, SceneBu
 use std::collections::HashMap;
 use std::path::Path;
 
-const SUPPORTED_EXTENSIONS: [&str; 20] = [
+const SUPPORTED_EXTENSIONS: [&str; 22] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
@@ -43,8 +48,28 @@ const SUPPORTED_EXTENSIONS: [&str; 20] = [
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_basisu",
     "KHR_texture_transform",
+];
+
+/// An extension is named for its subject. These are the subjects that change the picture; the others are taken for
+/// metadata, behaviour, or another encoding of what the file also holds plainly.
+const VISIBLE_SUBJECTS: [&str; 14] = [
+    "atmosphere",
+    "background",
+    "edge_visibility",
+    "environment",
+    "fog",
+    "_light",
+    "node_transform",
+    "outline",
+    "sky",
+    "splat",
+    "technique",
+    "tonemapping",
+    "video",
+    "voxel",
 ];
 
 struct Importer<'a> {
@@ -57,18 +82,20 @@ struct Importer<'a> {
     materials: HashMap<Option<usize>, (MaterialId, Option<Opacity>)>,
     /// The meshes that no node deforms, by index.
     meshes: HashMap<usize, MeshId>,
+    /// Read when a morph target is first used.
+    morph_targets: Option<deformation::Targets>,
+    placer: Placer,
     variant: Option<usize>,
-    is_posed: bool,
 }
 
 pub fn import(folder: Folder, path: &Path, bytes: &[u8], options: &LoadOptions) -> Result<Import> {
     let mut document = Document::parse(folder, path, bytes)?;
-    let (scene, mut report, textures, materials, meshes) = Default::default();
+    let (scene, mut report, textures, materials, meshes, morph_targets, placer) = Default::default();
     document.root.nodes = animation::posed_nodes(&document, options, &mut report)?;
     claims::check(&document)?;
     let variant = variants::choose(&document, options.variant.as_deref(), &mut report)?;
-    let is_posed = options.seconds.is_some() || options.animation.is_some();
-    let mut importer = Importer { document: &document, scene, report, textures, materials, meshes, variant, is_posed };
+    let mut importer =
+        Importer { document: &document, scene, report, textures, materials, meshes, morph_targets, placer, variant };
     importer.check_extensions()?;
     importer.add_nodes()?;
     Ok(Import { scene: importer.scene.build(), preferences: Preferences::default(), notes: importer.report.notes })
@@ -85,7 +112,9 @@ impl Importer<'_> {
         }
         // A material's extensions are reported where they are used, as losses.
         for name in root.extensions_used.iter().filter(unsupported).filter(|name| !name.contains("_materials_")) {
-            self.report.note(&self.document.at("extensionsUsed"), format!("the optional extension {name} is not read"));
+            let is_loss = VISIBLE_SUBJECTS.iter().any(|subject| name.contains(subject));
+            let message = format!("the optional extension {name} is not read");
+            self.report.add(&self.document.at("extensionsUsed"), message, is_loss, 1);
         }
         Ok(())
     }

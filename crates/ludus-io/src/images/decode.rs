@@ -27,6 +27,8 @@ pub enum Convention {
     Standard,
     /// The image is the data window. Colours are converted, and the white is not adapted.
     Pbrt,
+    /// The image is the data window. Colours are converted, and white stays white, as a reflectance's does.
+    PbrtReflectance,
     /// The image is the data window, and its numbers stay as they are.
     PbrtData,
 }

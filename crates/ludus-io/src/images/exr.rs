@@ -85,7 +85,7 @@ pub(super) fn decode(bytes: &[u8], is_color: bool, convention: Convention, limit
         all.min_by_key(|(rank, layer)| (layer.kind, *rank)).ok_or_else(|| unreadable("it has no flat channel"))?;
     let window = match convention {
         Convention::Standard => header.shared_attributes.display_window,
-        Convention::Pbrt | Convention::PbrtData => header.data_window(),
+        Convention::Pbrt | Convention::PbrtReflectance | Convention::PbrtData => header.data_window(),
     };
     for size in metadata.headers.iter().map(|header| header.layer_size).chain([window.size]) {
         limits.check_image([size.x() as u64, size.y() as u64], 16, bytes.len())?;
@@ -129,10 +129,10 @@ pub(super) fn decode(bytes: &[u8], is_color: bool, convention: Convention, limit
     let is_converted = kind <= Kind::LuminanceChroma
         && match convention {
             Convention::Standard => is_color,
-            Convention::Pbrt => true,
+            Convention::Pbrt | Convention::PbrtReflectance => true,
             Convention::PbrtData => false,
         };
-    let matrix = primaries.filter(|_| is_converted).map(|it| srgb_from_file(it, convention == Convention::Standard));
+    let matrix = primaries.filter(|_| is_converted).map(|it| srgb_from_file(it, convention != Convention::Pbrt));
     Ok(matrix.filter(Mat3::is_finite).into_iter().fold(texture, Texture::with_colors_transformed))
 }
 

@@ -6,7 +6,7 @@
 use super::Importer;
 use super::lexer::Place;
 use glam::{Affine2, Vec2, Vec3};
-use ludus_scene::{Paint, Result, Texels, Texture, TextureFilter, TextureMap};
+use ludus_scene::{MaterialId, MeshData, Paint, Result, Texels, Texture, TextureFilter, TextureMap, Wrap};
 use rayon::prelude::*;
 
 /// The sides of a texture that is baked over the unit square. Hard edges need at least the lesser.
@@ -49,12 +49,13 @@ impl Importer<'_> {
             let largest = maps.iter().map(size_of).fold(Vec2::ONE, Vec2::max);
             (TextureMap { range: [Vec3::ZERO, Vec3::ONE], ..maps[0] }, largest)
         } else {
-            self.report.note(
-                place,
-                "a texture that combines differently scaled ones is baked over the unit square, and repeats",
-            );
+            self.report.note(place, "a texture that combines differently scaled ones is baked over the unit square");
             let density = |map: &TextureMap| map.image_from_uv.matrix2.abs().transpose() * size_of(map);
             let densest = maps.iter().map(density).fold(Vec2::splat(BAKED_SIDES[0]), Vec2::max);
+            if densest.max_element() > BAKED_SIDES[1] {
+                let message = format!("a baked texture loses detail, to fit {} texels a side", BAKED_SIDES[1]);
+                self.report.loss(place, message);
+            }
             let image_from_uv = Affine2::from_cols(Vec2::X, -Vec2::Y, Vec2::Y);
             let map = TextureMap { image_from_uv, filter: TextureFilter::Bilinear, ..TextureMap::new(maps[0].texture) };
             (map, densest.min(Vec2::splat(BAKED_SIDES[1])))
@@ -71,6 +72,26 @@ impl Importer<'_> {
         };
         let texels = Texels::Float((0..width * height).into_par_iter().map(texel).collect());
         let texture = Texture::new(width, height, texels).map_err(place.blame())?;
-        Ok(TextureMap { texture: self.scene.add_texture(texture.into()), ..baked })
+        let texture = self.scene.add_texture(texture.into());
+        let repeats = |map: &TextureMap| {
+            let steps = map.image_from_uv.matrix2.to_cols_array();
+            map.wrap == [Wrap::Repeat; 2] && steps.iter().all(|step| step.fract() == 0.0)
+        };
+        let limited = &mut self.textures.of_unit_square;
+        if maps.iter().any(|map| limited.contains(&map.texture) || !(are_aligned || repeats(map))) {
+            limited.insert(texture);
+        }
+        Ok(TextureMap { texture, ..baked })
+    }
+
+    /// Reports a mesh whose coordinates leave the square over which one of its textures is baked.
+    pub fn report_repeated_bake(&mut self, material: MaterialId, mesh: &MeshData, place: &Place) {
+        let limited = &self.textures.of_unit_square;
+        if !limited.is_empty()
+            && self.scene.any_part(material, |part| part.maps().any(|map| limited.contains(&map.texture)))
+            && mesh.uvs.iter().any(|uv| (uv - 0.5).abs().max_element() > 0.501)
+        {
+            self.report.loss(place, "a baked texture repeats outside the unit square, where its parts do not");
+        }
     }
 }

@@ -2,9 +2,8 @@
 
 use super::Importer;
 use super::directives::Shape;
-use super::lexer::Place;
+use super::lexer::{Name, Place};
 use super::materials::BROKEN_TEXTURE;
-use super::params::Type;
 use crate::report::unresolved;
 use glam::Vec3;
 use ludus_scene::{EmissionKind, Material, MaterialId, Media, Opacity, Result, Scalar};
@@ -14,12 +13,12 @@ use std::collections::HashMap;
 pub struct Cache {
     /// By the plain material and all that is added to it, as text.
     materials: HashMap<String, MaterialId>,
-    absorptions: HashMap<String, Vec3>,
+    absorptions: HashMap<Name, Vec3>,
 }
 
 impl Importer<'_> {
-    /// `base`, with what the shape adds. `area` is called only for a light that gives its power.
-    pub fn dress(&mut self, shape: &Shape, base: MaterialId, area: impl FnOnce() -> f64) -> Result<MaterialId> {
+    /// `base`, with what the shape adds. `area` is needed for a light that gives its power.
+    pub fn dress(&mut self, shape: &Shape, base: MaterialId, area: Option<f64>) -> Result<MaterialId> {
         let (entity, broken_before) = (&shape.entity, self.textures.broken_uses);
         let alpha = self.scalar(entity, "alpha", 1.0)?;
         let opacity = (alpha.map.is_some() || alpha.factor < 1.0).then_some(Opacity { alpha, cutoff: None });
@@ -43,25 +42,22 @@ impl Importer<'_> {
             true => Material { name: plain.name.clone(), ..unresolved(BROKEN_TEXTURE.into(), [], plain) },
             false => Material { opacity, media, ..plain },
         };
-        let (mut place, mut depends_on_shape) = (&entity.place, false);
+        let mut place = &entity.place;
         if let Some(light) = shape.area_light.map(|light| &self.description.area_lights[light]) {
             place = &light.place;
-            material.emission = self.emission(light, || {
-                depends_on_shape = true;
-                area()
-            })?;
+            material.emission = self.emission(light, area)?;
             if alpha == Scalar::from(0.0) {
                 material.emission.kind = EmissionKind::Hidden;
             }
         }
         let id = self.scene.add_material(material).map_err(place.blame())?;
-        if !depends_on_shape {
+        if area.is_none() {
             self.dressed.materials.insert(key, id);
         }
         Ok(id)
     }
 
-    fn absorption(&mut self, name: &str, user: &Place) -> Result<Vec3> {
+    fn absorption(&mut self, name: &Name, user: &Place) -> Result<Vec3> {
         if let Some(&known) = self.dressed.absorptions.get(name).or(name.is_empty().then_some(&Vec3::ZERO)) {
             return Ok(known);
         }
@@ -69,7 +65,11 @@ impl Importer<'_> {
             return Err(user.error(format!("no medium is named \"{name}\""), "define it with MakeNamedMedium"));
         };
         let mut absorption = Vec3::ZERO;
-        if entity.string("type", "")? != "homogeneous" || entity.find("preset", &[Type::String]).is_some() {
+        if !self.renders_media() {
+            let message =
+                format!("as in pbrt, the medium \"{name}\" has no effect with this integrator; \"volpath\" renders it");
+            self.report.note(&entity.place, message);
+        } else if entity.string("type", "")? != "homogeneous" || !entity.string("preset", "")?.is_empty() {
             self.report
                 .loss(&entity.place, format!("the medium \"{name}\" is dropped: only even absorption is supported"));
         } else {
@@ -82,9 +82,11 @@ impl Importer<'_> {
                     format!("the medium \"{name}\" only absorbs: its scattering and glow are dropped"),
                 );
             }
+            // These only shape the scattering and the glow.
+            entity.pass_over(&["g", "Lescale", "Le"]);
             entity.report_unread(&mut self.report);
         }
-        self.dressed.absorptions.insert(name.into(), absorption);
+        self.dressed.absorptions.insert(name.clone(), absorption);
         Ok(absorption)
     }
 }

@@ -1,9 +1,13 @@
 //! `LightSource` and `AreaLightSource`, but for the sky.
 
 use super::Importer;
-use super::params::{Entity, Type};
+use super::images::Purpose;
+use super::params::Entity;
 use super::spectrum::{COLOR, Role};
+use super::transforms::keeps_angles;
+use crate::report::Report;
 use glam::{DVec3, Vec3};
+use ludus_math::color::luminance;
 use ludus_scene::{ConeFalloff, Emission, Emitter, Light, Result};
 use std::f64::consts::PI;
 
@@ -19,22 +23,25 @@ impl Importer<'_> {
                 }
             }
             .map_err(entity.place.blame())?;
-            entity.report_unread(&mut self.report);
+            report_unread(entity, &mut self.report);
         }
         Ok(())
     }
 
     /// The colour parameter `name`, times the light's scale.
     pub fn strength(&mut self, entity: &Entity, name: &str) -> Result<Vec3> {
-        let color = entity.find(name, &COLOR).map_or(Ok(Vec3::ONE), |param| self.color(param, Role::Illuminant))?;
+        // An image brings its own white.
+        let has_image = ["infinite", "diffuse"].contains(&&*entity.kind) && entity.file("filename").is_some();
+        let white = if has_image { Vec3::ONE } else { entity.color_space.white() };
+        let color = entity.find(name, &COLOR).map_or(Ok(white), |param| self.color(param, Role::Illuminant))?;
         Ok(color * entity.float("scale", 1.0)? as f32)
     }
 
     fn add_analytic_light(&mut self, entity: &Entity) -> Result<()> {
-        let from = entity.point("from", DVec3::ZERO)?;
-        let position = entity.transform.transform_point3(from);
-        let aim =
-            || Result::<_>::Ok(entity.transform.transform_vector3(entity.point("to", DVec3::Z)? - from).as_vec3());
+        // pbrt moves no light.
+        let (from, transform) = (entity.point("from", DVec3::ZERO)?, entity.motion.start);
+        let position = transform.transform_point3(from);
+        let aim = || Result::<_>::Ok(transform.transform_vector3(entity.point("to", DVec3::Z)? - from).as_vec3());
         let (emitter, strength) = match entity.kind.as_str() {
             "point" => {
                 let strength = self.strength(entity, "I")? * normalization(entity, "power", 4.0 * PI)?;
@@ -42,8 +49,13 @@ impl Importer<'_> {
             }
             "spot" => {
                 let (outer, soft) = (entity.float("coneangle", 30.0)?, entity.float("conedeltaangle", 5.0)?);
-                let [inner, outer] =
-                    [(outer - soft).max(0.0), outer].map(|degrees| degrees.min(180.0).to_radians().cos());
+                // pbrt takes the cosine of the inner angle, whatever its sign.
+                let inner = if soft > 2.0 * outer { 0.0 } else { outer - soft };
+                let [inner, outer] = [inner, outer].map(|degrees| degrees.min(180.0).to_radians().cos());
+                if !keeps_angles(&transform) {
+                    self.report
+                        .loss(&entity.place, "the uneven scale of a spot light is left out: its cone stays round");
+                }
                 let strength =
                     self.strength(entity, "I")? * normalization(entity, "power", PI * (2.0 - inner - outer))?;
                 let (cos_inner, cos_outer, falloff) = (inner as f32, outer as f32, ConeFalloff::Smoothstep);
@@ -57,8 +69,8 @@ impl Importer<'_> {
         self.scene.add_light(Light { name: entity.kind.clone(), emitter, strength }).map(drop)
     }
 
-    /// What an `AreaLightSource` makes a shape emit. `area` is called only if the light gives its power.
-    pub fn emission(&mut self, entity: &Entity, area: impl FnOnce() -> f64) -> Result<Emission> {
+    /// What an `AreaLightSource` makes a shape emit. `area` is needed if the light gives its power.
+    pub fn emission(&mut self, entity: &Entity, area: Option<f64>) -> Result<Emission> {
         if entity.kind != "diffuse" {
             self.report
                 .loss(&entity.place, format!("the \"{}\" area light is not supported, and is dropped", entity.kind));
@@ -66,16 +78,25 @@ impl Importer<'_> {
         }
         let two_sided = entity.flag("twosided", false)?;
         let mut radiance = ludus_scene::Paint::from(Vec3::ONE);
-        if let Some(file) = entity.find("filename", &[Type::String]) {
-            radiance = self.image_paint(entity, file, "sRGB", true)?;
+        if let Some(file) = entity.file("filename") {
+            radiance = self.image_paint(entity, file, Purpose::Light)?;
         }
         radiance.factor *= self.strength(entity, "L")?;
-        if entity.optional_float("power")?.is_some() {
-            radiance.factor *= normalization(entity, "power", PI * area() * if two_sided { 2.0 } else { 1.0 })?;
+        if let Some(area) = area {
+            let mean = radiance.map.map_or(1.0, |map| luminance(self.scene.textures[map.texture].mean().truncate()));
+            let unit_power = PI * area * if two_sided { 2.0 } else { 1.0 } * f64::from(mean);
+            // A black image, or a shape of no area, gives no light at any strength.
+            radiance.factor *= normalization(entity, "power", if unit_power > 0.0 { unit_power } else { 1.0 })?;
         }
-        entity.report_unread(&mut self.report);
+        report_unread(entity, &mut self.report);
         Ok(Emission::new(radiance, two_sided))
     }
+}
+
+fn report_unread(light: &Entity, report: &mut Report) {
+    // Files that were upgraded from pbrt-v3 say how often to sample a light.
+    light.pass_over(&["nsamples", "samples"]);
+    light.report_unread(report);
 }
 
 /// The factor that gives a light the total that its parameter `name` asks for, where a unit light has `unit_total`.

@@ -2,7 +2,8 @@
 
 use super::Importer;
 use super::directives::{MaterialChoice, Shape};
-use super::lexer::Place;
+use super::images::Purpose;
+use super::lexer::{Name, Place};
 use super::params::{Entity, Type};
 use super::spectrum;
 use crate::report::{grey, shown_in_purple, unresolved};
@@ -17,7 +18,7 @@ pub struct Cache {
     /// By their place in the file's list. An `interface`, which only bounds a medium, has no material.
     listed: HashMap<usize, Option<MaterialId>>,
     /// The default material, and those that are named but missing.
-    unlisted: HashMap<Option<String>, MaterialId>,
+    unlisted: HashMap<Option<Name>, MaterialId>,
     /// Those that are being read, outermost first.
     open: Vec<usize>,
 }
@@ -36,7 +37,7 @@ impl Importer<'_> {
         }
     }
 
-    fn named_material(&mut self, name: &str, place: &Place) -> Result<Option<MaterialId>> {
+    fn named_material(&mut self, name: &Name, place: &Place) -> Result<Option<MaterialId>> {
         if let Some(&index) = self.description.material_names.get(name) {
             return self.listed_material(index);
         }
@@ -45,11 +46,13 @@ impl Importer<'_> {
         self.unlisted_material(Some((name, &error))).map(Some)
     }
 
-    fn unlisted_material(&mut self, missing: Option<(&str, &Error)>) -> Result<MaterialId> {
-        let key = missing.map(|it| it.0.to_owned());
+    fn unlisted_material(&mut self, missing: Option<(&Name, &Error)>) -> Result<MaterialId> {
+        let key = missing.map(|it| it.0.clone());
         if !self.materials.unlisted.contains_key(&key) {
             let material = missing.map_or_else(grey, |(_, error)| unresolved(shown_in_purple(error), [], grey()));
-            let id = self.scene.add_material(Material { name: key.clone().unwrap_or("default".into()), ..material })?;
+            let id = self
+                .scene
+                .add_material(Material { name: key.as_ref().map_or("default".into(), Name::to_string), ..material })?;
             self.materials.unlisted.insert(key.clone(), id);
         }
         Ok(self.materials.unlisted[&key])
@@ -67,7 +70,7 @@ impl Importer<'_> {
         self.folder.limits().check_nesting("mixes", self.materials.open.len()).map_err(entity.place.blame())?;
         let material = self.material(entity)?;
         self.materials.open.pop();
-        let name = if name.is_empty() { &entity.kind } else { name }.clone();
+        let name = if name.is_empty() { entity.kind.clone() } else { name.to_string() };
         let id = material.map(|material| self.scene.add_material(Material { name, ..material }));
         let id = id.transpose().map_err(entity.place.blame())?;
         self.materials.listed.insert(index, id);
@@ -88,7 +91,7 @@ impl Importer<'_> {
                 coat = Some(self.coat(entity, "interface.")?);
                 self.conductor(entity, "conductor.")?
             }
-            "dielectric" => Surface::Dielectric { eta: self.eta(entity, "")?, roughness: self.roughness(entity, "")? },
+            "dielectric" => self.dielectric(entity)?,
             "thindielectric" => Surface::ThinDielectric { eta: self.eta(entity, "")? },
             "diffusetransmission" => {
                 let scale = entity.float("scale", 1.0)? as f32;
@@ -127,7 +130,17 @@ impl Importer<'_> {
     }
 
     fn eta(&mut self, entity: &Entity, prefix: &str) -> Result<f32> {
-        Ok(self.uniform(entity, &format!("{prefix}eta"), 1.5, true)?.y)
+        self.uniform(entity, &format!("{prefix}eta"), 1.5, true).map(single_index)
+    }
+
+    fn dielectric(&mut self, entity: &Entity) -> Result<Surface> {
+        let eta = self.uniform(entity, "eta", 1.5, true)?;
+        let spectrum = entity.find("eta", &[Type::Spectrum]).and_then(|param| param.strings.first());
+        if eta.max_element() - eta.min_element() > 1e-4 || spectrum.is_some_and(|it| it.keyword().starts_with("glass-"))
+        {
+            self.report.loss(&entity.place, "dispersion is dropped: glass has one index of refraction for all colours");
+        }
+        Ok(Surface::Dielectric { eta: single_index(eta), roughness: self.roughness(entity, "")? })
     }
 
     /// Copper, unless the material says otherwise.
@@ -160,11 +173,10 @@ impl Importer<'_> {
             self.report.loss(&entity.place, "the scattering inside a coat is dropped: the coat only absorbs");
         }
         if entity.count("maxdepth", 10)? != 10 {
-            self.report.note(&entity.place, "a walk through a coat ends after 10 events, whatever its \"maxdepth\"");
+            self.report.loss(&entity.place, "a walk through a coat ends after 10 events, whatever its \"maxdepth\"");
         }
         // One changes only the noise, and the other only the scattering.
-        entity.count("nsamples", 1)?;
-        entity.has_value("g");
+        entity.pass_over(&["nsamples", "g"]);
         let thickness = self.uniform(entity, "thickness", Coat::DEFAULT_THICKNESS, false)?.x;
         Ok(Coat { eta: self.eta(entity, prefix)?, roughness: self.roughness(entity, prefix)?, thickness })
     }
@@ -172,9 +184,9 @@ impl Importer<'_> {
     /// As in pbrt, a normal map takes the place of a bump map.
     fn relief(&mut self, entity: &Entity) -> Result<Option<Relief>> {
         let heights = self.scalar(entity, "displacement", 0.0)?;
-        Ok(match entity.find("normalmap", &[Type::String]) {
+        Ok(match entity.file("normalmap") {
             Some(file) => {
-                self.image_paint(entity, file, "linear", true)?.map.map(|map| Relief::Normals { map, scale: 1.0 })
+                self.image_paint(entity, file, Purpose::Normals)?.map.map(|map| Relief::Normals { map, scale: 1.0 })
             }
             None => heights.map.map(|map| Relief::Heights { map, scale: heights.factor }),
         })
@@ -214,4 +226,9 @@ impl Importer<'_> {
             _ => None,
         }
     }
+}
+
+/// The index for green. pbrt takes zero for one.
+fn single_index(eta: Vec3) -> f32 {
+    if eta.y == 0.0 { 1.0 } else { eta.y.min(Material::MAX_INDEX) }
 }

@@ -6,16 +6,23 @@
 mod blending;
 mod directives;
 mod dressing;
+mod film;
+mod images;
 mod lexer;
 mod lights;
 mod materials;
 mod options;
 mod params;
+mod patches;
 mod placement;
+mod power;
+mod sensor;
 mod shapes;
 mod sky;
 mod spectrum;
+mod tangents;
 mod textures;
+mod transforms;
 
 use crate::Import;
 use crate::report::Report;
@@ -30,6 +37,9 @@ struct Importer<'a> {
     description: &'a Description,
     scene: SceneBuilder,
     report: Report,
+    /// When the shutter opens and closes.
+    shutter: [f64; 2],
+    images: images::Cache,
     textures: textures::Cache,
     materials: materials::Cache,
     dressed: dressing::Cache,
@@ -39,8 +49,19 @@ struct Importer<'a> {
 pub fn import(folder: Folder, path: &Path, bytes: Vec<u8>) -> Result<Import> {
     let mut report = Report::default();
     let description = &directives::describe(folder, path, bytes, &mut report)?;
-    let (scene, textures, materials, dressed, meshes) = Default::default();
-    let mut importer = Importer { folder, description, scene, report, textures, materials, dressed, meshes };
+    let (scene, images, textures, materials, dressed, meshes) = Default::default();
+    let mut importer = Importer {
+        folder,
+        description,
+        scene,
+        report,
+        shutter: [0.0, 1.0],
+        images,
+        textures,
+        materials,
+        dressed,
+        meshes,
+    };
     let preferences = importer.read_options()?;
     importer.add_materials()?;
     importer.add_lights()?;

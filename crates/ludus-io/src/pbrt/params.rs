@@ -1,8 +1,10 @@
 //! Parameter lists, such as `"float radius" [ 2 ]`. Each remembers whether it was read.
 
-use super::lexer::{Lexer, Place, Token};
+use super::lexer::{Lexer, Name, Place, Token};
+use super::spectrum::{ColorSpace, VALUE};
 use crate::report::Report;
-use glam::{DAffine3, DVec3, Mat3, Vec2, Vec3};
+use crate::text::shown;
+use glam::{DAffine3, DVec3, Vec3};
 use ludus_scene::Result;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -27,29 +29,27 @@ pub struct Param {
     pub name: String,
     /// Truth values are zero or one.
     pub numbers: Vec<f64>,
-    pub strings: Vec<String>,
+    pub strings: Vec<Name>,
+    pub color_space: ColorSpace,
     pub place: Place,
     read: Cell<bool>,
 }
 
-/// Reads parameters up to the next directive. `srgb_from_file` converts the colours.
-pub fn parse(lexer: &mut Lexer, srgb_from_file: Mat3) -> Result<Vec<Rc<Param>>> {
+/// Reads parameters up to the next directive.
+pub fn parse(lexer: &mut Lexer, color_space: ColorSpace) -> Result<Vec<Rc<Param>>> {
     let mut params = Vec::new();
     while let Token::Quoted(declaration) = lexer.token {
         let place = lexer.place.clone();
-        let (kind, name) = parse_declaration(declaration, &place)?;
+        let (kind, name) = parse_declaration(&shown(declaration), &place)?;
         lexer.advance()?;
-        let mut param = Param { kind, name, numbers: Vec::new(), strings: Vec::new(), place, read: Cell::new(false) };
+        let (numbers, strings, read) = Default::default();
+        let mut param = Param { kind, name, numbers, strings, color_space, place, read };
         if lexer.accept(Token::Open)? {
             while !lexer.accept(Token::Close)? {
                 parse_value(lexer, &mut param)?;
             }
         } else {
             parse_value(lexer, &mut param)?;
-        }
-        if kind == Type::Rgb && srgb_from_file != Mat3::IDENTITY {
-            let converted = (srgb_from_file * param.rgb()?).max(Vec3::ZERO);
-            param.numbers = converted.as_dvec3().to_array().into();
         }
         params.push(Rc::new(param));
     }
@@ -83,13 +83,25 @@ fn parse_declaration(declaration: &str, place: &Place) -> Result<(Type, String)>
 fn parse_value(lexer: &mut Lexer, param: &mut Param) -> Result<()> {
     match (param.kind, lexer.token) {
         (Type::String | Type::Texture, _) | (Type::Spectrum, Token::Quoted(_)) => param.strings.push(lexer.string()?),
-        (Type::Bool, Token::Word(word @ ("true" | "false")) | Token::Quoted(word @ ("true" | "false"))) => {
-            param.numbers.push(f64::from(word == "true"));
+        (Type::Bool, Token::Word(word @ (b"true" | b"false")) | Token::Quoted(word @ (b"true" | b"false"))) => {
+            param.numbers.push(f64::from(word == b"true"));
             lexer.advance()?;
         }
         (Type::Bool, _) => return Err(lexer.expected("`true` or `false`", "a bool has one of those two values")),
-        (Type::Integer, Token::Word(word)) if word.parse::<f64>().is_ok_and(|number| number.fract() != 0.0) => {
-            return Err(lexer.expected("a whole number", "remove the fraction, or declare the parameter as a float"));
+        (Type::Integer, _) => {
+            let number = lexer.peek_number()?;
+            if number.fract() != 0.0 {
+                return Err(
+                    lexer.expected("a whole number", "remove the fraction, or declare the parameter as a float")
+                );
+            }
+            param.numbers.push(number);
+            lexer.advance()?;
+        }
+        // A mesh is repaired, so that a number which is not finite costs only its vertex.
+        _ if matches!(&*param.name, "P" | "N" | "S" | "uv") => {
+            param.numbers.push(lexer.peek_number()?);
+            lexer.advance()?;
         }
         _ => param.numbers.push(lexer.number()?),
     }
@@ -112,7 +124,7 @@ impl Param {
         Ok(DVec3::from(self.exactly()?).as_vec3())
     }
 
-    pub fn string(&self) -> Result<&str> {
+    pub fn string(&self) -> Result<&Name> {
         match &self.strings[..] {
             [only] => Ok(only),
             other => Err(self.miscounted(other.len(), "exactly 1")),
@@ -124,13 +136,22 @@ impl Param {
     }
 }
 
+/// A transform at the two `TransformTimes`.
+#[derive(Clone, Debug, Default)]
+pub struct Motion {
+    pub start: DAffine3,
+    /// Only where it differs.
+    pub end: Option<Box<DAffine3>>,
+}
+
 /// One directive with a type and parameters, such as a shape.
 #[derive(Clone, Debug)]
 pub struct Entity {
     pub kind: String,
     pub place: Place,
     /// The current transform at the directive.
-    pub transform: DAffine3,
+    pub motion: Motion,
+    pub color_space: ColorSpace,
     pub params: Vec<Rc<Param>>,
     /// From `Attribute` directives. They are not reported when unread, since they are meant for many entities.
     pub defaults: Vec<Rc<Param>>,
@@ -140,7 +161,8 @@ impl Entity {
     /// Its type and its parameters, as text.
     pub fn source_values(&self) -> impl Iterator<Item = (String, String)> {
         let text = |param: &Rc<Param>| {
-            let values = param.numbers.iter().take(16).map(f64::to_string).chain(param.strings.iter().cloned());
+            let values =
+                param.numbers.iter().take(16).map(f64::to_string).chain(param.strings.iter().map(Name::to_string));
             (param.name.clone(), Vec::from_iter(values).join(" "))
         };
         [("type".into(), self.kind.clone())]
@@ -148,17 +170,30 @@ impl Entity {
             .chain(self.params.iter().filter(|it| it.name != "type").map(text))
     }
 
-    /// The parameter with this name and one of these types, which is then marked as read.
+    /// The last parameter with this name and one of these types. It is then marked as read, with those that it overrides.
     pub fn find(&self, name: &str, kinds: &[Type]) -> Option<&Param> {
-        let mut all = self.params.iter().chain(self.defaults.iter().rev());
-        let param = all.find(|param| param.name == name && kinds.contains(&param.kind))?;
-        param.read.set(true);
-        Some(param)
+        let all = self.defaults.iter().chain(&self.params).map(Rc::as_ref);
+        let mut found = None;
+        for param in all.filter(|param| param.name == name && kinds.contains(&param.kind)) {
+            param.read.set(true);
+            found = Some(param);
+        }
+        found
     }
 
     /// Whether a number, a colour or a texture has this name. It is then marked as read.
     pub fn has_value(&self, name: &str) -> bool {
-        self.find(name, &super::spectrum::COLOR).or_else(|| self.find(name, &[Type::Texture])).is_some()
+        self.find(name, &VALUE).is_some()
+    }
+
+    /// A parameter that names a file. An empty name is none.
+    pub fn file(&self, name: &str) -> Option<&Param> {
+        self.find(name, &[Type::String]).filter(|param| !param.string().is_ok_and(Name::is_empty))
+    }
+
+    /// Marks as read the parameters that have no effect on the converged picture.
+    pub fn pass_over(&self, names: &[&str]) {
+        self.params.iter().filter(|param| names.contains(&&*param.name)).for_each(|param| param.read.set(true));
     }
 
     pub fn optional_float(&self, name: &str) -> Result<Option<f64>> {
@@ -183,7 +218,7 @@ impl Entity {
     }
 
     pub fn string<'a>(&'a self, name: &str, default: &'a str) -> Result<&'a str> {
-        self.find(name, &[Type::String]).map_or(Ok(default), Param::string)
+        self.find(name, &[Type::String]).map_or(Ok(default), |param| param.string().map(Name::keyword))
     }
 
     pub fn required(&self, kind: Type, declaration: &str) -> Result<&Param> {
@@ -195,27 +230,18 @@ impl Entity {
         self.find(name, &[Type::Triple]).map_or(Ok(default), |param| Ok(param.exactly()?.into()))
     }
 
-    pub fn triples(&self, name: &str) -> Result<Vec<Vec3>> {
-        let groups = self.find(name, &[Type::Triple]).map_or(Ok(&[][..]), Param::groups)?;
-        Ok(groups.iter().map(|&group| DVec3::from(group).as_vec3()).collect())
-    }
-
-    pub fn pairs(&self, name: &str) -> Result<Vec<Vec2>> {
-        let groups = self.find(name, &[Type::Pair, Type::Float]).map_or(Ok(&[][..]), Param::groups)?;
-        Ok(groups.iter().map(|&[x, y]| Vec2::new(x as f32, y as f32)).collect())
-    }
-
-    /// Reports each parameter that nothing has read. One that would have changed a surface's detail is a loss.
+    /// Reports each parameter that nothing has read. pbrt either uses it or refuses the file, so it is a loss.
     pub fn report_unread(&self, report: &mut Report) {
-        for param in self.params.iter().filter(|param| !param.read.replace(true)) {
-            let message = format!("the parameter \"{}\" of \"{}\" is not read", param.name, self.kind);
-            if param.kind == Type::Texture
-                || ["alpha", "displacement", "normalmap", "emissionfilename"].contains(&&*param.name)
-            {
-                report.loss(&param.place, message);
-            } else {
-                report.note(&param.place, message);
-            }
-        }
+        self.unread().for_each(|(place, message)| report.loss(place, message));
+    }
+
+    /// The same as notes, for a directive that only says how the picture is to be found.
+    pub fn note_unread(&self, report: &mut Report) {
+        self.unread().for_each(|(place, message)| report.note(place, message));
+    }
+
+    fn unread(&self) -> impl Iterator<Item = (&Place, String)> {
+        let unread = self.params.iter().filter(|param| !param.read.replace(true));
+        unread.map(|param| (&param.place, format!("the parameter \"{}\" of \"{}\" is not read", param.name, self.kind)))
     }
 }

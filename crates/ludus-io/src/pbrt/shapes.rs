@@ -1,26 +1,28 @@
 //! The triangles of each `Shape`.
 
 use super::Importer;
-use super::params::{Entity, Type};
+use super::lexer::Name;
+use super::params::{Entity, Param, Type};
+use super::patches::Surface;
+use crate::import::repair_mesh;
+use crate::map_coordinates::local_origin_in_scene;
+use crate::placing::SCALED_TO_NOTHING;
 use crate::ply;
 use crate::source::{File, unpack};
-use glam::{Vec2, Vec3};
+use glam::{DVec2, DVec3};
 use ludus_scene::shapes::{self, Sweep};
 use ludus_scene::{MeshData, Result};
-use std::ops::{Add, Mul};
 
 /// Segments in a revolution. A sphere of this many has 0.05% too little area.
 const SEGMENTS: u32 = 128;
 /// An emitting sphere is never shared between instances, and its outline is seldom seen. It lacks 0.2%.
 const EMITTER_SEGMENTS: u32 = 64;
-/// Quads along each side of a bilinear patch that is not a parallelogram.
-const PATCH_STEPS: u32 = 16;
 
 /// Where a shape's triangles come from. Equal recipes share one mesh.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Recipe {
     Inline,
-    File(String),
+    File(Name),
     /// Of radius one, so that spheres of all sizes are equal.
     Sphere([f64; 2], f64, u32),
     Disk {
@@ -36,16 +38,28 @@ pub enum Recipe {
     },
 }
 
+impl Recipe {
+    pub fn is_quadric(&self) -> bool {
+        !matches!(self, Self::Inline | Self::File(_))
+    }
+}
+
 impl Importer<'_> {
     /// A shape's recipe, and the scale to place it with. `None` if the shape is dropped.
     pub fn recipe(&mut self, entity: &Entity, emits: bool) -> Result<Option<(Recipe, f64)>> {
+        // These serve Ptex, the sampling of a light, and displacement and subdivision, which are losses of their own.
+        entity.pass_over(&["faceIndices", "emissionfilename", "edgelength", "levels", "scheme"]);
         let recipe = match entity.kind.as_str() {
             "trianglemesh" | "bilinearmesh" => Recipe::Inline,
             "loopsubdiv" => {
                 self.report.loss(&entity.place, "a subdivision surface is replaced by its control mesh");
                 Recipe::Inline
             }
-            "plymesh" => Recipe::File(entity.required(Type::String, "string filename")?.string()?.into()),
+            "plymesh" => Recipe::File(entity.required(Type::String, "string filename")?.string()?.clone()),
+            "sphere" | "disk" | "cylinder" if entity.float("radius", 1.0)? == 0.0 => {
+                self.report.note(&entity.place, SCALED_TO_NOTHING);
+                return Ok(None);
+            }
             "sphere" | "disk" | "cylinder" => {
                 self.report.note(&entity.place, format!("a {} is tessellated", entity.kind));
                 return quadric(entity, if emits { EMITTER_SEGMENTS } else { SEGMENTS }).map(Some);
@@ -58,53 +72,92 @@ impl Importer<'_> {
         Ok(Some((recipe, 1.0)))
     }
 
-    /// Follows a recipe. The result has passed [`MeshData::check`].
-    pub fn triangles(&mut self, entity: &Entity, recipe: &Recipe) -> Result<MeshData> {
+    /// Follows a recipe, if the scene has room for its triangles. The mesh has passed [`MeshData::check`].
+    pub fn surface(&mut self, entity: &Entity, recipe: &Recipe, needs_uvs: bool) -> Result<Surface> {
         let sweep = |radians| Sweep { radians, segments: SEGMENTS };
-        let mesh = match *recipe {
-            Recipe::Inline if entity.kind == "bilinearmesh" => self.bilinear_mesh(entity)?,
-            Recipe::Inline => MeshData { triangles: indices(entity)?, ..vertices(entity)? },
+        let mut surface = match *recipe {
+            Recipe::Inline if entity.kind == "bilinearmesh" => {
+                let patches = self.faces(entity)?;
+                let vertices = self.vertices(entity)?;
+                self.bilinear_mesh(vertices, patches, needs_uvs, &entity.place)?
+            }
+            Recipe::Inline => MeshData { triangles: self.faces(entity)?, ..self.vertices(entity)? }.into(),
             Recipe::File(ref name) => {
-                let File { path, bytes, .. } = self.folder.open(name).map_err(entity.place.blame())?;
+                let File { path, bytes, .. } = self.folder.open(name)?;
                 let bytes = unpack(&path, bytes, &self.folder.limits())?;
+                let ply = ply::read(self.folder, &path, &bytes, &mut self.report)?;
                 // pbrt reads no colours.
-                MeshData { colors: Vec::new(), ..ply::read(self.folder, &path, &bytes, &mut self.report)?.mesh }
+                self.with_quads_as_patches(
+                    MeshData { colors: Vec::new(), ..ply.mesh },
+                    &ply.quads,
+                    needs_uvs,
+                    &entity.place,
+                )?
             }
-            Recipe::Sphere(heights, radians, segments) => shapes::sphere(1.0, heights, Sweep { radians, segments }),
+            Recipe::Sphere(heights, radians, segments) => {
+                shapes::sphere(1.0, heights, Sweep { radians, segments }).into()
+            }
             Recipe::Disk { radius, inner_radius, height, radians } => {
-                shapes::disk(radius, inner_radius, height, sweep(radians))
+                shapes::disk(radius, inner_radius, height, sweep(radians)).into()
             }
-            Recipe::Cylinder { radius, heights, radians } => shapes::cylinder(radius, heights, sweep(radians)),
+            Recipe::Cylinder { radius, heights, radians } => shapes::cylinder(radius, heights, sweep(radians)).into(),
         };
-        mesh.check().map_err(entity.place.blame())?;
-        if mesh.triangles.is_empty() {
+        self.folder.check_room_for_triangles(surface.mesh.triangles.len() as u64)?;
+        if surface.mesh.triangles.is_empty() {
             self.report.loss(&entity.place, "a mesh has no faces, and points are not rendered");
         }
-        Ok(mesh)
+        repair_mesh(&mut surface.mesh, &mut self.report, &entity.place)?;
+        Ok(surface)
     }
 
-    fn bilinear_mesh(&mut self, entity: &Entity) -> Result<MeshData> {
-        let (source, patches) = (vertices(entity)?, indices::<4>(entity)?);
-        let halves = patches.iter().flat_map(|&[a, b, c, d]| [[a, b, d], [a, d, c]]).collect();
-        let source = MeshData { triangles: halves, ..source };
-        source.check().map_err(entity.place.blame())?;
-        let mut mesh = MeshData::default();
-        for patch in patches {
-            let corners = patch.map(|index| source.positions[index as usize]);
-            let twist = corners[0] + corners[3] - corners[1] - corners[2];
-            let is_parallelogram = twist.length() <= 1e-5 * corners[0].distance(corners[3]);
-            if !is_parallelogram {
-                self.report.note(&entity.place, "a bilinear patch is tessellated");
-            }
-            mesh.append(&tessellate_patch(&source, patch, if is_parallelogram { 1 } else { PATCH_STEPS }), 0);
+    fn vertices(&mut self, entity: &Entity) -> Result<MeshData> {
+        let positions = entity.required(Type::Triple, "point3 P")?.groups()?.iter().map(|&it| DVec3::from(it));
+        let (count, local_origin) = (positions.len(), local_origin_in_scene(positions.clone()));
+        let normals = self.attribute(entity.find("N", &[Type::Triple]), count)?;
+        let uvs = self.attribute(entity.find("uv", &[Type::Pair, Type::Float]), count)?;
+        let tangents = self.attribute(entity.find("S", &[Type::Triple]), count)?;
+        let tangent = |along: DVec3| along.as_vec3().extend(f32::from(along != DVec3::ZERO));
+        Ok(MeshData {
+            positions: positions.map(|position| (position - local_origin).as_vec3()).collect(),
+            normals: normals.iter().map(|&normal| DVec3::from(normal).as_vec3()).collect(),
+            uvs: uvs.iter().map(|&uv| DVec2::from(uv).as_vec2()).collect(),
+            tangents: tangents.iter().map(|&along| tangent(along.into())).collect(),
+            local_origin,
+            ..MeshData::default()
+        })
+    }
+
+    /// One value for each vertex. As in pbrt, an array of another length is left out.
+    fn attribute<'p, const N: usize>(&mut self, param: Option<&'p Param>, vertices: usize) -> Result<&'p [[f64; N]]> {
+        let Some(param) = param else { return Ok(&[]) };
+        let values = param.groups()?;
+        if values.len() != vertices {
+            self.report
+                .note(&param.place, format!("\"{}\" is left out: it has not one value for each vertex", param.name));
+            return Ok(&[]);
         }
-        Ok(mesh)
+        Ok(values)
+    }
+
+    /// The corners of each face, which may be out of range. A mesh of one face may leave them out.
+    fn faces<const N: usize>(&mut self, entity: &Entity) -> Result<Vec<[u32; N]>> {
+        let vertex_count = entity.required(Type::Triple, "point3 P")?.groups::<3>()?.len();
+        if vertex_count == N && entity.find("indices", &[Type::Integer]).is_none() {
+            return Ok(vec![std::array::from_fn(|corner| corner as u32)]);
+        }
+        let param = entity.required(Type::Integer, "integer indices")?;
+        let (faces, rest) = param.numbers.as_chunks::<N>();
+        self.folder.check_room_for_triangles(faces.len() as u64)?;
+        if !rest.is_empty() {
+            self.report.note(&param.place, "the last indices make no whole face, and are skipped");
+        }
+        Ok(faces.iter().map(|face| face.map(|index| u32::try_from(index as i64).unwrap_or(u32::MAX))).collect())
     }
 }
 
 fn quadric(entity: &Entity, sphere_segments: u32) -> Result<(Recipe, f64)> {
     let radius = entity.float("radius", 1.0)?;
-    if radius <= 0.0 {
+    if radius < 0.0 {
         return Err(entity.place.error(format!("the radius is {radius}"), "use a radius above zero"));
     }
     let radians = entity.float("phimax", 360.0)?.clamp(0.0, 360.0).to_radians();
@@ -120,58 +173,4 @@ fn quadric(entity: &Entity, sphere_segments: u32) -> Result<(Recipe, f64)> {
             (Recipe::Disk { radius, inner_radius, height, radians }, 1.0)
         }
     })
-}
-
-fn vertices(entity: &Entity) -> Result<MeshData> {
-    entity.required(Type::Triple, "point3 P")?;
-    Ok(MeshData {
-        positions: entity.triples("P")?,
-        normals: entity.triples("N")?,
-        uvs: entity.pairs("uv")?,
-        tangents: entity.triples("S")?.iter().map(|tangent| tangent.extend(1.0)).collect(),
-        ..MeshData::default()
-    })
-}
-
-/// The corners of each face. A mesh of one face may leave them out.
-fn indices<const N: usize>(entity: &Entity) -> Result<Vec<[u32; N]>> {
-    let vertex_count = entity.required(Type::Triple, "point3 P")?.groups::<3>()?.len();
-    if vertex_count == N && entity.find("indices", &[Type::Integer]).is_none() {
-        return Ok(vec![std::array::from_fn(|corner| corner as u32)]);
-    }
-    let param = entity.required(Type::Integer, "integer indices")?;
-    if let Some(index) = param.numbers.iter().find(|index| !(0.0..vertex_count as f64).contains(index)) {
-        let message = format!("the index {index} is out of range: the mesh has {vertex_count} vertices");
-        return Err(param
-            .place
-            .error(message, "indices count from zero; correct the index, or add the vertex to \"P\""));
-    }
-    Ok(param.groups()?.iter().map(|face: &[f64; N]| face.map(|index| index as u32)).collect())
-}
-
-/// A grid over one patch, whose corners are at (0, 0), (1, 0), (0, 1) and (1, 1).
-fn tessellate_patch(source: &MeshData, patch: [u32; 4], steps: u32) -> MeshData {
-    fn blend<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(values: &[T], patch: [u32; 4], at: Vec2) -> T {
-        let [a, b, c, d] = patch.map(|index| values[index as usize]);
-        (a * (1.0 - at.x) + b * at.x) * (1.0 - at.y) + (c * (1.0 - at.x) + d * at.x) * at.y
-    }
-    let mut mesh = MeshData::default();
-    for (row, column) in (0..=steps).flat_map(|row| (0..=steps).map(move |column| (row, column))) {
-        let at = Vec2::new(column as f32, row as f32) / steps as f32;
-        let position = |at: Vec2| -> Vec3 { blend(&source.positions, patch, at) };
-        let along_u = position(at.with_x(1.0)) - position(at.with_x(0.0));
-        let along_v = position(at.with_y(1.0)) - position(at.with_y(0.0));
-        mesh.positions.push(position(at));
-        mesh.normals.push(if source.normals.is_empty() {
-            along_u.cross(along_v)
-        } else {
-            blend(&source.normals, patch, at)
-        });
-        mesh.uvs.push(if source.uvs.is_empty() { at } else { blend(&source.uvs, patch, at) });
-        if row < steps && column < steps {
-            let (low, high) = (row * (steps + 1) + column, (row + 1) * (steps + 1) + column);
-            mesh.triangles.extend([[low, low + 1, high + 1], [low, high + 1, high]]);
-        }
-    }
-    mesh
 }

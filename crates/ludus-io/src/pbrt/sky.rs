@@ -3,18 +3,22 @@
 use super::Importer;
 use super::lights::normalization;
 use super::params::{Entity, Param, Type};
+use super::transforms::keeps_angles;
 use crate::images::Encoding;
 use crate::report::PURPLE;
 use glam::{Mat3, UVec2, Vec3};
 use ludus_math::color::luminance;
 use ludus_math::sphere_map::SphereMap;
-use ludus_scene::{Environment, EnvironmentMap, Result, Texels, Texture};
+use ludus_scene::{Environment, EnvironmentMap, Result, Texels, Texture, check_transform};
 use std::f64::consts::PI;
 
 impl Importer<'_> {
     pub fn add_sky(&mut self, entity: &Entity) -> Result<()> {
         let strength = self.strength(entity, "L")?;
-        let added = match entity.find("filename", &[Type::String]) {
+        if let Some(portal) = entity.find("portal", &[Type::Triple]) {
+            self.report.loss(&portal.place, "a portal is not supported: the sky shines through every opening");
+        }
+        let added = match entity.file("filename") {
             Some(file) => self.image_sky(entity, file, strength)?,
             None => Environment::from(strength * normalization(entity, "illuminance", PI)?),
         };
@@ -48,34 +52,39 @@ impl Importer<'_> {
             }
         };
         let mut factor = 1.0;
-        if entity.optional_float("illuminance")?.is_some() {
-            factor = normalization(entity, "illuminance", illuminance_from_above(&texture, layout, light_from_map))?;
+        if entity.float("illuminance", 0.0)? > 0.0 {
+            let own = illuminance_from_above(&texture, layout, light_from_map);
+            if own <= 0.0 {
+                let message = "the image has no light above its horizon, so it cannot give an \"illuminance\"";
+                return Err(file.place.error(message, "set its strength with \"scale\" instead"));
+            }
+            factor = normalization(entity, "illuminance", own)?;
         }
         // Only the transform's rotation and mirroring turn the sky.
-        let axes = entity.transform.matrix3;
+        check_transform(&entity.motion.start)?;
+        let axes = entity.motion.start.matrix3;
         let (x, z) = (axes.x_axis.normalize(), axes.x_axis.cross(axes.y_axis).normalize());
         let rigid = glam::DMat3::from_cols(x, z.cross(x), z * axes.determinant().signum());
-        if !(rigid * axes.x_axis.length()).abs_diff_eq(axes, 1e-3 * axes.x_axis.length()) {
-            self.report.note(&entity.place, "the uneven scale of an environment map is left out");
+        if !keeps_angles(&entity.motion.start) {
+            self.report.loss(&entity.place, "the uneven scale of an environment map is left out");
         }
         let map = EnvironmentMap { texture: texture.into(), layout, world_from_map: rigid.as_mat3() * light_from_map };
         Ok(Environment { radiance: strength * factor, map: Some(map) })
     }
 }
 
-/// What a surface that faces the light's +Z receives.
+/// What pbrt takes a surface that faces the light's +Z to receive: a sum over the texels' centres, each with half of its
+/// solid angle. So the surface receives twice the "illuminance" that the file gives.
 fn illuminance_from_above(texture: &Texture, layout: SphereMap, light_from_map: Mat3) -> f64 {
-    // Several points in each texel of a small image, since the cosine varies over it.
     let size = UVec2::from(texture.size());
-    let grid = size * (256 / size.max_element()).max(1);
     let term = |index: u64| {
-        let cell = UVec2::new((index % u64::from(grid.x)) as u32, (index / u64::from(grid.x)) as u32);
-        let (direction, texel) = (layout.direction_at((cell.as_vec2() + 0.5) / grid.as_vec2()), cell / (grid / size));
+        let texel = UVec2::new((index % u64::from(size.x)) as u32, (index / u64::from(size.x)) as u32);
+        let direction = layout.direction_at((texel.as_vec2() + 0.5) / size.as_vec2());
         let weight = (light_from_map * direction).z.max(0.0) * layout.solid_angle_per_area(direction);
         f64::from(luminance(texture.texel(texel.x, texel.y).truncate()) * weight)
     };
-    let count = grid.as_u64vec2().element_product();
-    (0..count).map(term).sum::<f64>() / count as f64
+    let count = size.as_u64vec2().element_product();
+    0.5 * (0..count).map(term).sum::<f64>() / count as f64
 }
 
 /// An environment map with an even radiance added to every texel.

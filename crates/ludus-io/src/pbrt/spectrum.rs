@@ -1,7 +1,10 @@
 //! Spectra as RGB.
 
 use super::Importer;
+use super::lexer::{Lexer, Name, Token};
 use super::params::{Param, Type};
+use crate::source::File;
+use crate::text::text_bytes;
 use glam::{DVec3, Mat3, Vec3};
 use ludus_math::color::rgb_from_xyz;
 use ludus_scene::{Error, Result};
@@ -9,11 +12,19 @@ use ludus_scene::{Error, Result};
 /// The types of parameter that can hold a colour. pbrt refuses a float here, but its meaning is plain.
 pub const COLOR: [Type; 4] = [Type::Rgb, Type::Spectrum, Type::Blackbody, Type::Float];
 
+/// The same, and a texture.
+pub const VALUE: [Type; 5] = [Type::Rgb, Type::Spectrum, Type::Blackbody, Type::Float, Type::Texture];
+
+/// The eye sees under 1% of daylight outside these wavelengths, in nanometres.
+const VISIBLE: [f64; 2] = [400.0, 700.0];
+
 /// What a spectrum describes, which decides how it is normalised.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
-    /// A reflectance or an index: a flat spectrum becomes grey of the same value.
+    /// A reflectance or an absorption: a flat spectrum becomes grey of the same value.
     Material,
+    /// The same for an index of refraction, which keeps its last value past the ends of its samples.
+    Index,
     /// As in pbrt, a light's spectrum is scaled to a luminance of one.
     Illuminant,
 }
@@ -69,25 +80,61 @@ pub fn named(name: &str) -> Option<Vec3> {
     index.or(illuminant.map(|&(_, [x, y])| rgb_from_xyz(Vec3::new(x, y, 1.0 - x - y) / y)))
 }
 
-pub fn srgb_from_color_space(name: &str) -> Result<Mat3> {
-    let rows = match name.to_lowercase().as_str() {
-        "srgb" => return Ok(Mat3::IDENTITY),
-        "rec2020" => [1.6605, -0.5876, -0.0728, -0.1246, 1.1329, -0.0083, -0.0182, -0.1006, 1.1187],
-        "dci-p3" => [1.2249, -0.2249, 0.0, -0.0421, 1.0421, 0.0, -0.0196, -0.0786, 1.0983],
-        "aces2065-1" => [2.5217, -1.1341, -0.3876, -0.2765, 1.3727, -0.0962, -0.0154, -0.1530, 1.1684],
-        _ => {
-            let help = "use srgb, rec2020, dci-p3 or aces2065-1";
-            return Err(Error::malformed(format!("\"{name}\" is not a colour space"), help));
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum ColorSpace {
+    #[default]
+    Srgb,
+    Rec2020,
+    DciP3,
+    Aces,
+}
+
+impl ColorSpace {
+    pub fn named(name: &str) -> Result<Self> {
+        match name.to_lowercase().as_str() {
+            "srgb" => Ok(Self::Srgb),
+            "rec2020" => Ok(Self::Rec2020),
+            "dci-p3" => Ok(Self::DciP3),
+            "aces2065-1" => Ok(Self::Aces),
+            _ => {
+                let help = "use srgb, rec2020, dci-p3 or aces2065-1";
+                Err(Error::malformed(format!("\"{name}\" is not a colour space"), help))
+            }
         }
-    };
-    Ok(Mat3::from_cols_array(&rows).transpose())
+    }
+
+    /// The colour of its standard light. Only that of ACES is not D65.
+    pub fn white(self) -> Vec3 {
+        if self == Self::Aces { self.to_srgb(Vec3::ONE, Role::Illuminant) } else { Vec3::ONE }
+    }
+
+    /// A light has the tint of its space's white, and a white surface reflects every light as it is.
+    fn to_srgb(self, rgb: Vec3, role: Role) -> Vec3 {
+        let rows = match self {
+            Self::Srgb => return rgb,
+            Self::Rec2020 => [1.6605, -0.5876, -0.0728, -0.1246, 1.1329, -0.0083, -0.0182, -0.1006, 1.1187],
+            Self::DciP3 => [1.2249, -0.2249, 0.0, -0.0421, 1.0421, 0.0, -0.0196, -0.0786, 1.0983],
+            Self::Aces if role == Role::Illuminant => {
+                [2.5579, -1.1193, -0.3917, -0.278, 1.3661, -0.0935, -0.0172, -0.1486, 1.0813]
+            }
+            Self::Aces => [2.5217, -1.1341, -0.3876, -0.2765, 1.3727, -0.0962, -0.0154, -0.1530, 1.1684],
+        };
+        Mat3::from_cols_array(&rows).transpose() * rgb
+    }
 }
 
 impl Importer<'_> {
     /// The value of a parameter of one of the [`COLOR`] types.
     pub fn color(&mut self, param: &Param, role: Role) -> Result<Vec3> {
         let rgb = match param.kind {
-            Type::Rgb => return param.rgb(),
+            Type::Rgb if param.color_space == ColorSpace::Srgb => return param.rgb(),
+            Type::Rgb => {
+                let rgb = param.color_space.to_srgb(param.rgb()?, role);
+                if rgb.min_element() < -0.01 * rgb.max_element() {
+                    self.report.loss(&param.place, "a colour that is more saturated than sRGB can hold is clipped");
+                }
+                return Ok(rgb.max(Vec3::ZERO));
+            }
             Type::Float => return Ok(Vec3::splat(param.exactly::<1>()?[0] as f32)),
             Type::Blackbody => {
                 let kelvin = param.exactly::<1>()?[0].max(100.0);
@@ -95,7 +142,7 @@ impl Importer<'_> {
                 rgb_from_spectrum(|nanometers| planck(nanometers, kelvin) / peak, role)
             }
             _ if param.strings.is_empty() => rgb_from_samples(param.groups()?, role),
-            _ => match named(param.string()?) {
+            _ => match named(param.string()?.keyword()) {
                 Some(rgb) => rgb,
                 None => {
                     let samples = self.spectrum_file(param.string()?).map_err(|error| match error.location() {
@@ -111,16 +158,21 @@ impl Importer<'_> {
     }
 
     /// A text file of wavelengths and values.
-    fn spectrum_file(&self, name: &str) -> Result<Vec<[f64; 2]>> {
-        let bytes = self.folder.read(name)?;
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let mut lexer = super::lexer::Lexer::new(&self.folder.locate(name).display().to_string(), &text)?;
+    fn spectrum_file(&self, name: &Name) -> Result<Vec<[f64; 2]>> {
+        let File { path, bytes, .. } = self.folder.open(name)?;
+        let text = text_bytes(&bytes);
+        let mut lexer = Lexer::new(&path.display().to_string(), &text)?;
         let mut samples = Vec::new();
-        while lexer.token != super::lexer::Token::End {
+        while lexer.token != Token::End {
             samples.push(lexer.numbers()?);
         }
         Ok(samples)
     }
+}
+
+/// The colour of a blackbody's light, with a luminance of one.
+pub fn blackbody(kelvin: f64) -> Vec3 {
+    rgb_from_spectrum(|nanometers| planck(nanometers, kelvin), Role::Illuminant)
 }
 
 /// Planck's law, up to a constant.
@@ -128,7 +180,8 @@ fn planck(nanometers: f64, kelvin: f64) -> f64 {
     1.0 / (nanometers.powi(5) * (1.438_777e7 / (nanometers * kelvin)).exp_m1())
 }
 
-/// Joins the samples with lines. Past its ends a light is dark, and a material keeps its last value.
+/// Joins the samples with lines. Past its ends a spectrum is zero, as in pbrt. A material that is given over all
+/// that is [`VISIBLE`] keeps its last value instead, so that a flat one is exactly grey.
 fn rgb_from_samples(samples: &[[f64; 2]], role: Role) -> Vec3 {
     let mut samples = samples.to_vec();
     samples.sort_by(|a, b| a[0].total_cmp(&b[0]));
@@ -136,7 +189,9 @@ fn rgb_from_samples(samples: &[[f64; 2]], role: Role) -> Vec3 {
         let after = samples.partition_point(|sample| sample[0] < nanometers);
         match (after.checked_sub(1).map(|before| samples[before]), samples.get(after).copied()) {
             (Some([x0, y0]), Some([x1, y1])) => y0 + (y1 - y0) * (nanometers - x0) / (x1 - x0),
-            (Some([_, end]), None) | (None, Some([_, end])) if role == Role::Material => end,
+            (Some([_, end]), None) | (None, Some([_, end])) if role == Role::Index => end,
+            (Some([last, end]), None) if role == Role::Material && last >= VISIBLE[1] => end,
+            (None, Some([first, end])) if role == Role::Material && first <= VISIBLE[0] => end,
             _ => 0.0,
         }
     };
@@ -179,10 +234,10 @@ mod tests {
     fn known_spectra_have_their_colours() {
         assert!(named("stdillum-D65").unwrap().abs_diff_eq(Vec3::ONE, 1e-3));
         // Illuminant A is a blackbody at 2856 K, and the fitted observer is good to about one percent.
-        let tungsten = rgb_from_spectrum(|nm| planck(nm, 2856.0), Role::Illuminant);
+        let tungsten = blackbody(2856.0);
         assert!((tungsten / named("stdillum-A").unwrap()).abs_diff_eq(Vec3::ONE, 0.015), "{tungsten}");
         assert!(rgb_from_samples(&[[400.0, 0.3], [700.0, 0.3]], Role::Material).abs_diff_eq(Vec3::splat(0.3), 1e-5));
-        let red = rgb_from_samples(&[[590.0, 0.0], [600.0, 1.0]], Role::Material);
+        let red = rgb_from_samples(&[[590.0, 0.0], [600.0, 1.0], [700.0, 1.0]], Role::Material);
         assert!(red.x > 0.7 && red.y < 0.05);
     }
 }

@@ -1,24 +1,22 @@
 //! `Texture` directives, and parameters that may name one.
 
 use super::Importer;
-use super::lexer::Place;
+use super::images::Purpose;
+use super::lexer::{Name, Place};
 use super::params::{Entity, Param, Type};
-use super::spectrum::{COLOR, Role};
-use crate::images::Encoding;
+use super::spectrum::{Role, VALUE};
 use crate::report::PURPLE;
-use crate::source::extension;
 use glam::{Affine2, Vec2, Vec3};
-use ludus_scene::{Error, Paint, Result, Scalar, Texels, Texture, TextureFilter, TextureId, TextureMap, Wrap};
-use std::collections::HashMap;
-use std::path::PathBuf;
+use ludus_scene::{Error, Paint, Result, Scalar, Texels, Texture, TextureFilter, TextureId, TextureMap};
+use std::collections::{HashMap, HashSet};
 
 #[derive(Default)]
 pub struct Cache {
-    paints: HashMap<(String, bool), Paint>,
-    /// By file, encoding, and whether it is read as a colour.
-    images: HashMap<(PathBuf, String, bool), TextureId>,
+    paints: HashMap<(Name, bool), Paint>,
+    /// The baked ones that are right only for coordinates from 0 to 1.
+    pub of_unit_square: HashSet<TextureId>,
     /// Those that are being read, outermost first.
-    open: Vec<(String, bool)>,
+    open: Vec<(Name, bool)>,
     /// Counts each use of a texture that is missing or broken.
     pub broken_uses: usize,
 }
@@ -36,11 +34,12 @@ impl Importer<'_> {
 
     /// A parameter that may name a texture: one of spectra, or one of floats.
     pub fn textured(&mut self, entity: &Entity, name: &str, default: f32, is_spectrum: bool) -> Result<Paint> {
-        if let Some(param) = entity.find(name, &[Type::Texture]) {
-            return self.named_texture(param, is_spectrum);
+        let role = if matches!(name.rsplit('.').next(), Some("eta" | "k")) { Role::Index } else { Role::Material };
+        match entity.find(name, &VALUE) {
+            Some(param) if param.kind == Type::Texture => self.named_texture(param, is_spectrum),
+            Some(param) => self.color(param, role).map(Paint::from),
+            None => Ok(Vec3::splat(default).into()),
         }
-        let constant = entity.find(name, &COLOR).map(|param| self.color(param, Role::Material));
-        Ok(constant.unwrap_or(Ok(Vec3::splat(default)))?.into())
     }
 
     /// A parameter that Ludus cannot vary over a surface. A texture gives its mean, and is reported as lost.
@@ -53,7 +52,7 @@ impl Importer<'_> {
 
     fn named_texture(&mut self, param: &Param, is_spectrum: bool) -> Result<Paint> {
         let name = param.string()?;
-        let keys = [is_spectrum, !is_spectrum].map(|is_spectrum| (name.to_owned(), is_spectrum));
+        let keys = [is_spectrum, !is_spectrum].map(|is_spectrum| (name.clone(), is_spectrum));
         let Some((key, entity)) = keys.iter().find_map(|key| self.description.textures.get_key_value(key)) else {
             let error = param.place.error(format!("no texture is named \"{name}\""), "define it with Texture");
             return Ok(self.broken_texture(&param.place, &error));
@@ -75,7 +74,7 @@ impl Importer<'_> {
         Ok(paint)
     }
 
-    fn broken_texture(&mut self, place: &Place, error: &Error) -> Paint {
+    pub fn broken_texture(&mut self, place: &Place, error: &Error) -> Paint {
         self.textures.broken_uses += 1;
         self.report.broken(place, error);
         PURPLE.into()
@@ -104,7 +103,8 @@ impl Importer<'_> {
             }
             "imagemap" => {
                 let file = entity.required(Type::String, "string filename")?;
-                let image = self.image_paint(entity, file, "sRGB", is_spectrum)?;
+                let image =
+                    self.image_paint(entity, file, if is_spectrum { Purpose::Color } else { Purpose::Number })?;
                 let (scale, inverts) = (entity.float("scale", 1.0)? as f32, entity.flag("invert", false)?);
                 self.combine(
                     [image],
@@ -132,38 +132,7 @@ impl Importer<'_> {
         })
     }
 
-    /// The image that `file` names, laid on as `entity` says. `encoding` is the default for integer formats.
-    pub fn image_paint(&mut self, entity: &Entity, file: &Param, encoding: &str, is_color: bool) -> Result<Paint> {
-        let name = file.string()?;
-        let path = self.folder.locate(name);
-        let is_float = ["exr", "pfm", "hdr"].contains(&&*extension(&path));
-        let encoding_name = entity.string("encoding", if is_float { "linear" } else { encoding })?;
-        let encoding = match (encoding_name, encoding_name.strip_prefix("gamma ").map(|gamma| gamma.trim().parse())) {
-            ("sRGB", _) => Encoding::Srgb,
-            ("linear", _) => Encoding::Linear,
-            (_, Some(Ok(gamma))) => Encoding::Gamma(gamma),
-            _ => {
-                let help = "use \"sRGB\", \"linear\", or a gamma such as \"gamma 2.2\"";
-                return Err(entity.place.error(format!("\"{encoding_name}\" is not an encoding"), help));
-            }
-        };
-        let layout = self.layout(entity)?;
-        let key = (path, encoding_name.to_owned(), is_color);
-        if !self.textures.images.contains_key(&key) {
-            match self
-                .folder
-                .read_texture(name, encoding)
-                .and_then(|image| if is_color { Ok(image) } else { grey(image) })
-            {
-                Ok(texture) => self.textures.images.insert(key.clone(), self.scene.add_texture(texture.into())),
-                Err(error) => return Ok(self.broken_texture(&file.place, &error)),
-            };
-        }
-        let texture = self.textures.images[&key];
-        Ok(TextureMap { texture, ..layout }.fitted(&self.scene.textures[texture]).into())
-    }
-
-    fn st_from_uv(&mut self, entity: &Entity) -> Result<Affine2> {
+    pub fn st_from_uv(&mut self, entity: &Entity) -> Result<Affine2> {
         let mapping = entity.string("mapping", "uv")?;
         if mapping != "uv" {
             self.report.loss(&entity.place, format!("the \"{mapping}\" texture mapping is replaced by \"uv\""));
@@ -173,51 +142,4 @@ impl Importer<'_> {
         };
         Ok(Affine2::from_scale_angle_translation(pair("uscale", "vscale", 1.0)?, 0.0, pair("udelta", "vdelta", 0.0)?))
     }
-
-    /// Everything about a map but its texture.
-    fn layout(&mut self, entity: &Entity) -> Result<TextureMap> {
-        let filter = match entity.string("filter", "bilinear")? {
-            "point" => TextureFilter::Nearest,
-            "bilinear" => TextureFilter::Bilinear,
-            other => {
-                self.report
-                    .note(&entity.place, format!("the \"{other}\" texture filter is replaced by a bilinear one"));
-                TextureFilter::Bilinear
-            }
-        };
-        let wrap = match entity.string("wrap", "repeat")? {
-            "repeat" => Wrap::Repeat,
-            "clamp" => Wrap::Clamp,
-            "black" => Wrap::Black,
-            other => {
-                return Err(entity
-                    .place
-                    .error(format!("\"{other}\" is not a wrap mode"), "use repeat, clamp or black"));
-            }
-        };
-        // pbrt's second coordinate points up the image.
-        let image_from_st = Affine2::from_cols(Vec2::X, -Vec2::Y, Vec2::Y);
-        Ok(TextureMap {
-            image_from_uv: image_from_st * self.st_from_uv(entity)?,
-            wrap: [wrap; 2],
-            filter,
-            ..TextureMap::new(TextureId(0))
-        })
-    }
-}
-
-/// An image as pbrt reads it for a float texture: its alpha if it has any, and otherwise the mean of its colours.
-fn grey(image: Texture) -> Result<Texture> {
-    let ([width, height], is_opaque) = (image.size(), image.is_opaque());
-    let texels = match image.texels() {
-        _ if is_opaque && image.is_grey() => return Ok(image),
-        Texels::Srgb8(texels) | Texels::Linear8(texels) if !is_opaque => {
-            Texels::Linear8(texels.iter().map(|texel| [texel[3]; 4]).collect())
-        }
-        _ => {
-            let value = |texel: glam::Vec4| if is_opaque { texel.truncate().element_sum() / 3.0 } else { texel.w };
-            Texels::Float(image.iter().map(|texel| [value(texel); 4]).collect())
-        }
-    };
-    Ok(Texture::new(width, height, texels)?.with_tiles(image.tiles().cloned()))
 }

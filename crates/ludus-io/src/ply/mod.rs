@@ -6,7 +6,7 @@ mod values;
 
 use crate::images::Encoding;
 use crate::import::{finish_mesh, no_usable_face, repair_mesh, report_flaws};
-use crate::map_coordinates::local_origin;
+use crate::map_coordinates::{local_origin, local_origin_in_scene};
 use crate::polygon::triangulate;
 use crate::report::{PURPLE, Report};
 use crate::source::Folder;
@@ -40,7 +40,10 @@ pub struct Quad {
 pub fn read(folder: Folder, path: &Path, bytes: &[u8], report: &mut Report) -> Result<Ply> {
     let bytes = text_bytes(bytes);
     let elements = read_elements(folder, path, &header::read(path, &bytes)?, report)?;
-    build(Elements { face_textures: Vec::new(), ..elements }, DVec3::ZERO, path, report)
+    let used = elements.corners.iter().filter_map(|&corner| elements.positions.get(corner as usize).copied());
+    let local_origin = if elements.is_single { DVec3::ZERO } else { local_origin_in_scene(used) };
+    let ply = build(Elements { face_textures: Vec::new(), ..elements }, local_origin, path, report)?;
+    Ok(Ply { mesh: MeshData { local_origin, ..ply.mesh }, ..ply })
 }
 
 /// One matte object: in its textures or its colours, or else grey.

@@ -3,7 +3,7 @@
 use super::document::{self, LightKind, Triple, World, cosine_from_degrees, radians_from_degrees};
 use super::names::ids;
 use crate::{Import, Preferences};
-use glam::{DAffine3, DMat3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
 use ludus_scene::{Camera, ConeFalloff, Emitter, Filter, Fit, Light, Luminaire, MaterialId, Projection};
 
 pub fn describe(asset: &str, import: &Import) -> World {
@@ -14,7 +14,11 @@ pub fn describe(asset: &str, import: &Import) -> World {
     let objects =
         ids(asset, scene.instances.values().map(|instance| &instance.name)).into_iter().zip(scene.instances.values());
     let objects = objects.map(|(id, instance)| {
-        let (translation, axes) = placement(&instance.world_from_object);
+        let (mut transform, origin) = (instance.world_from_object, scene.mesh_of(instance).data().local_origin);
+        if origin != DVec3::ZERO {
+            transform *= DAffine3::from_translation(-origin);
+        }
+        let (translation, axes) = placement(&transform);
         let overrides = instance.overrides.clone().into_iter().map(slot).collect();
         document::Object {
             id,
@@ -72,7 +76,7 @@ fn placement(transform: &DAffine3) -> (Option<Triple>, Option<[Triple; 3]>) {
 }
 
 fn settings(preferences: &Preferences) -> document::Settings {
-    let Preferences { size, samples, depth, filter, seed, .. } = *preferences;
+    let Preferences { size, samples, depth, filter, seed, crop, is_exposed } = *preferences;
     let filter = filter.map(|filter| match filter {
         Filter::Box { radius } => document::Filter::Box { radius: radius.map(number) },
         Filter::Tent { radius } => document::Filter::Tent { radius: radius.map(number) },
@@ -81,7 +85,15 @@ fn settings(preferences: &Preferences) -> document::Settings {
         }
         _ => document::Filter::Center,
     });
-    document::Settings { size, samples, depth, seed, filter }
+    document::Settings {
+        size,
+        samples,
+        depth,
+        seed,
+        filter,
+        crop: crop.map(|edges| edges.map(number)),
+        exposed: is_exposed,
+    }
 }
 
 pub fn camera((id, camera): (String, &Camera)) -> document::Camera {
@@ -100,13 +112,30 @@ pub fn camera((id, camera): (String, &Camera)) -> document::Camera {
     let (lens_radius, aspect) =
         (number(camera.lens.radius), camera.aspect.filter(|aspect| aspect.is_finite()).map(number));
     let focus_distance = (lens_radius > 0.0).then(|| number(camera.lens.focus_distance));
-    document::Camera { id, translation, axes, target: None, fov, half_extent, fit, lens_radius, focus_distance, aspect }
+    let ([near, far], sensor) = (camera.depth_range, camera.sensor_from_scene);
+    let (near, far) = (number(near), far.is_finite().then(|| number(far)));
+    let sensor = (sensor != Mat3::IDENTITY).then(|| [0, 1, 2].map(|row| triple(sensor.row(row))));
+    document::Camera {
+        id,
+        translation,
+        axes,
+        target: None,
+        fov,
+        half_extent,
+        fit,
+        lens_radius,
+        focus_distance,
+        aspect,
+        near,
+        far,
+        sensor,
+    }
 }
 
 fn light((id, light): (String, &Light)) -> document::Light {
     let mut entry = document::Light { id, strength: triple(light.strength), ..Default::default() };
     if let Emitter::Point { position, range } | Emitter::Spot { position, range, .. } = light.emitter {
-        (entry.position, entry.range) = (Some(triple(position.as_vec3())), range.map(number));
+        (entry.position, entry.range) = (Some((position + 0.0).into()), range.map(number));
     }
     if let Emitter::Spot { direction, .. } | Emitter::Directional { direction } = light.emitter {
         (entry.kind, entry.direction) = (LightKind::Directional, Some(triple(direction)));

@@ -55,6 +55,8 @@ records! {
         depth: Option<u32>,
         seed: Option<u64>,
         filter: Option<Filter>,
+        crop: Option<[f64; 4]>,
+        exposed: bool,
     }
 
     struct Environment {
@@ -76,6 +78,9 @@ records! {
         lens_radius: f64,
         focus_distance: Option<f64>,
         aspect: Option<f64>,
+        near: f64,
+        far: Option<f64>,
+        sensor: Option<[Triple; 3]>,
     }
 
     struct Light {

@@ -3,13 +3,14 @@
 use super::document::{self, LightKind, Triple, World, cosine_from_degrees, radians_from_degrees};
 use super::names::ids;
 use crate::material::{Definition, Files};
+use crate::placing::Placer;
 use crate::report::{Locate, PURPLE, Report};
 use crate::source::{File, Folder, Reading, unpacked_extension, without_quotes};
 use crate::{Import, LoadOptions, Preferences, Source};
-use glam::{DAffine3, DMat3, DVec3, EulerRot, Vec2, Vec3};
+use glam::{DAffine3, DMat3, DVec3, EulerRot, Mat3, Vec2, Vec3};
 use ludus_scene::{
-    Camera, ConeFalloff, Emitter, Environment, EnvironmentMap, Error, Filter, Fit, Instance, Lens, Light, Location,
-    Luminaire, Material, MaterialId, MeshId, Model, Projection, Result, Scene, SceneBuilder,
+    Camera, ConeFalloff, Emitter, Environment, EnvironmentMap, Error, Extent, Filter, Fit, Instance, Lens, Light,
+    Location, Luminaire, Material, MaterialId, MeshId, Model, Projection, Result, Scene, SceneBuilder,
 };
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -65,6 +66,7 @@ pub(super) struct Loader<'a> {
     /// See [`local_origin_of`].
     origins: HashMap<String, DVec3>,
     maps: HashMap<String, EnvironmentMap>,
+    placer: Placer,
 }
 
 pub fn load(source: &dyn Source, path: &Path, text: &str, world: &World, assets: &mut Assets) -> Result<Import> {
@@ -93,9 +95,9 @@ pub(super) fn as_authored(asset: &Path, import: &Import) -> Import {
 }
 
 pub(super) fn load_in(folder: Folder, path: &Path, text: &str, world: &World, assets: &mut Assets) -> Result<Import> {
-    let (scene, report, materials, models, meshes, origins, maps) = Default::default();
+    let (scene, report, materials, models, meshes, origins, maps, placer) = Default::default();
     let folder = folder.of_users_choices();
-    let mut loader = Loader { folder, assets, scene, report, materials, models, meshes, origins, maps };
+    let mut loader = Loader { folder, assets, scene, report, materials, models, meshes, origins, maps, placer };
     let at = |section| Place { file: path, text, section, index: None };
     each(&world.assets, at("assets"), |asset, _| loader.add_asset(asset))?;
     loader.assets.definitions.clear();
@@ -231,7 +233,9 @@ impl Loader<'_> {
         let instance =
             Instance { name: entry.id.clone(), overrides, ..Instance::new(self.meshes[&entry.mesh], placed) };
         self.report_missing_uvs(&instance, place);
-        self.scene.add_instance(instance).map(drop)
+        let world_from_object = self.scene.mesh_of(&instance).data().world_from_local(instance.world_from_object);
+        let instance = Instance { world_from_object, ..instance };
+        self.placer.place(instance, (&mut self.scene, &mut self.report), self.folder, &place)
     }
 
     fn set_environment(&mut self, entry: &document::Environment, place: Place) -> Result<()> {
@@ -261,7 +265,7 @@ impl Loader<'_> {
 /// Refuses the numbers that loading would, without reading any asset.
 pub fn check(world: &World) -> Result<()> {
     let mut scene = SceneBuilder::default();
-    world.objects.iter().map(transform).try_for_each(|transform| ludus_scene::check_transform(&transform))?;
+    world.objects.iter().map(transform).try_for_each(|transform| Extent::of(&transform).map(drop))?;
     world.materials.iter().try_for_each(super::materials::check)?;
     world.lights.iter().try_for_each(|entry| scene.add_light(light(entry)?).map(drop))?;
     world.luminaires.iter().try_for_each(|entry| luminaire(entry).check())?;
@@ -287,25 +291,18 @@ fn placement(translation: Option<Triple>, axes: Option<[Triple; 3]>) -> DAffine3
 fn light(entry: &document::Light) -> Result<Light> {
     let needed = |value: Option<Triple>, name: &str| {
         value
-            .map(narrow)
+            .map(DVec3::from)
             .ok_or_else(|| Error::malformed(format!("the light has no \"{name}\""), "add it, as three numbers"))
     };
     let (position, direction) = (needed(entry.position, "position"), needed(entry.direction, "direction"));
     let range = entry.range.map(|range| range as f32);
     let emitter = match entry.kind {
-        LightKind::Point => Emitter::Point { position: position?.as_dvec3(), range },
-        LightKind::Directional => Emitter::Directional { direction: direction? },
+        LightKind::Point => Emitter::Point { position: position?, range },
+        LightKind::Directional => Emitter::Directional { direction: direction?.as_vec3() },
         LightKind::Spot => {
             let [cos_inner, cos_outer] = entry.cone.unwrap_or([0.0, 45.0]).map(cosine_from_degrees);
             let falloff = if entry.smoothstep { ConeFalloff::Smoothstep } else { ConeFalloff::Squared };
-            Emitter::Spot {
-                position: position?.as_dvec3(),
-                range,
-                direction: direction?,
-                cos_inner,
-                cos_outer,
-                falloff,
-            }
+            Emitter::Spot { position: position?, range, direction: direction?.as_vec3(), cos_inner, cos_outer, falloff }
         }
     };
     Ok(Light { name: entry.id.clone(), emitter, strength: narrow(entry.strength) })
@@ -347,7 +344,10 @@ pub fn camera(entry: &document::Camera) -> Result<Camera> {
         },
         lens: Lens { radius: entry.lens_radius as f32, focus_distance: entry.focus_distance.unwrap_or(1.0) as f32 },
         aspect: entry.aspect.map(|aspect| aspect as f32),
-        ..Camera::new(DAffine3::IDENTITY)
+        depth_range: [entry.near as f32, entry.far.map_or(f32::INFINITY, |far| far as f32)],
+        sensor_from_scene: entry
+            .sensor
+            .map_or(Mat3::IDENTITY, |rows| DMat3::from_cols_array_2d(&rows).transpose().as_mat3()),
     };
     match entry.target {
         Some(target) => camera.aimed(camera.world_from_camera.translation, target.into(), camera.upright_axis()),
@@ -356,7 +356,7 @@ pub fn camera(entry: &document::Camera) -> Result<Camera> {
 }
 
 fn preferences(settings: &document::Settings) -> Result<Preferences> {
-    let document::Settings { size, samples, depth, seed, filter } = *settings;
+    let document::Settings { size, samples, depth, seed, filter, crop, exposed } = *settings;
     let filter = filter.map(|filter| match filter {
         document::Filter::Box { radius } => Filter::Box { radius: radius.map(|radius| radius as f32) },
         document::Filter::Tent { radius } => Filter::Tent { radius: radius.map(|radius| radius as f32) },
@@ -372,5 +372,12 @@ fn preferences(settings: &document::Settings) -> Result<Preferences> {
             "use a size, a number of samples and a filter above zero",
         ));
     }
-    Ok(Preferences { size, samples, depth, filter, seed, ..Preferences::default() })
+    let crop = crop.map(|edges| edges.map(|edge| edge as f32));
+    if crop.is_some_and(|[left, top, right, bottom]| {
+        left.min(top) < 0.0 || right.max(bottom) > 1.0 || left >= right || top >= bottom
+    }) {
+        let help = "give its left, top, right and bottom edges, from 0 to 1";
+        return Err(Error::malformed("the \"crop\" is empty, or leaves the picture", help));
+    }
+    Ok(Preferences { size, samples, depth, filter, seed, crop, is_exposed: exposed })
 }

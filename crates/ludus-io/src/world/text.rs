@@ -1,7 +1,7 @@
 //! A World as text: one field a line, and each short list of numbers on one, so that an edit makes a small diff.
 
 use super::document::{FORMAT, VERSION, World};
-use crate::json::locate;
+use crate::json::{locate, with_plain_integers};
 use ludus_scene::{Error, ErrorCode, Location, Result};
 use serde::Deserialize;
 use serde_json::Value;
@@ -25,6 +25,7 @@ pub fn parse(path: &Path, text: &str) -> Result<World> {
         };
         Error::malformed(format!("cannot read the World: {error}"), help).at(place)
     };
+    let text = &*with_plain_integers(text);
     let heading: Heading = serde_json::from_str(text).map_err(malformed)?;
     if heading.format.as_deref() != Some(FORMAT) {
         let help = format!("a World has \"format\": \"{FORMAT}\"; `ludus import` makes one");

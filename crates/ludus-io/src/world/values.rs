@@ -11,7 +11,7 @@ pub fn material(entry: &document::Material, map: Option<TextureMap>) -> Material
     let [metallic, roughness, transmission] =
         [(entry.metallic, 0.0), (entry.roughness, 0.5), (entry.transmission, 0.0)]
             .map(|(value, default)| (value.unwrap_or(default) as f32).into());
-    let eta = entry.ior.unwrap_or(1.5) as f32;
+    let eta = Material::index_from_ior(entry.ior.unwrap_or(1.5) as f32);
     let surface = match entry.matte {
         true => Surface::Diffuse { reflectance: color },
         false => {
@@ -93,6 +93,11 @@ pub fn color_map(material: &Material) -> Option<TextureMap> {
 pub fn adjusted(material: &Material, entry: &document::Material) -> (Material, Vec<&'static str>) {
     let mut changed = material.clone();
     changed.emission.radiance.factor = entry.emission.map_or(material.emission.radiance.factor, narrow);
+    if entry.transmission.is_some_and(|share| share > 0.0) {
+        make_solid(&mut changed);
+    }
+    // Such glass has no share to change, and lets all through.
+    let is_all_glass = entry.transmission == Some(1.0) && matches!(changed.surface, Surface::Dielectric { .. });
     let Factors { color, metallic, roughness, transmission, ior } = factors(&mut changed);
     let mut unused = vec![
         ("matte", entry.matte),
@@ -103,11 +108,22 @@ pub fn adjusted(material: &Material, entry: &document::Material) -> (Material, V
     for (field, value, factors) in [
         ("metallic", entry.metallic, Vec::from_iter(metallic)),
         ("roughness", entry.roughness, roughness),
-        ("transmission", entry.transmission, Vec::from_iter(transmission)),
-        ("ior", entry.ior, Vec::from_iter(ior)),
+        ("transmission", entry.transmission.filter(|_| !is_all_glass), Vec::from_iter(transmission)),
+        ("ior", entry.ior.map(|ior| Material::index_from_ior(ior as f32).into()), Vec::from_iter(ior)),
     ] {
         unused.push((field, value.is_some() && factors.is_empty()));
         factors.into_iter().for_each(|factor| *factor = value.map_or(*factor, |value| value as f32));
     }
     (changed, unused.into_iter().filter_map(|(field, is_unused)| is_unused.then_some(field)).collect())
+}
+
+/// A World's glass bounds a solid, whose far side refracts too.
+fn make_solid(material: &mut Material) {
+    match &mut material.surface {
+        Surface::MetallicRoughness { is_solid, .. } => (*is_solid, material.culls_back) = (true, false),
+        &mut Surface::ThinDielectric { eta } => {
+            material.surface = Surface::Dielectric { eta, roughness: Roughness::default() }
+        }
+        _ => {}
+    }
 }

@@ -53,7 +53,7 @@ pub fn glb() -> Vec<u8> {
     .concat()
 }
 
-fn edited(from: &str, to: &str) -> ludus_scene::Result<ludus_io::Import> {
+pub fn edited(from: &str, to: &str) -> ludus_scene::Result<ludus_io::Import> {
     assert!(JSON.contains(from));
     load(&[("a.gltf", JSON.replace(from, to).as_bytes()), ("my data.bin", &binary())])
 }
@@ -96,9 +96,8 @@ fn every_container_gives_the_same_scene() {
 fn bad_input_names_its_line() {
     for (from, to, line, words) in [
         (r#""indices": 1"#, r#""indices": 7"#, 13, "accessor 7"),
-        (r#""count": 4"#, r#""count": 3"#, 13, "vertex 3"),
         (r#""count": 4"#, r#""count": 5"#, 22, "ends at byte 60"),
-        (r#""translation": [1, 0, 0]"#, r#""scale": [1, 0, 1]"#, 6, "singular"),
+        (r#""translation": [1, 0, 0]"#, r#""rotation": [0, 0, 0, 0]"#, 6, "zeros"),
         (r#""mesh": 0, "rotation""#, r#""children": [0], "rotation""#, 5, "cycle"),
         (r#""yfov": 0.5"#, r#""yfov": "wide""#, 10, "JSON"),
         ("my%20data", "other", 26, "other.bin"),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use std::path::PathBuf;
 
 /// The test model after a change, with one more file.
-fn changed(
+pub fn changed(
     change: impl FnOnce(&mut Value),
     file: (&str, &[u8]),
     choose: impl FnOnce(&mut LoadOptions),

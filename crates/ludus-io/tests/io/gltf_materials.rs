@@ -75,3 +75,24 @@ fn a_broken_material_is_purple() {
     assert_purple(&with_material(r#"{"normalTexture": {"index": 7}}"#, "0"), "texture 7");
     assert_purple(&with_material(r#"{"pbrMetallicRoughness": {"roughnessFactor": -1}}"#, "0"), "roughness");
 }
+
+#[test]
+fn any_index_is_taken_and_zero_reflects_all() {
+    for (ior, reflectance) in [("1000", 0.996), ("0", 1.0), ("1e30", 1.0), ("1", 0.0)] {
+        let surface = first(&format!(r#"{{"extensions": {{"KHR_materials_ior": {{"ior": {ior}}}}}}}"#)).surface;
+        let Surface::MetallicRoughness { eta, .. } = surface else { panic!("{ior}") };
+        assert!((((eta - 1.0) / (eta + 1.0)).powi(2) - reflectance).abs() < 1e-4, "{ior}");
+    }
+}
+
+#[test]
+fn a_back_is_culled_unless_it_is_double_sided_or_bounds_a_volume() {
+    let glass = |thickness| {
+        format!(
+            r#"{{"extensions": {{"KHR_materials_transmission": {{"transmissionFactor": 1}},
+            "KHR_materials_volume": {{"thicknessFactor": {thickness}}}}}}}"#
+        )
+    };
+    let materials = ["{}", r#"{"doubleSided": true}"#, &glass(0), &glass(1)];
+    assert_eq!(materials.map(|it| first(it).culls_back), [true, false, true, false]);
+}

@@ -3,7 +3,7 @@ use glam::{DVec3, Vec3};
 use ludus_io::Import;
 use ludus_scene::{Filter, Scene, Surface};
 
-const TRIANGLE: &str = r#"Shape "trianglemesh" "point3 P" [0 0 0  1 0 0  0 1 0]"#;
+pub const TRIANGLE: &str = r#"Shape "trianglemesh" "point3 P" [0 0 0  1 0 0  0 1 0]"#;
 
 pub const PLY: &str = "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n\
     element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n4 0 1 2 3\n";
@@ -41,11 +41,15 @@ fn everything(text: &[u8]) -> Import {
     load(&[("scenes/a.pbrt", text), ("scenes/meshes/quad.ply", PLY.as_bytes())]).unwrap()
 }
 
-fn world(text: &str) -> Import {
+pub fn world(text: &str) -> Import {
     load(&[("a.pbrt", format!("WorldBegin\n{text}").as_bytes())]).unwrap()
 }
 
-fn origins(scene: &Scene) -> Vec<DVec3> {
+pub fn losses(import: &Import) -> Vec<&str> {
+    import.notes.iter().filter(|note| note.is_loss).map(|note| note.message.as_str()).collect()
+}
+
+pub fn origins(scene: &Scene) -> Vec<DVec3> {
     scene.instances.values().map(|instance| instance.world_from_object.translation).collect()
 }
 
@@ -136,7 +140,13 @@ fn what_is_dropped_is_reported_at_its_line() {
             "\"fog\"",
         ),
         (r#"Material "diffuse" "texture reflectance" "absent""#, true, "\"absent\""),
-        (r#"Material "diffuse" "float sheen" 1"#, false, "\"sheen\""),
+        (r#"Material "diffuse" "float sheen" 1"#, true, "\"sheen\""),
+        (r#"LightSource "infinite" "point3 portal" [0 0 0 1 0 0 1 1 0 0 1 0]"#, true, "portal"),
+        (r#"Scale 1 2 1 LightSource "spot""#, true, "uneven"),
+        (r#"Material "coateddiffuse" "integer maxdepth" 2"#, true, "maxdepth"),
+        (r#"Material "dielectric" "rgb eta" [1.4 1.5 1.6]"#, true, "dispersion"),
+        (r#"ColorSpace "rec2020" Material "diffuse" "rgb reflectance" [0 1 0]"#, true, "clipped"),
+        (r#"AttributeEnd"#, false, "no AttributeBegin"),
         (r#"Shape "disk""#, false, "tessellated"),
     ] {
         let [note] = &world(text).notes[..] else { panic!("{text}") };
@@ -148,7 +158,6 @@ fn what_is_dropped_is_reported_at_its_line() {
 #[test]
 fn bad_input_names_its_place() {
     for (text, column, words) in [
-        (r#"Shape "trianglemesh" "point3 P" [0 0 0 1 0 0 0 1 0] "integer indices" [0 1 3]"#, 53, "out of range"),
         (r#"Shape "trianglemesh" "point3 P" [0 0 0 1"#, 41, "the end of the file"),
         (r#"Shape "trianglemesh" "point3 P" [0 0 0 1]"#, 22, "4 values"),
         (r#"Shape "plymesh" "string filename" "absent.ply""#, 1, "absent.ply"),
@@ -156,10 +165,10 @@ fn bad_input_names_its_place() {
         (r#"Shape "sphere" "real radius" 1"#, 16, "not a parameter type"),
         (r#"Material "diffuse" "rgb reflectance" [-1 0 0]"#, 1, "reflectance"),
         (r#"Translate 1e39 0 0"#, 11, "not finite"),
-        (r#"Scale 1 0 1 Shape "sphere""#, 1, "singular"),
+        (r#"Translate 1,5 0 0"#, 11, "expected a number"),
         (r#"  Shpe "sphere""#, 3, "not a pbrt-v4 directive"),
         (r#"Shape "sphere"#, 7, "does not end"),
-        (r#"AttributeEnd"#, 1, "no AttributeBegin"),
+        (r#"ObjectEnd"#, 1, "no ObjectBegin"),
         (r#"AttributeBegin"#, 1, "never closed"),
         (r#"ObjectInstance "absent""#, 1, "no object"),
         (r#"Include "a.pbrt""#, 1, "itself"),
@@ -167,5 +176,80 @@ fn bad_input_names_its_place() {
         let error = load(&[("a.pbrt", format!("WorldBegin\n{text}").as_bytes())]).unwrap_err();
         assert!(error.message().contains(words) && !error.help().is_empty(), "{text}: {error}");
         assert_eq!(error.location().unwrap().to_string(), format!("a.pbrt:2:{column}"), "{text}");
+    }
+}
+
+fn reflectances(scene: &Scene) -> Vec<Vec3> {
+    let of_instance = |instance| match scene.materials[scene.materials_of(instance).next().unwrap()].surface {
+        Surface::Diffuse { reflectance } => reflectance.factor,
+        _ => panic!(),
+    };
+    scene.instances.values().map(of_instance).collect()
+}
+
+#[test]
+fn the_last_of_a_repeated_parameter_counts_whatever_its_type() {
+    let import = world(&format!(
+        r#"Texture "blue" "spectrum" "constant" "rgb value" [0 0 1]
+        Material "diffuse" "rgb reflectance" [1 0 0] "rgb reflectance" [0 1 0] {TRIANGLE}
+        Material "diffuse" "texture reflectance" "blue" "rgb reflectance" [0 1 0] {TRIANGLE}
+        Attribute "material" "rgb reflectance" [1 1 1] Attribute "material" "texture reflectance" "blue"
+        Material "diffuse" "rgb reflectance" [1 0 0] {TRIANGLE} Material "diffuse" "string normalmap" "" {TRIANGLE}"#
+    ));
+    assert_eq!((reflectances(&import.scene), import.notes), (vec![Vec3::Y, Vec3::Y, Vec3::X, Vec3::Z], vec![]));
+}
+
+#[test]
+fn names_in_any_encoding_are_told_apart() {
+    let text = format!(
+        r#"WorldBegin Texture "é" "spectrum" "constant" "rgb value" [1 0 0] Texture "è" "spectrum" "constant" "rgb value" [0 1 0]
+        MakeNamedMaterial "é" "string type" "diffuse" "texture reflectance" "é"
+        MakeNamedMaterial "è" "string type" "diffuse" "texture reflectance" "è"
+        ObjectBegin "é" NamedMaterial "é" {TRIANGLE} ObjectEnd ObjectBegin "è" NamedMaterial "è" {TRIANGLE} ObjectEnd
+        ObjectInstance "è" ObjectInstance "é""#
+    );
+    let import = load(&[("a.pbrt", &Vec::from_iter(text.chars().map(|it| it as u8)))]).unwrap();
+    assert_eq!((reflectances(&import.scene), import.notes), (vec![Vec3::Y, Vec3::X], vec![]));
+}
+
+#[test]
+fn a_sampled_reflectance_is_zero_where_it_is_not_given() {
+    let import = world(&format!(r#"Material "diffuse" "spectrum reflectance" [600 1 700 1] {TRIANGLE}"#));
+    let [red] = reflectances(&import.scene)[..] else { panic!() };
+    assert!(red.x > 0.7 && red.y.max(red.z) < 0.02, "{red}");
+}
+
+#[test]
+fn a_medium_absorbs_only_under_an_integrator_that_renders_media() {
+    let absorption = |integrator: &str| {
+        let text = format!(
+            r#"{integrator} WorldBegin MakeNamedMedium "ink" "string type" "homogeneous" "rgb sigma_s" [0 0 0] "float g" 0.5
+            MediumInterface "ink" "" {TRIANGLE}"#
+        );
+        let import = load(&[("a.pbrt", text.as_bytes())]).unwrap();
+        assert_eq!(losses(&import), [""; 0]);
+        import.scene.materials.values().last().unwrap().media.unwrap().behind.x
+    };
+    assert_eq!(["", r#"Integrator "volpath""#, r#"Integrator "path""#].map(absorption), [1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn no_message_quotes_a_file_outside_the_folder() {
+    let shapes = r#"Shape "hunter2" Material "diffuse" "float hunter2" 1 NamedMaterial "hunter2" Shape "disk""#;
+    for content in ["hunter2 and more", "\"hunter2\"", shapes, "Include \"hunter2\""] {
+        for user in [
+            r#"Include "../other.txt""#,
+            r#"Import "../other.txt""#,
+            r#"Material "diffuse" "spectrum reflectance" "../other.txt""#,
+            r#"Shape "plymesh" "string filename" "../other.txt""#,
+            r#"LightSource "infinite" "string filename" "../other.txt""#,
+        ] {
+            let text = format!("WorldBegin {user}");
+            let said = match load(&[("scene/a.pbrt", text.as_bytes()), ("other.txt", content.as_bytes())]) {
+                Ok(import) => format!("{:?}", import.notes),
+                Err(error) => format!("{error:?}"),
+            };
+            assert!(said.contains("outside") && !said.contains("hunter2"), "{user}: {said}");
+        }
     }
 }

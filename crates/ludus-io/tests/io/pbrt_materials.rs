@@ -17,7 +17,7 @@ fn last_material(import: &Import) -> &Material {
 /// The texture `t` at both ends of U.
 fn ends(textures: &str) -> [Vec3; 2] {
     let import = world(&format!(
-        r#"Texture "a" "spectrum" "imagemap" "string filename" "a.png" Texture "b" "float" "imagemap" "string filename" "b.png"
+        r#"Texture "a" "spectrum" "imagemap" "string filename" "a.png" Texture "b" "float" "imagemap" "string filename" "b.png" "string encoding" "linear"
         {textures} Material "diffuse" "texture reflectance" "t""#
     ));
     assert!(import.notes.iter().all(|note| !note.is_loss));
@@ -37,6 +37,11 @@ fn textures_combine_as_in_pbrt() {
         (r#""imagemap" "string filename" "a.png" "float scale" 0.75 "bool invert" true"#, [grey(1.0), grey(0.25)]),
         (r#""mix" "rgb tex1" [1 0 0] "rgb tex2" [0 0 1] "texture amount" "b""#, [Vec3::new(0.8, 0.0, 0.2), Vec3::Z]),
         (r#""mix" "texture tex1" "a" "rgb tex2" [0.5 0.5 0.5] "texture amount" "b""#, [grey(0.1), grey(0.5)]),
+        // pbrt decodes a PNG's alpha as it does the colours.
+        (
+            r#""scale" "texture scale" "c" Texture "c" "float" "imagemap" "string filename" "b.png""#,
+            [grey(0.0331), grey(1.0)],
+        ),
         (r#""checkerboard" "float uscale" 2 "rgb tex2" [0 1 0]"#, [grey(1.0), Vec3::Y]),
         (
             r#""checkerboard" "float uscale" 2 "float vdelta" 1 "texture tex1" "a" "rgb tex2" [0 1 0]"#,
@@ -80,4 +85,30 @@ fn whatever_is_missing_or_broken_shows_purple_and_is_named() {
     assert_purple(&world(r#"Material "diffuse" "string normalmap" "gone.png""#), "gone.png");
     assert_purple(&world(r#"Material "difuse""#), "difuse");
     assert_purple(&world(r#"NamedMaterial "gone" Shape "sphere""#), "gone");
+}
+
+#[test]
+fn a_tga_is_srgb_with_no_alpha_whatever_the_scene_says() {
+    let mut tga = std::io::Cursor::new(Vec::new());
+    let image = image::RgbaImage::from_raw(1, 1, vec![128, 128, 128, 0]).unwrap();
+    image.write_to(&mut tga, image::ImageFormat::Tga).unwrap();
+    let text = br#"WorldBegin Texture "t" "float" "imagemap" "string filename" "a.tga" "string encoding" "linear"
+        Material "conductor" "texture roughness" "t""#;
+    let import = load(&[("a.pbrt", text), ("a.tga", tga.get_ref())]).unwrap();
+    assert!((import.scene.textures.values().next().unwrap().texel(0, 0).x - 0.21586).abs() < 1e-5);
+    assert!(matches!(&import.notes[..], [only] if !only.is_loss && only.message.contains("sRGB")));
+}
+
+#[test]
+fn a_bake_over_the_unit_square_is_a_loss_only_where_it_shows() {
+    let is_loss = |scale: f32, reach: f32| {
+        let import = world(&format!(
+            r#"Texture "a" "spectrum" "imagemap" "string filename" "a.png" "float uscale" {scale}
+            Texture "b" "float" "imagemap" "string filename" "b.png" Texture "t" "spectrum" "scale" "texture tex" "a" "texture scale" "b"
+            Material "diffuse" "texture reflectance" "t" {} "point2 uv" [0 0 {reach} 0 0 1]"#,
+            crate::pbrt::TRIANGLE
+        ));
+        import.notes.iter().any(|note| note.is_loss)
+    };
+    assert_eq!([is_loss(2.0, 3.0), is_loss(1.5, 1.0), is_loss(1.5, 3.0)], [false, false, true]);
 }

@@ -1,7 +1,8 @@
-use crate::{assert_purple, load, pbrt};
+use crate::pbrt_shapes::{FAR, FAR_TRIANGLE, corners};
+use crate::{assert_purple, gltf, load, pbrt};
 use glam::DVec3;
 use ludus_io::{FileSystem, Import, Note};
-use ludus_scene::{ErrorCode, Result};
+use ludus_scene::{Emitter, ErrorCode, Result, Surface};
 use serde_json::{Value, json};
 use std::fs;
 use tempfile::TempDir;
@@ -53,7 +54,7 @@ fn mistakes_name_their_line() {
     assert!(lost.notes[0].is_loss && lost.notes[0].location.as_ref().unwrap().line == Some(11));
     for (old, new, line, words) in [
         ("\"scale\"", "\"scael\"", 10, "scael"),
-        ("[2, 1, 1]", "[2, 0, 1]", 10, "singular"),
+        ("[8, 4]", r#"[8, 4], "crop": [0.5, 0, 0.5, 1]"#, 4, "crop"),
         (r#""id": "b""#, r#""id": "a""#, 11, "two objects"),
         ("quad.ply", "gone.ply", 3, "gone.ply"),
         ("quad.ply", "a.world.json", 3, "asset of a World"),
@@ -162,4 +163,68 @@ fn an_asset_that_has_moved_is_found_again() {
     fs::rename(project.0.path().join("s.pbrt"), &moved).unwrap();
     ludus_io::world::update((&FileSystem, &moved, &Default::default()), &project.path(), |_| Ok(())).unwrap();
     assert_eq!(project.json()["assets"], json!([{"id": "s", "path": "new/s.pbrt"}]));
+}
+
+#[test]
+fn an_object_may_be_flattened_or_scaled_to_nothing() {
+    let flat = by_hand("[2, 1, 1]", "[2, 1, 0]").unwrap().scene;
+    assert!(flat.instances.count() == 2 && corners(&flat)[1].abs_diff_eq(DVec3::new(0.0, 2.0, 1.0), 1e-6));
+    let hidden = by_hand("[2, 1, 1]", "[0, 0, 0]").unwrap();
+    assert_eq!((hidden.scene.instances.count(), pbrt::losses(&hidden)), (1, vec![]));
+}
+
+#[test]
+fn whole_numbers_may_have_a_fraction() {
+    assert_eq!(by_hand("[8, 4]", "[8.0, 4e0]").unwrap().preferences.size, Some([8, 4]));
+}
+
+#[test]
+fn transmission_makes_an_assets_glass_solid() {
+    let changed = |fields: &str| {
+        let world = format!(
+            r#"{{"format": "ludus-world", "version": 1, "assets": [{{"id": "a", "path": "a.gltf"}}],
+            "materials": [{{"id": "a/default", {fields}}}]}}"#
+        );
+        let files =
+            [("a.world.json", world.as_bytes()), ("a.gltf", gltf::JSON.as_bytes()), ("my data.bin", &gltf::binary())];
+        let scene = load(&files).unwrap().scene;
+        let material = scene.materials.values().last().unwrap();
+        (matches!(material.surface, Surface::MetallicRoughness { is_solid: true, .. }), material.culls_back)
+    };
+    assert_eq!([r#""transmission": 1"#, r#""ior": 0"#].map(changed), [(true, false), (false, true)]);
+}
+
+/// A file's own import, and that of a World made from it.
+fn both_ways(files: &[(&str, &[u8])]) -> [Import; 2] {
+    let (direct, path) = (load(files).unwrap(), "a.world.json");
+    let (world, _) =
+        ludus_io::world::bring_in(Default::default(), path.as_ref(), (files[0].0, &Default::default()), &direct);
+    [direct, load(&[&[(path, ludus_io::world::print(&world).as_bytes())], files].concat()).unwrap()]
+}
+
+#[test]
+fn a_world_keeps_the_film_the_clipping_planes_and_map_coordinates() {
+    let text = format!(
+        r#"Camera "perspective" Film "rgb" "float iso" 130 "float whitebalance" 4200 "integer pixelbounds" [7 100 3 50]
+        WorldBegin LightSource "point" "point3 from" [{} {} {}] {FAR_TRIANGLE}"#,
+        FAR.x, FAR.y, FAR.z
+    );
+    let film = both_ways(&[("a.pbrt", text.as_bytes())]);
+    assert!(corners(&film[1].scene)[0].abs_diff_eq(FAR, 1e-5));
+    assert_eq!(film[1].scene.lights.values().next().unwrap().emitter, Emitter::Point { position: FAR, range: None });
+    let model = gltf::JSON.replace("0.1,", r#"0.1, "zfar": 70.3,"#);
+    for [direct, world] in [film, both_ways(&[("a.gltf", model.as_bytes()), ("my data.bin", &gltf::binary())])] {
+        let [own, kept] = [&direct, &world].map(|it| it.scene.cameras.values().next().unwrap());
+        assert_eq!((own.depth_range, own.sensor_from_scene), (kept.depth_range, kept.sensor_from_scene));
+        assert_eq!((&direct.preferences, direct.scene.digest()), (&world.preferences, world.scene.digest()));
+    }
+}
+
+#[test]
+fn an_object_places_the_coordinates_of_its_file() {
+    let world = br#"{"format": "ludus-world", "version": 1, "assets": [{"id": "a", "path": "a.pbrt"}],
+        "objects": [{"id": "b", "mesh": "a/default trianglemesh", "translation": [0, 0, 1]}]}"#;
+    let scene =
+        load(&[("a.world.json", world), ("a.pbrt", format!("WorldBegin {FAR_TRIANGLE}").as_bytes())]).unwrap().scene;
+    assert!(corners(&scene)[0].abs_diff_eq(FAR + DVec3::Z, 1e-5));
 }
