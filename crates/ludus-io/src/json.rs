@@ -4,7 +4,6 @@ use ludus_scene::Location;
 use serde_json::{Value, value::RawValue};
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::fmt::Write;
 use std::path::Path;
 
 /// Where the value at a path such as `meshes/0/primitives/1` begins, or the nearest one above it that exists.
@@ -22,12 +21,12 @@ pub fn locate(file: &Path, text: &str, pointer: &str) -> Location {
 
 /// The same JSON, with each whole number such as `6.0` or `6e0` spelled `6`, which is the only spelling that serde takes
 /// for an integer. Spaces keep what follows in its column.
-pub(crate) fn with_plain_integers(text: &str) -> Cow<'_, str> {
-    let (bytes, mut plain, mut copied, mut at) = (text.as_bytes(), String::new(), 0, 0);
-    while let Some(&first) = bytes.get(at) {
+pub(crate) fn with_plain_integers(text: &str) -> String {
+    let (bytes, mut plain, mut copied, mut at) = (text.as_bytes(), String::with_capacity(text.len()), 0, 0);
+    while at < bytes.len() {
         let start = at;
         at += 1;
-        if first == b'"' {
+        if bytes[start] == b'"' {
             while let Some(step) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
                 at += step + 1;
                 if bytes[at - 1] == b'"' {
@@ -35,25 +34,37 @@ pub(crate) fn with_plain_integers(text: &str) -> Cow<'_, str> {
                 }
                 at += 1;
             }
-        } else if first == b'-' || first.is_ascii_digit() {
-            at += bytes[at..]
-                .iter()
-                .take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-'))
-                .count();
-            if let Some(number) = whole_number(&text[start..at]) {
-                _ = write!(plain, "{}{number:<width$}", &text[copied..start], width = (at - start).min(64));
+        } else if matches!(bytes[start], b'-' | b'0'..=b'9') {
+            let (mut point, mut is_whole, mut has_exponent) = (None, true, false);
+            while at < bytes.len() {
+                match bytes[at] {
+                    b'.' if point.is_none() => point = Some(at),
+                    b'e' | b'E' | b'+' | b'-' => has_exponent = true,
+                    b'1'..=b'9' => is_whole &= point.is_none(),
+                    b'0' => {}
+                    _ => break,
+                }
+                at += 1;
+            }
+            let digits: Option<Cow<str>> = match point {
+                // No integer of these formats is negative, and a negative zero must stay one.
+                _ if bytes[start] == b'-' => None,
+                _ if has_exponent => {
+                    let number = serde_json::from_str::<f64>(&text[start..at]).ok();
+                    number.filter(|it| it.fract() == 0.0 && *it < 9e15).map(|it| it.to_string().into())
+                }
+                Some(point) if is_whole && point + 1 < at => Some(text[start..point].into()),
+                _ => None,
+            };
+            if let Some(digits) = digits {
+                plain.push_str(&text[copied..start]);
+                plain.push_str(&digits);
+                (digits.len()..at - start).for_each(|_| plain.push(' '));
                 copied = at;
             }
         }
     }
-    if copied == 0 { text.into() } else { (plain + &text[copied..]).into() }
-}
-
-/// The value of a JSON number that has a fraction or an exponent, if it is whole and not negative.
-fn whole_number(word: &str) -> Option<u64> {
-    let may_be_whole = word.contains(['e', 'E']) || (word.ends_with('0') && word.contains('.'));
-    let number: f64 = may_be_whole.then(|| serde_json::from_str(word).ok())??;
-    (number.is_sign_positive() && number.fract() == 0.0 && number < 9e15).then_some(number as u64)
+    plain + &text[copied..]
 }
 
 /// Each value in an object that is neither an object nor null, as text, with its path.

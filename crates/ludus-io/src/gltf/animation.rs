@@ -61,13 +61,18 @@ enum Interpolation {
 }
 
 /// Unless one is named, every animation plays that moves nothing which an earlier one does.
-pub fn posed_nodes(document: &Document, options: &LoadOptions, report: &mut Report) -> Result<Vec<Node>> {
-    let (all, mut nodes, mut moved) = (&document.root.animations, document.root.nodes.clone(), HashSet::new());
+pub fn pose_nodes(document: &mut Document, options: &LoadOptions, report: &mut Report) -> Result<()> {
+    let mut nodes = std::mem::take(&mut document.root.nodes);
+    pose(&mut nodes, document, options, report).map(|()| document.root.nodes = nodes)
+}
+
+fn pose(nodes: &mut [Node], document: &Document, options: &LoadOptions, report: &mut Report) -> Result<()> {
+    let (all, mut moved) = (&document.root.animations, HashSet::new());
     let Some(seconds) = options.seconds.or(options.animation.as_ref().map(|_| 0.0)) else {
         if !all.is_empty() {
             report.note(&document.at("animations"), "the scene is at rest; --time poses its animations");
         }
-        return Ok(nodes);
+        return Ok(());
     };
     let names = Vec::from_iter(
         all.iter().enumerate().map(|(it, own)| own["name"].as_str().map_or(it.to_string(), String::from)),
@@ -98,7 +103,7 @@ pub fn posed_nodes(document: &Document, options: &LoadOptions, report: &mut Repo
         for Channel { sampler, target } in channels {
             let keys = Keys { document, sampler: place.follow(&samplers, sampler, "sampler")?, seconds, place: &place };
             let (node, path) = target.property();
-            node.map(|it| place.follow(&nodes, it, "node")).transpose()?;
+            node.map(|it| place.follow(nodes, it, "node")).transpose()?;
             let narrowed = |values: Vec<f64>| Vec::from_iter(values.into_iter().map(|it| it as f32));
             match (node.map(|it| &mut nodes[it.value()]), path) {
                 (Some(node), "translation") => node.translation = narrowed(keys.value::<3>()?).try_into().ok(),
@@ -117,7 +122,7 @@ pub fn posed_nodes(document: &Document, options: &LoadOptions, report: &mut Repo
             }
         }
     }
-    Ok(nodes)
+    Ok(())
 }
 
 struct Keys<'a> {

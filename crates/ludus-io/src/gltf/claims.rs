@@ -24,14 +24,15 @@ pub fn check(document: &Document) -> Result<()> {
     let sizes = root.meshes.iter().map(|mesh| mesh.primitives.iter().map(triangles_of).fold(0, u64::saturating_add));
     let (sizes, mut shared, mut triangles, mut instances) = (Vec::from_iter(sizes), HashSet::new(), 0u64, 0u64);
     for (index, node) in root.nodes.iter().enumerate() {
-        let (Some(mesh), place) = (node.mesh, document.at(format!("nodes/{index}"))) else { continue };
+        let (Some(mesh), place) = (node.mesh, || document.at(format!("nodes/{index}"))) else { continue };
         if node.skin.is_some() || node.weights.is_some() || shared.insert(mesh.value()) {
             triangles = triangles.saturating_add(sizes.get(mesh.value()).copied().unwrap_or(0));
         }
-        let copies = GpuInstancing::of(node, &place)?.and_then(|it| it.attributes.values().map(count).max());
+        let instancing = if node.extensions.is_some() { GpuInstancing::of(node, &place())? } else { None };
+        let copies = instancing.and_then(|it| it.attributes.values().map(count).max());
         instances = instances.saturating_add(copies.unwrap_or(1));
         let room = document.folder.check_room_for_triangles(triangles);
-        room.and_then(|()| document.limits().check_counts(0, instances)).map_err(|error| place.blame(error))?;
+        room.and_then(|()| document.limits().check_counts(0, instances)).map_err(|error| place().blame(error))?;
     }
     Ok(())
 }

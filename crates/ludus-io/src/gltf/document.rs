@@ -62,10 +62,16 @@ impl<'a> Document<'a> {
     pub fn parse(folder: Folder<'a>, path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
         let is_binary = bytes.starts_with(b"glTF");
         let (json_bytes, binary_chunk) = if is_binary { split_glb(bytes)? } else { (Cow::from(bytes), None) };
-        let text = with_plain_integers(&encoding_rs::UTF_8.decode(&json_bytes).0).into_owned();
+        let text = with_plain_integers(&encoding_rs::UTF_8.decode(&json_bytes).0);
         let root: Root = serde_json::from_str(&text).map_err(|error| {
             let line = (!is_binary).then_some(error.line().max(1) as u32);
-            let help = if error.is_eof() { "the file is cut short; copy or export it again" } else { EXPORT_AGAIN };
+            let help = if error.is_eof() {
+                "the file is cut short; copy or export it again"
+            } else if error.is_syntax() {
+                "correct it; JSON has no comments, no NaN or Infinity, and no comma after the last entry"
+            } else {
+                EXPORT_AGAIN
+            };
             Error::malformed(format!("cannot read the glTF JSON: {error}"), help).at(Location::new(
                 path.display(),
                 line,

@@ -91,7 +91,7 @@ struct Importer<'a> {
 pub fn import(folder: Folder, path: &Path, bytes: &[u8], options: &LoadOptions) -> Result<Import> {
     let mut document = Document::parse(folder, path, bytes)?;
     let (scene, mut report, textures, materials, meshes, morph_targets, placer) = Default::default();
-    document.root.nodes = animation::posed_nodes(&document, options, &mut report)?;
+    animation::pose_nodes(&mut document, options, &mut report)?;
     claims::check(&document)?;
     let variant = variants::choose(&document, options.variant.as_deref(), &mut report)?;
     let mut importer =

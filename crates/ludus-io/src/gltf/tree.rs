@@ -4,7 +4,7 @@ use super::document::{Document, EXPORT_AGAIN};
 use crate::map_coordinates::needs_double;
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use gltf::json::{Index, Node};
-use ludus_scene::{Error, Extent, Result, affine_from_matrix, check_transform};
+use ludus_scene::{Error, Result, affine_from_matrix};
 use serde::Deserialize;
 
 pub const VISIBILITY: &str = "KHR_node_visibility";
@@ -55,12 +55,13 @@ pub fn resolve(document: &Document) -> Result<(Vec<Inherited>, Vec<Index<Node>>)
     let (mut all, mut pending) =
         (vec![None; nodes.len()], Vec::from_iter(parentless.iter().map(|index| (index.value(), root))));
     while let Some((index, parent)) = pending.pop() {
-        let (node, place) = (&nodes[index], place(index));
-        let [transform, unflattened] = locals[index].transforms().map_err(|error| place.blame(error))?;
-        let visibility = place.extension(node.extensions.as_ref().map(|all| &all.others), VISIBILITY)?;
+        let node = &nodes[index];
+        let (transform, unflattened) = locals[index].transforms().map_err(|error| place(index).blame(error))?;
+        let visibility =
+            node.extensions.as_ref().map_or(Ok(None), |all| place(index).extension(Some(&all.others), VISIBILITY))?;
         let own = Inherited {
             world_from_node: parent.world_from_node * transform,
-            axes: parent.axes * unflattened.matrix3,
+            axes: parent.axes * unflattened,
             is_visible: parent.is_visible && visibility.and_then(|Visibility { visible }| visible).unwrap_or(true),
         };
         all[index] = Some(own);
@@ -110,15 +111,15 @@ impl Local {
         self.matrix.map(|it| [it[12], it[13], it[14]]).or(self.translation).unwrap_or_default()
     }
 
-    /// The transform, and one that turns as it does and has an inverse.
-    fn transforms(&self) -> Result<[DAffine3; 2]> {
+    /// The transform, and axes that turn as it does and span space.
+    fn transforms(&self) -> Result<(DAffine3, DMat3)> {
         if let Some(matrix) = &self.matrix {
             let transform = affine_from_matrix(DMat4::from_cols_array(matrix))?;
             let DMat3 { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
             let completed = [(x, y.cross(z)), (y, z.cross(x)), (z, x.cross(y))];
             let [x, y, z] = completed.map(|(axis, normal)| if axis == DVec3::ZERO { normal } else { axis });
-            let unflattened = Some(DAffine3::from_cols(x, y, z, DVec3::ZERO)).filter(|it| check_transform(it).is_ok());
-            return Extent::of(&transform).map(|_| [transform, unflattened.unwrap_or(DAffine3::IDENTITY)]);
+            let axes = Some(DMat3::from_cols(x, y, z)).filter(|axes| axes.determinant() != 0.0);
+            return Ok((transform, axes.unwrap_or(DMat3::IDENTITY)));
         }
         if self.rotation == Some([0.0; 4]) {
             let help = "give a unit quaternion; [0, 0, 0, 1] turns nothing";
@@ -126,7 +127,11 @@ impl Local {
         }
         let rotation = self.rotation.map_or(DQuat::IDENTITY, |rotation| DQuat::from_array(rotation).normalize());
         let scale = self.scale.unwrap_or([1.0; 3]);
-        Ok([scale, scale.map(|it| if it == 0.0 { 1.0 } else { it })]
-            .map(|scale| DAffine3::from_scale_rotation_translation(scale.into(), rotation, self.offset().into())))
+        let scaled =
+            |scale: [f64; 3]| DAffine3::from_scale_rotation_translation(scale.into(), rotation, self.offset().into());
+        let transform = scaled(scale);
+        let unflattened =
+            if scale.contains(&0.0) { scaled(scale.map(|it| if it == 0.0 { 1.0 } else { it })) } else { transform };
+        Ok((transform, unflattened.matrix3))
     }
 }

@@ -98,6 +98,7 @@ impl Importer<'_> {
             Projection::Orthographic { half_extent: 1.0 }
         } else {
             if entity.kind != "perspective" {
+                entity.pass_over(&["mapping", "lensfile", "aperture", "aperturediameter", "focusdistance"]);
                 self.report
                     .loss(&entity.place, format!("the \"{}\" camera is replaced by a perspective one", entity.kind));
             }

@@ -110,8 +110,7 @@ impl<'a> Lexer<'a> {
                 (Token::Quoted(&self.rest[1..length - 1]), length)
             }
             Some(_) => {
-                let ends_word = |&at: &usize| b"[]\"#".contains(&self.rest[at]) || blank_length(&self.rest[at..]) > 0;
-                let length = (1..self.rest.len()).find(ends_word).unwrap_or(self.rest.len());
+                let length = word_length(self.rest);
                 (Token::Word(&self.rest[..length]), length)
             }
         };
@@ -123,6 +122,10 @@ impl<'a> Lexer<'a> {
     fn skip_blanks(&mut self) {
         while let Some(&first) = self.rest.first() {
             let length = match first {
+                b' ' => {
+                    (self.rest, self.place.column) = (&self.rest[1..], self.place.column + 1);
+                    continue;
+                }
                 b'#' => memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len()),
                 _ => blank_length(self.rest),
             };
@@ -215,6 +218,20 @@ impl<'a> Lexer<'a> {
     }
 }
 
+fn word_length(text: &[u8]) -> usize {
+    let mut length = 1;
+    while length < text.len() {
+        match text[length] {
+            b'[' | b']' | b'"' | b'#' => break,
+            b'!'..=b'~' => {}
+            _ if blank_length(&text[length..]) > 0 => break,
+            _ => {}
+        }
+        length += 1;
+    }
+    length
+}
+
 /// The bytes of the space that the text begins with, if any. Text that was copied from a page has Unicode's spaces.
 #[inline]
 fn blank_length(text: &[u8]) -> usize {
@@ -230,5 +247,5 @@ fn blank_length(text: &[u8]) -> usize {
 
 /// The bytes that continue a UTF-8 character take no column.
 fn columns(text: &[u8]) -> u32 {
-    text.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32
+    if text.is_ascii() { text.len() as u32 } else { text.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32 }
 }

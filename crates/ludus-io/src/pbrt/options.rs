@@ -129,6 +129,7 @@ impl Importer<'_> {
                 }
             }
             other => {
+                entity.pass_over(&["xradius", "yradius", "B", "C", "tau"]);
                 self.report.loss(&entity.place, format!("the \"{other}\" filter is replaced by a Gaussian"));
                 Filter::GAUSSIAN
             }

@@ -90,7 +90,7 @@ fn parse_value(lexer: &mut Lexer, param: &mut Param) -> Result<()> {
         (Type::Bool, _) => return Err(lexer.expected("`true` or `false`", "a bool has one of those two values")),
         (Type::Integer, _) => {
             let number = lexer.peek_number()?;
-            if number.fract() != 0.0 {
+            if number as i64 as f64 != number {
                 return Err(
                     lexer.expected("a whole number", "remove the fraction, or declare the parameter as a float")
                 );

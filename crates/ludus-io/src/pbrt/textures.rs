@@ -135,6 +135,7 @@ impl Importer<'_> {
     pub fn st_from_uv(&mut self, entity: &Entity) -> Result<Affine2> {
         let mapping = entity.string("mapping", "uv")?;
         if mapping != "uv" {
+            entity.pass_over(&["v1", "v2"]);
             self.report.loss(&entity.place, format!("the \"{mapping}\" texture mapping is replaced by \"uv\""));
         }
         let pair = |u: &str, v: &str, default| -> Result<Vec2> {

@@ -49,7 +49,8 @@ fn every_encoding_gives_the_same_coloured_quad() {
 #[test]
 fn a_gzipped_pbrt_scene_reads_gzipped_meshes() {
     let scene = gzip(br#"WorldBegin Shape "plymesh" "string filename" "a.ply.gz""#);
-    assert_eq!(load(&[("a.pbrt.gz", &scene), ("a.ply.gz", &gzip(&quad("ascii")))]).unwrap().scene.triangle_count(), 2);
+    let bounds = load(&[("a.pbrt.gz", &scene), ("a.ply.gz", &gzip(&quad("ascii")))]).unwrap().scene.bounds().unwrap();
+    assert_eq!(bounds.max, glam::DVec3::new(1.0, 1.0, 0.5));
     assert!(load(&[("a.pbrt.gz", &scene[..20])]).unwrap_err().message().contains("decompress"));
 }
 

@@ -44,5 +44,6 @@ fn pbrt_skies_add_up_and_can_be_given_by_their_illuminance() {
         image.pixels().iter().map(|[r, g, b]| 0.2126 * r + 0.7152 * g + 0.0722 * b).sum::<f32>() / 256.0
     };
     assert!((render(&format!(r#"{map} LightSource "infinite" "float scale" 2"#)) - render(map) - 1.0).abs() < 0.01);
-    assert!((render(&format!(r#"{map} "float illuminance" 6.2832"#)) - 1.0).abs() < 0.01);
+    // pbrt measures this image by its four middle texels: a luminance of 1.8712 in all, at a cosine of 0.75, times 2 pi / 16.
+    assert!((render(&format!(r#"{map} "float illuminance" 0.5511"#)) / render(map) - 1.0).abs() < 0.01);
 }
