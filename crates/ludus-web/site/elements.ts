@@ -10,6 +10,13 @@ export function offer(select: HTMLSelectElement, names: readonly string[], chose
   select.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
 }
 
+/** Marks a field that holds what the picture was not drawn with. */
+export function markUnapplied(field: HTMLElement, isUnapplied: boolean): void {
+  field.classList.toggle("unapplied", isUnapplied);
+  if (isUnapplied) field.title = "The picture does not have this value";
+  else field.removeAttribute("title");
+}
+
 export function save(blob: Blob, name: string): void {
   const href = URL.createObjectURL(blob);
   Object.assign(document.createElement("a"), { href, download: name }).click();

@@ -1,15 +1,10 @@
 /** The page around the viewer. It uses only what `ludus.ts` exports. */
 
-import { find, offer, save } from "./elements.js";
+import { Draft } from "./draft.js";
+import { find, markUnapplied, offer, save } from "./elements.js";
 import * as ludus from "./ludus.js";
 import { Panel } from "./panel.js";
-
-/** A graph in the list of renderers, as it last drew. */
-interface Entry {
-  graph: ludus.Graph;
-  readonly drafts: Record<string, string>;
-  isSaved: boolean;
-}
+import { Shelf } from "./shelf.js";
 
 const OWN = new Map<string, ludus.Renderer>([
   ["Raster", "raster"],
@@ -19,12 +14,16 @@ const RESOLUTIONS: readonly string[] = ["100%", "50%", "25%"];
 
 const [sceneList, rendererList] = [find("#scene", HTMLSelectElement), find("#renderer", HTMLSelectElement)];
 const [samples, exposure] = [find("#samples", HTMLInputElement), find("#exposure", HTMLInputElement)];
+const resolution = find("#resolution", HTMLSelectElement);
 const [errorBox, statusLine] = [find("#error", HTMLElement), find("#status", HTMLElement)];
 const summaries = new Map(ludus.templates().map((it) => [it.name, it.summary]));
-const scenes = new Map<string, ludus.SceneSource>(ludus.builtInScenes().map((it) => [it, it]));
-const entries = new Map<string, Entry>();
+const scenes = new Shelf();
+/** The graphs that have drawn, by their names in the list of renderers. */
+const drafts = new Map<string, Draft>();
+/** What the panel says about a dropped graph. */
+const remarks = new Map<string, string>();
 const chosen = { scene: "builtin:cornell-box", renderer: "Raster" };
-const panel = new Panel((graph) => attempt(() => edit(graph)));
+const panel = new Panel((draft) => attempt(() => apply(draft)));
 let work: Promise<void> = Promise.resolve();
 let waiting = 0;
 
@@ -56,23 +55,28 @@ function showStatus(): void {
   if (list.textContent !== text) list.textContent = text;
 }
 
-/** Puts every control back in step with what is drawing. */
+/** The address holds what a reload, or whoever is sent it, needs for the same view. */
+function writeLink(): void {
+  const link = new URLSearchParams();
+  if (typeof viewer.view.scene === "string") link.set("scene", chosen.scene);
+  if (OWN.has(chosen.renderer) || summaries.has(chosen.renderer)) link.set("renderer", chosen.renderer);
+  if (String(viewer.view.samples) !== samples.defaultValue) link.set("samples", String(viewer.view.samples));
+  if (exposure.value !== exposure.defaultValue) link.set("exposure", exposure.value);
+  if (resolution.selectedIndex > 0) link.set("resolution", String(parseInt(resolution.value)));
+  history.replaceState(null, "", `#${link.toString()}`);
+}
+
+/** Puts the page back in step with what is drawing. It never overwrites what the user has typed. */
 function refresh(): void {
-  offer(sceneList, [...scenes.keys()], chosen.scene);
-  offer(rendererList, [...new Set([...OWN.keys(), ...summaries.keys(), ...entries.keys()])], chosen.renderer);
-  const entry = entries.get(chosen.renderer);
-  panel.show(entry?.graph, entry?.drafts ?? {});
-  find("#summary", HTMLElement).textContent = summaries.get(chosen.renderer) ?? "";
+  offer(sceneList, scenes.names, chosen.scene);
+  offer(rendererList, [...new Set([...OWN.keys(), ...summaries.keys(), ...drafts.keys()])], chosen.renderer);
+  const draft = drafts.get(chosen.renderer);
+  panel.show(draft);
+  find("#summary", HTMLElement).textContent = summaries.get(chosen.renderer) ?? remarks.get(chosen.renderer) ?? "";
   find("#save-exr", HTMLButtonElement).disabled = viewer.view.renderer !== "path";
-  [samples.value, samples.disabled, exposure.disabled] = [
-    String(viewer.view.samples),
-    viewer.view.renderer === "raster",
-    Boolean(entry),
-  ];
-  const link = Object.entries(chosen).filter(
-    ([, name]) => typeof scenes.get(name) === "string" || OWN.has(name) || summaries.has(name),
-  );
-  history.replaceState(null, "", `#${new URLSearchParams(link).toString()}`);
+  [samples.disabled, exposure.disabled] = [viewer.view.renderer === "raster", Boolean(draft)];
+  markUnapplied(samples, samples.valueAsNumber !== viewer.view.samples);
+  writeLink();
 }
 
 /** Runs one action after another, and shows the error of the last. */
@@ -100,8 +104,7 @@ function attempt(action: () => Promise<void> | void): void {
 }
 
 async function chooseScene(name: string): Promise<void> {
-  await viewer.show({ scene: scenes.get(name) ?? name });
-  scenes.set(name, viewer.view.scene);
+  await scenes.open(name, (scene) => viewer.show({ scene }));
   chosen.scene = name;
 }
 
@@ -114,24 +117,56 @@ async function chooseRenderer(
   if (own) {
     await viewer.show({ renderer: own });
   } else {
-    const entry = (graph ? undefined : entries.get(name)) ?? {
-      graph: graph ?? ludus.template(name),
-      drafts: {},
-      isSaved: true,
-    };
+    const draft = (graph ? undefined : drafts.get(name)) ?? new Draft(graph ?? ludus.template(name));
     const example =
-      !keepsScene && chosen.scene.startsWith("builtin:") ? ludus.describeGraph(entry.graph).exampleScene : null;
-    await viewer.show({ renderer: entry.graph, ...(example && example !== chosen.scene ? { scene: example } : {}) });
-    if (example) scenes.set((chosen.scene = example), example);
-    entries.set(name, entry);
+      !keepsScene && chosen.scene.startsWith("builtin:") ? ludus.describeGraph(draft.drawn).exampleScene : null;
+    if (example && example !== chosen.scene) {
+      await scenes.open(example, (scene) => viewer.show({ renderer: draft.drawn, scene }));
+      chosen.scene = example;
+    } else {
+      await viewer.show({ renderer: draft.drawn });
+    }
+    drafts.set(name, draft);
   }
   chosen.renderer = name;
 }
 
-async function edit(graph: ludus.Graph): Promise<void> {
-  const entry = entries.get(chosen.renderer);
+/** Draws a graph's edits. If it has none that are new, the picture keeps its samples. */
+async function apply(draft: Draft): Promise<void> {
+  // Another renderer may have been chosen while this waited its turn.
+  if (draft !== drafts.get(chosen.renderer) || draft.isDrawn) return;
+  const graph = draft.edited;
   await viewer.show({ renderer: graph });
-  if (entry) entry.graph = graph;
+  draft.drawn = graph;
+}
+
+async function saveGraph(name: string): Promise<void> {
+  const draft = drafts.get(name);
+  if (!draft) return;
+  await apply(draft);
+  const { drawn, saved } = draft;
+  const blob = ludus.writeGraph(drawn);
+  save(blob, `${name.replace(/^.*\/|\.lurgrt$/gi, "")}.lurgrt`);
+  const { files } = ludus.readGraph(new Uint8Array(await blob.arrayBuffer()));
+  draft.saved = { ...drawn, files: { ...saved.files, ...files } };
+  const unsaved = Object.keys(drawn.files).filter((it) => !(it in files) && drawn.files[it] !== saved.files[it]);
+  if (unsaved.length > 0) {
+    throw new Error(
+      `the graph is saved without your edits of ${unsaved.join(", ")}\n` +
+        "  help: a package holds only the files that its graph reads, so copy that text from here",
+    );
+  }
+}
+
+/** A package takes the place of an earlier one of its name, unless that has been edited here. */
+async function openGraph(path: string, blob: Blob): Promise<void> {
+  const graph = ludus.readGraph(new Uint8Array(await blob.arrayBuffer()), path);
+  let name = path;
+  for (let number = 2; drafts.get(name)?.isAsOpened === false; number += 1) {
+    name = path.replace(/\.lurgrt$/i, ` (${String(number)})$&`);
+  }
+  await chooseRenderer(name, { keepsScene: true, graph });
+  if (name !== path) remarks.set(name, `This is the file as it was dropped. Your edits are in the renderer "${path}".`);
 }
 
 async function open(files: ReadonlyMap<string, Blob>): Promise<void> {
@@ -144,15 +179,21 @@ async function open(files: ReadonlyMap<string, Blob>): Promise<void> {
   }
   // Of a scene's own meshes, none is worth a place in the list.
   for (const path of paths.filter((it, index) => index === 0 || !/\.ply(\.gz)?$/i.test(it)))
-    scenes.set(path, { files, path });
+    scenes.add(path, { files, path });
   if (paths[0] !== undefined) await chooseScene(paths[0]);
-  if (packaged) {
-    const [name, blob] = packaged;
-    await chooseRenderer(name, {
-      keepsScene: true,
-      graph: ludus.readGraph(new Uint8Array(await blob.arrayBuffer()), name),
-    });
-  }
+  if (packaged) await openGraph(...packaged);
+}
+
+async function chooseSamples(value: string): Promise<void> {
+  await viewer.show({ samples: Number(value) });
+}
+
+function applyExposure(): void {
+  viewer.exposure = exposure.valueAsNumber;
+}
+
+function applyResolution(): void {
+  viewer.pixelRatio = (devicePixelRatio * parseInt(resolution.value)) / 100;
 }
 
 /** A link can name only scenes of this site. */
@@ -161,20 +202,29 @@ async function followLink(link: URLSearchParams): Promise<void> {
   if (scene && !scene.startsWith("builtin:") && new URL(scene, location.href).origin !== location.origin) {
     throw new Error(`the link names a scene on another site: ${scene}\n  help: download it, and drop it here`);
   }
-  if (scene) await chooseScene(scene);
-  if (renderer) await chooseRenderer(renderer, { keepsScene: Boolean(scene) });
+  const [count, stops, percent] = [link.get("samples"), link.get("exposure"), `${link.get("resolution") ?? ""}%`];
+  if (stops) {
+    exposure.value = stops;
+    applyExposure();
+  }
+  if (RESOLUTIONS.includes(percent)) {
+    resolution.value = percent;
+    applyResolution();
+  }
+  if (count) await chooseSamples(count).then(() => (samples.value = String(viewer.view.samples)));
+  if (scene && scene !== chosen.scene) await chooseScene(scene);
+  if (renderer && renderer !== chosen.renderer) await chooseRenderer(renderer, { keepsScene: Boolean(scene) });
 }
 
 function listen(): void {
-  const resolution = find("#resolution", HTMLSelectElement);
   offer(resolution, RESOLUTIONS, "100%");
-  resolution.onchange = () => (viewer.pixelRatio = (devicePixelRatio * parseInt(resolution.value)) / 100);
-  exposure.oninput = () => (viewer.exposure = exposure.valueAsNumber);
+  [resolution.oninput, exposure.oninput] = [applyResolution, applyExposure];
+  resolution.onchange = exposure.onchange = writeLink;
   const onChange = (element: HTMLInputElement | HTMLSelectElement, action: (value: string) => Promise<void>): void =>
     element.addEventListener("change", () => attempt(action.bind(null, element.value)));
   onChange(sceneList, chooseScene);
   onChange(rendererList, chooseRenderer);
-  onChange(samples, (value) => viewer.show({ samples: Number(value) }));
+  onChange(samples, chooseSamples);
   for (const input of [find("#files", HTMLInputElement), find("#folder", HTMLInputElement)]) {
     input.onchange = () => {
       const files = new Map([...(input.files ?? [])].map((it) => [it.webkitRelativePath || it.name, it]));
@@ -186,17 +236,7 @@ function listen(): void {
     find(`#save-${format}`, HTMLButtonElement).onclick = () =>
       attempt(async () => save(await viewer.image(format), `ludus.${format}`));
   }
-  find("#text", HTMLElement).addEventListener("input", () =>
-    Object.assign(entries.get(chosen.renderer) ?? {}, { isSaved: false }),
-  );
-  find("#save-graph", HTMLButtonElement).onclick = () =>
-    attempt(async () => {
-      const entry = entries.get(chosen.renderer);
-      if (!entry) return;
-      await edit({ ...entry.graph, files: { ...entry.graph.files, ...entry.drafts } });
-      save(ludus.writeGraph(entry.graph), `${chosen.renderer.replace(/^.*\/|\.lurgrt$/gi, "")}.lurgrt`);
-      entry.isSaved = true;
-    });
+  find("#save-graph", HTMLButtonElement).onclick = () => attempt(saveGraph.bind(null, chosen.renderer));
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
@@ -205,7 +245,7 @@ function listen(): void {
     attempt(async () => open(await files));
   });
   addEventListener("beforeunload", (event) => {
-    if ([...entries.values()].some((it) => !it.isSaved)) event.preventDefault();
+    if ([...drafts.values()].some((it) => !it.isSaved)) event.preventDefault();
   });
   addEventListener("hashchange", () => attempt(followLink.bind(null, new URLSearchParams(location.hash.slice(1)))));
   viewer.addEventListener("frame", showStatus);
@@ -215,6 +255,7 @@ function listen(): void {
   });
 }
 
+for (const name of ludus.builtInScenes()) scenes.add(name);
 find("#missing", HTMLElement).hidden = viewer.hasWebGpu;
 listen();
 attempt(followLink.bind(null, new URLSearchParams(location.hash.slice(1))));

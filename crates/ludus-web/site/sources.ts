@@ -8,6 +8,9 @@ export type SceneSource = string | { readonly files: ReadonlyMap<string, Blob>; 
 /** A `.pbrt` includes `.ply` files, and a World holds models, so the earlier kind is likelier to be meant. */
 const ENDINGS: readonly string[] = [".world.json", ".pbrt", ".glb", ".gltf", ".obj", ".ply", ".material.json"];
 
+/** A browser refuses to read a file that has changed on the disk, so a scene opens again from these copies. */
+const copies = new WeakMap<Blob, Blob>();
+
 export function builtInScenes(): string[] {
   return core.builtInScenes();
 }
@@ -51,6 +54,21 @@ async function download(url: URL): Promise<Blob | undefined> {
   return response.ok ? response.blob() : undefined;
 }
 
+async function read(blob: Blob, path: string): Promise<ArrayBuffer> {
+  // A browser that has no room for a copy says so only when the copy is read.
+  const copied = await copies
+    .get(blob)
+    ?.arrayBuffer()
+    .catch(() => undefined);
+  if (copied) return copied;
+  const bytes = await blob.arrayBuffer().catch((reason: unknown) => {
+    const help = "if it has changed or moved since it was opened, open or drop it again";
+    throw new Error(`cannot read "${path}"\n  help: ${help}`, { cause: reason });
+  });
+  if (blob instanceof File) copies.set(blob, new Blob([bytes]));
+  return bytes;
+}
+
 /** The file to open, and how to get it and those that it names. */
 function locate(source: SceneSource): [string, (path: string) => Promise<Blob | undefined>] {
   // The parser of URLs resolves "." and "..", and a name's own "#" or "?" must not reach it.
@@ -72,7 +90,9 @@ export async function loadScene(source: SceneSource): Promise<core.Scene> {
   const [files, asked] = [new core.Files(), new Set<string>()];
   const add = async (paths: string[]): Promise<boolean> => {
     const fresh = [...new Set(paths)].filter((it) => !asked.has(it));
-    const found = await Promise.all(fresh.map(async (it) => [it, await (await get(it))?.arrayBuffer()] as const));
+    const found = await Promise.all(
+      fresh.map(async (it) => [it, await get(it).then((blob) => blob && read(blob, it))] as const),
+    );
     for (const [it, bytes] of found) {
       asked.add(it);
       if (bytes) files.add(it, new Uint8Array(bytes));

@@ -124,10 +124,16 @@ export class Viewer extends EventTarget {
     this.#invalidate();
   }
 
-  /** Changes any part of the view, after the changes before it. If it rejects, the view and the picture stay. */
+  /**
+   * Changes any part of the view, after the changes before it. If it rejects, the view and the picture stay.
+   * A change of `samples` alone keeps the samples so far, even if there are more of them.
+   */
   show(change: Partial<View>): Promise<void> {
-    const apply = (): Promise<void> => {
+    const apply = (): Promise<void> | void => {
       const { scene = this.view.scene, renderer = this.view.renderer, samples = this.view.samples } = change;
+      // A script may have changed a graph in place, so one that is given is always compiled again.
+      const keepsRenderer = typeof change.renderer !== "object" && renderer === this.view.renderer;
+      if (change.scene === undefined && keepsRenderer) return this.#stopAt(samples);
       return this.#replace({ scene, renderer, samples }, change.scene === undefined ? this.#shown.scene : undefined);
     };
     const done = this.#changes.then(apply);
@@ -190,9 +196,22 @@ export class Viewer extends EventTarget {
     for (const it of [this.#shown.picture, this.#shown.scene, this.#model, this.#screen]) it.free();
   }
 
-  async #replace(view: View, kept: core.Scene | undefined): Promise<void> {
+  #check(samples: number): void {
     this.#life.signal.throwIfAborted();
-    requireNumber("samples", view.samples, 1, 2 ** 24);
+    requireNumber("samples", samples, 1, 2 ** 24);
+  }
+
+  #stopAt(samples: number): void {
+    this.#check(samples);
+    this.#shown.picture.setSamples(samples);
+    this.#shown = { ...this.#shown, view: { ...this.view, samples } };
+    if (samples <= this.#status.samples) return;
+    this.#status = { ...this.#status, isDone: false };
+    this.#invalidate();
+  }
+
+  async #replace(view: View, kept: core.Scene | undefined): Promise<void> {
+    this.#check(view.samples);
     if (!this.#hasModel && typeof view.renderer !== "string" && core.needsModel(view.renderer)) {
       await loadModel(this.#model);
       this.#hasModel = true;

@@ -1,4 +1,4 @@
-//! One scene through one renderer. Any change makes another picture, which is shown only once it has drawn.
+//! One scene through one renderer. A change of either makes another picture, which is shown only once it has drawn.
 
 use crate::graph::Graph;
 use crate::scene::{Files, Scene};
@@ -86,6 +86,7 @@ impl Picture {
             Painter::Path(view, stage) => {
                 view.output().exposure = stops;
                 view.set_paths_per_frame(paths);
+                view.set_samples(self.samples);
                 let progress = view.draw(&mut encoder, &target, viewport, stage, &camera)?;
                 (progress.samples, progress.is_done())
             }
@@ -102,6 +103,12 @@ impl Picture {
         screen.submit(encoder);
         self.last = Some((target, camera));
         Ok(to_js(&json!({"samples": samples, "isDone": is_done, "notes": notes})))
+    }
+
+    /// Moves the number at which it stops, and keeps the samples so far.
+    #[wasm_bindgen(js_name = setSamples)]
+    pub fn set_samples(&mut self, samples: u32) {
+        self.samples = samples;
     }
 
     pub fn show(&self, screen: &Screen) {

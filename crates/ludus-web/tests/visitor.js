@@ -48,6 +48,7 @@ export async function visit(test, path, { hasWebGpu = true, width = 1000, height
   const user = {
     page,
     requests,
+    status: () => page.locator("#status").textContent(),
     field: (label) => page.getByLabel(label),
     error: () => page.getByRole("alert", { includeHidden: true }).evaluate((it) => (it.hidden ? "" : it.textContent)),
     until: (condition) => Promise.race([page.waitForFunction(condition), crash]),
@@ -68,6 +69,24 @@ export async function visit(test, path, { hasWebGpu = true, width = 1000, height
       await user.field(label).fill(text);
       await user.field(label).press(label === "Source" ? "Control+Enter" : "Enter");
       return user.wait();
+    },
+    async click(button) {
+      await page.getByRole("button", { name: button }).click();
+      return user.wait();
+    },
+    /** Resolves to whether the page asked first, in which case the user stays. */
+    async reload() {
+      let hasAsked = false;
+      const stay = (dialog) => ((hasAsked = true), dialog.dismiss());
+      page.once("dialog", stay);
+      const loaded = page.waitForEvent("load");
+      const asked = page.waitForEvent("dialog");
+      for (const it of [loaded, asked]) it.catch(() => undefined);
+      await page.evaluate(() => void setTimeout(() => location.reload()));
+      await Promise.race([loaded, asked]);
+      page.off("dialog", stay);
+      await user.wait();
+      return hasAsked;
     },
     async drop(...files) {
       const [system, data] = [await page.context().newCDPSession(page), { items: [], files, dragOperationsMask: 1 }];

@@ -28,6 +28,7 @@ pub struct TracedView {
     uploads: Uploads,
     output: Output,
     paths_per_frame: u32,
+    samples: Option<u32>,
     pub(crate) film: Option<(TracedStage, GpuTracer, Picture)>,
 }
 
@@ -43,7 +44,15 @@ impl Context {
     pub fn traced_view(&self, format: wgpu::TextureFormat) -> Result<TracedView> {
         let (gpu, presenter, uploads) = (self.0.gpu.clone(), Presenter::new(&self.0, format)?, Uploads::new(&self.0));
         let paths_per_frame = if is_hardware(&gpu.info) { 1 << 21 } else { 1 << 16 };
-        Ok(TracedView { gpu, presenter, uploads, output: Output::default(), paths_per_frame, film: None })
+        Ok(TracedView {
+            gpu,
+            presenter,
+            uploads,
+            output: Output::default(),
+            paths_per_frame,
+            samples: None,
+            film: None,
+        })
     }
 }
 
@@ -62,7 +71,7 @@ impl TracedStage {
     }
 
     /// With a camera that spans just what is visible.
-    fn integral(&self, camera: &Camera, mapping: &Mapping) -> Result<Integral> {
+    fn integral(&self, camera: &Camera, mapping: &Mapping, samples: u32) -> Result<Integral> {
         camera.0.check().map_err(|error| error.about("camera"))?;
         let [min, max] = mapping.window(&camera.0);
         let projection = match camera.0.projection {
@@ -70,7 +79,7 @@ impl TracedStage {
             Projection::Orthographic { .. } => Projection::Orthographic { half_extent: 1.0 },
         };
         let cropped = ludus_scene::Camera { projection, fit: Fit::Window { min, max }, ..camera.0.clone() };
-        self.0.settings.integral_for(cropped, mapping.render_size.into())
+        Settings { samples, ..self.0.settings.clone() }.integral_for(cropped, mapping.render_size.into())
     }
 }
 
@@ -97,7 +106,8 @@ impl TracedView {
         }
         self.presenter.check(target, &mapping)?;
         self.output.check()?;
-        let integral = stage.integral(camera, &mapping)?;
+        let samples = self.samples.unwrap_or(stage.0.settings.samples);
+        let integral = stage.integral(camera, &mapping, samples)?;
         let serves = |(last, tracer, _): &(TracedStage, GpuTracer, _)| {
             Arc::ptr_eq(&last.0, &stage.0)
                 && (tracer.integral().width, tracer.integral().height) == (integral.width, integral.height)
@@ -115,12 +125,12 @@ impl TracedView {
         }
         tracer.poll()?;
         tracer.set_batch_paths(self.paths_per_frame);
-        tracer.submit(stage.0.settings.samples);
+        tracer.submit(samples);
         picture.refresh(encoder);
         self.presenter.sensor_from_scene = camera.0.sensor_from_scene;
         self.presenter.present((encoder, &mut self.uploads, None), &picture.view, target, &mapping, &self.output);
         self.uploads.finish(encoder);
-        Ok(Progress::of(tracer.schedule(), &integral, stage.0.settings.samples))
+        Ok(Progress::of(tracer.schedule(), &integral, samples))
     }
 
     /// The exposure, the tone curve and FXAA. Changing them keeps the samples.
@@ -132,5 +142,11 @@ impl TracedView {
     /// than pixels, each frame takes some of the rows.
     pub fn set_paths_per_frame(&mut self, paths: u32) {
         self.paths_per_frame = paths;
+    }
+
+    /// Stops at this many samples, in place of the number in the stage's settings. The samples so far are kept, even
+    /// if there are more of them.
+    pub fn set_samples(&mut self, samples: u32) {
+        self.samples = Some(samples);
     }
 }

@@ -264,6 +264,7 @@ fn functions() {
             -> Result<Progress>;
         TracedView::output(&mut TracedView) -> &mut Output;
         TracedView::set_paths_per_frame(&mut TracedView, u32) -> ();
+        TracedView::set_samples(&mut TracedView, u32) -> ();
         Transform::from_columns([[f32; 4]; 4]) -> Result<Transform>;
         Transform::to_columns(Transform) -> [[f32; 4]; 4];
         Transform::scaled(Transform, [f32; 3]) -> Transform;
