@@ -1,4 +1,4 @@
-"""Renders on a Dask cluster. Scheduling, and retries after a worker's death, are Dask's own."""
+"""Renders on a Dask cluster. Retries after a worker's death are Dask's own."""
 
 from __future__ import annotations
 
@@ -6,16 +6,19 @@ import os
 import threading
 import uuid
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Literal, Unpack
 
-from distributed import Client, Worker, WorkerPlugin, as_completed, get_worker
+from distributed import Client, Worker, WorkerPlugin, get_worker
 from numpy.typing import ArrayLike
 
 from ludus import _native
 from ludus.arrays import FilePath
+from ludus.dispatch import Dispatcher
 from ludus.errors import SettingsError
 from ludus.image import Image, merge
 from ludus.options import Camera, Choices, Options
@@ -55,6 +58,10 @@ class Job(WorkerPlugin):
         self.lock, self.threads = threading.Lock(), worker.state.nthreads
         self.scene: tuple[float | None, Scene] | None = None
         self.render: _native.Render | None = None
+        self.is_over = False
+
+    def teardown(self, worker: Worker) -> None:
+        self.is_over = True
 
     def run(self, part: Part) -> tuple[bytes, list[str]]:
         time, options = part[0], Options(**vars(self.options) | part[1])
@@ -69,7 +76,9 @@ class Job(WorkerPlugin):
             else:
                 self.render.update(scene._native, options)
             while self.render.advance() < 1:
-                pass
+                # Dask cannot stop a task. Nobody waits for this one now, and the next job needs the device.
+                if self.is_over:
+                    raise CancelledError
             return self.render.image(False).encode("luhdr"), scene.notes + self.render.notes() + scene._light_notes()
 
 
@@ -92,12 +101,9 @@ def run_parts(client: Client, job: Job, parts: Sequence[Part], progress: Progres
     """Each image as it arrives, with the number of its part."""
     client.register_plugin(job, name=job.name)
     try:
-        waiting = {client.submit(run_part, job.name, part, pure=False): number for number, part in enumerate(parts)}
-        with reporter(progress) as report, ExitStack() as stack:
-            stack.callback(lambda: client.cancel(list(waiting)))
-            for done, future in enumerate(as_completed(list(waiting)), 1):
-                capture, notes = future.result()
-                number = waiting.pop(future)
+        dispatcher = Dispatcher(client, partial(run_part, job.name), parts)
+        with reporter(progress) as report, closing(dispatcher.results()) as results:
+            for done, (number, (capture, notes)) in enumerate(results, 1):
                 report(done / len(parts))
                 yield number, Image(_native.Image.decode("part.luhdr", capture), notes)
     finally:
