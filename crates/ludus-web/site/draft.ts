@@ -56,6 +56,17 @@ export class Draft {
     return isSame(this.edited, this.#opened);
   }
 
+  /** Records that an edited version drew. */
+  accept(graph: Graph): void {
+    const { configuration, values } = this.drawn;
+    if (graph.configuration !== configuration) {
+      // An option that was refused would bar the way back to its configuration, and has no field until then.
+      const ids = Object.keys(this.#options.get(configuration) ?? {});
+      this.#options.set(configuration, Object.fromEntries(Object.entries(values).filter(([id]) => ids.includes(id))));
+    }
+    this.drawn = graph;
+  }
+
   /** What the user has chosen for a setting of the graph that drew. */
   get(setting: Setting): Value {
     return this.#valuesOf(setting)[setting.id] ?? setting.value;

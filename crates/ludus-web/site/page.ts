@@ -137,7 +137,7 @@ async function apply(draft: Draft): Promise<void> {
   if (draft !== drafts.get(chosen.renderer) || draft.isDrawn) return;
   const graph = draft.edited;
   await viewer.show({ renderer: graph });
-  draft.drawn = graph;
+  draft.accept(graph);
 }
 
 async function saveGraph(name: string): Promise<void> {

@@ -181,6 +181,16 @@ test("what is typed while the page works stays, and changes in quick succession 
   assert.equal(await user.field("Samples").inputValue(), "7");
 });
 
+test("a configuration keeps the options that it drew with, and none that it refused", async (t) => {
+  const user = await (await visit(t, "#renderer=compute-ray-tracing&samples=1&resolution=25")).wait();
+  await user.choose("Primary traversal", "TriangleLoop");
+  assert.notEqual(await (await user.choose("Shade traversal", "NativeQuery")).error(), "");
+  await (await user.choose("Configuration", "ComputeBvh")).choose("Configuration", "Default");
+  const options = ["Primary", "Shade"].map((it) => user.field(`${it} traversal`).inputValue());
+  assert.deepEqual([await user.error(), ...(await Promise.all(options))], ["", "TriangleLoop", "ComputeBvh"]);
+  assert.equal(await user.page.locator(".unapplied").count(), 0);
+});
+
 test("a reload keeps the page's settings, and asks before it drops a graph's", async (t) => {
   const user = await (await visit(t, "")).wait();
   await user.choose("Resolution", "25%");
