@@ -20,7 +20,7 @@ from distributed import Client, Future
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
-# How often the scheduler is asked which workers there are.
+# How often the scheduler is asked which workers there are, and what they hold.
 POLL_SECONDS = 0.1
 # A worker whose parts are shorter holds a second one, so that it does not idle while the messages travel.
 SHORT_PART_SECONDS = 1.0
@@ -30,10 +30,10 @@ OVERDUE_FACTOR = 1.5
 MOST_ATTEMPTS = 3
 
 
-@dataclass(frozen=True)
+@dataclass
 class Attempt:
     number: int
-    # The address that it was meant for. If that worker dies or pauses, Dask runs it on another.
+    # The address of the worker that holds it, as far as is known.
     worker: str | None
     start: float
 
@@ -47,6 +47,9 @@ class Dispatcher(Generic[Part, Result]):
         self.running: dict[Future, Attempt] = {}
         # When each attempt at a part began, for the parts that have been handed out and have no result yet.
         self.starts: dict[int, list[float]] = {}
+        # The addresses of the workers that take tasks, and of those from which Dask has moved one to another worker.
+        self.workers: list[str] = []
+        self.robbed: set[str | None] = set()
         # How long each worker's last part took.
         self.seconds: dict[str | None, float] = {}
         self.ended: SimpleQueue[Future | None] = SimpleQueue()
@@ -67,12 +70,13 @@ class Dispatcher(Generic[Part, Result]):
             self.client.cancel(list(self.running))
 
     def run(self) -> None:
-        workers, next_poll = list[str](), 0.0
+        next_poll = 0.0
         try:
             while self.waiting or self.starts:
                 if time.monotonic() >= next_poll:
-                    workers, next_poll = list(self.client.nthreads()), time.monotonic() + POLL_SECONDS
-                self.hand_out(workers)
+                    self.poll()
+                    next_poll = time.monotonic() + POLL_SECONDS
+                self.hand_out()
                 with suppress(Empty):
                     if (future := self.ended.get(timeout=POLL_SECONDS)) is None:
                         return
@@ -80,22 +84,38 @@ class Dispatcher(Generic[Part, Result]):
         except BaseException as error:
             self.ready.put(error)
 
+    def poll(self) -> None:
+        """Dask moves a task if its worker dies or pauses, or if it waits while another worker has free threads."""
+        tasks = self.client.processing()
+        holders = {key: worker for worker, keys in tasks.items() for key in keys}
+        moved = [(it, holders[future.key]) for future, it in self.running.items() if future.key in holders]
+        moved = [(attempt, holder) for attempt, holder in moved if holder != attempt.worker]
+        for attempt, holder in moved:
+            self.robbed.add(attempt.worker)
+            attempt.worker = holder
+        # This answer is large, so it is asked for only when something has changed.
+        if moved or tasks.keys() != set(self.workers):
+            workers = self.client.scheduler_info(n_workers=-1)["workers"]
+            self.workers = [address for address, it in workers.items() if it["status"] == "running"]
+
     def take_in(self, future: Future) -> None:
         attempt = self.running.pop(future)
         self.seconds[attempt.worker] = time.monotonic() - attempt.start
         if self.starts.pop(attempt.number, None):
             self.ready.put((attempt.number, future))
 
-    def hand_out(self, workers: list[str]) -> None:
-        if not workers and not self.running:
+    def hand_out(self) -> None:
+        if not self.workers and not self.running:
             # A cluster that scales itself starts its first worker only once there is a task.
             self.submit(self.waiting.popleft(), None)
         held = Counter(it.worker for it in self.running.values())
+        if held[None]:
+            return
         # A worker that has finished nothing yet counts as the slowest so far.
         slowest = max(self.seconds.values(), default=float("inf"))
-        fastest_first = sorted(workers, key=lambda it: self.seconds.get(it, slowest))
+        fastest_first = sorted(self.workers, key=lambda it: self.seconds.get(it, slowest))
         short = [it for it in fastest_first if self.seconds.get(it, float("inf")) < SHORT_PART_SECONDS]
-        for room, candidates in ((1, fastest_first), (2, short)):
+        for room, candidates in ((1, fastest_first), (2, [it for it in short if it not in self.robbed])):
             for worker in (it for it in candidates if held[it] < room):
                 if (number := self.next_part(self.seconds.get(worker, slowest))) is None:
                     break

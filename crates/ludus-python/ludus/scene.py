@@ -215,5 +215,5 @@ def load(
     """
     reading = Reading(path, time, animation, variant, strict, confine, dict(limits or {}))
     scene = Scene()
-    scene._native = _native.Scene.load(reading, None)
+    scene._native = _native.Scene.load(reading)
     return scene

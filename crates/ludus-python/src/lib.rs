@@ -5,6 +5,7 @@
 mod image;
 mod options;
 mod reading;
+mod recording;
 mod render;
 mod scene;
 

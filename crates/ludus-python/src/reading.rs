@@ -1,12 +1,10 @@
-//! Reading a scene from the disk, or from the copy of its files that a cluster's client has sent.
+//! Reading a scene from the disk, or from the recording that a cluster's client has sent.
 
-use ludus::{GuardedFiles, Import, Limits, LoadOptions, MemoryFiles, Result, Source};
+use crate::recording::{Recorder, Recording, Replay};
+use ludus::{GuardedFiles, Import, LoadOptions, Result, Source};
 use pyo3::prelude::*;
-use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-
-pub type Files = HashMap<PathBuf, Vec<u8>>;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 /// The arguments of `ludus.load`.
 #[derive(FromPyObject)]
@@ -28,73 +26,28 @@ impl Reading {
         Ok(disk)
     }
 
-    fn load_from(self, source: &dyn Source) -> Result<Import> {
+    fn load_from(&self, source: &dyn Source, time: Option<f64>) -> Result<Import> {
         let mut options = LoadOptions::default();
-        (options.seconds, options.animation, options.variant) = (self.time, self.animation, self.variant);
+        (options.seconds, options.animation, options.variant) = (time, self.animation.clone(), self.variant.clone());
         let import = ludus::load_with(source, &self.path, &options)?;
         if self.strict { import.strict() } else { Ok(import) }
     }
 
-    pub fn load(self, sent: Option<Files>) -> Result<Import> {
-        let disk = self.disk()?;
-        let Some(sent) = sent else { return self.load_from(&disk) };
-        let files = sent.into_iter().fold(MemoryFiles::default(), |held, (path, bytes)| held.with(path, bytes));
-        self.load_from(&Sent { files, limits: disk.limits })
+    pub fn load(&self) -> Result<Import> {
+        self.load_from(&self.disk()?, self.time)
     }
 
-    /// All that loading it reads.
-    pub fn files(self) -> Result<Files> {
-        let recorder = Recorder { disk: self.disk()?, copies: Mutex::default() };
-        self.load_from(&recorder)?;
-        Ok(recorder.copies.into_inner().unwrap_or_else(PoisonError::into_inner))
-    }
-}
-
-struct Recorder {
-    disk: GuardedFiles,
-    copies: Mutex<Files>,
-}
-
-impl Source for Recorder {
-    fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
-        let bytes = self.disk.read(path)?;
-        self.copies.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into(), bytes.clone());
-        Ok(bytes)
+    /// Loads it, and records what that and the loads at some later times ask of the disk.
+    pub fn record(&self, later_times: &[Option<f64>]) -> Result<(Import, Recording)> {
+        let recorder = Recorder::new(self.disk()?);
+        later_times.iter().try_for_each(|&time| self.load_from(&recorder, time).map(drop))?;
+        Ok((self.load_from(&recorder, self.time)?, recorder.finish()))
     }
 
-    fn limits(&self) -> Limits {
-        self.disk.limits
-    }
-
-    fn list(&self, folder: &Path) -> Vec<std::ffi::OsString> {
-        self.disk.list(folder)
-    }
-
-    fn real_path(&self, path: &Path) -> PathBuf {
-        self.disk.real_path(path)
-    }
-}
-
-struct Sent {
-    files: MemoryFiles,
-    limits: Limits,
-}
-
-impl Source for Sent {
-    fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
-        self.files.read(path)
-    }
-
-    fn limits(&self) -> Limits {
-        self.limits
-    }
-
-    fn list(&self, folder: &Path) -> Vec<std::ffi::OsString> {
-        self.files.list(folder)
-    }
-
-    /// The client has judged which files may be read, and its folders mean nothing here. So none is outside.
-    fn real_path(&self, _: &Path) -> PathBuf {
-        PathBuf::new()
+    /// Gives nothing if it needs a file that was not recorded, as a model may whose parts appear with time.
+    pub fn replay(&self, recording: Recording) -> Result<Option<Import>> {
+        let replay = Replay::new(recording, self.disk()?.limits);
+        let outcome = self.load_from(&replay, self.time);
+        if replay.is_incomplete() { Ok(None) } else { outcome.map(Some) }
     }
 }

@@ -1,6 +1,7 @@
 //! A scene that Python changes in place. Each change makes a new snapshot, so a render keeps its own.
 
-use crate::reading::{Files, Reading};
+use crate::reading::Reading;
+use crate::recording::Recording;
 use crate::{Outcome, values};
 use ludus::{Environment, InstanceId, Light, LightId, MaterialId, Mesh, MeshId, Paint, SceneBuilder};
 use ludus::{Texture, Transform};
@@ -55,6 +56,12 @@ fn transform(columns: &[u8]) -> ludus::Result<Transform> {
     Transform::from_columns(values(columns).first().copied().unwrap_or_default())
 }
 
+impl From<ludus::Import> for Scene {
+    fn from(ludus::Import { scene, settings, notes, .. }: ludus::Import) -> Self {
+        Self { scene, settings, notes: notes.iter().map(ToString::to_string).collect() }
+    }
+}
+
 impl Scene {
     fn edit<T>(&mut self, change: impl FnOnce(&mut SceneBuilder) -> ludus::Result<T>) -> Outcome<T> {
         let mut builder = self.scene.edit();
@@ -70,14 +77,19 @@ impl Scene {
     }
 
     #[staticmethod]
-    fn load(py: Python, reading: Reading, files: Option<Files>) -> Outcome<Self> {
-        let ludus::Import { scene, settings, notes, .. } = py.detach(|| reading.load(files))?;
-        Ok(Self { scene, settings, notes: notes.iter().map(ToString::to_string).collect() })
+    fn load(py: Python, reading: Reading) -> Outcome<Self> {
+        Ok(py.detach(|| reading.load())?.into())
     }
 
     #[staticmethod]
-    fn files_of(py: Python, reading: Reading) -> Outcome<Files> {
-        Ok(py.detach(|| reading.files())?)
+    fn record(py: Python, reading: Reading, later_times: Vec<Option<f64>>) -> Outcome<(Self, Recording)> {
+        let (import, recording) = py.detach(|| reading.record(&later_times))?;
+        Ok((import.into(), recording))
+    }
+
+    #[staticmethod]
+    fn replay(py: Python, reading: Reading, recording: Recording) -> Outcome<Option<Self>> {
+        Ok(py.detach(|| reading.replay(recording))?.map(Self::from))
     }
 
     /// As JSON.

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 
 import pytest
-from distributed import Client, LocalCluster, get_worker
+from distributed import Client, LocalCluster, Status, get_worker
 
 from ludus.dispatch import Dispatcher
 
@@ -38,7 +38,7 @@ def cluster_of(monkeypatch):
         return cluster, client
 
     started = []
-    own = {"n_workers": 0, "threads_per_worker": 16, "processes": False}
+    own = {"n_workers": 0, "threads_per_worker": 16, "processes": False, "protocol": "tcp://"}
     with LocalCluster(**own, **LOOPBACK) as cluster, Client(cluster) as client:
         yield start
         for board in started:
@@ -63,6 +63,18 @@ def test_workers_that_join_late_get_parts(cluster_of):
 
     threading.Timer(0.3, grow).start()
     assert dict(Dispatcher(client, square, range(4)).results()) == {0: 0, 1: 1, 2: 4, 3: 9}
+    assert Counter(board.begun)[0] == 1
+
+
+def test_a_paused_worker_passes_no_parts_on_to_another(cluster_of):
+    cluster, client = cluster_of(2, board := Board(0))
+    paused = cluster.workers[1]
+    paused.memory_manager.memory_pause_fraction = False
+    paused.loop.add_callback(setattr, paused, "status", Status.paused)
+    while cluster.scheduler.workers[paused.address].status != Status.paused:
+        time.sleep(0.01)
+    threading.Timer(0.5, paused.loop.add_callback, (setattr, paused, "status", Status.running)).start()
+    assert len(dict(Dispatcher(client, square, range(8)).results())) == 8
     assert Counter(board.begun)[0] == 1
 
 

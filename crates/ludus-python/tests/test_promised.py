@@ -79,4 +79,6 @@ def test_clusters():
     with Client(n_workers=1, processes=False, dashboard_address=None) as client:
         image = ludus.distributed.render(client=client, parts=2, split="samples", time=None, **how)
         frames = dict(ludus.distributed.render_frames(client=client, frames=[CAMERA], **how))
+        ludus.distributed.render(client=client, send_outside=["."], **how)
+        list(ludus.distributed.render_frames(client=client, frames=[CAMERA], send_outside=True, **how))
     assert image.size == frames[0].size == (8, 8)
