@@ -1,15 +1,11 @@
 //! Running a render to its end, or to wherever it is stopped, with its checkpoint.
 
-use crate::arguments;
 use crate::output::tell;
+use crate::{arguments, signals};
 use indicatif::{ProgressBar, ProgressStyle};
 use ludus::{Checkpoint, Error, ErrorCode, Location, Note, Render, Result};
-use signal_hook::consts::{SIGINT, SIGTERM};
-#[cfg(unix)]
-use std::io::IsTerminal;
+use ludus_io::whole_file;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Instant, SystemTime};
 
 const PROGRESS_STEPS: u64 = 10_000;
@@ -18,16 +14,17 @@ const PROGRESS_STEPS: u64 = 10_000;
 pub enum Stop {
     Time,
     Signal,
-    Device(Error),
+    /// A lost device, or a fault of a later sample.
+    Failure(Error),
 }
 
 /// Reads the checkpoint, if it is there, and checks that it can be written.
 pub fn find_checkpoint(path: &Path, outputs: &[std::path::PathBuf]) -> Result<Option<Checkpoint>> {
-    if outputs.iter().any(|output| std::path::absolute(output).ok() == std::path::absolute(path).ok()) {
+    if outputs.iter().any(|output| whole_file::is_same(output, path)) {
         let error = Error::new(ErrorCode::InvalidSettings, "the checkpoint is also an output", "give it its own name");
         return Err(error.at(Location::file(path)));
     }
-    ludus_io::whole_file::check(path)?;
+    whole_file::check(path)?;
     path.exists().then(|| Checkpoint::open(path)).transpose()
 }
 
@@ -85,22 +82,6 @@ impl<'a> Saver<'a> {
     }
 }
 
-/// Set by the first Ctrl-C or request to end. The second ends the process.
-fn catch_signals() -> Arc<AtomicBool> {
-    let is_raised = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_default(signal, is_raised.clone())
-            .and_then(|_| signal_hook::flag::register(signal, is_raised.clone()))
-            .expect("these signals can be caught");
-    }
-    // A closed terminal may send this twice. Under nohup, neither stream is a terminal, and the signal must stay ignored.
-    #[cfg(unix)]
-    if std::io::stdout().is_terminal() || std::io::stderr().is_terminal() {
-        signal_hook::flag::register(signal_hook::consts::SIGHUP, is_raised.clone()).expect("this signal can be caught");
-    }
-    is_raised
-}
-
 /// When it stops early, every pixel first gets as many samples as any other.
 pub fn advance(
     render: &mut Render,
@@ -111,19 +92,21 @@ pub fn advance(
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg} samples  {eta} left");
     let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style.expect("the template is valid"));
     let mut saver = Saver::new(flags.checkpoint.as_deref());
-    let (is_signalled, start, mut saved, mut stop) = (catch_signals(), Instant::now(), Instant::now(), None);
+    signals::catch();
+    let (start, mut saved, mut stop) = (Instant::now(), Instant::now(), None);
     loop {
+        let had_samples = render.progress().samples > 0;
         let progress = match render.advance() {
             Ok(progress) if progress.is_done() => break,
             Ok(progress) => progress,
-            Err(error) if matches!(error.code(), ErrorCode::Device | ErrorCode::Capacity) && has_samples(render) => {
-                stop = Some(Stop::Device(error));
+            Err(error) if had_samples && render.image().is_ok() => {
+                stop = Some(Stop::Failure(error));
                 break;
             }
             Err(error) => return Err(error),
         };
         let time_used = flags.seconds.map_or(0.0, |limit| start.elapsed().div_duration_f64(limit));
-        let is_stopping = stop.is_none() && is_signalled.load(Relaxed);
+        let is_stopping = stop.is_none() && signals::has_come();
         if is_stopping {
             bar.suspend(|| tell("stopping after this sample; press Ctrl-C again to quit at once"));
             stop = Some(Stop::Signal);
@@ -145,19 +128,18 @@ pub fn advance(
         bar.set_position((share * PROGRESS_STEPS as f64) as u64);
     }
     bar.finish_and_clear();
-    if let Err(error) = saver.save(render) {
+    // A fault leaves some pixels behind the others, and no render could go on from that.
+    let is_even = render.has_device_failed() || !matches!(stop, Some(Stop::Failure(_)));
+    if is_even && let Err(error) = saver.save(render) {
         note(Note::new(format!("the checkpoint is not saved: {error}")));
     }
-    render.set_samples(target);
+    // A render that only time limits has all that was asked for when the time is up.
+    let has_ended = flags.is_open_ended() && matches!(stop, Some(Stop::Time));
+    render.set_samples(if has_ended { render.progress().samples } else { target });
     let progress = render.progress();
-    let stop = stop.filter(|_| !progress.is_done());
-    if stop.is_some() {
+    if !progress.is_done() {
         let goal = if flags.is_open_ended() { String::new() } else { format!(" of {target}") };
         note(Note::new(format!("the image is partial: {}{goal} samples", progress.samples)));
     }
-    Ok(stop)
-}
-
-fn has_samples(render: &Render) -> bool {
-    render.has_device_failed() && render.progress().samples > 0 && render.image().is_ok()
+    Ok(stop.filter(|it| !progress.is_done() || matches!(it, Stop::Failure(_))))
 }

@@ -93,7 +93,7 @@ pub enum Command {
     CheckMaterial(crate::check_material::CheckMaterial),
     /// Compare estimators on one scene, at equal samples and at equal time
     Study(Box<crate::study::Study>),
-    /// Average renders of one image that each have their own samples or seed
+    /// Average renders of one image that each have their own samples or seed, or write a checkpoint's image
     Merge(crate::merge::Merge),
     /// List the GPUs, best first
     Adapters,

@@ -1,8 +1,10 @@
 //! Which images a render writes, and to which files.
 
+use crate::advancing::Stop;
 use crate::arguments::{self, AovName, QualityName};
 use clap::ValueEnum;
-use ludus::{Aov, Component, DenoiseQuality, Denoiser, Error, ErrorCode, Image, Note, Render, Result};
+use ludus::{Aov, Component, DenoiseQuality, Denoiser, Error, ErrorCode, Image, Note, Plans, Render, Result};
+use ludus_io::images::Partial;
 use std::path::{Path, PathBuf};
 
 pub struct Outputs {
@@ -41,6 +43,16 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
+/// `image.png` becomes `image.WORD.png`.
+fn tagged(path: &Path, word: &str) -> PathBuf {
+    path.with_extension(format!("{word}.{}", path.extension().unwrap_or_default().display()))
+}
+
+fn paths_from(first: &Path, names: &[AovName]) -> Vec<PathBuf> {
+    let others = names[1..].iter().filter(|_| !has_extension(first, "exr"));
+    [first.to_owned()].into_iter().chain(others.map(|name| tagged(first, &label(name)))).collect()
+}
+
 impl Outputs {
     /// Checks every file, and loads the denoiser, so that no render is wasted.
     pub fn plan(path: &Path, flags: &arguments::Render) -> Result<Self> {
@@ -54,11 +66,7 @@ impl Outputs {
                 .filter(|name| *name != AovName::All && is_wanted(name))
                 .collect(),
         };
-        let mut paths = vec![path.to_owned()];
-        if !has_extension(path, "exr") {
-            let extension = path.extension().unwrap_or_default().display();
-            paths.extend(names[1..].iter().map(|name| path.with_extension(format!("{}.{extension}", label(name)))));
-        }
+        let paths = paths_from(path, &names);
         paths.iter().try_for_each(Image::check_output)?;
         if has_extension(path, "luhdr") && !names.iter().all(is_light) {
             return Err(Error::new(
@@ -74,6 +82,32 @@ impl Outputs {
         };
         let denoiser = flags.denoise.then(|| Denoiser::new().map(|denoiser| (denoiser, quality))).transpose()?;
         Ok(Self { names, paths, denoiser })
+    }
+
+    /// Refuses a render whose images there would be no room to make and write.
+    pub fn reserve_memory(&self, render: &mut Render, has_checkpoint: bool) -> Result<()> {
+        let (aovs, denoise) = (Vec::from_iter(self.names.iter().map(aov)), self.denoiser.as_ref().map(|it| it.1));
+        render.reserve_memory(Plans { aovs: &aovs, denoise, output: Some(&self.paths[0]), has_checkpoint })
+    }
+
+    /// For a render that has stopped early: moves all of its files to other names, if any would replace a better one.
+    /// That is one which does not say that it is partial, or which has more samples.
+    pub fn spare_older(&mut self, stop: &Stop, samples: u32, note: &mut impl FnMut(Note)) {
+        let may_replace = |path: &PathBuf, most: u32| {
+            path.symlink_metadata().is_err() || Partial::of_file(path).is_some_and(|older| older.samples <= most)
+        };
+        // The user asked for a time limit's image under this name, and its samples vary from run to run.
+        let most = if matches!(stop, Stop::Time) { u32::MAX } else { samples };
+        let Some(kept) = self.paths.iter().find(|path| !may_replace(path, most)) else { return };
+        let words = (1..).map(|number: u64| if number == 1 { "partial".into() } else { format!("partial-{number}") });
+        let mut choices = words.map(|word| paths_from(&tagged(&self.paths[0], &word), &self.names));
+        let beside = choices.find(|paths| paths.iter().all(|path| may_replace(path, samples))).expect("a name is free");
+        note(Note::new(format!(
+            "the older {} is kept, and this render goes to {}",
+            kept.display(),
+            beside[0].display()
+        )));
+        self.paths = beside;
     }
 
     pub fn need_light(&self) -> bool {

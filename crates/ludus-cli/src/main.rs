@@ -16,6 +16,7 @@ mod merge;
 mod output;
 mod render;
 mod shell;
+mod signals;
 mod staging;
 mod study;
 mod values;

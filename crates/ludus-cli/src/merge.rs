@@ -7,13 +7,16 @@ use crate::output::{Outcome, tell};
 use crate::staging::choose_exposure;
 use crate::values::exposure;
 use clap::Args;
-use ludus::{Image, Location, Result};
+use ludus::{Checkpoint, Error, ErrorCode, Image, Location, Result};
+use ludus_io::checkpoint::is_checkpoint;
+use ludus_io::whole_file;
 use serde_json::json;
+use std::ops::Range;
 use std::path::PathBuf;
 
 #[derive(Args)]
 pub struct Merge {
-    /// .luhdr files of one scene and its flags, each with its own --samples or --seed
+    /// .luhdr files of one scene and its flags, each with its own --samples or --seed; or one checkpoint
     #[arg(required = true)]
     pub parts: Vec<PathBuf>,
     /// The image to write: .png is tone-mapped; .exr, .pfm and .luhdr hold raw radiance
@@ -26,21 +29,45 @@ pub struct Merge {
     pub limits: LimitFlags,
 }
 
-pub fn run(flags: &Merge) -> Result<Outcome> {
-    Image::check_output(&flags.output)?;
-    // Only a .luhdr file can be a part, and merging into one keeps its samples.
+struct Mean {
+    image: Image,
+    samples: u32,
+    gaps: Vec<(u64, Range<u32>)>,
+}
+
+fn mean(flags: &Merge) -> Result<Mean> {
+    if let Some(path) = flags.parts.iter().find(|path| is_checkpoint(path)) {
+        if flags.parts.len() > 1 {
+            let help = "name it alone to get its image, or resume it with `ludus render -o part.luhdr`";
+            let error = Error::new(ErrorCode::InvalidSettings, "a checkpoint does not merge with other files", help);
+            return Err(error.at(Location::file(path)));
+        }
+        let checkpoint = flags.limits.read(&[], |inputs| Checkpoint::open_from(inputs, path))?;
+        return Ok(Mean { image: checkpoint.image()?, samples: checkpoint.samples(), gaps: Vec::new() });
+    }
     let mut merge = ludus::Merge::new();
     for path in &flags.parts {
         let part = flags.limits.read(&[], |inputs| Image::open_from(inputs, path))?;
         merge.add(&part).map_err(|error| error.at(Location::file(path)))?;
     }
-    let (image, is_shown) = (merge.image()?, has_extension(&flags.output, "png"));
+    Ok(Mean { image: merge.image()?, samples: merge.samples(), gaps: merge.gaps() })
+}
+
+pub fn run(flags: &Merge) -> Result<Outcome> {
+    Image::check_output(&flags.output)?;
+    if let Some(part) = flags.parts.iter().find(|part| whole_file::is_same(part, &flags.output)) {
+        let message = format!("the output would replace {}, which is one of the parts", part.display());
+        let error = Error::new(ErrorCode::InvalidSettings, message, "give -o another name");
+        return Err(error.at(Location::file(&flags.output)));
+    }
+    let Mean { image, samples, gaps } = mean(flags)?;
+    let is_shown = has_extension(&flags.output, "png");
     let stops = if is_shown { choose_exposure(flags.exposure, &image, false, &mut tell) } else { 0.0 };
     image.with_exposure(stops).save(&flags.output)?;
     if flags.exposure.is_some() && !is_shown {
         tell("note: --exposure is not used: it brightens only a PNG");
     }
-    let (file, samples, gaps) = (flags.output.display().to_string(), merge.samples(), merge.gaps());
+    let file = flags.output.display().to_string();
     gaps.iter().for_each(|(seed, range)| tell(format_args!("note: no part has the samples {range:?} of seed {seed}")));
     let gaps =
         Vec::from_iter(gaps.iter().map(|(seed, range)| json!({ "seed": seed, "samples": [range.start, range.end] })));

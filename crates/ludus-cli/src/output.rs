@@ -21,6 +21,14 @@ impl Outcome {
     pub fn new(name: &'static str, json: Value, text: String) -> Self {
         Self { name, json, text, has_failed: false }
     }
+
+    /// Tells of an error after which the work so far was still written to `files`.
+    pub fn failure(error: &Error, files: &[String], text: String) -> Self {
+        tell(format_args!("error: {error}"));
+        let mut json = error_json(error);
+        json["files"] = json!(files);
+        Self { name: "error", json, text, has_failed: true }
+    }
 }
 
 /// Text from a scene file, with anything that would steer a terminal spelled out.

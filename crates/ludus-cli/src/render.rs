@@ -11,7 +11,7 @@ use std::time::Instant;
 
 pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     flags.threads.into_iter().try_for_each(use_threads)?;
-    let outputs = flags.output.as_ref().map(|path| Outputs::plan(path, flags)).transpose()?;
+    let mut outputs = flags.output.as_ref().map(|path| Outputs::plan(path, flags)).transpose()?;
     let paths = outputs.as_ref().map_or(&[][..], |it| &it.paths);
     let checkpoint = flags.checkpoint.as_ref().map(|path| find_checkpoint(path, paths)).transpose()?.flatten();
     let start = Instant::now();
@@ -63,10 +63,12 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
         .unzip();
 
     let (mut lines, mut render_time, mut exposure) = (Vec::from_iter(log), 0.0, 0.0);
-    if let Some(outputs) = &outputs {
+    if let Some(outputs) = &mut outputs {
+        outputs.reserve_memory(&mut render, flags.checkpoint.is_some())?;
         if outputs.need_light() {
             let start = Instant::now();
             stop = advance(&mut render, settings.samples, flags, &mut note)?;
+            stop.iter().for_each(|stop| outputs.spare_older(stop, render.progress().samples, &mut note));
             let image = render.image()?;
             render_time = start.elapsed().as_secs_f64();
             render.notes().into_iter().filter(|it| !first_notes.contains(it)).for_each(&mut note);
@@ -81,9 +83,9 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
         let is_traced = flags.is_traced() || staging::traces_in_graph(&settings);
         lines.push(summary(outputs, &render, (render.progress().paths - resumed_paths, render_time), is_traced));
     }
-    if let Some(Stop::Device(error)) = stop {
-        lines.iter().for_each(tell);
-        return Err(error);
+    let files = Vec::from_iter(outputs.iter().flat_map(|it| &it.paths).map(|path| path.display().to_string()));
+    if let Some(Stop::Failure(error)) = stop {
+        return Ok(Outcome::failure(&error, &files, lines.join("\n")));
     }
 
     let (progress, statistics) = (render.progress(), render.statistics());
@@ -103,7 +105,7 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
         "partial": stop.is_some(),
         "stored_triangles": statistics.stored_triangles,
         "gpu_bytes": { "geometry": statistics.gpu_geometry_bytes, "textures": statistics.gpu_texture_bytes },
-        "files": Vec::from_iter(paths.iter().map(|path| path.display().to_string())),
+        "files": files,
     });
     if let Some((stage, frame)) = render.raster_report() {
         json["raster"] = json!({

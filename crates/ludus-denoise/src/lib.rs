@@ -9,12 +9,15 @@ mod api;
 
 use api::{Api, Handle};
 use glam::Vec3;
-use ludus_scene::{Error, ErrorCode, Raster, Result};
+use ludus_scene::{Error, ErrorCode, Raster, Result, memory};
 use std::ffi::{CStr, c_int};
 use std::ptr;
 
 const DEVICE_CPU: c_int = 1;
 const FORMAT_FLOAT3: c_int = 3;
+const ERROR_OUT_OF_MEMORY: c_int = 4;
+/// The library filters a larger image in tiles.
+const MAX_TILE_PIXELS: u64 = 2160 * 2160;
 
 /// What the denoiser favours.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,6 +30,14 @@ pub enum DenoiseQuality {
     Balanced,
     /// The final image.
     High,
+}
+
+impl DenoiseQuality {
+    /// The memory that filtering takes: the result, and the network's buffers as measured with version 2.5.
+    #[doc(hidden)]
+    pub fn working_bytes(self, pixels: u64) -> u64 {
+        12 * pixels + pixels.min(MAX_TILE_PIXELS) * if self == Self::Fast { 340 } else { 600 }
+    }
 }
 
 /// A device of the library, on the CPU.
@@ -54,6 +65,7 @@ impl Denoiser {
     pub fn denoise(&self, color: &Raster, albedo: &[Vec3], normal: &[Vec3], quality: DenoiseQuality) -> Result<Raster> {
         let (api, width, height) = (&self.api, color.width as usize, color.height as usize);
         assert!([&color.pixels[..], albedo, normal].iter().all(|pixels| pixels.len() == width * height));
+        memory::check("denoising", quality.working_bytes((width * height) as u64))?;
         let mut pixels = vec![Vec3::ZERO; width * height];
         let images = [
             (c"color", color.pixels.as_ptr().cast_mut()),
@@ -82,8 +94,13 @@ impl Denoiser {
         let mut message = ptr::null();
         // SAFETY: a null device asks for this thread's own error. The message lives until the next such call.
         let reason = unsafe {
-            if (self.api.get_error)(self.device, &mut message) == 0 && !self.device.is_null() {
-                return Ok(());
+            match (self.api.get_error)(self.device, &mut message) {
+                0 if !self.device.is_null() => return Ok(()),
+                ERROR_OUT_OF_MEMORY => {
+                    let help = "use a smaller image or --denoise-quality fast, or give Ludus more memory";
+                    return Err(Error::new(ErrorCode::Capacity, "Open Image Denoise is out of memory", help));
+                }
+                _ => {}
             }
             if message.is_null() { "it has no device".into() } else { CStr::from_ptr(message).to_string_lossy() }
         };

@@ -255,6 +255,8 @@ impl Project {
     /// Writes the files that differ, each whole or not at all, and returns how many. If any cannot be written, or has a
     /// conflict, none is.
     pub fn save(&mut self) -> Result<usize> {
+        // An import must not write the World between this look at it and the write.
+        let _turn = self.home.as_ref().map(|home| whole_file::lock(&home.world));
         self.refresh()?;
         let Some(home) = self.home.clone() else {
             return refuse(ErrorCode::Io, "the project has no folder yet", "choose one with Save As");
@@ -274,6 +276,7 @@ impl Project {
             graph: self.draft.graphs.root().into(),
             ..Home::fresh(&real.map_err(|it| whole_file::unwritable(folder, it))?)
         };
+        let _turn = whole_file::lock(&home.world);
         let mut moved = Self { draft: self.draft.clone(), ..Self::untitled() };
         let count = moved.write_to(home, [true, self.draft.graphs != Graphs::default()])?;
         *self = Self { history: std::mem::take(&mut self.history), ..moved };

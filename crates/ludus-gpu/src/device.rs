@@ -122,6 +122,12 @@ impl Gpu {
         Ok(())
     }
 
+    /// Asks for room in the host's memory, which is also that of a software adapter and of an integrated GPU.
+    pub fn check_memory(&self, subject: &str, device_bytes: u64, host_bytes: u64) -> Result<()> {
+        let is_shared = matches!(self.info.device_type, wgpu::DeviceType::Cpu | wgpu::DeviceType::IntegratedGpu);
+        ludus_scene::memory::check(subject, host_bytes + if is_shared { device_bytes } else { 0 })
+    }
+
     /// The most bytes in one storage binding.
     pub fn max_binding_bytes(&self) -> u64 {
         let limits = self.device.limits();

@@ -23,6 +23,9 @@ use std::path::Path;
 use std::time::Instant;
 
 const REPORT: &str = "build-report.json";
+/// A file and a generation on their way into the folder.
+const DRAFT: &str = ".draft";
+const STAGING: &str = ".staging";
 
 /// The right to write a build's folder. The system takes it back when the process ends, however that happens.
 #[derive(Debug)]
@@ -52,7 +55,11 @@ impl<'a> Writer<'a> {
             .and_then(|()| fs::File::create(&path))
             .map_err(|error| unwritable(&path, error))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { folder, _lock: lock }),
+            Ok(()) => {
+                // A build that was killed may have left these.
+                _ = (fs::remove_file(folder.join(DRAFT)), fs::remove_dir_all(folder.join(STAGING)));
+                Ok(Self { folder, _lock: lock })
+            }
             Err(fs::TryLockError::Error(error)) => Err(unwritable(&path, error)),
             Err(fs::TryLockError::WouldBlock) => Err(Place::named(folder.display())
                 .fault(
@@ -66,7 +73,7 @@ impl<'a> Writer<'a> {
 
     /// Whole or not at all, for any process. It does not wait for the disk, so it says nothing about a loss of power.
     fn replace(&self, name: &str, text: &str) -> Result<()> {
-        let (draft, path) = (self.folder.join(".draft"), self.folder.join(name));
+        let (draft, path) = (self.folder.join(DRAFT), self.folder.join(name));
         fs::write(&draft, text).and_then(|()| fs::rename(&draft, &path)).map_err(|error| unwritable(&path, error))
     }
 
@@ -140,9 +147,7 @@ impl<'a> Writer<'a> {
         files.insert("schemas.rs".into(), emit::uniforms(&package.interface).into());
         files.extend(package.texts.iter().map(|(name, text)| (format!("{}{name}", generation::SOURCES), text.clone())));
         go_on().and_then(|()| may_publish())?;
-        // A build that was killed may have left it.
-        let staging = self.folder.join(".staging");
-        _ = fs::remove_dir_all(&staging);
+        let staging = self.folder.join(STAGING);
         let generation =
             Generation::publish(self.folder, &staging, files).inspect_err(|_| _ = fs::remove_dir_all(&staging))?;
         let report = json!({

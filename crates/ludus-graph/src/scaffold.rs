@@ -225,18 +225,13 @@ pub fn new_graph(folder: &Path, name: &str, terminal: Option<Terminal>, choice: 
     if folder.symlink_metadata().is_ok() {
         return Err(exists(folder));
     }
-    let parent = folder.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
-    let staging = std::fs::create_dir_all(parent)
-        .and_then(|()| tempfile::tempdir_in(parent))
-        .map_err(|error| unwritable(folder, error))?;
-    // The temporary folder itself is private to this user.
-    let draft = staging.path().join("graph");
-    write_files(&draft, &files)?;
     let picture = ludus_templates::templates()
         .find(|it| it.name() == name && files.contains_key("README.md"))
         .and_then(|it| it.picture());
-    picture.map_or(Ok(()), |bytes| crate::write_file(&draft.join(PICTURE), bytes))?;
-    std::fs::rename(draft, folder).map_err(|error| unwritable(folder, error))?;
+    ludus_io::whole_file::write_folder(folder, |draft| {
+        write_files(draft, &files)?;
+        picture.map_or(Ok(()), |bytes| crate::write_file(&draft.join(PICTURE), bytes))
+    })?;
     Ok(files.into_keys().chain(picture.map(|_| PICTURE.into())).collect())
 }
 

@@ -70,6 +70,7 @@ pub struct RayAction {
     pub scans_lines: bool,
     pub uses_hierarchy: bool,
     pub uses_luminaires: bool,
+    pub reads_history_stamp: bool,
     /// Without these, there is one for each pixel of the colour, or else of the camera's target.
     pub threads: Option<[u32; 2]>,
     pub group_size: [u32; 2],

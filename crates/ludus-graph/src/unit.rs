@@ -12,7 +12,8 @@ use ludus_scene::{Diagnostic, Result};
 use ludus_shader::naga::{self, valid};
 use ludus_shader::{Fault, Source};
 use serde_json::{Value, json};
-use std::sync::LazyLock;
+use std::cell::LazyCell;
+use std::sync::{LazyLock, OnceLock};
 
 const FILE: &str = "wrapper.wgsl";
 
@@ -53,6 +54,8 @@ pub struct Unit {
     /// With the line at which each begins.
     origins: Vec<(u32, Origin)>,
     lines: u32,
+    /// The bindings of the output buffers that it also reads, once it has been compiled.
+    read_outputs: OnceLock<Vec<u32>>,
 }
 
 impl Unit {
@@ -130,7 +133,26 @@ impl Unit {
                 .at_words(&["_at("], "this needs a camera, and the pass has none".into(), "give the pass a View input")
                 .into());
         }
+        self.read_outputs.get_or_init(|| self.find_read_outputs(&module));
         Ok((module, reflection))
+    }
+
+    /// Whether it reads the output at a binding, and does not only write it.
+    pub(crate) fn reads_output(&self, binding: u32) -> bool {
+        let known = self.read_outputs.get().or_else(|| self.compile().ok().and(self.read_outputs.get()));
+        known.is_none_or(|bindings| bindings.contains(&binding))
+    }
+
+    fn find_read_outputs(&self, module: &naga::Module) -> Vec<u32> {
+        let info = LazyCell::new(|| {
+            valid::Validator::new(valid::ValidationFlags::empty(), valid::Capabilities::all()).validate(module).ok()
+        });
+        let read_outputs = module.global_variables.iter().filter(|(handle, global)| {
+            matches!(global.space, naga::AddressSpace::Storage { access } if access.contains(naga::StorageAccess::STORE))
+                && global.name.as_ref().is_some_and(|name| self.bound.contains(name))
+                && info.as_ref().is_none_or(|info| info.get_entry_point(0)[*handle].contains(valid::GlobalUse::READ))
+        });
+        read_outputs.filter_map(|(_, global)| Some(global.binding.as_ref()?.binding)).collect()
     }
 
     /// A brace that one file leaves open makes the compiler stumble only in the next.

@@ -73,6 +73,7 @@ impl Source for GuardedFiles {
             return Err(io::Error::other("it is not a plain file"));
         }
         within("bytes in the file", metadata.len(), self.limits.file_bytes, "file_bytes").map_err(io::Error::other)?;
+        ludus_scene::memory::check("reading it", metadata.len()).map_err(io::Error::other)?;
         let bytes = std::fs::read(path)?;
         if bytes.starts_with(b"version https://git-lfs.") {
             return Err(io::Error::other(Error::malformed(

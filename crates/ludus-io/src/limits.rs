@@ -84,7 +84,9 @@ impl Limits {
     pub(crate) fn check_image(&self, [width, height]: [u64; 2], pixel_bytes: u64, packed_bytes: usize) -> Result<()> {
         let pixels = width.saturating_mul(height);
         within("pixels in the image", pixels, self.image_pixels, "image_pixels")?;
-        self.check_unpacked(pixels.saturating_mul(pixel_bytes), packed_bytes)
+        self.check_unpacked(pixels.saturating_mul(pixel_bytes), packed_bytes)?;
+        // Decoding holds the file's own pixels, and up to two copies in other layouts.
+        ludus_scene::memory::check("decoding the image", pixels.saturating_mul(3 * pixel_bytes))
     }
 
     pub(crate) fn check_counts(&self, triangles: u64, instances: u64) -> Result<()> {

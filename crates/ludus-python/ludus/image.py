@@ -38,6 +38,11 @@ class Image:
         """The width and the height."""
         return self._native.size()
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether it has fewer samples than were asked for. An EXR, a PNG and a `.luhdr` file keep this."""
+        return self._native.is_partial()
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[np.float32]:
         return np.array(np.frombuffer(self._native.pixels(), np.float32).reshape(*self.size[::-1], 3), dtype)
 

@@ -71,4 +71,6 @@ def render(
         _native.Render.check_aov(name)
     if denoise:
         _native.Renderer.load_denoiser()
-    return Render(scene, device=device, threads=threads, **choices).finish(progress).image(aovs, denoise)
+    job = Render(scene, device=device, threads=threads, **choices)
+    job._native.reserve_memory(aovs, denoise)
+    return job.finish(progress).image(aovs, denoise)

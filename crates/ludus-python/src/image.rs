@@ -25,7 +25,13 @@ impl Image {
     }
 
     fn save(&self, py: Python, path: PathBuf, exposure: f32) -> Outcome {
-        Ok(py.detach(|| self.0.clone().with_exposure(exposure).save(path))?)
+        let save =
+            || if exposure == 0.0 { self.0.save(path) } else { self.0.clone().with_exposure(exposure).save(path) };
+        Ok(py.detach(save)?)
+    }
+
+    fn is_partial(&self) -> bool {
+        self.0.is_partial()
     }
 
     fn auto_exposure(&self) -> Option<f32> {

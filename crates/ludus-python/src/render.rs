@@ -156,6 +156,14 @@ impl Render {
         named("AOV", name, &AOVS).map(drop)
     }
 
+    /// Fails if there would be no room to make these once the render ends.
+    fn reserve_memory(&self, py: Python, names: Vec<String>, is_denoised: bool) -> Outcome {
+        let mut aovs = names.iter().map(|name| named("AOV", name, &AOVS)).collect::<Outcome<Vec<_>>>()?;
+        aovs.push(Aov::Light(Component::Total));
+        let denoise = is_denoised.then_some(ludus::DenoiseQuality::Balanced);
+        self.with(py, |it| it.reserve_memory(ludus::Plans { aovs: &aovs, denoise, ..Default::default() }))
+    }
+
     fn aovs(&self, py: Python, names: Vec<String>) -> Outcome<Vec<Image>> {
         let aovs = names.iter().map(|name| named("AOV", name, &AOVS)).collect::<Outcome<Vec<_>>>()?;
         Ok(self.with(py, |it| it.aovs(&aovs))?.into_iter().map(Image).collect())

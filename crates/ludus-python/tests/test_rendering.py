@@ -136,3 +136,19 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch):
     page = (Path(__file__).parents[3] / "docs" / "python.md").read_text()
     exec("\n".join(re.findall("```python\n(.*?)```", page, re.DOTALL)), {})
     assert np.asarray(ludus.Image.open("waves.png")).mean() > 0.01
+
+
+def test_an_unfinished_image_says_so_in_its_files(tmp_path: Path) -> None:
+    render = ludus.Render(card(), device="cpu", **ABOVE)
+    for is_partial in (True, False):
+        for name in ("a.exr", "a.png", "a.luhdr"):
+            render.image().save(tmp_path / name, exposure=1)
+            assert ludus.Image.open(tmp_path / name).is_partial == is_partial
+        render.finish(progress=False)
+
+
+def test_samples_that_overflow_are_black_and_noted() -> None:
+    scene = card()
+    scene.add_light(1e38, position=[0, 0, 0.01])
+    image = ludus.render(scene, device="cpu", **ABOVE | {"size": (1, 1)})
+    assert not np.asarray(image).any() and "16 samples are not finite" in image.notes[0]

@@ -8,7 +8,7 @@ use ludus_gpu::TextureReadback;
 use ludus_math::random::PixelSampler;
 use ludus_scene::{Filter, Integral, Result};
 use ludus_trace::camera::sample_filter;
-use ludus_trace::film::BadSample;
+use ludus_trace::film::{Overflows, SampleAddress};
 
 #[derive(Debug)]
 pub struct Frames {
@@ -18,6 +18,7 @@ pub struct Frames {
     pub mean: FrameMean,
     /// Whether some radiance was too great for a half float.
     pub has_clipped: bool,
+    pub overflows: Overflows,
     /// `None` within for a frame that only drew shadows.
     running: Option<Option<TextureReadback>>,
 }
@@ -51,13 +52,11 @@ impl FrameMean {
         bad.map_or(Ok(()), |index| Err([index as u32 % self.size[0], index as u32 / self.size[0]]))
     }
 
-    /// A frame that fails [`Self::check`] is left out.
-    pub fn add(&mut self, frame: &[Vec3]) -> Result<(), [u32; 2]> {
-        self.check(frame)?;
+    /// `frame` is finite.
+    pub fn add(&mut self, frame: &[Vec3]) {
         self.sums.resize(frame.len(), DVec3::ZERO);
         self.sums.iter_mut().zip(frame).for_each(|(sum, pixel)| *sum += pixel.as_dvec3());
         self.count += 1;
-        Ok(())
     }
 
     /// Each pixel's mean and count.
@@ -72,7 +71,15 @@ impl Frames {
     pub fn new(stage: Stage, settings: RasterSettings, integral: &Integral) -> Result<Self> {
         let (view, mean) =
             (View::new(&stage.context, COLOR_FORMAT, settings)?, FrameMean::new([integral.width, integral.height]));
-        Ok(Self { stage, view, integral: integral.clone(), mean, has_clipped: false, running: None })
+        Ok(Self {
+            stage,
+            view,
+            integral: integral.clone(),
+            mean,
+            has_clipped: false,
+            overflows: Overflows::default(),
+            running: None,
+        })
     }
 
     /// Starts the next frame towards `target`, unless one is running.
@@ -96,9 +103,13 @@ impl Frames {
         self.stage.context.gpu.poll()?;
         let ended = self.running.take_if(|running| running.as_ref().is_none_or(TextureReadback::is_ready));
         let Some(texels) = ended.flatten().map(TextureReadback::read).transpose()? else { return Ok(()) };
-        let frame = Vec::from_iter(texels.floats().iter().map(|texel| Vec3::from_slice(texel)));
-        let sample = self.integral.first_sample + self.mean.count;
-        self.mean.add(&frame).map_err(|[x, y]| BadSample { x, y, sample, depth: 1, fault: None })?;
+        let mut frame = Vec::from_iter(texels.floats().iter().map(|texel| Vec3::from_slice(texel)));
+        let (sample, width) = (self.integral.first_sample + self.mean.count, self.integral.width);
+        for (index, pixel) in (0..).zip(&mut frame).filter(|(_, pixel)| !pixel.is_finite()) {
+            *pixel = Vec3::ZERO;
+            self.overflows.add(1, Some(SampleAddress { x: index % width, y: index / width, sample, depth: 1 }));
+        }
+        self.mean.add(&frame);
         self.has_clipped |= frame.iter().any(|pixel| pixel.max_element() >= f16::MAX.to_f32());
         Ok(())
     }

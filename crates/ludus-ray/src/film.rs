@@ -27,6 +27,7 @@ pub fn allocate(gpu: &Gpu, integral: &Integral) -> Result<Vec<Page>> {
         let message = format!("a row of the film takes {row_bytes} bytes, and this GPU binds {page_bytes}");
         return Err(Error::new(ErrorCode::Capacity, message, "render a narrower image, or use --device cpu"));
     }
+    gpu.check_memory("the film", PIXEL_BYTES * integral.pixel_count(), 0)?;
     let page_rows = (page_bytes / row_bytes) as u32;
     let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
     let page = |first: u32| {
@@ -38,7 +39,10 @@ pub fn allocate(gpu: &Gpu, integral: &Integral) -> Result<Vec<Page>> {
 
 /// An image on its way to the host.
 #[derive(Debug)]
-pub struct PendingImage(Vec<Readback>);
+pub struct PendingImage {
+    pages: Vec<Readback>,
+    pixels: usize,
+}
 
 impl PendingImage {
     pub(crate) fn start<'a>(
@@ -49,8 +53,10 @@ impl PendingImage {
     ) -> Self {
         let weights = gpu.upload("weights", bytemuck::bytes_of(&component_weights(component)), BufferUsages::UNIFORM);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut all_pixels = 0;
         let readbacks = pages.map(|page| {
             let pixels = page.sums.size() / PIXEL_BYTES;
+            all_pixels += pixels as usize;
             let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
             let resolved = gpu.buffer("resolved", pixels * size_of::<Resolved>() as u64, usage);
             let resources = [&weights, &page.sums, &resolved].map(wgpu::Buffer::as_entire_binding);
@@ -61,20 +67,20 @@ impl PendingImage {
             drop(pass);
             Readback::start(gpu, &mut encoder, &resolved)
         });
-        let pending = Self(readbacks.collect());
+        let pending = Self { pages: readbacks.collect(), pixels: all_pixels };
         gpu.queue.submit([encoder.finish()]);
         pending
     }
 
     /// Whether the image has arrived, as of the last [`Gpu::poll`].
     pub fn is_ready(&self) -> bool {
-        self.0.iter().all(Readback::is_ready)
+        self.pages.iter().all(Readback::is_ready)
     }
 
     /// Each pixel's mean and sample count, once the image has arrived.
     pub fn read(self) -> Result<(Vec<Vec3>, Vec<u32>)> {
-        let mut image = (Vec::new(), Vec::new());
-        for page in self.0 {
+        let mut image = (Vec::with_capacity(self.pixels), Vec::with_capacity(self.pixels));
+        for page in self.pages {
             let unpack = |pixel: &Resolved| (Vec3::from(pixel.mean), pixel.count);
             page.read(|bytes| image.extend(bytemuck::cast_slice(bytes).iter().map(unpack)))?;
         }

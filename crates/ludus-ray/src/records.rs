@@ -202,10 +202,12 @@ records! {
 
     struct Status {
         bad_sample: [u32; 4],
+        overflowed_sample: [u32; 4],
+        overflows: u32,
         failures: u32,
         finished_paths: u32,
         fault: u32,
-    } + 1
+    } + 0
 
     struct Query {
         origin: [f32; 3],

@@ -4,8 +4,8 @@ use crate::film::{self, Page, PendingImage};
 use crate::records::{CameraRays, Dispatch, Status};
 use crate::{GpuScene, Kernel};
 use ludus_gpu::{Gpu, Readback, is_hardware};
-use ludus_scene::{Component, Error, ErrorCode, Integral, Result, Traversal};
-use ludus_trace::film::{BadSample, FilmPixel};
+use ludus_scene::{Component, Error, ErrorCode, Integral, Result, Traversal, memory};
+use ludus_trace::film::{FailedSample, FilmPixel, Overflows, SampleAddress};
 use ludus_trace::optical::OpticalFault;
 use ludus_trace::schedule::{BAND_ROWS, Batch, Schedule};
 use web_time::Instant;
@@ -43,6 +43,7 @@ pub struct GpuTracer {
     status: wgpu::Buffer,
     schedule: Schedule,
     running: Option<Running>,
+    pub overflows: Overflows,
 }
 
 impl GpuTracer {
@@ -75,6 +76,7 @@ impl GpuTracer {
             status,
             schedule,
             running: None,
+            overflows: Overflows::default(),
         };
         // A dispatch with no samples has the driver clear the film and load the kernel, which would distort the first time.
         tracer.dispatch(&Batch { first_place: 0, band_count: 1, sample_count: 0, paths: 0 });
@@ -106,7 +108,7 @@ impl GpuTracer {
         self.pages().for_each(|page| encoder.clear_buffer(&page.sums, 0, None));
         self.gpu.queue.submit([encoder.finish()]);
         self.schedule.restart();
-        (self.integral, self.running) = (integral.clone(), None);
+        (self.integral, self.running, self.overflows) = (integral.clone(), None, Overflows::default());
     }
 
     pub fn is_running(&self) -> bool {
@@ -121,14 +123,15 @@ impl GpuTracer {
         }
     }
 
-    /// Takes in the running batch if it has ended. Never blocks. After an error, every finite sample so far is kept.
+    /// Takes in the running batch if it has ended. Never blocks. After an error, every other sample so far is kept.
     pub fn poll(&mut self) -> Result<()> {
         self.gpu.poll()?;
         let Some(running) = self.running.take_if(|running| running.status.is_ready()) else { return Ok(()) };
         let status: Status = running.status.read(bytemuck::pod_read_unaligned)?;
-        if status.failures > 0 {
-            let [x, y, sample, depth] = status.bad_sample;
-            return Err(BadSample { x, y, sample, depth, fault: OpticalFault::from_number(status.fault) }.into());
+        let address = |[x, y, sample, depth]: [u32; 4]| SampleAddress { x, y, sample, depth };
+        self.overflows.add(status.overflows.into(), (status.overflows > 0).then(|| address(status.overflowed_sample)));
+        if let Some(fault) = OpticalFault::from_number(status.fault) {
+            return Err(FailedSample(address(status.bad_sample), fault).into());
         }
         let finished_paths = running.finished_paths + u64::from(status.finished_paths);
         if finished_paths == running.batch.paths {
@@ -163,6 +166,8 @@ impl GpuTracer {
 
     /// Blocks for each pixel's mean and sample count.
     pub fn read(&self, component: Component) -> Result<(Vec<glam::Vec3>, Vec<u32>)> {
+        // The means, a copy that the host can map, and the image.
+        self.gpu.check_memory("the image", 2 * 16 * self.integral.pixel_count(), 16 * self.integral.pixel_count())?;
         let image = self.start_read(component);
         self.gpu.wait_until(|| image.is_ready())?;
         image.read()
@@ -171,6 +176,8 @@ impl GpuTracer {
     /// Blocks for the sums themselves, a page at a time.
     pub fn film(&mut self) -> Result<Vec<[u32; 24]>> {
         self.wait()?;
+        let page_bytes = self.pages().map(|page| page.sums.size()).max().unwrap_or(0);
+        memory::check("a copy of the film", page_bytes + film::PIXEL_BYTES * self.integral.pixel_count())?;
         let mut film = Vec::with_capacity(self.integral.pixel_count() as usize);
         for page in self.pages() {
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
@@ -186,8 +193,10 @@ impl GpuTracer {
 
     /// `film` is of this integral.
     pub fn resume(&mut self, film: &[[u32; 24]]) -> Result<()> {
+        // wgpu stages what it is given in the host's memory.
+        memory::check("a copy of the film", size_of_val(film) as u64)?;
         self.schedule.resume(film)?;
-        self.running = None;
+        (self.running, self.overflows) = (None, Overflows::in_film(film));
         for page in self.pages() {
             let [first, end] = page.rows.map(|row| row as usize * self.integral.width as usize);
             self.gpu.queue.write_buffer(&page.sums, 0, bytemuck::cast_slice(&film[first..end]));

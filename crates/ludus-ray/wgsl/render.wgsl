@@ -26,6 +26,9 @@ struct Dispatch {
 struct Status {
     // The pixel's two coordinates, the sample and the depth of one of the failures.
     bad_sample: vec4u,
+    // The same for one of the samples that overflowed.
+    overflowed_sample: vec4u,
+    overflows: atomic<u32>,
     failures: atomic<u32>,
     finished_paths: atomic<u32>,
     // Of that failure.
@@ -37,17 +40,23 @@ struct Status {
 @group(1) @binding(2) var<storage, read_write> film: array<FilmPixel>;
 @group(1) @binding(3) var<storage, read_write> status: Status;
 
-// Adds a finished path to the film, or reports it. Returns whether it was added.
+// Adds a finished path to the film, as black if it overflows, or reports its fault. Returns whether it was added.
 fn commit(path: Path, pixel: vec2u, index: u32) -> bool {
     let sums = add_sample(film[index], path.emission, path.direct, path.indirect, work.zero);
     let is_sound = path_is_sound(path) && is_finite(element_sum(weighted_sum(sums, vec3(1.0))));
     if is_sound {
         film[index] = sums;
+    } else if optical_fault() == 0u {
+        film[index].count++;
+        film[index].overflows++;
+        if atomicAdd(&status.overflows, 1u) == 0u {
+            status.overflowed_sample = vec4(pixel, path.sample_number, path.events);
+        }
     } else if atomicAdd(&status.failures, 1u) == 0u {
         status.bad_sample = vec4(pixel, path.sample_number, path.events);
         status.fault = optical_fault();
     }
-    return is_sound;
+    return optical_fault() == 0u;
 }
 
 // One loop traces all of a pixel's paths, so that a lane whose path ends starts its next without waiting for the rest.

@@ -210,6 +210,11 @@ impl Capture {
             let (message, [x, y]) = (Vec::from_iter(causes.map(ToString::to_string)).join("\n"), first.example);
             let step =
                 self.runner.linked.steps.iter().find(|step| step.name == first.pass).expect("a failure is a step's");
+            if self.takes_last() {
+                // The device's picture holds these frames all the same.
+                self.drawn += frames;
+                self.mean.count = self.drawn.saturating_sub(self.left_out());
+            }
             return Err(step.error(
                 ErrorCode::RenderGraphFailedPixels,
                 message,
@@ -221,12 +226,14 @@ impl Capture {
             ((wanted as u32).clamp(1, (8 * self.batch_frames).min(MAX_BATCH_FRAMES)), self.drawn + frames);
         let collected = self.drawn.saturating_sub(self.left_out());
         match picture.filter(|_| collected > self.mean.count) {
-            Some(picture) => self.mean.add(&self.pixels(&picture.read()?)).map_err(|pixel| self.not_finite(pixel)),
-            None => {
-                self.mean.count = collected;
-                Ok(())
+            Some(picture) => {
+                let frame = self.pixels(&picture.read()?);
+                self.mean.check(&frame).map_err(|pixel| self.not_finite(pixel))?;
+                self.mean.add(&frame);
             }
+            None => self.mean.count = collected,
         }
+        Ok(())
     }
 
     /// Blocks until the running frames have ended, and takes them in.

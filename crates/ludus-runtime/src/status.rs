@@ -85,7 +85,7 @@ impl RayFailure {
             7 => ["a scene function was given an argument that it cannot take", "check its range"],
             8 => ["a light sample was not valid", "check has_sample before using it"],
             9 => [
-                "a sample's radiance was negative or not finite",
+                "a sample's radiance was negative or not finite, or its pixel's sum overflowed",
                 "look for a division by zero, or a cosine that is not clamped",
             ],
             SHORT_BUFFER => [

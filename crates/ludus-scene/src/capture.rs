@@ -62,6 +62,8 @@ pub struct Provenance {
     pub orthographic: bool,
     pub environment: Vec3,
     pub on_gpu: bool,
+    /// Whether each sample depends on those before it, as the frames of some graphs do.
+    pub has_history: bool,
 }
 
 impl Provenance {
@@ -101,6 +103,7 @@ impl Provenance {
             orthographic: matches!(camera.projection, Projection::Orthographic { .. }),
             environment: scene.environment.radiance,
             on_gpu,
+            has_history: false,
         }
     }
 

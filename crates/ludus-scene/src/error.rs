@@ -26,7 +26,7 @@ pub enum ErrorCode {
     NoAdapter,
     /// The graphics device or its driver failed.
     Device,
-    /// The work is larger than the device allows.
+    /// The work is larger than the device, the memory or a limit allows.
     Capacity,
     /// A path carried an infinite or undefined amount of light.
     NonFinite,

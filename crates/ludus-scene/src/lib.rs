@@ -23,6 +23,7 @@ mod light;
 mod luminaire;
 mod material;
 mod material_check;
+pub mod memory;
 mod mesh;
 mod normals;
 mod origin;

@@ -6,11 +6,13 @@ struct CompensatedSum {
     excess: vec3f,
 }
 
-// The sums are written out, so that the count can use their padding.
+// The sums are written out, so that the counts can use their padding.
 struct FilmPixel {
     emission: vec3f,
     count: u32,
     emission_excess: vec3f,
+    // How many of the samples overflowed, and count as black.
+    overflows: u32,
     direct: CompensatedSum,
     indirect: CompensatedSum,
 }
@@ -33,6 +35,7 @@ fn add_sample(pixel: FilmPixel, emission: vec3f, direct: vec3f, indirect: vec3f,
         emitted.total,
         pixel.count + 1u,
         emitted.excess,
+        pixel.overflows,
         compensated_add(pixel.direct, direct, zero),
         compensated_add(pixel.indirect, indirect, zero),
     );

@@ -4,6 +4,7 @@ use crate::optical::OpticalFault;
 use glam::Vec3A;
 use ludus_math::sum::CompensatedSum;
 use ludus_scene::{Component, Error, ErrorCode};
+use std::fmt;
 
 /// Samples are added one at a time and in order, so the sums do not depend on how the work was divided.
 #[derive(Clone, Copy, Debug, Default)]
@@ -11,6 +12,8 @@ pub struct FilmPixel {
     /// Emission, direct and indirect light.
     sums: [CompensatedSum; 3],
     pub count: u32,
+    /// How many of those samples overflowed.
+    pub overflows: u32,
 }
 
 impl FilmPixel {
@@ -21,16 +24,21 @@ impl FilmPixel {
         sums.iter_mut().zip(radiance).for_each(|(sum, term)| sum.add(term));
         let finite = sums.iter().map(CompensatedSum::total).sum::<Vec3A>().element_sum().is_finite();
         if finite {
-            *self = Self { sums, count: self.count + 1 };
+            (self.sums, self.count) = (sums, self.count + 1);
         }
         finite
     }
 
-    /// As the twin lies in memory: six vectors of four words, with the count in the first one's padding.
+    /// Counts a sample that overflowed as black. It keeps its number, so ranges and checkpoints stay exact.
+    pub fn add_overflow(&mut self) {
+        (self.count, self.overflows) = (self.count + 1, self.overflows + 1);
+    }
+
+    /// As the twin lies in memory: six vectors of four words, with the two counts in the padding of the first two.
     pub fn to_words(&self) -> [u32; 24] {
         let vectors = self.sums.map(|it| [it.sum, it.excess].map(|vector| vector.extend(0.0).to_array()));
         let mut words: [u32; 24] = bytemuck::cast(vectors);
-        words[3] = self.count;
+        (words[3], words[7]) = (self.count, self.overflows);
         words
     }
 
@@ -38,7 +46,7 @@ impl FilmPixel {
         let vectors: [[[f32; 4]; 2]; 3] = bytemuck::cast(*words);
         let sums = vectors
             .map(|[sum, excess]| CompensatedSum { sum: Vec3A::from_slice(&sum), excess: Vec3A::from_slice(&excess) });
-        Self { sums, count: words[3] }
+        Self { sums, count: words[3], overflows: words[7] }
     }
 
     pub fn mean(&self, component: Component) -> Vec3A {
@@ -57,25 +65,59 @@ pub fn component_weights(component: Component) -> [f32; 3] {
     }
 }
 
-/// A sample that was left out of the film, because it was not finite or had a fault.
+/// Names a sample, and how far its path came. They sort as the image is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct BadSample {
+pub struct SampleAddress {
     pub y: u32,
     pub x: u32,
     pub sample: u32,
     pub depth: u32,
-    pub fault: Option<OpticalFault>,
 }
 
-impl From<BadSample> for Error {
-    fn from(BadSample { y, x, sample, depth, fault }: BadSample) -> Self {
-        let place = format!("sample {sample} of pixel ({x}, {y})");
-        let Some(fault) = fault else {
-            let help = "look for a light so bright that it overflows, or one that touches a surface; test a BSDF of your own with `ludus check-material`";
-            return Error::new(ErrorCode::NonFinite, format!("{place} is not finite at depth {depth}"), help);
+impl fmt::Display for SampleAddress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "sample {} of pixel ({}, {})", self.sample, self.x, self.y)
+    }
+}
+
+/// The samples that count as black, because they or their pixel's sum were not finite.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overflows {
+    pub count: u64,
+    /// A checkpoint keeps none.
+    pub example: Option<SampleAddress>,
+}
+
+impl Overflows {
+    pub fn in_film(film: &[[u32; 24]]) -> Self {
+        Self { count: film.iter().map(|it| u64::from(FilmPixel::from_words(it).overflows)).sum(), example: None }
+    }
+
+    pub fn add(&mut self, count: u64, example: Option<SampleAddress>) {
+        self.count += count;
+        self.example = self.example.into_iter().chain(example).min();
+    }
+
+    pub fn note(&self) -> Option<String> {
+        let subject = match self.count {
+            0 => return None,
+            1 => "1 sample is not finite or overflows, and counts".into(),
+            count => format!("{count} samples are not finite or overflow, and count"),
         };
+        let example = self.example.map(|it| format!(", such as {it} at depth {}", it.depth)).unwrap_or_default();
+        let help = "look for a light that is too bright or that touches a surface, and test a BSDF of your own with `ludus check-material`";
+        Some(format!("{subject} as black{example}; {help}"))
+    }
+}
+
+/// A sample whose optical connection failed. It is left out of the film, and stops the render.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FailedSample(pub SampleAddress, pub OpticalFault);
+
+impl From<FailedSample> for Error {
+    fn from(FailedSample(address, fault): FailedSample) -> Self {
         let code = if fault == OpticalFault::TooShort { ErrorCode::InvalidSettings } else { ErrorCode::Capacity };
         let [problem, help] = fault.explanation();
-        Error::new(code, format!("{place} failed at depth {depth}: {problem}"), help)
+        Error::new(code, format!("{address} failed at depth {}: {problem}", address.depth), help)
     }
 }

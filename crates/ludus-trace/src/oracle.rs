@@ -2,7 +2,7 @@
 
 use crate::RayScene;
 use crate::camera::CameraRays;
-use crate::film::{BadSample, FilmPixel};
+use crate::film::{FailedSample, FilmPixel, Overflows, SampleAddress};
 use crate::path::Path;
 use crate::schedule::{BAND_ROWS, Schedule};
 use crate::stream::with_best_instructions;
@@ -10,7 +10,7 @@ use crate::traversal::check_on_cpu;
 use crate::wavefront::Wavefront;
 use glam::{UVec2, Vec3};
 use ludus_math::random::PixelSampler;
-use ludus_scene::{Component, Integral, Result};
+use ludus_scene::{Component, Integral, Result, memory};
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex, PoisonError};
 use web_time::Instant;
@@ -25,6 +25,7 @@ pub struct Oracle {
     integral: Integral,
     film: Vec<FilmPixel>,
     schedule: Schedule,
+    pub overflows: Overflows,
 }
 
 impl Oracle {
@@ -33,11 +34,13 @@ impl Oracle {
         check_on_cpu(integral.traversal)?;
         crate::custom::check_twins(&scene.scene)?;
         scene.geometry.stream_tree();
+        memory::check("the film", integral.pixel_count() * size_of::<FilmPixel>() as u64)?;
         Ok(Self {
             scene,
             integral: integral.clone(),
             film: vec![FilmPixel::default(); integral.pixel_count() as usize],
             schedule: Schedule::new(integral.width, integral.height, 1 << 13, u32::MAX),
+            overflows: Overflows::default(),
         })
     }
 
@@ -45,7 +48,7 @@ impl Oracle {
         &self.schedule
     }
 
-    /// Renders one batch towards `target` samples a pixel. After an error, every finite sample so far is kept.
+    /// Renders one batch towards `target` samples a pixel. After an error, every other sample so far is kept.
     pub fn advance(&mut self, target: u32) -> Result<()> {
         let Some(batch) = self.schedule.next_batch(target) else { return Ok(()) };
         let start = Instant::now();
@@ -62,17 +65,19 @@ impl Oracle {
                 (band * band_pixels..).step_by(run_pixels).zip(pixels.chunks_mut(run_pixels))
             }));
         let next_run = || runs.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let failures = (0..rayon::current_num_threads()).into_par_iter().map(|_| {
-            let mut wavefront = Wavefront::new(scene, integral.traversal);
+        let outcomes = (0..rayon::current_num_threads()).into_par_iter().map(|_| {
+            let (mut wavefront, mut overflows) = (Wavefront::new(scene, integral.traversal), Overflows::default());
             let render = |(first, pixels)| {
                 with_best_instructions(
                     #[inline(always)]
-                    || render_run(&mut wavefront, integral, first as u32, pixels, batch.sample_count),
+                    || render_run(&mut wavefront, integral, first as u32, pixels, batch.sample_count, &mut overflows),
                 )
             };
-            std::iter::from_fn(next_run).filter_map(render).min()
+            (std::iter::from_fn(next_run).filter_map(render).min(), overflows)
         });
-        if let Some(first) = failures.flatten().min() {
+        let outcomes: Vec<_> = outcomes.collect();
+        outcomes.iter().for_each(|(_, overflows)| self.overflows.add(overflows.count, overflows.example));
+        if let Some(first) = outcomes.iter().filter_map(|(failure, _)| *failure).min() {
             return Err(first.into());
         }
         self.schedule.finish(&batch, start.elapsed());
@@ -85,7 +90,10 @@ impl Oracle {
 
     /// `film` is of this integral.
     pub fn resume(&mut self, film: &[[u32; 24]]) -> Result<()> {
-        self.schedule.resume(film).map(|()| self.film = film.iter().map(FilmPixel::from_words).collect())
+        self.schedule.resume(film)?;
+        self.film.iter_mut().zip(film).for_each(|(pixel, words)| *pixel = FilmPixel::from_words(words));
+        self.overflows = Overflows::in_film(film);
+        Ok(())
     }
 
     /// Each pixel's mean and sample count.
@@ -102,7 +110,8 @@ fn render_run(
     first: u32,
     film: &mut [FilmPixel],
     sample_count: u32,
-) -> Option<BadSample> {
+    overflows: &mut Overflows,
+) -> Option<FailedSample> {
     let (camera, counts) =
         (CameraRays::new(integral, wavefront.scene.origin), Vec::from_iter(film.iter().map(|pixel| pixel.count)));
     let pixel_at = |index: u32| UVec2::new(index % integral.width, index / integral.width);
@@ -131,7 +140,13 @@ fn render_run(
             // A pixel takes no sample after one that has failed.
             if sums.count == count && !(path.is_finite() && sums.add_sample(path.radiance)) {
                 let (UVec2 { x, y }, sample) = (pixel_at(index), integral.first_sample.wrapping_add(count));
-                failure.get_or_insert(BadSample { x, y, sample, depth: path.events, fault: path.fault });
+                let address = SampleAddress { x, y, sample, depth: path.events };
+                if let Some(fault) = path.fault {
+                    failure.get_or_insert(FailedSample(address, fault));
+                } else {
+                    sums.add_overflow();
+                    overflows.add(1, Some(address));
+                }
             }
         }
         paths.clear();

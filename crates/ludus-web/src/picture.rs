@@ -88,6 +88,7 @@ impl Picture {
                 view.set_paths_per_frame(paths);
                 view.set_samples(self.samples);
                 let progress = view.draw(&mut encoder, &target, viewport, stage, &camera)?;
+                notes.extend(view.notes().iter().map(Note::to_string));
                 (progress.samples, progress.is_done())
             }
             Painter::Graph(view, stage, frames) => {

@@ -1,3 +1,4 @@
+use crate::memory::{IMAGE_BYTES, first_hit_bytes};
 use crate::{Component, Image, Render, Result};
 use glam::Vec3;
 use ludus_io::images::View;
@@ -32,9 +33,10 @@ pub enum Aov {
 
 impl Render {
     /// One image for each AOV. Those that hold no light are ready before the first sample, and take a few rays a pixel
-    /// on the CPU, so ask for them together.
+    /// on the CPU, so ask for them together. If the light among them is partial, all are marked so.
     pub fn aovs(&self, aovs: &[Aov]) -> Result<Vec<Image>> {
         let (scene, integral) = (self.backend.rays()?, &self.integral);
+        self.check_memory("making the AOVs", first_hit_bytes(aovs) + IMAGE_BYTES * aovs.len() as u64)?;
         let means = LazyCell::new(|| appearance(scene, integral, self.provenance.target, false));
         let centers = LazyCell::new(|| center_hits(scene, integral));
         let image =
@@ -61,6 +63,9 @@ impl Render {
                 Aov::Ids => center(|hit| Vec3::from(hit.ids.map(|id| id as f32)), Vec3::NEG_ONE, View::Ids),
             })
         };
-        aovs.iter().map(make).collect()
+        let mut images = aovs.iter().map(make).collect::<Result<Vec<Image>>>()?;
+        let partial = images.iter().find_map(|image| image.partial);
+        images.iter_mut().for_each(|image| image.partial = partial);
+        Ok(images)
     }
 }

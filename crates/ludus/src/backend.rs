@@ -11,7 +11,7 @@ use ludus_raster::{Frames, Stage};
 #[cfg(feature = "ray")]
 use ludus_ray::{GpuScene, GpuTracer, Kernel};
 use ludus_scene::{Integral, Provenance};
-use ludus_trace::{RayScene, oracle::Oracle};
+use ludus_trace::{RayScene, film::Overflows, oracle::Oracle};
 use std::sync::{Arc, OnceLock};
 use web_time::Instant;
 
@@ -184,6 +184,7 @@ impl Backend {
                 profile: Provenance::GRAPH_PROFILE,
                 depth: if graph.capture.runner.traced.is_some() { traced.depth } else { 1 },
                 integral_digest: traced.integral_digest ^ graph.digest(),
+                has_history: graph.capture.runner.linked.has_history(),
                 ..traced
             };
         }
@@ -229,6 +230,18 @@ impl Backend {
                 graph.capture.submit(target)?;
                 if wait { graph.capture.wait() } else { Ok(()) }
             }
+        }
+    }
+
+    pub fn overflows(&self) -> Overflows {
+        match &self.engine {
+            Engine::Cpu(oracle) => oracle.overflows,
+            #[cfg(feature = "ray")]
+            Engine::Gpu(tracer) => tracer.overflows,
+            #[cfg(feature = "raster")]
+            Engine::Raster(frames) => frames.overflows,
+            #[cfg(feature = "graph")]
+            Engine::Graph(_) => Overflows::default(),
         }
     }
 

@@ -1,5 +1,8 @@
-use crate::{Error, ErrorCode, FileSystem, Render, Result};
+use crate::memory::{CHECKPOINT_BYTES, IMAGE_BYTES};
+use crate::{Component, Error, ErrorCode, FileSystem, Image, Render, Result, Source};
 use ludus_io::checkpoint::{self, Identity};
+use ludus_io::images::View;
+use ludus_scene::{Camera, Raster, memory};
 use ludus_trace::film::FilmPixel;
 use std::path::Path;
 use std::sync::Arc;
@@ -12,7 +15,12 @@ pub struct Checkpoint(pub(crate) Arc<checkpoint::Checkpoint>);
 impl Checkpoint {
     /// Reads a file that [`Self::save`] wrote.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        checkpoint::Checkpoint::open(&FileSystem, path.as_ref()).map(|it| Self(it.into()))
+        Self::open_from(&FileSystem, path)
+    }
+
+    /// Like [`Self::open`], with the file read from `source`.
+    pub fn open_from(source: &dyn Source, path: impl AsRef<Path>) -> Result<Self> {
+        checkpoint::Checkpoint::open(source, path.as_ref()).map(|it| Self(it.into()))
     }
 
     /// The file appears whole or not at all.
@@ -23,6 +31,17 @@ impl Checkpoint {
     /// The samples that every pixel has.
     pub fn samples(&self) -> u32 {
         self.pixels().map(|it| it.count).min().unwrap_or(0)
+    }
+
+    /// The mean of its samples, which needs no scene. A checkpoint records neither its view nor how many samples
+    /// were asked for, so the image is not marked as partial, and can be neither merged nor saved as `.luhdr`.
+    pub fn image(&self) -> Result<Image> {
+        memory::check("the image", IMAGE_BYTES * self.0.film.len() as u64)?;
+        let [width, height] = self.0.identity.size();
+        let mut pixels = Vec::from_iter(self.pixels().map(|it| it.mean(Component::Total).to_vec3()));
+        Camera { sensor_from_scene: self.0.sensor_from_scene, ..Camera::new(glam::DAffine3::IDENTITY) }
+            .sense(&mut pixels);
+        Ok(Image::new(Raster { width, height, pixels }, None, View::Radiance))
     }
 
     #[doc(hidden)]
@@ -42,9 +61,11 @@ impl Render {
         if let Some(kept) = self.rescue.after_failure() {
             return Ok(kept.clone());
         }
+        self.check_memory("a checkpoint", CHECKPOINT_BYTES)?;
         let start = web_time::Instant::now();
         let (identity, film) = (Identity::new(&self.integral, &self.provenance), self.backend.film()?);
-        let checkpoint = Checkpoint(checkpoint::Checkpoint { identity, film }.into());
+        let sensor_from_scene = self.integral.camera.sensor_from_scene;
+        let checkpoint = Checkpoint(checkpoint::Checkpoint { identity, film, sensor_from_scene }.into());
         if self.provenance.on_gpu {
             self.rescue.keep(checkpoint.clone(), self.progress(), start.elapsed());
         }

@@ -1,9 +1,12 @@
 use crate::{Comparison, Result, Source};
-use ludus_io::images::{self, Display, View};
+use ludus_io::images::{self, Display, Partial, Picture, View};
 use ludus_io::metrics;
 use ludus_math::exposure::Meter;
 use ludus_scene::{Provenance, Raster};
 use std::path::Path;
+
+/// For one pixel: both images as they are shown, and the filtered copies that FLIP makes of them.
+const FLIP_BYTES: u64 = 112;
 
 /// Linear RGB pixels, in rows from the top.
 #[derive(Clone, Debug)]
@@ -11,12 +14,14 @@ pub struct Image {
     pub(crate) raster: Raster,
     /// For a render: each pixel's sample count, and how it was made.
     pub(crate) samples: Option<(Vec<u32>, Provenance)>,
+    pub(crate) partial: Option<Partial>,
     display: Display,
 }
 
 impl Image {
     pub(crate) fn new(raster: Raster, samples: Option<(Vec<u32>, Provenance)>, view: View) -> Self {
-        Self { raster, samples, display: Display { exposure: 0.0, view } }
+        let partial = samples.as_ref().and_then(|(counts, record)| Partial::of_render(counts, record));
+        Self { raster, samples, partial, display: Display { exposure: 0.0, view } }
     }
 
     /// Reads an EXR, PFM, `.luhdr`, HDR, PNG, JPEG, WebP, TGA, BMP or TIFF file. Integer formats are decoded from
@@ -32,8 +37,9 @@ impl Image {
 
     #[doc(hidden)]
     pub fn open_noting(source: &dyn Source, path: &Path, notes: &mut Vec<crate::Note>) -> Result<Self> {
-        let (raster, samples) = images::read_image_noting(source, path, notes)?;
-        Ok(Self::new(raster, samples, if images::is_for_screens(path) { View::Color } else { View::Radiance }))
+        let images::ImageFile { raster, samples, partial } = images::read_image(source, path, notes)?;
+        let view = if images::is_for_screens(path) { View::Color } else { View::Radiance };
+        Ok(Self { partial, ..Self::new(raster, samples, view) })
     }
 
     /// The width in pixels.
@@ -54,6 +60,11 @@ impl Image {
     /// The number of samples behind each pixel, if the image is a render or came from a `.luhdr` file.
     pub fn sample_counts(&self) -> Option<&[u32]> {
         self.samples.as_ref().map(|(counts, _)| &counts[..])
+    }
+
+    /// Whether it has fewer samples than were asked for. An EXR, a PNG and a `.luhdr` file keep this, and a PFM cannot.
+    pub fn is_partial(&self) -> bool {
+        self.partial.is_some()
     }
 
     /// Brightens the PNG and [`Self::to_srgb`] by this many stops. The raw pixels do not change.
@@ -87,19 +98,17 @@ impl Image {
     ///
     /// The file appears whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        images::save(path.as_ref(), self.picture())
+    }
+
+    fn picture(&self) -> Picture<'_> {
         let samples = self.samples.as_ref().map(|(counts, provenance)| (&counts[..], provenance));
-        images::save(path.as_ref(), &self.raster, samples, self.display)
+        Picture { raster: &self.raster, samples, partial: self.partial, display: self.display }
     }
 
     /// What [`Self::save`] would write to a file with this extension, such as `png`.
     pub fn to_bytes(&self, extension: &str) -> Result<Vec<u8>> {
-        let samples = self.samples.as_ref().map(|(counts, provenance)| (&counts[..], provenance));
-        images::encode(
-            &Path::new("image").with_extension(extension.replace(['/', '\\'], "")),
-            &self.raster,
-            samples,
-            self.display,
-        )
+        images::encode(&Path::new("image").with_extension(extension.replace(['/', '\\'], "")), self.picture())
     }
 
     /// Writes images of one size as the named layers of one `.exr` file. An empty name gives the file's own colour.
@@ -107,6 +116,7 @@ impl Image {
         images::save_layers(
             path.as_ref(),
             &layers.iter().map(|&(name, image)| (name, &image.raster)).collect::<Vec<_>>(),
+            layers.iter().find_map(|(_, image)| image.partial),
         )
     }
 
@@ -124,12 +134,14 @@ impl Image {
     /// colours of [`Self::to_srgb`].
     pub fn flip(&self, reference: &Image) -> Result<f64> {
         metrics::check_sizes(&self.raster, &reference.raster)?;
+        ludus_scene::memory::check("comparing the images", FLIP_BYTES * self.raster.pixels.len() as u64)?;
         let shown = |image: &Image| Vec::from_iter(image.raster.pixels.iter().map(|&pixel| image.display.shown(pixel)));
         Ok(ludus_io::flip::mean_flip(self.width(), &shown(self), &shown(reference)))
     }
 
     /// The relative error in false colour: red where this image is brighter than the reference, and blue where darker.
     pub fn difference(&self, reference: &Image) -> Result<Image> {
+        ludus_scene::memory::check("the difference", size_of_val(self.pixels()) as u64)?;
         let raster = metrics::difference(&self.raster, &reference.raster)?;
         Ok(Self::new(raster, None, View::Color))
     }

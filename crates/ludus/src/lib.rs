@@ -46,6 +46,7 @@ pub mod internal;
 mod light;
 mod material;
 mod material_check;
+mod memory;
 mod merge;
 mod mesh;
 mod queries;
@@ -92,6 +93,8 @@ pub use ludus_trace::baker::BakeSettings;
 pub use ludus_trace::path_log::{PathStep, StepValue};
 pub use material::Material;
 pub use material_check::MaterialCheck;
+#[doc(hidden)]
+pub use memory::Plans;
 pub use merge::Merge;
 pub use mesh::Mesh;
 pub use queries::{Hit, Ray, RayQueries};

@@ -1,7 +1,8 @@
+use crate::memory::IMAGE_BYTES;
 use crate::{Error, ErrorCode, Image, Result};
 use glam::DVec3;
-use ludus_io::images::View;
-use ludus_scene::{Provenance, Raster};
+use ludus_io::images::{Partial, View};
+use ludus_scene::{Provenance, Raster, memory};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -11,6 +12,8 @@ pub struct Merge {
     /// The size and the record of the first.
     first: Option<([u32; 2], Provenance)>,
     sums: Vec<DVec3>,
+    /// Whether any part says so. Files of versions 1 and 2 do not.
+    has_history: bool,
     /// By seed, in order.
     ranges: BTreeMap<u64, Vec<Range<u32>>>,
     /// By seed, where the parts would have ended if none had been stopped.
@@ -71,9 +74,20 @@ impl Merge {
             let message =
                 format!("the samples {}..{} of seed {} would count twice", b.start, a.end.min(b.end), record.seed);
             return refuse(message, "give each part its own --samples, or its own --seed");
+        } else if (self.has_history || record.has_history) && self.ranges.contains_key(&record.seed) {
+            let message = format!(
+                "its graph has history, so each frame needs the one before it, and ranges of seed {} do not add up to one render",
+                record.seed
+            );
+            return refuse(
+                message,
+                "give each part its own --seed in place of --samples; with Dask, use split=\"seeds\"",
+            );
         } else if u64::from(self.samples()) + held > u64::from(u32::MAX) {
             return refuse("the merge would have more than 2^32 samples in a pixel", "merge fewer");
         }
+        memory::check("the merge", ((counts.len() - self.sums.len()) * size_of::<DVec3>()) as u64)?;
+        self.has_history |= record.has_history;
         ranges.dedup_by(|next, last| (last.end == next.start).then(|| last.end = next.end).is_some());
         self.ranges.insert(record.seed, ranges);
         let planned = self.planned_ends.entry(record.seed).or_default();
@@ -100,16 +114,21 @@ impl Merge {
         self.ranges.iter().flat_map(of_seed).collect()
     }
 
-    /// The mean so far.
+    /// The mean so far. It is [partial](Image::is_partial) if there are gaps.
     pub fn image(&self) -> Result<Image> {
         let Some(([width, height], first)) = self.first.clone() else {
             return refuse("there is nothing to merge", "add a render");
         };
+        memory::check("the merged image", IMAGE_BYTES * self.sums.len() as u64)?;
         // A record has room for one seed.
         let ranges = self.ranges.get(&first.seed).filter(|_| self.ranges.len() == 1).cloned().unwrap_or_default();
         let (target, scale) = (self.samples(), 1.0 / f64::from(self.samples().max(1)));
         let pixels = Vec::from_iter(self.sums.iter().map(|sum| (sum * scale).as_vec3()));
-        let samples = (vec![target; pixels.len()], Provenance { target, ranges, ..first });
-        Ok(Image::new(Raster { width, height, pixels }, Some(samples), View::Radiance))
+        let samples =
+            (vec![target; pixels.len()], Provenance { target, ranges, has_history: self.has_history, ..first });
+        let planned = self.gaps().iter().fold(target, |sum, (_, gap)| sum.saturating_add(gap.end - gap.start));
+        let mut image = Image::new(Raster { width, height, pixels }, Some(samples), View::Radiance);
+        image.partial = Partial::new(target, planned);
+        Ok(image)
     }
 }

@@ -1,4 +1,5 @@
 use crate::backend::Backend;
+use crate::memory::IMAGE_BYTES;
 use crate::rescue::Rescue;
 use crate::{Component, Error, ErrorCode, Image, Note, PathStep, Renderer, Result, Scene, Settings};
 
@@ -12,7 +13,7 @@ use std::time::Duration;
 /// A render in progress. It works in batches of about a tenth of a second, and its image can be read between any two.
 #[derive(Debug)]
 pub struct Render {
-    renderer: Renderer,
+    pub(crate) renderer: Renderer,
     pub(crate) backend: Backend,
     pub(crate) integral: Integral,
     pub(crate) provenance: Provenance,
@@ -83,19 +84,21 @@ impl Render {
         let integral = settings.integral(scene)?;
         let backend = Backend::new(renderer, scene, settings, None)?;
         let provenance = Provenance { target: settings.samples, ..backend.provenance(&integral) };
-        Ok(Self {
+        let mut render = Self {
             renderer: renderer.clone(),
             backend,
             integral,
             provenance,
             rescue: Rescue::default(),
             canceller: Canceller::default(),
-        })
+        };
+        render.check_plans(Default::default()).map(|()| render)
     }
 
     /// Renders one batch, and blocks until it is done.
     ///
-    /// A sample that is not finite is an error, and is left out. The image keeps every other sample so far.
+    /// A sample that is not finite counts as black, and [`Self::notes`] says so. After an error, the image keeps the
+    /// samples so far.
     pub fn advance(&mut self) -> Result<Progress> {
         self.step(true)
     }
@@ -111,7 +114,7 @@ impl Render {
         }
         let outcome = self.backend.step(self.provenance.target, wait).and_then(|()| {
             let is_at_risk = wait && self.backend.traces_on_gpu() && !self.progress().is_done();
-            (is_at_risk && self.rescue.is_due()).then(|| self.checkpoint()).transpose()
+            (is_at_risk && self.rescue.is_due()).then(|| self.copy_film()).transpose()
         });
         self.rescue.has_device_failed = self.renderer.has_failed();
         outcome.map(|_| self.progress())
@@ -166,6 +169,7 @@ impl Render {
 
     /// One share of the light in [`Self::image`].
     pub fn component(&self, component: Component) -> Result<Image> {
+        self.check_memory("the image", IMAGE_BYTES)?;
         let (mut pixels, counts): (Vec<_>, _) = match self.rescue.after_failure() {
             Some(kept) => kept.pixels().map(|it| (it.mean(component).to_vec3(), it.count)).unzip(),
             None => self.backend.read(component)?,
@@ -211,7 +215,8 @@ impl Render {
 
     /// What the renderer has left out of the scene, or approximated, so far.
     pub fn notes(&self) -> Vec<Note> {
-        self.backend.notes(&self.integral)
+        let own = [self.backend.overflows().note(), self.rescue.note()];
+        self.backend.notes(&self.integral).into_iter().chain(own.into_iter().flatten().map(Note::new)).collect()
     }
 
     /// For a graph's render: the path and the GPU's time of each pass of a recent frame, if the device has timestamps.

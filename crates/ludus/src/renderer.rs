@@ -134,6 +134,15 @@ impl Renderer {
         false
     }
 
+    #[cfg_attr(not(feature = "gpu"), allow(unused_variables))]
+    pub(crate) fn check_memory(&self, subject: &str, device_bytes: u64, host_bytes: u64) -> Result<()> {
+        #[cfg(feature = "gpu")]
+        if let Some(gpu) = &self.gpu {
+            return gpu.check_memory(subject, device_bytes, host_bytes);
+        }
+        ludus_scene::memory::check(subject, host_bytes)
+    }
+
     /// Renders a whole image, and blocks until it is done.
     pub fn render(&self, scene: &Scene, settings: &Settings) -> Result<Image> {
         self.start(scene, settings)?.finish()

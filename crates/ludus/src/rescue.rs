@@ -1,6 +1,8 @@
 //! A film lives on its GPU, and is lost with it. So a long render copies it to the host now and then.
 
-use crate::{Checkpoint, Progress};
+use crate::memory::CHECKPOINT_BYTES;
+use crate::{Checkpoint, ErrorCode, Progress, Render, Result};
+use ludus_scene::memory;
 use std::time::Duration;
 use web_time::Instant;
 
@@ -13,15 +15,43 @@ pub struct Rescue {
     kept: Option<(Checkpoint, Progress)>,
     due: Instant,
     pub has_device_failed: bool,
+    /// The host's memory that the render's images will need, and that a copy must leave free.
+    pub reserved_bytes: u64,
+    has_lacked_room: bool,
 }
 
 impl Default for Rescue {
     fn default() -> Self {
-        Self { kept: None, due: Instant::now() + LEAST_INTERVAL, has_device_failed: false }
+        Self {
+            kept: None,
+            due: Instant::now() + LEAST_INTERVAL,
+            has_device_failed: false,
+            reserved_bytes: 0,
+            has_lacked_room: false,
+        }
+    }
+}
+
+impl Render {
+    /// A copy is only a precaution, so the render goes on where there is no room for one.
+    pub(crate) fn copy_film(&mut self) -> Result<()> {
+        let bytes = CHECKPOINT_BYTES * self.integral.pixel_count() + self.rescue.reserved_bytes;
+        match memory::check("a copy of the film", bytes).and_then(|()| self.checkpoint()) {
+            Err(error) if error.code() == ErrorCode::Capacity && !self.renderer.has_failed() => {
+                (self.rescue.has_lacked_room, self.rescue.due) = (true, Instant::now() + LEAST_INTERVAL);
+                Ok(())
+            }
+            outcome => outcome.map(drop),
+        }
     }
 }
 
 impl Rescue {
+    pub fn note(&self) -> Option<String> {
+        let note = "there is too little memory to copy the samples from the GPU, so they would be lost with it";
+        self.has_lacked_room.then(|| note.into())
+    }
+
     pub fn is_due(&self) -> bool {
         Instant::now() >= self.due
     }

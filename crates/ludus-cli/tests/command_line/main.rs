@@ -1,7 +1,12 @@
 mod graphs;
 #[cfg(unix)]
 mod guards;
+#[cfg(unix)]
+mod interruptions;
 mod manual;
+#[cfg(target_os = "linux")]
+mod memory;
+mod merges;
 #[cfg(unix)]
 mod stops;
 mod studies;

@@ -76,6 +76,8 @@ fn killed_at_twenty_moments_a_render_resumes_to_the_right_image() {
         assert!(ludus::Checkpoint::open(folder.path().join("kept")).is_ok() && read(&folder, "a.png") == b"old");
     }
     assert_resumes_to_an_unbroken_run(&folder, 2);
+    let mut names = folder.path().read_dir().unwrap().map(|it| it.unwrap().file_name());
+    assert!(!names.any(|name| name.as_encoded_bytes().starts_with(b".")));
 }
 
 #[test]
@@ -119,6 +121,6 @@ fn a_range_takes_no_more_from_a_checkpoint_and_a_timed_part_leaves_no_gap() {
     let folder = folder_with(&[]);
     ludus(&folder, &format!("{RENDER} {KEPT} --spp 3 -o a.png"));
     assert!(ludus(&folder, &format!("{RENDER} {KEPT} --samples 0..2 -o a.png")).stderr.contains("0..3, which go past"));
-    assert!(ludus(&folder, &format!("{RENDER} --seconds 0.001 -o a.luhdr")).stderr.contains("the image is partial"));
+    assert_eq!(ludus(&folder, &format!("{RENDER} --seconds 0.001 -o a.luhdr")).json["render"]["partial"], false);
     assert_eq!(ludus(&folder, "merge a.luhdr -o a.png").json["merge"]["gaps"], serde_json::json!([]));
 }

@@ -2,6 +2,7 @@
 //! Ludus's own filters, and [`picture`] finds the radiance behind a result.
 
 mod built_in;
+mod history;
 mod meshes;
 mod picture;
 mod rays;

@@ -119,6 +119,7 @@ impl Linker<'_> {
                 || wrapping.base.mentions("trace_triangle_loop"),
             scans_lines,
             uses_luminaires: wrapping.base.mentions("get_luminaire_"),
+            reads_history_stamp: wrapping.base.mentions(".history_stamp"),
             uses_hierarchy: wrapping.base.mentions("get_geometry_hierarchy"),
             unit: wrapping.unit(),
             place: self.steps.iter().filter(|it| it.ray().is_some()).count() as u32,

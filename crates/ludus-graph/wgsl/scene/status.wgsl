@@ -138,7 +138,12 @@ fn finish(queries: RayQueryContext, radiance: vec3f, pixel_index: u32) -> vec4f 
         let addend = radiance - pixel.lost;
         // The compiler cannot know that this changes no bit, so it cannot cancel the sums.
         let total = bitcast<vec3f>(bitcast<vec3u>(pixel.sum + addend) ^ vec3(work.launch.two - 2u));
-        pixel = FilmPixel(total, pixel.reason, (total - pixel.sum) - addend, 0u);
+        if scene::launch::is_finite_vector(total) {
+            pixel = FilmPixel(total, pixel.reason, (total - pixel.sum) - addend, 0u);
+        } else if pixel.reason == 0u {
+            pixel.reason = scene::launch::LUDUS_SCENE_FAILURE_INVALID_RADIANCE;
+            count_failure(pixel.reason, pixel_index);
+        }
     }
     film[pixel_index] = pixel;
     return mean_of(pixel, work.launch.collected + 1u);

@@ -1,6 +1,6 @@
 //! Reading images of every format.
 
-use super::{exr, luhdr, pfm, tiff};
+use super::{Partial, exr, luhdr, pfm, tiff};
 use crate::source::{extension, read_named};
 use crate::{Limits, Note, Source};
 use glam::Vec3;
@@ -61,7 +61,7 @@ pub fn decode_texture_as(
     }
     if pfm::is_pfm(bytes) {
         let Raster { width, height, pixels } = pfm::decode(bytes)?;
-        limits.check_image([width, height].map(u64::from), 4, bytes.len())?;
+        limits.check_image([width, height].map(u64::from), 8, bytes.len())?;
         let texels = pixels.iter().map(|rgb| rgb.extend(1.0).into()).collect();
         return Texture::repaired(width, height, Texels::Float(texels));
     }
@@ -146,36 +146,40 @@ pub fn read_texture(source: &dyn Source, path: &Path, encoding: Encoding) -> Res
         .map_err(|error| error.at(Location::file(path)))
 }
 
-/// What a capture holds beside its pixels: each pixel's sample count, and how the samples were made.
-type Samples = (Vec<u32>, Provenance);
-
 /// Whether a file's name says that its colours are made for a screen, and so are not light.
 pub fn is_for_screens(path: &Path) -> bool {
     ENDINGS[3..].contains(&extension(path).as_str())
 }
 
-/// The linear pixels of any image file, and for a capture, its samples.
-pub fn read_image(source: &dyn Source, path: &Path) -> Result<(Raster, Option<Samples>)> {
-    read_image_noting(source, path, &mut Vec::new())
+/// What any image file holds.
+pub struct ImageFile {
+    /// Linear.
+    pub raster: Raster,
+    /// A capture's sample count for each pixel, and how the samples were made.
+    pub samples: Option<(Vec<u32>, Provenance)>,
+    pub partial: Option<Partial>,
 }
 
-/// Like [`read_image`], with a note if any pixel was not finite.
-pub fn read_image_noting(source: &dyn Source, path: &Path, notes: &mut Vec<Note>) -> Result<(Raster, Option<Samples>)> {
+/// Reads an image, with a note if any pixel was not finite.
+pub fn read_image(source: &dyn Source, path: &Path, notes: &mut Vec<Note>) -> Result<ImageFile> {
     let bytes = read_named(source, path)?;
+    let partial = Partial::in_header(path, Cursor::new(&bytes));
     let located = |error: Error| error.at(Location::file(path));
     if extension(path) == "luhdr" {
         let capture = luhdr::decode(&bytes).map_err(located)?;
         let size = [capture.raster.width, capture.raster.height].map(u64::from);
-        source.limits().check_image(size, 16, bytes.len()).map_err(located)?;
-        return Ok((capture.raster, Some((capture.counts, capture.provenance))));
+        // Its pixels are in memory already.
+        source.limits().check_image(size, 0, bytes.len()).map_err(located)?;
+        return Ok(ImageFile { raster: capture.raster, samples: Some((capture.counts, capture.provenance)), partial });
     }
     let texture = decode_texture(path, &bytes, Encoding::Srgb, &source.limits()).map_err(located)?;
     notes.extend(flaws_note(path, &texture).map(Note::new));
     let [width, height] = texture.size();
+    ludus_scene::memory::check("the image", 12 * u64::from(width) * u64::from(height)).map_err(located)?;
     let pixels = match texture.texels() {
         // Other renderers' filters leave negative values, which a comparison must see.
         Texels::Float(texels) => texels.iter().map(|texel| Vec3::from_slice(texel)).collect(),
         _ => (0..width * height).map(|index| texture.texel(index % width, index / width).truncate()).collect(),
     };
-    Ok((Raster { width, height, pixels }, None))
+    Ok(ImageFile { raster: Raster { width, height, pixels }, samples: None, partial })
 }

@@ -1,11 +1,16 @@
 //! The `.luhdr` capture format. `docs/images.md` gives its layout.
 
+use super::Partial;
 use glam::{Mat4, Vec3};
 use ludus_math::random::Sampler;
-use ludus_scene::{Capture, Error, ErrorCode, Filter, LightSampling, Provenance, Raster, Result};
+use ludus_scene::{Capture, Error, ErrorCode, Filter, LightSampling, Provenance, Raster, Result, memory};
+use std::io::Read;
+use xxhash_rust::xxh3::xxh3_128;
 
 const MAGIC: &[u8; 8] = b"LUHDR01\0";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
+const FIRST_VERSION_WITH_CHECKSUM: u32 = 3;
+const CHECKSUM_BYTES: usize = 16;
 /// How far a scattered ray reaches: without end, in effect.
 const SECONDARY_RANGE: f32 = 1e30;
 
@@ -20,6 +25,7 @@ const INFINITE_FAR: u32 = 16;
 const PARTIAL: u32 = 32;
 const GPU: u32 = 64;
 const OPTICAL: u32 = 256;
+const HISTORY: u32 = 512;
 
 pub fn encode(raster: &Raster, counts: &[u32], record: &Provenance) -> Vec<u8> {
     let header_size = LEAST_HEADER.max(RANGES_AT + 8 * record.ranges.len());
@@ -28,6 +34,7 @@ pub fn encode(raster: &Raster, counts: &[u32], record: &Provenance) -> Vec<u8> {
         (CENTER_RAYS, record.filter == Filter::Center),
         (if record.orthographic { ORTHOGRAPHIC } else { INFINITE_FAR }, true),
         (OPTICAL, record.wavelength_meters > 0.0),
+        (HISTORY, record.has_history),
         (PARTIAL, counts.iter().any(|&count| count < record.target)),
     ];
     let flags = flags.iter().filter(|(_, set)| *set).map(|(bits, _)| bits).sum();
@@ -54,10 +61,25 @@ pub fn encode(raster: &Raster, counts: &[u32], record: &Provenance) -> Vec<u8> {
     words.extend(split(record.integral_digest, 4));
     words.extend(record.ranges.iter().flat_map(|range| [range.start, range.end]));
     words.resize((header_size - MAGIC.len()) / 4, 0);
+    let mut bytes = Vec::with_capacity(header_size + 16 * counts.len() + CHECKSUM_BYTES);
+    bytes.extend(MAGIC.iter().copied().chain(words.into_iter().flat_map(u32::to_le_bytes)));
     for (pixel, &count) in raster.pixels.iter().zip(counts) {
-        words.extend([pixel.x.to_bits(), pixel.y.to_bits(), pixel.z.to_bits(), count]);
+        let words = [pixel.x.to_bits(), pixel.y.to_bits(), pixel.z.to_bits(), count];
+        bytes.extend_from_slice(words.map(u32::to_le_bytes).as_flattened());
     }
-    MAGIC.iter().copied().chain(words.into_iter().flat_map(u32::to_le_bytes)).collect()
+    bytes.extend(xxh3_128(&bytes).to_le_bytes());
+    bytes
+}
+
+/// A render holds one range of samples, and a merge is never flagged, so the first range has all that are held.
+pub(super) fn partial_in_header(mut file: impl Read) -> Option<Partial> {
+    let mut header = [0; LEAST_HEADER];
+    file.read_exact(&mut header).ok().filter(|()| header.starts_with(MAGIC))?;
+    let word = |at: usize| u32::from_le_bytes(header.as_chunks().0[at / 4]);
+    let (version, target, flags) = (word(8), word(32), word(44));
+    // Versions 1 and 2 also flag a render that only time limited, and that ran to its end.
+    let is_partial = flags & PARTIAL != 0 && (version > 2 || target < u32::MAX);
+    Partial::new(word(RANGES_AT + 4).saturating_sub(word(RANGES_AT)), target).filter(|_| is_partial)
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Capture> {
@@ -78,6 +100,8 @@ pub fn decode(bytes: &[u8]) -> Result<Capture> {
         return Err(Error::new(ErrorCode::Unsupported, message, "open it with a newer Ludus"));
     }
     let range_count = if version == 1 { 0 } else { word(204) };
+    let checksum_bytes = if version < FIRST_VERSION_WITH_CHECKSUM { 0 } else { CHECKSUM_BYTES };
+    let (bytes, checksum) = bytes.split_at(bytes.len() - checksum_bytes);
     let pixel_count = u128::from(width) * u128::from(height);
     if header_size as u64 != (RANGES_AT as u64 + 8 * u64::from(range_count)).max(LEAST_HEADER as u64)
         || pixel_count == 0
@@ -85,9 +109,14 @@ pub fn decode(bytes: &[u8]) -> Result<Capture> {
     {
         return Err(malformed("the capture is cut short, or does not match the sizes in its header"));
     }
+    if !checksum.is_empty() && checksum != xxh3_128(bytes).to_le_bytes() {
+        return Err(malformed("the capture is damaged: it does not match its checksum"));
+    }
+    memory::check("decoding the capture", bytes.len() as u64)?;
     let (pixels, counts): (Vec<Vec3>, Vec<u32>) =
         (header_size..bytes.len()).step_by(16).map(|at| (vector(at), word(at + 12))).unzip();
-    if !pixels.iter().all(|pixel| pixel.is_finite() && pixel.min_element() >= 0.0) {
+    // A graph may export negative values, and only a checksum can tell those from damage.
+    if !pixels.iter().all(|pixel| pixel.is_finite() && (pixel.min_element() >= 0.0 || !checksum.is_empty())) {
         return Err(malformed("the capture holds a pixel that is negative or not finite"));
     }
     if counts.iter().any(|&count| count > target || (count < target && flags & PARTIAL == 0)) {
@@ -136,6 +165,7 @@ pub fn decode(bytes: &[u8]) -> Result<Capture> {
         orthographic: flags & ORTHOGRAPHIC != 0,
         environment: vector(172),
         on_gpu: flags & GPU != 0,
+        has_history: flags & HISTORY != 0,
     };
     Ok(Capture { raster: Raster { width, height, pixels }, counts, provenance })
 }

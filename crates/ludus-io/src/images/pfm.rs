@@ -9,6 +9,7 @@ pub fn is_pfm(bytes: &[u8]) -> bool {
 
 pub fn encode(raster: &Raster) -> Vec<u8> {
     let mut bytes = format!("PF\n{} {}\n-1.0\n", raster.width, raster.height).into_bytes();
+    bytes.reserve_exact(size_of_val(&raster.pixels[..]));
     let rows = raster.pixels.chunks(raster.width as usize).rev();
     bytes.extend(rows.flatten().flat_map(|pixel| pixel.to_array()).flat_map(f32::to_le_bytes));
     bytes
@@ -30,9 +31,12 @@ pub fn decode(bytes: &[u8]) -> Result<Raster> {
     if start <= header_end || !bytes[header_end..start].iter().all(u8::is_ascii_whitespace) {
         return Err(malformed("the PFM data is cut short, or does not match the size in its header"));
     }
+    ludus_scene::memory::check("decoding the image", 12 * u64::from(width) * u64::from(height))?;
     let float =
         |&word: &[u8; 4]| scale.abs() * if scale < 0.0 { f32::from_le_bytes(word) } else { f32::from_be_bytes(word) };
     let rows = bytes[start..].as_chunks().0.chunks(width as usize * channels).rev();
     let pixel = |words: &[[u8; 4]]| Vec3::from([0, 1, 2].map(|channel| float(&words[channel % channels])));
-    Ok(Raster { width, height, pixels: rows.flat_map(|row| row.chunks(channels).map(pixel)).collect() })
+    let mut pixels = Vec::with_capacity(width as usize * height as usize);
+    pixels.extend(rows.flat_map(|row| row.chunks(channels).map(pixel)));
+    Ok(Raster { width, height, pixels })
 }

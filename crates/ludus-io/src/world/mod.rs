@@ -41,10 +41,11 @@ pub fn update(
     }
     whole_file::check(path)?;
 
-    let mut world = World::default();
-    if path.exists() {
-        world = text::parse(path, &encoding_rs::UTF_8.decode(&read_named(&FileSystem, path)?).0)?;
-    }
+    let read = || match path.exists() {
+        true => text::parse(path, &encoding_rs::UTF_8.decode(&read_named(&FileSystem, path)?).0),
+        false => Ok(World::default()),
+    };
+    let world = read()?;
     let asset_path =
         relative_path(scene_file, path).or_else(|error| Assets::read(source, scene_file, options).and(Err(error)))?;
     let known = world.assets.iter().find(|it| it.path == asset_path).cloned().unwrap_or_default();
@@ -55,7 +56,9 @@ pub fn update(
         variant: variant.or(known.variant),
     };
     let import = Assets::read(source, scene_file, &options)?;
-    let (merged, notes) = bring_in(world, path, (&asset_path, &options), &import);
+    // The scene may have taken minutes to read, in which another import or the editor may have saved the World.
+    let _turn = whole_file::lock(path);
+    let (merged, notes) = bring_in(read()?, path, (&asset_path, &options), &import);
     let notes = [import.notes, notes].concat();
     check(&notes)?;
     whole_file::write(path, text::print(&merged).as_bytes())?;

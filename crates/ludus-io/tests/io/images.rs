@@ -1,6 +1,6 @@
 use glam::{DAffine3, Vec3};
 use ludus_io::FileSystem;
-use ludus_io::images::{Display, View, check_output, luhdr, read_image, save};
+use ludus_io::images::{Display, ImageFile, Partial, Picture, View, check_output, luhdr, read_image, save};
 use ludus_math::random::Sampler;
 use ludus_scene::{Camera, Capture, Filter, Integral, Provenance, Raster, Scene};
 
@@ -34,8 +34,10 @@ fn raw_formats_keep_every_bit() {
     let (folder, Capture { raster, counts, provenance }) = (tempfile::tempdir().unwrap(), capture());
     for name in ["a.exr", "a.PFM", "a.luhdr"] {
         let path = folder.path().join(name);
-        save(&path, &raster, Some((&counts, &provenance)), Display { exposure: 3.0, view: View::Radiance }).unwrap();
-        let (read, samples) = read_image(&FileSystem, &path).unwrap();
+        let display = Display { exposure: 3.0, view: View::Radiance };
+        save(&path, Picture { raster: &raster, samples: Some((&counts, &provenance)), partial: None, display })
+            .unwrap();
+        let ImageFile { raster: read, samples, .. } = read_image(&FileSystem, &path, &mut Vec::new()).unwrap();
         assert_eq!(read, raster);
         assert_eq!(samples, name.ends_with("luhdr").then(|| (counts.clone(), provenance.clone())));
     }
@@ -73,7 +75,9 @@ fn version_one_captures_open_and_damaged_ones_do_not() {
         (raster.pixels[0].x, provenance.depth, provenance.ranges[0].end, provenance.sampler),
         (0.5, 4, 9, Sampler::Philox)
     );
-    for (at, word) in [(8, 3), (24, 2), (256, (-1f32).to_bits()), (256, f32::NAN.to_bits()), (268, 10), (268, 8)] {
+    for (at, word) in
+        [(8, 3), (8, 4), (24, 2), (256, (-1f32).to_bits()), (256, f32::NAN.to_bits()), (268, 10), (268, 8)]
+    {
         let mut damaged = bytes.clone();
         damaged[at..at + 4].copy_from_slice(&word.to_le_bytes());
         assert!(luhdr::decode(&damaged).is_err(), "byte {at}");
@@ -81,6 +85,31 @@ fn version_one_captures_open_and_damaged_ones_do_not() {
     let mut backwards = provenance;
     backwards.ranges[0].start = 10;
     assert!(luhdr::decode(&luhdr::encode(&raster, &[9], &backwards)).unwrap_err().message().contains("ends before"));
+}
+
+#[test]
+fn no_changed_bit_of_a_capture_goes_unnoticed() {
+    let Capture { mut raster, counts, provenance } = capture();
+    raster.pixels[1].y = -1.0;
+    let mut bytes = luhdr::encode(&raster, &counts, &provenance);
+    assert_eq!(luhdr::decode(&bytes).unwrap().raster, raster);
+    for bit in 0..8 * bytes.len() {
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        assert!(luhdr::decode(&bytes).is_err(), "byte {}", bit / 8);
+        bytes[bit / 8] ^= 1 << (bit % 8);
+    }
+}
+
+#[test]
+fn a_partial_mark_is_read_from_the_header() {
+    let (folder, Capture { raster, counts, provenance }) = (tempfile::tempdir().unwrap(), capture());
+    for (name, target) in ["a.exr", "a.PNG", "a.luhdr"].into_iter().flat_map(|it| [(it, 12), (it, 13), (it, u32::MAX)])
+    {
+        let record = Provenance { target, ranges: Vec::from_iter(Some(5..17)), ..provenance.clone() };
+        let (path, partial) = (folder.path().join(name), Partial::of_render(&counts, &record));
+        save(&path, Picture { raster: &raster, samples: Some((&counts, &record)), partial, display: RAW }).unwrap();
+        assert_eq!(Partial::of_file(&path), (target > 12).then_some(Partial { samples: 12, target }), "{name}");
+    }
 }
 
 #[test]

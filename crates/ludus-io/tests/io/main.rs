@@ -15,6 +15,7 @@ mod pbrt_materials;
 mod pbrt_shapes;
 mod ply;
 mod textures;
+mod whole_files;
 mod world;
 
 use ludus_io::{Import, MemoryFiles};

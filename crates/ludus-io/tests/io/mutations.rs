@@ -40,7 +40,12 @@ fn damage_every_format(cases: u32) {
     let luhdr = ludus_io::images::luhdr::encode(&capture.raster, &capture.counts, &capture.provenance);
     for (name, clean) in [("a.luhdr", luhdr), ("a.pfm", b"Pf\n1 2\n-1.0\n\0\0\0\0\0\0\0\0".into())] {
         survives(cases, &clean, |bytes| {
-            ludus_io::images::read_image(&ludus_io::MemoryFiles::default().with(name, bytes), name.as_ref()).err()
+            ludus_io::images::read_image(
+                &ludus_io::MemoryFiles::default().with(name, bytes),
+                name.as_ref(),
+                &mut Vec::new(),
+            )
+            .err()
         });
     }
 }

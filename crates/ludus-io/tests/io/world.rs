@@ -228,3 +228,20 @@ fn an_object_places_the_coordinates_of_its_file() {
         load(&[("a.world.json", world), ("a.pbrt", format!("WorldBegin {FAR_TRIANGLE}").as_bytes())]).unwrap().scene;
     assert!(corners(&scene)[0].abs_diff_eq(FAR + DVec3::Z, 1e-5));
 }
+
+#[test]
+fn imports_at_once_lose_none_and_leave_only_the_world() {
+    let project = Project(TempDir::new().unwrap());
+    let import = |name: &str| {
+        // This runs between reading the World and writing it.
+        let dawdle = |_: &[_]| {
+            std::thread::sleep(std::time::Duration::from_millis(30));
+            Ok(())
+        };
+        ludus_io::world::update((&FileSystem, name.as_ref(), &Default::default()), &project.path(), dawdle).unwrap()
+    };
+    let names = ["builtin:cornell-box", "builtin:plates", "builtin:room-1"];
+    std::thread::scope(|scope| names.into_iter().for_each(|name| _ = scope.spawn(move || import(name))));
+    assert_eq!(project.json()["assets"].as_array().unwrap().len(), 3);
+    assert_eq!(project.0.path().read_dir().unwrap().count(), 1);
+}

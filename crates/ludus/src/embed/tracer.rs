@@ -1,5 +1,5 @@
 use super::{Context, Output, Viewport, wgpu};
-use crate::{Camera, Error, ErrorCode, Progress, Result, Scene, Settings};
+use crate::{Camera, Error, ErrorCode, Note, Progress, Result, Scene, Settings};
 use ludus_gpu::{Gpu, is_hardware};
 use ludus_raster::{Mapping, Presenter, Uploads};
 use ludus_ray::{GpuScene, GpuTracer, Kernel, Picture};
@@ -131,6 +131,11 @@ impl TracedView {
         self.presenter.present((encoder, &mut self.uploads, None), &picture.view, target, &mapping, &self.output);
         self.uploads.finish(encoder);
         Ok(Progress::of(tracer.schedule(), &integral, samples))
+    }
+
+    /// What the picture so far leaves out: samples that are not finite count as black.
+    pub fn notes(&self) -> Vec<Note> {
+        self.film.iter().filter_map(|(_, tracer, _)| tracer.overflows.note()).map(Note::new).collect()
     }
 
     /// The exposure, the tone curve and FXAA. Changing them keeps the samples.

@@ -188,8 +188,8 @@ targets! {
     graph: Target(&["graph/main.lurender.json", "graph/library.lurender.json"], damage_text, |it| open_graph(it.parent().unwrap())),
     manifest: Target(&["graph/main.lushader.json"], damage_text, open_graph),
     package: Target(&["graph.lurgrt"], damage_package, open_graph),
-    capture: Target(&["room.luhdr"], damage_bytes, merge_capture),
-    checkpoint: Target(&["room.checkpoint"], with_checksum, resume),
+    capture: Target(&["room.luhdr", "room-3.luhdr"], |bytes, dice| if bytes.get(8) == Some(&3) { with_checksum(bytes, dice) } else { damage_bytes(bytes, dice) }, merge_capture),
+    checkpoint: Target(&["room.checkpoint", "room-2.checkpoint"], with_checksum, resume),
     bake: Target(&["room.lubake"], with_checksum, open_bake),
     model: Target(&["model/model.json", "model/encoder.llte", "model/decoder.lltd"], |bytes, dice| if bytes.is_ascii() { damage_text(bytes, dice) } else { damage_bytes(bytes, dice) }, open_model),
 }

@@ -1,7 +1,7 @@
 //! Replay, raised targets, cancellation and failures.
 
 use crate::fixtures::{RENDERERS, SQUARE, mean, pbrt};
-use ludus::{Camera, ErrorCode, Image, Import, Scene, Settings};
+use ludus::{Camera, Checkpoint, ErrorCode, Image, Import, Merge, Scene, Settings};
 
 fn cornell(samples: u32) -> Import {
     let mut import = ludus::load("builtin:cornell-box").unwrap();
@@ -96,16 +96,68 @@ fn a_failed_change_keeps_the_image_and_a_good_one_restarts_it() {
 }
 
 #[test]
-fn a_sample_that_overflows_is_reported_and_never_stored() {
-    let import = pbrt(&format!(
-        r#"LookAt 0 0 5 0 0 0 0 1 0 Camera "perspective" "float fov" 0.01 WorldBegin {SQUARE}
-        LightSource "point" "point3 from" [0 0 0.01] "float scale" 1e38"#
+fn a_sample_that_overflows_counts_as_black_and_the_render_goes_on() {
+    // Half of the one pixel sees an emitter whose channels add up to more than a float holds, and half a sky of one.
+    let Import { scene, mut settings, .. } = pbrt(&format!(
+        r#"LookAt 0 0 5 0 0 0 0 1 0 Camera "perspective" "float fov" 0.01 WorldBegin LightSource "infinite"
+        AreaLightSource "diffuse" "float scale" 2e38 Translate 1 0 0 {SQUARE}"#
     ));
+    (settings.width, settings.height) = (1, 1);
+    let (folder, mut half) = (tempfile::tempdir().unwrap(), settings.clone());
+    for renderer in RENDERERS.iter() {
+        let mut whole = renderer.start(&scene, &settings).unwrap();
+        let (image, note) = (whole.finish().unwrap(), whole.notes().pop().unwrap().message);
+        assert!(image.sample_counts() == Some(&[64]) && (mean(&image) - 0.5).abs() < 1e-6, "{image:?}");
+        assert!(note.starts_with("32 samples are not finite") && note.contains("of pixel (0, 0) at depth 1"), "{note}");
+
+        (half.first_sample, half.samples) = (0, 32);
+        let (mut first, mut merge) = (renderer.start(&scene, &half).unwrap(), Merge::new());
+        merge.add(&first.finish().unwrap()).unwrap();
+        half.first_sample = 32;
+        merge.add(&renderer.render(&scene, &half).unwrap()).unwrap();
+        assert!((mean(&merge.image().unwrap()) - 0.5).abs() < 1e-6);
+
+        first.checkpoint().unwrap().save(folder.path().join("kept")).unwrap();
+        let mut resumed = renderer.start(&scene, &settings).unwrap();
+        resumed.resume(&Checkpoint::open(folder.path().join("kept")).unwrap()).unwrap();
+        assert_eq!(resumed.finish().unwrap().pixels(), image.pixels());
+        assert!(resumed.notes().pop().unwrap().message.starts_with("32 samples"));
+    }
+}
+
+#[test]
+fn a_sum_that_would_overflow_leaves_files_that_open() {
+    let import = pbrt(r#"Camera "perspective" WorldBegin LightSource "infinite" "float scale" 1e37"#);
+    let folder = tempfile::tempdir().unwrap();
+    let [capture, kept] = ["a.luhdr", "kept"].map(|name| folder.path().join(name));
     for renderer in RENDERERS.iter() {
         let mut render = renderer.start(&import.scene, &import.settings).unwrap();
-        let error = render.finish().unwrap_err();
-        assert_eq!(error.code(), ErrorCode::NonFinite);
-        assert!(error.message().starts_with("sample 0 of pixel (") && error.message().ends_with("depth 1"), "{error}");
-        assert!(render.image().unwrap().sample_counts().unwrap().iter().all(|&count| count == 0));
+        render.finish().and_then(|it| it.save(&capture)).and_then(|()| render.checkpoint()?.save(&kept)).unwrap();
+        // The three channels of 11 samples come to 3.3e38, and a float holds 3.4e38.
+        for image in [Image::open(&capture).unwrap(), Checkpoint::open(&kept).unwrap().image().unwrap()] {
+            assert!((image.pixels()[0][0] / 1e37 - 11.0 / 64.0).abs() < 1e-5, "{:?}", image.pixels()[0]);
+        }
+        assert!(render.notes()[0].message.starts_with(&format!("{} samples", 16 * 16 * (64 - 11))));
+    }
+}
+
+#[test]
+fn an_unfinished_image_says_so_in_its_files() {
+    let (Import { scene, settings, .. }, folder) = (cornell(2), tempfile::tempdir().unwrap());
+    let mut render = RENDERERS[0].start(&scene, &settings).unwrap();
+    render.finish().unwrap();
+    let (path, denoiser) = (folder.path().join("layers.exr"), ludus::Denoiser::new().ok());
+    for (target, is_partial) in [(3, true), (2, false)] {
+        render.set_samples(target);
+        let (image, mut merge) = (render.image().unwrap(), Merge::new());
+        merge.add(&image).unwrap();
+        Image::save_layers(&path, &[("light", &image), ("", &image)]).unwrap();
+        let denoised = denoiser.iter().map(|it| it.denoise(&render, Default::default()).unwrap());
+        for image in [image, merge.image().unwrap(), Image::open(&path).unwrap()].into_iter().chain(denoised) {
+            for bytes in ["exr", "png"].map(|extension| image.to_bytes(extension).unwrap()) {
+                assert_eq!(String::from_utf8_lossy(&bytes).contains("partial render: 2 of 3 samples"), is_partial);
+            }
+            assert_eq!(image.is_partial(), is_partial);
+        }
     }
 }

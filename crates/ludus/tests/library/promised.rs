@@ -47,6 +47,8 @@ fn functions() {
         Camera::name(&Camera) -> &str;
         Canceller::cancel(&Canceller) -> ();
         Checkpoint::open(&Path) -> Result<Checkpoint>;
+        Checkpoint::open_from(&dyn Source, &Path) -> Result<Checkpoint>;
+        Checkpoint::image(&Checkpoint) -> Result<Image>;
         Checkpoint::save(&Checkpoint, &Path) -> Result<()>;
         Checkpoint::samples(&Checkpoint) -> u32;
         Context::select_graph(&Context, &Graph, Option<&Graph>, bool) -> Result<&Graph>;
@@ -112,6 +114,7 @@ fn functions() {
         Image::height(&Image) -> u32;
         Image::pixels(&Image) -> &[[f32; 3]];
         Image::sample_counts(&Image) -> Option<&[u32]>;
+        Image::is_partial(&Image) -> bool;
         Image::with_exposure(Image, f32) -> Image;
         Image::to_srgb(&Image) -> Vec<[u8; 3]>;
         Image::save(&Image, &Path) -> Result<()>;
@@ -262,6 +265,7 @@ fn functions() {
         TracedStage::update(&TracedStage, &Scene, &Settings) -> Result<TracedStage>;
         TracedView::draw(&mut TracedView, &mut wgpu::CommandEncoder, &wgpu::TextureView, Viewport, &TracedStage, &Camera)
             -> Result<Progress>;
+        TracedView::notes(&TracedView) -> Vec<Note>;
         TracedView::output(&mut TracedView) -> &mut Output;
         TracedView::set_paths_per_frame(&mut TracedView, u32) -> ();
         TracedView::set_samples(&mut TracedView, u32) -> ();

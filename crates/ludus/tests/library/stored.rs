@@ -52,6 +52,27 @@ fn a_checkpoint_resumes_and_a_capture_merges_with_new_samples() {
 }
 
 #[test]
+fn captures_of_versions_2_and_3_merge_and_a_checkpoint_needs_no_scene() {
+    let mut merge = Merge::new();
+    ["room.luhdr", "room-3.luhdr"].iter().for_each(|name| merge.add(&Image::open(stored(name)).unwrap()).unwrap());
+    assert!(merge.samples() == 4112 && merge.gaps().is_empty());
+    assert_shows(&merge.image().unwrap(), "room.pfm");
+    let image = Checkpoint::open(stored("room.checkpoint")).and_then(|it| it.image()).unwrap();
+    assert_eq!(image.pixels(), Image::open(stored("room.luhdr")).unwrap().pixels());
+}
+
+#[test]
+fn a_checkpoint_of_version_2_keeps_its_sensor() {
+    let (checkpoint, folder) = (Checkpoint::open(stored("room-2.checkpoint")).unwrap(), tempfile::tempdir().unwrap());
+    // It has the film of `room.luhdr`. Its sensor doubles red, and adds half of the red to green.
+    let plain = Image::open(stored("room.luhdr")).unwrap();
+    let sensed = Vec::from_iter(plain.pixels().iter().map(|&[red, green, blue]| [2.0 * red, green + 0.5 * red, blue]));
+    assert_eq!(checkpoint.image().unwrap().pixels(), sensed);
+    checkpoint.save(folder.path().join("copy")).unwrap();
+    assert!(std::fs::read(folder.path().join("copy")).unwrap() == std::fs::read(stored("room-2.checkpoint")).unwrap());
+}
+
+#[test]
 fn a_graph_its_build_and_its_package_show_the_same_picture() {
     let Import { scene, mut settings, .. } = load("room.pbrt");
     settings.samples = 4096;

@@ -135,3 +135,39 @@ fn radiance_that_is_clipped_before_another_pass_is_noted() {
         assert_eq!(render.notes().iter().filter(|note| note.message.contains("clips")).count(), notes);
     }
 }
+
+/// Whether the frames 0..2 and 2..4 merge, by way of files.
+fn ranges_merge(request: GraphRender) -> bool {
+    let (mut import, mut merge) = (card_import(2, 2), ludus::Merge::new());
+    let mut add = |first_sample, seed| {
+        (import.settings.first_sample, import.settings.seed) = (first_sample, seed);
+        let bytes = render(&import, request.clone()).and_then(|image| image.to_bytes("luhdr")).unwrap();
+        merge.add(&Image::open_from(&ludus::MemoryFiles::default().with("a.luhdr", bytes), "a.luhdr").unwrap())
+    };
+    add(0, 0).and_then(|()| add(0, 1)).unwrap();
+    add(2, 0).inspect_err(|error| assert!(error.message().contains("has history"), "{error}")).is_ok()
+}
+
+#[test]
+fn ranges_of_a_graph_merge_only_if_it_has_no_history() {
+    for (write, has_history) in [("=", false), ("+=", true)] {
+        let project = Project::bare();
+        project.add(json!({"id": "kept", "kind": "Buffer", "bytes_per_pixel": 16, "extent": "RenderSize"}));
+        project.ray_pass("fill", &[], &["kept"], &format!("kept[launch.pixel_index].x {write} 1u;\nreturn vec3(0.0);"));
+        project.ray_pass("show", &["kept"], &["color"], "return vec3(f32(kept[launch.pixel_index].x));");
+        project.wire("outputSize.size>kept.size");
+        project.wire("kept.buffer>fill.kept fill.kept>show.kept color.texture>show.color show.color>output.texture");
+        assert_eq!(ranges_merge(project.request()), !has_history, "{write}");
+    }
+    assert!(!ranges_merge(template("restir-di", &[])) && ranges_merge(template("raster", &[])));
+}
+
+#[test]
+fn a_sum_that_overflows_fails_its_pixel_and_keeps_the_samples_so_far() {
+    let import = card_import(1, 8);
+    let settings = with(&import.settings, Project::kernel("return vec3(2e38, 1.0, 0.0);").request());
+    let mut render = RENDERERS[1].start(&import.scene, &settings).unwrap();
+    assert_eq!(render.finish().unwrap_err().code(), ErrorCode::RenderGraphFailedPixels);
+    let (count, [red, ..]) = (render.progress().samples as f32, render.image().unwrap().pixels()[0]);
+    assert!(count > 1.0 && (red / 2e38 * count - 1.0).abs() < 1e-5, "{red} after {count}");
+}

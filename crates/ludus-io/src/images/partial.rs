@@ -1,0 +1,71 @@
+//! The mark on an image that has fewer samples than were asked for. `docs/checkpoints.md` gives its form.
+
+use super::luhdr;
+use crate::source::extension;
+use ludus_scene::Provenance;
+use std::fmt;
+use std::io::{BufRead, BufReader, Seek};
+use std::path::Path;
+
+/// The keyword that the PNG specification has for a comment.
+pub(super) const PNG_KEYWORD: &str = "Comment";
+const PREFIX: &str = "partial render: ";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Partial {
+    /// Those that every pixel has.
+    pub samples: u32,
+    /// A render that only time was to end aims at `u32::MAX`.
+    pub target: u32,
+}
+
+/// The comment that an EXR or a PNG holds.
+impl fmt::Display for Partial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self { samples, target: u32::MAX } => write!(f, "{PREFIX}{samples} samples a pixel"),
+            Self { samples, target } => write!(f, "{PREFIX}{samples} of {target} samples a pixel"),
+        }
+    }
+}
+
+impl Partial {
+    /// `None` if there are enough samples.
+    pub fn new(samples: u32, target: u32) -> Option<Self> {
+        (samples < target).then_some(Self { samples, target })
+    }
+
+    pub fn of_render(counts: &[u32], record: &Provenance) -> Option<Self> {
+        Self::new(*counts.iter().min()?, record.target)
+    }
+
+    fn parse(comment: &str) -> Option<Self> {
+        let counts = comment.strip_prefix(PREFIX)?.strip_suffix(" samples a pixel")?;
+        match counts.split_once(" of ") {
+            Some((samples, target)) => Self::new(samples.parse().ok()?, target.parse().ok()?),
+            None => Self::new(counts.parse().ok()?, u32::MAX),
+        }
+    }
+
+    /// The mark of a file on disk. It reads only the header, and a file that it cannot read has none.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        let file = path.is_file().then(|| std::fs::File::open(path).ok())??;
+        Self::in_header(path, BufReader::new(file))
+    }
+
+    pub(super) fn in_header(name: &Path, file: impl BufRead + Seek) -> Option<Self> {
+        match extension(name).as_str() {
+            "exr" => {
+                let headers = exr::meta::MetaData::read_from_buffered(file, false).ok()?.headers;
+                Self::parse(&headers.first()?.own_attributes.comments.as_ref()?.to_string())
+            }
+            "png" => {
+                let reader = png::Decoder::new(file).read_info().ok()?;
+                let mut comments = reader.info().uncompressed_latin1_text.iter().filter(|it| it.keyword == PNG_KEYWORD);
+                comments.find_map(|it| Self::parse(&it.text))
+            }
+            "luhdr" => luhdr::partial_in_header(file),
+            _ => None,
+        }
+    }
+}

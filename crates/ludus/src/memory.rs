@@ -1,0 +1,80 @@
+//! What a render's images take of the host's memory. It is asked for before the first sample, and again at each use.
+
+use crate::{Aov, DenoiseQuality, Render, Result};
+use ludus_io::checkpoint::FilmWords;
+use ludus_scene::{Provenance, memory};
+use ludus_trace::first_hit::{Appearance, CenterHit};
+use std::path::Path;
+
+/// These are for one pixel. An image has its colour and its count.
+pub const IMAGE_BYTES: u64 = 16;
+pub const CHECKPOINT_BYTES: u64 = size_of::<FilmWords>() as u64;
+const COLOR_BYTES: u64 = 12;
+/// Raster and graphs take their mean on the host: a frame as texels, floats and colours, and sums in double precision.
+const FRAME_BYTES: u64 = 8 + 16 + COLOR_BYTES + 24;
+/// Reading a device's image takes a buffer of means, and a copy that the host can map.
+const READBACK_BYTES: u64 = 2 * IMAGE_BYTES;
+
+/// What the process may grow by while it renders, so that the checks at the end pass if this one has.
+const DRIFT_BYTES: u64 = 32 << 20;
+
+/// What a program will ask of a render when it ends.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Plans<'a> {
+    /// None stands for the image alone.
+    pub aovs: &'a [Aov],
+    pub denoise: Option<DenoiseQuality>,
+    /// The file of the first image, whose format the others share.
+    pub output: Option<&'a Path>,
+    pub has_checkpoint: bool,
+}
+
+impl Render {
+    /// Fails if there would be no room for these plans. Otherwise, the render leaves them that room.
+    #[doc(hidden)]
+    pub fn reserve_memory(&mut self, plans: Plans) -> Result<()> {
+        // A thread's first allocation takes a large range of addresses for its heap, which `ulimit -v` counts.
+        rayon::broadcast(|_| drop(std::hint::black_box(Box::new(0))));
+        self.check_plans(plans)
+    }
+
+    pub(crate) fn check_plans(&mut self, plans: Plans) -> Result<()> {
+        let (pixels, count) = (self.integral.pixel_count(), plans.aovs.len().max(1) as u64);
+        let encoding = plans.output.map_or(Ok(0), |path| ludus_io::images::encoding_bytes(path, count))?;
+        let denoising = plans.denoise.map_or(0, |quality| self.denoising_bytes(quality));
+        // The images are held throughout. The other steps come one after the other.
+        let greatest_step = (pixels * first_hit_bytes(plans.aovs).max(encoding)).max(denoising);
+        let of_images = pixels * count * IMAGE_BYTES + greatest_step;
+        let of_checkpoint = if plans.has_checkpoint { pixels * CHECKPOINT_BYTES } else { 0 };
+        let host_bytes = match self.provenance.profile {
+            Provenance::RASTER_PROFILE | Provenance::GRAPH_PROFILE => of_images + pixels * FRAME_BYTES,
+            // A GPU's last checkpoint stays, in case the device is lost.
+            _ if self.provenance.on_gpu => of_images.max(of_checkpoint) + of_checkpoint,
+            _ => of_images.max(of_checkpoint),
+        };
+        let subject = format!("an image of {} x {}", self.integral.width, self.integral.height);
+        let device_bytes = if self.provenance.on_gpu { pixels * READBACK_BYTES } else { 0 };
+        self.renderer.check_memory(&subject, device_bytes, host_bytes + (host_bytes / 4).min(DRIFT_BYTES))?;
+        self.rescue.reserved_bytes = of_images + device_bytes;
+        Ok(())
+    }
+
+    pub(crate) fn check_memory(&self, subject: &str, bytes_per_pixel: u64) -> Result<()> {
+        memory::check(subject, bytes_per_pixel * self.integral.pixel_count())
+    }
+
+    /// The guides as they are traced and as they are handed over, the noisy image, and what the filter takes.
+    pub(crate) fn denoising_bytes(&self, quality: DenoiseQuality) -> u64 {
+        let pixels = self.integral.pixel_count();
+        pixels * (size_of::<Appearance>() as u64 + 2 * COLOR_BYTES + IMAGE_BYTES) + quality.working_bytes(pixels)
+    }
+}
+
+/// For one pixel: what the camera sees there, from which these AOVs are picked.
+pub fn first_hit_bytes(aovs: &[Aov]) -> u64 {
+    let is_mean = |aov: &Aov| matches!(aov, Aov::Albedo | Aov::ShadingNormal | Aov::GeometricNormal);
+    let is_central = |aov: &Aov| !is_mean(aov) && !matches!(aov, Aov::Light(_));
+    let means = if aovs.iter().any(is_mean) { size_of::<Appearance>() } else { 0 };
+    (means + if aovs.iter().any(is_central) { size_of::<Option<CenterHit>>() } else { 0 }) as u64
+}
