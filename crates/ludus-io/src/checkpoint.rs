@@ -4,7 +4,7 @@ use crate::source::read_named;
 use crate::{Source, whole_file};
 use glam::Mat3;
 use ludus_math::random::Sampler;
-use ludus_scene::{Error, ErrorCode, Integral, Location, Provenance, Result, memory};
+use ludus_scene::{Edition, Error, ErrorCode, Integral, Location, Provenance, Result, memory};
 use std::io::Read;
 use std::path::Path;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
@@ -64,6 +64,10 @@ impl Identity {
 
     pub fn size(&self) -> [u32; 2] {
         [self.0[0], self.0[1]]
+    }
+
+    pub fn edition(&self) -> Option<Edition> {
+        Provenance::traced_edition(self.0[6])
     }
 
     /// The first thing that differs, with both values where they mean something to a user.

@@ -43,7 +43,7 @@ def test_rendering(scene, tmp_path):
     found = ludus.compare(image=ludus.Image.open(path=tmp_path / "whole.exr"), reference=grey)
     assert found.keys() >= {"mean_ratio", "rmse", "relative_mse", "mape", "flip"} and found["rmse"] < 1e-4
     assert (whole.size, whole.notes, whole.to_srgb().shape, list(first.aovs)) == ((8, 8), [], (8, 8, 3), ["depth"])
-    assert whole.is_partial is False
+    assert whole.is_partial is False and whole.auto_exposure() == 0 and scene.add_default_light() is False
 
 
 def test_scenes_and_rays(scene):

@@ -74,6 +74,11 @@ impl Provenance {
     /// The profile of a render graph's frames.
     pub const GRAPH_PROFILE: u32 = 1001;
 
+    /// The edition that a profile of the path tracers stands for.
+    pub fn traced_edition(profile: u32) -> Option<Edition> {
+        Edition::ALL.get(profile.checked_sub(Self::FIRST_TRACED_PROFILE)? as usize).copied()
+    }
+
     /// The record of a render that holds no samples yet.
     pub fn new(scene: &Scene, integral: &Integral, on_gpu: bool) -> Self {
         Self::in_edition(Edition::of(scene, integral), scene, integral, on_gpu)

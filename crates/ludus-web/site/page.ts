@@ -10,6 +10,8 @@ const OWN = new Map<string, ludus.Renderer>([
   ["Raster", "raster"],
   ["Path tracer", "path"],
 ]);
+/** How far the slider goes from the exposure that a scene opens with. */
+const SLIDER_STOPS = 8;
 const RESOLUTIONS: readonly string[] = ["100%", "50%", "25%"];
 
 const [sceneList, rendererList] = [find("#scene", HTMLSelectElement), find("#renderer", HTMLSelectElement)];
@@ -26,6 +28,8 @@ const chosen = { scene: "builtin:cornell-box", renderer: "Raster" };
 const panel = new Panel((draft) => attempt(() => apply(draft)));
 let work: Promise<void> = Promise.resolve();
 let waiting = 0;
+/** The exposure that the user has given to this scene. */
+let givenStops: number | undefined;
 
 function report(error: unknown): void {
   const hasCrashed = error instanceof WebAssembly.RuntimeError;
@@ -61,9 +65,17 @@ function writeLink(): void {
   if (typeof viewer.view.scene === "string") link.set("scene", chosen.scene);
   if (OWN.has(chosen.renderer) || summaries.has(chosen.renderer)) link.set("renderer", chosen.renderer);
   if (String(viewer.view.samples) !== samples.defaultValue) link.set("samples", String(viewer.view.samples));
-  if (exposure.value !== exposure.defaultValue) link.set("exposure", exposure.value);
+  if (givenStops !== undefined) link.set("exposure", String(givenStops));
   if (resolution.selectedIndex > 0) link.set("resolution", String(parseInt(resolution.value)));
   history.replaceState(null, "", `#${link.toString()}`);
+}
+
+function showExposure(): void {
+  const stops = viewer.exposure;
+  if (givenStops === undefined || stops < Number(exposure.min) || stops > Number(exposure.max)) {
+    [exposure.min, exposure.max] = [String(stops - SLIDER_STOPS), String(stops + SLIDER_STOPS)];
+  }
+  exposure.value = String(stops);
 }
 
 /** Puts the page back in step with what is drawing. It never overwrites what the user has typed. */
@@ -75,6 +87,7 @@ function refresh(): void {
   find("#summary", HTMLElement).textContent = summaries.get(chosen.renderer) ?? remarks.get(chosen.renderer) ?? "";
   find("#save-exr", HTMLButtonElement).disabled = viewer.view.renderer !== "path";
   [samples.disabled, exposure.disabled] = [viewer.view.renderer === "raster", Boolean(draft)];
+  showExposure();
   markUnapplied(samples, samples.valueAsNumber !== viewer.view.samples);
   writeLink();
 }
@@ -106,6 +119,7 @@ function attempt(action: () => Promise<void> | void): void {
 async function chooseScene(name: string): Promise<void> {
   await scenes.open(name, (scene) => viewer.show({ scene }));
   chosen.scene = name;
+  giveExposure(undefined);
 }
 
 /** A template brings its own example, unless the scene is the user's. */
@@ -123,6 +137,7 @@ async function chooseRenderer(
     if (example && example !== chosen.scene) {
       await scenes.open(example, (scene) => viewer.show({ renderer: draft.drawn, scene }));
       chosen.scene = example;
+      giveExposure(undefined);
     } else {
       await viewer.show({ renderer: draft.drawn });
     }
@@ -188,8 +203,9 @@ async function chooseSamples(value: string): Promise<void> {
   await viewer.show({ samples: Number(value) });
 }
 
-function applyExposure(): void {
-  viewer.exposure = exposure.valueAsNumber;
+function giveExposure(stops: number | undefined): void {
+  viewer.exposure = stops;
+  givenStops = stops;
 }
 
 function applyResolution(): void {
@@ -203,10 +219,6 @@ async function followLink(link: URLSearchParams): Promise<void> {
     throw new Error(`the link names a scene on another site: ${scene}\n  help: download it, and drop it here`);
   }
   const [count, stops, percent] = [link.get("samples"), link.get("exposure"), `${link.get("resolution") ?? ""}%`];
-  if (stops) {
-    exposure.value = stops;
-    applyExposure();
-  }
   if (RESOLUTIONS.includes(percent)) {
     resolution.value = percent;
     applyResolution();
@@ -214,11 +226,12 @@ async function followLink(link: URLSearchParams): Promise<void> {
   if (count) await chooseSamples(count).then(() => (samples.value = String(viewer.view.samples)));
   if (scene && scene !== chosen.scene) await chooseScene(scene);
   if (renderer && renderer !== chosen.renderer) await chooseRenderer(renderer, { keepsScene: Boolean(scene) });
+  if (stops) giveExposure(Number(stops));
 }
 
 function listen(): void {
   offer(resolution, RESOLUTIONS, "100%");
-  [resolution.oninput, exposure.oninput] = [applyResolution, applyExposure];
+  [resolution.oninput, exposure.oninput] = [applyResolution, () => giveExposure(exposure.valueAsNumber)];
   resolution.onchange = exposure.onchange = writeLink;
   const onChange = (element: HTMLInputElement | HTMLSelectElement, action: (value: string) => Promise<void>): void =>
     element.addEventListener("change", () => attempt(action.bind(null, element.value)));

@@ -61,7 +61,7 @@ export class Viewer extends EventTarget {
   #status: Status = { samples: 0, isDone: false, notes: [] };
   #changes: Promise<unknown> = Promise.resolve();
   #hasModel = false;
-  #exposure = 0;
+  #exposure: number | undefined;
   #pixelRatio = devicePixelRatio;
   #isStale = false;
   #request: number | undefined;
@@ -105,13 +105,16 @@ export class Viewer extends EventTarget {
     return this.#status;
   }
 
-  /** In stops, for raster and the path tracer. A graph has its own. */
+  /**
+   * In stops, for raster and the path tracer; a graph has its own. Until it is set, and after it is set to `undefined`,
+   * it is 0, or what a picture needs that would be mostly white or mostly black.
+   */
   get exposure(): number {
-    return this.#exposure;
+    return this.#exposure ?? this.#shown.picture.exposure();
   }
 
-  set exposure(stops: number) {
-    this.#exposure = requireNumber("exposure", stops, -100, 100);
+  set exposure(stops: number | undefined) {
+    this.#exposure = stops === undefined ? undefined : requireNumber("exposure", stops, -100, 100);
     this.#invalidate();
   }
 

@@ -22,6 +22,8 @@ pub struct Picture {
     painter: Painter,
     samples: u32,
     notes: Vec<Note>,
+    /// The stops that are used unless the user gives others.
+    exposure: Option<f32>,
     /// The last frame, and its camera.
     last: Option<(wgpu::TextureView, ludus::Camera)>,
 }
@@ -34,11 +36,12 @@ impl Picture {
         let (context, mut settings, mut notes) =
             (&screen.context, scene.import.settings.clone(), scene.import.notes.clone());
         settings.samples = samples;
+        let [mut exposure, raster_exposure] = scene.exposures;
         let painter = match renderer.as_string().as_deref() {
             Some("raster") => {
                 let (stage, mut raster) = (scene.stage(screen)?, RasterSettings::default());
                 raster.shading = if screen.has_webgpu() { Shading::Clustered } else { Shading::Forward };
-                raster.msaa = true;
+                (raster.msaa, exposure) = (true, raster_exposure);
                 notes.extend(stage.notes());
                 Painter::Raster(context.view(FORMAT, raster)?.into(), stage)
             }
@@ -57,19 +60,36 @@ impl Picture {
                 let (graph, stage) =
                     (from_js::<Graph>(renderer, "the graph")?.compile(screen, model)?, scene.stage(screen)?);
                 match graph.renderer() {
-                    GraphRenderer::Raster => notes.extend(stage.notes()),
+                    GraphRenderer::Raster => {
+                        notes.extend(stage.notes());
+                        exposure = raster_exposure;
+                    }
                     _ => screen.require_webgpu("a graph that traces rays")?,
                 }
                 let mut view = context.graph_view(FORMAT, &graph, Default::default())?;
                 view.set_sampling(settings.depth, settings.seed, settings.filter)?;
+                exposure = exposure.filter(|_| !internal::sets_exposure(&graph));
+                view.set_exposure(exposure.unwrap_or(0.0));
                 Painter::Graph(view.into(), stage, 0)
             }
         };
-        Ok(Self { painter, samples, notes, last: None })
+        Ok(Self { painter, samples, notes, exposure, last: None })
+    }
+
+    /// The stops that it chooses by itself.
+    pub fn exposure(&self) -> f32 {
+        self.exposure.unwrap_or(0.0)
     }
 
     /// Adds a frame, and returns the twin of `Status` in `viewer.ts`. The path tracer adds about `paths`.
-    pub fn draw(&mut self, screen: &Screen, scene: &Scene, size: Vec<u32>, stops: f32, paths: u32) -> Outcome<JsValue> {
+    pub fn draw(
+        &mut self,
+        screen: &Screen,
+        scene: &Scene,
+        size: Vec<u32>,
+        stops: Option<f32>,
+        paths: u32,
+    ) -> Outcome<JsValue> {
         let (size, camera) = ([size[0], size[1]], internal::camera(scene.orbit.camera.clone()));
         let kept = self.last.as_ref().filter(|(it, _)| [it.texture().width(), it.texture().height()] == size);
         let is_same_view = kept.is_some_and(|(_, last)| *last == camera);
@@ -77,6 +97,12 @@ impl Picture {
         let (mut encoder, viewport) =
             (screen.gpu.device.create_command_encoder(&Default::default()), Viewport::new(size[0], size[1]));
         let mut notes = Vec::from_iter(self.notes.iter().map(Note::to_string));
+        let stops = stops.filter(|_| !matches!(self.painter, Painter::Graph(..)));
+        if let Some(own) = self.exposure.filter(|_| stops.is_none()) {
+            let look = if own < 0.0 { "white" } else { "black" };
+            notes.push(format!("note: the picture would be mostly {look}, so its exposure is {own} stops"));
+        }
+        let stops = stops.unwrap_or(self.exposure());
         let (samples, is_done) = match &mut self.painter {
             Painter::Raster(view, stage) => {
                 view.output().exposure = stops;
@@ -125,6 +151,7 @@ impl Picture {
             tracer.ok_or_else(|| Error::new(ErrorCode::Unsupported, "this renderer keeps no raw image", help))?;
         Ok(Radiance {
             size: [tracer.integral().width, tracer.integral().height],
+            camera: tracer.integral().camera.clone(),
             copy: tracer.start_read(Component::Total),
         })
     }
@@ -133,6 +160,7 @@ impl Picture {
 #[wasm_bindgen]
 pub struct Radiance {
     size: [u32; 2],
+    camera: ludus_scene::Camera,
     copy: ludus_ray::PendingImage,
 }
 
@@ -144,7 +172,8 @@ impl Radiance {
     }
 
     pub fn encode(self, extension: &str) -> Outcome<Vec<u8>> {
-        let ([width, height], (pixels, _)) = (self.size, self.copy.read()?);
+        let ([width, height], (mut pixels, _)) = (self.size, self.copy.read()?);
+        self.camera.sense(&mut pixels);
         Ok(internal::image(Raster { width, height, pixels }).to_bytes(extension)?)
     }
 }

@@ -62,6 +62,8 @@ pub fn built_in_scenes() -> Vec<String> {
 pub struct Scene {
     pub(crate) import: Import,
     pub(crate) orbit: Orbit,
+    /// The stops that its first picture needs when it is traced, and in raster.
+    pub(crate) exposures: [Option<f32>; 2],
     /// Raster and every graph share it.
     stage: OnceCell<Stage>,
 }
@@ -72,7 +74,13 @@ impl Scene {
     pub fn new(files: &Files, path: &str) -> Outcome<Scene> {
         let mut import = ludus::load_from(files, path)?;
         import.add_default_light()?;
-        Ok(Self { orbit: Orbit::of_scene(internal::contents(&import.scene)), import, stage: OnceCell::new() })
+        let exposures = [import.auto_exposure(false)?, import.auto_exposure(true)?];
+        Ok(Self {
+            orbit: Orbit::of_scene(internal::contents(&import.scene)),
+            import,
+            exposures,
+            stage: OnceCell::new(),
+        })
     }
 
     /// To the right and downwards.

@@ -191,6 +191,31 @@ test("a configuration keeps the options that it drew with, and none that it refu
   assert.equal(await user.page.locator(".unapplied").count(), 0);
 });
 
+test("a scene that would be white gets an exposure, until the user gives one", async (t) => {
+  const sun = { type: "directional", intensity: 3000 };
+  const model = triangle([0, 1, 0, 1], { uri: `data:application/octet-stream;base64,${corners.toString("base64")}` });
+  model.nodes.push({ extensions: { KHR_lights_punctual: { light: 0 } } });
+  model.extensions = { KHR_lights_punctual: { lights: [sun] } };
+  const user = await (await visit(t, "")).wait();
+  await user.choose("Resolution", "25%");
+  await user.drop(write("sunny.gltf", JSON.stringify(model)));
+  await user.screenshot("exposed");
+  const [stops, notes] = [Number(await user.field("Exposure").inputValue()), user.page.locator("#notes pre")];
+  // The sun gives the triangle a radiance of 3000 / pi, and the exposure brings that to 0.3.
+  assert.equal(stops, -11.5);
+  assert.match(await notes.textContent(), /mostly white, so its exposure is -11.5 stops/);
+  const green = pixel(await user.picture(), 32, 32);
+  assertLeads(green, 1);
+  assert.ok(green[1] > 100 && green[1] < 200, String(green));
+
+  await user.field("Exposure").fill("-13");
+  await user.wait();
+  assert.ok(pixel(await user.picture(), 32, 32)[1] < green[1] - 30);
+  assert.doesNotMatch(await notes.textContent(), /mostly white/);
+  await user.choose("Scene", "builtin:cornell-box");
+  assert.equal(await user.field("Exposure").inputValue(), "0");
+});
+
 test("a reload keeps the page's settings, and asks before it drops a graph's", async (t) => {
   const user = await (await visit(t, "")).wait();
   await user.choose("Resolution", "25%");

@@ -1,8 +1,9 @@
 use crate::memory::{CHECKPOINT_BYTES, IMAGE_BYTES};
 use crate::{Component, Error, ErrorCode, FileSystem, Image, Render, Result, Source};
+use glam::Mat3;
 use ludus_io::checkpoint::{self, Identity};
 use ludus_io::images::View;
-use ludus_scene::{Camera, Raster, memory};
+use ludus_scene::{Camera, Edition, Provenance, Raster, memory};
 use ludus_trace::film::FilmPixel;
 use std::path::Path;
 use std::sync::Arc;
@@ -64,7 +65,7 @@ impl Render {
         self.check_memory("a checkpoint", CHECKPOINT_BYTES)?;
         let start = web_time::Instant::now();
         let (identity, film) = (Identity::new(&self.integral, &self.provenance), self.backend.film()?);
-        let sensor_from_scene = self.integral.camera.sensor_from_scene;
+        let sensor_from_scene = if self.is_outdated { Mat3::IDENTITY } else { self.integral.camera.sensor_from_scene };
         let checkpoint = Checkpoint(checkpoint::Checkpoint { identity, film, sensor_from_scene }.into());
         if self.provenance.on_gpu {
             self.rescue.keep(checkpoint.clone(), self.progress(), start.elapsed());
@@ -74,15 +75,33 @@ impl Render {
 
     /// Takes a checkpoint's samples in place of its own. They may come from another device. A checkpoint of another
     /// scene or other settings, but for the number of samples, is refused, and nothing changes.
+    ///
+    /// If Ludus has corrected this scene's picture since the checkpoint was made, the render has the checkpoint's image
+    /// and says so in a note. It then refuses to add samples.
     pub fn resume(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        if let Some(name) = checkpoint.0.identity.difference(&Identity::new(&self.integral, &self.provenance)) {
-            let help = "use the scene and the settings that it was made with, or another checkpoint";
+        let (scene, identity) = (&self.backend.scene.0, &checkpoint.0.identity);
+        let latest = Edition::of(scene, &self.integral);
+        let edition = identity.edition().filter(|&it| it < latest).unwrap_or(latest);
+        let Provenance { target, revision, on_gpu, .. } = self.provenance;
+        let record = Provenance { target, revision, ..Provenance::in_edition(edition, scene, &self.integral, on_gpu) };
+        if let Some(name) = identity.difference(&Identity::new(&self.integral, &record)) {
+            let help = "use the scene and the settings that it was made with, or another checkpoint; \
+                `ludus merge FILE -o image.exr` writes a checkpoint's image with no scene";
             return Err(Error::new(ErrorCode::InvalidSettings, format!("the checkpoint has another {name}"), help));
         }
         self.backend.resume(&checkpoint.0.film)?;
+        (self.provenance, self.is_outdated) = (record, edition < latest);
         if self.provenance.on_gpu {
             self.rescue.keep(checkpoint.clone(), self.progress(), Default::default());
         }
         Ok(())
     }
+}
+
+pub(crate) const OUTDATED_NOTE: &str =
+    "Ludus has corrected this scene's picture since the checkpoint was made, and this image is from before that";
+
+pub(crate) fn outdated_error() -> Error {
+    let message = "no samples can be added to the checkpoint, since Ludus has corrected this scene's picture";
+    Error::new(ErrorCode::InvalidSettings, message, "render the corrected picture with another checkpoint")
 }

@@ -34,7 +34,8 @@ impl Import {
     ///
     /// [`Image::auto_exposure`]: crate::Image::auto_exposure
     pub fn auto_exposure(&mut self, is_raster: bool) -> Result<Option<f32>> {
-        if self.is_exposed {
+        // The studio is made to need none.
+        if self.is_exposed || self.scene.0.is_in_studio {
             return Ok(None);
         }
         let pixels = self.glimpse()?.into_iter().map(|it| if is_raster { it.rastered } else { it.traced });

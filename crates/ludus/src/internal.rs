@@ -56,6 +56,10 @@ pub fn declares_bias(request: &GraphRender) -> bool {
     crate::reference::declared(request).is_ok_and(|it| it.biased)
 }
 
+pub fn sets_exposure(graph: &Graph) -> bool {
+    graph.0.plan.sets_exposure()
+}
+
 pub fn configurations(graph: &Graph) -> impl Iterator<Item = &str> {
     graph.0.library.root_asset().configurations.iter().map(|it| it.id.as_str())
 }

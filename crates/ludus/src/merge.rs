@@ -28,8 +28,10 @@ fn refuse<T>(message: impl Into<String>, help: &str) -> Result<T> {
 fn difference((size, record): (&[u32; 2], &Provenance), (own_size, own): (&[u32; 2], &Provenance)) -> Option<String> {
     let sizes = format!("size ({}x{}, not {}x{})", size[0], size[1], own_size[0], own_size[1]);
     let depths = format!("depth ({}, not {})", record.depth, own.depth);
+    let are_traced = [record, own].iter().all(|it| Provenance::traced_edition(it.profile).is_some());
     let differences = [
         (size != own_size, sizes.as_str()),
+        (record.profile != own.profile && are_traced, "scene, or version of Ludus,"),
         (record.profile != own.profile, "renderer"),
         (record.scene_digest != own.scene_digest, "scene"),
         (record.clip_from_world != own.clip_from_world, "camera"),
@@ -60,7 +62,7 @@ impl Merge {
         if let Some(name) = self.first.as_ref().and_then(|(own, first)| difference((&size, record), (own, first))) {
             return refuse(
                 format!("it has another {name} than the first render"),
-                "render every part with the same scene and flags",
+                "render every part with the same scene, flags and version of Ludus",
             );
         }
         let held: u64 = record.ranges.iter().map(|it| it.len() as u64).sum();

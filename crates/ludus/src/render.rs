@@ -1,4 +1,5 @@
 use crate::backend::Backend;
+use crate::checkpoint::{OUTDATED_NOTE, outdated_error};
 use crate::memory::IMAGE_BYTES;
 use crate::rescue::Rescue;
 use crate::{Component, Error, ErrorCode, Image, Note, PathStep, Renderer, Result, Scene, Settings};
@@ -18,6 +19,8 @@ pub struct Render {
     pub(crate) integral: Integral,
     pub(crate) provenance: Provenance,
     pub(crate) rescue: Rescue,
+    /// Whether its samples are a checkpoint's of an earlier edition.
+    pub(crate) is_outdated: bool,
     canceller: Canceller,
 }
 
@@ -90,6 +93,7 @@ impl Render {
             integral,
             provenance,
             rescue: Rescue::default(),
+            is_outdated: false,
             canceller: Canceller::default(),
         };
         render.check_plans(Default::default()).map(|()| render)
@@ -111,6 +115,9 @@ impl Render {
     fn step(&mut self, wait: bool) -> Result<Progress> {
         if self.canceller.0.swap(false, Ordering::Relaxed) {
             return Err(Error::new(ErrorCode::Cancelled, "the render was cancelled", "advance it again to go on"));
+        }
+        if self.is_outdated && !self.progress().is_done() {
+            return Err(outdated_error());
         }
         let outcome = self.backend.step(self.provenance.target, wait).and_then(|()| {
             let is_at_risk = wait && self.backend.traces_on_gpu() && !self.progress().is_done();
@@ -156,7 +163,7 @@ impl Render {
             }
             let revision = self.provenance.revision + 1;
             self.provenance = Provenance { revision, ..self.backend.provenance(&integral) };
-            (self.integral, self.rescue) = (integral, Rescue::default());
+            (self.integral, self.rescue, self.is_outdated) = (integral, Rescue::default(), false);
         }
         self.set_samples(settings.samples);
         Ok(())
@@ -178,7 +185,8 @@ impl Render {
             counts.iter().fold((u32::MAX, 0), |(least, most), &count| (least.min(count), most.max(count)));
         let (([width, height], view), first_sample) =
             (self.backend.shape(&self.integral, &pixels), self.integral.first_sample);
-        if view.is_light() {
+        // The first edition had no sensor.
+        if view.is_light() && !self.is_outdated {
             self.integral.camera.sense(&mut pixels);
         }
         let provenance = Provenance {
@@ -215,7 +223,7 @@ impl Render {
 
     /// What the renderer has left out of the scene, or approximated, so far.
     pub fn notes(&self) -> Vec<Note> {
-        let own = [self.backend.overflows().note(), self.rescue.note()];
+        let own = [self.backend.overflows().note(), self.rescue.note(), self.is_outdated.then(|| OUTDATED_NOTE.into())];
         self.backend.notes(&self.integral).into_iter().chain(own.into_iter().flatten().map(Note::new)).collect()
     }
 

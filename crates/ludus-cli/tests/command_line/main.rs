@@ -1,3 +1,4 @@
+mod first_picture;
 mod graphs;
 #[cfg(unix)]
 mod guards;

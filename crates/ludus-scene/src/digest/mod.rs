@@ -24,6 +24,7 @@ pub enum Edition {
 }
 
 impl Edition {
+    pub const ALL: [Self; 2] = [Self::First, Self::Second];
     pub const LATEST: Self = Self::Second;
 
     /// The earliest edition whose picture of a scene is today's.
@@ -117,8 +118,7 @@ impl<'a> PartDigests<'a> {
     /// Whether a digest of the lights, and one of the environment, are this scene's in any edition. A bake is used
     /// whole, and so mixes no samples.
     pub fn match_lighting(&self, lights: u128, environment: u128) -> [bool; 2] {
-        let matches =
-            |stored, part: &dyn Meaning| [Edition::First, Edition::Second].iter().any(|&it| digest(it, part) == stored);
+        let matches = |stored, part: &dyn Meaning| Edition::ALL.iter().any(|&it| digest(it, part) == stored);
         [
             matches(lights, &Vec::from_iter(self.scene.lights.values())),
             matches(environment, &objects::Surroundings(self.scene)),

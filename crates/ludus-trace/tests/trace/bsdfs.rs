@@ -131,6 +131,16 @@ fn lossless_bsdfs_keep_all_energy() {
 }
 
 #[test]
+fn white_metallic_roughness_keeps_its_energy_at_any_roughness_and_angle() {
+    for (metallic, alpha) in [0.0, 0.5, 1.0].into_iter().flat_map(|it| [0.01, 0.1, 0.4, 1.0].map(|alpha| (it, alpha))) {
+        for view in views() {
+            let albedo = albedo(&gltf(1.0, metallic, alpha), view);
+            assert!((albedo - 1.0).abs() < 0.01, "metallic {metallic}, alpha {alpha} from {view}: {albedo}");
+        }
+    }
+}
+
+#[test]
 fn reflection_is_reciprocal() {
     let mut stream = Stream::new(5);
     for bsdf in rough_bsdfs() {

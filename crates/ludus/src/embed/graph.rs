@@ -110,6 +110,11 @@ impl GraphView {
         self.inner.host.excluded.sort_unstable();
     }
 
+    /// Brightens what every ToneMap is given by this many stops, and keeps the samples so far.
+    pub fn set_exposure(&mut self, stops: f32) {
+        self.inner.host.exposure = stops;
+    }
+
     /// Sets what shaders read as `frame.seconds`, and moves where meshes are sampled, in pixels from each centre.
     pub fn set_time_and_jitter(&mut self, seconds: f32, pixels: [f32; 2]) -> Result<()> {
         if !(seconds.is_finite() && pixels.iter().all(|side| side.abs() <= 16.0)) {

@@ -41,6 +41,8 @@ fn functions() {
         Camera::look_at([f32; 3], [f32; 3]) -> Result<Camera>;
         Camera::framing(&Scene) -> Result<Camera>;
         Camera::aimed(&Camera, [f32; 3], [f32; 3]) -> Result<Camera>;
+        Camera::aimed_precisely(&Camera, [f64; 3], [f64; 3]) -> Result<Camera>;
+        Camera::with_depth_range(Camera, f32, f32) -> Camera;
         Camera::with_vertical_fov(Camera, f32) -> Camera;
         Camera::with_orthographic_height(Camera, f32) -> Camera;
         Camera::with_lens(Camera, f32, f32) -> Camera;
@@ -67,6 +69,7 @@ fn functions() {
         Environment::open(&Path) -> Result<Environment>;
         Environment::rotated(Environment, f32) -> Environment;
         Environment::times(Environment, [f32; 3]) -> Environment;
+        Environment::seen_by(Environment, &Camera) -> Environment;
         Environment::is_black(&Environment) -> bool;
         Error::new(ErrorCode, &str, &str) -> Error;
         Error::diagnostics(&Error) -> &[Diagnostic];
@@ -95,6 +98,7 @@ fn functions() {
         GraphView::set_uniforms(&mut GraphView, Option<InstanceId>, Option<&[f32]>) -> Result<()>;
         GraphView::set_excluded(&mut GraphView, &[InstanceId]) -> ();
         GraphView::set_time_and_jitter(&mut GraphView, f32, [f32; 2]) -> Result<()>;
+        GraphView::set_exposure(&mut GraphView, f32) -> ();
         GraphView::set_sampling(&mut GraphView, u32, u64, Filter) -> Result<()>;
         GraphView::write_buffer(&mut GraphView, &str, &[u8]) -> Result<()>;
         GraphView::buffer(&GraphView, &str) -> Option<&wgpu::Buffer>;
@@ -116,6 +120,8 @@ fn functions() {
         Image::sample_counts(&Image) -> Option<&[u32]>;
         Image::is_partial(&Image) -> bool;
         Image::with_exposure(Image, f32) -> Image;
+        Image::auto_exposure(&Image) -> Option<f32>;
+        Image::metered_exposure(&Image) -> f32;
         Image::to_srgb(&Image) -> Vec<[u8; 3]>;
         Image::save(&Image, &Path) -> Result<()>;
         Image::to_bytes(&Image, &str) -> Result<Vec<u8>>;
@@ -125,6 +131,9 @@ fn functions() {
         Image::flip(&Image, &Image) -> Result<f64>;
         Image::difference(&Image, &Image) -> Result<Image>;
         Import::strict(Import) -> Result<Import>;
+        Import::add_default_light(&mut Import) -> Result<bool>;
+        Import::auto_exposure(&mut Import, bool) -> Result<Option<f32>>;
+        Import::outside_files(&Import).next -> Option<&Path>;
         Light::point([f32; 3], [f32; 3]) -> Light;
         Light::spot([f32; 3], [f32; 3], [f32; 2], [f32; 3]) -> Light;
         Light::with_range(Light, f32) -> Light;
@@ -251,6 +260,9 @@ fn functions() {
         SceneBuilder::add_camera(&mut SceneBuilder, Camera) -> Result<CameraId>;
         SceneBuilder::set_bake(&mut SceneBuilder, Option<Bake>) -> ();
         SceneBuilder::set_environment(&mut SceneBuilder, Environment) -> Result<()>;
+        Settings::image_size(&Settings) -> [u32; 2];
+        Source::list(&MemoryFiles, &Path) -> Vec<std::ffi::OsString>;
+        Source::real_path(&MemoryFiles, &Path) -> PathBuf;
         Settings::reference(&Settings, &Scene) -> Result<Settings>;
         Stage::update(&Stage, &Scene) -> Result<Stage>;
         Stage::scene(&Stage) -> Scene;
@@ -343,7 +355,7 @@ fn structs() {
             t: f32, instance: InstanceId, primitive: u32, material: MaterialId, barycentric: [f32; 2],
             position: [f32; 3], geometric_normal: [f32; 3], shading_normal: [f32; 3], uv: [f32; 2],
         }
-        Import { scene: Scene, settings: Settings, has_settings: bool, notes: Vec<Note> }
+        Import { scene: Scene, settings: Settings, has_settings: bool, is_exposed: bool, notes: Vec<Note> }
         Limits {
             file_bytes: u64, growth: u64, image_pixels: u64, triangles: u64, instances: u64, emitting_triangles: u64,
             includes: u64, nesting: u64,
@@ -355,7 +367,7 @@ fn structs() {
             unsampled_albedo: f64, twin_error: Option<f64>, picture: Image,
         }
         Memory { geometry: u64, textures: u64, lighting: u64, shadows: u64, views: u64, uploaded: u64 }
-        Note { message: String, location: Option<Location>, count: u64, is_loss: bool }
+        Note { message: String, location: Option<Location>, count: u64, is_loss: bool, outside_files: Vec<PathBuf> }
         Output { exposure: f32, curve: ToneCurve, fxaa: Fxaa }
         PathStep { kind: &'static str, values: Vec<(&'static str, StepValue)> }
         PoolReport { created: u64, reused: u64, idle: u32 }
@@ -383,6 +395,7 @@ fn structs() {
             width: u32, height: u32, samples: u32, first_sample: u32, depth: u32, seed: u64, filter: Filter,
             sampler: Sampler, light_sampling: LightSampling, luminaires: bool, wavelength_nanometers: Option<f32>,
             traversal: Traversal, camera: Option<Camera>, raster: Option<RasterSettings>, graph: Option<GraphRender>,
+            crop: Option<[f32; 4]>,
         }
         StageReport {
             instances: u32, lights: u32, unshadowed_lights: u32, emitter_polygons: u32, emitter_groups: u32,
