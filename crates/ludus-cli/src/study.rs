@@ -37,7 +37,7 @@ pub struct Study {
     pub orbit: Option<[f32; 1]>,
     /// During the warm-up, the camera passes this eye point and target. Give it once for each point of a path
     #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", value_parser = numbers::<f64, 6>, allow_hyphen_values = true, conflicts_with = "orbit")]
-    pub via: Vec<[f32; 6]>,
+    pub via: Vec<[f64; 6]>,
     /// The time at which they are compared. By default, the slowest entry's for those samples
     #[arg(long, value_name = "S", value_parser = seconds)]
     pub seconds: Option<Duration>,

@@ -40,7 +40,7 @@ impl Presenter {
             context: context.clone(),
             format,
             pipeline,
-            input: PictureInput::new(context)?,
+            input: PictureInput::new::<Development>(context)?,
             decodes: false,
             sensor_from_scene: Mat3::IDENTITY,
         })

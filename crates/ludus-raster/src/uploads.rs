@@ -88,8 +88,9 @@ pub struct PictureInput {
 }
 
 impl PictureInput {
-    pub fn new(context: &Context) -> Result<Self> {
-        Ok(Self { uniform: context.buffer("picture", Views, 64, BufferUsages::UNIFORM)?, bound: Bound::default() })
+    pub fn new<Record>(context: &Context) -> Result<Self> {
+        let uniform = context.buffer("picture", Views, size_of::<Record>() as u64, BufferUsages::UNIFORM)?;
+        Ok(Self { uniform, bound: Bound::default() })
     }
 
     pub fn set(

@@ -11,7 +11,7 @@ pub struct LeadIn {
     /// How far the camera has come around the scene by the first measured frame.
     pub orbit_degrees: Option<f32>,
     /// Eyes and targets that it passes, evenly spaced in time, on its way to the study's own view.
-    pub via: Vec<[f32; 6]>,
+    pub via: Vec<[f64; 6]>,
 }
 
 impl LeadIn {
@@ -41,11 +41,9 @@ impl LeadIn {
     fn along(&self, last: &Camera, progress: f64) -> Result<Camera> {
         let place = progress * self.via.len() as f64;
         let [from, to] = [0, 1].map(|step| match self.via.get(place as usize + step) {
-            Some(point) => {
-                let point = point.map(f64::from);
-                last.aimed(DVec3::from_slice(&point), DVec3::from_slice(&point[3..]), last.upright_axis())
-                    .map_err(|error| error.about("a point of --via"))
-            }
+            Some(point) => last
+                .aimed(DVec3::from_slice(point), DVec3::from_slice(&point[3..]), last.upright_axis())
+                .map_err(|error| error.about("a point of --via")),
             None => Ok(last.clone()),
         });
         let [(scale, turn, eye), (_, next_turn, next_eye)] =

@@ -122,7 +122,9 @@ fn a_bare_model_is_framed_and_lit_unless_told_otherwise() {
         (image.pixels()[0][0], image.pixels()[40][0], run.stderr)
     };
     let (corner, middle, said) = pixels("");
-    assert!(corner == 1.0 && (0.4..0.6).contains(&middle) && said.contains("framed") && said.contains("environment"));
+    assert!(corner > 0.0 && middle > corner && said.contains("framed") && said.contains("studio"), "{corner} {middle}");
+    let (corner, middle, _) = pixels("--environment 1,1,1");
+    assert!(corner == 1.0 && (0.4..0.6).contains(&middle));
     assert_eq!(pixels("--environment none").0, 0.0);
     assert_eq!(pixels("--environment 2,0,0 --look-at -9,0,0,-10,0,0").1, 2.0);
 }
@@ -138,7 +140,7 @@ fn a_time_limit_ends_the_render_with_equal_counts() {
 #[test]
 fn failures_have_a_place_and_spare_the_old_output() {
     let folder = folder_with(&[
-        ("bad.pbrt", "WorldBegin\n  Scale 0 1 1"),
+        ("bad.pbrt", "WorldBegin\n  Scales 1 1 1"),
         ("hair.pbrt", "WorldBegin\nMaterial \"hair\""),
         ("a.png", "old"),
     ]);
@@ -321,16 +323,16 @@ fn the_doctor_renders_on_each_adapter_and_advises_where_there_is_none() {
 }
 
 #[test]
-fn a_file_that_lies_beside_the_scene_under_another_path_is_pointed_out() {
+fn a_file_that_lies_beside_the_scene_under_another_path_is_read_with_a_note() {
     let folder = folder_with(&[("part.pbrt", "")]);
     let run = |name: &str| {
         std::fs::write(folder.path().join("a.pbrt"), format!("WorldBegin Include {name:?}")).unwrap();
         ludus(&folder, "info a.pbrt").stderr
     };
-    assert!(run(r"C:\Users\me\part.pbrt").contains("which has \"part.pbrt\""));
-    assert!(!run("parts/other.pbrt").contains("which has"));
+    assert!(run(r"C:\Users\me\part.pbrt").contains("\"part.pbrt\" is read, though it is named by another path"));
+    assert!(run("parts/other.pbrt").contains("cannot read"));
     let ignores_case = folder.path().join("Part.PBRT").exists();
-    assert!(ignores_case || run("Part.PBRT").contains("but there is \"part.pbrt\""));
+    assert!(ignores_case || run("Part.PBRT").contains("named in another letter case"));
 }
 
 #[test]

@@ -46,7 +46,7 @@ impl Painter {
             marks: Marks::default(),
             record: Canvas::default(),
             buffer: context.buffer("marks", Views, 256, wgpu::BufferUsages::VERTEX)?,
-            input: PictureInput::new(context)?,
+            input: PictureInput::new::<Canvas>(context)?,
             canvas: None,
             mask: None,
             bound_mask: Bound::default(),

@@ -5,6 +5,7 @@ use ludus_math::warp::sample_uniform_sphere;
 use ludus_trace::bsdf::{Bsdf, evaluate_bsdf, sample_bsdf};
 use ludus_trace::dielectric::Interface;
 use ludus_trace::lobe::{BsdfSample, BsdfValue, flip};
+use ludus_trace::multiple_scattering::paint_albedo;
 use ludus_trace::opaque::{Conductor, Opaque};
 
 pub fn views() -> [Vec3A; 3] {
@@ -31,7 +32,7 @@ fn perfect_conductor(alpha: Vec2) -> Bsdf {
 fn gltf(base: f32, metallic: f32, alpha: f32) -> Bsdf {
     let normal_reflectance = Vec3A::splat(0.04 + (base - 0.04) * metallic);
     Bsdf::Opaque(Opaque::MetallicRoughness {
-        albedo: Vec3A::splat(base * (1.0 - metallic)),
+        albedo: paint_albedo(Vec3A::splat(base), metallic, 0.04),
         normal_reflectance,
         alpha: Vec2::splat(alpha),
     })

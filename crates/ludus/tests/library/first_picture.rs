@@ -1,7 +1,7 @@
 //! The default light and the automatic exposure.
 
 use crate::fixtures::{RENDERERS, built, level, place};
-use ludus::{Camera, Import, Light, Material, Mesh, SceneBuilder};
+use ludus::{Aov, Camera, Import, Light, Material, Mesh, SceneBuilder};
 
 fn framed(fill: impl FnOnce(&mut SceneBuilder)) -> Import {
     let mut import = built(Camera::default(), fill);
@@ -18,8 +18,10 @@ fn the_default_light_gives_each_face_of_a_cube_its_own_brightness() {
     let mut import = framed(cube);
     assert!(import.add_default_light().unwrap() && import.notes.len() == 1);
     import.settings.samples = 256;
-    let image = RENDERERS[0].render(&import.scene, &import.settings).unwrap();
-    let [top, front, side, background] = [[8, 5], [6, 9], [10, 9], [0, 15]].map(|[x, y]| image.pixels()[16 * y + x][0]);
+    let mut render = RENDERERS[0].start(&import.scene, &import.settings).unwrap();
+    let (image, normals) = (render.finish().unwrap(), render.aovs(&[Aov::GeometricNormal]).unwrap().remove(0));
+    let facing = |axis: usize| image.pixels()[normals.pixels().iter().position(|it| it[axis] > 0.999).unwrap()][0];
+    let ([top, front, side], background) = ([1, 2, 0].map(facing), image.pixels()[16 * 15][0]);
     assert!(top < 1.0 && top > 1.2 * front && front > 1.2 * side && side > 1.2 * background, "{top} {front} {side}");
     assert_eq!(image.auto_exposure(), None);
 }

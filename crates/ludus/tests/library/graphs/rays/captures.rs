@@ -164,10 +164,10 @@ fn ranges_of_a_graph_merge_only_if_it_has_no_history() {
 
 #[test]
 fn a_sum_that_overflows_fails_its_pixel_and_keeps_the_samples_so_far() {
-    let import = card_import(1, 8);
-    let settings = with(&import.settings, Project::kernel("return vec3(2e38, 1.0, 0.0);").request());
+    let (import, kernel) = (card_import(2, 8), "return vec3(select(0.5, 2e38, launch.pixel_index == 0u), 1.0, 0.0);");
+    let settings = with(&import.settings, Project::kernel(kernel).request());
     let mut render = RENDERERS[1].start(&import.scene, &settings).unwrap();
     assert_eq!(render.finish().unwrap_err().code(), ErrorCode::RenderGraphFailedPixels);
-    let (count, [red, ..]) = (render.progress().samples as f32, render.image().unwrap().pixels()[0]);
-    assert!(count > 1.0 && (red / 2e38 * count - 1.0).abs() < 1e-5, "{red} after {count}");
+    assert!(render.progress().samples > 1);
+    assert_eq!(render.image().unwrap().pixels()[..2], [[1.0, 0.0, 1.0], [0.5, 1.0, 0.0]]);
 }
