@@ -76,10 +76,10 @@ fn slots_follow_a_material_that_is_renamed_or_deleted() {
 }
 
 #[test]
-fn an_object_may_be_flattened_but_not_moved_out_of_bounds() {
+fn an_object_may_be_flattened_but_not_scaled_without_end() {
     let (_folder, mut project) = saved_project();
     let refusal =
-        edit_world(&mut project, |world| Ok(world.objects[0].translation.replace([1e30, 0.0, 0.0]))).unwrap_err();
+        edit_world(&mut project, |world| Ok(world.objects[0].scale.replace([1.0, f64::INFINITY, 1.0]))).unwrap_err();
     assert!(!project.is_dirty() && project.steps() == [None; 2], "{refusal}");
     edit_world(&mut project, |world| Ok(world.objects[0].scale.replace([1.0, 0.0, 1.0]))).unwrap();
     assert!(project.is_dirty());
