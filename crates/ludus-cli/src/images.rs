@@ -53,6 +53,25 @@ fn paths_from(first: &Path, names: &[AovName]) -> Vec<PathBuf> {
     [first.to_owned()].into_iter().chain(others.map(|name| tagged(first, &label(name)))).collect()
 }
 
+/// The files of a partial image. They all move to other names if any would replace a better one: one that does not say
+/// that it is partial, or that has more samples. Under the name that was asked for, it may have up to `most`.
+pub fn sparing_older(
+    first: &Path,
+    paths_of: impl Fn(&Path) -> Vec<PathBuf>,
+    [samples, most]: [u32; 2],
+    note: &mut impl FnMut(Note),
+) -> Vec<PathBuf> {
+    let may_replace = |path: &PathBuf, most: u32| {
+        path.symlink_metadata().is_err() || Partial::of_file(path).is_some_and(|older| older.samples <= most)
+    };
+    let Some(kept) = paths_of(first).into_iter().find(|path| !may_replace(path, most)) else { return paths_of(first) };
+    let words = (1..).map(|number: u64| if number == 1 { "partial".into() } else { format!("partial-{number}") });
+    let mut choices = words.map(|word| paths_of(&tagged(first, &word)));
+    let beside = choices.find(|paths| paths.iter().all(|path| may_replace(path, samples))).expect("a name is free");
+    note(Note::new(format!("the older {} is kept, and this render goes to {}", kept.display(), beside[0].display())));
+    beside
+}
+
 impl Outputs {
     /// Checks every file, and loads the denoiser, so that no render is wasted.
     pub fn plan(path: &Path, flags: &arguments::Render) -> Result<Self> {
@@ -90,24 +109,11 @@ impl Outputs {
         render.reserve_memory(Plans { aovs: &aovs, denoise, output: Some(&self.paths[0]), has_checkpoint })
     }
 
-    /// For a render that has stopped early: moves all of its files to other names, if any would replace a better one.
-    /// That is one which does not say that it is partial, or which has more samples.
+    /// For a render that has stopped early.
     pub fn spare_older(&mut self, stop: &Stop, samples: u32, note: &mut impl FnMut(Note)) {
-        let may_replace = |path: &PathBuf, most: u32| {
-            path.symlink_metadata().is_err() || Partial::of_file(path).is_some_and(|older| older.samples <= most)
-        };
         // The user asked for a time limit's image under this name, and its samples vary from run to run.
         let most = if matches!(stop, Stop::Time) { u32::MAX } else { samples };
-        let Some(kept) = self.paths.iter().find(|path| !may_replace(path, most)) else { return };
-        let words = (1..).map(|number: u64| if number == 1 { "partial".into() } else { format!("partial-{number}") });
-        let mut choices = words.map(|word| paths_from(&tagged(&self.paths[0], &word), &self.names));
-        let beside = choices.find(|paths| paths.iter().all(|path| may_replace(path, samples))).expect("a name is free");
-        note(Note::new(format!(
-            "the older {} is kept, and this render goes to {}",
-            kept.display(),
-            beside[0].display()
-        )));
-        self.paths = beside;
+        self.paths = sparing_older(&self.paths[0], |first| paths_from(first, &self.names), [samples, most], note);
     }
 
     pub fn need_light(&self) -> bool {

@@ -1,7 +1,7 @@
 //! `ludus merge`.
 
 use crate::arguments::Exposure;
-use crate::images::has_extension;
+use crate::images::{has_extension, sparing_older};
 use crate::inputs::LimitFlags;
 use crate::output::{Outcome, tell};
 use crate::staging::choose_exposure;
@@ -12,7 +12,7 @@ use ludus_io::checkpoint::is_checkpoint;
 use ludus_io::whole_file;
 use serde_json::json;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Args)]
 pub struct Merge {
@@ -53,21 +53,28 @@ fn mean(flags: &Merge) -> Result<Mean> {
     Ok(Mean { image: merge.image()?, samples: merge.samples(), gaps: merge.gaps() })
 }
 
+fn check_is_no_part(flags: &Merge, output: &Path) -> Result<()> {
+    let Some(part) = flags.parts.iter().find(|part| whole_file::is_same(part, output)) else { return Ok(()) };
+    let message = format!("the output would replace {}, which is one of the parts", part.display());
+    Err(Error::new(ErrorCode::InvalidSettings, message, "give -o another name").at(Location::file(output)))
+}
+
 pub fn run(flags: &Merge) -> Result<Outcome> {
     Image::check_output(&flags.output)?;
-    if let Some(part) = flags.parts.iter().find(|part| whole_file::is_same(part, &flags.output)) {
-        let message = format!("the output would replace {}, which is one of the parts", part.display());
-        let error = Error::new(ErrorCode::InvalidSettings, message, "give -o another name");
-        return Err(error.at(Location::file(&flags.output)));
-    }
+    check_is_no_part(flags, &flags.output)?;
     let Mean { image, samples, gaps } = mean(flags)?;
+    let mut output = flags.output.clone();
+    if image.is_partial() {
+        output = sparing_older(&output, |path| vec![path.into()], [samples; 2], &mut tell).remove(0);
+        check_is_no_part(flags, &output)?;
+    }
     let is_shown = has_extension(&flags.output, "png");
     let stops = if is_shown { choose_exposure(flags.exposure, &image, false, &mut tell) } else { 0.0 };
-    image.with_exposure(stops).save(&flags.output)?;
+    image.with_exposure(stops).save(&output)?;
     if flags.exposure.is_some() && !is_shown {
         tell("note: --exposure is not used: it brightens only a PNG");
     }
-    let file = flags.output.display().to_string();
+    let file = output.display().to_string();
     gaps.iter().for_each(|(seed, range)| tell(format_args!("note: no part has the samples {range:?} of seed {seed}")));
     let gaps =
         Vec::from_iter(gaps.iter().map(|(seed, range)| json!({ "seed": seed, "samples": [range.start, range.end] })));

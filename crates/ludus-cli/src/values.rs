@@ -15,7 +15,7 @@ pub fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
 pub fn size(text: &str) -> Result<[u32; 2], &'static str> {
     match text.split_once(['x', 'X']).map(|(width, height)| (width.trim().parse(), height.trim().parse())) {
         Some((Ok(width @ 1..), Ok(height @ 1..))) => Ok([width, height]),
-        _ => Err("give a width and a height above zero, such as 1280x720"),
+        _ => Err("give a width and a height from 1 to 32768, such as 1280x720"),
     }
 }
 

@@ -25,6 +25,7 @@ pub fn features(scene: &RayScene, packed: &Packed) -> String {
         ("HAS_CUT_OUTS", any_material(|material| material.opacity.is_some())),
         ("HAS_MEDIA", any_material(|material| material.media.is_some())),
         ("HAS_ROUGH_INTERFACES", packed.is_general || any_material(has_rough_interface)),
+        ("HAS_ROUGH_SOLIDS", any_material(Material::may_be_rough_solid)),
         ("HAS_SOURCES", !catalog.sources.is_empty()),
         ("HAS_MANY_SOURCES", catalog.sources.len() > 1),
         ("HAS_LIGHT_NODES", !light_tree.nodes.is_empty()),

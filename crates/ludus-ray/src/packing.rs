@@ -7,7 +7,8 @@ use glam::{Affine3A, Mat4, Vec3};
 use ludus_math::distribution::Distribution;
 use ludus_math::sphere_map::SphereMap;
 use ludus_scene::{
-    ConeFalloff, CustomBsdf, Emitter, Luminaire, Model, Surface, Texture, TextureFilter, TextureId, TextureMap,
+    ConeFalloff, CustomBsdf, Emitter, Luminaire, Material, Model, Surface, Texture, TextureFilter, TextureId,
+    TextureMap,
 };
 use ludus_shader::layout::{Record, loader};
 use ludus_trace::RayScene;
@@ -93,6 +94,10 @@ impl<'a> Packed<'a> {
             ltc_table: packed.array(&ludus_math::ltc::TABLE),
             sheen_albedos: match scene.materials.values().any(|it| it.finish.is_some()) {
                 true => packed.array(&ludus_trace::finish::SHEEN_ALBEDOS),
+                false => NONE,
+            },
+            lost_shares: match scene.materials.values().any(Material::may_be_rough_solid) {
+                true => packed.array(&ludus_trace::rough_solid::LOST_SHARES),
                 false => NONE,
             },
             luminaires: packed.array(&Vec::from_iter(scene.luminaires.iter().map(luminaire_words))),

@@ -60,7 +60,8 @@ records! {
         luminaires: u32,
         luminaire_count: u32,
         sheen_albedos: u32,
-    } + 0
+        lost_shares: u32,
+    } + 3
 
     struct Material {
         color: [f32; 3],

@@ -13,8 +13,8 @@ use wgpu::BufferUsages;
 
 /// The most samples that one invocation traces. With more, a few slow pixels would hold a dispatch up.
 const MAX_PASS_SAMPLES: u32 = 128;
-/// The rays of a path that its depth does not count: the last, and those through panes and hidden backs.
-const FURTHER_STEPS: u32 = 1 + ludus_trace::pane::MAX_PANES + ludus_trace::surface::MAX_HIDDEN_BACKS;
+/// The rays of a path that its depth does not count: the last, and those through panes.
+const FURTHER_STEPS: u32 = 1 + ludus_trace::pane::MAX_PANES;
 
 #[derive(Debug)]
 struct BoundPage {

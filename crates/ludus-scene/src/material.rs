@@ -248,6 +248,14 @@ impl Material {
         self.may_be_pane() || !self.parts().is_empty()
     }
 
+    /// Whether some point of it may be the rough boundary of a metallic-roughness solid.
+    pub fn may_be_rough_solid(&self) -> bool {
+        let is_rough =
+            |roughness: &Scalar| roughness.factor > 0.0 || roughness.map.is_some() || !self.program.is_empty();
+        matches!(&self.surface, Surface::MetallicRoughness { roughness, is_solid: true, .. } if is_rough(roughness))
+            && self.transmits()
+    }
+
     /// Whether a path tracer's camera sees through its back. The inside of solid glass is always there to refract.
     #[inline]
     pub fn hides_back(&self) -> bool {

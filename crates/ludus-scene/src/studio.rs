@@ -41,13 +41,15 @@ impl Scene {
         self.light_count() + self.luminaires.len() == 0 && self.bounds().is_some()
     }
 
-    /// The scene with the studio as its environment, which stands upright for its first camera.
+    /// The scene with the studio as its environment, which stands upright for its first camera and suits its film.
     pub fn in_studio(&self) -> Self {
-        let up = self.cameras.values().next().map_or(Vec3::Y, |camera| Camera::upright_axis(camera).as_vec3());
+        let camera = self.cameras.values().next();
+        let up = camera.map_or(Vec3::Y, |camera| camera.upright_axis().as_vec3());
+        let radiance = Vec3::ONE / camera.map_or(1.0, Camera::gain).clamp(1e-9, 1e9);
         let world_from_map = Mat3::from_quat(Quat::from_rotation_arc(Vec3::Y, up));
         let map = EnvironmentMap { texture: IMAGE.clone(), layout: SphereMap::LatLong, world_from_map };
         let mut lit = self.edit();
-        (lit.0.environment, lit.0.is_in_studio) = (Environment { radiance: Vec3::ONE, map: Some(map) }, true);
+        (lit.0.environment, lit.0.is_in_studio) = (Environment { radiance, map: Some(map) }, true);
         lit.build()
     }
 }

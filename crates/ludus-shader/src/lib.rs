@@ -79,6 +79,7 @@ const LIBRARY: &[Source] = library![
     "ray",
     "records",
     "relief",
+    "rough_solid",
     "shading_view",
     "spectrum",
     "sphere_map",

@@ -4,6 +4,7 @@
 #import ludus::custom::{Custom, evaluate_custom, sample_custom}
 #import ludus::dielectric::{Interface, evaluate_dielectric, evaluate_sheet, is_smooth, pane_reflectance}
 #import ludus::dielectric::{sample_dielectric, sample_sheet}
+#import ludus::features::HAS_ROUGH_SOLIDS
 #import ludus::finish::{Finished, evaluate_finished, sample_finished}
 #import ludus::frame::max_element
 #import ludus::layered::{Coat, evaluate_layered, sample_layered}
@@ -11,6 +12,7 @@
 #import ludus::opaque::{Lobes, evaluate_opaque, is_mirror, sample_opaque}
 #import ludus::records::{SURFACE_DIELECTRIC, SURFACE_DIFFUSE_TRANSMISSION, SURFACE_SHEET, SURFACE_THIN_DIELECTRIC}
 #import ludus::records::{SURFACE_COSINE_POWER, SURFACE_CUSTOM, SURFACE_FINISHED}
+#import ludus::rough_solid::{evaluate_rough_solid, sample_rough_solid}
 #import ludus::warp::{cosine_hemisphere_pdf, sample_cosine_hemisphere}
 
 struct Bsdf {
@@ -52,6 +54,11 @@ fn interface_of(lobes: Lobes) -> Interface {
     return Interface(lobes.fresnel.x, lobes.alpha);
 }
 
+// The first of `mixed` marks the glass of a metallic-roughness material.
+fn is_rough_solid(lobes: Lobes) -> bool {
+    return HAS_ROUGH_SOLIDS && lobes.kind == SURFACE_DIELECTRIC && lobes.mixed.x != 0.0 && !is_smooth(interface_of(lobes));
+}
+
 fn is_specular(bsdf: Bsdf) -> bool {
     let lobes = bsdf.lobes;
     if is_kind(lobes.kind, SURFACE_DIELECTRIC) || is_kind(lobes.kind, SURFACE_SHEET) {
@@ -70,6 +77,9 @@ fn evaluate_bsdf(bsdf: Bsdf, view: vec3f, light: vec3f, seed: u32) -> BsdfValue 
     let lobes = bsdf.lobes;
     if bsdf.is_coated {
         return evaluate_layered(bsdf.coat, lobes, view, light, seed);
+    }
+    if is_rough_solid(lobes) {
+        return tinted_value(evaluate_rough_solid(interface_of(lobes), view, light), lobes.color, light);
     }
     if is_kind(lobes.kind, SURFACE_DIELECTRIC) {
         return tinted_value(evaluate_dielectric(interface_of(lobes), view, light), lobes.color, light);
@@ -99,6 +109,9 @@ fn sample_bsdf(bsdf: Bsdf, view: vec3f, u: vec2f, u_lobe: f32, seed: u32) -> Bsd
     let lobes = bsdf.lobes;
     if bsdf.is_coated {
         return sample_layered(bsdf.coat, lobes, view, u, u_lobe, seed);
+    }
+    if is_rough_solid(lobes) {
+        return tinted_sample(sample_rough_solid(interface_of(lobes), view, u, u_lobe), lobes.color);
     }
     if is_kind(lobes.kind, SURFACE_DIELECTRIC) {
         let face = interface_of(lobes);

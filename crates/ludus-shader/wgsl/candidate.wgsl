@@ -1,6 +1,6 @@
 // Whether a triangle that a ray touches counts as a hit. Twin of `candidate.rs`.
 #define_import_path ludus::candidate
-#import ludus::features::{HAS_CUT_OUTS, HAS_MASKS, HAS_SHARED_MESHES}
+#import ludus::features::{HAS_CUT_OUTS, HAS_HIDDEN_BACKS, HAS_MASKS, HAS_SHARED_MESHES}
 #import ludus::random::{mix_bits, unit_floats}
 #import ludus::ray::{Hit, RayFilter}
 #import ludus::records::NONE
@@ -10,8 +10,30 @@
 #import ludus::triangle::{CUT_OUT, MATERIAL_MASK, load_triangle}
 #import ludus::vertices::MeshPoint
 
+fn hides_backs(ray_filter: RayFilter) -> bool {
+    return HAS_HIDDEN_BACKS && any(ray_filter.sight != vec3(0.0));
+}
+
+fn is_hidden_back(hit: Hit, direction: vec3f) -> bool {
+    let triangle = load_triangle(hit.triangle);
+    let is_shared = HAS_SHARED_MESHES && hit.instance != NONE;
+    let placement = load_placement(select(triangle.instance, hit.instance, is_shared));
+    let rows = placement.object_from_world;
+    var material = triangle.tag & MATERIAL_MASK;
+    var stored = direction * determinant(mat3x3(normalize(rows[0].xyz), normalize(rows[1].xyz), normalize(rows[2].xyz)));
+    if is_shared {
+        material = word(placement.first_slot + material);
+        stored = vec4(direction, 0.0) * rows;
+    }
+    let normal = cross(normalize(triangle.corners[1] - triangle.corners[0]), normalize(triangle.corners[2] - triangle.corners[0]));
+    return dot(normal, stored) > 0.0 && load_material(material).hides_back != 0u;
+}
+
 // Enderton, Sintorn, Shirley and Luebke 2010, "Stochastic Transparency".
 fn accepts(hit: Hit, ray_filter: RayFilter) -> bool {
+    if hides_backs(ray_filter) && is_hidden_back(hit, ray_filter.sight) {
+        return false;
+    }
     if !HAS_CUT_OUTS && !HAS_MASKS {
         return true;
     }

@@ -47,6 +47,12 @@ fn sheen_albedo(finished: Finished, cosine: f32) -> f32 {
     return mix(rows.x, rows.y, fract(place.y));
 }
 
+fn mean_sheen_albedo(finished: Finished) -> f32 {
+    let place = min(finished.sheen_roughness, 0.9999) * f32(SHEEN_SIDE - 1u);
+    let first = header.sheen_albedos + SHEEN_SIDE * SHEEN_SIDE + u32(place);
+    return mix(bitcast<f32>(word(first)), bitcast<f32>(word(first + 1u)), fract(place));
+}
+
 fn schlick_between(cosine: f32, head_on: vec3f, grazing: f32) -> vec3f {
     let rest = saturate(1.0 - cosine);
     return mix(head_on, vec3(grazing), rest * rest * rest * rest * rest);
@@ -99,10 +105,11 @@ fn evaluate_finished(finished: Finished, view: vec3f, light: vec3f) -> BsdfValue
     var pdf_solid_angle = chances.y * glossy.pdf_solid_angle + (1.0 - chances.x - chances.y) * cosine_pdf;
 
     if any(finished.sheen_color != vec3(0.0)) {
-        let albedo = max(sheen_albedo(finished, view.z), sheen_albedo(finished, light.z));
-        let passed = 1.0 - max_element(finished.sheen_color) * min(albedo, 1.0);
-        sharp *= passed;
-        broad = passed * broad + finished.sheen_color * (sheen_lobe(view, light, finished.sheen_roughness) / max(albedo, 1.0));
+        let albedos = vec3(sheen_albedo(finished, view.z), sheen_albedo(finished, light.z), mean_sheen_albedo(finished));
+        let passed = 1.0 - max_element(finished.sheen_color) * min(albedos, vec3(1.0));
+        let sheen = sheen_lobe(view, light, finished.sheen_roughness) / max(max_element(albedos), 1.0);
+        sharp *= min(passed.x, passed.y);
+        broad = broad * (passed.x * passed.y / passed.z) + finished.sheen_color * sheen;
     }
     if finished.clearcoat > 0.0 {
         let own = transpose(frame_from_normal(finished.clearcoat_normal)) * mat3x3(view, light, halfway);

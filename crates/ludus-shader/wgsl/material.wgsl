@@ -92,7 +92,7 @@ fn metallic_roughness_at(material: Material, at: MeshPoint, color: vec3f, u: f32
         if u < glass {
             let is_solid = material.is_solid != 0u;
             let kind = select(SURFACE_SHEET, SURFACE_DIELECTRIC, is_solid);
-            return Lobes(kind, select(color, sqrt(color), is_solid), material.eta, vec2(roughness * roughness), vec4(0.0));
+            return Lobes(kind, select(color, sqrt(color), is_solid), material.eta, vec2(roughness * roughness), vec4(1.0));
         }
         metallic = min(metallic / (1.0 - glass), 1.0);
     }

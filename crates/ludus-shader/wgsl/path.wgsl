@@ -20,7 +20,7 @@
 #import ludus::shading_view::shading_view
 #import ludus::shadow::{arriving_share, optical_fault}
 #import ludus::storage::header
-#import ludus::surface::{MAX_HIDDEN_BACKS, SurfacePoint, ended_at, is_hidden_back, spawn_ray, spawn_ray_through, surface_at}
+#import ludus::surface::{SurfacePoint, ended_at, spawn_ray, spawn_ray_through, surface_at}
 #import ludus::tables::{load_light, load_material}
 #import ludus::traversal::trace_closest
 
@@ -88,11 +88,6 @@ fn extend_path(path: ptr<function, Path>, depth: u32) -> bool {
         return false;
     }
     let surface = surface_at(hit);
-    if (*path).events == 0u && is_hidden_back(surface, ray.direction) && (*path).crossings < MAX_HIDDEN_BACKS {
-        (*path).ray = Ray(spawn_ray_through(surface, ray.direction).origin, ray.direction, ray.t_max - hit.t);
-        (*path).crossings++;
-        return true;
-    }
     let emitted = emission_at(surface, -ray.direction);
     if any(emitted != vec3(0.0)) {
         add_found_light(path, LIGHT_MESH, emitted, emitter_pdf(*path, surface));
@@ -180,7 +175,8 @@ fn choose_source(path: ptr<function, Path>, here: Vertex) -> SourceChoice {
 }
 
 fn filter_for(path: Path, is_shadow: bool) -> RayFilter {
-    return RayFilter(hashed_seed(path.numbers, path.sample_number, 2u * path.events + u32(is_shadow)), 0u);
+    let sight = select(vec3(0.0), path.ray.direction, !is_shadow && path.events == 0u);
+    return RayFilter(hashed_seed(path.numbers, path.sample_number, 2u * path.events + u32(is_shadow)), 0u, sight);
 }
 
 fn add(path: ptr<function, Path>, radiance: vec3f) {

@@ -44,6 +44,7 @@ struct SceneHeader {
     luminaires: u32,
     luminaire_count: u32,
     sheen_albedos: u32,
+    lost_shares: u32,
 }
 
 const SURFACE_DIFFUSE: u32 = 0u;

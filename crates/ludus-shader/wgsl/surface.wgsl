@@ -5,12 +5,11 @@
 #import ludus::ray::{FAR, Hit, Ray}
 #import ludus::records::NONE
 #import ludus::storage::word
-#import ludus::tables::{load_material, load_placement}
+#import ludus::tables::load_placement
 #import ludus::triangle::{FLIPPED, MATERIAL_MASK, SMOOTH, load_triangle}
 #import ludus::vertices::{MeshPoint, corner_weights, corner_words, interpolate_three, three_words}
 
 const UNIT_ROUNDOFF: f32 = 5.9604645e-8;
-const MAX_HIDDEN_BACKS: u32 = 255u;
 const LIFTED_COSINE: f32 = 0.1;
 const SHARP_COSINE: f32 = 0.71;
 
@@ -89,16 +88,6 @@ fn world_edges(surface: SurfacePoint) -> mat2x3f {
         return mat2x3(vec4(edges[0], 0.0) * rows, vec4(edges[1], 0.0) * rows);
     }
     return edges;
-}
-
-fn is_hidden_back(surface: SurfacePoint, direction: vec3f) -> bool {
-    if load_material(surface.material).hides_back == 0u {
-        return false;
-    }
-    let edges = world_edges(surface);
-    let rows = load_placement(surface.at.instance).world_from_object;
-    let handedness = determinant(mat3x3(normalize(rows[0].xyz), normalize(rows[1].xyz), normalize(rows[2].xyz)));
-    return handedness * dot(cross(normalize(edges[0]), normalize(edges[1])), direction) > 0.0;
 }
 
 fn corner_bulge(surface: SurfacePoint, side: f32, first_word: u32, offset: vec3f) -> f32 {

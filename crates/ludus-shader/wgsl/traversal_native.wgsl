@@ -2,7 +2,7 @@ enable wgpu_ray_query;
 
 // Finding a hit with the adapter's ray queries. `native.rs` builds the structure, over the same stored triangles.
 #define_import_path ludus::traversal
-#import ludus::candidate::accepts
+#import ludus::candidate::{accepts, hides_backs}
 #import ludus::features::{HAS_CUT_OUTS, HAS_MASKS}
 #import ludus::ray::{Hit, Ray, RayFilter}
 #import ludus::records::NONE
@@ -21,7 +21,7 @@ fn hit_of(found: RayIntersection) -> Hit {
 }
 
 fn traverse(ray: Ray, ray_filter: RayFilter, stop_at_any: bool) -> Hit {
-    let opacity = select(RAY_FLAG_FORCE_OPAQUE, RAY_FLAG_FORCE_NO_OPAQUE, HAS_CUT_OUTS || HAS_MASKS);
+    let opacity = select(RAY_FLAG_FORCE_OPAQUE, RAY_FLAG_FORCE_NO_OPAQUE, HAS_CUT_OUTS || HAS_MASKS || hides_backs(ray_filter));
     let flags = opacity | select(0u, RAY_FLAG_TERMINATE_ON_FIRST_HIT, stop_at_any);
     var query: ray_query;
     rayQueryInitialize(&query, structure, RayDesc(flags, 0xffu, 0.0, ray.t_max, ray.origin, ray.direction));

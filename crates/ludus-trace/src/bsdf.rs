@@ -9,6 +9,7 @@ use crate::finish::{Finished, evaluate_finished, sample_finished};
 use crate::layered::{Layered, evaluate_layered, sample_layered};
 use crate::lobe::{BsdfSample, BsdfValue, flip, weigh};
 use crate::opaque::{Opaque, evaluate_opaque, is_mirror, sample_opaque};
+use crate::rough_solid::{evaluate_rough_solid, sample_rough_solid};
 use glam::{Vec2, Vec3A};
 use ludus_math::warp::{cosine_hemisphere_pdf, sample_cosine_hemisphere};
 
@@ -18,6 +19,7 @@ pub enum Bsdf {
     Opaque(Opaque),
     Layered(Layered),
     Dielectric { interface: Interface, tint: Vec3A },
+    RoughSolid { interface: Interface, tint: Vec3A },
     Sheet { interface: Interface, tint: Vec3A },
     ThinDielectric { eta: f32 },
     DiffuseTransmission { albedo: Vec3A, transmittance: Vec3A },
@@ -34,7 +36,11 @@ pub fn is_specular(bsdf: &Bsdf) -> bool {
         Bsdf::Layered(layered) => is_smooth(layered.coat) && is_mirror(&layered.base),
         Bsdf::Dielectric { interface, .. } | Bsdf::Sheet { interface, .. } => is_smooth(*interface),
         Bsdf::ThinDielectric { .. } => true,
-        Bsdf::DiffuseTransmission { .. } | Bsdf::Finished(_) | Bsdf::CosinePower(_) | Bsdf::Custom(_) => false,
+        Bsdf::RoughSolid { .. }
+        | Bsdf::DiffuseTransmission { .. }
+        | Bsdf::Finished(_)
+        | Bsdf::CosinePower(_)
+        | Bsdf::Custom(_) => false,
     }
 }
 
@@ -56,6 +62,7 @@ pub fn evaluate_bsdf(bsdf: &Bsdf, view: Vec3A, light: Vec3A, seed: impl FnOnce()
         Bsdf::Opaque(ref opaque) => evaluate_opaque(opaque, view, light),
         Bsdf::Layered(ref layered) => evaluate_layered(layered, view, light, seed()),
         Bsdf::Dielectric { interface, tint } => tinted(evaluate_dielectric(interface, view, light), tint),
+        Bsdf::RoughSolid { interface, tint } => tinted(evaluate_rough_solid(interface, view, light), tint),
         Bsdf::Sheet { interface, tint } => tinted(evaluate_sheet(interface, view, light), tint),
         Bsdf::ThinDielectric { .. } => BsdfValue::default(),
         Bsdf::DiffuseTransmission { albedo, transmittance } => evaluate_translucent(albedo, transmittance, light),
@@ -83,6 +90,7 @@ pub fn sample_bsdf(
             let u_lobe = if is_smooth(interface) { u.x } else { u_lobe() };
             Some(tinted(sample_dielectric(interface, view, u, u_lobe)?, tint))
         }
+        Bsdf::RoughSolid { interface, tint } => Some(tinted(sample_rough_solid(interface, view, u, u_lobe())?, tint)),
         Bsdf::Sheet { interface, tint } => Some(tinted(sample_sheet(interface, view, u, u_lobe())?, tint)),
         Bsdf::ThinDielectric { eta } => {
             let light = if u.x < pane_reflectance(view.z, eta) { flip(-view) } else { -view };

@@ -5,6 +5,7 @@ use crate::geometry::NO_INSTANCE;
 use crate::texture::coverage_at;
 use crate::traversal::Hit;
 use crate::vertices::MeshPoint;
+use glam::{Vec3, Vec3A};
 use ludus_math::random::{mix_bits, unit_float};
 use ludus_scene::InstanceId;
 
@@ -15,6 +16,30 @@ pub struct RayFilter {
     pub seed: u32,
     /// With a mask, the ray sees only the instances whose own shares a bit with it.
     pub mask: Option<u8>,
+    /// The ray's direction, if it comes from a camera and so passes the backs of single-sided materials.
+    pub sight: Option<Vec3>,
+}
+
+impl RayFilter {
+    /// Whether it may refuse a triangle that has no holes.
+    #[inline(always)]
+    pub fn is_selective(&self) -> bool {
+        self.mask.is_some() | self.sight.is_some()
+    }
+}
+
+/// Whether a hit is on the back of a single-sided material. The back is the side from which the mesh's corners run
+/// clockwise, whatever its normals say.
+pub fn is_hidden_back(scene: &RayScene, hit: &Hit, direction: Vec3A) -> bool {
+    let triangle = &scene.geometry.triangles[hit.triangle as usize];
+    scene.materials[scene.geometry.material_of(triangle, hit.instance)].hides_back() && {
+        let axes = |instance: u32| scene.geometry.placements[instance as usize].object_from_world.matrix3;
+        let stored = match hit.instance {
+            NO_INSTANCE => direction * axes(triangle.instance()).determinant().signum(),
+            instance => axes(instance) * direction,
+        };
+        stored.dot(Vec3A::from_vec4(scene.geometry.planes[hit.triangle as usize])) > 0.0
+    }
 }
 
 /// The number that decides partial coverage depends on the authored triangle, so its split copies all agree.
@@ -25,7 +50,9 @@ pub fn accepts(scene: &RayScene, hit: &Hit, filter: RayFilter) -> bool {
     let triangle = &scene.geometry.triangles[hit.triangle as usize];
     let instance = if hit.instance == NO_INSTANCE { triangle.instance() } else { hit.instance };
     let material = scene.geometry.material_of(triangle, hit.instance);
-    if filter.mask.is_some_and(|mask| mask & scene.geometry.placements[instance as usize].mask == 0) {
+    if filter.mask.is_some_and(|mask| mask & scene.geometry.placements[instance as usize].mask == 0)
+        || filter.sight.is_some_and(|direction| is_hidden_back(scene, hit, direction.into()))
+    {
         return false;
     }
     let at =

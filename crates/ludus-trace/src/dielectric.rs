@@ -2,7 +2,7 @@
 //!
 //! Walter, Marschner, Li and Torrance 2007, "Microfacet Models for Refraction through Rough Surfaces", with
 //! height-correlated masking and visible normals. As in pbrt, a solid loses the light that would bounce between
-//! microfacets. A sheet does not.
+//! microfacets, unless `rough_solid` gives that back. A sheet loses none.
 
 use crate::fresnel::{cos_refracted, fresnel_dielectric};
 use crate::lobe::{BsdfSample, BsdfValue, flip, weigh};

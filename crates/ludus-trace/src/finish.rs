@@ -1,7 +1,7 @@
 //! glTF's metallic-roughness surface with its specular tint, anisotropy, sheen and clear coat. Twin of `finish.wgsl`.
 //!
 //! A sheen or a coat dims the gloss under it by what it reflects itself, towards the view or the light, whichever is
-//! more. glTF's own formulas take the view alone, and are not reciprocal. Paint under a coat sends out all that gets in.
+//! more. glTF's own formulas take the view alone, and are not reciprocal. Paint under either sends out all that gets in.
 
 use crate::lobe::{BsdfSample, BsdfValue, weigh};
 use crate::microfacet::sample_ggx_visible_normal;
@@ -48,6 +48,7 @@ fn sheen_lobe(view: Vec3A, light: Vec3A, roughness: f32) -> f32 {
 }
 
 /// What a white sheen reflects, in rows by roughness and columns by the root of the cosine. Some values pass one.
+/// A last row has the cosine-weighted mean of each other row, with no value counted above one.
 pub static SHEEN_ALBEDOS: LazyLock<Vec<f32>> = LazyLock::new(|| {
     const STEPS: u8 = 32;
     let direction =
@@ -60,7 +61,15 @@ pub static SHEEN_ALBEDOS: LazyLock<Vec<f32>> = LazyLock::new(|| {
             |t: f32| middles().map(move |turn| 2.0 * t * sheen_lobe(view, direction(t * t, PI * turn), roughness));
         middles().flat_map(ring).sum::<f32>() * TAU / f32::from(STEPS).powi(2)
     };
-    (0..SHEEN_SIDE * SHEEN_SIDE).map(entry).collect()
+    let rows = Vec::from_iter((0..SHEEN_SIDE * SHEEN_SIDE).map(entry));
+    let weighted = |(column, albedo): (usize, &f32)| column.pow(3) as f32 * albedo.min(1.0);
+    let mean = |row: &[f32]| {
+        let sum = |row: &[f32]| {
+            row.iter().enumerate().map(weighted).sum::<f32>() - 0.5 * weighted((SHEEN_SIDE - 1, &row[SHEEN_SIDE - 1]))
+        };
+        sum(row) / sum(&[1.0; SHEEN_SIDE])
+    };
+    rows.iter().copied().chain(rows.chunks(SHEEN_SIDE).map(mean)).collect()
 });
 
 fn sheen_albedo(finished: &Finished, cos: f32) -> f32 {
@@ -71,6 +80,12 @@ fn sheen_albedo(finished: &Finished, cos: f32) -> f32 {
     let (first, blend) = (place.y as usize * SHEEN_SIDE + place.x as usize, place.fract());
     let row = |first: usize| SHEEN_ALBEDOS[first] * (1.0 - blend.x) + SHEEN_ALBEDOS[first + 1] * blend.x;
     row(first) * (1.0 - blend.y) + row(first + SHEEN_SIDE) * blend.y
+}
+
+fn mean_sheen_albedo(finished: &Finished) -> f32 {
+    let place = finished.sheen_roughness.min(0.9999) * (SHEEN_SIDE - 1) as f32;
+    let first = SHEEN_SIDE * SHEEN_SIDE + place as usize;
+    SHEEN_ALBEDOS[first] * (1.0 - place.fract()) + SHEEN_ALBEDOS[first + 1] * place.fract()
 }
 
 fn schlick_between(cos: f32, head_on: Vec3, grazing: f32) -> Vec3A {
@@ -122,10 +137,12 @@ pub fn evaluate_finished(finished: &Finished, view: Vec3A, light: Vec3A) -> Bsdf
     let mut pdf_solid_angle = chances.y * glossy.pdf_solid_angle + (1.0 - chances.x - chances.y) * cosine_pdf;
 
     if finished.sheen_color != Vec3::ZERO {
-        let albedo = sheen_albedo(finished, view.z).max(sheen_albedo(finished, light.z));
-        let passed = 1.0 - finished.sheen_color.max_element() * albedo.min(1.0);
-        let sheen = sheen_lobe(view, light, finished.sheen_roughness) / albedo.max(1.0);
-        (sharp, broad) = (passed * sharp, passed * broad + finished.sheen_color.to_vec3a() * sheen);
+        let albedos =
+            Vec3::new(sheen_albedo(finished, view.z), sheen_albedo(finished, light.z), mean_sheen_albedo(finished));
+        let passed = 1.0 - finished.sheen_color.max_element() * albedos.min(Vec3::ONE);
+        let sheen = sheen_lobe(view, light, finished.sheen_roughness) / albedos.max_element().max(1.0);
+        sharp *= passed.x.min(passed.y);
+        broad = broad * (passed.x * passed.y / passed.z) + finished.sheen_color.to_vec3a() * sheen;
     }
     if finished.clearcoat > 0.0 {
         let frame = Frame::from_normal(finished.clearcoat_normal);

@@ -54,7 +54,7 @@ pub fn center_hits(scene: &RayScene, integral: &Integral) -> Vec<Option<CenterHi
                 });
             }
         };
-        while path.extend(scene, tracer, 0, &mut log) {}
+        path.extend(scene, tracer, 0, &mut log);
         found
     })
 }
@@ -120,7 +120,7 @@ pub(crate) fn albedo(bsdf: &Bsdf) -> Vec3 {
     match bsdf {
         Bsdf::Opaque(opaque) => of_opaque(opaque).into(),
         Bsdf::Layered(layered) => of_opaque(&layered.base).into(),
-        Bsdf::Dielectric { tint, .. } | Bsdf::Sheet { tint, .. } => (*tint).into(),
+        Bsdf::Dielectric { tint, .. } | Bsdf::RoughSolid { tint, .. } | Bsdf::Sheet { tint, .. } => (*tint).into(),
         Bsdf::ThinDielectric { .. } => Vec3::ONE,
         Bsdf::DiffuseTransmission { albedo, transmittance } => (*albedo + *transmittance).min(Vec3::ONE.into()).into(),
         Bsdf::Finished(it) => it.normal_reflectance + it.albedo * (1.0 - it.normal_reflectance),

@@ -43,6 +43,7 @@ pub mod probe;
 mod refit;
 pub mod relief;
 pub mod resampling;
+pub mod rough_solid;
 pub mod schedule;
 pub mod shading;
 pub mod shading_view;

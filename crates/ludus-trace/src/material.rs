@@ -4,7 +4,7 @@ use crate::RayScene;
 use crate::bsdf::Bsdf;
 use crate::cosine_power::CosinePower;
 use crate::custom::Custom;
-use crate::dielectric::Interface;
+use crate::dielectric::{Interface, is_smooth};
 use crate::finish::Finished;
 use crate::layered::Layered;
 use crate::microfacet::SMOOTH_ALPHA;
@@ -65,10 +65,7 @@ fn bsdf_of(rays: &RayScene, (surface, coat, finish): Layers, at: &MeshPoint, at_
         let color = paint_at(scene, paint, at);
         if rays.has_vertex_colors { color * Vec3A::from_vec4(color_at(scene, at)) } else { color }.min(Vec3A::ONE)
     };
-    let solid = |eta: f32, alpha, tint| Bsdf::Dielectric {
-        interface: Interface { eta: if at_front { eta } else { 1.0 / eta }, alpha },
-        tint,
-    };
+    let boundary = |eta: f32, alpha| Interface { eta: if at_front { eta } else { 1.0 / eta }, alpha };
     let base = match surface {
         Surface::Diffuse { reflectance } => Opaque::Diffuse { albedo: color_of(reflectance) },
         Surface::Conductor { metal, roughness } => Opaque::Conductor(conductor_at(scene, metal, roughness, at)),
@@ -84,7 +81,9 @@ fn bsdf_of(rays: &RayScene, (surface, coat, finish): Layers, at: &MeshPoint, at_
             let transmittance = paint_at(scene, transmittance, at).min(Vec3A::ONE);
             return Bsdf::DiffuseTransmission { albedo: color_of(reflectance), transmittance };
         }
-        Surface::Dielectric { eta, roughness } => return solid(*eta, alpha_at(scene, roughness, at), Vec3A::ONE),
+        Surface::Dielectric { eta, roughness } => {
+            return Bsdf::Dielectric { interface: boundary(*eta, alpha_at(scene, roughness, at)), tint: Vec3A::ONE };
+        }
         Surface::ThinDielectric { eta } => return Bsdf::ThinDielectric { eta: *eta },
         Surface::MetallicRoughness { base_color, metallic, roughness, eta, transmission, is_solid } => {
             let [metallic, roughness, transmission] =
@@ -93,8 +92,10 @@ fn bsdf_of(rays: &RayScene, (surface, coat, finish): Layers, at: &MeshPoint, at_
             if u < glass {
                 let alpha = Vec2::splat(roughness * roughness);
                 // A solid is crossed twice, and tints once in all.
+                let (interface, tint) = (boundary(*eta, alpha), color.sqrt());
                 return match is_solid {
-                    true => solid(*eta, alpha, color.sqrt()),
+                    true if is_smooth(interface) => Bsdf::Dielectric { interface, tint },
+                    true => Bsdf::RoughSolid { interface, tint },
                     false => Bsdf::Sheet { interface: Interface { eta: *eta, alpha }, tint: color },
                 };
             }

@@ -6,7 +6,7 @@
 use crate::RayScene;
 use crate::bsdf::{Bsdf, evaluate_bsdf, is_specular, sample_bsdf, transmits};
 use crate::camera::{CameraRays, make_camera_ray};
-use crate::candidate::RayFilter;
+use crate::candidate::{RayFilter, is_hidden_back};
 use crate::catalog::Source;
 use crate::light::{IncidentLight, mesh_light_pdf, sample_incident, sky_along};
 use crate::light_tree::{Receiver, SourceChoice};
@@ -21,9 +21,7 @@ use crate::polygon_light::{PolygonLightReceiver, make_receiver, reflection_of};
 use crate::relief::{clearcoat_normal, shading_frame};
 use crate::resampling::Resampler;
 use crate::shading_view::shading_view;
-use crate::surface::{
-    MAX_HIDDEN_BACKS, SurfacePoint, ended_at, is_hidden_back, spawn_ray, spawn_ray_through, surface_at,
-};
+use crate::surface::{SurfacePoint, ended_at, spawn_ray, spawn_ray_through, surface_at};
 use crate::traversal::{FAR, Hit, Ray, Tracer};
 use glam::{UVec2, Vec2, Vec3A};
 use ludus_math::frame::{Frame, clip_frame};
@@ -76,7 +74,7 @@ pub struct Path {
     pub events: u32,
     /// Those of them that [`Rules::specular_chain`] does not count.
     free_events: u32,
-    /// The panes that the ray has crossed since a vertex that sampled a light. Before any event, it counts hidden backs.
+    /// The panes that the ray has crossed since a vertex that sampled a light.
     crossings: u32,
     rules: Rules,
     light_sampling: LightSampling,
@@ -172,8 +170,19 @@ impl Path {
     pub fn extend(&mut self, scene: &RayScene, tracer: &mut Tracer, depth: u32, log: &mut impl FnMut(Step)) -> bool {
         self.draw_numbers();
         let hit = tracer.trace_closest(&self.ray, self.ray_filter(scene, false));
+        let hit = self.seen_hit(scene, tracer, hit);
         let mut trace_shadow = |shadow: Shadow| trace_transmittance(scene, tracer, &shadow.ray, shadow.filter);
         self.arrive(scene, hit.as_ref(), depth, &mut trace_shadow, log)
+    }
+
+    /// The hit that counts, given the closest. Few camera rays meet a hidden back, so only those pay for the filter.
+    #[inline(always)]
+    pub fn seen_hit(&self, scene: &RayScene, tracer: &mut Tracer, closest: Option<Hit>) -> Option<Hit> {
+        if self.events == 0 && closest.is_some_and(|hit| is_hidden_back(scene, &hit, self.ray.direction)) {
+            let filter = RayFilter { sight: Some(self.ray.direction.into()), ..self.ray_filter(scene, false) };
+            return tracer.trace_closest(&self.ray, filter);
+        }
+        closest
     }
 
     /// Draws the numbers that the next event is likely to need. Doing so early keeps the event from waiting for them.
@@ -201,14 +210,6 @@ impl Path {
             return false;
         };
         let surface = surface_at(scene, hit);
-        if self.events == 0
-            && self.crossings < MAX_HIDDEN_BACKS
-            && is_hidden_back(scene, hit, &surface, self.ray.direction)
-        {
-            self.ray = Ray { t_max: self.ray.t_max - hit.t, ..spawn_ray_through(&surface, self.ray.direction) };
-            self.crossings += 1;
-            return true;
-        }
         log(Step::Hit { surface: &surface, distance: hit.t, throughput: self.throughput });
         let emitted = emission_at(scene, &surface, -self.ray.direction);
         if emitted != Vec3A::ZERO {
@@ -316,7 +317,8 @@ impl Path {
     pub fn ray_filter(&self, scene: &RayScene, is_shadow: bool) -> RayFilter {
         let purpose = 2 * self.events + u32::from(is_shadow);
         let has_chances = scene.geometry.has_holes || (is_shadow && scene.materials.has_panes);
-        RayFilter { seed: if has_chances { self.sampler.hashed_seed(self.sample, purpose) } else { 0 }, mask: None }
+        let seed = if has_chances { self.sampler.hashed_seed(self.sample, purpose) } else { 0 };
+        RayFilter { seed, ..RayFilter::default() }
     }
 
     /// Adds light that reaches the camera after the events so far.

@@ -173,7 +173,7 @@ fn bsdf_name(bsdf: &Bsdf) -> &'static str {
         Bsdf::Opaque(Opaque::DiffuseConductorMix { .. }) => "diffuse and conductor",
         Bsdf::Opaque(Opaque::MetallicRoughness { .. }) => "metallic-roughness",
         Bsdf::Layered(_) => "coated",
-        Bsdf::Dielectric { .. } => "dielectric",
+        Bsdf::Dielectric { .. } | Bsdf::RoughSolid { .. } => "dielectric",
         Bsdf::Sheet { .. } | Bsdf::ThinDielectric { .. } => "thin dielectric",
         Bsdf::DiffuseTransmission { .. } => "diffuse transmission",
         Bsdf::Finished(_) => "metallic-roughness with a finish",

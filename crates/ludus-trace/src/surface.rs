@@ -9,8 +9,6 @@ use glam::{Affine3A, Vec2, Vec3A, Vec4};
 use ludus_math::UNIT_ROUNDOFF;
 use ludus_scene::{InstanceId, MaterialId, Scene};
 
-/// The most single-sided backs that a camera ray passes. The next one is seen.
-pub const MAX_HIDDEN_BACKS: u32 = 255;
 /// A ray is lifted once its cosine with its triangle's normal is below this.
 const LIFTED_COSINE: f32 = 0.1;
 /// Below this cosine with the triangle's normal, a vertex normal rounds off a sharp edge, and stands for no curved surface.
@@ -133,17 +131,6 @@ pub fn world_edges(scene: &RayScene, surface: &SurfacePoint) -> [Vec3A; 2] {
     }
     let placement = &scene.geometry.placements[surface.at.instance.0 as usize];
     [b - a, c - a].map(|edge| placement.world_from_object.transform_vector3a(edge))
-}
-
-/// Whether a camera sees through this hit, because it is the back of a single-sided material. The back is the side from
-/// which the mesh's corners run clockwise, whatever its normals say.
-pub fn is_hidden_back(scene: &RayScene, hit: &Hit, surface: &SurfacePoint, direction: Vec3A) -> bool {
-    scene.materials[surface.material].hides_back() && {
-        let axes = scene.geometry.placements[surface.at.instance.0 as usize].object_from_world.matrix3;
-        let stored =
-            if hit.instance == NO_INSTANCE { direction * axes.determinant().signum() } else { axes * direction };
-        stored.dot(Vec3A::from_vec4(scene.geometry.planes[hit.triangle as usize])) > 0.0
-    }
 }
 
 /// How far the curved surface that the vertex normals stand for bulges out of the triangle, on the side whose sign is

@@ -95,7 +95,7 @@ pub(crate) fn test_triangle(
     let stored = &scene.geometry.triangles[triangle as usize];
     let (t, barycentric) = intersect_triangle(stored, ray, t_max)?;
     let hit = Hit { t, triangle, instance, barycentric };
-    ((stored.tag() & CUT_OUT == 0 && filter.mask.is_none()) || accepts(scene, &hit, filter)).then_some(hit)
+    ((stored.tag() & CUT_OUT == 0 && !filter.is_selective()) || accepts(scene, &hit, filter)).then_some(hit)
 }
 
 /// The closest hit, by testing every triangle.

@@ -15,8 +15,8 @@ use std::hint::select_unpredictable;
 pub struct Wavefront<'a> {
     pub scene: &'a RayScene,
     tracer: StreamTracer<'a>,
-    /// Too few shadow rays get past a pane to make a stream.
-    behind_panes: Tracer<'a>,
+    /// Too few rays get past a pane or a hidden back to make a stream.
+    plain: Tracer<'a>,
     /// The places of the paths that go on.
     going: Vec<usize>,
     rays: Vec<(Ray, RayFilter)>,
@@ -28,14 +28,14 @@ pub struct Wavefront<'a> {
 impl<'a> Wavefront<'a> {
     pub fn new(scene: &'a RayScene, traversal: Traversal) -> Self {
         let (going, rays, shadow_rays, waiting) = Default::default();
-        let (tracer, behind_panes) = (StreamTracer::new(scene, traversal), Tracer::new(scene, traversal));
-        Self { scene, tracer, behind_panes, going, rays, shadow_rays, waiting }
+        let (tracer, plain) = (StreamTracer::new(scene, traversal), Tracer::new(scene, traversal));
+        Self { scene, tracer, plain, going, rays, shadow_rays, waiting }
     }
 
     /// Does what [`Path::extend`] does to each path, until it ends or is not finite.
     #[inline(always)]
     pub fn finish(&mut self, paths: &mut [Path], depth: u32) {
-        let Self { scene, tracer, behind_panes, going, rays, shadow_rays, waiting } = self;
+        let Self { scene, tracer, plain, going, rays, shadow_rays, waiting } = self;
         going.extend(0..paths.len());
         while !going.is_empty() {
             rays.clear();
@@ -44,7 +44,7 @@ impl<'a> Wavefront<'a> {
                 rays.push((paths[place].ray, paths[place].ray_filter(scene, false)));
             }
             let mut kept = 0;
-            for (index, hit) in tracer.trace_closest(rays).iter().enumerate() {
+            for (index, &hit) in tracer.trace_closest(rays).iter().enumerate() {
                 let place = going[index];
                 let mut defer = |shadow: Shadow| {
                     shadow_rays.push((shadow.ray, shadow.filter));
@@ -52,6 +52,7 @@ impl<'a> Wavefront<'a> {
                     Vec3A::ZERO
                 };
                 let path = &mut paths[place];
+                let hit = path.seen_hit(scene, plain, hit);
                 going[kept] = place;
                 kept +=
                     usize::from(path.arrive(scene, hit.as_ref(), depth, &mut defer, &mut |_| {}) && path.is_finite());
@@ -60,7 +61,7 @@ impl<'a> Wavefront<'a> {
             if scene.materials.has_panes {
                 let hits = tracer.trace_closest(shadow_rays).iter().zip(&*shadow_rays);
                 for ((place, light), (&hit, &(ray, filter))) in waiting.drain(..).zip(hits) {
-                    let share = transmittance_from(scene, behind_panes, hit, ray, filter);
+                    let share = transmittance_from(scene, plain, hit, ray, filter);
                     paths[place].add(select_unpredictable(share == Vec3A::ZERO, share, share * light));
                 }
             } else {

@@ -55,7 +55,7 @@ impl Ray {
             direction: direction.into(),
             t_max: ((self.t_max - self.t_min) * step.length()).min(FAR),
         };
-        Ok((ray, RayFilter { seed: mix_bits(index as u32), mask: Some(self.mask) }))
+        Ok((ray, RayFilter { seed: mix_bits(index as u32), mask: Some(self.mask), sight: None }))
     }
 }
 

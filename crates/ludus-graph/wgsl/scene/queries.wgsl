@@ -45,7 +45,7 @@ fn ludus_query_key(queries: Queries) -> u32 {
 }
 
 fn ludus_holes_for(key: u32) -> ludus::ray::RayFilter {
-    return ludus::ray::RayFilter(ludus::random::mix_bits(scene::launch::launch_seed + key), 0u);
+    return ludus::ray::RayFilter(ludus::random::mix_bits(scene::launch::launch_seed + key), 0u, vec3(0.0));
 }
 
 fn ludus_segment(ray: scene::launch::Ray) -> ludus::ray::Ray {
@@ -54,23 +54,12 @@ fn ludus_segment(ray: scene::launch::Ray) -> ludus::ray::Ray {
 }
 
 fn ludus_find(queries: Queries, ray: scene::launch::Ray, key: u32) -> ludus::ray::Hit {
-    let is_from_camera = ludus::features::HAS_HIDDEN_BACKS && scene::launch::starts_at_camera(ray);
-    var rest = ludus_segment(ray);
-    var covered = ray.min_distance_world;
-    var hit: ludus::ray::Hit;
-    for (var backs = 0u; ; backs++) {
-        hit = ludus_trace(queries, rest, ludus_holes_for(key), false);
-        covered += hit.t;
-        if !is_from_camera || hit.triangle == ludus::records::NONE || backs == ludus::surface::MAX_HIDDEN_BACKS {
-            break;
-        }
-        let surface = ludus::surface::surface_at(hit);
-        if !ludus::surface::is_hidden_back(surface, rest.direction) {
-            break;
-        }
-        rest = ludus::ray::Ray(ludus::surface::spawn_ray_through(surface, rest.direction).origin, rest.direction, rest.t_max - hit.t);
+    var ray_filter = ludus_holes_for(key);
+    if ludus::features::HAS_HIDDEN_BACKS && scene::launch::starts_at_camera(ray) {
+        ray_filter.sight = ray.direction_world;
     }
-    hit.t = covered;
+    var hit = ludus_trace(queries, ludus_segment(ray), ray_filter, false);
+    hit.t += ray.min_distance_world;
     return hit;
 }
 

@@ -16,7 +16,7 @@ pub struct Materials<'a> {
     definitions: HashMap<Name, Definition<'a>>,
     lacks_a_file: bool,
     model_size: f32,
-    default_color: f32,
+    has_colors: bool,
     added: HashMap<Option<Name>, MaterialId>,
     images: Images<'a>,
 }
@@ -27,7 +27,7 @@ impl<'a> Materials<'a> {
             definitions: libraries.definitions(),
             lacks_a_file: libraries.lacks_a_file,
             model_size,
-            default_color: if has_colors { 1.0 } else { 0.5 },
+            has_colors,
             added: HashMap::new(),
             images: Images::new(folder),
         }
@@ -44,11 +44,14 @@ impl<'a> Materials<'a> {
         if let Some(&id) = self.added.get(&key) {
             return Ok(id);
         }
+        let default_color = if self.has_colors { 1.0 } else { 0.5 };
+        // The missing file is a loss already, and purple would spoil the colours that a scan still has.
+        let shows_colors = self.lacks_a_file && self.has_colors;
         let title = name.map_or("default".into(), shown);
         let material = match name.map(|name| (name, self.definitions.get(unquoted(name)))) {
             Some((_, Some(definition))) => {
                 let mut entry = Entry::new(definition, &mut self.images, scene, report);
-                match surfaces::material(&mut entry, self.model_size, self.default_color)
+                match surfaces::material(&mut entry, self.model_size, default_color)
                     .and_then(|it| it.check().map(|()| it))
                 {
                     Ok(material) => {
@@ -58,7 +61,7 @@ impl<'a> Materials<'a> {
                     Err(error) => broken(definition, error.about(format_args!("material \"{title}\"")), report),
                 }
             }
-            Some((name, None)) if !stands_for_none(name, self.lacks_a_file) => {
+            Some((name, None)) if !(shows_colors || stands_for_none(name, self.lacks_a_file)) => {
                 let help = match self.lacks_a_file {
                     true => "its file could not be read",
                     false => "define it with newmtl, in a file that mtllib names",
@@ -67,7 +70,7 @@ impl<'a> Materials<'a> {
                 report.broken(user, &error);
                 unresolved(shown_in_purple(&error), [], grey())
             }
-            _ => Material::diffuse(Vec3::splat(self.default_color)),
+            _ => Material::diffuse(Vec3::splat(default_color)),
         };
         let id = scene.add_material(Material { name: title.into(), ..material })?;
         self.added.insert(key, id);

@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::path::Path;
 
 /// The names of the single numbers that are read, in the order of a record.
-const SCALARS: [&[&str]; 12] = [
+const SCALARS: [&[&str]; 13] = [
     &["x"],
     &["y"],
     &["z"],
@@ -25,12 +25,14 @@ const SCALARS: [&[&str]; 12] = [
     &["green", "g", "diffuse_green"],
     &["blue", "b", "diffuse_blue"],
     &["texnumber"],
+    &["rgba", "rgb"],
 ];
 const POSITION: Range<usize> = 0..3;
 const NORMAL: Range<usize> = 3..6;
 const UV: Range<usize> = 6..8;
 const COLOR: Range<usize> = 8..11;
 const TEXTURE: Range<usize> = 11..12;
+const PACKED_COLOR: Range<usize> = 12..13;
 
 /// An index that no vertex has. It also ends a strip.
 const NO_VERTEX: u32 = u32::MAX;
@@ -117,11 +119,19 @@ fn index(number: f64) -> u32 {
     if f64::from(number as u32) == number { number as u32 } else { NO_VERTEX }
 }
 
+/// The Point Cloud Library keeps a colour's bytes in one integer, or in the bits of a float.
+fn unpack_color(number: f64, r#type: Type) -> Vec4 {
+    let bits = if r#type == Type::F32 { (number as f32).to_bits() } else { number as i64 as u32 };
+    let [_, red, green, blue] = bits.to_be_bytes().map(f32::from);
+    Vec4::new(red, green, blue, 1.0)
+}
+
 /// Turns colours as the file has them into linear ones.
 fn decode_colors(colors: &mut [Vec4], r#type: Type) {
     let white = match r#type {
         Type::F32 | Type::F64 => white_of(colors.iter().flat_map(|color| color.truncate().to_array())),
-        Type::U16 => 65535.0,
+        // Scans that were converted from LAS often have bytes in this type.
+        Type::U16 if colors.iter().any(|color| color.max_element() > 255.0) => 65535.0,
         _ => 255.0,
     };
     let bytes: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f32 / white));
@@ -143,8 +153,8 @@ impl Elements {
     fn add<'v>(&mut self, folder: Folder, element: &Element, values: &mut impl Values<'v>) -> Result<()> {
         let (layout, mut record) = (Layout::of(element), Record::default());
         let (is_vertex, is_face) = (element.name == b"vertex", element.name == b"face");
-        let [position, normal, uv, color, texture] =
-            [POSITION, NORMAL, UV, COLOR, TEXTURE].map(|it| layout.type_of(it));
+        let [position, normal, uv, color, texture, packed] =
+            [POSITION, NORMAL, UV, COLOR, TEXTURE, PACKED_COLOR].map(|it| layout.type_of(it));
         let has_corners = layout.0.iter().any(|it| it.1 == Use::Corners);
         if element.count > 0 && ((is_vertex && position.is_none()) || (is_face && !has_corners)) {
             let lack = if is_vertex { "vertices have no x, y and z" } else { "faces have no list of vertex_indices" };
@@ -160,6 +170,7 @@ impl Elements {
             layout.read(values, &mut record).map_err(|fault| explain(fault, element, number))?;
             let triple = |places: Range<usize>| DVec3::from_slice(&record.scalars[places]);
             let color = color.map(|_| triple(COLOR).as_vec3().extend(1.0));
+            let color = color.or_else(|| Some(unpack_color(record.scalars[PACKED_COLOR.start], packed?)));
             if is_vertex {
                 self.positions.push(triple(POSITION));
                 self.normals.extend(normal.map(|_| triple(NORMAL).as_vec3()));
@@ -183,6 +194,7 @@ impl Elements {
             }
         }
         let colors = if is_vertex { &mut self.colors } else { &mut self.face_colors };
+        let color = color.or(packed.map(|_| Type::U8));
         color.into_iter().for_each(|r#type| decode_colors(colors.get_mut(first_color..).unwrap_or_default(), r#type));
         Ok(())
     }

@@ -117,6 +117,7 @@ records! {
         metallic: Option<f64>,
         roughness: Option<f64>,
         transmission: Option<f64>,
+        thin: bool,
         ior: Option<f64>,
         emission: Option<Triple>,
     }

@@ -14,9 +14,14 @@ pub fn material(entry: &document::Material, map: Option<TextureMap>) -> Material
     let eta = Material::index_from_ior(entry.ior.unwrap_or(1.5) as f32);
     let surface = match entry.matte {
         true => Surface::Diffuse { reflectance: color },
-        false => {
-            Surface::MetallicRoughness { base_color: color, metallic, roughness, eta, transmission, is_solid: true }
-        }
+        false => Surface::MetallicRoughness {
+            base_color: color,
+            metallic,
+            roughness,
+            eta,
+            transmission,
+            is_solid: !entry.thin,
+        },
     };
     Material { emission: Emission::new(narrow(entry.emission.unwrap_or_default()), false), ..surface.into() }
 }
@@ -93,14 +98,19 @@ pub fn color_map(material: &Material) -> Option<TextureMap> {
 pub fn adjusted(material: &Material, entry: &document::Material) -> (Material, Vec<&'static str>) {
     let mut changed = material.clone();
     changed.emission.radiance.factor = entry.emission.map_or(material.emission.radiance.factor, narrow);
-    if entry.transmission.is_some_and(|share| share > 0.0) {
+    if entry.thin {
+        make_thin(&mut changed);
+    } else if entry.transmission.is_some_and(|share| share > 0.0) {
         make_solid(&mut changed);
     }
     // Such glass has no share to change, and lets all through.
-    let is_all_glass = entry.transmission == Some(1.0) && matches!(changed.surface, Surface::Dielectric { .. });
+    let is_all_glass = entry.transmission == Some(1.0)
+        && matches!(changed.surface, Surface::Dielectric { .. } | Surface::ThinDielectric { .. });
+    let is_thin = matches!(changed.surface, Surface::ThinDielectric { .. } | Surface::MetallicRoughness { .. });
     let Factors { color, metallic, roughness, transmission, ior } = factors(&mut changed);
     let mut unused = vec![
         ("matte", entry.matte),
+        ("thin", entry.thin && !is_thin),
         ("color_image", entry.color_image.is_some()),
         ("color", entry.color.is_some() && color.is_none()),
     ];
@@ -115,6 +125,16 @@ pub fn adjusted(material: &Material, entry: &document::Material) -> (Material, V
         factors.into_iter().for_each(|factor| *factor = value.map_or(*factor, |value| value as f32));
     }
     (changed, unused.into_iter().filter_map(|(field, is_unused)| is_unused.then_some(field)).collect())
+}
+
+fn make_thin(material: &mut Material) {
+    match &mut material.surface {
+        Surface::MetallicRoughness { is_solid, .. } => (*is_solid, material.media) = (false, None),
+        &mut Surface::Dielectric { eta, .. } => {
+            (material.surface, material.media) = (Surface::ThinDielectric { eta }, None)
+        }
+        _ => {}
+    }
 }
 
 /// A World's glass bounds a solid, whose far side refracts too.

@@ -201,6 +201,17 @@ fn a_texture_replaces_the_vertex_colours_under_it() {
 }
 
 #[test]
+fn a_scan_whose_library_is_missing_shows_its_vertex_colours() {
+    let model = "mtllib m.mtl\nv 0 0 0 0 1 0\nv 1 0 0 0 1 0\nv 0 1 0 0 1 0\nusemtl a\nf 1 2 3";
+    let import = load(&[("a.obj", model.as_bytes())]).unwrap();
+    assert_eq!(
+        import.scene.materials.values().last().unwrap().surface,
+        Surface::Diffuse { reflectance: Vec3::ONE.into() }
+    );
+    assert!(mesh(&import).colors[0] == Vec4::new(0.0, 1.0, 0.0, 1.0) && import.notes.iter().any(|it| it.is_loss));
+}
+
+#[test]
 fn a_library_is_found_in_quotes_and_by_the_models_own_name() {
     for (line, file) in [("mtllib \"my lib.mtl\"", "my lib.mtl"), ("mtllib old.mtl", "a.mtl"), ("", "A.obj.mtl")] {
         let model = format!("{line}\n{SQUARE}usemtl \"red\"\nf 1 2 3");

@@ -75,6 +75,22 @@ pub fn text(vertices: &str, body: &str) -> String {
     format!("ply\nformat ascii 1.0\nelement vertex {}\n{properties}{faces}\nend_header\n{body}\n", words[1])
 }
 
+#[test]
+fn colours_may_be_packed_or_be_bytes_in_a_wider_type() {
+    let wide = "ushort red\nproperty ushort green\nproperty ushort blue";
+    for (properties, color) in [
+        ("uint rgba", "4294949888"),
+        ("float rgb", "2.3485493212778784e-38"),
+        (wide, "255 188 0"),
+        (wide, "65535 48316 0"),
+    ] {
+        let file = text("vertex 3 x y z own", &format!("0 0 0 {color}\n1 0 0 {color}\n0 1 0 {color}\n3 0 1 2"));
+        let scene = load(&[("a.ply", file.replace("float own", properties).as_bytes())]).unwrap().scene;
+        let found = scene.meshes.values().next().unwrap().mesh.data().colors[0];
+        assert!(found.abs_diff_eq(glam::Vec4::new(1.0, 0.503, 0.0, 1.0), 1e-3), "{properties}: {found}");
+    }
+}
+
 fn square() -> String {
     text("vertex 4 x y z", "0 0 0\n0.5 0 0\n1 1 0\n0 1 0\n4 0 1 2 3")
 }

@@ -192,6 +192,7 @@ fn transmission_makes_an_assets_glass_solid() {
         (matches!(material.surface, Surface::MetallicRoughness { is_solid: true, .. }), material.culls_back)
     };
     assert_eq!([r#""transmission": 1"#, r#""ior": 0"#].map(changed), [(true, false), (false, true)]);
+    assert_eq!(changed(r#""transmission": 1, "thin": true"#), (false, true));
 }
 
 /// A file's own import, and that of a World made from it.

@@ -42,6 +42,10 @@ fn glass(eta: f32, alpha: [f32; 2]) -> Bsdf {
     Bsdf::Dielectric { interface: Interface { eta, alpha: alpha.into() }, tint: Vec3A::ONE }
 }
 
+fn solid(eta: f32, alpha: f32) -> Bsdf {
+    Bsdf::RoughSolid { interface: Interface { eta, alpha: Vec2::splat(alpha) }, tint: Vec3A::ONE }
+}
+
 fn sheet(alpha: f32) -> Bsdf {
     Bsdf::Sheet { interface: Interface { eta: 1.5, alpha: Vec2::splat(alpha) }, tint: Vec3A::ONE }
 }
@@ -66,6 +70,8 @@ fn rough_bsdfs() -> Vec<Bsdf> {
         glass(1.0 / 1.5, [0.3, 0.3]),
         glass(2.0, [0.2, 0.6]),
         sheet(0.25),
+        solid(1.5, 0.4),
+        solid(1.0 / 1.5, 0.4),
     ]
 }
 
@@ -142,6 +148,16 @@ fn white_metallic_roughness_keeps_its_energy_at_any_roughness_and_angle() {
 }
 
 #[test]
+fn a_rough_solid_keeps_its_energy_from_either_side() {
+    for eta in [1.1, 1.33, 1.5, 2.42].into_iter().flat_map(|eta| [eta, 1.0 / eta]) {
+        for (alpha, view) in [0.01, 0.09, 0.3, 1.0].into_iter().flat_map(|alpha| views().map(|view| (alpha, view))) {
+            let albedo = albedo(&solid(eta, alpha), view);
+            assert!((0.985..1.007).contains(&albedo), "index {eta}, alpha {alpha} from {view}: {albedo}");
+        }
+    }
+}
+
+#[test]
 fn reflection_is_reciprocal() {
     let mut stream = Stream::new(5);
     for bsdf in rough_bsdfs() {
@@ -158,9 +174,12 @@ fn reflection_is_reciprocal() {
 fn transmission_is_reciprocal_up_to_the_squared_index() {
     let mut stream = Stream::new(5);
     let widths = [0.2, 0.5];
-    for (there, back, eta) in
-        [(glass(1.5, widths), glass(1.0 / 1.5, widths), 1.5), (sheet(0.3), sheet(0.3), 1.0), (PAPER, PAPER, 1.0)]
-    {
+    for (there, back, eta) in [
+        (glass(1.5, widths), glass(1.0 / 1.5, widths), 1.5),
+        (solid(1.5, 0.6), solid(1.0 / 1.5, 0.6), 1.5),
+        (sheet(0.3), sheet(0.3), 1.0),
+        (PAPER, PAPER, 1.0),
+    ] {
         let mut lit = 0;
         for _ in 0..400 {
             let [a, b] = [(); 2].map(|()| sample_uniform_sphere(stream.pair())).map(|w| w.with_z(w.z.abs()));

@@ -52,7 +52,7 @@ fn a_walk_a_scan_and_shadow_rays_hide_the_same_parts() {
                     direction: (wedge.ends[0].lerp(wedge.ends[1], t) - wedge.apex).into(),
                     t_max: 1.0,
                 };
-                let is_blocked = Tracer::new(&rays, Traversal::Bvh).trace_any(&ray, RayFilter { seed: 0, mask: None });
+                let is_blocked = Tracer::new(&rays, Traversal::Bvh).trace_any(&ray, RayFilter::default());
                 assert_eq!(shadows.hidden.iter().any(|it| it.x < t && t < it.y), is_blocked, "{wedge:?} at {t}");
             }
         }

@@ -13,7 +13,7 @@ use ludus_trace::surface::{spawn_ray, surface_at};
 use ludus_trace::traversal::{FAR, Hit, Ray, Tracer};
 use std::sync::Arc;
 
-const ALL: RayFilter = RayFilter { seed: 0, mask: None };
+const ALL: RayFilter = RayFilter { seed: 0, mask: None, sight: None };
 
 fn scene_of(mesh: MeshData, transforms: &[DAffine3]) -> Scene {
     let mut builder = SceneBuilder::default();
@@ -159,7 +159,7 @@ fn assert_same_hits(streamed: &RayScene, tested: &RayScene, stream: &mut Stream)
         let (origin, along) = (3.0 * stream.float() * direction(stream), direction(stream));
         let direction = if seed.is_multiple_of(9) { Vec3::AXES[seed as usize % 2] * along.x.signum() } else { along };
         let t_max = if seed.is_multiple_of(2) { FAR } else { 3.0 * stream.float() };
-        (Ray { origin: origin.into(), direction: direction.into(), t_max }, RayFilter { seed, mask: None })
+        (Ray { origin: origin.into(), direction: direction.into(), t_max }, RayFilter { seed, ..ALL })
     };
     let rays = Vec::from_iter((0..700).map(&mut ray));
     let (mut tracer, mut plain) = (StreamTracer::new(streamed, Traversal::Bvh), Tracer::new(tested, Traversal::Loop));

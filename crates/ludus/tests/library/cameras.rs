@@ -82,6 +82,20 @@ fn a_model_looks_the_same_in_map_coordinates_and_is_framed_at_any_scale() {
 }
 
 #[test]
+fn of_two_faces_that_lie_back_to_back_the_front_is_seen() {
+    for order in [[0, 1], [1, 0]] {
+        let import = built(downwards(), |scene| {
+            let faces =
+                [(level(9.0, 0.0), 0.25), (Mesh::quad([-9.0, -9.0, 0.0], [0.0, 18.0, 0.0], [18.0, 0.0, 0.0]), 4.0)];
+            for (mesh, glow) in order.map(|it: usize| faces[it].clone()) {
+                place(scene, mesh, Material::diffuse([0.0; 3]).with_emission([glow; 3]).with_back_culled());
+            }
+        });
+        assert_color(&import, &EVERY_KIND, [0.25; 3], 1e-3);
+    }
+}
+
+#[test]
 fn a_film_scales_and_crops_the_picture() {
     let film = |parameters: &str| {
         let text = format!(

@@ -1,7 +1,7 @@
 //! What every renderer must get right of a surface: its energy, and its shading normals.
 
 use crate::fixtures::{assert_color, built, level, pictures, place};
-use ludus::{Camera, Filter, Light, Material, Mesh, Paint, Texture};
+use ludus::{Camera, Filter, Light, Material, MemoryFiles, Mesh, Paint, Scene, Texture};
 use std::f32::consts::{PI, TAU};
 
 fn from_above(degrees: f32) -> Camera {
@@ -18,6 +18,36 @@ fn white_paint_and_rough_white_metal_absorb_nothing() {
         });
         assert_color(&import, &["cpu", "gpu", "path-tracer", "forward", "deferred"], [1.0; 3], 0.015);
     }
+}
+
+#[test]
+fn white_paint_under_a_sheen_or_a_coat_absorbs_next_to_nothing() {
+    for finish in [r#""sheen_color": 1, "sheen_roughness": 0.6"#, r#""clearcoat": 1, "clearcoat_roughness": 0.3"#] {
+        let surface = format!(r#"{{"op": "metallic_roughness", "base_color": 1, "roughness": 0.7, {finish}}}"#);
+        let definition = format!(r#"{{"format": "ludus-material", "version": 1, "surface": {surface}}}"#);
+        let mut import = built(from_above(60.0), |_| {});
+        import.scene = white_block(r#""definition": "a.material.json""#, &definition);
+        assert_color(&import, &["cpu", "gpu"], [1.0; 3], 0.02);
+    }
+}
+
+/// A cube about the origin, under a white sky.
+fn white_block(material: &str, definition: &str) -> Scene {
+    let world = format!(
+        r#"{{"format": "ludus-world", "version": 1, "assets": [{{"id": "shapes", "path": "builtin:shapes"}}],
+        "objects": [{{"id": "block", "mesh": "shapes/cube", "scale": [0.4, 0.4, 0.4], "overrides": {{"0": "own"}}}}],
+        "environment": {{"radiance": [1, 1, 1]}}, "materials": [{{"id": "own", {material}}}]}}"#
+    );
+    let files = MemoryFiles::default().with("a.world.json", world).with("a.material.json", definition);
+    ludus::load_from(&files, "a.world.json").and_then(|it| it.strict()).unwrap().scene
+}
+
+#[test]
+fn a_block_of_frosted_glass_absorbs_nothing() {
+    let mut import = built(from_above(60.0), |_| {});
+    import.scene = white_block(r#""color": [1, 1, 1], "roughness": 0.8, "transmission": 1"#, "");
+    import.settings.depth = 128;
+    assert_color(&import, &["cpu", "gpu", "path-tracer"], [1.0; 3], 0.02);
 }
 
 #[test]

@@ -130,6 +130,11 @@ fn plain(ui: &mut Ui, session: &mut Session, id: &str) {
     for (name, value, default, range) in numbers {
         default.into_iter().for_each(|default| number(ui, name, value, default, range.clone()));
     }
+    if new.thin || new.transmission.or(shown.transmission) > Some(0.0) {
+        row(ui, "Thin", "A pane, which every light passes", |ui| {
+            widgets::named(ui.checkbox(&mut new.thin, ""), "Thin")
+        });
+    }
     color(ui, "Emission", &mut new.emission, shown.emission.unwrap_or_default());
     if is_own {
         row(ui, "Matte", "Purely diffuse", |ui| widgets::named(ui.checkbox(&mut new.matte, ""), "Matte"));

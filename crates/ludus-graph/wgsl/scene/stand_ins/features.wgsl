@@ -12,6 +12,7 @@ const HAS_MESH_LIGHTS: bool = true;
 const HAS_PANES: bool = true;
 const HAS_RANGED_MAPS: bool = true;
 const HAS_ROUGH_INTERFACES: bool = true;
+const HAS_ROUGH_SOLIDS: bool = true;
 const HAS_SHADING_NORMALS: bool = true;
 const HAS_SHARED_MESHES: bool = true;
 const HAS_SMOOTH_NORMALS: bool = true;

@@ -12,7 +12,7 @@ use ludus_trace::path::{Vertex, sides_agree, vertex_at};
 use ludus_trace::surface::{spawn_ray, surface_at};
 use ludus_trace::traversal::{Ray, Tracer};
 
-const SOLID: RayFilter = RayFilter { seed: 0, mask: None };
+const SOLID: RayFilter = RayFilter { seed: 0, mask: None, sight: None };
 
 pub struct CpuScene {
     pub rays: RayScene,
