@@ -5,6 +5,8 @@ use glam::Vec3;
 /// Tone mapping shows everything from here up as nearly white, and everything up to the second as nearly black.
 const WHITE: f32 = 2.0;
 const BLACK: f32 = 0.03;
+/// Nobody means a room to be dim when the default light is all that gets into it. This is just under that light's backdrop.
+const STUDIO_BLACK: f32 = 0.095;
 /// Where the median is put, unless that would take the brightest tenth past `HIGHLIGHT`.
 const MIDDLE: f32 = 0.3;
 const HIGHLIGHT: f32 = 1.5;
@@ -38,8 +40,9 @@ impl Meter {
     }
 
     /// That exposure, if the picture is mostly white or mostly black without it.
-    pub fn needed_stops(&self) -> Option<f32> {
-        let is_needed = self.percentile(50)? >= WHITE || self.percentile(75)? <= BLACK;
+    pub fn needed_stops(&self, is_in_studio: bool) -> Option<f32> {
+        let black = if is_in_studio { STUDIO_BLACK } else { BLACK };
+        let is_needed = self.percentile(50)? >= WHITE || self.percentile(75)? <= black;
         Some(self.stops()).filter(|stops| is_needed && stops.abs() >= 1.0)
     }
 }
@@ -50,7 +53,7 @@ mod tests {
 
     fn needed(runs: &[(usize, f32)]) -> Option<f32> {
         let pixels = runs.iter().flat_map(|&(count, value)| std::iter::repeat_n(Vec3::splat(value), count));
-        Meter::new(&Vec::from_iter(pixels)).needed_stops()
+        Meter::new(&Vec::from_iter(pixels)).needed_stops(false)
     }
 
     #[test]
@@ -60,5 +63,10 @@ mod tests {
         // A pool of light in a dark room is as it was meant to be.
         assert_eq!(needed(&[(800, 0.001), (200, 1.0)]), None);
         assert_eq!([needed(&[(9, 1.0)]), needed(&[(9, 0.1), (1, 500.0)]), needed(&[(9, 0.0)])], [None; 3]);
+        let [room, backdrop] = [0.075, 0.1].map(|value| Meter::new(&[Vec3::splat(value)]));
+        assert_eq!(
+            [room.needed_stops(true), room.needed_stops(false), backdrop.needed_stops(true)],
+            [Some(2.0), None, None]
+        );
     }
 }

@@ -90,7 +90,8 @@ class Scene:
         return json.loads(self._native.info())
 
     def _light_notes(self) -> list[str]:
-        return ["note: the scene has no light; call add_default_light, or give it an environment"] * (self.info["lights"] == 0)
+        note = "note: the scene has no light; call add_default_light, or give it an environment"
+        return [note] if self.info["lights"] == 0 else []
 
     @property
     def materials(self) -> dict[str, int]:

@@ -22,7 +22,7 @@ impl Denoiser {
         let (albedo, normal): (Vec<_>, Vec<_>) = guides.iter().map(|seen| (seen.albedo, seen.shading_normal)).unzip();
         let noisy = render.image()?;
         let mut image = Image::new(self.0.denoise(&noisy.raster, &albedo, &normal, quality)?, None, View::Radiance);
-        image.partial = noisy.partial;
+        (image.partial, image.is_in_studio) = (noisy.partial, noisy.is_in_studio);
         Ok(image)
     }
 }

@@ -34,12 +34,14 @@ impl Import {
     ///
     /// [`Image::auto_exposure`]: crate::Image::auto_exposure
     pub fn auto_exposure(&mut self, is_raster: bool) -> Result<Option<f32>> {
-        // The studio is made to need none.
-        if self.is_exposed || self.scene.0.is_in_studio {
+        let is_in_studio = self.scene.0.is_in_studio;
+        // From outside, a model in the studio needs none.
+        let is_framed = self.settings.camera.is_none() && self.scene.cameras().next().is_none();
+        if self.is_exposed || (is_in_studio && is_framed) {
             return Ok(None);
         }
         let pixels = self.glimpse()?.into_iter().map(|it| if is_raster { it.rastered } else { it.traced });
-        Ok(Meter::new(&Vec::from_iter(pixels)).needed_stops())
+        Ok(Meter::new(&Vec::from_iter(pixels)).needed_stops(is_in_studio))
     }
 
     fn is_left_black(&mut self) -> Result<bool> {

@@ -15,13 +15,14 @@ pub struct Image {
     /// For a render: each pixel's sample count, and how it was made.
     pub(crate) samples: Option<(Vec<u32>, Provenance)>,
     pub(crate) partial: Option<Partial>,
+    pub(crate) is_in_studio: bool,
     display: Display,
 }
 
 impl Image {
     pub(crate) fn new(raster: Raster, samples: Option<(Vec<u32>, Provenance)>, view: View) -> Self {
         let partial = samples.as_ref().and_then(|(counts, record)| Partial::of_render(counts, record));
-        Self { raster, samples, partial, display: Display { exposure: 0.0, view } }
+        Self { raster, samples, partial, is_in_studio: false, display: Display { exposure: 0.0, view } }
     }
 
     /// Reads an EXR, PFM, `.luhdr`, HDR, PNG, JPEG, WebP, TGA, BMP or TIFF file. Integer formats are decoded from
@@ -77,7 +78,7 @@ impl Image {
     /// none for an image that holds no light, or whose graph sets an exposure of its own.
     pub fn auto_exposure(&self) -> Option<f32> {
         let is_free = matches!(self.display.view, View::Radiance | View::Mapped { factor: 1.0, .. });
-        is_free.then(|| Meter::new(&self.raster.pixels).needed_stops()).flatten()
+        is_free.then(|| Meter::new(&self.raster.pixels).needed_stops(self.is_in_studio)).flatten()
     }
 
     /// The stops that make the picture a middle grey, however it looks without them.

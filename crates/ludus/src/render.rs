@@ -196,7 +196,9 @@ impl Render {
             integral_digest: self.provenance.integral_digest ^ component as u128,
             ..self.provenance.clone()
         };
-        Ok(Image::new(Raster { width, height, pixels }, Some((counts, provenance)), view))
+        let mut image = Image::new(Raster { width, height, pixels }, Some((counts, provenance)), view);
+        image.is_in_studio = self.backend.scene.0.is_in_studio;
+        Ok(image)
     }
 
     /// Traces one sample of one pixel again on the CPU, and returns each step of its path. The pixel counts from the
