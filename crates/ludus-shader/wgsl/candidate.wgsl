@@ -7,33 +7,28 @@
 #import ludus::storage::{header, word}
 #import ludus::tables::{load_material, load_placement}
 #import ludus::texture::coverage_at
-#import ludus::triangle::{CUT_OUT, MATERIAL_MASK, load_triangle}
+#import ludus::triangle::{CUT_OUT, MATERIAL_MASK, MIRRORED, load_triangle}
 #import ludus::vertices::MeshPoint
 
 fn hides_backs(ray_filter: RayFilter) -> bool {
-    return HAS_HIDDEN_BACKS && any(ray_filter.sight != vec3(0.0));
+    return HAS_HIDDEN_BACKS && ray_filter.is_from_camera;
 }
 
-fn is_hidden_back(hit: Hit, direction: vec3f) -> bool {
-    let triangle = load_triangle(hit.triangle);
-    let is_shared = HAS_SHARED_MESHES && hit.instance != NONE;
-    let placement = load_placement(select(triangle.instance, hit.instance, is_shared));
-    let rows = placement.object_from_world;
-    var material = triangle.tag & MATERIAL_MASK;
-    var stored = direction * determinant(mat3x3(normalize(rows[0].xyz), normalize(rows[1].xyz), normalize(rows[2].xyz)));
-    if is_shared {
-        material = word(placement.first_slot + material);
-        stored = vec4(direction, 0.0) * rows;
+// The traversal says which way the stored corners run. To work that out here would take registers that its loop lacks.
+fn is_hidden_back(hit: Hit, is_clockwise: bool, ray_filter: RayFilter) -> bool {
+    if !hides_backs(ray_filter) {
+        return false;
     }
-    let normal = cross(normalize(triangle.corners[1] - triangle.corners[0]), normalize(triangle.corners[2] - triangle.corners[0]));
-    return dot(normal, stored) > 0.0 && load_material(material).hides_back != 0u;
+    let tag = load_triangle(hit.triangle).tag;
+    var material = tag & MATERIAL_MASK;
+    if HAS_SHARED_MESHES && hit.instance != NONE {
+        material = word(load_placement(hit.instance).first_slot + material);
+    }
+    return is_clockwise != ((tag & MIRRORED) != 0u) && load_material(material).hides_back != 0u;
 }
 
 // Enderton, Sintorn, Shirley and Luebke 2010, "Stochastic Transparency".
 fn accepts(hit: Hit, ray_filter: RayFilter) -> bool {
-    if hides_backs(ray_filter) && is_hidden_back(hit, ray_filter.sight) {
-        return false;
-    }
     if !HAS_CUT_OUTS && !HAS_MASKS {
         return true;
     }

@@ -175,8 +175,7 @@ fn choose_source(path: ptr<function, Path>, here: Vertex) -> SourceChoice {
 }
 
 fn filter_for(path: Path, is_shadow: bool) -> RayFilter {
-    let sight = select(vec3(0.0), path.ray.direction, !is_shadow && path.events == 0u);
-    return RayFilter(hashed_seed(path.numbers, path.sample_number, 2u * path.events + u32(is_shadow)), 0u, sight);
+    return RayFilter(hashed_seed(path.numbers, path.sample_number, 2u * path.events + u32(is_shadow)), 0u, !is_shadow && path.events == 0u);
 }
 
 fn add(path: ptr<function, Path>, radiance: vec3f) {

@@ -13,8 +13,7 @@ struct RayFilter {
     seed: u32,
     // Only a kernel with `HAS_MASKS` reads it.
     mask: u32,
-    // Zero, unless the ray comes from a camera.
-    sight: vec3f,
+    is_from_camera: bool,
 }
 
 struct Hit {

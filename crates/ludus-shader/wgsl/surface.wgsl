@@ -18,6 +18,8 @@ struct SurfacePoint {
     geometric_normal: vec3f,
     shading_normal: vec3f,
     clearance: f32,
+    // To the front and to the back. Nearly every group has a lane that needs one, so they are found once, while the corners are at hand.
+    bulges: vec2f,
     material: u32,
     triangle: u32,
     at: MeshPoint,
@@ -53,9 +55,10 @@ fn surface_at(hit: Hit) -> SurfacePoint {
     normal = select(normal, -normal, (triangle.tag & FLIPPED) != 0u);
     clearance *= UNIT_ROUNDOFF;
     let at = MeshPoint(instance, triangle.primitive, hit.barycentric);
-    var surface = SurfacePoint(position, normal, normal, clearance, material, hit.triangle, at);
+    var surface = SurfacePoint(position, normal, normal, clearance, vec2(0.0), material, hit.triangle, at);
     if HAS_SMOOTH_NORMALS && (triangle.tag & SMOOTH) != 0u {
         interpolate_normal(&surface);
+        surface.bulges = bulges(surface);
     }
     return surface;
 }
@@ -90,22 +93,22 @@ fn world_edges(surface: SurfacePoint) -> mat2x3f {
     return edges;
 }
 
-fn corner_bulge(surface: SurfacePoint, side: f32, first_word: u32, offset: vec3f) -> f32 {
+fn corner_bulges(surface: SurfacePoint, first_word: u32, offset: vec3f) -> vec2f {
     let turned = (load_placement(surface.at.instance).object_from_world * bitcast<vec3f>(three_words(first_word))).xyz;
     let normal = turned * inverseSqrt(max(dot(turned, turned), 1e-36));
-    return saturate(16.0 * (dot(normal, surface.geometric_normal) - SHARP_COSINE)) * max(side * dot(offset, normal), 0.0);
+    return saturate(16.0 * (dot(normal, surface.geometric_normal) - SHARP_COSINE)) * max(vec2(1.0, -1.0) * dot(offset, normal), vec2(0.0));
 }
 
 // Hanika 2021, "Hacking the Shadow Terminator", with the offset taken along the geometric normal.
-fn bulge(surface: SurfacePoint, side: f32) -> f32 {
+fn bulges(surface: SurfacePoint) -> vec2f {
     let edges = world_edges(surface);
     let point = edges * surface.at.barycentric;
     let words = corner_words(surface.at, load_placement(surface.at.instance).first_normal, 3u);
-    return dot(corner_weights(surface.at), vec3(
-        corner_bulge(surface, side, words.x, -point),
-        corner_bulge(surface, side, words.y, edges[0] - point),
-        corner_bulge(surface, side, words.z, edges[1] - point),
-    ));
+    return mat3x2(
+        corner_bulges(surface, words.x, -point),
+        corner_bulges(surface, words.y, edges[0] - point),
+        corner_bulges(surface, words.z, edges[1] - point),
+    ) * corner_weights(surface.at);
 }
 
 fn is_curved(surface: SurfacePoint) -> bool {
@@ -114,11 +117,11 @@ fn is_curved(surface: SurfacePoint) -> bool {
 
 // How far a ray starts from the surface, beyond the clearance.
 fn lift(surface: SurfacePoint, side: f32, direction: vec3f) -> f32 {
-    let lowness = 1.0 - side * dot(direction, surface.geometric_normal) / LIFTED_COSINE;
-    if is_curved(surface) && lowness > 0.0 {
-        return min(lowness, 1.0) * bulge(surface, side);
+    if !HAS_SMOOTH_NORMALS {
+        return 0.0;
     }
-    return 0.0;
+    let lowness = 1.0 - side * dot(direction, surface.geometric_normal) / LIFTED_COSINE;
+    return saturate(lowness) * select(surface.bulges.y, surface.bulges.x, side > 0.0);
 }
 
 fn spawn_ray(surface: SurfacePoint, direction: vec3f) -> Ray {

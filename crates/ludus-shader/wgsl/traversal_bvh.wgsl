@@ -2,7 +2,7 @@
 //
 // A walk visits each link of a finite tree at most once, which bounds its loops.
 #define_import_path ludus::traversal
-#import ludus::candidate::accepts
+#import ludus::candidate::{accepts, is_hidden_back}
 #import ludus::features::{HAS_SHARED_MESHES, STACK_SIZE}
 #import ludus::ray::{Hit, Ray, RayFilter}
 #import ludus::records::NONE
@@ -115,7 +115,7 @@ fn traverse(ray: Ray, ray_filter: RayFilter, stop_at_any: bool) -> Hit {
             }
             if (found.z > 0.0) & (found.z < hit.t) {
                 let candidate = Hit(found.z, triangle, instance, found.xy);
-                if accepts(candidate, ray_filter) {
+                if !is_hidden_back(candidate, found.w != 0.0, ray_filter) && accepts(candidate, ray_filter) {
                     hit = candidate;
                     link = select(link, DONE, stop_at_any);
                 }

@@ -1,6 +1,6 @@
 // Finding a hit by testing every triangle. Twin of `test_all` in `traversal.rs`.
 #define_import_path ludus::traversal
-#import ludus::candidate::accepts
+#import ludus::candidate::{accepts, is_hidden_back}
 #import ludus::features::HAS_SHARED_MESHES
 #import ludus::ray::{Hit, Ray, RayFilter}
 #import ludus::records::NONE
@@ -13,7 +13,7 @@ fn test_range(closest: Hit, range: vec2u, instance: u32, ray: ShearedRay, ray_fi
     for (var triangle = range.x; triangle < range.y; triangle++) {
         let found = intersect_triangle(triangle, ray);
         let candidate = Hit(found.z, triangle, instance, found.xy);
-        if found.z > 0.0 && found.z < hit.t && accepts(candidate, ray_filter) {
+        if found.z > 0.0 && found.z < hit.t && !is_hidden_back(candidate, found.w != 0.0, ray_filter) && accepts(candidate, ray_filter) {
             hit = candidate;
         }
     }

@@ -2,7 +2,7 @@ enable wgpu_ray_query;
 
 // Finding a hit with the adapter's ray queries. `native.rs` builds the structure, over the same stored triangles.
 #define_import_path ludus::traversal
-#import ludus::candidate::{accepts, hides_backs}
+#import ludus::candidate::{accepts, hides_backs, is_hidden_back}
 #import ludus::features::{HAS_CUT_OUTS, HAS_MASKS}
 #import ludus::ray::{Hit, Ray, RayFilter}
 #import ludus::records::NONE
@@ -26,7 +26,8 @@ fn traverse(ray: Ray, ray_filter: RayFilter, stop_at_any: bool) -> Hit {
     var query: ray_query;
     rayQueryInitialize(&query, structure, RayDesc(flags, 0xffu, 0.0, ray.t_max, ray.origin, ray.direction));
     while rayQueryProceed(&query) {
-        if accepts(hit_of(rayQueryGetCandidateIntersection(&query)), ray_filter) {
+        let found = rayQueryGetCandidateIntersection(&query);
+        if !is_hidden_back(hit_of(found), !found.front_face, ray_filter) && accepts(hit_of(found), ray_filter) {
             rayQueryConfirmIntersection(&query);
         }
     }

@@ -5,7 +5,8 @@
 const FLIPPED: u32 = 0x80000000u;
 const SMOOTH: u32 = 0x40000000u;
 const CUT_OUT: u32 = 0x20000000u;
-const MATERIAL_MASK: u32 = 0x1fffffffu;
+const MIRRORED: u32 = 0x10000000u;
+const MATERIAL_MASK: u32 = 0x0fffffffu;
 
 struct Triangle {
     corners: mat3x3f,
@@ -40,10 +41,11 @@ fn shear_ray(origin: vec3f, direction: vec3f) -> ShearedRay {
     return ray;
 }
 
-// The weights of the second and third corners, then the ray parameter, which is zero for a miss.
+// The weights of the second and third corners, then the ray parameter, which is zero for a miss. The last is one if
+// the ray sees the corners run clockwise.
 //
 // Woop, Benthin and Wald 2013, "Watertight Ray/Triangle Intersection", comparing products so that none is fused.
-fn intersect_triangle(index: u32, ray: ShearedRay) -> vec3f {
+fn intersect_triangle(index: u32, ray: ShearedRay) -> vec4f {
     let rows = 3u * index + ray.axes;
     let z = bitcast<vec3f>(triangle_row(rows.z).xyz) - ray.origin.z;
     let x = fma(vec3(-ray.shear.x), z, bitcast<vec3f>(triangle_row(rows.x).xyz) - ray.origin.x);
@@ -53,7 +55,7 @@ fn intersect_triangle(index: u32, ray: ShearedRay) -> vec3f {
     let weights = abs(left - right);
     let total = weights.x + weights.y + weights.z;
     if (any(left < right) & any(left > right)) | (total == 0.0) {
-        return vec3(0.0);
+        return vec4(0.0);
     }
-    return vec3(weights.yz, dot(weights, z) * ray.shear.z) / total;
+    return vec4(vec3(weights.yz, dot(weights, z) * ray.shear.z) / total, f32(any(left > right) == (ray.shear.z > 0.0)));
 }

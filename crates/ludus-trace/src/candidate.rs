@@ -4,6 +4,7 @@ use crate::RayScene;
 use crate::geometry::NO_INSTANCE;
 use crate::texture::coverage_at;
 use crate::traversal::Hit;
+use crate::triangle::MIRRORED;
 use crate::vertices::MeshPoint;
 use glam::{Vec3, Vec3A};
 use ludus_math::random::{mix_bits, unit_float};
@@ -33,10 +34,10 @@ impl RayFilter {
 pub fn is_hidden_back(scene: &RayScene, hit: &Hit, direction: Vec3A) -> bool {
     let triangle = &scene.geometry.triangles[hit.triangle as usize];
     scene.materials[scene.geometry.material_of(triangle, hit.instance)].hides_back() && {
-        let axes = |instance: u32| scene.geometry.placements[instance as usize].object_from_world.matrix3;
         let stored = match hit.instance {
-            NO_INSTANCE => direction * axes(triangle.instance()).determinant().signum(),
-            instance => axes(instance) * direction,
+            NO_INSTANCE if triangle.tag() & MIRRORED != 0 => -direction,
+            NO_INSTANCE => direction,
+            instance => scene.geometry.placements[instance as usize].object_from_world.matrix3 * direction,
         };
         stored.dot(Vec3A::from_vec4(scene.geometry.planes[hit.triangle as usize])) > 0.0
     }

@@ -6,7 +6,7 @@
 use crate::bvh::{self, DONE, INDEX_MASK, INSTANCE, Node, Subtree};
 use crate::stream::StreamTree;
 use crate::surface::plane_of;
-use crate::triangle::{CUT_OUT, FLIPPED, MATERIAL_MASK, SMOOTH, Triangle};
+use crate::triangle::{CUT_OUT, FLIPPED, MATERIAL_MASK, MIRRORED, SMOOTH, Triangle};
 use glam::{Affine3A, DAffine3, Vec4};
 use ludus_scene::{Error, ErrorCode, Instance, InstanceId, MaterialId, Mesh, MeshId, Normals, Result, Scene};
 use rayon::prelude::*;
@@ -227,7 +227,7 @@ pub(crate) struct Flattener<'a> {
 impl<'a> Flattener<'a> {
     pub fn new(scene: &'a Scene, id: InstanceId) -> Self {
         let instance @ &Instance { world_from_object, .. } = &scene.instances[id];
-        let mirrored = if world_from_object.matrix3.determinant() < 0.0 { FLIPPED } else { 0 };
+        let mirrored = if world_from_object.matrix3.determinant() < 0.0 { FLIPPED | MIRRORED } else { 0 };
         let tag = |it: MaterialId| it.0 | mirrored | if scene.materials[it].opacity.is_some() { CUT_OUT } else { 0 };
         Self {
             id,

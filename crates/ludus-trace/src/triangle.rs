@@ -9,7 +9,9 @@ pub const FLIPPED: u32 = 1 << 31;
 pub const SMOOTH: u32 = 1 << 30;
 /// The material may have holes, so a ray must ask whether it hit.
 pub const CUT_OUT: u32 = 1 << 29;
-pub const MATERIAL_MASK: u32 = CUT_OUT - 1;
+/// It was flattened by a transform that mirrors.
+pub const MIRRORED: u32 = 1 << 28;
+pub const MATERIAL_MASK: u32 = MIRRORED - 1;
 
 /// Three rows: the corners' X, Y and Z. A ray permutes the axes by choosing which row to load.
 ///

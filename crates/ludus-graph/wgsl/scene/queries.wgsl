@@ -45,7 +45,7 @@ fn ludus_query_key(queries: Queries) -> u32 {
 }
 
 fn ludus_holes_for(key: u32) -> ludus::ray::RayFilter {
-    return ludus::ray::RayFilter(ludus::random::mix_bits(scene::launch::launch_seed + key), 0u, vec3(0.0));
+    return ludus::ray::RayFilter(ludus::random::mix_bits(scene::launch::launch_seed + key), 0u, false);
 }
 
 fn ludus_segment(ray: scene::launch::Ray) -> ludus::ray::Ray {
@@ -55,9 +55,7 @@ fn ludus_segment(ray: scene::launch::Ray) -> ludus::ray::Ray {
 
 fn ludus_find(queries: Queries, ray: scene::launch::Ray, key: u32) -> ludus::ray::Hit {
     var ray_filter = ludus_holes_for(key);
-    if ludus::features::HAS_HIDDEN_BACKS && scene::launch::starts_at_camera(ray) {
-        ray_filter.sight = ray.direction_world;
-    }
+    ray_filter.is_from_camera = scene::launch::starts_at_camera(ray);
     var hit = ludus_trace(queries, ludus_segment(ray), ray_filter, false);
     hit.t += ray.min_distance_world;
     return hit;

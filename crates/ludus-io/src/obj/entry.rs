@@ -62,8 +62,7 @@ impl<'a, 'b> Entry<'a, 'b> {
         for statement in self.unread.iter().filter(|it| !UNUSED.iter().any(|keyword| it.is(keyword))) {
             let keyword = shown(statement.parts().0);
             let is_map = keyword.to_lowercase().starts_with("map_") || OTHER_MAPS.iter().any(|it| statement.is(it));
-            let add = if is_map { Report::loss } else { Report::note };
-            add(self.report, *statement, format!("the material statement \"{keyword}\" is not read"));
+            self.report.add(*statement, format!("the material statement \"{keyword}\" is not read"), is_map, 1);
         }
         self.numbers.note().into_iter().for_each(|message| self.report.note(&self.definition.heading, message));
     }

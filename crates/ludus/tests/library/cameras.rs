@@ -1,7 +1,7 @@
 //! What a camera leaves out, and where it may stand.
 
 use crate::fixtures::{RENDERERS, assert_color, built, level, pictures, place};
-use ludus::{Aov, Camera, Environment, Filter, Import, Material, MemoryFiles, Mesh, Texture, Transform};
+use ludus::{Aov, Camera, Environment, Filter, Import, Material, MemoryFiles, Mesh, Texture, Transform, Traversal};
 
 const EVERY_KIND: [&str; 4] = ["cpu", "gpu", "path-tracer", "forward"];
 
@@ -82,9 +82,9 @@ fn a_model_looks_the_same_in_map_coordinates_and_is_framed_at_any_scale() {
 }
 
 #[test]
-fn of_two_faces_that_lie_back_to_back_the_front_is_seen() {
+fn of_two_faces_that_lie_back_to_back_the_front_is_seen_by_native_queries_too() {
     for order in [[0, 1], [1, 0]] {
-        let import = built(downwards(), |scene| {
+        let mut import = built(downwards(), |scene| {
             let faces =
                 [(level(9.0, 0.0), 0.25), (Mesh::quad([-9.0, -9.0, 0.0], [0.0, 18.0, 0.0], [18.0, 0.0, 0.0]), 4.0)];
             for (mesh, glow) in order.map(|it: usize| faces[it].clone()) {
@@ -92,6 +92,11 @@ fn of_two_faces_that_lie_back_to_back_the_front_is_seen() {
             }
         });
         assert_color(&import, &EVERY_KIND, [0.25; 3], 1e-3);
+        let has_queries = RENDERERS[1].adapter().is_some_and(|it| it.has_ray_queries);
+        for traversal in [Traversal::Loop].into_iter().chain(has_queries.then_some(Traversal::Native)) {
+            import.settings.traversal = traversal;
+            assert_color(&import, &["gpu"], [0.25; 3], 1e-3);
+        }
     }
 }
 
