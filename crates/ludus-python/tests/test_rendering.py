@@ -151,4 +151,5 @@ def test_samples_that_overflow_are_black_and_noted() -> None:
     scene = card()
     scene.add_light(1e38, position=[0, 0, 0.01])
     image = ludus.render(scene, device="cpu", **ABOVE | {"size": (1, 1)})
-    assert not np.asarray(image).any() and "16 samples are not finite" in image.notes[0]
+    # Half of the samples choose the card's own light, and keep it.
+    assert np.allclose(image, 0.5) and "8 samples are not finite" in image.notes[0]
