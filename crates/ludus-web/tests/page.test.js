@@ -86,7 +86,7 @@ test("a dropped file or folder draws, and a bad one keeps the picture", async (t
   await user.screenshot("dropped");
   const green = await (await user.drop(join(folder, "green"))).picture();
   assertLeads(pixel(green, 32, 34), 1);
-  await user.drop(write("<img src=x>.pbrt", "WorldBegin\n  Scale 0 1 1"));
+  await user.drop(write("<img src=x>.pbrt", "WorldBegin\n  Scales 1 1 1"));
   assert.match(await user.error(), /<img src=x>\.pbrt:2:3: .*\n {2}help: /);
   assert.match(await (await user.drop(join(folder, "green/model.gltf"))).error(), /drop the scene's folder/);
   assert.match(await (await user.drop(write("notes.txt", ""))).error(), /no scene or graph/);
