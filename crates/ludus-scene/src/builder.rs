@@ -160,7 +160,8 @@ impl SceneBuilder {
 
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
         environment.check()?;
-        (self.0.environment, self.0.is_in_studio) = (environment, false);
+        self.0.is_in_studio &= crate::studio::is_studio(&environment);
+        self.0.environment = environment;
         Ok(())
     }
 

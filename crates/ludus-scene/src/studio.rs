@@ -35,6 +35,11 @@ static IMAGE: LazyLock<Arc<Texture>> = LazyLock::new(|| {
     Texture::new(width, height, texels).expect("the texels are finite, and fill the size").into()
 });
 
+/// It stays the studio when it is turned.
+pub(crate) fn is_studio(environment: &Environment) -> bool {
+    environment.map.as_ref().is_some_and(|map| LazyLock::get(&IMAGE).is_some_and(|own| Arc::ptr_eq(own, &map.texture)))
+}
+
 impl Scene {
     /// Whether it has something to show, and no light to show it by.
     pub fn is_unlit(&self) -> bool {

@@ -27,6 +27,19 @@ fn the_default_light_gives_each_face_of_a_cube_its_own_brightness() {
 }
 
 #[test]
+fn a_dim_picture_is_brightened_in_a_turned_studio_and_left_alone_under_another_sky() {
+    let ahead = Camera::look_at([0.0, 0.0, 1.0], [0.0; 3]).unwrap();
+    let mut import = built(ahead, |scene| place(scene, level(9.0, 0.0), Material::diffuse([0.14; 3])));
+    import.add_default_light().unwrap();
+    for (environment, is_brightened) in [(import.scene.environment().rotated(1.0), true), ([0.45; 3].into(), false)] {
+        let mut scene = import.scene.edit();
+        scene.set_environment(environment).unwrap();
+        let image = RENDERERS[0].render(&scene.build(), &import.settings).unwrap();
+        assert_eq!(image.auto_exposure().is_some(), is_brightened, "{:?}", image.pixels()[0]);
+    }
+}
+
+#[test]
 fn a_model_gets_that_light_only_if_its_own_glow_leaves_it_black() {
     let glow = |radiance: f32| Material::diffuse([0.0; 3]).with_two_sided_emission([radiance; 3]);
     let mut gadget = framed(|scene| {
