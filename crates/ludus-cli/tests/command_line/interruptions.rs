@@ -3,6 +3,7 @@
 use crate::{folder_with, ludus};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use tempfile::TempDir;
@@ -28,13 +29,21 @@ fn wait_past(folder: &TempDir, child: &mut Child, samples: u32) {
     }
 }
 
-/// Starts a render with no end in sight, and returns once it has added to its checkpoint.
+/// Starts a long render, and returns once it has added to its checkpoint. If it misses a signal, it ends in time to fail.
 fn start(folder: &TempDir, prefix: &str, flags: &str) -> Child {
-    let script = format!(
-        "exec {prefix} \"$0\" --json {RENDER} --spp 1000000 --checkpoint kept --checkpoint-seconds 0.001 {flags}"
-    );
+    let long = "--spp 1000000 --seconds 120 --checkpoint kept --checkpoint-seconds 0.001";
+    let script = format!("exec {prefix} \"$0\" --json {RENDER} {long} {flags}");
     let (mut shell, before) = (Command::new("sh"), held(folder));
     shell.current_dir(folder).args(["-c", &script, env!("CARGO_BIN_EXE_ludus")]);
+    // The tests themselves may run under `nohup`, which the render would inherit.
+    // SAFETY: `signal` may be called between a fork and an exec.
+    #[allow(unsafe_code)]
+    unsafe {
+        shell.pre_exec(|| {
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        })
+    };
     let mut child = shell.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     wait_past(folder, &mut child, before);
     child
