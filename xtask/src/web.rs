@@ -72,8 +72,9 @@ pub fn test(is_full: bool, variables: &[(&str, OsString)]) -> Outcome {
         apt_install("chromium")?;
     }
     let (site, command) = (build()?, target_folder()?.join(format!("debug/ludus{}", std::env::consts::EXE_SUFFIX)));
-    let file = if is_full { "tests/templates.test.js" } else { "tests/page.test.js" };
+    let files: &[&str] =
+        if is_full { &["tests/kept-work.test.js", "tests/templates.test.js"] } else { &["tests/page.test.js"] };
     let mut node = Command::new("node");
-    node.args(["--test", "--test-reporter=spec", file]).current_dir(PACKAGE).envs(variables.iter().cloned());
+    node.args(["--test", "--test-reporter=spec"]).args(files).current_dir(PACKAGE).envs(variables.iter().cloned());
     run(node.env("LUDUS_SITE", site).env("LUDUS_COMMAND", command))
 }
