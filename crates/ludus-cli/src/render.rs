@@ -27,7 +27,7 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     let adapter = renderer.adapter();
     staging::apply_flags(&mut import, flags, adapter.as_ref().is_some_and(|adapter| adapter.is_hardware));
     let [width, height] = import.settings.image_size();
-    let (scene, settings, mut notes) = (import.scene, import.settings, import.notes);
+    let (scene, settings, mut notes) = (import.scene.clone(), import.settings.clone(), import.notes.clone());
     notes.iter().for_each(tell);
     let mut note = |note: Note| {
         tell(&note);
@@ -73,7 +73,9 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
             render_time = start.elapsed().as_secs_f64();
             render.notes().into_iter().filter(|it| !first_notes.contains(it)).for_each(&mut note);
             if outputs.are_tone_mapped() {
-                exposure = staging::choose_exposure(flags.exposure, &image, import.is_exposed, &mut note);
+                let is_kept =
+                    import.is_exposed || (flags.exposure.is_none() && staging::only_seems_white(&image, &mut import)?);
+                exposure = staging::choose_exposure(flags.exposure, &image, is_kept, &mut note);
             }
         }
         if flags.exposure.is_some() && !outputs.are_tone_mapped() {

@@ -155,12 +155,19 @@ pub fn load_lit(file: &SceneFile, flags: &Lighting, (name, look_at): Viewpoint, 
     Ok(import)
 }
 
-/// The stops by which a picture for a screen is brightened. `is_exposed` says whether its scene has chosen that itself.
-pub fn choose_exposure(flag: Option<Exposure>, image: &Image, is_exposed: bool, note: &mut impl FnMut(Note)) -> f32 {
+/// Black is metered as empty space, so a graph that leaves all but the lamps black seems white. Its scene tells.
+pub fn only_seems_white(image: &Image, import: &mut Import) -> Result<bool> {
+    let darkens = |stops: Option<f32>| stops.is_some_and(|it| it < 0.0);
+    let is_raster = !traces_in_graph(&import.settings);
+    Ok(import.settings.graph.is_some() && darkens(image.auto_exposure()) && !darkens(import.auto_exposure(is_raster)?))
+}
+
+/// The stops by which a picture for a screen is brightened. One that `is_kept` gets only those that `flag` asks for.
+pub fn choose_exposure(flag: Option<Exposure>, image: &Image, is_kept: bool, note: &mut impl FnMut(Note)) -> f32 {
     let (stops, reason) = match flag {
         Some(Exposure::Stops(stops)) => return stops,
         Some(Exposure::Auto) => (image.metered_exposure(), "the picture is metered"),
-        None => match image.auto_exposure().filter(|_| !is_exposed) {
+        None => match image.auto_exposure().filter(|_| !is_kept) {
             Some(stops @ ..0.0) => (stops, "the picture would be mostly white"),
             Some(stops) => (stops, "the picture would be mostly black"),
             None => return 0.0,

@@ -29,6 +29,18 @@ fn a_white_or_black_png_gets_a_printed_exposure_unless_one_is_given() {
 }
 
 #[test]
+fn a_graph_is_darkened_in_a_white_scene_and_not_for_drawing_only_the_lamps() {
+    let folder = folder_with(&[("white.pbrt", &sky("", 300.0))]);
+    let exposure = |flags: &str| {
+        ludus(&folder, &format!("render --size 48x36 --spp 1 -o a.png {flags}")).json["render"]["exposure"].take()
+    };
+    assert_eq!(exposure("white.pbrt --template path-tracer"), -10.0);
+    let lamps = "builtin:cornell-box --template visibility-secondary-rays";
+    assert_eq!(exposure(lamps), 0.0);
+    assert!(exposure(&format!("{lamps} --exposure auto")).as_f64().unwrap() < -4.0);
+}
+
+#[test]
 fn a_model_with_no_light_gets_the_studio_unless_an_environment_is_given() {
     let folder = folder_with(&[("a.obj", TRIANGLE)]);
     for (flags, has_studio, is_lit) in
