@@ -74,7 +74,7 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
             render.notes().into_iter().filter(|it| !first_notes.contains(it)).for_each(&mut note);
             if outputs.are_tone_mapped() {
                 let is_kept =
-                    import.is_exposed || (flags.exposure.is_none() && staging::only_seems_white(&image, &mut import)?);
+                    import.is_exposed || (flags.exposure.is_none() && staging::only_seems_white(&image, &mut import));
                 exposure = staging::choose_exposure(flags.exposure, &image, is_kept, &mut note);
             }
         }

@@ -156,10 +156,13 @@ pub fn load_lit(file: &SceneFile, flags: &Lighting, (name, look_at): Viewpoint, 
 }
 
 /// Black is metered as empty space, so a graph that leaves all but the lamps black seems white. Its scene tells.
-pub fn only_seems_white(image: &Image, import: &mut Import) -> Result<bool> {
+/// A scene that cannot be traced tells nothing, and must not cost the finished picture.
+pub fn only_seems_white(image: &Image, import: &mut Import) -> bool {
     let darkens = |stops: Option<f32>| stops.is_some_and(|it| it < 0.0);
     let is_raster = !traces_in_graph(&import.settings);
-    Ok(import.settings.graph.is_some() && darkens(image.auto_exposure()) && !darkens(import.auto_exposure(is_raster)?))
+    import.settings.graph.is_some()
+        && darkens(image.auto_exposure())
+        && import.auto_exposure(is_raster).is_ok_and(|it| !darkens(it))
 }
 
 /// The stops by which a picture for a screen is brightened. One that `is_kept` gets only those that `flag` asks for.
