@@ -84,7 +84,7 @@ pub fn test(variables: &[(&str, OsString)]) -> Outcome {
 
     let (packaged, crates) = (emptied(target.join("package"))?, emptied(outside.join("crates"))?);
     run(&mut cargo(
-        "package --workspace --no-verify --allow-dirty --exclude xtask --exclude ludus-web --exclude ludus-python",
+        "package --workspace --no-verify --allow-dirty --exclude xtask --exclude ludus-web --exclude ludus-python --exclude ludus-spmd-check",
     ))?;
     let mut source = vec!["--path".into(), crates.join(format!("ludus-cli-{VERSION}")).into()];
     for entry in packaged.read_dir()?.flatten() {

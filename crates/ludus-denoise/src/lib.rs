@@ -9,7 +9,7 @@ mod api;
 
 use api::{Api, Handle};
 use glam::Vec3;
-use ludus_scene::{Error, ErrorCode, Raster, Result, memory};
+use ludus_scene::{Error, ErrorCode, Result, RgbImage, memory};
 use std::ffi::{CStr, c_int};
 use std::ptr;
 
@@ -62,7 +62,13 @@ impl Denoiser {
     }
 
     /// Filters radiance, guided by an albedo from 0 to 1 and a normal for each pixel.
-    pub fn denoise(&self, color: &Raster, albedo: &[Vec3], normal: &[Vec3], quality: DenoiseQuality) -> Result<Raster> {
+    pub fn denoise(
+        &self,
+        color: &RgbImage,
+        albedo: &[Vec3],
+        normal: &[Vec3],
+        quality: DenoiseQuality,
+    ) -> Result<RgbImage> {
         let (api, width, height) = (&self.api, color.width as usize, color.height as usize);
         assert!([&color.pixels[..], albedo, normal].iter().all(|pixels| pixels.len() == width * height));
         memory::check("denoising", quality.working_bytes((width * height) as u64))?;
@@ -87,7 +93,7 @@ impl Denoiser {
             (api.execute_filter)(filter);
             (api.release_filter)(filter);
         }
-        self.check().map(|()| Raster { width: color.width, height: color.height, pixels })
+        self.check().map(|()| RgbImage { width: color.width, height: color.height, pixels })
     }
 
     fn check(&self) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 use ludus_math::color::linear_from_srgb;
-use ludus_scene::{Error, ErrorCode, Raster, Result};
+use ludus_scene::{Error, ErrorCode, Result, RgbImage};
 
 /// Keeps the relative errors finite where the reference is black.
 pub const DARK: f64 = 0.01;
@@ -21,7 +21,7 @@ pub struct Comparison {
     pub mape: f64,
 }
 
-pub fn compare(image: &Raster, reference: &Raster) -> Result<Comparison> {
+pub fn compare(image: &RgbImage, reference: &RgbImage) -> Result<Comparison> {
     check_sizes(image, reference)?;
     let mean = |term: fn(DVec3, DVec3) -> DVec3| {
         let terms = image.pixels.iter().zip(&reference.pixels).map(|(a, b)| term(a.as_dvec3(), b.as_dvec3()));
@@ -38,7 +38,7 @@ pub fn compare(image: &Raster, reference: &Raster) -> Result<Comparison> {
 
 /// Each pixel's relative error in false colour: red where the image is brighter, blue where it is darker, and black
 /// where they agree. The colour is full at an error of a quarter, and turns white towards an error of one.
-pub fn difference(image: &Raster, reference: &Raster) -> Result<Raster> {
+pub fn difference(image: &RgbImage, reference: &RgbImage) -> Result<RgbImage> {
     check_sizes(image, reference)?;
     let color = |(a, b): (&Vec3, &Vec3)| {
         let error = ((*a - *b).abs() / (b.abs() + DARK as f32)).element_sum() / 3.0;
@@ -47,10 +47,10 @@ pub fn difference(image: &Raster, reference: &Raster) -> Result<Raster> {
         (hue * (4.0 * error).min(1.0)).lerp(Vec3::ONE, whiteness).map(linear_from_srgb)
     };
     let pixels = image.pixels.iter().zip(&reference.pixels).map(color).collect();
-    Ok(Raster { width: image.width, height: image.height, pixels })
+    Ok(RgbImage { width: image.width, height: image.height, pixels })
 }
 
-pub fn check_sizes(a: &Raster, b: &Raster) -> Result<()> {
+pub fn check_sizes(a: &RgbImage, b: &RgbImage) -> Result<()> {
     if (a.width, a.height) == (b.width, b.height) {
         return Ok(());
     }
@@ -67,7 +67,7 @@ mod tests {
 
     #[test]
     fn figures_match_hand_arithmetic() {
-        let raster = |values: [f32; 2]| Raster { width: 2, height: 1, pixels: values.map(Vec3::splat).into() };
+        let raster = |values: [f32; 2]| RgbImage { width: 2, height: 1, pixels: values.map(Vec3::splat).into() };
         let (image, reference) = (raster([2.0, 0.25]), raster([1.0, 0.5]));
         let result = compare(&image, &reference).unwrap();
         assert_eq!(result.mean_ratio, 1.5);

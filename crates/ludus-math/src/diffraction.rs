@@ -5,7 +5,6 @@
 //!
 //! Goodman 2005, "Introduction to Fourier Optics", third edition, section 4.2.
 
-use crate::polarization::conjugate;
 use glam::DVec2;
 use std::f64::consts::{PI, SQRT_2, TAU};
 
@@ -17,6 +16,11 @@ pub const ENVELOPE_RADIUS: f64 = 8.25 * SQRT_2 * CELL;
 
 /// Four samples for each cell, in rows of bits. A set bit is opaque.
 pub type Mask = [u32; 2 * SIDE];
+
+/// Of a complex number.
+pub fn conjugate(number: DVec2) -> DVec2 {
+    DVec2::new(number.x, -number.y)
+}
 
 /// From a position across the beam to a mask's column or row.
 pub fn mask_coordinate(position: f64) -> f64 {

@@ -1,4 +1,4 @@
-//! Discrete distributions with exact integer probabilities. Twin of `distribution.wgsl`.
+//! Discrete distributions with exact integer probabilities. `distribution.wgsl` reads the same tables.
 //!
 //! An alias table would be as fast, but it scatters neighbouring numbers and so undoes the sampler's stratification.
 

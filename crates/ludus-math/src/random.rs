@@ -1,7 +1,7 @@
 //! Random numbers addressed by `(pixel, sample, dimension)`.
 //!
 //! Nothing here has state, so any sample can be drawn alone, on any thread or device, whatever the sample target.
-//! Twin of `random.wgsl`.
+//! These are the host's numbers, for baking and for raster's jitter. A test holds `random.wgsl` to the same bits.
 
 use glam::Vec2;
 
@@ -46,29 +46,9 @@ impl PixelSampler {
         }
     }
 
-    /// [`Self::bits`] of four pairs in a row. Its loop has a lane for each dimension, so that it becomes vector code.
-    #[inline(always)]
-    pub fn four_pairs(&self, sample: u32, first_pair: u32) -> [[u32; 2]; 4] {
-        let mut pairs = [[0; 2]; 4];
-        if self.sampler == Sampler::Sobol {
-            for (bits, lane) in pairs.as_flattened_mut().iter_mut().zip(0..) {
-                *bits = owen_sobol(sample, self.pair_seed(first_pair + lane / 2), lane % 2 == 1);
-            }
-        } else {
-            pairs.iter_mut().zip(first_pair..).for_each(|(bits, pair)| *bits = self.bits(sample, pair));
-        }
-        pairs
-    }
-
     #[inline(always)]
     fn pair_seed(&self, pair: u32) -> u32 {
         mix_bits(self.scramble.wrapping_add(pair.wrapping_mul(0x9e37_79b9)))
-    }
-
-    /// A seed for choices that gain nothing from stratification. Each `purpose` of each sample has its own.
-    #[inline]
-    pub fn hashed_seed(&self, sample: u32, purpose: u32) -> u32 {
-        mix_bits(mix_bits(self.scramble ^ sample.wrapping_mul(0x85eb_ca6b)).wrapping_add(purpose))
     }
 
     /// The same two dimensions as [`Self::bits`], in `[0, 1)`.

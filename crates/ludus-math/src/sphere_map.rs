@@ -1,4 +1,5 @@
-//! Layouts of the sphere of directions on the unit square, whose Y axis points down. Twin of `sphere_map.wgsl`.
+//! Layouts of the sphere of directions on the unit square, whose Y axis points down.
+//! Shaders have the same layouts in `sphere_map.wgsl`.
 
 use glam::{Vec2, Vec3};
 use std::f32::consts::{FRAC_2_PI, FRAC_PI_4, PI, TAU};

@@ -3,19 +3,19 @@
 //! `label_rooms MODEL_JSON COUNT OUTPUT`. The file holds little-endian floats: the number of queries in a room, and then
 //! for each room its points, each grouping's centres and neighbours, its queries with their irradiance, and their anchors.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
+use ludus_accel::RayScene;
+use ludus_accel::traversal::{FAR, Ray, Tracer};
 use ludus_math::frame::Frame;
-use ludus_math::random::{PixelSampler, Sampler, Stream};
-use ludus_math::warp::{sample_cosine_hemisphere, sample_uniform_sphere};
+use ludus_math::random::Stream;
+use ludus_math::warp::sample_uniform_sphere;
 use ludus_neural::admission::ModelScene;
 use ludus_neural::description::Description;
 use ludus_neural::point_search::{Grouping, PointSearchTree};
 use ludus_neural::surface_points::Sample;
 use ludus_scene::Traversal;
-use ludus_trace::RayScene;
-use ludus_trace::path::Path;
-use ludus_trace::surface::spawn_ray;
-use ludus_trace::traversal::{FAR, Ray, Tracer};
+use ludus_shading::{PixelSampler, pixel_sampler, sample_cosine_hemisphere, spawn_ray};
+use ludus_trace_cpu::single_path::{PathTracer, key_of, radiance_of};
 use rayon::prelude::*;
 use std::io::Write;
 
@@ -28,13 +28,13 @@ const QUERIES: u32 = 1024;
 const PATHS: u32 = 16;
 const DEPTH: u32 = 8;
 
-fn irradiance(rays: &RayScene, tracer: &mut Tracer, sample: &Sample, at_front: bool, numbers: PixelSampler) -> Vec3 {
+fn irradiance(tracer: &PathTracer, sample: &Sample, at_front: bool, numbers: PixelSampler) -> Vec3 {
     let trace = |number: u32| {
-        let (mut path, mut goes_on) = Path::from_receiver(rays, tracer, sample.surface, at_front, numbers, number);
+        let (mut path, mut goes_on) = tracer.start_at_receiver(sample.surface, at_front, numbers, number);
         while goes_on {
-            goes_on = path.extend(rays, tracer, DEPTH, &mut |_| {});
+            goes_on = tracer.extend(&mut path, DEPTH, &mut |_| {});
         }
-        Vec3::from(path.radiance.iter().sum::<Vec3A>())
+        radiance_of(&path).into_iter().sum::<Vec3>()
     };
     (0..PATHS).map(trace).sum::<Vec3>() * std::f32::consts::PI / PATHS as f32
 }
@@ -44,22 +44,26 @@ fn label(description: &Description, number: u64) -> Outcome<Vec<f32>> {
     let ModelScene { points, space } = ModelScene::new(&Description { seed: number, ..description.clone() }, &rays)?;
     let groupings = Grouping::twice(&points, description.architecture.group_neighbors);
     let (mut tracer, mut numbers) = (Tracer::new(&rays, Traversal::Bvh), Stream::new(number));
-    let eye = rays.scene.cameras.values().next().ok_or("a room has a camera")?.world_from_camera.translation.as_vec3a();
+    let eye = rays.scene.cameras.values().next().ok_or("a room has a camera")?.world_from_camera.translation.as_vec3();
 
     // A walk from the camera meets the surfaces that can be seen from anywhere, evenly, and none that is shut in.
     let (mut queries, mut onwards) = (Vec::new(), None);
+    let paths = PathTracer::new(&rays, Default::default(), Traversal::Bvh);
     while queries.len() < QUERIES as usize {
-        let from_eye = Ray { origin: eye, direction: sample_uniform_sphere(numbers.pair()).into(), t_max: FAR };
+        let from_eye = Ray { origin: eye, direction: sample_uniform_sphere(numbers.pair()), t_max: FAR };
         let ray = onwards.take().filter(|_| queries.len() % 32 > 0).unwrap_or(from_eye);
         let Some(hit) = tracer.trace_closest(&ray, Default::default()) else { continue };
         let sample = Sample::new(&rays, &hit);
         let side = -ray.direction.dot(sample.surface.geometric_normal).signum();
-        let own = PixelSampler::new(Sampler::Sobol, number, queries.len() as u32);
-        let light = irradiance(&rays, &mut tracer, &sample, side > 0.0, own) / space.irradiance;
+        let own = pixel_sampler(key_of(number), queries.len() as u32);
+        let light = irradiance(&paths, &sample, side > 0.0, own) / space.irradiance;
         queries.push([space.position(sample.surface.position), side * sample.normal, sample.albedo, light]);
         let frame = Frame::from_normal(side * sample.surface.geometric_normal);
-        onwards =
-            Some(spawn_ray(&rays, &sample.surface, frame.to_world(sample_cosine_hemisphere(numbers.pair()).into())));
+        onwards = Some(spawn_ray(
+            &paths.bindings(),
+            sample.surface,
+            frame.to_world(sample_cosine_hemisphere(numbers.pair())),
+        ));
     }
 
     let tree = PointSearchTree::new(&groupings[1].positions);

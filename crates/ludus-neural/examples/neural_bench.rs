@@ -2,12 +2,12 @@
 //!
 //! `neural_bench [MODEL_JSON]`, by default with Ludus's own model.
 
+use ludus_accel::RayScene;
 use ludus_gpu::{AdapterChoice, Gpu};
 use ludus_neural::admission::ModelScene;
 use ludus_neural::decoder::Decoder;
 use ludus_neural::model::Model;
 use ludus_scene::{Error, ErrorCode, Result};
-use ludus_trace::RayScene;
 use std::path::Path;
 use std::time::Instant;
 

@@ -3,9 +3,9 @@
 use crate::description::{Description, Emission};
 use crate::surface_points::{Sample, SurfaceSampler, Triangles};
 use glam::Vec3;
+use ludus_accel::RayScene;
+use ludus_accel::bvh::geometry::NO_INSTANCE;
 use ludus_scene::{Bounds, EmissionKind, Error, ErrorCode, Result, Scene, Surface};
-use ludus_trace::RayScene;
-use ludus_trace::geometry::NO_INSTANCE;
 
 /// How a model's numbers stand to the world's.
 #[derive(Clone, Copy, Debug)]
@@ -115,13 +115,16 @@ impl ModelScene {
         }
         let point = |(place, sample): (usize, &Sample)| {
             let Sample { surface, mut normal, albedo, mut emission } = *sample;
-            let own =
-                emitters.iter().position(|it| (it.instance, it.material) == (surface.at.instance, surface.material));
+            let own = emitters
+                .iter()
+                .position(|it| (it.instance.0, it.material.0) == (surface.at.instance, surface.material));
             if let Some(power) = own.filter(|_| is_shared_out).map(|it| powers[it]) {
                 // A channel with no light at all gets the shares of the others, so that the network sees nothing new.
                 let mean_share = power.element_sum() / total.element_sum().max(f32::MIN_POSITIVE);
                 emission = Vec3::select(total.cmpgt(Vec3::ZERO), power / total, Vec3::splat(mean_share));
-                normal *= if scene.scene.materials[surface.material].emission.two_sided && place % 2 == 1 {
+                normal *= if scene.scene.materials[ludus_scene::MaterialId(surface.material)].emission.two_sided
+                    && place % 2 == 1
+                {
                     -1.0
                 } else {
                     1.0

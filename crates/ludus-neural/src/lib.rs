@@ -17,9 +17,9 @@ pub mod surface_points;
 pub mod workload;
 
 use admission::ModelScene;
+use ludus_accel::RayScene;
 use ludus_gpu::Gpu;
 use ludus_scene::Result;
-use ludus_trace::RayScene;
 use model::Model;
 use workload::Workload;
 

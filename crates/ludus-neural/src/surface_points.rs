@@ -2,19 +2,15 @@
 
 use crate::description::Description;
 use glam::{Vec2, Vec3};
+use ludus_accel::RayScene;
+use ludus_accel::bvh::geometry::NO_INSTANCE;
 use ludus_math::distribution::Distribution;
 use ludus_math::random::{Stream, unit_float};
 use ludus_math::warp::sample_uniform_triangle;
 use ludus_scene::{Error, ErrorCode, Result};
-use ludus_trace::RayScene;
-use ludus_trace::bsdf::Bsdf;
-use ludus_trace::geometry::NO_INSTANCE;
-use ludus_trace::material::{bsdf_at, emission_at};
-use ludus_trace::opaque::Opaque;
-use ludus_trace::relief::shading_frame;
-use ludus_trace::surface::{SurfacePoint, surface_at};
-use ludus_trace::texture::coverage_at;
-use ludus_trace::traversal::Hit;
+use ludus_shading::{
+    Hit, SURFACE_DIFFUSE, SurfacePoint, bsdf_at, coverage_at, emission_at, material_at, shading_frame, surface_at,
+};
 
 /// In world space. The normal is the front's, after any normal map.
 #[derive(Clone, Copy, Debug)]
@@ -27,17 +23,15 @@ pub struct Sample {
 
 impl Sample {
     pub fn new(scene: &RayScene, hit: &Hit) -> Self {
-        let surface = surface_at(scene, hit);
-        let material = &scene.materials[surface.material];
-        let albedo = match bsdf_at(scene, material, &surface.at, true, 0.0) {
-            Bsdf::Opaque(Opaque::Diffuse { albedo }) => albedo.into(),
-            _ => Vec3::ZERO,
-        };
+        let scene = &scene.bindings();
+        let surface = surface_at(scene, *hit);
+        let material = material_at(scene, surface.material, surface.at);
+        let bsdf = bsdf_at(scene, material, surface.at, true, 0.0);
         Self {
             surface,
-            normal: shading_frame(scene, &surface, material, 1.0).normal.into(),
-            albedo,
-            emission: emission_at(scene, &surface, surface.geometric_normal).into(),
+            normal: shading_frame(scene, surface, material, 1.0).z_axis,
+            albedo: if bsdf.lobes.kind == SURFACE_DIFFUSE && !bsdf.is_coated { bsdf.lobes.color } else { Vec3::ZERO },
+            emission: emission_at(scene, surface, surface.geometric_normal),
         }
     }
 }
@@ -115,8 +109,8 @@ impl<'a> SurfaceSampler<'a> {
                 let [triangle, instance] = triangles.places[choice.index as usize];
                 let barycentric = sample_uniform_triangle(Vec2::new(choice.remainder, unit_float(bits[1])));
                 let sample = Sample::new(self.scene, &Hit { t: 0.0, triangle, instance, barycentric });
-                let material = &self.scene.scene.materials[sample.surface.material];
-                if self.numbers.float() < coverage_at(&self.scene.scene, material, &sample.surface.at) {
+                let (scene, SurfacePoint { material, at, .. }) = (&self.scene.bindings(), sample.surface);
+                if self.numbers.float() < coverage_at(scene, material_at(scene, material, at), at) {
                     return Ok(sample);
                 }
                 bits = self.numbers.bits();

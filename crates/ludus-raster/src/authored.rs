@@ -1,4 +1,4 @@
-//! A stage's meshes, culled and batched for a pipeline that a graph brings.
+//! A stage's meshes, culled and batched for a render graph's own pipeline.
 
 use crate::draw_list::{Draw, DrawLists};
 use crate::memory::Category::Views;
@@ -9,7 +9,7 @@ use ludus_scene::{InstanceId, Result};
 use std::sync::Arc;
 use wgpu::{BufferUsages, CommandEncoder, RenderPass, RenderPipeline};
 
-/// For instances whose corners run as authored, and for those that the picture mirrors.
+/// One pipeline for instances whose winding is as authored, and one for instances that appear mirrored in the picture.
 pub type MeshPipelines = [RenderPipeline; 2];
 
 #[derive(Debug)]
@@ -17,7 +17,8 @@ pub struct MeshDraws {
     lists: DrawLists,
     seen: Vec<Visibility>,
     placements: Buffer,
-    /// A stage's meshes, and copies in which a vertex's number over three is its triangle's.
+    /// A stage's meshes, and copies with no shared vertices, in which a vertex's index divided by three is its
+    /// triangle's index.
     unshared: Option<(Arc<Vec<GpuMesh>>, Vec<GpuMesh>)>,
     pub report: FrameReport,
 }

@@ -19,7 +19,7 @@ pub struct Baked {
     /// By instance: the row of its first triangle.
     charts: Vec<u32>,
     instances: Vec<InstanceId>,
-    /// With no shared vertices.
+    /// Copies of the baked meshes, with no shared vertices.
     pub meshes: HashMap<MeshId, GpuMesh>,
 }
 
@@ -30,7 +30,7 @@ fn packed(radiance: Vec3) -> [u32; 2] {
 }
 
 impl Baked {
-    /// `instances` are those of the charts.
+    /// `instances` holds the instance that each chart lights.
     pub fn new(context: &Context, scene: &Scene, bake: &Arc<Bake>, instances: Vec<InstanceId>) -> Result<Self> {
         let (mut rows, mut charts, mut meshes) =
             (Vec::new(), vec![NONE; scene.instances.next_id().0 as usize], HashMap::new());

@@ -1,7 +1,8 @@
 //! Groups instances by what they share, in time linear in their number.
 //!
-//! A counting sort: each instance joins a bucket, and only the buckets are sorted. A small table remembers recent
-//! buckets. One that it forgets is opened again, and the two are neighbours once sorted, so no exact map is needed.
+//! This is a counting sort: each instance joins a bucket, and only the buckets are sorted. A small table caches recent
+//! buckets. If a bucket has dropped out of the table, a second one is opened for the same key. The two are neighbours
+//! once sorted, so no exact map is needed.
 
 use crate::draw_list::{Batch, Draw};
 use ludus_scene::InstanceId;
@@ -11,7 +12,7 @@ const REMEMBERED: usize = 1024;
 #[derive(Debug)]
 struct Bucket {
     batch: Batch,
-    /// How many instances it has, and after sorting where the next of them goes.
+    /// The bucket's number of instances. After sorting, it is the position at which the next of them goes.
     cursor: u32,
 }
 

@@ -1,4 +1,5 @@
-//! Instances, ready for culling. A block mirrors one chunk of the scene's table, so an edit rebuilds only its own.
+//! Instances, ready for culling. A block mirrors one chunk of the scene's table of instances, so an edit rebuilds only
+//! the blocks that it touches.
 
 use glam::{DVec3, Mat3, Vec3};
 use ludus_scene::{CHUNK_ROWS, Chunk, Instance, InstanceId, MaterialId, MeshId, Scene};
@@ -38,7 +39,7 @@ pub fn rounded_up(length: f32) -> f32 {
 
 #[derive(Clone, Debug)]
 pub struct Object {
-    /// Around every level of detail.
+    /// The box around all of the mesh's levels of detail.
     pub extent: Extent,
     pub linear: Mat3,
     pub translation: DVec3,
@@ -48,7 +49,7 @@ pub struct Object {
     pub mask: u8,
     /// Where its slots begin in [`Block::materials`].
     pub first_material: u32,
-    /// Of its mesh's content and its materials' ids.
+    /// The digest of its mesh's content and its materials' ids.
     digest: u64,
 }
 
@@ -68,7 +69,7 @@ pub struct Block {
     pub extent: Option<Extent>,
     pub instance_count: u32,
     pub emitting: Vec<InstanceId>,
-    /// Every mesh that it may draw.
+    /// Every mesh that the block may draw.
     pub meshes: Vec<MeshId>,
 }
 

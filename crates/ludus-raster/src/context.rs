@@ -55,7 +55,7 @@ pub struct Assets {
     pub skies: Cache<(u128, u8), SkyImage>,
 }
 
-/// Each is explained where WGSL declares its group.
+/// The bind group layouts. Each is explained where WGSL declares its group.
 #[derive(Debug)]
 pub struct Layouts {
     pub eye: BindGroupLayout,

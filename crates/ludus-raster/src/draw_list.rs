@@ -18,7 +18,7 @@ use std::ops::Range;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Batch {
     pub has_holes: bool,
-    /// [`Batch::NO_MATERIAL`] where only the shape counts.
+    /// [`Batch::NO_MATERIAL`] in a pass that needs only the shape.
     pub material: u32,
     pub is_mirrored: bool,
     pub is_baked: bool,
@@ -54,9 +54,9 @@ pub enum Family {
 /// Which surfaces a camera draws.
 #[derive(Clone, Copy, Debug)]
 pub struct Selection<'a> {
-    /// By [`Family`].
+    /// Whether each [`Family`] is drawn.
     pub families: [bool; 3],
-    /// Sorted.
+    /// The instances to leave out, sorted.
     pub excluded: &'a [InstanceId],
     /// For a graph's own shaders: meshes are drawn as authored, and each placement holds its instance's id.
     pub is_authored: bool,
@@ -66,13 +66,13 @@ impl Selection<'_> {
     pub const ALL: Self = Self { families: [true; 3], excluded: &[], is_authored: false };
 }
 
-/// Every pass of a frame takes a range of these draws. The vectors keep their room from frame to frame.
+/// Every pass of a frame takes a range of these draws. The vectors keep their capacity from frame to frame.
 #[derive(Debug, Default)]
 pub struct DrawLists {
     pub draws: Vec<Draw>,
     pub placements: Vec<Placement>,
     batcher: Batcher,
-    /// With a number that grows towards the eye.
+    /// The transparent surfaces, each with a sort key that grows towards the eye.
     transparent: Vec<(u32, InstanceId, Batch)>,
 }
 
@@ -83,8 +83,9 @@ pub struct CameraDraws {
     pub transparent: Range<usize>,
 }
 
-/// Calls `visit` with each object that has triangles, and with why it is culled. Without a frustum, none is.
-/// Whole groups that are culled are left out. Returns the number of those, and of the boxes tested.
+/// Calls `visit` with each object that has triangles, and with the reason if it is culled. Without a frustum, nothing
+/// is culled. Objects whose whole group is culled are not visited. Returns the number of culled groups, and the number
+/// of boxes tested.
 fn walk<'a>(
     stage: &'a Stage,
     frustum: Option<&Frustum>,
@@ -121,7 +122,7 @@ fn walk<'a>(
     [culled_groups, tests]
 }
 
-/// A level is left only when the size has passed its bound by the hysteresis.
+/// Chooses a level of detail. The level changes only when the size has passed its bound by more than the hysteresis.
 fn choose_level(lods: &[Lod], pixels: f32, last: Option<u8>, hysteresis: f32) -> u8 {
     let level_at = |share: f32| lods.iter().take_while(|lod| pixels < lod.below_pixels * share).count() as u8;
     last.map_or(level_at(1.0), |last| last.clamp(level_at(1.0 - hysteresis), level_at(1.0 + hysteresis)))
@@ -155,7 +156,7 @@ impl DrawLists {
         self.placements.clear();
     }
 
-    /// `seen` holds each instance's visibility in the last frame, and gets that in this one.
+    /// `seen` holds each instance's visibility in the last frame, and is overwritten with its visibility in this frame.
     pub fn add_camera(
         &mut self,
         stage: &Stage,
@@ -219,7 +220,8 @@ impl DrawLists {
         CameraDraws { transparent: opaque.end..all.end, opaque }
     }
 
-    /// Whatever blocks light within `reach`, in full detail. Glass does, as it blocks a tracer's shadow rays.
+    /// Adds whatever blocks light within `reach`, in full detail. That includes glass, because glass blocks a path
+    /// tracer's shadow rays.
     pub fn add_casters(&mut self, stage: &Stage, eye: &Eye, reach: f32, is_reference: bool) -> Range<usize> {
         self.batcher.start(is_reference);
         walk(stage, (!is_reference).then_some(&eye.frustum(reach)), |id, object, reason| {
@@ -241,7 +243,7 @@ impl DrawLists {
         self.finish(stage, eye, false)
     }
 
-    /// Takes back the last draws.
+    /// Removes the draws that were added last.
     pub fn retract(&mut self, draws: Range<usize>) {
         if let Some(first) = self.draws.get(draws.start) {
             self.placements.truncate(first.instances.start as usize);
@@ -292,7 +294,7 @@ impl Stage {
         })
     }
 
-    /// The families of its materials, used or not.
+    /// The family of each of the stage's materials, whether or not an instance uses it.
     pub fn families(&self) -> impl Iterator<Item = Family> {
         self.materials.by_id.iter().filter_map(|material| material.family())
     }

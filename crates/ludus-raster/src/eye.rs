@@ -1,7 +1,8 @@
-//! A point of view and its frustum. Twin of `eye.wgsl`.
+//! A point of view and its frustum: the host's side of `eye.wgsl`.
 //!
 //! Depth is reversed, with the near plane at one, which spends a float's precision evenly (Reed 2015, "Depth Precision
-//! Visualized"). The origin stays in `f64` on the host, so nothing trembles far from the world's.
+//! Visualized"). The eye's position stays in `f64` on the host, so geometry does not jitter far from the world's
+//! origin.
 
 use crate::block::Extent;
 use crate::{Jitter, Mapping, RasterSettings, Stage, Visibility, records};
@@ -42,7 +43,8 @@ impl Eye {
         stage: &Stage,
         is_conventional: bool,
     ) -> Self {
-        // Depth that is not reversed needs a farther near plane. OpenGL maps it through -1 to 1, which undoes reversing.
+        // Depth that is not reversed needs a farther near plane. OpenGL maps it through -1 to 1, which undoes
+        // reversing.
         let near_share =
             if is_conventional || stage.context.gpu.info.backend == wgpu::Backend::Gl { 2e-3 } else { 1e-4 };
         let transform = camera.world_from_camera;
@@ -81,7 +83,7 @@ impl Eye {
         (self.window[1] - self.window[0]) / self.size.as_vec2() * Vec2::new(1.0, -1.0)
     }
 
-    /// Sees at each pixel's centre what this eye sees that far from it.
+    /// An eye whose pixel centres see what this eye sees at the given offset from them.
     pub fn shifted(&self, pixels: Vec2) -> Self {
         Self { window: self.window.map(|corner| corner + pixels * self.pixel_step()), ..*self }
     }
@@ -102,7 +104,7 @@ impl Eye {
         [middle - reach, middle + reach]
     }
 
-    /// The diameter of the sphere around a box. It is infinite if the sphere crosses the near plane.
+    /// The diameter in pixels of the sphere around a box. It is infinite if the sphere crosses the near plane.
     pub fn pixels_across(&self, extent: &Extent) -> f32 {
         let (radius, ahead) = (extent.half.length(), self.local(extent.center).z as f32);
         let spread = if self.is_orthographic {
@@ -115,7 +117,7 @@ impl Eye {
         2.0 * radius / (spread * self.pixel_step().y.abs())
     }
 
-    /// Clip-space Z is the first times the distance ahead, plus the second.
+    /// Two coefficients: clip-space Z is the first times the distance ahead, plus the second.
     fn depth(&self) -> Vec2 {
         match (self.is_orthographic, self.far.is_finite()) {
             (true, _) => Vec2::new(-1.0, self.far) / (self.far - self.near),
@@ -133,7 +135,7 @@ impl Eye {
         [across(right, 0), across(up, 1), depth.x * forward + depth.y * Vec4::W, spread]
     }
 
-    /// It ends at the far plane or at `reach`, whichever is nearer.
+    /// The frustum, which ends at the far plane or at `reach`, whichever is nearer.
     pub fn frustum(&self, reach: f32) -> Frustum {
         let ([x, y, _, w], forward) = (self.clip_rows(), self.axes.z_axis);
         let ends = [forward.extend(-self.near), (-forward).extend(self.far.min(reach).min(1e30))];
@@ -170,7 +172,8 @@ impl Eye {
 }
 
 impl Frustum {
-    /// Never outside unless the box is. The margin is far above the rounding of a vertex on the GPU.
+    /// Classifies a box conservatively: it is reported as outside only if it truly is. The margin is far above the
+    /// rounding of a vertex on the GPU.
     pub fn classify(&self, extent: &Extent) -> Containment {
         let center = (extent.center - self.origin).as_vec3();
         let half = extent.half + 1e-5 * (center.abs() + extent.half);

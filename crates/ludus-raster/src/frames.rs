@@ -1,14 +1,15 @@
-//! Rendering with no host: the mean of jittered frames, which applies a pixel filter as a tracer's samples do.
+//! Rendering to an image, with no host application. The image is the mean of jittered frames, which applies a pixel
+//! filter as a tracer's samples do.
 
 use crate::targets::COLOR_FORMAT;
 use crate::{Jitter, RasterSettings, Shot, Stage, View, Viewport};
 use glam::{DVec3, Vec2, Vec3};
 use half::f16;
+use ludus_accel::pack::camera::sample_filter;
 use ludus_gpu::TextureReadback;
 use ludus_math::random::PixelSampler;
 use ludus_scene::{Filter, Integral, Result};
-use ludus_trace::camera::sample_filter;
-use ludus_trace::film::{Overflows, SampleAddress};
+use ludus_trace_cpu::film::{Overflows, SampleAddress};
 
 #[derive(Debug)]
 pub struct Frames {
@@ -19,7 +20,7 @@ pub struct Frames {
     /// Whether some radiance was too great for a half float.
     pub has_clipped: bool,
     pub overflows: Overflows,
-    /// `None` within for a frame that only drew shadows.
+    /// The frame in flight. The inner value is `None` for a frame that only drew shadows.
     running: Option<Option<TextureReadback>>,
 }
 
@@ -52,7 +53,7 @@ impl FrameMean {
         bad.map_or(Ok(()), |index| Err([index as u32 % self.size[0], index as u32 / self.size[0]]))
     }
 
-    /// `frame` is finite.
+    /// Every pixel of `frame` must be finite.
     pub fn add(&mut self, frame: &[Vec3]) {
         self.sums.resize(frame.len(), DVec3::ZERO);
         self.sums.iter_mut().zip(frame).for_each(|(sum, pixel)| *sum += pixel.as_dvec3());
@@ -98,7 +99,7 @@ impl Frames {
         gpu.check()
     }
 
-    /// Takes in the running frame if it has ended. Never blocks.
+    /// Collects the running frame if it has ended. Never blocks.
     pub fn poll(&mut self) -> Result<()> {
         self.stage.context.gpu.poll()?;
         let ended = self.running.take_if(|running| running.as_ref().is_none_or(TextureReadback::is_ready));
@@ -114,7 +115,7 @@ impl Frames {
         Ok(())
     }
 
-    /// Blocks until the running frame has ended, and takes it in.
+    /// Blocks until the running frame has ended, and collects it.
     pub fn wait(&mut self) -> Result<()> {
         while self.running.is_some() {
             self.stage.context.gpu.wait()?;

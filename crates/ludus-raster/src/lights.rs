@@ -30,7 +30,7 @@ impl Lights {
         let mut shadowed = Vec::from_iter(0..lights.len());
         shadowed.sort_by_key(|&index| (is_local(lights[index]), !luminance(lights[index].strength).to_bits()));
         shadowed.truncate(context.budgets.shadowed_lights as usize);
-        // In the lights' own order, so that a change of brightness moves no shadow.
+        // Sorted into the lights' own order, so that a change of brightness moves no shadow map.
         shadowed.sort_unstable();
         let rows = lights.iter().enumerate().flat_map(|(index, light)| {
             rows(light, origin, shadowed.binary_search(&index).map_or(NONE, |place| first_caster + place as u32))
@@ -45,7 +45,7 @@ impl Lights {
     }
 }
 
-/// As `analytic_light` in `lighting.wgsl` reads them.
+/// A light's rows, as `analytic_light` in `lighting.wgsl` reads them.
 fn rows(light: &Light, origin: DVec3, caster: u32) -> [[u32; 4]; 4] {
     let (kind, position, range, axis, cone) = match light.emitter {
         Emitter::Point { position, range } => (0, position, range, Vec3::Z, Vec3::ZERO),
@@ -69,7 +69,8 @@ fn caster(light: &Light, [local_weight, distant_weight]: [f32; 2], scene_size: f
         Emitter::Spot { position, range, direction, cos_outer, .. } => (position, range, direction, cos_outer),
     };
     let reach = range.unwrap_or(f32::INFINITY);
-    // A narrow cone fits one face, and the face behind begins at the cube's corners.
+    // A narrow cone fits in one face of the cube map. The rear face begins only at the cube's rear corners, so a cone
+    // that stays clear of those needs five.
     let (face_count, spread) = match cos_outer {
         0.72.. => (1, (1.03 * cos_outer.min(1.0).acos().tan()).max(1e-3)),
         -0.5.. => (5, 1.0),

@@ -1,22 +1,22 @@
-//! Each of the tracers' materials, as the nearest thing that raster's one BRDF has.
+//! Approximates each of the tracers' materials with raster's single BRDF.
 
 use crate::records::Look;
 use glam::{Vec2, Vec3};
 use ludus_math::color::luminance;
 use ludus_scene::{
-    Coat, EmissionKind, Finish, Material, MaterialId, Metal, Origin, Paint, Relief, Roughness, Scalar, Scene, Surface,
-    TextureMap,
+    Bump, Coat, EmissionKind, Material, MaterialId, Metal, Origin, Paint, Principled, Roughness, Scalar, Scene,
+    Surface, TextureMap,
 };
-use ludus_trace::fresnel::{fresnel_conductor, fresnel_dielectric};
+use ludus_shading::{fresnel_conductor, fresnel_dielectric};
 
-/// A material's surface, coat and relief.
+/// A material's surface, coat and bump.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Recipe {
     color: Paint,
     metallic: Scalar,
     roughness: Scalar,
     transmission: Scalar,
-    relief: Option<Relief>,
+    bump: Option<Bump>,
     /// The fields that have no map.
     fixed: Look,
     /// What the recipe leaves out.
@@ -34,7 +34,7 @@ fn mean_of(scene: &Scene, map: Option<TextureMap>) -> glam::Vec4 {
     (0..256).map(|k| map.sample(&scene.textures[map.texture], point(k)) / 256.0).sum()
 }
 
-/// What raster leaves out of a material, in words that follow "raster".
+/// What raster leaves out of a material, as a phrase that follows the word "raster" in a note.
 pub fn approximation(scene: &Scene, id: MaterialId) -> Option<&'static str> {
     let mut recipes = Vec::new();
     for material in scene.materials.values().take(id.0 as usize + 1) {
@@ -51,14 +51,12 @@ impl Recipe {
             return Self { approximation: approximation.or(recipe.approximation), ..recipe };
         }
         let fixed = Look { coat: [1.0, 0.0], roughness_power: 1.0, tint_power: 1.0, ..Look::default() };
-        let plain = Self { roughness: 1.0.into(), relief: material.relief, fixed, ..Self::default() };
+        let plain = Self { roughness: 1.0.into(), bump: material.bump, fixed, ..Self::default() };
         let matte = |color: Paint| Self { color, ..plain };
         let glass = |reflectance| Self { transmission: 1.0.into(), ..matte(Vec3::ONE.into()) }.layered(reflectance);
         let under = material.coat.map_or(1.0, |coat| coat.eta);
         let color_of = |metal: Metal| match metal {
-            Metal::Index { eta, k } => {
-                fresnel_conductor(1.0, (eta / under).into(), (k / under).into()).to_vec3().into()
-            }
+            Metal::Index { eta, k } => fresnel_conductor(1.0, eta / under, k / under).into(),
             Metal::Reflectance(paint) => paint,
         };
         let recipe = match material.surface {
@@ -84,9 +82,9 @@ impl Recipe {
                 let fixed = Look { tint_power: if is_solid && !material.culls_back { 0.5 } else { 1.0 }, ..fixed };
                 let plain = Self { metallic, roughness, transmission, fixed, ..matte(base_color) };
                 material
-                    .finish
+                    .principled
                     .as_ref()
-                    .map_or(plain.layered(head_on(eta)), |it| plain.finished(scene, it, head_on(eta)))
+                    .map_or(plain.layered(head_on(eta)), |it| plain.with_principled(scene, it, head_on(eta)))
             }
             Surface::CosinePower { base_color: color, .. } | Surface::Custom { color, .. } => matte(color),
             Surface::Mix { materials, weight } => {
@@ -119,10 +117,10 @@ impl Recipe {
         Self { fixed: Look { dielectric_reflectance, dielectric_grazing: 1.0, is_layered: 1, ..self.fixed }, ..self }
     }
 
-    fn finished(self, scene: &Scene, finish: &Finish, head_on: f32) -> Self {
-        let tint = finish.specular_color.factor * mean_of(scene, finish.specular_color.map).truncate();
-        let strength =
-            finish.specular.factor * mean_of(scene, finish.specular.map)[usize::from(finish.specular.channel)];
+    fn with_principled(self, scene: &Scene, principled: &Principled, head_on: f32) -> Self {
+        let tint = principled.specular_color.factor * mean_of(scene, principled.specular_color.map).truncate();
+        let strength = principled.specular.factor
+            * mean_of(scene, principled.specular.map)[usize::from(principled.specular.channel)];
         let layered = self.layered((head_on * luminance(tint)).min(1.0) * strength);
         Self { fixed: Look { dielectric_grazing: strength, ..layered.fixed }, ..layered }
             .noting("draws no clear coat, sheen or anisotropy, and a specular tint as its mean grey")
@@ -143,7 +141,8 @@ impl Recipe {
         let eta = coat.eta.max(1.0);
         let cosines = (0..64u8).map(|k| (f32::from(k) + 0.5) / 64.0);
         let reflected_outside: f32 = cosines.map(|cosine| cosine * fresnel_dielectric(cosine, eta) / 32.0).sum();
-        // Refracted light crosses the coat twice and steeply. What the coat turns back crosses it at a shallow angle.
+        // Refracted light crosses the coat twice, at a steep angle. Light that the coat reflects back inside crosses it
+        // at a shallow angle.
         let leaving = (1.0 - reflected_outside) / (eta * eta);
         let series = [(-2.3 * coat.thickness).exp() * leaving, (1.0 - leaving) * (-5.0 * coat.thickness).exp()];
         let coated = Self { fixed: Look { coat: series, ..self.fixed }, ..self }.layered(head_on(eta));
@@ -153,9 +152,9 @@ impl Recipe {
     /// The record, and its maps with their channels in the order of `material.wgsl`.
     pub fn finish(&self, material: &Material) -> (Look, [(Option<TextureMap>, u8); crate::material::MAP_COUNT]) {
         let (emission, alpha) = (material.emission, material.opacity.map_or(1.0.into(), |opacity| opacity.alpha));
-        let (normal_scale, height_scale) = match self.relief {
-            Some(Relief::Normals { scale, .. }) => (scale, 0.0),
-            Some(Relief::Heights { scale, .. }) => (0.0, scale),
+        let (normal_scale, height_scale) = match self.bump {
+            Some(Bump::Normals { scale, .. }) => (scale, 0.0),
+            Some(Bump::Heights { scale, .. }) => (0.0, scale),
             None => (0.0, 0.0),
         };
         let look = Look {
@@ -174,18 +173,10 @@ impl Recipe {
             ..self.fixed
         };
         let of = |scalar: Scalar| (scalar.map, scalar.channel);
-        let (color, glow, relief) = (self.color.map, emission.radiance.map, self.relief.as_ref().map(Relief::map));
+        let (color, glow, bump) = (self.color.map, emission.radiance.map, self.bump.as_ref().map(Bump::map));
         (
             look,
-            [
-                (color, 0),
-                of(self.metallic),
-                of(self.roughness),
-                (glow, 0),
-                of(alpha),
-                of(self.transmission),
-                (relief, 0),
-            ],
+            [(color, 0), of(self.metallic), of(self.roughness), (glow, 0), of(alpha), of(self.transmission), (bump, 0)],
         )
     }
 }

@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::Xxh3;
 pub const MAP_COUNT: usize = 7;
 const COLOR: usize = 0;
 const ALPHA: usize = 4;
-const RELIEF: usize = 6;
+const BUMP: usize = 6;
 
 /// Which pass draws a material.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,7 +25,7 @@ pub enum Class {
     Solid,
     Blended,
     Glass,
-    /// Only its light is seen.
+    /// The surface is not drawn, but still gives light.
     Hidden,
 }
 
@@ -33,7 +33,7 @@ pub enum Class {
 pub struct GpuMaterial {
     pub bind_group: wgpu::BindGroup,
     pub class: Class,
-    /// In the surface itself, or only in its shadow.
+    /// Whether the material has holes, either in the surface itself or only in its shadow.
     pub has_holes: bool,
     pub culls_back: bool,
     /// Equal for materials that cast the same shadow.
@@ -90,7 +90,7 @@ fn role(place: usize, look: &Look, maps: &[(Option<TextureMap>, u8); MAP_COUNT])
             cutoff: (is_direct && cutoff > 0.0 && cutoff <= 1.0).then_some(cutoff.to_bits()),
         };
     }
-    if place == RELIEF && look.height_scale == 0.0 { Role::Normals } else { Role::Plain }
+    if place == BUMP && look.height_scale == 0.0 { Role::Normals } else { Role::Plain }
 }
 
 impl Context {

@@ -26,7 +26,8 @@ pub struct Budgets {
     pub emitter_polygons: u32,
     /// Analytic lights that cast shadows: 64, and at most 1,024. Dimmer ones still shine, and the stage counts them.
     pub shadowed_lights: u32,
-    /// Triangles that one frame draws into shadows: 64 million. The rest wait for the next, and the frame counts them.
+    /// Triangles that one frame draws into shadows: 64 million. Further shadow maps wait for the next frame, and the
+    /// frame's report counts them.
     pub shadow_triangles: u64,
     /// Lines, rectangles, sprites and characters in an overlay: 262,144.
     pub overlay_marks: u32,
@@ -95,7 +96,7 @@ pub struct Memory {
     pub shadows: u64,
     /// The views' targets and buffers.
     pub views: u64,
-    /// All that has ever been allocated for geometry, textures and lighting. Reuse adds nothing to it.
+    /// All the bytes that have ever been allocated for geometry, textures and lighting. Reusing an asset adds nothing.
     pub uploaded: u64,
 }
 

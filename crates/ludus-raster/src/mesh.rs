@@ -1,4 +1,5 @@
-//! Meshes on the GPU. What changes as a mesh deforms is apart from the rest, which its next version then shares.
+//! Meshes on the GPU. The data that changes as a mesh deforms is stored separately, so that the mesh's next version can
+//! share the rest.
 
 use crate::Context;
 use crate::memory::Category::Geometry;
@@ -22,7 +23,7 @@ struct ShapeVertex {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct SkinVertex {
+struct TextureVertex {
     uvs: [Vec2; 2],
     color: [half::f16; 4],
 }
@@ -43,7 +44,7 @@ pub const VERTEX_LAYOUTS: [Option<VertexBufferLayout>; 3] = [
         attributes: &vertex_attr_array![0 => Float32x3, 1 => Snorm16x4, 2 => Snorm16x4],
     }),
     Some(VertexBufferLayout {
-        array_stride: size_of::<SkinVertex>() as u64,
+        array_stride: size_of::<TextureVertex>() as u64,
         step_mode: VertexStepMode::Vertex,
         attributes: &vertex_attr_array![3 => Float32x4, 4 => Float16x4],
     }),
@@ -72,7 +73,7 @@ pub struct Body {
     /// Ordered by slot.
     pub indices: Buffer,
     pub parts: Vec<Part>,
-    /// Three lines for each triangle, once a view has needed them.
+    /// Three lines for each triangle. They are made when a view first needs a wireframe.
     pub wires: OnceLock<Buffer>,
 }
 
@@ -85,7 +86,7 @@ pub struct GpuMesh {
 
 impl GpuMesh {
     pub fn bytes_for(mesh: &Mesh) -> u64 {
-        (mesh.data().positions.len() * (size_of::<ShapeVertex>() + size_of::<SkinVertex>())
+        (mesh.data().positions.len() * (size_of::<ShapeVertex>() + size_of::<TextureVertex>())
             + size_of_val(&mesh.data().triangles[..])) as u64
     }
 }
@@ -126,7 +127,7 @@ impl Context {
 
     fn body(&self, mesh: &Mesh, data: &MeshData) -> Result<Body> {
         let white = halves(Vec4::ONE);
-        let vertex = |index: usize| SkinVertex {
+        let vertex = |index: usize| TextureVertex {
             uvs: [&data.uvs, &data.second_uvs].map(|set| set.get(index).copied().unwrap_or_default()),
             color: data.colors.get(index).copied().map_or(white, halves),
         };
@@ -144,7 +145,7 @@ impl Context {
         })
     }
 
-    /// For a mesh that shares its vertices as authored.
+    /// Makes the wireframe's lines. The mesh must share its vertices as authored.
     pub(crate) fn add_wires(&self, mesh: &GpuMesh) -> Result<()> {
         if mesh.body.wires.get().is_none() {
             let corners = by_slot(&mesh.source).into_iter().map(|at| mesh.source.data().triangles[at as usize]);

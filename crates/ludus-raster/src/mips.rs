@@ -16,12 +16,12 @@ use wgpu::TextureFormat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
-    /// Colours or data, whose channels are averaged apart.
+    /// Colours or data, whose channels are averaged separately.
     Plain,
-    /// Unit vectors, which stay so.
+    /// Unit vectors, which are normalised after averaging.
     Normals,
-    /// A channel says how much is there. If it is alpha, it weighs the colours, so that hidden ones do not bleed.
-    /// With a cutoff, given by its bits, every level keeps the share of texels that reach it.
+    /// One channel holds opacity. If that channel is alpha, it weights the colours, so that hidden colours do not
+    /// bleed. `cutoff` holds the bits of a float. With one, every level keeps the same share of texels that reach it.
     Coverage { channel: u8, cutoff: Option<u32> },
 }
 
@@ -77,7 +77,7 @@ fn half_of(size: UVec2) -> UVec2 {
 pub fn mips(texture: &Texture, role: Role) -> impl Iterator<Item = Level> {
     let size = UVec2::from(texture.size());
     let is_weighed = matches!(role, Role::Coverage { channel: 3, .. });
-    // Where nothing is there at all, the colours still count a little, so that they stay defined.
+    // Fully transparent texels still get a small weight, so that the mean colour stays defined.
     let weight = |alpha: f32| alpha + 1e-4;
     let first = Level::shrunk(size, half_of(size), |at| {
         let texel = texture.texel(at.x, at.y);
@@ -116,7 +116,8 @@ fn keep_coverage(level: &mut Level, channel: usize, cutoff: f32, share: f64) {
         return;
     }
     let threshold = *values.select_nth_unstable_by(wanted - 1, |a, b| b.total_cmp(a)).1;
-    // Texels at the threshold pass or fail together, so take whichever comes nearer. The margin outlasts rounding.
+    // Texels at the threshold pass or fail together, so choose whichever comes nearer to the share. The margin is large
+    // enough to survive rounding.
     let count = |passes: fn(&f32, &f32) -> bool| values.iter().filter(|value| passes(value, &threshold)).count();
     let (without, with) = (count(f32::gt), count(f32::ge));
     let margin = if with - wanted <= wanted - without { 0.004 } else { -0.004 };

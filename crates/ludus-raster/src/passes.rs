@@ -13,7 +13,7 @@ use wgpu::{
     BindGroup, Color, CommandEncoder, LoadOp, RenderPass, RenderPassColorAttachment, RenderPipeline, TextureView,
 };
 
-/// The bytes from one eye to the next, which every device's alignment divides.
+/// The stride in bytes from one eye to the next. It is a multiple of every device's required alignment.
 pub const EYE_STRIDE: u32 = 256;
 
 /// The inputs that the passes share.
@@ -114,7 +114,7 @@ impl<'a> Passes<'a> {
         }
     }
 
-    /// An object's far faces come before its near ones, which is the right order for any convex one.
+    /// An object's back faces are drawn before its front faces, which is the right order for any convex object.
     fn draw_transparent(&self, pass: &mut RenderPass, draws: Range<usize>) {
         let (mut recorder, [tint, blend]) = (self.recorder(pass, 0), &self.pipelines.transparent);
         for draw @ Draw { batch, .. } in &self.draws[draws] {
@@ -234,7 +234,7 @@ impl<'a> Passes<'a> {
         self.draw_transparent(&mut pass, draws);
     }
 
-    /// With no depth test, so that nothing hides an outline.
+    /// Draws with no depth test, so that nothing hides an outline.
     pub fn silhouettes(&self, encoder: &mut CommandEncoder, timers: &mut Timers, mask: &Image, draws: Range<usize>) {
         let mut pass = begin(encoder, Some(timers), "selection", &[attachment(&mask.view, CLEAR)], None);
         let mut recorder = self.recorder(&mut pass, 0);

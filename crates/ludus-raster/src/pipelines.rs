@@ -1,4 +1,5 @@
-//! Every pipeline that a view can need. They are made with its settings, so that no frame waits for a compiler.
+//! Every pipeline that a view can need. They are made when the view gets its settings, so that no frame waits for a
+//! compiler.
 
 use crate::context::lock;
 use crate::mesh::VERTEX_LAYOUTS;
@@ -53,14 +54,14 @@ pub struct PipelineCache {
 /// Which side is culled, in the order that [`BySide`] is indexed.
 pub const CULLING: [Option<Face>; 3] = [None, Some(Face::Back), Some(Face::Front)];
 
-/// First by whether the material has holes, and then by [`CULLING`].
+/// Pipelines indexed first by whether the material has holes, and then by [`CULLING`].
 pub type BySide = [[RenderPipeline; 3]; 2];
 
 #[derive(Debug)]
 pub struct Pipelines {
     pub opaque: BySide,
     pub prepass: Option<BySide>,
-    /// Tinting and then blending, each with back faces culled and then with front faces.
+    /// The pipelines for tinting and then for blending. Each pair culls back faces and then front faces.
     pub transparent: [[RenderPipeline; 2]; 2],
     /// The resolve if the view is deferred, or else the background.
     pub screen: RenderPipeline,
@@ -155,7 +156,8 @@ impl PipelineCache {
             Job::Depth { masked: false } | Job::Silhouette => &[&all.eye],
             Job::Depth { masked: true } | Job::MaskedShadow => &[&all.eye, &all.material],
             Job::Resolve => &[&all.eye, &all.gbuffer, &all.view, &all.stage],
-            // Its second group is not read, but Mesa 22's lavapipe loses the later ones after a gap.
+            // The second group is not read, but it must be bound: Mesa 22's lavapipe loses the groups that follow a
+            // gap.
             Job::Background => &[&all.eye, &all.view, &all.view, &all.stage],
             Job::Develop(_) => &[&all.picture],
             Job::Marks => &[&all.picture, &all.sprite],
@@ -224,7 +226,7 @@ impl Job {
     }
 
     fn targets(self) -> Vec<Option<wgpu::ColorTargetState>> {
-        // Blending leaves alpha alone, because the scene's holds a distance.
+        // Blending leaves alpha alone, because the alpha of the scene's image holds a distance.
         let blended =
             |blend| wgpu::ColorTargetState { format: COLOR_FORMAT, blend: Some(blend), write_mask: ColorWrites::COLOR };
         let multiply =

@@ -1,4 +1,4 @@
-//! The last pass: from an image of radiance into a viewport of the host's target. Twin of `develop.wgsl`.
+//! The last pass: from an image of radiance into a viewport of the host's target. Its shader is `develop.wgsl`.
 //!
 //! Encoding happens exactly once. An sRGB format encodes in hardware, any other of 8 or 10 bits is encoded by the
 //! shader, and a float format stays linear.
@@ -24,7 +24,7 @@ pub struct Presenter {
     input: PictureInput,
     /// Whether the source holds sRGB, and not radiance.
     pub decodes: bool,
-    /// That of the camera whose radiance it is.
+    /// The sensor matrix of the camera that the radiance was rendered with.
     pub sensor_from_scene: Mat3,
 }
 
@@ -46,7 +46,7 @@ impl Presenter {
         })
     }
 
-    /// Refuses a target that wgpu would, before anything is recorded.
+    /// Refuses any target that wgpu would refuse, before anything is recorded.
     pub fn check(&self, target: &TextureView, mapping: &Mapping) -> Result<()> {
         let (texture, end) = (target.texture(), mapping.region[1]);
         let (width, height, format) = (texture.width(), texture.height(), texture.format());

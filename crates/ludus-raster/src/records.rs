@@ -1,4 +1,4 @@
-//! Host structs whose twins in WGSL explain their fields.
+//! The host's side of structs that shaders share. Their WGSL documents the fields.
 
 use ludus_shader::records;
 

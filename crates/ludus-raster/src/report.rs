@@ -8,15 +8,15 @@ pub struct StageReport {
     pub instances: u32,
     /// Analytic lights that are not black.
     pub lights: u32,
-    /// Those beyond the budget for shadows.
+    /// Analytic lights that cast no shadow, because they exceed the budget for shadows.
     pub unshadowed_lights: u32,
     /// The polygons that emitting triangles were merged or cut into.
     pub emitter_polygons: u32,
-    /// The groups of those, each of which casts one shadow.
+    /// The groups of those polygons. Each group casts one shadow.
     pub emitter_groups: u32,
     /// Instances that the scene's bake lights.
     pub baked_instances: u32,
-    /// Instances that it does not, because it is stale or they are new.
+    /// Instances that the bake does not light, because it is stale or they are new.
     pub bake_fallbacks: u32,
 }
 
@@ -26,7 +26,7 @@ pub struct StageReport {
 pub struct FrameReport {
     /// Instances that the camera drew.
     pub visible: u32,
-    /// Instances that it did not.
+    /// Instances that the camera did not draw.
     pub culled: u32,
     /// Groups of 16 instances that were culled whole.
     pub culled_groups: u32,
@@ -34,13 +34,13 @@ pub struct FrameReport {
     pub bounds_tests: u32,
     /// The camera's draw calls, counting each batch once.
     pub draws: u32,
-    /// The triangles in those.
+    /// The triangles in those draw calls.
     pub triangles: u64,
     /// Shadow maps in the atlas: a cube's faces, and cascades.
     pub shadow_faces: u32,
-    /// Those that this frame drew. The others were cached, or are pending.
+    /// Shadow maps that this frame drew. The others were cached, or are pending.
     pub shadow_faces_drawn: u32,
-    /// Those that wait for a later frame's budget, and cast no shadow until then.
+    /// Shadow maps that wait for a later frame's budget, and cast no shadow until then.
     pub shadow_faces_pending: u32,
     /// Clusters whose list was full, and so shaded more slowly. The count arrives a few frames late.
     pub cluster_overflows: u32,

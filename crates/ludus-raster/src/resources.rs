@@ -6,7 +6,7 @@ use glam::UVec2;
 use ludus_scene::{Error, ErrorCode, Result};
 use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
-/// Twin of `TABLE_WIDTH` in `records.wgsl`.
+/// This must match `TABLE_WIDTH` in `records.wgsl`.
 pub const TABLE_WIDTH: u32 = 2048;
 
 #[derive(Debug)]

@@ -79,7 +79,7 @@ pub struct Output {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RasterSettings {
-    /// The lit path.
+    /// Whether shading is forward, clustered or deferred.
     pub shading: Shading,
     /// Whether to take four samples of each pixel's coverage. The deferred path cannot.
     pub msaa: bool,

@@ -8,11 +8,11 @@ use glam::{DVec3, IVec2, UVec2, Vec2, Vec3, Vec4};
 use ludus_math::frame::Frame;
 use ludus_math::sphere_map::SphereMap;
 use ludus_scene::{EnvironmentMap, Result};
-use ludus_trace::microfacet::{ggx_distribution, sample_ggx_visible_normal};
+use ludus_shading::{ggx_distribution, sample_ggx_visible_normal};
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
-/// A level's width times the GGX width that it is blurred with. Twin of `TEXELS_FOR_ALPHA` in `sky.wgsl`.
+/// A level's width times the GGX width that it is blurred with. It must match `TEXELS_FOR_ALPHA` in `sky.wgsl`.
 const TEXELS_FOR_ALPHA: u32 = 16;
 /// Finer levels are plain means, which blur about as much as their narrow lobes would.
 const WIDEST_CONVOLVED: u32 = 256;
@@ -20,7 +20,7 @@ const MAX_WIDTH: u32 = 4096;
 
 #[derive(Debug)]
 pub struct SkyImage {
-    /// Latitude and longitude, divided by `scale` to fit half floats.
+    /// A latitude-longitude image, divided by `scale` to fit in half floats.
     pub image: Image,
     pub scale: f32,
     /// See `StageLight`.
@@ -66,12 +66,9 @@ fn convolved(means: &[Level], size: UVec2) -> Level {
     let texel_angle = TAU / means[0].size.x as f32;
     let tap = |k: u32| {
         let u = Vec2::new((k as f32 + 0.5) / count as f32, (k as f32 * 0.618_034).fract());
-        let half = sample_ggx_visible_normal(Vec3::Z.into(), alpha, u);
+        let half = sample_ggx_visible_normal(Vec3::Z, alpha, u);
         let spacing = (4.0 / (count as f32 * ggx_distribution(half, alpha))).sqrt();
-        (
-            Vec3::NEG_Z.reflect(half.into()),
-            &means[((spacing / texel_angle).log2().round() as usize).min(means.len() - 1)],
-        )
+        (Vec3::NEG_Z.reflect(half), &means[((spacing / texel_angle).log2().round() as usize).min(means.len() - 1)])
     };
     let taps = Vec::from_iter((0..count).map(tap).filter(|(light, _)| light.z > 0.0));
     let total: f32 = taps.iter().map(|(light, _)| light.z).sum();
@@ -84,7 +81,7 @@ fn convolved(means: &[Level], size: UVec2) -> Level {
     })
 }
 
-/// In latitude and longitude, at a power of two.
+/// The map, resampled to a latitude-longitude image whose width is a power of two.
 fn resampled(map: &EnvironmentMap, widest: u32) -> Level {
     let source_size = UVec2::from(map.texture.size());
     let wanted = source_size.x.max(2 * source_size.y).next_power_of_two();

@@ -34,7 +34,7 @@ pub struct Stage {
     pub(crate) materials: Arc<Materials>,
     pub(crate) blocks: Vec<Arc<Block>>,
     pub(crate) extent: Option<Extent>,
-    /// The diagonal, rounded up, so that what depends on it outlasts most moves.
+    /// The scene's diagonal, rounded up, so that whatever depends on it stays valid after most moves.
     size: f64,
     /// The tables of lights hold their positions relative to this point.
     pub(crate) origin: DVec3,
@@ -60,7 +60,8 @@ fn reuse<T>(last: Option<&Arc<T>>, make: impl FnOnce() -> Result<T>) -> Result<A
 }
 
 impl Stage {
-    /// Assets are shared with any stage that is alive. `previous` also spares the work for instances and lights.
+    /// Assets are shared with any stage that is alive. With `previous`, the work done for its instances and lights is
+    /// reused too.
     pub fn new(context: &Arc<Context>, scene: &Scene, previous: Option<&Stage>) -> Result<Self> {
         let previous_if = |serves: &dyn Fn(&Stage) -> bool| previous.filter(|previous| serves(previous));
         let meshes = reuse(previous_if(&|it| it.scene.meshes.is(&scene.meshes)).map(|it| &it.meshes), || {

@@ -13,7 +13,7 @@ pub const MASK_FORMAT: TextureFormat = TextureFormat::R8Unorm;
 /// See `gbuffer.wgsl`.
 pub const GBUFFER_FORMATS: [TextureFormat; 4] = [COLOR_FORMAT, COLOR_FORMAT, COLOR_FORMAT, TextureFormat::Rgba16Uint];
 
-/// Twins of the constants in `cluster_grid.wgsl`.
+/// These must match the constants in `cluster_grid.wgsl`.
 pub const CLUSTERS: UVec3 = UVec3::new(32, 18, 32);
 const LIST_WORDS: u32 = 128;
 const LIST_TEXTURE_WIDTH: u32 = 2048;
@@ -22,7 +22,7 @@ const LIST_TEXTURE_WIDTH: u32 = 2048;
 pub struct Targets {
     /// See `scene_color` in `eye.wgsl`.
     pub color: Image,
-    /// With MSAA, what is resolved into `color`.
+    /// With MSAA, the multisampled image that is resolved into `color`.
     pub samples: Option<Image>,
     pub depth: Image,
     pub gbuffer: Option<([Image; 4], wgpu::BindGroup)>,

@@ -1,5 +1,5 @@
-//! What the GPU says about a frame: its passes' times, and the overflows. One frame's report is on its way at a time,
-//! and nothing waits for it.
+//! What the GPU reports about a frame: its passes' times, and the number of clusters that overflowed. Only one frame's
+//! report is read back at a time, and nothing waits for it.
 
 use crate::Context;
 
@@ -12,7 +12,7 @@ use wgpu::{BufferUsages, CommandEncoder, QuerySet};
 #[derive(Debug)]
 pub struct Timers<N = &'static str> {
     time_bytes: u64,
-    /// With the buffer that they are resolved into, if the device has timestamps.
+    /// The timestamp queries and the buffer that they are resolved into, if the device has timestamps.
     queries: Option<(QuerySet, wgpu::Buffer)>,
     arrival: wgpu::Buffer,
     /// Shared with a callback while a report is on its way.
@@ -46,7 +46,7 @@ impl<N: Copy> Timers<N> {
         }
     }
 
-    /// Takes in a report that has arrived, and begins the next unless one is still on its way.
+    /// Collects a report that has arrived, and begins the next unless one is still being read back.
     pub fn begin_frame(&mut self, context: &Context) {
         self.is_recording = Arc::get_mut(&mut self.has_arrived).is_some();
         if !self.is_recording {

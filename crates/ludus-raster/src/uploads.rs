@@ -7,7 +7,7 @@ use ludus_scene::Result;
 use wgpu::util::StagingBelt;
 use wgpu::{BindGroup, BufferSize, BufferUsages, CommandEncoder, TextureView};
 
-/// No piece is larger, so every chunk of the belt can be used again for any piece.
+/// No single upload is larger than this, so any chunk of the staging belt can be reused for any upload.
 const CHUNK_BYTES: usize = 1 << 18;
 
 #[derive(Debug)]

@@ -34,7 +34,7 @@ const MAX_PASSES: usize = 12;
 pub struct Jitter {
     /// From each pixel's centre to where it is sampled.
     pub pixels: Vec2,
-    /// Turns the taps of soft shadows, from 0 to 1.
+    /// The rotation of the taps of soft shadows, from 0 to 1.
     pub noise: f32,
     /// Negative where the jitter itself filters the textures.
     pub mip_bias: f32,
@@ -56,7 +56,8 @@ pub struct Tailoring {
     pub hooks: Vec<String>,
     /// Ends a frame after the prepass.
     pub is_depth_only: bool,
-    /// Whether its depth will be turned round, to have the near plane at zero.
+    /// Whether the view's depth will be converted from reversed depth to conventional depth, with the near plane at
+    /// zero.
     pub is_conventional: bool,
 }
 
@@ -69,10 +70,11 @@ pub struct View {
     settings: RasterSettings,
     pub output: Output,
     pub overlay: Overlay,
-    /// A finished picture to show under the overlay, in place of the view's own, which then only hides lines.
+    /// A finished picture to show under the overlay, in place of the view's own. The view's own picture is then used
+    /// only to hide lines behind surfaces.
     pub backdrop: Option<TextureView>,
     pipelines: Pipelines,
-    /// Into the host's format, and into the one that overlays blend in.
+    /// One presenter writes the host's format, and the other writes the format that overlays blend in.
     presenters: [Presenter; 2],
     painter: Painter,
     targets: Option<Targets>,
@@ -100,7 +102,7 @@ struct FrameBuffers {
 #[derive(Debug)]
 pub struct Plan {
     mapping: Mapping,
-    /// Jittered.
+    /// The camera's eye, with jitter.
     eye: Eye,
     draws: CameraDraws,
     selection: Range<usize>,
@@ -182,7 +184,7 @@ impl View {
         self.targets.as_ref().map(|targets| [&targets.color.view, &targets.depth.view])
     }
 
-    /// Call this if a frame was planned, or failed to be, and will not be recorded.
+    /// Call this if a frame will not be recorded after all, whether or not planning it succeeded.
     pub fn abandon(&mut self) {
         self.atlas.iter_mut().for_each(Atlas::forget);
     }
@@ -251,7 +253,8 @@ impl View {
             (&*self.context, &self.settings, &mut self.timers, &mut self.buffers);
         let atlas = self.atlas.as_ref().filter(|_| plan.has_shadows);
         let clusters = self.clusters.as_ref().filter(|_| settings.uses_clusters() && shot.stage.report().lights > 0);
-        // Exposure comes before half floats are stored, so that their range lies about what is shown.
+        // Exposure is applied before half floats are stored, so that their limited range is centred on the values that
+        // are shown.
         let (exposure, output) = match settings.debug_view {
             Some(_) => (1.0, Output { exposure: 0.0, curve: ToneCurve::Linear, ..self.output }),
             None => (self.output.exposure.exp2(), Output { exposure: 0.0, ..self.output }),

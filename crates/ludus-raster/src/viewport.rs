@@ -17,7 +17,8 @@ pub enum Scaling {
     Fill,
     /// It covers the viewport, and is distorted.
     Stretch,
-    /// As `Fit`, by a whole number. Where not even one fits, it is `Fit`, and [`Viewport::scale`] is below one.
+    /// As `Fit`, but with an integer scale. If even a scale of one is too large, it acts as `Fit`, and
+    /// [`Viewport::scale`] is below one.
     IntegerFit,
 }
 
@@ -34,13 +35,14 @@ pub struct Viewport {
     render_scale: f32,
 }
 
-/// A viewport that has pixels, worked out. Rectangles are least and greatest corners, in physical pixels.
+/// The resolved geometry of a viewport that is not empty. Rectangles are least and greatest corners, in physical
+/// pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mapping {
     pub region: [Vec2; 2],
     /// The whole logical screen, which may overhang the region.
     pub content: [Vec2; 2],
-    /// What the two share.
+    /// The intersection of the region and the logical screen.
     pub visible: [Vec2; 2],
     pub logical_size: Vec2,
     /// The size at which the visible part is shaded.
@@ -167,7 +169,7 @@ impl Mapping {
         (physical - self.content[0]) / self.scale()
     }
 
-    /// The same, in a target that is just the region.
+    /// The same mapping, for a target that covers exactly the region.
     pub fn at_origin(&self) -> Self {
         let [region, content, visible] =
             [self.region, self.content, self.visible].map(|it| it.map(|at| at - self.region[0]));

@@ -3,7 +3,7 @@
 #import ludus::fresnel::fresnel_schlick
 #import ludus::look::{Coordinates, color_at, emission_at, in_image, look, maps, sample_image, scalar_at}
 #import ludus::look::{metallic_texture, metallic_sampler, roughness_texture, roughness_sampler}
-#import ludus::look::{relief_texture, relief_sampler, transmission_texture, transmission_sampler}
+#import ludus::look::{bump_texture, bump_sampler, transmission_texture, transmission_sampler}
 #import ludus::microfacet::SMOOTH_ALPHA
 #import ludus::multiple_scattering::paint_albedo
 #import ludus::raster::SurfaceSample
@@ -37,7 +37,7 @@ struct Appearance {
     metallic: f32,
 }
 
-// Tilts the front's normal, as `relief.wgsl` does for rays.
+// Tilts the front's normal, as `bump.wgsl` does for rays.
 //
 // Mikkelsen 2010, "Bump Mapping Unparametrized Surfaces on the GPU", eq. 4.
 fn tilt(normal: vec3f, fragment: Fragment) -> vec3f {
@@ -54,16 +54,16 @@ fn tilt(normal: vec3f, fragment: Fragment) -> vec3f {
         var tangent = vec4(along_x, -dot(cross(normal, along_x), along_y));
         tangent = select(tangent, fragment.tangent, fragment.tangent.w != 0.0);
         let across = normalize(tangent.xyz - dot(tangent.xyz, normal) * normal);
-        let texel = 2.0 * sample_image(map, relief_texture, relief_sampler, at).xyz - 1.0;
+        let texel = 2.0 * sample_image(map, bump_texture, bump_sampler, at).xyz - 1.0;
         let lean = texel.x * across + texel.y * sign(tangent.w) * cross(normal, across);
         tilted = look.normal_scale * lean + max(texel.z, 1e-3) * normal;
     } else {
         // A difference over one texel of the level that is read.
-        let span = max(1.0 / vec2f(textureDimensions(relief_texture)), abs(at[1]) + abs(at[2]));
+        let span = max(1.0 / vec2f(textureDimensions(bump_texture)), abs(at[1]) + abs(at[2]));
         var slope = vec2(0.0);
         for (var corner = 0u; corner < 4u; corner++) {
             let way = select(vec2(1.0, 0.0), vec2(0.0, 1.0), corner >= 2u) * select(1.0, -1.0, (corner & 1u) == 1u);
-            slope += way / span * sample_image(map, relief_texture, relief_sampler, mat3x2(at[0] + 0.5 * way * span, at[1], at[2])).x;
+            slope += way / span * sample_image(map, bump_texture, bump_sampler, mat3x2(at[0] + 0.5 * way * span, at[1], at[2])).x;
         }
         let gradient = slope.x * cross(along_y, normal) + slope.y * cross(normal, along_x);
         tilted -= look.height_scale * gradient / dot(normal, cross(along_x, along_y));

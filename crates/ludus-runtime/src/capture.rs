@@ -13,7 +13,7 @@ use ludus_graph::link::{PictureRequest, link_picture};
 use ludus_graph::package::Package;
 use ludus_graph::step::{Action, Linked, Picture};
 use ludus_raster::{Context, FrameMean, Jitter, Stage, Viewport};
-use ludus_scene::{Camera, Error, ErrorCode, Integral, Raster, Result, Scene};
+use ludus_scene::{Camera, Error, ErrorCode, Integral, Result, RgbImage, Scene};
 use std::sync::Arc;
 use web_time::Instant;
 
@@ -281,7 +281,7 @@ impl Capture {
         let copy = TextureReadback::start(gpu, &mut encoder, view.texture());
         gpu.queue.submit([encoder.finish()]);
         gpu.wait_until(|| copy.is_ready())?;
-        let mut raster = Raster { width, height, pixels: self.pixels(&copy.read()?) };
+        let mut raster = RgbImage { width, height, pixels: self.pixels(&copy.read()?) };
         self.mean.check(&raster.pixels).map_err(|pixel| self.not_finite(pixel))?;
         if let Some((quality, scene)) = self.picture.denoise.zip(self.runner.traced.as_ref()) {
             let guides = denoising::guides(&scene.rays, &Integral { width, height, ..self.integral.clone() }, u32::MAX);

@@ -3,13 +3,13 @@
 
 use crate::activation::{fill, take};
 use glam::Vec3;
+use ludus_accel::RayScene;
 use ludus_denoise::{DenoiseQuality, Denoiser};
 use ludus_gpu::TextureReadback;
 use ludus_graph::document::Quality;
 use ludus_raster::{Category, Context, Image, ImageShape};
-use ludus_scene::{Integral, Raster, Result};
-use ludus_trace::RayScene;
-use ludus_trace::first_hit::appearance;
+use ludus_scene::{Integral, Result, RgbImage};
+use ludus_trace_cpu::first_hit::appearance;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use wgpu::{TextureFormat, TextureUsages};
 
@@ -22,7 +22,7 @@ pub fn guides(rays: &RayScene, integral: &Integral, samples: u32) -> Guides {
     appearance(rays, integral, samples, true).iter().map(|seen| (seen.albedo, seen.shading_normal)).unzip()
 }
 
-pub fn denoise(denoiser: &Denoiser, color: &Raster, (albedo, normal): &Guides, quality: Quality) -> Result<Raster> {
+pub fn denoise(denoiser: &Denoiser, color: &RgbImage, (albedo, normal): &Guides, quality: Quality) -> Result<RgbImage> {
     denoiser.denoise(
         color,
         albedo,
@@ -43,7 +43,7 @@ struct View {
 enum State {
     Idle,
     Reading(TextureReadback),
-    Working(Arc<Mutex<Option<Result<Raster>>>>),
+    Working(Arc<Mutex<Option<Result<RgbImage>>>>),
 }
 
 #[derive(Debug)]
@@ -100,7 +100,7 @@ impl Denoising {
                 self.state = State::Working(slot.clone());
                 std::thread::spawn(move || {
                     let denoiser = denoiser.lock().unwrap_or_else(PoisonError::into_inner);
-                    let noisy = Raster {
+                    let noisy = RgbImage {
                         width: texels.width,
                         height: texels.height,
                         pixels: texels.floats().iter().map(|it| Vec3::from_slice(it)).collect(),

@@ -27,7 +27,7 @@ mod uniforms;
 pub use activation::{Activation, GraphView};
 pub use capture::Capture;
 pub use coverage::{Coverage, CoveragePolicy, CoverageRecord};
-pub use ludus_ray::GraphScene;
+pub use ludus_trace_gpu::GraphScene;
 pub use pool::PoolReport;
 pub use preparers::{Preparation, Preparer, Preparers};
 pub use progress::check_device;

@@ -10,8 +10,8 @@ use ludus_graph::document::Format;
 use ludus_graph::plan::{Plan, Size};
 use ludus_graph::step::{Action, Linked, Step};
 use ludus_raster::{Bound, Eye, Mapping, RasterSettings, Selection, ViewPlan, Viewport};
-use ludus_ray::GraphScene;
 use ludus_scene::Result;
+use ludus_trace_gpu::GraphScene;
 use std::sync::Arc;
 
 /// A set of resources, the uniforms' buffer, and the images and the film that a pass keeps itself.

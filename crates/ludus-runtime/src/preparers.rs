@@ -1,11 +1,11 @@
 //! Buffers that the host fills from the scene, by functions that a graph asks for by name.
 
 use crate::resources::Resources;
+use ludus_accel::RayScene;
 use ludus_gpu::Gpu;
 use ludus_graph::package::Package;
 use ludus_graph::plan::{Plan, Resource};
 use ludus_scene::{Error, ErrorCode, Result, Scene};
-use ludus_trace::RayScene;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

@@ -2,12 +2,12 @@
 
 use crate::ray_pass::{Launch, Sampling};
 use crate::runner::{Frame, Host};
+use ludus_accel::RayScene;
 use ludus_graph::document::{Format, Traversal};
 use ludus_graph::step::Linked;
 use ludus_raster::{Context, Mapping};
-use ludus_ray::{GraphScene, Needs};
 use ludus_scene::{Camera, ErrorCode, Result, Scene};
-use ludus_trace::RayScene;
+use ludus_trace_gpu::{GraphScene, Needs};
 use std::sync::Arc;
 
 /// Four for the scene, the status and the film.

@@ -7,9 +7,10 @@ use glam::{DMat4, Vec2};
 use ludus_graph::document::Traversal;
 use ludus_graph::step::{RayAction, Step};
 use ludus_raster::{Buffer, Category, Context, Mapping, Uploads};
-use ludus_ray::{CameraRays, GraphScene, SceneTables};
 use ludus_scene::{Camera, Error, ErrorCode, Filter, Integral, Result};
 use ludus_shader::Source;
+use ludus_shading::CameraRays;
+use ludus_trace_gpu::{GraphScene, SceneTables};
 use std::sync::Arc;
 use wgpu::BufferUsages;
 
@@ -136,7 +137,8 @@ impl RayPass {
             let refuse = |error: Error| {
                 step.error(ErrorCode::RenderGraphCapability, error.message(), "use the traversal ComputeBvh")
             };
-            ludus_ray::check_traversal(&context.gpu, &scene.rays, ludus_scene::Traversal::Loop).map_err(refuse)?;
+            ludus_trace_gpu::check_traversal(&context.gpu, &scene.rays, ludus_scene::Traversal::Loop)
+                .map_err(refuse)?;
         }
         let serves = |own: &Arc<GraphScene>| {
             Arc::ptr_eq(own, scene) || (own.modules == scene.modules && own.needs == scene.needs)
@@ -206,10 +208,9 @@ impl RayPass {
 
     pub fn aim(&mut self, sampling: &Sampling, camera: &Camera, mapping: &Mapping, scene_origin: glam::DVec3) {
         let ([min, max], size) = (mapping.window(camera), self.work.launch.size);
-        let rays = ludus_trace::camera::CameraRays::new(&sampling.integral(camera, size), scene_origin);
+        let rays = ludus_accel::pack::camera::camera_rays(&sampling.integral(camera, size), scene_origin);
         let pixel_step = (max - min) / Vec2::new(size[0] as f32, -(size[1] as f32));
-        self.work.camera =
-            ludus_trace::camera::CameraRays { corner: Vec2::new(min.x, max.y), pixel_step, ..rays }.into();
+        self.work.camera = CameraRays { corner: Vec2::new(min.x, max.y), pixel_step, ..rays };
     }
 
     /// Fills in the rest of a frame's launch. `launch` holds what all passes share.

@@ -18,8 +18,8 @@ use ludus_graph::package::Package;
 use ludus_graph::plan::is_named;
 use ludus_graph::step::{Action, Linked, Step};
 use ludus_raster::{Buffer, Category, Context, Jitter, Mapping, Shot, Stage, Timers, Uploads, Viewport};
-use ludus_ray::GraphScene;
 use ludus_scene::{Camera, Error, ErrorCode, InstanceId, Result, Scene};
+use ludus_trace_gpu::GraphScene;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 

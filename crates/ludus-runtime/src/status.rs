@@ -2,7 +2,7 @@
 
 use ludus_graph::overrun;
 use ludus_graph::step::Step;
-use ludus_trace::optical::OpticalFault;
+use ludus_trace_cpu::optical::OpticalFault;
 use serde::Serialize;
 use std::fmt;
 

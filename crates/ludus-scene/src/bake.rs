@@ -10,7 +10,7 @@ use std::collections::HashMap;
 /// The light on one instance.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chart {
-    /// Of the instance's mesh, transform, materials and textures.
+    /// The digest of the instance's mesh, transform, materials and textures.
     pub digest: u128,
     /// For each triangle, the steps along an edge of its lattice. At least one.
     pub divisions: Vec<u8>,
@@ -31,8 +31,8 @@ pub fn lattice_size(divisions: u8) -> usize {
     (usize::from(divisions) + 1) * (usize::from(divisions) + 2) / 2
 }
 
-/// The point that lies `u` steps towards the second corner and `v` towards the third. Twin of `lattice_index` in
-/// `baked.wgsl`.
+/// The index of the lattice point that lies `u` steps towards the second corner and `v` towards the third. It must
+/// match `lattice_index` in `baked.wgsl`.
 pub fn lattice_index(divisions: u8, [u, v]: [u32; 2]) -> usize {
     (v * (2 * u32::from(divisions) + 3 - v) / 2 + u) as usize
 }
@@ -54,8 +54,8 @@ impl Bake {
     /// The instance that each chart lights, or why the bake no longer describes the scene. Instances are found by their
     /// content, so their order is free.
     ///
-    /// Light bounces everywhere, so one change spoils every chart. An instance that was added and does not emit spoils
-    /// none: it is lit live, and casts no baked shadow.
+    /// Light bounces everywhere, so one change makes every chart stale. The exception is an added instance that does
+    /// not emit: it is lit without the bake, and casts no baked shadow.
     pub fn instances_in(&self, scene: &Scene) -> Result<Vec<InstanceId>, String> {
         let (now, mut unclaimed) = (PartDigests::new(scene), HashMap::<_, Vec<_>>::new());
         for (id, instance) in scene.instances.iter() {

@@ -55,7 +55,7 @@ impl SceneBuilder {
             .collect()
     }
 
-    /// Adds one of another scene's materials, with what it mixes. Returns its id here.
+    /// Adds one of another scene's materials, with the materials that it mixes. Returns its id here.
     pub fn adopt_material(&mut self, other: &Scene, id: MaterialId) -> MaterialId {
         let first_texture = self.textures.next_id().0;
         other.textures.values().for_each(|texture| _ = self.add_texture(texture.clone()));
@@ -67,7 +67,7 @@ impl SceneBuilder {
         moved(id)
     }
 
-    /// Gives every material with the BSDF of this name its twin for the CPU.
+    /// Sets the Rust twin, which the CPU runs, for every material that uses the user's BSDF of this name.
     pub fn set_bsdf_twin(&mut self, name: &str, twin: BsdfTwin) -> Result<()> {
         let with_twin = |(id, material): (MaterialId, &Material)| {
             let mut material = material.clone();
@@ -95,7 +95,7 @@ impl SceneBuilder {
         self.0.meshes.set(id, Some(Model { name: name.into(), ..self.meshes[id].clone() })).map(|()| id)
     }
 
-    /// Gives every instance of a mesh other triangles. The slots keep their materials.
+    /// Replaces a mesh's triangles, for all of its instances. The slots keep their materials.
     pub fn set_mesh(&mut self, id: MeshId, mesh: Arc<Mesh>) -> Result<()> {
         let old = self.meshes.get(id)?.clone();
         check_slots(&mesh, old.materials.len())?;

@@ -63,7 +63,7 @@ impl Camera {
         }
     }
 
-    /// Whether it has a near or a far plane.
+    /// Whether the camera has a near or a far plane.
     pub fn clips(&self) -> bool {
         self.depth_range != Self::EVERY_DEPTH
     }
@@ -83,7 +83,7 @@ impl Camera {
     /// The world axis that is nearest to up.
     pub fn upright_axis(&self) -> DVec3 {
         let axes = self.world_from_camera.matrix3;
-        // A level camera's right is at right angles to the world's up, however far the camera is pitched.
+        // A level camera's right axis is perpendicular to the world's up, however far the camera is pitched.
         let uprightness = axes.y_axis.normalize().abs() - axes.x_axis.normalize().abs();
         let axis = DVec3::AXES[uprightness.max_position()];
         axis * axis.dot(axes.y_axis).signum()
@@ -98,7 +98,7 @@ impl Camera {
         camera.aimed(center + distance * DVec3::new(0.5, 0.4, 1.0).normalize(), center, DVec3::Y)
     }
 
-    /// The camera that shows only some pixels of a picture: from the left and the top, up to the right and the bottom.
+    /// The camera that shows only a rectangle of a picture's pixels, given by its left, top, right and bottom edges.
     pub fn cropped(&self, size: [u32; 2], [left, top, right, bottom]: [u32; 4]) -> Self {
         let [min, max] = self.fitted(UVec2::from(size).as_vec2());
         let at = |x, y: u32| min + (max - min) * UVec2::new(x, size[1] - y).as_vec2() / UVec2::from(size).as_vec2();
@@ -130,7 +130,7 @@ impl Camera {
         self.fitted(size).map(|corner| corner * half_extent)
     }
 
-    /// The same corners, where the field of view spans -1 to 1.
+    /// The picture's corners, in units in which the field of view spans -1 to 1.
     fn fitted(&self, size: Vec2) -> [Vec2; 2] {
         match self.fit {
             Fit::Height => [-size / size.y, size / size.y],

@@ -21,7 +21,7 @@ pub enum Component {
 
 /// Linear RGB pixels in rows from the top.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Raster {
+pub struct RgbImage {
     pub width: u32,
     pub height: u32,
     pub pixels: Vec<Vec3>,
@@ -30,7 +30,7 @@ pub struct Raster {
 /// Mean radiance, with the number of samples behind each pixel.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Capture {
-    pub raster: Raster,
+    pub raster: RgbImage,
     pub counts: Vec<u32>,
     pub provenance: Provenance,
 }
@@ -38,7 +38,7 @@ pub struct Capture {
 /// What a merge, a resume or a comparison needs to know about a capture.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Provenance {
-    /// Numbers the rules of transport. Captures of different profiles estimate different integrals.
+    /// Identifies the rules of light transport. Captures of different profiles estimate different integrals.
     pub profile: u32,
     /// The number of samples asked for in each pixel.
     pub target: u32,
@@ -49,7 +49,7 @@ pub struct Provenance {
     pub filter: Filter,
     pub sampler: Sampler,
     pub light_sampling: LightSampling,
-    /// Of optical connections, or zero.
+    /// The wavelength of optical connections, or zero if there are none.
     pub wavelength_meters: f32,
     pub seed: u64,
     /// How many times the render has restarted on a changed scene or integral, counting from one.
@@ -67,7 +67,7 @@ pub struct Provenance {
 }
 
 impl Provenance {
-    /// The path tracers' profile in the first [`Edition`]. Each later edition has the next.
+    /// The path tracers' profile in the first [`Edition`]. Each later edition has the next number.
     pub const FIRST_TRACED_PROFILE: u32 = 9;
     /// The profile of a mean of raster frames.
     pub const RASTER_PROFILE: u32 = 1000;
@@ -84,7 +84,7 @@ impl Provenance {
         Self::in_edition(Edition::of(scene, integral), scene, integral, on_gpu)
     }
 
-    /// The record as that edition writes it.
+    /// The record of a render with no samples, as the given edition writes it.
     pub fn in_edition(edition: Edition, scene: &Scene, integral: &Integral, on_gpu: bool) -> Self {
         let camera = &integral.camera;
         Self {
@@ -100,7 +100,8 @@ impl Provenance {
             seed: integral.seed,
             revision: 1,
             scene_digest: scene.digest_in(edition),
-            // Raster and graphs have one profile each, so this is what keeps their editions apart.
+            // Raster and graphs use one profile for all editions, so adding the edition here is what tells their
+            // editions apart.
             integral_digest: integral.digest_in(edition, scene).wrapping_add((edition as u128) << 64),
             light_count: scene.lights.count() as u32,
             clip_from_world: camera.clip_from_world(integral.width, integral.height).as_mat4(),
@@ -112,7 +113,8 @@ impl Provenance {
         }
     }
 
-    /// Where its samples were to end. A render that only time limits aims at the last sample number, and lacks nothing.
+    /// The sample number at which the render was meant to end. A render that is limited only by time aims at the last
+    /// possible number, but counts as complete wherever it stops.
     pub fn planned_end(&self) -> u32 {
         let (end, held) =
             (self.ranges.last().map_or(0, |it| it.end), self.ranges.iter().map(Range::len).sum::<usize>());

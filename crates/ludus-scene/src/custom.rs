@@ -1,6 +1,6 @@
 //! A BSDF that a user wrote.
 
-/// The floats that its inputs may take in all.
+/// The most floats that a BSDF's inputs may take in all.
 pub const MAX_CUSTOM_INPUTS: usize = 16;
 
 type Triple = [f32; 3];
@@ -13,7 +13,7 @@ type Triple = [f32; 3];
 pub struct BsdfTwin {
     /// The BSDF, without a cosine, for a view and a light.
     pub evaluate: fn(&[f32], Triple, Triple) -> Triple,
-    /// A direction for a view and three random numbers, or zeros for none.
+    /// Samples a direction, given a view and three random numbers. It returns zeros if sampling fails.
     pub sample: fn(&[f32], Triple, Triple) -> Triple,
     /// The density over solid angle with which `sample` draws a light, for a view.
     pub density: fn(&[f32], Triple, Triple) -> f32,
@@ -29,7 +29,7 @@ impl PartialEq for BsdfTwin {
 #[derive(Clone, Debug, PartialEq)]
 pub struct CustomBsdf {
     pub name: String,
-    /// What errors call the source.
+    /// The file name that errors give for the source.
     pub file: String,
     pub source: String,
     /// The members of its struct `Inputs`, each with its number of floats.

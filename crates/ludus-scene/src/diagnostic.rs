@@ -53,7 +53,7 @@ location! {
     line: u32,
     /// Counted from one, in Unicode scalar values.
     column: u32,
-    /// Of the faulty text in a shader, in Unicode scalar values.
+    /// The length of the faulty text in a shader, in Unicode scalar values.
     length: u32,
     /// The configuration's id.
     configuration: String,
@@ -73,7 +73,7 @@ location! {
     generated: &'static str,
 }
 
-/// Users' text may be of any length.
+/// Shortens text for a message, because text from users may be of any length.
 fn bounded(mut text: String) -> String {
     text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
     text
@@ -120,7 +120,7 @@ impl From<Diagnostic> for Error {
 }
 
 impl Error {
-    /// `Ok` if there are none.
+    /// `Ok` if there are no diagnostics.
     #[doc(hidden)]
     pub fn check_diagnostics(mut all: Vec<Diagnostic>) -> crate::Result<()> {
         if all.len() > MAX_DIAGNOSTICS {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
-    /// The same in every direction, or the factor of the map.
+    /// The radiance in every direction, or with a map, the factor that multiplies the map.
     pub radiance: Vec3,
     pub map: Option<EnvironmentMap>,
 }
@@ -32,7 +32,7 @@ impl EnvironmentMap {
     /// Exchanges Y and Z, which are the poles of the two layouts.
     pub const SWAP_POLES: Mat3 = Mat3::from_cols(Vec3::X, Vec3::Z, Vec3::Y);
 
-    /// With +Y up. A square image has the equal-area layout, and any other has latitude and longitude.
+    /// A map with +Y up. A square image has the equal-area layout, and any other has the latitude-longitude layout.
     pub fn upright(texture: Arc<Texture>) -> Self {
         match texture.size() {
             [width, height] if width == height => {

@@ -11,7 +11,7 @@ pub enum Guarantee {
     FixedDimension,
     /// The same numbers give the same sample again.
     Replayable,
-    /// The fields of a `MaterialSample` say all about it.
+    /// The fields of a `MaterialSample` describe the material completely.
     BuiltInModel,
 }
 
@@ -37,7 +37,7 @@ impl Guarantee {
             }
             (Self::BuiltInModel, CosinePower { .. }) => Some("is a BRDF program"),
             (Self::BuiltInModel, Custom { .. }) => Some("has a BSDF of its own"),
-            (Self::BuiltInModel, _) if material.finish.is_some() => {
+            (Self::BuiltInModel, _) if material.principled.is_some() => {
                 Some("has a clear coat, a sheen, anisotropy or a specular tint")
             }
             _ => None,

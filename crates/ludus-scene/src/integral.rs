@@ -7,7 +7,7 @@ use ludus_math::random::Sampler;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Traversal {
-    /// Ludus's own hierarchy, which runs everywhere.
+    /// Ludus's own bounding volume hierarchy (BVH), which runs on every device.
     #[default]
     Bvh,
     /// A test of every triangle, to check the others on small scenes.
@@ -20,13 +20,15 @@ pub enum Traversal {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LightSampling {
-    /// One emitter by its power, and one point that is even over its area.
+    /// Chooses one emitter by its power, and one point uniformly over its area.
     UniformArea,
-    /// One of 32 triangles by its unshadowed light, and two directions towards it. It is the best for each sample.
+    /// Chooses one of 32 triangles by its unshadowed light, and two directions towards it. This gives the least noise
+    /// per sample.
     ResampledProjectedSolidAngle,
     /// The same, with 8 triangles and a cheaper estimate of their light.
     ResampledFormFactor,
-    /// One light, or one part of an emitter, by how much of it may reach the point. A tree keeps that quick.
+    /// Chooses one light, or one part of an emitter, by how much of its light may reach the point. A light tree makes
+    /// that choice fast.
     #[default]
     Tree,
 }
@@ -39,27 +41,28 @@ impl LightSampling {
     }
 }
 
-/// How an integral differs from the usual one, as that of a graph may.
+/// How an integral differs from the usual one. The integral that a render graph declares may differ in these ways.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rules {
     /// Whether analytic lights, emitters and the environment are kept from shining on surfaces.
     pub is_dark: [bool; 3],
-    /// How many specular events a path may begin with, and not count.
+    /// How many specular events at the start of a path do not count towards its depth.
     pub specular_chain: u32,
     /// Whether light after a counted event comes from light samples alone.
     pub sampled_lights_only: bool,
-    /// Whether a view below a shading normal's horizon bends that normal, in place of being mirrored.
+    /// Whether a view direction below a shading normal's horizon bends that normal. Otherwise the view direction is
+    /// mirrored.
     pub clips_normals: bool,
     /// Whether luminaires shine.
     pub luminaires: bool,
-    /// With one, light samples are beams that diffract. It needs `sampled_lights_only`.
+    /// With a wavelength, light samples are beams that diffract. That needs `sampled_lights_only`.
     pub wavelength_nanometers: Option<f32>,
 }
 
 /// The part of an [`Integral`] that a kernel is compiled for.
 pub type Estimator = (Sampler, LightSampling, Rules);
 
-/// What a render estimates, and with which numbers. The sample target is no part of it.
+/// What a render estimates, and with which random numbers. The number of samples to take is not part of it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Integral {
     pub camera: Camera,
@@ -85,7 +88,8 @@ impl Integral {
     pub const WAVELENGTHS_NANOMETERS: std::ops::RangeInclusive<f32> = 1.0..=1e9;
     /// The scattering event from which roulette may end a path.
     pub const ROULETTE_DEPTH: u32 = 3;
-    /// A path's chance of surviving is its throughput times this. At one, roulette adds more noise than it saves time.
+    /// A path's chance of surviving is its throughput times this. With a gain of one, the noise that roulette adds
+    /// outweighs the time that it saves.
     pub const ROULETTE_GAIN: f32 = 2.5;
 
     pub fn pixel_count(&self) -> u64 {

@@ -43,7 +43,7 @@ pub struct Light {
 }
 
 impl Light {
-    /// The light with a unit direction, unless one of its numbers is unusable.
+    /// The light with its direction normalised, or an error if one of its numbers is unusable.
     pub(crate) fn checked(mut self) -> Result<Self> {
         check_color("light's strength", self.strength)?;
         if let Emitter::Point { position, range } | Emitter::Spot { position, range, .. } = self.emitter {

@@ -1,4 +1,5 @@
-//! Panels that send different directions from different places. They are no geometry, and only light what asks for them.
+//! Panels that emit in different directions from different places. They are not geometry, and give light only in
+//! renders that ask for them.
 
 use crate::check::check_range;
 use crate::{Bounds, Error, Result, Scene, check_transform};
@@ -38,12 +39,12 @@ impl Luminaire {
         self.world_from_panel.translation.as_vec3()
     }
 
-    /// Right-handed, with the direction of emission last.
+    /// The panel's right-handed frame, whose last axis is the direction of emission.
     pub fn frame(&self) -> Mat3 {
         self.world_from_panel.matrix3.as_mat3() * Mat3::from_diagonal(Vec3::new(1.0, -1.0, -1.0))
     }
 
-    /// With no negative spread or twist, no tile's beams focus at any distance.
+    /// Checks the ranges. Spread and twist may not be negative, so that no tile's beams focus at any distance.
     pub fn check(&self) -> Result<()> {
         check_transform(&self.world_from_panel)?;
         let frame = self.frame();

@@ -1,7 +1,7 @@
 //! What a surface is made of: how it scatters light, what it emits, and what lies behind it.
 
 use crate::program::{self, Instruction};
-use crate::{CustomBsdf, Finish, MAX_CUSTOM_INPUTS, MaterialId, Origin, Paint, Scalar, TextureMap};
+use crate::{CustomBsdf, MAX_CUSTOM_INPUTS, MaterialId, Origin, Paint, Principled, Scalar, TextureMap};
 use glam::Vec3;
 use std::sync::Arc;
 
@@ -71,7 +71,8 @@ pub enum Surface {
         /// Whether that glass bounds a solid, and so refracts.
         is_solid: bool,
     },
-    /// Each hit takes the surface, coat and relief of one of two earlier materials: the second with chance `weight`.
+    /// Each hit takes the surface, coat and bump of one of two earlier materials. It takes the second with probability
+    /// `weight`.
     Mix {
         materials: [MaterialId; 2],
         weight: Scalar,
@@ -80,10 +81,10 @@ pub enum Surface {
     CosinePower {
         base_color: Paint,
         roughness: Scalar,
-        /// They sum to one.
+        /// The weights of the three lobes, which sum to one.
         weights: Vec3,
         powers: Vec3,
-        /// As its author declares.
+        /// Whether the program's author declares that it has a fixed dimension.
         is_fixed_dimension: bool,
     },
     Custom {
@@ -114,23 +115,23 @@ impl Coat {
     pub const DEFAULT_THICKNESS: f32 = 0.01;
 }
 
-/// Detail that tilts the shading normal.
+/// A normal map or a bump map, which tilts the shading normal.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Relief {
+pub enum Bump {
     /// Normals in tangent space, with green pointing up the image. `scale` multiplies their tilt.
     Normals { map: TextureMap, scale: f32 },
     /// Heights, from the red channel. `scale` turns them into world units.
     Heights { map: TextureMap, scale: f32 },
 }
 
-impl Relief {
+impl Bump {
     pub fn map(&self) -> TextureMap {
         let (Self::Normals { map, .. } | Self::Heights { map, .. }) = self;
         *map
     }
 }
 
-/// How much of a surface is there. The alpha of the mesh's vertex colours multiplies `alpha`.
+/// How opaque a surface is. The alpha of the mesh's vertex colours multiplies `alpha`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Opacity {
     pub alpha: Scalar,
@@ -146,15 +147,15 @@ pub struct Media {
     pub in_front: Vec3,
 }
 
-/// How a surface's own light is found.
+/// How a path tracer finds the light that a surface emits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EmissionKind {
     /// By rays and by light samples.
     #[default]
     Light,
-    /// By rays alone, times the vertex colour, as glTF's unlit colour.
+    /// By rays alone, like glTF's unlit colour. The vertex colour multiplies it.
     Unlit,
-    /// By light samples alone, as a pbrt light on a shape whose alpha is zero.
+    /// By light samples alone, like a pbrt light on a shape whose alpha is zero.
     Hidden,
 }
 
@@ -178,24 +179,25 @@ pub struct Material {
     pub name: String,
     pub surface: Surface,
     pub coat: Option<Coat>,
-    /// For a metallic-roughness surface.
-    pub finish: Option<Box<Finish>>,
-    /// It sets some of the inputs of the surface and the coat at each point. Their factors are then only means.
+    /// Clear coat, sheen, anisotropy and specular tint, for a metallic-roughness surface.
+    pub principled: Option<Box<Principled>>,
+    /// A program that sets some inputs of the surface and the coat at each point. The factors of those inputs then hold
+    /// only their means.
     pub program: Vec<Instruction>,
-    pub relief: Option<Relief>,
+    pub bump: Option<Bump>,
     pub opacity: Option<Opacity>,
-    /// Without any, a path stays in the medium that it came through.
+    /// If this is `None`, a path that crosses the surface stays in the medium that it came through.
     pub media: Option<Media>,
     pub emission: Emission,
-    /// Whether a camera sees through the side from which corners run clockwise. Light meets both sides.
+    /// Whether a camera sees through the side from which corners run clockwise. All other rays hit both sides.
     pub culls_back: bool,
     pub origin: Origin,
 }
 
 impl From<Surface> for Material {
     fn from(surface: Surface) -> Self {
-        let (name, coat, finish, program, relief, opacity, media, emission, origin) = Default::default();
-        Self { name, surface, coat, finish, program, origin, relief, opacity, media, emission, culls_back: false }
+        let (name, coat, principled, program, bump, opacity, media, emission, origin) = Default::default();
+        Self { name, surface, coat, principled, program, origin, bump, opacity, media, emission, culls_back: false }
     }
 }
 
@@ -230,7 +232,7 @@ impl Material {
         }
     }
 
-    /// Whether some point of it may be a thin, smooth sheet of glass, which light samples pass.
+    /// Whether some point of the surface may be a pane: a thin, smooth sheet of glass that shadow rays pass through.
     pub fn may_be_pane(&self) -> bool {
         match &self.surface {
             Surface::ThinDielectric { .. } => true,
@@ -243,7 +245,7 @@ impl Material {
         }
     }
 
-    /// The same, or it is a mix, whose parts may be.
+    /// Whether the material may be a pane, or is a mix, whose parts may be panes.
     pub fn may_hold_pane(&self) -> bool {
         self.may_be_pane() || !self.parts().is_empty()
     }
@@ -256,7 +258,8 @@ impl Material {
             && self.transmits()
     }
 
-    /// Whether a path tracer's camera sees through its back. The inside of solid glass is always there to refract.
+    /// Whether a path tracer's camera sees through the material's back. Solid glass never hides its back, because rays
+    /// must refract there.
     #[inline]
     pub fn hides_back(&self) -> bool {
         self.culls_back
@@ -265,8 +268,8 @@ impl Material {
 
     /// The first of its maps that lies in tangent space.
     pub fn tangent_map(&self) -> Option<TextureMap> {
-        let of_finish = || self.finish.as_ref().and_then(|it| it.clearcoat_normals.or(it.anisotropy.map));
-        self.relief.as_ref().map(Relief::map).or_else(of_finish)
+        let of_layers = || self.principled.as_ref().and_then(|it| it.clearcoat_normals.or(it.anisotropy.map));
+        self.bump.as_ref().map(Bump::map).or_else(of_layers)
     }
 
     /// Whether shading depends on the direction of the tangent.
@@ -274,7 +277,7 @@ impl Material {
     pub fn needs_tangents(&self) -> bool {
         let differ = |roughness: &Roughness| roughness.widths[0] != roughness.widths[1];
         self.tangent_map().is_some()
-            || self.finish.as_ref().is_some_and(|finish| finish.anisotropy.factor > 0.0)
+            || self.principled.as_ref().is_some_and(|principled| principled.anisotropy.factor > 0.0)
             || self.program.contains(&Instruction::Store(program::Input::RoughnessAcross))
             || matches!(self.surface, Surface::Custom { .. })
             || self.coat.as_ref().is_some_and(|coat| differ(&coat.roughness))
@@ -301,7 +304,7 @@ impl Material {
         Vec::from_iter(Self { origin: Origin::Plain, ..self.clone() }.maps_mut().map(|map| *map)).into_iter()
     }
 
-    /// The same material, in a scene where its textures and its parts lie further on.
+    /// The same material with its texture ids and its parts' ids renumbered, for use in another scene.
     pub(crate) fn renumbered(&self, first_texture: u32, moved: &dyn Fn(MaterialId) -> MaterialId) -> Self {
         let mut copy = self.clone();
         copy.maps_mut().for_each(|map| map.texture.0 += first_texture);
@@ -339,14 +342,14 @@ impl Material {
             Surface::CosinePower { base_color, roughness, .. } => vec![&mut base_color.map, &mut roughness.map],
         };
         maps.extend(self.coat.iter_mut().flat_map(|coat| of_roughness(&mut coat.roughness)));
-        maps.extend(self.finish.iter_mut().flat_map(|finish| finish.maps_mut()));
+        maps.extend(self.principled.iter_mut().flat_map(|principled| principled.maps_mut()));
         maps.extend(self.opacity.iter_mut().map(|opacity| &mut opacity.alpha.map));
         maps.push(&mut self.emission.radiance.map);
-        let relief = self.relief.iter_mut().map(|(Relief::Normals { map, .. } | Relief::Heights { map, .. })| map);
+        let bump = self.bump.iter_mut().map(|(Bump::Normals { map, .. } | Bump::Heights { map, .. })| map);
         let looked_up = self
             .program
             .iter_mut()
             .filter_map(|it| if let Instruction::Lookup { map, .. } = it { Some(map) } else { None });
-        maps.into_iter().flatten().chain(relief).chain(looked_up)
+        maps.into_iter().flatten().chain(bump).chain(looked_up)
     }
 }

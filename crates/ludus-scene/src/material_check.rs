@@ -1,9 +1,9 @@
 //! The ranges of a material's numbers.
 
 use crate::check::{check_color, check_range};
-use crate::{Error, Material, Metal, Opacity, Paint, Relief, Result, Scalar, Surface};
+use crate::{Bump, Error, Material, Metal, Opacity, Paint, Result, Scalar, Surface};
 
-/// One of a material's inputs, with its name for messages. A number also has its greatest value.
+/// One of a material's inputs, with its name for messages. A scalar input also carries its greatest allowed value.
 enum Input {
     Color(&'static str, Paint),
     Number(&'static str, Scalar, f32),
@@ -44,10 +44,12 @@ impl Material {
             }
             Surface::Custom { color, .. } => vec![Color("colour", color)],
         };
-        if let Some(finish) = &self.finish {
-            inputs.extend(finish.shares().map(|(name, share)| Number(name, share, 1.0)));
-            inputs
-                .extend([Color("specular colour", finish.specular_color), Color("sheen's colour", finish.sheen_color)]);
+        if let Some(principled) = &self.principled {
+            inputs.extend(principled.shares().map(|(name, share)| Number(name, share, 1.0)));
+            inputs.extend([
+                Color("specular colour", principled.specular_color),
+                Color("sheen's colour", principled.sheen_color),
+            ]);
         }
         if let Surface::Conductor { metal, .. } | Surface::DiffuseConductorMix { metal, .. } = self.surface {
             match metal {
@@ -84,12 +86,12 @@ impl Material {
         if self.coat.is_some() && !matches!(self.surface, Surface::Diffuse { .. } | Surface::Conductor { .. }) {
             return Err(Error::invalid_scene("this surface cannot be coated", "coat a diffuse surface or a conductor"));
         }
-        if let Some(Relief::Normals { scale, .. } | Relief::Heights { scale, .. }) = self.relief {
+        if let Some(Bump::Normals { scale, .. } | Bump::Heights { scale, .. }) = self.bump {
             check_range("scale of the normal or bump map", scale, -1e9, 1e9)?;
         }
-        if let Some(finish) = &self.finish {
-            check_range("scale of the clear coat's normal map", finish.clearcoat_normal_scale, -1e9, 1e9)?;
-            check_range("rotation of the anisotropy", finish.anisotropy_radians, -1e9, 1e9)?;
+        if let Some(principled) = &self.principled {
+            check_range("scale of the clear coat's normal map", principled.clearcoat_normal_scale, -1e9, 1e9)?;
+            check_range("rotation of the anisotropy", principled.anisotropy_radians, -1e9, 1e9)?;
         }
         self.inputs().into_iter().try_for_each(|input| match input {
             Input::Color(name, paint) => check_color(name, paint.factor),

@@ -1,9 +1,9 @@
-//! Asking for room before a large allocation. One that fails aborts the process, and on Linux one that succeeds may
-//! still get the process killed when its pages are touched.
+//! Checks that there is room before a large allocation. An allocation that fails aborts the process, and on Linux one
+//! that succeeds may still get the process killed when its pages are touched.
 
 use crate::{Error, ErrorCode, Result};
 
-/// Smaller requests are granted unasked, so that a preview pays nothing.
+/// Smaller requests are granted without a check, so that a preview pays nothing.
 const LEAST_CHECKED_BYTES: u64 = 4 << 20;
 /// Room for the small allocations that go with a large one, such as the stacks of threads.
 const MARGIN_BYTES: u64 = 32 << 20;
@@ -23,7 +23,8 @@ pub fn check(subject: &str, bytes: u64) -> Result<()> {
     Err(Error::new(ErrorCode::Capacity, message, "use a smaller image, or give Ludus more memory"))
 }
 
-/// This meets limits on the address space, such as `ulimit -v`, and a system that does not overcommit.
+/// A trial allocation, which detects limits on the address space, such as `ulimit -v`, and a system that does not
+/// overcommit.
 fn can_reserve(bytes: u64) -> bool {
     let mut room = Vec::<u8>::new();
     let is_reserved = usize::try_from(bytes).is_ok_and(|bytes| room.try_reserve_exact(bytes).is_ok());
@@ -50,7 +51,7 @@ fn free_bytes() -> Option<u64> {
     of_machine.into_iter().chain(of_group).min()
 }
 
-/// Windows and browsers refuse the allocation itself, and macOS grows its swap.
+/// Other systems need no figure: Windows and browsers refuse the allocation itself, and macOS grows its swap.
 #[cfg(not(target_os = "linux"))]
 fn free_bytes() -> Option<u64> {
     None

@@ -11,7 +11,7 @@ pub struct MeshData {
     pub positions: Vec<Vec3>,
     /// Corners run counter-clockwise when seen from the front, unless normals say otherwise.
     pub triangles: Vec<[u32; 3]>,
-    /// One for each vertex. Where they are zero or cancel, the triangle's own normal shades.
+    /// One for each vertex. Where they are zero or cancel, shading uses the triangle's geometric normal.
     pub normals: Vec<Vec3>,
     /// One for each vertex.
     pub uvs: Vec<Vec2>,
@@ -24,8 +24,9 @@ pub struct MeshData {
     pub tangents: Vec<Vec4>,
     /// The material slot of each triangle. Without them, every triangle is in slot 0.
     pub slots: Vec<u32>,
-    /// What an importer took off positions in map coordinates, and put into the instances' transforms. Renderers
-    /// ignore it. A World places the file's own coordinates, so it adds this to its objects.
+    /// The offset that an importer subtracted from positions in map coordinates, and moved into the instances'
+    /// transforms. Renderers ignore it. A World's transforms apply to the file's own coordinates, so a World adds this
+    /// offset to its objects.
     pub local_origin: DVec3,
 }
 
@@ -105,7 +106,7 @@ impl MeshData {
         if second { &self.second_uvs } else { &self.uvs }
     }
 
-    /// Each vertex attribute's name, numbers, and numbers for each vertex.
+    /// Each vertex attribute's name, its floats, and how many floats it has per vertex.
     fn attributes(&self) -> [(&'static str, &[f32], usize); 6] {
         [
             ("position", bytemuck::cast_slice(&self.positions), 3),
@@ -130,8 +131,8 @@ impl MeshData {
         Ok(())
     }
 
-    /// Takes out all that [`Self::check`] refuses, except arrays of unequal length. A triangle with a bad index or
-    /// position is removed, and any other attribute that is not finite takes the value of one that is absent.
+    /// Removes everything that [`Self::check`] refuses, except arrays of unequal length. A triangle with a bad index or
+    /// position is removed. Any other attribute that is not finite gets the value that a missing attribute would have.
     pub fn repair(&mut self) -> Result<Flaws> {
         self.check_lengths()?;
         let mut flaws = Flaws::default();
@@ -201,8 +202,8 @@ pub struct Flaws {
 }
 
 impl Flaws {
-    /// Whether a face is sound, given for each corner whether its position is finite, or `None` if it has none.
-    /// Counts the face if it is not.
+    /// Whether a face is usable. Each corner is given as whether its position is finite, or as `None` if its index is
+    /// out of range. A face that is not usable is counted.
     pub fn admit(&mut self, corners: impl Iterator<Item = Option<bool>>) -> bool {
         match corners.min() {
             Some(None) => self.bad_indices += 1,
@@ -274,8 +275,8 @@ impl Mesh {
         (b - a).cross(c - a).length_squared() > 0.0
     }
 
-    /// Fingerprints of what changes as a mesh deforms (positions, normals and tangents), and of the rest. Stored files
-    /// hold them, so what they cover never changes.
+    /// Two fingerprints: one of the data that changes as a mesh deforms (positions, normals and tangents), and one of
+    /// the rest. Stored files hold them, so what they cover must never change.
     pub fn digests(&self) -> [u128; 2] {
         let digest = |arrays: &[&[u8]]| {
             let mut hasher = Xxh3::new();

@@ -1,13 +1,13 @@
-//! What a triangle's vertex normals do. Most meshes of flat things carry normals that only repeat the face's.
+//! Classifies a triangle's vertex normals. Most meshes of flat things carry normals that only repeat the face's normal.
 
 use crate::Mesh;
 use glam::Vec3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Normals {
-    /// There are none, or they are the face's own.
+    /// There are no vertex normals, or they equal the face's normal.
     Flat,
-    /// They only turn the face over.
+    /// The vertex normals are opposite to the face's normal, so they only swap its front and back.
     Reversed,
     /// Shading must interpolate them.
     Smooth,

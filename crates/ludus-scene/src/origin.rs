@@ -4,30 +4,31 @@ use crate::Material;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Origin {
-    /// A scene file or a program.
+    /// The material came from a scene file or a program.
     #[default]
     Plain,
-    /// A definition. Kernels for a scene that has one can run any, so that a new one is only data.
+    /// The material came from a definition. The kernels of a scene that has one can run any definition, so that a new
+    /// one needs no new shader.
     Defined {
         /// What raster draws, where it cannot draw the material itself.
         stand_in: Option<Box<Material>>,
-        /// How that differs.
+        /// How the stand-in differs from the material.
         approximation: Option<&'static str>,
-        /// Whether it is only there to be mixed.
+        /// Whether the material exists only as a part of a mix.
         is_part: bool,
     },
-    /// It is drawn in purple.
+    /// The material could not be imported, and is drawn in purple.
     Unresolved(Box<Unresolved>),
 }
 
 /// What is known of a material that could not be imported.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Unresolved {
-    /// As its loss was reported.
+    /// Why the import failed, in the words of the reported loss.
     pub reason: String,
     /// Its source's own names and values, as text.
     pub source: Vec<(String, String)>,
-    /// As much of it as could be read.
+    /// As much of the material as could be read.
     pub recovered: Material,
 }
 
@@ -49,7 +50,7 @@ impl Origin {
         if let Self::Unresolved(unresolved) = self { Some(unresolved) } else { None }
     }
 
-    /// The other material that it holds.
+    /// The stand-in or the recovered material, if there is one.
     pub(crate) fn held_mut(&mut self) -> Option<&mut Material> {
         match self {
             Self::Plain => None,

@@ -1,4 +1,4 @@
-//! A material's inputs: constants, and textures with the way that each is laid on.
+//! A material's inputs: constants, and textures with their mappings.
 
 use crate::{Texture, TextureId};
 use glam::{Affine2, Vec2, Vec3, Vec4};
@@ -91,14 +91,14 @@ impl TextureMap {
         }
     }
 
-    /// A texel's value within [`Self::range`].
+    /// Remaps a texel's value into [`Self::range`].
     #[inline]
     pub fn ranged(&self, texel: Vec4) -> Vec4 {
         let [black, white] = self.range;
         (black + (white - black) * texel.truncate()).extend(texel.w)
     }
 
-    /// The value at a point of image space. Texels are decoded before they are blended. Twin of `sample_map` in
+    /// The value at a point of image space. Texels are decoded before they are blended. It must match `sample_map` in
     /// `texture.wgsl`.
     #[inline(always)]
     pub fn sample(&self, texture: &Texture, point: Vec2) -> Vec4 {

@@ -1,4 +1,4 @@
-//! A material's expressions, as a short program for a stack machine. Twin of `program.wgsl`.
+//! A material's expressions, as a short program for a stack machine. The tracers run it with `program.wgsl`.
 //!
 //! A program has no branch and no loop. Every value is three floats: a number fills all three, and a pair the first
 //! two. No operation gives anything but a finite value.
@@ -12,7 +12,7 @@ pub const MAX_STACK: usize = 8;
 /// The square of this is still finite.
 const GREATEST: f32 = 1e18;
 
-/// In order of how many values each takes.
+/// The operations, in order of how many operands each takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Operation {
     Red,
@@ -42,10 +42,10 @@ impl Operation {
         1 + usize::from(self >= Self::Add) + usize::from(self >= Self::Mix)
     }
 
-    /// Twin of `apply` in `program.wgsl`.
+    /// This must match `apply` in `program.wgsl`.
     pub fn apply(self, values: &[Vec3]) -> Vec3 {
         let [a, b, c] = [0, 1, 2].map(|place| values.get(place).copied().unwrap_or_default());
-        // A GPU's sine is only good near zero.
+        // The angle is reduced first, because a GPU's sine is only accurate near zero.
         let angle = || a - TAU * (a / TAU + 0.5).floor();
         let exp = |power: Vec3| power.min(Vec3::splat(40.0)).exp();
         let result = match self {
@@ -80,9 +80,9 @@ pub enum Input {
     Color,
     /// A metal's reflectance, or a sheet's transmittance.
     SecondColor,
-    /// Of a mix's second part, or of the metal.
+    /// The weight of a mix's second part, or of the metal.
     Weight,
-    /// Along both axes.
+    /// The roughness along both axes.
     Roughness,
     RoughnessAcross,
     Transmission,
@@ -95,7 +95,8 @@ pub enum Input {
 }
 
 impl Input {
-    /// A colour takes `paint`, and a number one channel of it. A surface that has no such input stays as it is.
+    /// Sets this input. A colour input takes `paint`, and a scalar input takes one channel of it. A surface that has no
+    /// such input stays as it is.
     pub fn set(self, surface: &mut Surface, coat: &mut Option<Coat>, paint: Paint, channel: u8) {
         use Surface::*;
         let color = Paint { factor: paint.factor.max(Vec3::ZERO), ..paint };
@@ -144,7 +145,7 @@ pub enum Instruction {
     Uv {
         is_second: bool,
     },
-    /// Replaces a pair by the colour of a texture there, or by its alpha.
+    /// Replaces a pair of coordinates on the stack by the colour of a texture there, or by its alpha.
     Lookup {
         map: TextureMap,
         is_alpha: bool,
@@ -153,7 +154,7 @@ pub enum Instruction {
     Store(Input),
 }
 
-/// The most values that some instructions hold at once.
+/// The most values that these instructions keep on the stack at once.
 pub fn stack_depth(code: &[Instruction]) -> usize {
     let heights = code.iter().scan(0, |height: &mut usize, instruction| {
         *height = match instruction {

@@ -1,5 +1,5 @@
-//! Scenes in map coordinates. A scene keeps its places in `f64`, and renderers work in `f32`, which has steps of half a
-//! metre at a northing of five million. So they move such a scene to the origin first.
+//! Scenes in map coordinates. A scene stores positions in `f64`, and renderers work in `f32`, which has steps of half a
+//! metre at a northing of five million. So renderers move such a scene to the origin first.
 
 use crate::{Bounds, Emitter, Instance, Light, Scene};
 use glam::{DAffine3, DVec3};
@@ -16,7 +16,7 @@ impl Scene {
     /// The point that renderers take as their origin. It is zero unless the geometry is far from there for its size.
     pub fn render_origin(&self) -> DVec3 {
         let measure = |it: Bounds| (it.min.midpoint(it.max).abs().max_element(), it.min.distance(it.max));
-        // Any one instance that is near enough settles it, without a look at the rest.
+        // If any one instance is near enough, the origin stays at zero, and the other instances need no check.
         let first = self.instances.values().find_map(|instance| self.bounds_of(instance)).map(measure);
         let may_be_far = first.is_some_and(|(distance, size)| is_far(distance + size, size));
         let Some(bounds) = may_be_far.then(|| self.bounds()).flatten() else { return DVec3::ZERO };
@@ -29,7 +29,7 @@ impl Scene {
         (bounds.min.midpoint(bounds.max) / step).round() * step
     }
 
-    /// The scene as it is seen from that origin. Its cameras and its bake are left behind.
+    /// The scene in coordinates relative to that origin. Its cameras and its bake are left out.
     pub fn relative_to(&self, origin: DVec3) -> Self {
         if origin == DVec3::ZERO {
             return self.clone();

@@ -15,7 +15,7 @@ pub struct Model {
     pub name: String,
     pub mesh: Arc<Mesh>,
     pub materials: Vec<MaterialId>,
-    /// From the finest to the coarsest. Rays always meet the mesh itself.
+    /// Levels of detail, from the finest to the coarsest. Rays always hit the mesh itself.
     pub lods: Vec<Lod>,
 }
 
@@ -79,9 +79,9 @@ pub struct Contents {
     pub luminaires: Vec<Luminaire>,
     pub cameras: Table<CameraId, Camera>,
     pub environment: Environment,
-    /// Whether that is the default light, and not the author's.
+    /// Whether the environment is the default studio light, and not the author's.
     pub is_in_studio: bool,
-    /// For raster alone. It may be stale.
+    /// Baked light, which only raster uses. It may be stale.
     pub bake: Option<Arc<Bake>>,
 }
 
@@ -125,7 +125,7 @@ impl Contents {
         self.materials_of(instance).any(|material| self.materials[material].emits())
     }
 
-    /// A material, and all that it mixes, each once.
+    /// A material and every material that it mixes, each listed once.
     pub fn with_parts(&self, id: MaterialId) -> impl Iterator<Item = MaterialId> {
         let mut pending = BTreeSet::from([id]);
         std::iter::from_fn(move || pending.pop_last().inspect(|&id| pending.extend(self.materials[id].parts())))

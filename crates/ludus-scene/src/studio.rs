@@ -35,18 +35,19 @@ static IMAGE: LazyLock<Arc<Texture>> = LazyLock::new(|| {
     Texture::new(width, height, texels).expect("the texels are finite, and fill the size").into()
 });
 
-/// It stays the studio when it is turned.
+/// Whether an environment is the studio, however it is rotated.
 pub(crate) fn is_studio(environment: &Environment) -> bool {
     environment.map.as_ref().is_some_and(|map| LazyLock::get(&IMAGE).is_some_and(|own| Arc::ptr_eq(own, &map.texture)))
 }
 
 impl Scene {
-    /// Whether it has something to show, and no light to show it by.
+    /// Whether the scene has geometry, but no light.
     pub fn is_unlit(&self) -> bool {
         self.light_count() + self.luminaires.len() == 0 && self.bounds().is_some()
     }
 
-    /// The scene with the studio as its environment, which stands upright for its first camera and suits its film.
+    /// The scene with the studio as its environment. The studio is oriented to be upright for the first camera, and its
+    /// brightness suits that camera's sensor.
     pub fn in_studio(&self) -> Self {
         let camera = self.cameras.values().next();
         let up = camera.map_or(Vec3::Y, |camera| camera.upright_axis().as_vec3());

@@ -97,13 +97,13 @@ impl<I: Id, T> Table<I, T> {
         &self.chunks
     }
 
-    /// Other objects, with the same ids.
+    /// A table with every object changed, and the same ids.
     pub(crate) fn map(&self, change: impl Fn(&T) -> T) -> Self {
         let chunk = |rows: &Chunk<T>| Arc::new(rows.iter().map(|row| row.as_ref().map(&change)).collect());
         Self { chunks: self.chunks.iter().map(chunk).collect(), id: PhantomData }
     }
 
-    /// Whether no edit lies between the two.
+    /// Whether both are the same version of the table, with no edit between them.
     pub fn is(&self, other: &Self) -> bool {
         self.chunks.iter().map(Arc::as_ptr).eq(other.chunks.iter().map(Arc::as_ptr))
     }
@@ -125,7 +125,7 @@ impl<I: Id, T: Clone> Table<I, T> {
     }
 }
 
-/// For ids that the same snapshot holds, which the builder has checked.
+/// Indexing is for ids that the same snapshot holds, since the builder has checked those.
 impl<I: Id, T> Index<I> for Table<I, T> {
     type Output = T;
 

@@ -28,7 +28,7 @@ impl Geometry for Corners<'_> {
         self.mesh.normals[self.mesh.triangles[face][corner] as usize].normalize_or_zero().into()
     }
 
-    /// Bakers count the second coordinate up the image.
+    /// Tools that bake normal maps count the second coordinate up the image.
     fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
         let uv = self.mesh.uv_set(self.second_uvs)[self.mesh.triangles[face][corner] as usize];
         [uv.x, 1.0 - uv.y]

@@ -57,8 +57,8 @@ impl Texture {
         Ok(Self { size: [width, height], texels, tiles: None, repaired_count: 0, digest: OnceLock::new() })
     }
 
-    /// Like [`Self::new`], for an image from a file. A texel that holds a NaN is black, and an infinite one is as bright
-    /// as the brightest other, or as the 16-bit float that it probably overflowed.
+    /// Like [`Self::new`], for an image from a file. A texel that holds a NaN becomes black. An infinite texel becomes
+    /// as bright as the brightest finite one, or as the largest 16-bit float, which it probably overflowed.
     pub fn repaired(width: u32, height: u32, mut texels: Texels) -> Result<Self> {
         const GREATEST_HALF: f32 = 65504.0;
         let is_flawed = |texel: &[f32; 4]| !Vec4::from(*texel).is_finite();
@@ -82,7 +82,7 @@ impl Texture {
         self.repaired_count
     }
 
-    /// In other primaries, if its texels are floats.
+    /// The texture converted to other primaries. Only float texels are converted.
     pub fn with_colors_transformed(mut self, new_from_old: Mat3) -> Self {
         if let Texels::Float(texels) = &mut self.texels {
             let matrix = new_from_old.as_dmat3();
@@ -115,7 +115,12 @@ impl Texture {
     /// One texel, linear and never negative.
     #[inline(always)]
     pub fn texel(&self, x: u32, y: u32) -> Vec4 {
-        let index = y as usize * self.size[0] as usize + x as usize;
+        self.texel_at(y as usize * self.size[0] as usize + x as usize)
+    }
+
+    /// One texel, by its index in row-major order.
+    #[inline(always)]
+    pub fn texel_at(&self, index: usize) -> Vec4 {
         match &self.texels {
             Texels::Srgb8(texels) => {
                 let ([r, g, b, a], decode) = (texels[index], &*LINEAR_FROM_SRGB);

@@ -41,7 +41,8 @@ impl TileGrid {
 }
 
 impl TextureMap {
-    /// This map, which lays on one image, made to lay on each of its texture's tiles if that has any.
+    /// Adjusts a map that was written for a single image so that it addresses its texture's UDIM tiles, if there are
+    /// any.
     pub fn fitted(self, texture: &Texture) -> Self {
         let Some(grid) = texture.tiles() else { return self };
         let cell_from_image = Affine2::from_translation(Vec2::new(-(grid.least.x as f32), grid.greatest.y as f32));

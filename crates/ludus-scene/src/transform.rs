@@ -6,7 +6,8 @@ use glam::{DAffine3, DMat3, DMat4, DVec3, DVec4};
 /// The largest world coordinate. Its fourth power, which a squared area reaches, still fits in `f32`.
 pub const MAX_COORDINATE: f64 = 1e9;
 
-/// What a transform leaves of space. Only one that leaves all of it can place an instance.
+/// How much of space survives a transform that may scale some axes by zero. Only a transform that keeps all three
+/// dimensions can place an instance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
     Point,
@@ -47,8 +48,8 @@ impl MeshData {
 
     /// Moves the vertices by a transform that has no inverse. Triangles keep their winding.
     ///
-    /// Normals follow the cofactor matrix, as the cross product of two edges does. It is the inverse transpose times the
-    /// determinant, so each normal becomes the plane's own, on the side that it leant to.
+    /// Normals follow the cofactor matrix, as the cross product of two edges does. It is the inverse transpose times
+    /// the determinant, so each normal becomes the plane's own, on the side that it leant to.
     pub fn flatten(&mut self, new_from_old: &DAffine3) {
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = new_from_old.matrix3;
         let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));

@@ -65,18 +65,25 @@ fn without_handles(message: &str) -> String {
     Vec::from_iter(message.split(' ').filter(|word| !is_handle(word))).join(" ")
 }
 
+/// The number of the module that a span lies in. A kernel's own is zero.
+pub(crate) fn module_of(span: naga::Span) -> usize {
+    span.to_range().map_or(0, |range| range.start >> SPAN_BITS)
+}
+
+/// A span as a range of the text of the file that an error is in.
+fn range_in(error: &ComposerError, span: naga::Span) -> Range<usize> {
+    let [start, end] = span.to_range().map_or([0; 2], |range| [range.start, range.end]);
+    let place = |at: usize| (at % (1 << SPAN_BITS)).saturating_sub(error.source.offset());
+    place(start)..place(end)
+}
+
 impl Fault {
     pub(crate) fn new<'a>(
         error: &ComposerError,
         composer: &Composer,
-        mut sources: impl Iterator<Item = Source<'a>>,
+        sources: impl Iterator<Item = Source<'a>>,
     ) -> Self {
-        let (file, text) = (error.source.path(composer).clone(), error.source.source(composer));
-        let own = |span: naga::Span| {
-            let [start, end] = span.to_range().map_or([0; 2], |range| [range.start, range.end]);
-            let place = |at: usize| (at % (1 << SPAN_BITS)).saturating_sub(error.source.offset());
-            place(start)..place(end)
-        };
+        let own = |span: naga::Span| range_in(error, span);
         let (span, message): (Range<usize>, String) = match &error.inner {
             Inner::WgslParseError(parse) => (
                 parse.labels().map(|(span, _)| own(span)).find(|span| span.end > 0).unwrap_or(0..0),
@@ -106,6 +113,28 @@ impl Fault {
             | Inner::UnknownShaderDef { pos: at, .. } => (*at..*at, error.inner.to_string()),
             other => (0..0, other.to_string()),
         };
+        Self::in_range(error, composer, sources, span, &message)
+    }
+
+    /// Another fault in the file that `error` is in.
+    pub(crate) fn at<'a>(
+        error: &ComposerError,
+        composer: &Composer,
+        sources: impl Iterator<Item = Source<'a>>,
+        span: naga::Span,
+        message: &str,
+    ) -> Self {
+        Self::in_range(error, composer, sources, range_in(error, span), message)
+    }
+
+    fn in_range<'a>(
+        error: &ComposerError,
+        composer: &Composer,
+        mut sources: impl Iterator<Item = Source<'a>>,
+        span: Range<usize>,
+        message: &str,
+    ) -> Self {
+        let (file, text) = (error.source.path(composer).clone(), error.source.source(composer));
         let before = text.get(..span.start).unwrap_or_default();
         let (line, start) =
             (before.matches('\n').count(), undecorated(before.rsplit('\n').next().unwrap_or_default()).len());
@@ -117,7 +146,7 @@ impl Fault {
             line: line as u32 + 1,
             column: column as u32 + 1,
             length: faulty.chars().count() as u32,
-            message: undecorated(&message),
+            message: undecorated(message),
         }
     }
 }

@@ -10,9 +10,9 @@ mod fault;
 pub mod layout;
 pub mod own_bsdfs;
 
-use ludus_scene::{Error, ErrorCode, LightSampling, Result, Traversal};
+use ludus_scene::{Error, ErrorCode, Result, Traversal};
 use naga::valid::Capabilities;
-use naga_oil::compose::{ComposableModuleDescriptor, Composer, ComposerError, NagaModuleDescriptor};
+use naga_oil::compose::{ComposableModuleDescriptor, Composer, ComposerError, ImportDefinition, NagaModuleDescriptor};
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Mutex, PoisonError};
@@ -27,68 +27,24 @@ pub struct Source<'a> {
     pub text: &'a str,
 }
 
+/// The named files of each folder.
 macro_rules! library {
-    ($($name:literal),* $(,)?) => {
-        &[$(Source { file: concat!($name, ".wgsl"), text: include_str!(concat!("../wgsl/", $name, ".wgsl")) }),*]
+    ($($folder:literal: $($name:literal)*);* $(;)?) => {
+        &[$($(Source { file: concat!($name, ".wgsl"), text: include_str!(concat!("../wgsl/", $folder, "/", $name, ".wgsl")) },)*)*]
     };
 }
 
-const LIBRARY: &[Source] = library![
-    "bessel",
-    "bsdf",
-    "camera",
-    "color",
-    "candidate",
-    "cone",
-    "cone_walk",
-    "cosine_power",
-    "custom",
-    "dielectric",
-    "diffraction",
-    "distribution",
-    "environment",
-    "film",
-    "finish",
-    "frame",
-    "fresnel",
-    "layered",
-    "light",
-    "light_tree",
-    "line",
-    "lobe",
-    "look",
-    "ltc",
-    "luminaire",
-    "normal",
-    "optical",
-    "polarization",
-    "polygon",
-    "polygon_light",
-    "projected",
-    "reservoir",
-    "material",
-    "microfacet",
-    "multiple_scattering",
-    "opaque",
-    "own_bsdfs",
-    "pane",
-    "path",
-    "program",
-    "random",
-    "raster",
-    "ray",
-    "records",
-    "relief",
-    "rough_solid",
-    "shading_view",
-    "spectrum",
-    "sphere_map",
-    "surface",
-    "texture",
-    "triangle",
-    "vertices",
-    "warp",
-];
+const LIBRARY: &[Source] = library! {
+    "math": "color" "distribution" "frame" "normal" "polygon" "projected" "random" "reservoir" "sphere_map" "warp";
+    "scene": "records" "texels" "texture" "vertices";
+    "geometry": "candidate" "line" "ray" "surface" "triangle";
+    "material": "material" "program" "normal_map" "shading_view";
+    "bsdf": "bsdf" "cosine_power" "custom" "dielectric" "fresnel" "layered" "lobe" "microfacet" "multiple_scattering" "opaque" "own_bsdfs" "principled" "rough_solid";
+    "light": "environment" "light" "light_tree" "ltc" "luminaire" "polygon_light";
+    "integrator": "camera" "film" "pane" "path" "path_log" "path_vertex";
+    "wave": "bessel" "cone" "cone_walk" "diffraction" "optical" "polarization" "spectrum";
+    "raster": "look" "raster";
+};
 
 /// Composers that are not in use, each with a digest of the generated modules that it holds. Making one takes longer
 /// than most shaders do, and one that holds the library already compiles an edited kernel alone.
@@ -115,7 +71,7 @@ fn composer_for(key: u64) -> Composer {
 
 /// The module `ludus::traversal`, of which a kernel links one.
 pub fn traversal_module(traversal: Traversal) -> Source<'static> {
-    let [bvh, all, native] = *library!["traversal_bvh", "traversal_loop", "traversal_native"];
+    let [bvh, all, native] = *library!["geometry": "traversal_bvh" "traversal_loop" "traversal_native"];
     match traversal {
         Traversal::Loop => all,
         Traversal::Native => native,
@@ -124,14 +80,14 @@ pub fn traversal_module(traversal: Traversal) -> Source<'static> {
 }
 
 /// The module `ludus::resampling`, of which a path tracer's kernel links one.
-pub fn resampling_module(mode: LightSampling) -> Source<'static> {
-    let [none, resampling] = *library!["no_resampling", "resampling"];
-    if mode.resamples() { resampling } else { none }
+pub fn resampling_module(resamples: bool) -> Source<'static> {
+    let [none, resampling] = *library!["light": "no_resampling" "resampling"];
+    if resamples { resampling } else { none }
 }
 
 /// The module `ludus::shadow`, of which a path tracer's kernel links one.
 pub fn shadow_module(is_optical: bool) -> Source<'static> {
-    library!["shadow_geometric", "shadow_optical"][usize::from(is_optical)]
+    library!["integrator": "shadow_geometric"; "wave": "shadow_optical"][usize::from(is_optical)]
 }
 
 /// One of the library's files.
@@ -159,13 +115,57 @@ pub fn try_compose(kernel: Source, generated: &[Source]) -> Result<naga::Module,
     let key = BuildHasherDefault::<DefaultHasher>::default()
         .hash_one(Vec::from_iter(generated.iter().map(|source| source.text)));
     let mut composer = composer_for(key);
-    let composed = add_imports(&mut composer, kernel, &modules).and_then(|()| {
-        let descriptor = NagaModuleDescriptor { source: kernel.text, file_path: kernel.file, ..Default::default() };
-        composer.make_naga_module(descriptor).map_err(Box::new)
-    });
+    let composed = link(&mut composer, kernel, &modules, &[]);
     let outcome = composed.map_err(|error| Fault::new(&error, &composer, modules.into_iter().chain([kernel])));
     IDLE.lock().unwrap_or_else(PoisonError::into_inner).push((key, composer));
     outcome
+}
+
+/// For build scripts: links a kernel, and hands the module to `work`, which may find fault with a span of it.
+///
+/// The module also holds the `exports`, which are paths such as `ludus::bsdf::sample_bsdf`.
+pub fn compose_for<T>(
+    kernel: Source,
+    generated: &[Source],
+    exports: &[&str],
+    work: impl FnOnce(&naga::Module) -> Result<T, (naga::Span, String)>,
+) -> Result<T, Fault> {
+    let (modules, mut composer) = (Vec::from_iter(generated.iter().chain(LIBRARY).copied()), Composer::default());
+    let sources = || modules.iter().copied().chain([kernel]);
+    let module = link(&mut composer, kernel, &modules, exports).map_err(|it| Fault::new(&it, &composer, sources()))?;
+    work(&module).map_err(|(span, message)| {
+        // Only naga_oil's own errors say where a file's text begins in its spans, so the file is made to have one.
+        let path = composer.module_index.get(&fault::module_of(span)).map(String::as_str);
+        let (owner, mut composer) =
+            (sources().find(|it| it.import_path() == path).unwrap_or(kernel), Composer::default());
+        let broken = Source { text: &format!("{}\n!", owner.text), ..owner };
+        let (kernel, modules) = (if path.is_some() { kernel } else { broken }, [&[broken], &modules[..]].concat());
+        match link(&mut composer, kernel, &modules, exports) {
+            Err(error) => Fault::at(&error, &composer, [owner].into_iter(), span, &message),
+            Ok(_) => Fault { file: owner.file.into(), line: 1, column: 1, length: 0, message },
+        }
+    })
+}
+
+fn link(
+    composer: &mut Composer,
+    kernel: Source,
+    modules: &[Source],
+    exports: &[&str],
+) -> Result<naga::Module, Box<ComposerError>> {
+    add_imports(composer, Source { text: &exports.join(" "), ..kernel }, modules)?;
+    add_imports(composer, kernel, modules)?;
+    let items = exports.iter().filter_map(|path| path.rsplit_once("::"));
+    let additional_imports = &Vec::from_iter(
+        items.map(|(module, item)| ImportDefinition { import: module.into(), items: vec![item.into()] }),
+    );
+    let (source, file_path) = (kernel.text, kernel.file);
+    Ok(composer.make_naga_module(NagaModuleDescriptor {
+        source,
+        file_path,
+        additional_imports,
+        ..Default::default()
+    })?)
 }
 
 impl<'a> Source<'a> {

@@ -31,7 +31,7 @@ fn effective(rules: Rules, scene: &ludus_scene::Scene) -> Rules {
     let any = |test: &dyn Fn(&Material) -> bool| scene.materials.values().any(test);
     let has_kind = [scene.lights.count() > 0, any(&Material::glows), scene.environment.radiance != Vec3::ZERO];
     let has_normals =
-        any(&|it| it.relief.is_some()) || scene.meshes.values().any(|it| !it.mesh.data().normals.is_empty());
+        any(&|it| it.bump.is_some()) || scene.meshes.values().any(|it| !it.mesh.data().normals.is_empty());
     Rules {
         is_dark: [0, 1, 2].map(|kind| rules.is_dark[kind] && has_kind[kind]),
         specular_chain: if any(&may_mirror) { rules.specular_chain } else { 0 },

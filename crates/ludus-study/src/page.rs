@@ -6,27 +6,27 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::Vec3;
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use ludus_io::images::{Display, View};
-use ludus_scene::Raster;
+use ludus_scene::RgbImage;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 const STYLE: &str = include_str!("page.css");
 const KINDS: [&str; 2] = ["equal samples", "equal time"];
 
-fn raster(report: &Report, pixels: &[[f32; 3]]) -> Raster {
-    Raster { width: report.size[0], height: report.size[1], pixels: pixels.iter().map(|&it| it.into()).collect() }
+fn raster(report: &Report, pixels: &[[f32; 3]]) -> RgbImage {
+    RgbImage { width: report.size[0], height: report.size[1], pixels: pixels.iter().map(|&it| it.into()).collect() }
 }
 
 /// Pixels that do not count are grey.
-fn error_map(report: &Report, entry: &Findings, kind: usize) -> Raster {
+fn error_map(report: &Report, entry: &Findings, kind: usize) -> RgbImage {
     let [image, reference] =
         [&entry.pictures[kind], &report.references[entry.reference].pixels].map(|it| raster(report, it));
     let errors = ludus_io::metrics::difference(&image, &reference).expect("both have the study's size");
     let mut pixels = vec![Vec3::splat(0.1); errors.pixels.len()];
     report.counted.iter().for_each(|&pixel| pixels[pixel] = errors.pixels[pixel]);
-    Raster { pixels, ..errors }
+    RgbImage { pixels, ..errors }
 }
 
-fn data_url(raster: &Raster, view: View) -> String {
+fn data_url(raster: &RgbImage, view: View) -> String {
     let (display, mut png) = (Display { exposure: 0.0, view }, Vec::new());
     let bytes = Vec::from_iter(raster.pixels.iter().flat_map(|&pixel| display.srgb_bytes(pixel)));
     PngEncoder::new(&mut png)

@@ -6,7 +6,7 @@ use crate::screen::{FORMAT, Screen};
 use crate::values::{Outcome, from_js, to_js};
 use ludus::embed::{GraphView, Stage, TracedStage, TracedView, View, Viewport};
 use ludus::{Error, ErrorCode, GraphRenderer, Note, RasterSettings, Shading, internal};
-use ludus_scene::{Component, Raster};
+use ludus_scene::{Component, RgbImage};
 use serde_json::json;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
@@ -161,7 +161,7 @@ impl Picture {
 pub struct Radiance {
     size: [u32; 2],
     camera: ludus_scene::Camera,
-    copy: ludus_ray::PendingImage,
+    copy: ludus_trace_gpu::PendingImage,
 }
 
 #[wasm_bindgen]
@@ -174,7 +174,7 @@ impl Radiance {
     pub fn encode(self, extension: &str) -> Outcome<Vec<u8>> {
         let ([width, height], (mut pixels, _)) = (self.size, self.copy.read()?);
         self.camera.sense(&mut pixels);
-        Ok(internal::image(Raster { width, height, pixels }).to_bytes(extension)?)
+        Ok(internal::image(RgbImage { width, height, pixels }).to_bytes(extension)?)
     }
 }
 

@@ -2,8 +2,8 @@ use crate::memory::{IMAGE_BYTES, first_hit_bytes};
 use crate::{Component, Image, Render, Result};
 use glam::Vec3;
 use ludus_io::images::View;
-use ludus_scene::Raster;
-use ludus_trace::first_hit::{Appearance, CenterHit, appearance, center_hits};
+use ludus_scene::RgbImage;
+use ludus_trace_cpu::first_hit::{Appearance, CenterHit, appearance, center_hits};
 use std::cell::LazyCell;
 
 /// An image that shows what went into a render.
@@ -40,7 +40,7 @@ impl Render {
         let means = LazyCell::new(|| appearance(scene, integral, self.provenance.target, false));
         let centers = LazyCell::new(|| center_hits(scene, integral));
         let image =
-            |pixels, view| Image::new(Raster { width: integral.width, height: integral.height, pixels }, None, view);
+            |pixels, view| Image::new(RgbImage { width: integral.width, height: integral.height, pixels }, None, view);
         let mean = |pick: fn(&Appearance) -> Vec3, view| image(means.iter().map(pick).collect(), view);
         let center = |pick: fn(CenterHit) -> Vec3, missed, view| {
             image(centers.iter().map(|hit| hit.map_or(missed, pick)).collect(), view)

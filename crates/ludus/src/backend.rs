@@ -4,20 +4,21 @@
 use crate::graph_engine::{GraphEngine, capture};
 use crate::{Component, Note, Progress, Renderer, Result, Scene, Settings, Statistics};
 use glam::Vec3;
+use ludus_accel::RayScene;
 use ludus_io::checkpoint::FilmWords;
 use ludus_io::images::View;
 #[cfg(feature = "raster")]
 use ludus_raster::{Frames, Stage};
-#[cfg(feature = "ray")]
-use ludus_ray::{GpuScene, GpuTracer, Kernel};
 use ludus_scene::{Integral, Provenance};
-use ludus_trace::{RayScene, film::Overflows, oracle::Oracle};
+use ludus_trace_cpu::{CpuTracer, film::Overflows};
+#[cfg(feature = "ray")]
+use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel};
 use std::sync::{Arc, OnceLock};
 use web_time::Instant;
 
 #[derive(Debug)]
 enum Engine {
-    Cpu(Box<Oracle>),
+    Cpu(Box<CpuTracer>),
     #[cfg(feature = "ray")]
     Gpu(Box<GpuTracer>),
     #[cfg(feature = "raster")]
@@ -106,7 +107,7 @@ impl Backend {
             statistics.prepare_time = start.elapsed() - statistics.compile_time;
             return Ok(Self { scene: scene.clone(), rays: rays.into(), statistics, engine });
         }
-        let engine = Engine::Cpu(Oracle::new(rays.clone(), integral)?.into());
+        let engine = Engine::Cpu(CpuTracer::new(rays.clone(), integral)?.into());
         statistics.prepare_time = start.elapsed();
         Ok(Self { scene: scene.clone(), rays: rays.into(), statistics, engine })
     }

@@ -1,5 +1,5 @@
 use crate::{BakeSettings, Error, ErrorCode, Result, Scene};
-use ludus_trace::baker::{BakeControl, Baker};
+use ludus_trace_cpu::baker::{BakeControl, Baker};
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};

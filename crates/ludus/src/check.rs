@@ -8,9 +8,10 @@ use crate::reference::declared;
 use crate::{GraphRender, Image, Renderer, Result, Scene, Settings};
 use glam::{DVec3, Vec3};
 
+use ludus_accel::RayScene;
 use ludus_io::images::{Display, View};
-use ludus_scene::{Component, Integral, Raster};
-use ludus_trace::{RayScene, oracle::Oracle};
+use ludus_scene::{Component, Integral, RgbImage};
+use ludus_trace_cpu::CpuTracer;
 use std::sync::Arc;
 
 const SEEDS: u64 = 16;
@@ -84,7 +85,8 @@ impl Renderer {
             graph.restart(&Integral { seed, ..settings.integral(scene)? });
             graph.finish(settings.samples)?;
             runs[0].push(graph.read()?.0);
-            let mut oracle = Oracle::new(rays.clone(), &Integral { width, height, seed: !seed, ..integral.clone() })?;
+            let mut oracle =
+                CpuTracer::new(rays.clone(), &Integral { width, height, seed: !seed, ..integral.clone() })?;
             while oracle.schedule().complete_samples < settings.samples {
                 oracle.advance(settings.samples)?;
             }
@@ -173,5 +175,5 @@ fn picture(means: &[Vec<Vec3>; 2], regions: &[Region], [width, height]: [u32; 2]
         }
     };
     let (width, height) = (3 * width * zoom, height * zoom);
-    Image::new(Raster { width, height, pixels: (0..width * height).map(color).collect() }, None, View::Color)
+    Image::new(RgbImage { width, height, pixels: (0..width * height).map(color).collect() }, None, View::Color)
 }

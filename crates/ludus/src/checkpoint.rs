@@ -3,8 +3,8 @@ use crate::{Component, Error, ErrorCode, FileSystem, Image, Render, Result, Sour
 use glam::Mat3;
 use ludus_io::checkpoint::{self, Identity};
 use ludus_io::images::View;
-use ludus_scene::{Camera, Edition, Provenance, Raster, memory};
-use ludus_trace::film::FilmPixel;
+use ludus_scene::{Camera, Edition, Provenance, RgbImage, memory};
+use ludus_trace_cpu::film::FilmPixel;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -42,7 +42,7 @@ impl Checkpoint {
         let mut pixels = Vec::from_iter(self.pixels().map(|it| it.mean(Component::Total).to_vec3()));
         Camera { sensor_from_scene: self.0.sensor_from_scene, ..Camera::new(glam::DAffine3::IDENTITY) }
             .sense(&mut pixels);
-        Ok(Image::new(Raster { width, height, pixels }, None, View::Radiance))
+        Ok(Image::new(RgbImage { width, height, pixels }, None, View::Radiance))
     }
 
     #[doc(hidden)]

@@ -3,9 +3,9 @@
 use crate::settings::Prepared;
 use crate::{Camera, Import, Note, Result};
 use glam::Vec3;
+use ludus_accel::RayScene;
 use ludus_math::exposure::Meter;
-use ludus_trace::RayScene;
-use ludus_trace::glimpse::{GlimpsedPixel, glimpse};
+use ludus_trace_cpu::glimpse::{GlimpsedPixel, glimpse};
 use std::sync::Arc;
 
 /// A model is left black if this share of what is seen of it is darker than `BLACK`.

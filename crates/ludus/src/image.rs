@@ -2,7 +2,7 @@ use crate::{Comparison, Result, Source};
 use ludus_io::images::{self, Display, Partial, Picture, View};
 use ludus_io::metrics;
 use ludus_math::exposure::Meter;
-use ludus_scene::{Provenance, Raster};
+use ludus_scene::{Provenance, RgbImage};
 use std::path::Path;
 
 /// For one pixel: both images as they are shown, and the filtered copies that FLIP makes of them.
@@ -11,7 +11,7 @@ const FLIP_BYTES: u64 = 112;
 /// Linear RGB pixels, in rows from the top.
 #[derive(Clone, Debug)]
 pub struct Image {
-    pub(crate) raster: Raster,
+    pub(crate) raster: RgbImage,
     /// For a render: each pixel's sample count, and how it was made.
     pub(crate) samples: Option<(Vec<u32>, Provenance)>,
     pub(crate) partial: Option<Partial>,
@@ -20,7 +20,7 @@ pub struct Image {
 }
 
 impl Image {
-    pub(crate) fn new(raster: Raster, samples: Option<(Vec<u32>, Provenance)>, view: View) -> Self {
+    pub(crate) fn new(raster: RgbImage, samples: Option<(Vec<u32>, Provenance)>, view: View) -> Self {
         let partial = samples.as_ref().and_then(|(counts, record)| Partial::of_render(counts, record));
         Self { raster, samples, partial, is_in_studio: false, display: Display { exposure: 0.0, view } }
     }

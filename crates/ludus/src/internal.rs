@@ -32,11 +32,11 @@ pub fn preparers() -> ludus_runtime::Preparers {
     crate::embed::built_in_preparers()
 }
 
-pub fn image(radiance: ludus_scene::Raster) -> Image {
+pub fn image(radiance: ludus_scene::RgbImage) -> Image {
     Image::new(radiance, None, ludus_io::images::View::Radiance)
 }
 
-pub fn tracer(view: &crate::embed::TracedView) -> Option<&ludus_ray::GpuTracer> {
+pub fn tracer(view: &crate::embed::TracedView) -> Option<&ludus_trace_gpu::GpuTracer> {
     view.film.as_ref().map(|(_, tracer, _)| tracer)
 }
 

@@ -89,8 +89,8 @@ pub use ludus_scene::{
     Traversal,
 };
 pub use ludus_scene::{CameraId, InstanceId, LightId, MaterialId, MeshId, TextureId};
-pub use ludus_trace::baker::BakeSettings;
-pub use ludus_trace::path_log::{PathStep, StepValue};
+pub use ludus_trace_cpu::baker::BakeSettings;
+pub use ludus_trace_cpu::path_log::{PathStep, StepValue};
 pub use material::Material;
 pub use material_check::MaterialCheck;
 #[doc(hidden)]

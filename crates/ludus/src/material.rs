@@ -1,6 +1,6 @@
 use crate::{MaterialId, Paint};
 use glam::Vec3;
-use ludus_scene::{Coat, Media, Metal, Opacity, Relief, Scalar, Surface};
+use ludus_scene::{Bump, Coat, Media, Metal, Opacity, Scalar, Surface};
 
 /// How a surface scatters light, and what it emits. A material is checked when it is added to a scene.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,13 +73,13 @@ impl Material {
 
     /// Tilts the shading normal by a texture of tangent-space normals, whose green points up the image.
     pub fn with_normal_map(mut self, normals: impl Into<Paint>, scale: f32) -> Self {
-        self.0.relief = normals.into().0.map.map(|map| Relief::Normals { map, scale });
+        self.0.bump = normals.into().0.map.map(|map| Bump::Normals { map, scale });
         self
     }
 
     /// Tilts the shading normal as if a texture's red raised the surface, by `height` in world units where it is one.
     pub fn with_bump_map(mut self, heights: impl Into<Paint>, height: f32) -> Self {
-        self.0.relief = heights.into().0.map.map(|map| Relief::Heights { map, scale: height });
+        self.0.bump = heights.into().0.map.map(|map| Bump::Heights { map, scale: height });
         self
     }
 

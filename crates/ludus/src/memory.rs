@@ -3,7 +3,7 @@
 use crate::{Aov, DenoiseQuality, Render, Result};
 use ludus_io::checkpoint::FilmWords;
 use ludus_scene::{Provenance, memory};
-use ludus_trace::first_hit::{Appearance, CenterHit};
+use ludus_trace_cpu::first_hit::{Appearance, CenterHit};
 use std::path::Path;
 
 /// These are for one pixel. An image has its colour and its count.

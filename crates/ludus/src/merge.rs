@@ -2,7 +2,7 @@ use crate::memory::IMAGE_BYTES;
 use crate::{Error, ErrorCode, Image, Result};
 use glam::DVec3;
 use ludus_io::images::{Partial, View};
-use ludus_scene::{Provenance, Raster, memory};
+use ludus_scene::{Provenance, RgbImage, memory};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -129,7 +129,7 @@ impl Merge {
         let samples =
             (vec![target; pixels.len()], Provenance { target, ranges, has_history: self.has_history, ..first });
         let planned = self.gaps().iter().fold(target, |sum, (_, gap)| sum.saturating_add(gap.end - gap.start));
-        let mut image = Image::new(Raster { width, height, pixels }, Some(samples), View::Radiance);
+        let mut image = Image::new(RgbImage { width, height, pixels }, Some(samples), View::Radiance);
         image.partial = Partial::new(target, planned);
         Ok(image)
     }

@@ -1,12 +1,11 @@
 use crate::{Error, ErrorCode, InstanceId, MaterialId, Renderer, Result, Scene, Traversal};
 use glam::{DVec3, Vec3};
+use ludus_accel::RayScene;
+use ludus_accel::traversal::candidate::RayFilter;
+use ludus_accel::traversal::{self, FAR, Tracer, check_on_cpu};
 use ludus_math::random::mix_bits;
 use ludus_scene::MAX_COORDINATE;
-use ludus_trace::RayScene;
-use ludus_trace::candidate::RayFilter;
-use ludus_trace::surface::surface_at;
-use ludus_trace::traversal::{self, FAR, Tracer, check_on_cpu};
-use ludus_trace::vertices::uv_at;
+use ludus_shading::{surface_at, uv_at};
 use rayon::prelude::*;
 
 /// The points `origin + t direction`, for `t` between `t_min` and `t_max`. The direction may have any length.
@@ -50,11 +49,7 @@ impl Ray {
             let help = "give a finite start, a direction that is not zero, and a t_max no less than t_min";
             return Err(Error::new(ErrorCode::InvalidSettings, format!("cannot trace ray {index}: {self:?}"), help));
         };
-        let ray = traversal::Ray {
-            origin: origin.into(),
-            direction: direction.into(),
-            t_max: ((self.t_max - self.t_min) * step.length()).min(FAR),
-        };
+        let ray = traversal::Ray { origin, direction, t_max: ((self.t_max - self.t_min) * step.length()).min(FAR) };
         Ok((ray, RayFilter { seed: mix_bits(index as u32), mask: Some(self.mask), sight: None }))
     }
 }
@@ -90,7 +85,7 @@ pub struct RayQueries {
     scene: RayScene,
     traversal: Traversal,
     #[cfg(feature = "ray")]
-    on_gpu: Option<ludus_ray::GpuQueries>,
+    on_gpu: Option<ludus_trace_gpu::GpuQueries>,
 }
 
 impl Renderer {
@@ -99,7 +94,8 @@ impl Renderer {
         let scene = RayScene::new(&scene.0)?;
         #[cfg(feature = "ray")]
         if let Some(gpu) = &self.gpu {
-            let on_gpu = ludus_ray::GpuQueries::new(gpu, ludus_ray::GpuScene::new(gpu, &scene, traversal)?)?;
+            let on_gpu =
+                ludus_trace_gpu::GpuQueries::new(gpu, ludus_trace_gpu::GpuScene::new(gpu, &scene, traversal)?)?;
             return Ok(RayQueries { scene, traversal, on_gpu: Some(on_gpu) });
         }
         check_on_cpu(traversal)?;
@@ -117,17 +113,17 @@ impl RayQueries {
     pub fn closest_hits(&self, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
         let scene = &self.scene;
         let describe = |(ray, hit): (&Ray, Option<traversal::Hit>)| {
-            let (hit, surface) = hit.map(|hit| (hit, surface_at(scene, &hit)))?;
+            let (hit, surface) = hit.map(|hit| (hit, surface_at(&scene.bindings(), hit)))?;
             Some(Hit {
                 t: ray.t_min + hit.t / Vec3::from(ray.direction).length(),
-                instance: surface.at.instance,
+                instance: InstanceId(surface.at.instance),
                 primitive: surface.at.primitive,
-                material: surface.material,
+                material: MaterialId(surface.material),
                 barycentric: hit.barycentric.into(),
                 position: scene.in_world(surface.position).into(),
                 geometric_normal: surface.geometric_normal.into(),
                 shading_normal: surface.shading_normal.into(),
-                uv: uv_at(&scene.scene, &surface.at, false).into(),
+                uv: uv_at(&scene.bindings(), surface.at, false).into(),
             })
         };
         let prepared = prepare(rays, self.scene.origin)?;

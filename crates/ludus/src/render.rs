@@ -4,9 +4,9 @@ use crate::memory::IMAGE_BYTES;
 use crate::rescue::Rescue;
 use crate::{Component, Error, ErrorCode, Image, Note, PathStep, Renderer, Result, Scene, Settings};
 
-use ludus_scene::{Integral, Provenance, Raster};
-use ludus_trace::path_log::log_path;
-use ludus_trace::schedule::Schedule;
+use ludus_scene::{Integral, Provenance, RgbImage};
+use ludus_trace_cpu::path_log::log_path;
+use ludus_trace_cpu::schedule::Schedule;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -196,7 +196,7 @@ impl Render {
             integral_digest: self.provenance.integral_digest ^ component as u128,
             ..self.provenance.clone()
         };
-        let mut image = Image::new(Raster { width, height, pixels }, Some((counts, provenance)), view);
+        let mut image = Image::new(RgbImage { width, height, pixels }, Some((counts, provenance)), view);
         image.is_in_studio = self.backend.scene.0.is_in_studio;
         Ok(image)
     }
@@ -209,7 +209,7 @@ impl Render {
             let message = format!("pixel ({x}, {y}) lies outside the image of {width} x {height}");
             return Err(Error::new(ErrorCode::InvalidSettings, message, "pixels count from 0, from the top left"));
         }
-        ludus_trace::custom::check_twins(&self.backend.scene.0)?;
+        ludus_trace_cpu::custom::check_twins(&self.backend.scene.0)?;
         Ok(log_path(self.backend.rays()?, &self.integral, [x, y].into(), sample))
     }
 

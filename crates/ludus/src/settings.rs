@@ -1,6 +1,6 @@
 use crate::{Camera, Error, ErrorCode, Filter, LightSampling, Result, Sampler, Scene, Traversal};
+use ludus_accel::RayScene;
 use ludus_scene::{Estimator, Integral, Rules};
-use ludus_trace::RayScene;
 use std::sync::Arc;
 
 /// How to render a scene. Start from [`Settings::default`], or from those of an [`Import`](crate::Import).

@@ -134,7 +134,7 @@ fn describe(hit: Hit) -> SurfaceHit {
     surface.position_error = point.clearance;
     surface.geometric_normal_world = point.geometric_normal;
     surface.shading_normal_world = point.shading_normal;
-    surface.tangent_world = ludus::relief::tangent_frame(point, ludus::relief::image_axes(point, NONE))[0];
+    surface.tangent_world = ludus::normal_map::tangent_frame(point, ludus::normal_map::image_axes(point, NONE))[0];
     surface.has_tangents = ludus::vertices::interpolate_four(point.at, load_placement(point.at.instance).first_tangent, vec4(0.0)).w != 0.0;
     surface.uv = ludus::vertices::uv_at(point.at, false);
     surface.barycentric = hit.barycentric;

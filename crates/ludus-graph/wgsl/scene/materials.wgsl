@@ -8,7 +8,7 @@
 #import ludus::lobe::is_kind
 #import ludus::random::{mix_bits, unit_floats}
 #import ludus::records::{Material, SURFACE_CONDUCTOR, SURFACE_DIELECTRIC, SURFACE_DIFFUSE, SURFACE_DIFFUSE_CONDUCTOR_MIX}
-#import ludus::records::{SURFACE_FINISHED, SURFACE_METALLIC_ROUGHNESS, SURFACE_SHEET, SURFACE_THIN_DIELECTRIC}
+#import ludus::records::{SURFACE_PRINCIPLED, SURFACE_METALLIC_ROUGHNESS, SURFACE_SHEET, SURFACE_THIN_DIELECTRIC}
 #import ludus::tables::load_material
 #import ludus::texture::scalar_at
 #import scene::geometry::SurfaceHit
@@ -153,17 +153,17 @@ fn evaluate_material(surface: SurfaceHit) -> MaterialSample {
     let bsdf = ludus::material::bsdf_at(record, point.at, true, part.u);
     let color = ludus::material::color_of(record, point.at);
     let weight = min(scalar_at(record.weight, record.weight_map, point.at), 1.0);
-    let is_finished = is_kind(bsdf.lobes.kind, SURFACE_FINISHED);
-    let kind = select(bsdf.lobes.kind, SURFACE_METALLIC_ROUGHNESS, is_finished);
+    let is_principled = is_kind(bsdf.lobes.kind, SURFACE_PRINCIPLED);
+    let kind = select(bsdf.lobes.kind, SURFACE_METALLIC_ROUGHNESS, is_principled);
     var material = summary_of(record, kind, color, ludus::material::extinction_at(record, point.at), bsdf.lobes.alpha, weight);
     material.is_valid &= surface.is_valid;
     material.coating_roughness = sqrt(sqrt(bsdf.coat.face.alpha.x * bsdf.coat.face.alpha.y));
     material.emission = evaluate_emission(surface, surface.geometric_normal_world);
-    material.ludus_frame = ludus::relief::shading_frame(point, record, 1.0);
+    material.ludus_frame = ludus::normal_map::shading_frame(point, record, 1.0);
     material.shading_normal_world = material.ludus_frame[2];
     material.ludus_bsdf = bsdf;
-    if is_finished {
-        material.ludus_bsdf = with_clearcoat_normal(bsdf, ludus::relief::clearcoat_normal(point, record) * material.ludus_frame);
+    if is_principled {
+        material.ludus_bsdf = with_clearcoat_normal(bsdf, ludus::normal_map::clearcoat_normal(point, record) * material.ludus_frame);
     }
     material.ludus_normal = point.geometric_normal;
     material.ludus_smooth_normal = point.shading_normal;
@@ -216,7 +216,7 @@ fn facing(material: MaterialSample, view_world: vec3f) -> Facing {
     var bsdf = material.ludus_bsdf;
     if is_kind(bsdf.lobes.kind, SURFACE_DIELECTRIC) && side < 0.0 {
         bsdf.lobes.fresnel.x = 1.0 / bsdf.lobes.fresnel.x;
-    } else if is_kind(bsdf.lobes.kind, SURFACE_FINISHED) {
+    } else if is_kind(bsdf.lobes.kind, SURFACE_PRINCIPLED) {
         bsdf = with_clearcoat_normal(bsdf, bsdf.extra[0].xyz * vec3(side, 1.0, 1.0));
     }
     let smooth_normal = side * material.ludus_smooth_normal;

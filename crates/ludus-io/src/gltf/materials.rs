@@ -1,7 +1,7 @@
 //! Materials, and their extensions.
 
 use super::document::{Extensions, Place};
-use super::finish::SpecularGlossiness;
+use super::principled::SpecularGlossiness;
 use super::{Importer, SUPPORTED_EXTENSIONS};
 use crate::report::{grey, shown_in_purple, unresolved};
 use glam::Vec3;
@@ -9,7 +9,7 @@ use gltf::json::material::{AlphaMode, NormalTexture};
 use gltf::json::texture::Info;
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
-use ludus_scene::{Emission, Material, MaterialId, Media, Opacity, Paint, Relief, Result, Scalar, Surface};
+use ludus_scene::{Bump, Emission, Material, MaterialId, Media, Opacity, Paint, Result, Scalar, Surface};
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
@@ -116,9 +116,9 @@ impl Importer<'_> {
         let absorption = |distance: f32| {
             (1.0 / volume.attenuation_color.unwrap_or(Vec3::ONE).clamp(Vec3::splat(1e-9), Vec3::ONE)).ln() / distance
         };
-        let mut finish = self.finish(extensions, place)?;
+        let mut principled = self.principled(extensions, place)?;
         let surface = match &older {
-            Some(older) => self.specular_glossiness(older, base_color, &mut finish, place)?,
+            Some(older) => self.specular_glossiness(older, base_color, &mut principled, place)?,
             None => Surface::MetallicRoughness {
                 base_color,
                 metallic: self.scalar(pbr.metallic_factor.0, &pbr.metallic_roughness_texture, 2, place)?,
@@ -128,18 +128,18 @@ impl Importer<'_> {
                 is_solid,
             },
         };
-        let finish = (finish != Default::default()).then(|| finish.into());
+        let principled = (principled != Default::default()).then(|| principled.into());
         if older.is_some() && transmission_factor > 0.0 {
             self.report.loss(place, "a specular-glossiness material has no transmission");
-        } else if finish.is_some() && transmission_factor > 0.0 {
+        } else if principled.is_some() && transmission_factor > 0.0 {
             self.report
                 .loss(place, "where a material is glass, it has no clear coat, sheen, anisotropy or specular tint");
         }
         let strength = source.extensions.as_ref().and_then(|all| all.emissive_strength.as_ref());
         let glow = Vec3::from(source.emissive_factor.0) * strength.map_or(1.0, |strength| strength.emissive_strength.0);
         Ok(Material {
-            relief: source.normal_texture.as_ref().map(|normals| self.relief(normals, place)).transpose()?,
-            finish,
+            bump: source.normal_texture.as_ref().map(|normals| self.bump(normals, place)).transpose()?,
+            principled,
             opacity,
             media: (volume.attenuation_distance.filter(|_| is_solid))
                 .map(|distance| Media { behind: absorption(distance), in_front: Vec3::ZERO }),
@@ -159,11 +159,11 @@ impl Importer<'_> {
         Ok(Scalar { factor, map, channel: map.map_or(0, |_| channel) })
     }
 
-    pub fn relief(&mut self, normals: &NormalTexture, place: &Place) -> Result<Relief> {
+    pub fn bump(&mut self, normals: &NormalTexture, place: &Place) -> Result<Bump> {
         let others = normals.extensions.as_ref().map(|all| all.others.clone()).unwrap_or_default();
         let extensions = Some(json::extensions::texture::Info { others });
         let info = Info { index: normals.index, tex_coord: normals.tex_coord, extensions, extras: Default::default() };
-        Ok(Relief::Normals { map: self.texture_map(&info, false, place)?, scale: normals.scale })
+        Ok(Bump::Normals { map: self.texture_map(&info, false, place)?, scale: normals.scale })
     }
 
     fn report_unread(&mut self, source: &json::Material, extensions: Option<&Extensions>, place: &Place) {

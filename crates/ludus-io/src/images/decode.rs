@@ -7,7 +7,7 @@ use glam::Vec3;
 use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use ludus_math::color::linear_from_srgb;
-use ludus_scene::{Error, Location, Provenance, Raster, Result, Texels, Texture};
+use ludus_scene::{Error, Location, Provenance, Result, RgbImage, Texels, Texture};
 use std::io::{Cursor, Read};
 use std::path::Path;
 
@@ -60,7 +60,7 @@ pub fn decode_texture_as(
         return exr::decode(bytes, encoding != Encoding::Linear, convention, limits);
     }
     if pfm::is_pfm(bytes) {
-        let Raster { width, height, pixels } = pfm::decode(bytes)?;
+        let RgbImage { width, height, pixels } = pfm::decode(bytes)?;
         limits.check_image([width, height].map(u64::from), 8, bytes.len())?;
         let texels = pixels.iter().map(|rgb| rgb.extend(1.0).into()).collect();
         return Texture::repaired(width, height, Texels::Float(texels));
@@ -154,7 +154,7 @@ pub fn is_for_screens(path: &Path) -> bool {
 /// What any image file holds.
 pub struct ImageFile {
     /// Linear.
-    pub raster: Raster,
+    pub raster: RgbImage,
     /// A capture's sample count for each pixel, and how the samples were made.
     pub samples: Option<(Vec<u32>, Provenance)>,
     pub partial: Option<Partial>,
@@ -181,5 +181,5 @@ pub fn read_image(source: &dyn Source, path: &Path, notes: &mut Vec<Note>) -> Re
         Texels::Float(texels) => texels.iter().map(|texel| Vec3::from_slice(texel)).collect(),
         _ => (0..width * height).map(|index| texture.texel(index % width, index / width).truncate()).collect(),
     };
-    Ok(ImageFile { raster: Raster { width, height, pixels }, samples: None, partial })
+    Ok(ImageFile { raster: RgbImage { width, height, pixels }, samples: None, partial })
 }

@@ -3,7 +3,7 @@
 use super::Partial;
 use glam::{Mat4, Vec3};
 use ludus_math::random::Sampler;
-use ludus_scene::{Capture, Error, ErrorCode, Filter, LightSampling, Provenance, Raster, Result, memory};
+use ludus_scene::{Capture, Error, ErrorCode, Filter, LightSampling, Provenance, Result, RgbImage, memory};
 use std::io::Read;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -27,7 +27,7 @@ const GPU: u32 = 64;
 const OPTICAL: u32 = 256;
 const HISTORY: u32 = 512;
 
-pub fn encode(raster: &Raster, counts: &[u32], record: &Provenance) -> Vec<u8> {
+pub fn encode(raster: &RgbImage, counts: &[u32], record: &Provenance) -> Vec<u8> {
     let header_size = LEAST_HEADER.max(RANGES_AT + 8 * record.ranges.len());
     let flags = [
         (if record.on_gpu { GPU } else { CPU } | REVERSE_Z, true),
@@ -167,5 +167,5 @@ pub fn decode(bytes: &[u8]) -> Result<Capture> {
         on_gpu: flags & GPU != 0,
         has_history: flags & HISTORY != 0,
     };
-    Ok(Capture { raster: Raster { width, height, pixels }, counts, provenance })
+    Ok(Capture { raster: RgbImage { width, height, pixels }, counts, provenance })
 }

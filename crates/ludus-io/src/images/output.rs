@@ -5,7 +5,7 @@ use super::{Display, Partial, luhdr, pfm};
 use crate::source::extension;
 use crate::whole_file;
 use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
-use ludus_scene::{Error, ErrorCode, Location, Provenance, Raster, Result, memory};
+use ludus_scene::{Error, ErrorCode, Location, Provenance, Result, RgbImage, memory};
 use std::collections::HashSet;
 use std::io::{self, Cursor};
 use std::path::Path;
@@ -13,7 +13,7 @@ use std::path::Path;
 /// All that a file may hold of an image.
 #[derive(Clone, Copy)]
 pub struct Picture<'a> {
-    pub raster: &'a Raster,
+    pub raster: &'a RgbImage,
     /// Each pixel's count, and the render's record.
     pub samples: Option<(&'a [u32], &'a Provenance)>,
     pub partial: Option<Partial>,
@@ -89,7 +89,7 @@ pub fn encode(path: &Path, Picture { raster, samples, partial, display }: Pictur
     encoded.map_err(|error| whole_file::unwritable(path, error))
 }
 
-fn encode_png(raster: &Raster, display: Display, partial: Option<Partial>) -> Result<Vec<u8>, png::EncodingError> {
+fn encode_png(raster: &RgbImage, display: Display, partial: Option<Partial>) -> Result<Vec<u8>, png::EncodingError> {
     let rgb: Vec<u8> = raster.pixels.iter().flat_map(|&pixel| display.srgb_bytes(pixel)).collect();
     let mut bytes = with_room_for(rgb.len(), raster.height);
     let mut encoder = png::Encoder::new(&mut bytes, raster.width, raster.height);
@@ -111,7 +111,7 @@ fn with_room_for(pixel_bytes: usize, rows: u32) -> Vec<u8> {
 }
 
 /// Writes several images of one size as the layers of one EXR file. An empty name gives the file's own colour.
-pub fn save_layers(path: &Path, layers: &[(&str, &Raster)], partial: Option<Partial>) -> Result<()> {
+pub fn save_layers(path: &Path, layers: &[(&str, &RgbImage)], partial: Option<Partial>) -> Result<()> {
     let refuse =
         |message: &str, help| Err(Error::new(ErrorCode::InvalidSettings, message, help).at(Location::file(path)));
     if extension(path) != "exr" {
@@ -129,7 +129,7 @@ pub fn save_layers(path: &Path, layers: &[(&str, &Raster)], partial: Option<Part
     whole_file::write(path, &encode_exr(layers, partial).map_err(|error| whole_file::unwritable(path, error))?)
 }
 
-fn encode_exr(layers: &[(&str, &Raster)], partial: Option<Partial>) -> io::Result<Vec<u8>> {
+fn encode_exr(layers: &[(&str, &RgbImage)], partial: Option<Partial>) -> io::Result<Vec<u8>> {
     let channels = layers.iter().flat_map(|&(layer, raster)| {
         ["R", "G", "B"].into_iter().enumerate().map(move |(axis, channel)| {
             let name = if layer.is_empty() { channel.into() } else { format!("{layer}.{channel}") };

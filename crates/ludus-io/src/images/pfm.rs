@@ -1,13 +1,13 @@
 //! Portable float maps: a text header, then rows of `f32` from the bottom up.
 
 use glam::Vec3;
-use ludus_scene::{Error, Raster, Result};
+use ludus_scene::{Error, Result, RgbImage};
 
 pub fn is_pfm(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PF") || bytes.starts_with(b"Pf")
 }
 
-pub fn encode(raster: &Raster) -> Vec<u8> {
+pub fn encode(raster: &RgbImage) -> Vec<u8> {
     let mut bytes = format!("PF\n{} {}\n-1.0\n", raster.width, raster.height).into_bytes();
     bytes.reserve_exact(size_of_val(&raster.pixels[..]));
     let rows = raster.pixels.chunks(raster.width as usize).rev();
@@ -15,7 +15,7 @@ pub fn encode(raster: &Raster) -> Vec<u8> {
     bytes
 }
 
-pub fn decode(bytes: &[u8]) -> Result<Raster> {
+pub fn decode(bytes: &[u8]) -> Result<RgbImage> {
     let malformed = |message: &str| Error::malformed(message, "write the image again");
     let mut words = bytes.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).skip(1);
     let mut word = || words.next().and_then(|word| str::from_utf8(word).ok()).unwrap_or_default();
@@ -38,5 +38,5 @@ pub fn decode(bytes: &[u8]) -> Result<Raster> {
     let pixel = |words: &[[u8; 4]]| Vec3::from([0, 1, 2].map(|channel| float(&words[channel % channels])));
     let mut pixels = Vec::with_capacity(width as usize * height as usize);
     pixels.extend(rows.flat_map(|row| row.chunks(channels).map(pixel)));
-    Ok(Raster { width, height, pixels })
+    Ok(RgbImage { width, height, pixels })
 }

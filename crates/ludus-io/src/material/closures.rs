@@ -7,7 +7,7 @@ use super::value::{Type, Value};
 use crate::source::File;
 use glam::Vec3;
 use ludus_scene::program::{Input, Operation};
-use ludus_scene::{Coat, CustomBsdf, Finish, MAX_CUSTOM_INPUTS, Metal, Paint, Result, Roughness, Scalar, Surface};
+use ludus_scene::{Coat, CustomBsdf, MAX_CUSTOM_INPUTS, Metal, Paint, Principled, Result, Roughness, Scalar, Surface};
 
 /// In one definition, with its stand-in.
 const MAX_CLOSURES: usize = 32;
@@ -102,7 +102,8 @@ impl Lowering<'_> {
                 self.bind(&mut draft, Input::Weight, (node, "metallic"), 0.0)?;
                 self.bind(&mut draft, Input::Roughness, (node, "roughness"), 0.5)?;
                 self.bind(&mut draft, Input::Transmission, (node, "transmission"), 0.0)?;
-                draft.material.finish = Some(self.finish_of(node)?).filter(|it| *it != Finish::default()).map(Box::new);
+                draft.material.principled =
+                    Some(self.principled_of(node)?).filter(|it| *it != Principled::default()).map(Box::new);
             }
             "cosine_power" => draft = self.cosine_power(node)?,
             _ => draft = self.bsdf(node)?,
@@ -141,8 +142,8 @@ impl Lowering<'_> {
         self.widths(&mut draft, node).map(|()| draft)
     }
 
-    fn finish_of(&mut self, node: &Node) -> Result<Finish> {
-        Ok(Finish {
+    fn principled_of(&mut self, node: &Node) -> Result<Principled> {
+        Ok(Principled {
             specular: self.scalar(node, "specular", 1.0)?,
             specular_color: self.paint(node, "specular_color", 1.0)?,
             anisotropy: self.constant(node, "anisotropy", 0.0, [0.0, 1.0])?.into(),
@@ -151,7 +152,7 @@ impl Lowering<'_> {
             sheen_roughness: self.scalar(node, "sheen_roughness", 0.0)?,
             clearcoat: self.scalar(node, "clearcoat", 0.0)?,
             clearcoat_roughness: self.scalar(node, "clearcoat_roughness", 0.0)?,
-            ..Finish::default()
+            ..Principled::default()
         })
     }
 

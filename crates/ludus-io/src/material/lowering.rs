@@ -8,7 +8,7 @@ use crate::source::Folder;
 use glam::{Vec2, Vec3};
 use ludus_scene::program::{Input, Instruction, MAX_INSTRUCTIONS, run_program};
 use ludus_scene::{
-    Emission, Error, ErrorCode, Material, Media, Opacity, Origin, Paint, Relief, Result, Scalar, SceneBuilder, Surface,
+    Bump, Emission, Error, ErrorCode, Material, Media, Opacity, Origin, Paint, Result, Scalar, SceneBuilder, Surface,
     Texels, Texture, TextureMap,
 };
 
@@ -39,7 +39,7 @@ pub struct Lowering<'a> {
     pub scene: &'a mut SceneBuilder,
     pub scope: Scope<'a>,
     pub closure_count: usize,
-    relief: Option<Relief>,
+    bump: Option<Bump>,
 }
 
 /// A closure as a material, with the inputs that vary over a surface.
@@ -64,7 +64,7 @@ pub fn lower(
 ) -> Result<Material> {
     let root = definition.node();
     root.only(&MEMBERS)?;
-    let mut lowering = Lowering { folder, files, scene, scope: Scope::default(), closure_count: 0, relief: None };
+    let mut lowering = Lowering { folder, files, scene, scope: Scope::default(), closure_count: 0, bump: None };
     for parameter in &definition.parameters {
         let named = lowering.parameter(parameter, imported)?;
         lowering.scope.names.insert(&parameter.name, named);
@@ -118,7 +118,7 @@ impl<'a> Lowering<'a> {
                 .required("normal")?
                 .error("a normal must be a texture's lookup alone", "scale it with \"normal_scale\""));
         }
-        self.relief = normals.map.map(|map| Relief::Normals { map, scale });
+        self.bump = normals.map.map(|map| Bump::Normals { map, scale });
         let surface = root.required("surface")?;
         let draft = self.closure(&surface, None)?;
         let mut material = self.finish(draft, &surface, false)?;
@@ -235,7 +235,7 @@ impl<'a> Lowering<'a> {
             let message = format!("its inputs take {} instructions, and may take {MAX_INSTRUCTIONS}", program.len());
             return Err(node.error(message, "simplify them, or bake one into a texture"));
         }
-        let material = Material { relief: self.relief, ..material };
+        let material = Material { bump: self.bump, ..material };
         let (mut stand_in, mut approximation) = (material.clone(), None);
         for (input, value) in varying.iter().filter(|it| !matches!(it.0, Input::Own { .. })) {
             let wanted = if matches!(input, Input::Color | Input::SecondColor) { Type::Color } else { Type::Number };

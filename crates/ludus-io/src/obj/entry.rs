@@ -7,7 +7,7 @@ use crate::report::Report;
 use crate::text::{Numbers, shown, split_word, words};
 use glam::Vec3;
 use ludus_math::color::rgb_from_xyz;
-use ludus_scene::{Paint, Relief, Result, Scalar, SceneBuilder, TextureMap};
+use ludus_scene::{Bump, Paint, Result, Scalar, SceneBuilder, TextureMap};
 
 /// The height of white in a bump map, as a share of the model's size. MTL gives it no unit.
 const BUMP_HEIGHT: f32 = 0.001;
@@ -198,7 +198,7 @@ impl<'a, 'b> Entry<'a, 'b> {
     }
 
     /// Many exporters call a normal map a bump map, so a bluish one is taken for normals.
-    pub fn relief(&mut self, model_size: f32) -> Result<Option<Relief>> {
+    pub fn bump(&mut self, model_size: f32) -> Result<Option<Bump>> {
         let maps = ["norm", "map_norm", "map_normal", "map_kn", "map_bump", "bump"].map(|it| self.map(it, false));
         let mut maps = maps.into_iter().flatten();
         let Some((map, options)) = maps.next() else { return Ok(None) };
@@ -207,12 +207,12 @@ impl<'a, 'b> Entry<'a, 'b> {
         }
         let scale = options.bump_multiplier;
         if options.channel.is_none() && self.images.looks(map.texture, self.scene).is_bluish {
-            return Ok(Some(Relief::Normals { map: TextureMap { range: [Vec3::ZERO, Vec3::ONE], ..map }, scale }));
+            return Ok(Some(Bump::Normals { map: TextureMap { range: [Vec3::ZERO, Vec3::ONE], ..map }, scale }));
         }
         let map = match self.channel(map, options.channel) {
             Channel::One(0) => map,
             other => self.images.grey(map, other, self.scene)?,
         };
-        Ok(Some(Relief::Heights { map, scale: scale * BUMP_HEIGHT * model_size }))
+        Ok(Some(Bump::Heights { map, scale: scale * BUMP_HEIGHT * model_size }))
     }
 }

@@ -7,7 +7,9 @@
 use super::entry::Entry;
 use super::libraries::Writer;
 use glam::Vec3;
-use ludus_scene::{Emission, Finish, Material, Metal, Opacity, Paint, Result, Roughness, Scalar, Surface, TextureMap};
+use ludus_scene::{
+    Emission, Material, Metal, Opacity, Paint, Principled, Result, Roughness, Scalar, Surface, TextureMap,
+};
 
 /// Beside a mirror or a glass, a diffuse colour this dark is a stand-in for black.
 const DARK: f32 = 0.1;
@@ -61,7 +63,7 @@ pub fn material(entry: &mut Entry, model_size: f32, default_color: f32) -> Resul
         false => phong(entry, &terms, color)?,
     };
     add_layers(entry, &mut material, if is_blenders { 0.25 } else { 1.0 })?;
-    material.relief = entry.relief(model_size)?;
+    material.bump = entry.bump(model_size)?;
     material.opacity = opacity(entry, &terms, is_glass)?;
     let radiance = entry.paint("ke")?.unwrap_or_default();
     Ok(Material { emission: Emission::new(radiance, is_blenders && radiance.factor != Vec3::ZERO), ..material })
@@ -92,8 +94,8 @@ fn glossy(base_color: Paint, metallic: Scalar, roughness: Scalar, eta: f32, tran
     Surface::MetallicRoughness { base_color, metallic, roughness, eta, transmission: transmission.into(), is_solid }
 }
 
-fn finished(surface: Surface, finish: Finish) -> Material {
-    Material { finish: (finish != Finish::default()).then(|| finish.into()), ..surface.into() }
+fn with_principled(surface: Surface, principled: Principled) -> Material {
+    Material { principled: (principled != Principled::default()).then(|| principled.into()), ..surface.into() }
 }
 
 /// Blender's Principled BSDF.
@@ -111,13 +113,16 @@ fn principled(entry: &mut Entry, terms: &Terms, color: Paint) -> Result<Material
     }
     let roughness = roughness.unwrap_or(terms.exponent.map_or(0.5, |it| 1.0 - (it / 1000.0).min(1.0).sqrt()).into());
     // A level of one half is the reflectance that the index gives.
-    let finish = match level {
-        0.0 => Finish { specular: 0.0.into(), ..Finish::default() },
-        _ => Finish { specular_color: Paint { factor: Vec3::splat(2.0 * level.min(1.0)), map }, ..Finish::default() },
+    let principled = match level {
+        0.0 => Principled { specular: 0.0.into(), ..Principled::default() },
+        _ => Principled {
+            specular_color: Paint { factor: Vec3::splat(2.0 * level.min(1.0)), map },
+            ..Principled::default()
+        },
     };
-    Ok(finished(
+    Ok(with_principled(
         glossy(color, metallic.unwrap_or_default(), roughness, index_of_refraction(entry)?, transmission),
-        finish,
+        principled,
     ))
 }
 
@@ -168,8 +173,8 @@ fn phong(entry: &mut Entry, terms: &Terms, reflectance: Paint) -> Result<Materia
     let passing = (1.0 - shiny).max(0.0) * terms.filter.map_or(1.0, |it| it.max_element().min(1.0));
     let (eta, transmission) = if is_refracting { (index_of_refraction(entry)?, passing) } else { (1.5, 0.0) };
     let roughness = stated.unwrap_or(from_exponent(if transmission > 0.0 { 0.0 } else { alpha.sqrt() }));
-    let finish = Finish { specular_color: Paint { factor: Vec3::ONE, map }, ..Finish::default() };
-    Ok(finished(glossy(reflectance, metallic.unwrap_or_default(), roughness, eta, transmission), finish))
+    let principled = Principled { specular_color: Paint { factor: Vec3::ONE, map }, ..Principled::default() };
+    Ok(with_principled(glossy(reflectance, metallic.unwrap_or_default(), roughness, eta, transmission), principled))
 }
 
 /// The sheen, the clear coat and the anisotropy of the physical statements. Blender writes four times its coat.
@@ -177,21 +182,21 @@ fn add_layers(entry: &mut Entry, material: &mut Material, coat_scale: f32) -> Re
     if !matches!(material.surface, Surface::MetallicRoughness { .. }) {
         return Ok(());
     }
-    let mut finish = material.finish.take().map_or_else(Finish::default, |it| *it);
+    let mut principled = material.principled.take().map_or_else(Principled::default, |it| *it);
     let (sheen, map) = (entry.share("ps")?.unwrap_or(0.0), entry.map("map_ps", false).map(|it| it.0));
     if sheen > 0.0 || map.is_some() {
-        finish.sheen_color = Paint { factor: Vec3::splat(if map.is_some() { 1.0 } else { sheen }), map };
-        finish.sheen_roughness = 0.5.into();
+        principled.sheen_color = Paint { factor: Vec3::splat(if map.is_some() { 1.0 } else { sheen }), map };
+        principled.sheen_roughness = 0.5.into();
     }
     if let Some(coat) = entry.number("pc")?.filter(|&it| it > 0.0) {
-        finish.clearcoat = (coat * coat_scale).min(1.0).into();
-        finish.clearcoat_roughness = entry.scalar("pcr")?.unwrap_or_default();
+        principled.clearcoat = (coat * coat_scale).min(1.0).into();
+        principled.clearcoat_roughness = entry.scalar("pcr")?.unwrap_or_default();
     }
     if let Some(anisotropy) = entry.share("aniso")?.filter(|&it| it > 0.0) {
-        finish.anisotropy = anisotropy.into();
-        finish.anisotropy_radians = entry.share("anisor")?.unwrap_or(0.0) * std::f32::consts::TAU;
+        principled.anisotropy = anisotropy.into();
+        principled.anisotropy_radians = entry.share("anisor")?.unwrap_or(0.0) * std::f32::consts::TAU;
     }
-    *material = finished(material.surface.clone(), finish);
+    *material = with_principled(material.surface.clone(), principled);
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use super::params::{Entity, Type};
 use super::spectrum;
 use crate::report::{grey, shown_in_purple, unresolved};
 use glam::Vec3;
-use ludus_scene::{Coat, Error, Material, MaterialId, Metal, Paint, Relief, Result, Roughness, Scalar, Surface};
+use ludus_scene::{Bump, Coat, Error, Material, MaterialId, Metal, Paint, Result, Roughness, Scalar, Surface};
 use std::collections::HashMap;
 
 pub const BROKEN_TEXTURE: &str = "one of its textures cannot be read";
@@ -120,12 +120,12 @@ impl Importer<'_> {
                 return Ok(Some(unresolved(shown_in_purple(&error), entity.source_values(), recovered)));
             }
         };
-        let relief = if entity.kind == "mix" { None } else { self.relief(entity)? };
+        let bump = if entity.kind == "mix" { None } else { self.bump(entity)? };
         entity.report_unread(&mut self.report);
         let is_broken = self.textures.broken_uses > broken_before;
         Ok(Some(match is_broken {
             true => unresolved(BROKEN_TEXTURE.into(), entity.source_values(), grey()),
-            false => Material { coat, relief, ..surface.into() },
+            false => Material { coat, bump, ..surface.into() },
         }))
     }
 
@@ -182,13 +182,13 @@ impl Importer<'_> {
     }
 
     /// As in pbrt, a normal map takes the place of a bump map.
-    fn relief(&mut self, entity: &Entity) -> Result<Option<Relief>> {
+    fn bump(&mut self, entity: &Entity) -> Result<Option<Bump>> {
         let heights = self.scalar(entity, "displacement", 0.0)?;
         Ok(match entity.file("normalmap") {
             Some(file) => {
-                self.image_paint(entity, file, Purpose::Normals)?.map.map(|map| Relief::Normals { map, scale: 1.0 })
+                self.image_paint(entity, file, Purpose::Normals)?.map.map(|map| Bump::Normals { map, scale: 1.0 })
             }
-            None => heights.map.map(|map| Relief::Heights { map, scale: heights.factor }),
+            None => heights.map.map(|map| Bump::Heights { map, scale: heights.factor }),
         })
     }
 
@@ -217,7 +217,7 @@ impl Importer<'_> {
     fn diffuse_conductor_mix(&self, parts: [MaterialId; 2], weight: Scalar) -> Option<Surface> {
         let parts = parts.map(|id| &self.scene.materials[id]);
         let is_rough = |width: &Scalar| width.map.is_none() && width.factor >= 1e-3;
-        match parts.map(|part| (part.coat.is_none() && part.relief.is_none()).then_some(&part.surface)) {
+        match parts.map(|part| (part.coat.is_none() && part.bump.is_none()).then_some(&part.surface)) {
             [Some(&Surface::Diffuse { reflectance }), Some(&Surface::Conductor { metal, roughness })]
                 if roughness.widths.iter().all(is_rough) =>
             {

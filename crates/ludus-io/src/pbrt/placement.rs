@@ -13,7 +13,7 @@ use crate::import::finish_mesh;
 use crate::map_coordinates::local_origin_in_scene;
 use crate::placing::{Placer, SCALED_TO_NOTHING};
 use glam::{DAffine3, DMat3, DVec3};
-use ludus_scene::{Extent, Instance, Material, MaterialId, MeshData, MeshId, Relief, Result};
+use ludus_scene::{Bump, Extent, Instance, Material, MaterialId, MeshData, MeshId, Result};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
@@ -122,7 +122,7 @@ impl<'a> Importer<'a> {
         let Some((recipe, scale)) = self.recipe(entity, light.is_some())? else { return Ok(None) };
         // Under a mirror, pbrt's rays meet a quadric inside out. Its light samples do not, so an emitter keeps its sides.
         let has_sides =
-            |part: &Material| matches!(part.surface, ludus_scene::Surface::Dielectric { .. }) || part.relief.is_some();
+            |part: &Material| matches!(part.surface, ludus_scene::Surface::Dielectric { .. }) || part.bump.is_some();
         let is_inside_out = recipe.is_quadric()
             && light.is_none()
             && is_mirror(&transform)
@@ -214,7 +214,7 @@ impl<'a> Importer<'a> {
     }
 
     fn has_normal_map(&self, part: &Part) -> bool {
-        self.scene.any_part(part.base_material, |material| matches!(material.relief, Some(Relief::Normals { .. })))
+        self.scene.any_part(part.base_material, |material| matches!(material.bump, Some(Bump::Normals { .. })))
     }
 
     fn needs_uvs(&self, part: &Part) -> bool {

@@ -93,13 +93,13 @@ fn sheen_and_specular_glossiness_have_their_values() {
             it.factor
                 * it.map.map_or(1.0, |map| map.sample(&scene.textures[map.texture], Vec2::ZERO)[it.channel.into()])
         };
-        (material.surface, *material.finish.unwrap(), number)
+        (material.surface, *material.principled.unwrap(), number)
     };
-    let (_, finish, number) = with(json!({"KHR_materials_sheen":
+    let (_, principled, number) = with(json!({"KHR_materials_sheen":
         {"sheenColorFactor": [0.1, 0.2, 0.3], "sheenRoughnessFactor": 0.5, "sheenRoughnessTexture": {"index": 0}}}));
-    assert_eq!((finish.sheen_color.factor, number(finish.sheen_roughness)), (Vec3::new(0.1, 0.2, 0.3), 0.1));
+    assert_eq!((principled.sheen_color.factor, number(principled.sheen_roughness)), (Vec3::new(0.1, 0.2, 0.3), 0.1));
 
-    let (surface, finish, number) =
+    let (surface, principled, number) =
         with(json!({"KHR_materials_pbrSpecularGlossiness": {"diffuseFactor": [0.2, 0.4, 0.6, 1],
         "specularFactor": [0.5, 1, 0.04], "glossinessFactor": 0.5, "specularGlossinessTexture": {"index": 0}}}));
     let Surface::MetallicRoughness { base_color, metallic, roughness, eta: 1.5, .. } = surface else {
@@ -111,8 +111,8 @@ fn sheen_and_specular_glossiness_have_their_values() {
             && (number(roughness) - 0.9).abs() < 1e-6
     );
     assert!(
-        (0.04 * finish.specular_color.factor).abs_diff_eq(Vec3::new(0.5, 1.0, 0.04), 1e-6)
-            && finish.specular_color.map.is_some()
+        (0.04 * principled.specular_color.factor).abs_diff_eq(Vec3::new(0.5, 1.0, 0.04), 1e-6)
+            && principled.specular_color.map.is_some()
     );
 }
 

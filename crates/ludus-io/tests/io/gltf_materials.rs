@@ -1,7 +1,7 @@
 use crate::gltf::{JSON, binary};
 use crate::{assert_purple, load, png};
 use ludus_io::Import;
-use ludus_scene::{EmissionKind, Material, Relief, Surface};
+use ludus_scene::{Bump, EmissionKind, Material, Surface};
 
 /// The test model, with this first material. Its mesh has the positions as normals and colours too.
 fn with_material(material: &str, colors: &str) -> Import {
@@ -60,8 +60,8 @@ fn extensions_become_glass_media_and_unlit_colour() {
 #[test]
 fn a_normal_map_gets_tangents_along_its_own_coordinates() {
     let import = with_material(r#"{"normalTexture": {"index": 0, "texCoord": 1, "scale": 2}}"#, "0");
-    let relief = import.scene.materials.values().next().unwrap().relief;
-    assert!(matches!(relief, Some(Relief::Normals { map, scale: 2.0 }) if map.second_uvs));
+    let bump = import.scene.materials.values().next().unwrap().bump;
+    assert!(matches!(bump, Some(Bump::Normals { map, scale: 2.0 }) if map.second_uvs));
     let mesh = import.scene.meshes.values().next().unwrap().mesh.data();
     assert!(
         mesh.tangents.iter().any(|tangent| tangent.w != 0.0) && mesh.colors.len() == mesh.positions.len(),

@@ -2,7 +2,7 @@ use glam::{DAffine3, Vec3};
 use ludus_io::FileSystem;
 use ludus_io::images::{Display, ImageFile, Partial, Picture, View, check_output, luhdr, read_image, save};
 use ludus_math::random::Sampler;
-use ludus_scene::{Camera, Capture, Filter, Integral, Provenance, Raster, Scene};
+use ludus_scene::{Camera, Capture, Filter, Integral, Provenance, RgbImage, Scene};
 
 const RAW: Display = Display { exposure: 0.0, view: View::Color };
 
@@ -23,7 +23,7 @@ pub fn capture() -> Capture {
     };
     let ranges = (0..6).map(|k| 10 * k..10 * k + 2).collect();
     Capture {
-        raster: Raster { width: 3, height: 2, pixels: (0..6).map(|k| Vec3::new(k as f32, 0.1, 1e6)).collect() },
+        raster: RgbImage { width: 3, height: 2, pixels: (0..6).map(|k| Vec3::new(k as f32, 0.1, 1e6)).collect() },
         counts: vec![12; 6],
         provenance: Provenance { target: 12, ranges, ..Provenance::new(&Scene::default(), &integral, true) },
     }

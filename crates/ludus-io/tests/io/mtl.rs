@@ -2,7 +2,7 @@ use crate::obj::SQUARE;
 use crate::{load, png};
 use glam::{Vec2, Vec3};
 use ludus_io::Import;
-use ludus_scene::{Material, Paint, Relief, Scalar, Surface};
+use ludus_scene::{Bump, Material, Paint, Scalar, Surface};
 
 fn import(heading: &str, lines: &str) -> Import {
     let model = format!("mtllib m.mtl\n{SQUARE}usemtl m\nf 1/1 2/2 3/3");
@@ -77,11 +77,11 @@ fn blenders_statements_have_blenders_meanings_with_or_without_its_heading() {
         assert_eq!((faded.values(), faded.alpha()), ((color, [0.05, 0.5, 0.0]), 0.95));
         let mapped = of(1.0, "d 1;illum 2;map_Ns grey #2.png;map_refl grey #2.png;map_Ks grey #2.png");
         assert_eq!(mapped.values().1, [0.2, 0.2, 0.0]);
-        assert_eq!(mapped.color(mapped.material().finish.as_ref().unwrap().specular_color), [0.4; 3]);
+        assert_eq!(mapped.color(mapped.material().principled.as_ref().unwrap().specular_color), [0.4; 3]);
         let layered = of(1.0, "d 1;illum 2;Pr 0.1;Pm 0;Ps 0.5;Pc 2;Pcr 0.03;aniso 0;anisor 0;Tf 1 1 1");
-        let finish = layered.material().finish.as_ref().unwrap();
+        let principled = layered.material().principled.as_ref().unwrap();
         assert_eq!(
-            (layered.values().1, finish.clearcoat.factor, finish.sheen_color.factor.x),
+            (layered.values().1, principled.clearcoat.factor, principled.sheen_color.factor.x),
             ([0.0, 0.1, 1.0], 0.5, 0.5)
         );
     }
@@ -124,9 +124,9 @@ fn options_count_before_and_after_the_name() {
         assert_eq!(read(&format!("map_Kd {line}")).values().0, [0.6, 0.117, 0.1], "{line}");
     }
     assert_eq!(read("map_Pm -imfchan g orange.png;map_Pr orange.png").values().1, [0.2, 0.357, 0.0]);
-    assert!(matches!(read("bump normals.png -bm 2").material().relief, Some(Relief::Normals { scale: 2.0, .. })));
+    assert!(matches!(read("bump normals.png -bm 2").material().bump, Some(Bump::Normals { scale: 2.0, .. })));
     let heights = read("bump -imfchan g orange.png");
-    assert_eq!(heights.color(heights.material().relief.unwrap().map().into()), [0.2; 3]);
+    assert_eq!(heights.color(heights.material().bump.unwrap().map().into()), [0.2; 3]);
 }
 
 #[test]

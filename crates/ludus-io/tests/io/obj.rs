@@ -1,7 +1,7 @@
 use crate::{assert_purple, load, png};
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use ludus_io::Import;
-use ludus_scene::{MeshData, Relief, Result, Surface, Wrap};
+use ludus_scene::{Bump, MeshData, Result, Surface, Wrap};
 
 pub const OBJ: &str = "# A roof and a wall
 mtllib my parts/é.mtl
@@ -70,8 +70,8 @@ fn groups_become_instances_with_a_slot_for_each_material() {
     assert_eq!((reflectance.factor, map.wrap[0], tiles.opacity.unwrap().alpha.factor), (Vec3::ONE, Wrap::Clamp, 0.5));
     assert_eq!(map.image_from_uv.transform_point2(Vec2::new(0.25, 0.75)), Vec2::new(0.5, 0.0));
     assert!(matches!(
-        (tiles.relief, &glass.surface),
-        (Some(Relief::Normals { scale: 0.5, .. }), Surface::Dielectric { eta: 1.33, .. })
+        (tiles.bump, &glass.surface),
+        (Some(Bump::Normals { scale: 0.5, .. }), Surface::Dielectric { eta: 1.33, .. })
     ));
     assert_eq!(lamp.emission.radiance.factor, Vec3::new(1.0, 2.0, 3.0));
 }

@@ -1,7 +1,7 @@
 use crate::{assert_purple, load, png};
 use glam::{Vec2, Vec3};
 use ludus_io::Import;
-use ludus_scene::{Material, Paint, Relief, Surface};
+use ludus_scene::{Bump, Material, Paint, Surface};
 
 /// `a.png` is black then white. `b.png` has the alphas 0.2 and 1.
 fn world(text: &str) -> Import {
@@ -54,7 +54,7 @@ fn textures_combine_as_in_pbrt() {
 }
 
 #[test]
-fn coats_relief_and_mixes_keep_their_parameters() {
+fn coats_bump_and_mixes_keep_their_parameters() {
     let import = world(
         r#"Texture "h" "float" "imagemap" "string filename" "a.png" "float scale" 0.02
         Material "coatedconductor" "float interface.eta" 1.3 "float interface.uroughness" 0.2 "float thickness" 0.5
@@ -63,7 +63,7 @@ fn coats_relief_and_mixes_keep_their_parameters() {
     let (material, coat) = (last_material(&import), last_material(&import).coat.unwrap());
     assert_eq!((coat.eta, coat.thickness, coat.roughness.widths.map(|width| width.factor)), (1.3, 0.5, [0.2, 0.0]));
     assert!(material.roughness().is_some_and(|roughness| roughness.is_squared && roughness.widths[1].factor == 0.1));
-    assert!(matches!(material.relief, Some(Relief::Heights { scale: 0.02, .. })) && import.notes.is_empty());
+    assert!(matches!(material.bump, Some(Bump::Heights { scale: 0.02, .. })) && import.notes.is_empty());
 
     let parts = r#"MakeNamedMaterial "d" "string type" "diffuse" MakeNamedMaterial "c" "string type" "conductor" "float roughness" 0.1"#;
     let mixed = world(&format!(r#"{parts} Material "mix" "string materials" ["c" "d"] "float amount" 0.25"#));

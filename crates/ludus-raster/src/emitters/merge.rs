@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 /// About a quarter of a degree.
 const MIN_COSINE: f64 = 1.0 - 1e-5;
-/// For a turn's sine, and for areas and distances relative to the region's own.
+/// The tolerance for the sine of a turn, and for areas and distances relative to the region's own.
 const TOLERANCE: f64 = 1e-4;
 
 type Edge = [I64Vec3; 2];
@@ -15,13 +15,14 @@ pub fn area_vector(corners: &[DVec3]) -> DVec3 {
     corners.windows(2).skip(1).map(|pair| (pair[0] - corners[0]).cross(pair[1] - corners[0])).sum()
 }
 
-/// Polygons that cover exactly the triangles, which must have an area. A region that is no convex disk stays triangles.
+/// Polygons that cover exactly the triangles, which must have an area. A region that is not a convex polygon without
+/// holes stays as triangles.
 pub fn merge(triangles: &[[DVec3; 3]]) -> Vec<Vec<DVec3>> {
     let corners = || triangles.as_flattened().iter().copied();
     let Some((min, max)) = corners().reduce(DVec3::min).zip(corners().reduce(DVec3::max)) else { return Vec::new() };
     let weld = |point: DVec3| ((point - triangles[0][0]) / (1e-6 * min.distance(max))).round().as_i64vec3();
     let edges = |index: usize| [0, 1, 2].map(|k| [k, (k + 1) % 3].map(|k| weld(triangles[index][k])));
-    // An edge that two triangles run the same way belongs to neither.
+    // An edge that two triangles both run in the same direction belongs to neither.
     let mut owners: HashMap<Edge, Option<usize>> = HashMap::new();
     for (index, edge) in (0..triangles.len()).flat_map(|index| edges(index).map(|edge| (index, edge))) {
         owners.entry(edge).and_modify(|owner| *owner = None).or_insert(Some(index));
@@ -60,7 +61,7 @@ pub fn merge(triangles: &[[DVec3; 3]]) -> Vec<Vec<DVec3>> {
     polygons
 }
 
-/// The corners of a border that is one loop, without those where it runs straight on.
+/// The corners of a border that forms a single loop, leaving out vertices where it runs straight on.
 fn outline(border: &[(Edge, DVec3)]) -> Option<Vec<DVec3>> {
     let next: HashMap<_, _> = border.iter().map(|&([start, end], point)| (start, (end, point))).collect();
     let (first, mut points) = (border.first()?.0[0], Vec::new());

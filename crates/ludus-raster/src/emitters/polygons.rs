@@ -1,10 +1,9 @@
-//! Emitting triangles, as one-sided convex polygons of even radiance in world space.
+//! Emitting triangles, as one-sided convex polygons of uniform radiance in world space.
 
 use super::merge::{area_vector, merge};
 use glam::{DVec3, Vec2, Vec3};
+use ludus_scene::MeshPoint;
 use ludus_scene::{EmissionKind, InstanceId, Material, Scene};
-use ludus_trace::texture::{coverage_at, paint_at};
-use ludus_trace::vertices::MeshPoint;
 use std::collections::BTreeMap;
 
 /// A textured slot is cut into about this many patches, unless it has more triangles.
@@ -58,7 +57,7 @@ impl Polygon {
     }
 }
 
-/// Adds an instance's polygons. One that emits on both sides comes twice.
+/// Adds an instance's polygons. A polygon that emits on both sides is added twice.
 pub fn add_polygons(scene: &Scene, id: InstanceId, max_radius: f64, polygons: &mut Vec<Polygon>) {
     let instance = &scene.instances[id];
     let (mesh, materials) = (scene.mesh_of(instance), Vec::from_iter(scene.materials_of(instance)));
@@ -127,8 +126,8 @@ fn mean_radiance(
     let radiance = |corners: [Vec2; 3]| {
         let within = corners.iter().sum::<Vec2>() / 3.0;
         let at = MeshPoint { instance, primitive, barycentric: a + within.x * (b - a) + within.y * (c - a) };
-        paint_at(scene, &material.emission.radiance, &at).to_vec3()
-            * if has_holes(material) { coverage_at(scene, material, &at) } else { 1.0 }
+        at.paint(scene, &material.emission.radiance)
+            * if has_holes(material) { at.coverage(scene, material) } else { 1.0 }
     };
     patches(4).map(radiance).sum::<Vec3>() / 16.0
 }

@@ -11,9 +11,10 @@ use glam::{DVec3, UVec3, Vec3};
 use ludus_scene::{InstanceId, Result, Scene};
 use std::f64::consts::PI;
 
-/// A group reaches as far as it gives a white surface this much radiance: less than the first step of an 8-bit picture.
+/// A group's range ends where it gives a white surface this much radiance, which is less than the first step of an
+/// 8-bit picture.
 const FAINT: f64 = 1.0 / 4096.0;
-/// One shadow stands for emitters within the scene's size over this.
+/// Emitters can share one shadow if they lie within the scene's size divided by this.
 const GROUPS_ACROSS_SCENE: f64 = 32.0;
 /// A group whose normals lie within 30 degrees casts its shadow from in front.
 const COS_FLAT: f64 = 0.866;
@@ -25,7 +26,7 @@ pub struct Emitters {
     /// One for each group.
     pub casters: Vec<Caster>,
     pub polygon_count: u32,
-    /// Those that the polygons came from.
+    /// The instances that the polygons came from.
     instances: Vec<InstanceId>,
 }
 
@@ -38,7 +39,7 @@ pub struct Grid {
 }
 
 struct Influence {
-    /// Exact in `f32`.
+    /// This point is exactly representable in `f32`.
     center: DVec3,
     reach: f64,
     /// For polygons that all face one way: their normal, and the least distance of any along it.
@@ -63,7 +64,7 @@ impl Emitters {
         let polygon_count = polygons.len() as u32;
         let mut groups = groups(&mut polygons, max_radius);
         let total: f64 = groups.iter().map(|(summary, _)| summary.power.max_element()).sum();
-        // A dim scene will be exposed for longer, so its light is followed farther.
+        // A dim scene will be given a higher exposure, so its lights get a longer range.
         let faint = FAINT * (16.0 * total / (scene_size * scene_size)).min(1.0);
         let influences = Vec::from_iter(groups.iter().map(|(summary, members)| Influence::of(summary, members, faint)));
         let grid = Grid::around(&influences);
@@ -82,7 +83,7 @@ impl Emitters {
         Ok(Self { table: context.table("emitter table", rows)?, grid, casters, polygon_count, instances })
     }
 
-    /// Whether emitters made from `before` also serve `after`, in which `instances` emit.
+    /// Whether the emitters that were made from `before` are still valid for `after`, in which `instances` emit.
     pub fn serves(&self, before: &Scene, after: &Scene, instances: &[InstanceId]) -> bool {
         let is_same = |&id: &InstanceId| {
             let [old, new] = [before, after].map(|scene| &scene.instances[id]);
@@ -132,7 +133,7 @@ impl Grid {
     /// For each cell, one bit for each group that reaches it.
     fn cells(self, influences: &[Influence]) -> impl Iterator<Item = [u32; MAX_GROUPS / 32]> {
         let (size, cell) = (self.size, f64::from(self.cell));
-        // For the rounding of a position in the shader.
+        // The margin covers the rounding of a position in the shader.
         let margin = 1e-3 * cell + 1e-6 * f64::from(self.origin.abs().max_element());
         (0..size.element_product()).map(move |index| {
             let at = UVec3::new(index % size.x, index / size.x % size.y, index / (size.x * size.y));
@@ -148,8 +149,8 @@ impl Grid {
     }
 }
 
-/// A flat group casts from just in front of its polygons, so that they hide nothing. Any other casts from its centre,
-/// and passes by whatever lies within its radius.
+/// The shadow caster of a group. A flat group casts from just in front of its polygons, so that they do not block its
+/// own light. Any other group casts from its centre, and ignores occluders within its radius.
 fn caster(summary: &Summary, members: &[Polygon], reach: f64, share: f64, scene_origin: DVec3) -> Caster {
     let Summary { center, radius, .. } = *summary;
     let axis = summary.normal.normalize_or(DVec3::Z);

@@ -5,14 +5,14 @@ use crate::records::row;
 use glam::DVec3;
 use ludus_math::color::luminance;
 
-/// Twin of the eight words of a grid cell in `emitters.wgsl`.
+/// A grid cell in `emitters.wgsl` has eight words, with one bit for each group.
 pub const MAX_GROUPS: usize = 256;
 
 /// Past this many groups, lamps are still told apart, but no longer split for softer shadows. Every group costs a
 /// lookup in each pixel that it reaches.
 const SOFTENING_GROUPS: usize = 48;
 
-/// Some polygons, as seen from afar.
+/// A summary of some polygons, which describes them as seen from afar.
 #[derive(Clone, Copy, Debug)]
 pub struct Summary {
     pub center: DVec3,
@@ -22,7 +22,7 @@ pub struct Summary {
     pub power: DVec3,
     /// The mean of the normals, which is shorter the more they differ.
     pub normal: DVec3,
-    /// Of the widest angle between that mean and a normal.
+    /// The cosine of the widest angle between that mean and any normal.
     pub cos_cone: f64,
 }
 
@@ -94,7 +94,7 @@ pub fn groups(polygons: &mut [Polygon], max_radius: f64) -> Vec<(Summary, &mut [
     closed
 }
 
-/// Writes the nodes in the order of a walk, as `tree_light` in `emitters.wgsl` reads them.
+/// Writes the nodes in traversal order, as `tree_light` in `emitters.wgsl` reads them.
 pub fn write_tree(polygons: &mut [Polygon], origin: DVec3, rows: &mut Vec<[u32; 4]>) {
     let Summary { center, radius, area, power, normal, cos_cone } = Summary::of(polygons);
     let cone = match polygons.len() {

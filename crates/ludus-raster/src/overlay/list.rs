@@ -25,7 +25,7 @@ impl Pen {
         Self { color: color.into(), width, is_on_top: false }
     }
 
-    /// With lines that nothing hides.
+    /// The same pen, with lines that no surface hides.
     pub fn on_top(self) -> Self {
         Self { is_on_top: true, ..self }
     }
@@ -74,7 +74,7 @@ pub struct Overlay {
     context: Arc<Context>,
     pub(crate) items: Vec<Item>,
     pub(crate) text: String,
-    /// Those of the list before the last clearing stay, so that a list which is rebuilt each frame uploads nothing.
+    /// Sprites from before the last clearing are kept, so that a list which is rebuilt each frame uploads nothing.
     pub(crate) sprites: Vec<Sprite>,
     selected: Vec<InstanceId>,
     pub(crate) outline: Pen,
@@ -105,7 +105,7 @@ impl Overlay {
         (self.dropped, self.marks) = (0, 0);
     }
 
-    /// Whether a whole shape can be added. One that cannot is counted.
+    /// Whether a whole shape can be added. A shape that cannot is counted as dropped.
     fn admits(&mut self, marks: usize, is_finite: bool) -> bool {
         let admits = is_finite && self.marks + marks <= self.context.budgets.overlay_marks as usize;
         if admits {

@@ -57,7 +57,8 @@ pub struct Marks {
     scissor: [Vec2; 2],
 }
 
-/// The part of a segment that is on the positive side of every plane. A plane is the distance of a point from it.
+/// The part of a segment that is on the positive side of every plane. `planes` gives a point's signed distance from
+/// each.
 fn clip<const N: usize>([mut start, mut end]: [DVec3; 2], planes: impl Fn(DVec3) -> [f64; N]) -> Option<[DVec3; 2]> {
     for plane in 0..N {
         match (planes(start)[plane], planes(end)[plane]) {
@@ -77,7 +78,7 @@ struct Projector<'a> {
 }
 
 impl Projector<'_> {
-    /// The pixel, times the third element.
+    /// A point's pixel in homogeneous coordinates: divide by the third element to get the pixel.
     fn homogeneous(&self, local: DVec3) -> DVec3 {
         let ([min, max], [corner, end]) = (self.eye.window.map(|at| at.as_dvec2()), self.visible);
         let spread = if self.eye.is_orthographic { 1.0 } else { local.z };
@@ -85,13 +86,13 @@ impl Projector<'_> {
         (corner * spread + share * (end - corner)).extend(spread)
     }
 
-    /// `None` before the near plane.
+    /// A point's pixel, or `None` if the point is nearer than the near plane.
     fn pixel(&self, local: DVec3) -> Option<Vec2> {
         let point = self.homogeneous(local);
         (local.z >= 0.999 * f64::from(self.eye.near)).then(|| (point.truncate() / point.z).as_vec2())
     }
 
-    /// Positive within the frustum, widened by `margin` pixels.
+    /// A point's distances from the frustum's planes. All are positive inside the frustum, widened by `margin` pixels.
     fn planes(&self, local: DVec3, margin: f64) -> [f64; 5] {
         let point = self.homogeneous(local);
         let from_start = point.truncate() - (self.visible[0] - margin) * point.z;

@@ -24,7 +24,7 @@ pub struct Painter {
     record: Canvas,
     buffer: Buffer,
     input: PictureInput,
-    /// Each is made when it is first needed.
+    /// The canvas and the mask are each made when first needed.
     canvas: Option<Image>,
     mask: Option<Image>,
     bound_mask: Bound<TextureView>,
@@ -65,7 +65,7 @@ impl Painter {
         let (context, mapping) = (&*self.context, mapping.at_origin());
         self.text.begin_frame();
         self.marks.fill((context, &mut self.text), overlay, (stage, eye), &mapping, report)?;
-        // Glyphs of earlier frames may have taken the room.
+        // Glyphs of earlier frames may have filled the atlas.
         if self.text.is_full {
             self.text.start_over();
             self.marks.fill((context, &mut self.text), overlay, (stage, eye), &mapping, report)?;
@@ -92,7 +92,7 @@ impl Painter {
         self.canvas.as_ref().filter(|_| !self.marks.marks.is_empty()).map(|canvas| &canvas.view)
     }
 
-    /// What the selection must be drawn into first, if there is one.
+    /// The image that the selection must be drawn into first, if there is a selection.
     pub fn mask(&self) -> Option<&Image> {
         self.mask.as_ref().filter(|_| self.has_outline())
     }

@@ -97,7 +97,7 @@ impl Text {
         (self.atlas, self.is_full) = (None, false);
     }
 
-    /// With its top left corner at zero. `size` is in pixels.
+    /// Lays out text with its top left corner at zero. `size` is in pixels.
     pub fn layout(&mut self, context: &Context, text: &str, size: f32) -> Result<&Layout> {
         let size = ((4.0 * size).round() / 4.0).clamp(1.0, MAX_SIZE);
         let key = (xxhash_rust::xxh3::xxh3_128(text.as_bytes()), size.to_bits());
@@ -156,7 +156,7 @@ impl Atlas {
         Ok(Self { image, bind_group, glyphs: HashMap::new(), cursor: UVec2::ONE, shelf_height: 0 })
     }
 
-    /// `None` if there is no room. A clear texel surrounds each glyph.
+    /// Adds a glyph to the atlas, with a border of one clear texel. `None` if there is no room.
     fn add(&mut self, context: &Context, image: &cosmic_text::SwashImage) -> Option<Glyph> {
         let size = UVec2::new(image.placement.width, image.placement.height);
         if self.cursor.x + size.x >= ATLAS_SIDE {

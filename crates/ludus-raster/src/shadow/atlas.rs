@@ -1,5 +1,5 @@
-//! A view's shadow maps. A face is drawn again only when it has moved, or something within it has. One that is out of
-//! date is never read.
+//! A view's shadow maps. A face is drawn again only when it has moved, or something within it has. A face that is out
+//! of date is never read.
 
 use super::changes::Changes;
 use super::faces::{CASTER_ROWS, MAX_FACES, aim};
@@ -30,7 +30,7 @@ pub struct Atlas {
     pub rows: Vec<[Vec4; CASTER_ROWS]>,
     pub jobs: Vec<FaceJob>,
     slots: Vec<Slots>,
-    /// For each caster and face: what its square holds now, and how far that reaches.
+    /// For each caster and face: what its square of the atlas holds now, and how far that shadow map reaches.
     drawn: Vec<[Option<(Eye, UVec2, f32)>; MAX_FACES]>,
     changes: Changes,
 }
@@ -53,7 +53,7 @@ impl Atlas {
         })
     }
 
-    /// For when the planned jobs will not be drawn after all.
+    /// Call this when the planned jobs will not be drawn after all.
     pub fn forget(&mut self) {
         self.drawn.clear();
     }

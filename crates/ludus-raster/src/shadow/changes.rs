@@ -6,12 +6,12 @@ use crate::eye::{Containment, Frustum};
 use crate::stage::Materials;
 use std::sync::Arc;
 
-/// More boxes than this are merged, which can only redraw more.
+/// Beyond this many, boxes are merged. That is safe, because it can only cause more faces to be redrawn.
 const MAX_BOXES: usize = 64;
 
 #[derive(Debug, Default)]
 pub struct Changes {
-    /// Of the last stage. They hold no GPU memory.
+    /// The blocks of the last stage. They hold no GPU memory.
     blocks: Vec<Arc<Block>>,
     shadow_digests: Vec<u128>,
     boxes: Vec<Extent>,

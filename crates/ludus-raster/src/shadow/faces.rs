@@ -6,14 +6,15 @@ use crate::eye::Eye;
 use glam::{DVec3, Mat3, UVec2, Vec2, Vec3, Vec4};
 use ludus_math::frame::Frame;
 
-/// Twin of `CASTER_ROWS` in `shadow.wgsl`: three for the transform, one for the shape, and eight for the faces.
+/// This must match `CASTER_ROWS` in `shadow.wgsl`: three rows for the transform, one for the shape, and eight for the
+/// faces.
 pub const CASTER_ROWS: usize = 12;
 pub const MAX_FACES: usize = 6;
 
 pub struct Aim {
-    /// With no squares yet.
+    /// The caster's rows, in which the faces' squares of the atlas are not yet filled in.
     pub rows: [Vec4; CASTER_ROWS],
-    /// Each with the row that takes its square.
+    /// Each face's eye, with the index of the row that will hold its square of the atlas.
     pub faces: [Option<(Eye, usize)>; MAX_FACES],
 }
 
@@ -37,7 +38,7 @@ fn unaimed(axes: Mat3, offset: DVec3, shape: Vec4) -> Aim {
     Aim { rows, faces: [None; MAX_FACES] }
 }
 
-/// Twin of `face_towards` in `shadow.wgsl`.
+/// This must match `face_towards` in `shadow.wgsl`.
 fn face_axes(number: usize) -> Mat3 {
     let Vec3 { x, y, z } = Vec3::AXES[(number / 2 + 2) % 3];
     Mat3::from_cols(Vec3::new(z, x, y), Vec3::new(y, z, x), Vec3::new(x, y, z) * [1.0, -1.0][number % 2])

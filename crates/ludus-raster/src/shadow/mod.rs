@@ -15,15 +15,15 @@ use glam::{DVec3, Vec3};
 /// A light that casts a shadow.
 #[derive(Clone, Copy, Debug)]
 pub struct Caster {
-    /// The way that it points.
+    /// The direction in which the light points.
     pub axis: Vec3,
-    /// Its faces' side, relative to the others'. At most one.
+    /// The side of this caster's faces, relative to those of other casters. At most one.
     pub weight: f32,
     /// `None` for a directional light, which has cascades.
     pub cube: Option<Cube>,
 }
 
-/// The faces around a light that has a place.
+/// The cube map faces around a light that has a position.
 #[derive(Clone, Copy, Debug)]
 pub struct Cube {
     pub origin: DVec3,
@@ -36,7 +36,7 @@ pub struct Cube {
     pub light_radius: f32,
 }
 
-/// Twin of `CASCADES` in `shadow.wgsl`.
+/// This must match `CASCADES` in `shadow.wgsl`.
 const CASCADES: u32 = 4;
 
 impl Caster {

@@ -3,7 +3,7 @@
 use super::Caster;
 use glam::UVec2;
 
-/// With this side, the most faces that the budgets allow fit in the smallest atlas.
+/// At this side, even the greatest number of faces that the budgets allow fits in the smallest atlas.
 const MIN_SIDE: u32 = 8;
 
 /// The squares of one caster, which follow each other on the curve.

@@ -1,21 +1,21 @@
-//! What a material means.
+//! The text that a material adds to a digest.
 
 use super::text::{Meaning, Writer, field, field_if};
 use crate::program::{Input, Instruction, Operation};
 use crate::{
-    Coat, CustomBsdf, Emission, EmissionKind, Finish, Material, Media, Metal, Opacity, Paint, Relief, Roughness,
+    Bump, Coat, CustomBsdf, Emission, EmissionKind, Material, Media, Metal, Opacity, Paint, Principled, Roughness,
     Scalar, Surface, TextureFilter, TextureMap, Wrap,
 };
 
 impl Meaning for Material {
     fn write(&self, out: &mut Writer) {
-        // Only a camera culls back faces, so that belongs to the integral.
+        // Only a camera culls back faces, so culling is part of the integral's digest and not the material's.
         let Self {
             surface,
             coat,
-            finish,
+            principled,
             program,
-            relief,
+            bump,
             opacity,
             media,
             emission,
@@ -26,9 +26,9 @@ impl Meaning for Material {
         out.record(&[
             field("surface", surface),
             field("coat", coat),
-            field_if(finish.is_some(), "finish", &finish.as_deref()),
+            field_if(principled.is_some(), "finish", &principled.as_deref()),
             field_if(!program.is_empty(), "program", program),
-            field("relief", relief),
+            field("relief", bump),
             field("opacity", opacity),
             field("media", media),
             field("emission", emission),
@@ -122,7 +122,7 @@ impl Meaning for Coat {
     }
 }
 
-impl Meaning for Finish {
+impl Meaning for Principled {
     fn write(&self, out: &mut Writer) {
         let Self {
             specular,
@@ -151,7 +151,7 @@ impl Meaning for Finish {
     }
 }
 
-impl Meaning for Relief {
+impl Meaning for Bump {
     fn write(&self, out: &mut Writer) {
         let (name, map, scale) = match self {
             Self::Normals { map, scale } => ("Normals", map, scale),

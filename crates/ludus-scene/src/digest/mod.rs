@@ -1,8 +1,9 @@
-//! The digests that checkpoints, `.luhdr` files and bakes hold, by which they know their scene again.
+//! The digests that checkpoints, `.luhdr` files and bakes store in order to recognise their scene.
 //!
-//! A digest is the XXH3 of a text that says what the scene means. That text is a stored format: its names, their order
-//! and the spelling of its numbers never change, whatever becomes of the structs. Each struct is taken apart field by
-//! field, so the compiler asks what a new field means. Write one with `field_if`, where it changes the picture.
+//! A digest is the XXH3 of a text that describes the scene. That text is a stored format: its names, their order and
+//! the spelling of its numbers must never change, even if the structs do. Each struct is destructured field by field,
+//! so a new field does not compile until it is handled here. Write a new field with `field_if`, only where it changes
+//! the picture.
 
 mod materials;
 mod objects;
@@ -15,8 +16,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 /// The version of the digests, and of the picture that a scene gives.
 ///
-/// A correction that changes the picture of some scenes starts a new edition. Every other scene stays in the edition that
-/// it had, so its stored samples go on matching. Samples of two editions are never mixed.
+/// A correction that changes the picture of some scenes starts a new edition. Every other scene stays in the edition
+/// that it had, so its stored samples go on matching. Samples of two editions are never mixed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Edition {
     First,
@@ -27,15 +28,15 @@ impl Edition {
     pub const ALL: [Self; 2] = [Self::First, Self::Second];
     pub const LATEST: Self = Self::Second;
 
-    /// The earliest edition whose picture of a scene is today's.
+    /// The earliest edition that renders this scene as the current one does.
     ///
-    /// The second corrects the energy of the metallic-roughness model, shading normals, panes, what a camera clips, its
-    /// sensor, the default light, and the precision of scenes that lie far out.
+    /// The second edition corrects the energy of the metallic-roughness model, shading normals, panes, what a camera
+    /// clips, its sensor, the default light, and the precision of scenes that lie far from the origin.
     pub fn of(scene: &Scene, integral: &Integral) -> Self {
         let is_corrected = |it: &Material| {
             matches!(it.surface, Surface::MetallicRoughness { .. })
                 || it.may_be_pane()
-                || it.relief.is_some()
+                || it.bump.is_some()
                 || it.culls_back
         };
         let is_second = scene.materials.values().any(is_corrected)
@@ -54,7 +55,7 @@ impl Scene {
         self.digest_in(Edition::LATEST)
     }
 
-    /// The same, leaving out what that edition did not know.
+    /// The digest as the given edition computes it, without the fields that later editions added.
     pub fn digest_in(&self, edition: Edition) -> u128 {
         digest(edition, self)
     }
@@ -67,12 +68,12 @@ impl Camera {
 }
 
 impl Integral {
-    /// A fingerprint of the image that the render converges to. Seeds, samplers and names are no part of it.
+    /// A fingerprint of the image that the render converges to. Seeds, samplers and names are not part of it.
     pub fn digest(&self, scene: &Scene) -> u128 {
         self.digest_in(Edition::LATEST, scene)
     }
 
-    /// The same, leaving out what that edition did not know.
+    /// The digest as the given edition computes it, without the fields that later editions added.
     pub fn digest_in(&self, edition: Edition, scene: &Scene) -> u128 {
         let Self { camera, width, height, depth, filter, rules, .. } = self;
         let culling = Vec::from_iter(scene.materials.iter().filter(|(_, it)| it.culls_back).map(|(id, _)| id.0));
@@ -115,8 +116,8 @@ impl<'a> PartDigests<'a> {
         digest(Edition::LATEST, &objects::Surroundings(self.scene))
     }
 
-    /// Whether a digest of the lights, and one of the environment, are this scene's in any edition. A bake is used
-    /// whole, and so mixes no samples.
+    /// Whether a digest of the lights, and one of the environment, match this scene in any edition. Any edition will
+    /// do, because a bake is used whole, and so never mixes samples of two editions.
     pub fn match_lighting(&self, lights: u128, environment: u128) -> [bool; 2] {
         let matches = |stored, part: &dyn Meaning| Edition::ALL.iter().any(|&it| digest(it, part) == stored);
         [

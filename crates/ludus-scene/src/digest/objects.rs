@@ -1,4 +1,4 @@
-//! What a scene's objects mean, and the settings that it is rendered with.
+//! The text that a scene's objects and its render settings add to a digest.
 
 use super::Edition;
 use super::text::{Meaning, With, Writer, field, field_if};
@@ -37,7 +37,8 @@ impl Meaning for Scene {
     }
 }
 
-/// A scene's environment. In the first edition, the default light was an even white, and only for a scene with no other.
+/// A scene's environment. In the first edition, the default light is a uniform white, and only a scene with no other
+/// light gets it.
 pub struct Surroundings<'a>(pub &'a Scene);
 
 impl Meaning for Surroundings<'_> {

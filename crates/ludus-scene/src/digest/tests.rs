@@ -66,15 +66,15 @@ fn one_of_everything() -> Scene {
     let other = TextureMap { wrap: [Wrap::Repeat, Wrap::Black], filter: TextureFilter::Nearest, ..map };
     let scalar = Scalar { factor: 0.1, map: Some(other), channel: 2 };
     let ids = Vec::from_iter(surfaces(map.into(), scalar).into_iter().map(|it| scene.add_material(it.into()).unwrap()));
-    for (relief, kind) in [
-        (Relief::Normals { map, scale: 2.0 }, EmissionKind::Unlit),
-        (Relief::Heights { map, scale: 3.0 }, EmissionKind::Hidden),
+    for (bump, kind) in [
+        (Bump::Normals { map, scale: 2.0 }, EmissionKind::Unlit),
+        (Bump::Heights { map, scale: 3.0 }, EmissionKind::Hidden),
     ] {
         let material = Material {
             coat: Some(Coat { eta: 1.5, roughness: [0.1, 0.2].into(), thickness: 0.01 }),
-            finish: Some(Finish { clearcoat_normals: Some(map), ..Finish::default() }.into()),
+            principled: Some(Principled { clearcoat_normals: Some(map), ..Principled::default() }.into()),
             program: program(map),
-            relief: Some(relief),
+            bump: Some(bump),
             opacity: Some(Opacity { alpha: scalar, cutoff: Some(0.5) }),
             media: Some(Media { behind: Vec3::X, in_front: Vec3::Y }),
             emission: Emission { kind, ..Emission::new(Vec3::ONE, true) },

@@ -10,7 +10,7 @@ pub struct Writer {
     pub edition: Edition,
 }
 
-/// A part of a scene that can say what it means.
+/// A part of a scene that can write itself into a digest's text.
 pub trait Meaning {
     fn write(&self, out: &mut Writer);
 }
@@ -60,13 +60,13 @@ impl Writer {
         });
     }
 
-    /// One of several kinds, with its own fields.
+    /// Writes one variant of an enum, with its own fields.
     pub fn kind(&mut self, name: &str, fields: &[Field]) {
         self.record(&[field(name, &With(|out: &mut Writer| out.record(fields)))]);
     }
 }
 
-/// Whatever a function writes.
+/// A value whose text is written by a closure.
 pub struct With<F>(pub F);
 
 impl<F: Fn(&mut Writer)> Meaning for With<F> {

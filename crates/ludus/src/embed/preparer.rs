@@ -1,8 +1,8 @@
 use super::wgpu;
 use crate::{Graph, Result, Scene};
+use ludus_accel::RayScene;
 use ludus_neural::model::Model;
 use ludus_runtime::{Preparer, Preparers};
-use ludus_trace::RayScene;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// What a preparer is given. See [`Graph::with_preparer`].

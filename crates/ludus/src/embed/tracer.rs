@@ -1,10 +1,10 @@
 use super::{Context, Output, Viewport, wgpu};
 use crate::{Camera, Error, ErrorCode, Note, Progress, Result, Scene, Settings};
+use ludus_accel::RayScene;
 use ludus_gpu::{Gpu, is_hardware};
 use ludus_raster::{Mapping, Presenter, Uploads};
-use ludus_ray::{GpuScene, GpuTracer, Kernel, Picture};
 use ludus_scene::{Fit, Integral, Projection};
-use ludus_trace::RayScene;
+use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel, Picture};
 use std::sync::Arc;
 
 /// A snapshot that is ready for the GPU path tracer. Like a [`Stage`](super::Stage), it never changes.

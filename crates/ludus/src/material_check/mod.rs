@@ -4,12 +4,12 @@ mod picture;
 
 use crate::{Error, ErrorCode, Image, MaterialId, Renderer, Result, Scene};
 use glam::{DAffine3, DVec3, Vec2, Vec3};
+use ludus_accel::RayScene;
 use ludus_math::chi_square::test_directions;
 use ludus_math::random::Stream;
 use ludus_math::warp::sample_uniform_sphere;
 use ludus_scene::{Instance, Material, Mesh, MeshData, SceneBuilder, Surface};
-use ludus_trace::RayScene;
-use ludus_trace::probe::{self, Probe};
+use ludus_trace_cpu::probe::{self, Probe};
 use std::cell::RefCell;
 use std::f64::consts::PI;
 
@@ -183,10 +183,11 @@ impl Renderer {
         };
         #[cfg(feature = "ray")]
         if let Some(gpu) = &self.gpu {
-            let device = ludus_ray::GpuProbe::new(gpu, ludus_ray::GpuScene::new(gpu, &rays, Default::default())?)?;
+            let device =
+                ludus_trace_gpu::GpuProbe::new(gpu, ludus_trace_gpu::GpuScene::new(gpu, &rays, Default::default())?)?;
             return check(&rays.scene, id, &|probes| device.answer(probes), Some(&on_cpu));
         }
-        ludus_trace::custom::check_twins(&rays.scene)?;
+        ludus_trace_cpu::custom::check_twins(&rays.scene)?;
         check(&rays.scene, id, &on_cpu, None)
     }
 }

@@ -4,8 +4,8 @@ use super::Subject;
 use crate::{Image, Result};
 use glam::{Vec2, Vec3};
 use ludus_io::images::View;
-use ludus_scene::Raster;
-use ludus_trace::probe::Probe;
+use ludus_scene::RgbImage;
+use ludus_trace_cpu::probe::Probe;
 use std::f32::consts::{PI, TAU};
 
 /// Of one panel, in pixels.
@@ -86,5 +86,5 @@ pub(super) fn column(subject: Subject, view: Vec3, samples: &[Probe]) -> Result<
 pub(super) fn side_by_side(columns: &[Vec<Vec3>]) -> Image {
     let rows = (0..3 * SIDE).flat_map(|row| columns.iter().flat_map(move |column| &column[row * SIDE..][..SIDE]));
     let (width, height) = ((columns.len() * SIDE) as u32, 3 * SIDE as u32);
-    Image::new(Raster { width, height, pixels: rows.copied().collect() }, None, View::Color)
+    Image::new(RgbImage { width, height, pixels: rows.copied().collect() }, None, View::Color)
 }

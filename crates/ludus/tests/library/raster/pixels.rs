@@ -4,7 +4,7 @@ use super::host::*;
 use crate::fixtures::say_skipped;
 use ludus::embed::{Fxaa, Scaling, ToneCurve, Viewport, wgpu};
 use ludus::{Camera, DebugView, Light, Material, Mesh, SceneBuilder, Shading, Texture, Transform};
-use ludus_trace::multiple_scattering::{albedo_terms, gloss_layer, recovered_lobe};
+use ludus_shading::{albedo_terms, gloss_layer, recovered_lobe};
 use std::f32::consts::PI;
 
 fn assert_lambert_and_inverse_square(host: &Host, shading: Shading) {
@@ -63,8 +63,8 @@ fn a_square_lamp_gives_its_form_factor_and_a_highlight_its_peak() {
         let slant = 1.0 / 37f32.sqrt();
         assert_pixel(HOST.picture(&lamp, &above(), plain(shading)).at(32, 32), [4.0 / PI * slant * slant.atan(); 3]);
         // Head on, the distribution is 1 / (pi alpha^2), and the visibility a quarter. Later bounces add a broad lobe.
-        let (color, head_on) = (glam::Vec3A::new(0.9, 0.5, 0.2), albedo_terms(1.0, 0.25));
-        let peak = (4.0 * color + recovered_lobe(&gloss_layer(color, 1.0, 0.25), head_on, head_on)) / PI;
+        let (color, head_on) = (glam::Vec3::new(0.9, 0.5, 0.2), albedo_terms(1.0, 0.25));
+        let peak = (4.0 * color + recovered_lobe(gloss_layer(color, 1.0, 0.25), head_on, head_on)) / PI;
         assert_pixel(HOST.picture(&metal, &above(), plain(shading)).at(9, 9), peak.into());
     }
 }

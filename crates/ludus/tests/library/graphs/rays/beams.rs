@@ -1,9 +1,9 @@
 //! The beams of `steinberg-physical-optics`, against an oracle that keeps whole matrices in world space.
 
+use super::oracles::bessel::bessel_j;
+use super::oracles::polarization::{fresnel_mueller, rotation_mueller};
 use super::*;
 use glam::{DMat2, DMat3, DVec2, DVec3, DVec4, Vec3};
-use ludus_math::bessel::bessel_j;
-use ludus_math::polarization::{fresnel_mueller, rotation_mueller};
 use std::f64::consts::TAU;
 
 fn probe(body: &str, side: u32, samples: u32) -> Vec<Vec3> {

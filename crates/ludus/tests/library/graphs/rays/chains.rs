@@ -2,12 +2,12 @@
 
 use super::cpu_paths::{CpuScene, scatter};
 use super::estimators::check;
+use super::oracles::metropolis::*;
 use super::reuse::{assert_within, metal_room};
 use super::*;
-use glam::Vec3A;
-use ludus_math::metropolis::*;
+use glam::Vec3;
+use ludus_accel::traversal::Tracer;
 use ludus_math::random::{philox, unit_float};
-use ludus_trace::traversal::Tracer;
 
 const NAME: &str = "rao-blackwell-mh";
 const EXPORTS: [&str; 3] = ["standardOutput", "wasteRecyclingOutput", "output"];
@@ -17,13 +17,13 @@ const FLOOR: f32 = 0.5;
 
 #[derive(Clone, Copy, Default)]
 struct State {
-    numbers: [Vec3A; 4],
-    radiance: Vec3A,
+    numbers: [Vec3; 4],
+    radiance: Vec3,
 }
 
 impl State {
     fn target(&self) -> f32 {
-        FLOOR + self.radiance.dot(Vec3A::new(0.2126, 0.7152, 0.0722))
+        FLOOR + self.radiance.dot(Vec3::new(0.2126, 0.7152, 0.0722))
     }
 }
 
@@ -35,20 +35,20 @@ struct Oracle<'a> {
 }
 
 impl Oracle<'_> {
-    fn block(&self, step: u32, scope: u32, block: u32) -> Vec3A {
-        Vec3A::from_slice(&philox([self.pixel, step, block, scope], [0; 2]).map(unit_float))
+    fn block(&self, step: u32, scope: u32, block: u32) -> Vec3 {
+        Vec3::from_slice(&philox([self.pixel, step, block, scope], [0; 2]).map(unit_float))
     }
 
     /// With no state to start from, it lies anywhere.
     fn propose(&mut self, step: u32, scope: u32, start: Option<State>) -> State {
-        let numbers: [Vec3A; 4] = std::array::from_fn(|column| {
+        let numbers: [Vec3; 4] = std::array::from_fn(|column| {
             let u = self.block(step, scope, column as u32);
             let moved =
                 |it: State| std::array::from_fn(|row| mutate_primary_sample(it.numbers[column][row], 0.05, u[row]));
             start.map_or(u, |it| moved(it).into())
         });
-        let (mut ray, mut throughput) = (self.scene.camera_ray(self.pixel, numbers[0].truncate()), Vec3A::ONE);
-        let mut radiance = Vec3A::ZERO;
+        let (mut ray, mut throughput) = (self.scene.camera_ray(self.pixel, numbers[0].truncate()), Vec3::ONE);
+        let mut radiance = Vec3::ZERO;
         for event in 0..=self.depth {
             let Some((vertex, emitted)) = self.scene.find(&mut self.tracer, &ray) else { break };
             radiance += throughput * emitted;
@@ -62,14 +62,14 @@ impl Oracle<'_> {
     }
 
     /// The estimates of [`EXPORTS`].
-    fn run(&mut self, restores: bool, steps: u32) -> [Vec3A; 3] {
+    fn run(&mut self, restores: bool, steps: u32) -> [Vec3; 3] {
         let scope = if restores { 4 } else { 2 };
         let (mut current, mut holding) = (self.propose(0, scope - 1, None), make_holding_weight());
         let mut sums = [WeightedSum::default(); 3];
         for step in 0..BURN_IN + steps {
             let mut add = |place: usize, state: State, weight: f32| {
                 let weight = weight * f32::from(step >= BURN_IN);
-                sums[place] = add_weighted_state(sums[place], state.radiance.into(), state.target(), weight);
+                sums[place] = add_weighted_state(sums[place], state.radiance, state.target(), weight);
             };
             let (u, rate) = (self.block(step, scope, 4), if restores { 1.0 / current.target() } else { 0.0 });
             let is_restored = u.x < rate / (1.0 + rate);
@@ -88,7 +88,7 @@ impl Oracle<'_> {
             }
             holding = if step < BURN_IN { make_holding_weight() } else { holding };
         }
-        sums.map(|sum| resolve_weighted_sum(sum).into())
+        sums.map(resolve_weighted_sum)
     }
 }
 
@@ -106,7 +106,7 @@ fn assert_parity(import: &Import, depth: usize, exports: &[&str]) {
             let image =
                 render(import, template(NAME, &[process, export, &settings[0], &settings[1], &settings[2]])).unwrap();
             for (pixel, (&found, wanted)) in image.pixels().iter().zip(&expected).enumerate() {
-                let difference = (Vec3A::from(found) - wanted[place]).abs().max_element();
+                let difference = (Vec3::from(found) - wanted[place]).abs().max_element();
                 assert!(difference < 1e-3, "{process} {export} {pixel}: {found:?}, {}", wanted[place]);
             }
         }

@@ -2,12 +2,13 @@
 
 use super::*;
 use crate::fixtures::mean;
-use glam::{DVec3, Vec2, Vec3};
-use ludus_math::frame::clip_shading_normal;
-use ludus_math::ltc::evaluate_ltc_density;
-use ludus_math::polygon::approximate_projected_solid_angle;
+use glam::{DVec3, Mat3, Vec2, Vec3};
 use ludus_math::warp::sample_uniform_sphere;
-use ludus_trace::polygon_light::*;
+use ludus_shading::{
+    Bindings, PolygonLightReceiver, Reflection, approximate_projected_solid_angle, clip_shading_normal,
+    compute_clamped_optimal_weight, evaluate_ltc_density, evaluate_polygon_light_densities, get_local_corners,
+    make_receiver, prepare_polygon_light, sample_polygon_light,
+};
 
 /// Of 4,096 receivers. Half look from below their horizon, and a quarter have the least roughness.
 const DRAWN: &str = "let u = array(sample_scene_random_pair(queries), sample_scene_random_pair(queries), sample_scene_random_pair(queries),
@@ -21,18 +22,18 @@ const DRAWN: &str = "let u = array(sample_scene_random_pair(queries), sample_sce
     let corners = get_local_corners(receiver, mat3x3(center + sample_uniform_sphere(u[2]), center + sample_uniform_sphere(u[3]), center + sample_uniform_sphere(u[4])));
     let light = prepare_polygon_light(receiver, corners);";
 
-fn drawn(pixel: u32) -> (PolygonLightReceiver, [Vec3; 3], Vec2) {
+fn drawn(scene: &Bindings, pixel: u32) -> (PolygonLightReceiver, Mat3, Vec2) {
     let u = drawn_pairs::<7>(pixel);
     let view = sample_uniform_sphere(u[0]);
     let reflection = Reflection {
+        is_opaque: true,
         albedo: Vec3::splat(0.1 + u[1].y),
         normal_reflectance: Vec3::splat(0.5),
         roughness: (1.3 * u[1].x - 0.3).max(0.045),
     };
-    let receiver =
-        make_receiver(Vec3::ZERO, 0.0, clip_shading_normal(Vec3::Z.into(), view.into()).into(), view, reflection);
-    let corners = [2, 3, 4].map(|place| 1.5 * sample_uniform_sphere(u[5]) + sample_uniform_sphere(u[place]));
-    (receiver, get_local_corners(&receiver, corners).unwrap(), u[6])
+    let receiver = make_receiver(scene, Vec3::ZERO, 0.0, clip_shading_normal(Vec3::Z, view), view, reflection);
+    let [a, b, c] = [2, 3, 4].map(|place| 1.5 * sample_uniform_sphere(u[5]) + sample_uniform_sphere(u[place]));
+    (receiver, get_local_corners(receiver, Mat3::from_cols(a, b, c)), u[6])
 }
 
 /// The relative differences that 90% and 99% of the pairs stay below, in one channel. A sliver is a difference of
@@ -46,15 +47,16 @@ fn percentiles(found: &[Vec3], expected: &[Vec3], channel: usize) -> [f32; 2] {
 }
 
 #[test]
-fn polygon_integrals_and_estimates_match_their_twins() {
+fn polygon_integrals_and_estimates_match_the_cpus() {
     let import = card_import(64, 1);
+    let rays = ludus_accel::RayScene::new(ludus::internal::contents(&import.scene)).unwrap();
+    let drawn = |pixel| drawn(&rays.bindings(), pixel);
     let ending =
         "return vec3(light.cosine.integral, light.glossy.integral, approximate_projected_solid_angle(corners));";
     let found = pixels_of(&Project::kernel(&format!("{DRAWN} {ending}")), &import);
     let expected = Vec::from_iter((0..4096).map(drawn).map(|(receiver, corners, _)| {
-        let [cosine, glossy] =
-            prepare_polygon_light(&receiver, corners).map_or([0.0; 2], |it| it.projections.map(|it| it.integral));
-        Vec3::new(cosine, glossy, approximate_projected_solid_angle(corners))
+        let light = prepare_polygon_light(receiver, corners);
+        Vec3::new(light.cosine.integral, light.glossy.integral, approximate_projected_solid_angle(corners))
     }));
     for channel in 0..3 {
         assert!(
@@ -79,15 +81,17 @@ fn polygon_integrals_and_estimates_match_their_twins() {
         return sums;";
     let found = pixels_of(&Project::kernel(&format!("{DRAWN} {ending}")), &import);
     let expected = Vec::from_iter((0..4096).map(drawn).map(|(receiver, corners, u)| {
-        let estimate = |technique: usize| {
-            let light = prepare_polygon_light(&receiver, corners)?;
-            let direction = sample_polygon_light(&receiver, &light, technique, u)?;
-            let densities = evaluate_polygon_light_densities(&receiver, &light, direction);
+        let estimate = |technique: u32| {
+            let light = prepare_polygon_light(receiver, corners);
+            let direction = Some(sample_polygon_light(receiver, light, technique, u)).filter(|it| it.z > 0.0)?;
+            let densities = evaluate_polygon_light_densities(receiver, light, direction);
             let weights = Vec2::new(0.5, 0.0)
-                .map(|it| compute_clamped_optimal_weight(&receiver, &light, densities, technique, it).x);
-            Some(weights * (direction.z + evaluate_ltc_density(&receiver.ltc, direction)) / densities[technique])
+                .map(|it| compute_clamped_optimal_weight(receiver, light, densities, technique, it).x);
+            Some(
+                weights * (direction.z + evaluate_ltc_density(receiver.ltc, direction)) / densities[technique as usize],
+            )
         };
-        [COSINE, GLOSSY].into_iter().filter_map(estimate).sum::<Vec2>().extend(0.0)
+        (0..2).filter_map(estimate).sum::<Vec2>().extend(0.0)
     }));
     for channel in 0..2 {
         let [most, nearly_all] = percentiles(&found, &expected, channel);

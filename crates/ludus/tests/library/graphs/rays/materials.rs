@@ -59,9 +59,9 @@ fn compositions_and_programs_agree_between_the_tracers() {
 fn a_new_instance_or_composition_compiles_no_shader() {
     let ([tiles, program], every) = (blocks(MANUAL, "json").try_into().unwrap(), definition(EVERY_OPERATION));
     let modules = |import: &Import| {
-        let rays = ludus_trace::RayScene::new(ludus::internal::contents(&import.scene)).unwrap();
+        let rays = ludus_accel::RayScene::new(ludus::internal::contents(&import.scene)).unwrap();
         let gpu = ludus_gpu::Gpu::borrowed(&HOST.device, &HOST.queue);
-        ludus_ray::GraphScene::new(&gpu, rays.into(), None, Default::default()).unwrap().modules
+        ludus_trace_gpu::GraphScene::new(&gpu, rays.into(), None, Default::default()).unwrap().modules
     };
     let first = modules(&room(&[program; 3], ""));
     assert_eq!(first, modules(&room(&[tiles, program, &every], "")));

@@ -20,6 +20,7 @@ mod optics;
 #[cfg(feature = "internal")]
 mod optics_kernels;
 #[cfg(feature = "internal")]
+mod oracles;
 mod photons;
 mod reuse;
 mod traversals;

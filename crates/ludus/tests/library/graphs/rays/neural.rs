@@ -67,7 +67,7 @@ fn the_light_transformers_pixels_are_those_of_the_cooperative_decoder() {
         Vec::from_iter((0..17 * 14).map(|pixel| [0, 1, 2].map(|it| glam::Vec3::from(aovs[it].pixels()[pixel]))));
     let (gpu, rays) = (
         ludus_gpu::Gpu::borrowed(&HOST.device, &HOST.queue),
-        ludus_trace::RayScene::new(ludus::internal::contents(&import.scene)),
+        ludus_accel::RayScene::new(ludus::internal::contents(&import.scene)),
     );
     let packet = ludus_neural::embed(&gpu, &Model::bundled().unwrap(), &rays.unwrap()).unwrap();
     let (answers, mut encoder) = (

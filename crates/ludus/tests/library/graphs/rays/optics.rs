@@ -1,12 +1,12 @@
 //! The wave-optics templates, as whole pictures.
 
 use super::estimators::assert_unbiased;
+use super::oracles::{bessel::bessel_j, spectrum::SpectralCamera};
 use super::*;
 use crate::fixtures::mean;
 use crate::wavelengths::{crowded, double_slit};
 use glam::{DVec3, Vec3};
 use ludus::{Camera, Light, Mesh};
-use ludus_math::{bessel::bessel_j, spectrum::SpectralCamera};
 use std::f64::consts::TAU;
 
 const PLT: &str = "steinberg-plt";

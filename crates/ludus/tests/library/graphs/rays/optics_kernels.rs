@@ -1,15 +1,17 @@
 //! The wave-optics functions of the shader API against their oracles, on drawn arguments.
 
+use super::oracles::polarization::{fresnel_mueller, polarizer_mueller, rotation_mueller};
+use super::oracles::{bessel::bessel_j, spectrum::SpectralCamera};
 use super::*;
 use crate::wavelengths::double_slit;
 use glam::{DMat3, DVec2, DVec3, DVec4, Vec2, Vec3, Vec3A};
 use ludus::{Camera, Mesh, Transform};
+use ludus_accel::RayScene;
+use ludus_accel::traversal::{Ray, cone_walk::ConeWalk};
 use ludus_math::cone::Cone;
 use ludus_math::frame::Frame;
-use ludus_math::polarization::{fresnel_mueller, polarizer_mueller, rotation_mueller};
 use ludus_math::warp::sample_uniform_sphere;
-use ludus_math::{bessel::bessel_j, spectrum::SpectralCamera};
-use ludus_trace::{RayScene, cone_walk::ConeWalk, optical::optical_field, traversal::Ray};
+use ludus_trace_cpu::optical::optical_field;
 use std::collections::BTreeSet;
 
 const DRAW: &str = "var u: array<vec2f, 6>; for (var k = 0; k < 6; k++) { u[k] = sample_scene_random_pair(queries); }";
@@ -128,7 +130,7 @@ fn optical_fields_match_their_oracle_through_three_regions_and_holes() {
         return vec3(2.0 + trace_optical_connection(queries, hit, sample_incident_light_from(0u, hit, u[1]), 550e-9), 0.0);";
     let field = |u: [Vec2; 6]| {
         let origin = Vec3A::from((0.004 * u[0] - 0.002).extend(-0.999_999_8));
-        let ray = Ray { origin, direction: Vec3A::Z - origin, t_max: 0.999_999 };
+        let ray = Ray { origin, direction: Vec3::Z - origin, t_max: 0.999_999 };
         optical_field(&rays, &ray, Default::default(), 550e-9).unwrap()
     };
     assert!((0..1024).filter(|&pixel| field(drawn_pairs(pixel)).length() > 0.02).count() > 500);

@@ -3,18 +3,15 @@
 use super::cpu_paths::{CpuScene, reflect, scatter};
 use super::*;
 use crate::fixtures::{mean, pbrt};
-use glam::{IVec3, Vec2, Vec3A};
+use glam::{IVec3, Vec2, Vec3};
 use ludus::{ErrorCode, Light};
+use ludus_accel::bvh::geometry::NO_INSTANCE;
+use ludus_accel::lights::catalog::Source;
+use ludus_accel::traversal::{Hit, Ray, Tracer};
 use ludus_math::frame::Frame;
 use ludus_math::random::Stream;
-use ludus_math::warp::{sample_cosine_hemisphere, sample_uniform_triangle};
-use ludus_trace::bsdf::is_specular;
-use ludus_trace::catalog::Source;
-use ludus_trace::geometry::NO_INSTANCE;
-use ludus_trace::material::emission_at;
-use ludus_trace::path::Vertex;
-use ludus_trace::surface::{spawn_ray, surface_at};
-use ludus_trace::traversal::{Hit, Ray, Tracer};
+use ludus_math::warp::sample_uniform_triangle;
+use ludus_shading::{Vertex, emission_at, sample_cosine_hemisphere, spawn_ray, surface_at};
 use std::collections::HashMap;
 use std::f32::consts::PI;
 
@@ -23,10 +20,10 @@ const RADIUS: f32 = 0.05;
 const DEPTH: u32 = 4;
 
 struct Photon {
-    position: Vec3A,
-    normal: Vec3A,
-    direction: Vec3A,
-    flux: Vec3A,
+    position: Vec3,
+    normal: Vec3,
+    direction: Vec3,
+    flux: Vec3,
     is_caustic: bool,
 }
 
@@ -39,8 +36,8 @@ struct Oracle<'a> {
 }
 
 impl Oracle<'_> {
-    fn three(&mut self) -> Vec3A {
-        self.numbers.pair().extend(self.numbers.float()).into()
+    fn three(&mut self) -> Vec3 {
+        self.numbers.pair().extend(self.numbers.float())
     }
 
     fn trace_photon(&mut self, share: f32) {
@@ -48,50 +45,53 @@ impl Oracle<'_> {
         let [Source::Mesh(light)] = &rays.catalog.sources[..] else { panic!("the scene has other lights") };
         let triangle = light.triangles[light.by_area.choose(self.numbers.bits()[0]).index as usize];
         let barycentric = sample_uniform_triangle(self.numbers.pair());
-        let start = surface_at(rays, &Hit { t: 0.0, triangle, instance: NO_INSTANCE, barycentric });
+        let start = surface_at(&rays.bindings(), Hit { t: 0.0, triangle, instance: NO_INSTANCE, barycentric });
         let direction =
             Frame::from_normal(start.geometric_normal).to_world(sample_cosine_hemisphere(self.numbers.pair()));
-        let (mut ray, mut is_caustic) = (spawn_ray(&self.scene.rays, &start, direction.into()), false);
-        let mut flux = emission_at(rays, &start, direction.into()) * PI * light.area * share;
+        let (mut ray, mut is_caustic) = (spawn_ray(&rays.bindings(), start, direction), false);
+        let mut flux = emission_at(&rays.bindings(), start, direction) * PI * light.area * share;
         for _ in 0..DEPTH {
             let Some((vertex, _)) = self.scene.find(&mut self.tracer, &ray) else { return };
-            let (position, normal) = (vertex.surface.position, vertex.geometric_normal);
-            if !is_specular(&vertex.bsdf) {
+            let (position, normal) = (vertex.surface.position, vertex.surface.geometric_normal);
+            if !self.scene.is_specular(&vertex) {
                 let photon = Photon { position, normal, direction: -ray.direction, flux, is_caustic };
                 self.cells.entry((position / RADIUS).floor().as_ivec3()).or_default().push(photon);
             }
             let Some((next, weight, eta)) = scatter(&self.scene.rays, &vertex, self.three()) else { return };
-            let slant = |direction: Vec3A| (direction.dot(vertex.frame.normal) / direction.dot(normal)).abs();
+            let slant = |direction: Vec3| (direction.dot(vertex.frame.z_axis) / direction.dot(normal)).abs();
             flux *= weight * eta * eta * slant(ray.direction) / slant(next.direction);
-            (ray, is_caustic) = (next, is_specular(&vertex.bsdf));
+            (ray, is_caustic) = (next, self.scene.is_specular(&vertex));
         }
     }
 
-    fn density(&self, vertex: &Vertex, is_caustic_only: bool) -> Vec3A {
+    fn density(&self, vertex: &Vertex, is_caustic_only: bool) -> Vec3 {
         let center = vertex.surface.position;
         let around =
             (0..27).map(|it| (center / RADIUS).floor().as_ivec3() + IVec3::new(it % 3, it / 3 % 3, it / 9) - 1);
         let near = around.filter_map(|cell| self.cells.get(&cell)).flatten().filter(|it| {
             it.position.distance(center) < RADIUS
-                && it.normal.dot(vertex.geometric_normal).abs() > 0.9
+                && it.normal.dot(vertex.surface.geometric_normal).abs() > 0.9
                 && (it.is_caustic || !is_caustic_only)
         });
-        let bsdf = |direction: Vec3A| reflect(vertex, direction) / direction.dot(vertex.frame.normal).abs().max(1e-20);
-        near.map(|it| bsdf(it.direction) * it.flux).sum::<Vec3A>() / (PI * RADIUS * RADIUS)
+        let bsdf = |direction: Vec3| {
+            reflect(&self.scene.rays, vertex, direction) / direction.dot(vertex.frame.z_axis).abs().max(1e-20)
+        };
+        near.map(|it| bsdf(it.direction) * it.flux).sum::<Vec3>() / (PI * RADIUS * RADIUS)
     }
 
     /// The final gather, and the caustic behind glass and mirrors.
-    fn sample(&mut self, pixel: u32) -> Option<[Vec3A; 2]> {
-        let (mut ray, mut throughput) = (self.scene.camera_ray(pixel, Vec2::splat(0.5)), Vec3A::ONE);
+    fn sample(&mut self, pixel: u32) -> Option<[Vec3; 2]> {
+        let (mut ray, mut throughput) = (self.scene.camera_ray(pixel, Vec2::splat(0.5)), Vec3::ONE);
         for event in 0..=4 {
             let (vertex, _) = self.scene.find(&mut self.tracer, &ray)?;
             let scattered = scatter(&self.scene.rays, &vertex, self.three());
-            if !is_specular(&vertex.bsdf) {
+            if !self.scene.is_specular(&vertex) {
                 let gathered = scattered.and_then(|(next, weight, _)| {
-                    let (found, _) = self.scene.find(&mut self.tracer, &next).filter(|it| !is_specular(&it.0.bsdf))?;
+                    let (found, _) =
+                        self.scene.find(&mut self.tracer, &next).filter(|it| !self.scene.is_specular(&it.0))?;
                     Some(weight * self.density(&found, false))
                 });
-                let caustic = if event > 0 { self.density(&vertex, true) } else { Vec3A::ZERO };
+                let caustic = if event > 0 { self.density(&vertex, true) } else { Vec3::ZERO };
                 return Some([gathered.unwrap_or_default(), caustic].map(|it| throughput * it));
             }
             (ray, throughput) = (scattered?.0, throughput * scattered?.1);
@@ -100,12 +100,12 @@ impl Oracle<'_> {
     }
 
     /// Adds the caustic that the camera sees directly, in a square picture, by the solid angle of a pixel.
-    fn splat(&mut self, picture: &mut [[Vec3A; 2]]) {
+    fn splat(&mut self, picture: &mut [[Vec3; 2]]) {
         let (width, eye) = (self.scene.width, self.scene.camera_ray(0, Vec2::ZERO).origin);
         let toward = |pixel: u32, u: Vec2| self.scene.camera_ray(pixel, u).direction;
         let (corner, last) = (toward(0, Vec2::ZERO), toward(self.scene.pixels - 1, Vec2::ONE));
         let ahead = (corner + last).normalize();
-        let on_plane = |direction: Vec3A| direction / direction.dot(ahead);
+        let on_plane = |direction: Vec3| direction / direction.dot(ahead);
         let steps = [Vec2::X, Vec2::Y].map(|u| on_plane(toward(0, u)) - on_plane(corner));
         for photon in self.cells.values().flatten().filter(|it| it.is_caustic) {
             let (direction, reach) = (photon.position - eye).normalize_and_length();
@@ -116,19 +116,19 @@ impl Oracle<'_> {
             let Some((vertex, _)) = seen.filter(is_photon) else { continue };
             let solid_angle = steps[0].length() * steps[1].length() * direction.dot(ahead).powi(3);
             let area = solid_angle * reach * reach / direction.dot(photon.normal).abs();
-            let bsdf = reflect(&vertex, photon.direction) / photon.direction.dot(photon.normal).abs();
+            let bsdf = reflect(&self.scene.rays, &vertex, photon.direction) / photon.direction.dot(photon.normal).abs();
             picture[(y as u32 * width + x as u32) as usize][1] += bsdf * photon.flux / area;
         }
     }
 }
 
 /// Each pixel's final gather, and its caustic.
-fn oracle(import: &Import) -> Vec<[Vec3A; 2]> {
+fn oracle(import: &Import) -> Vec<[Vec3; 2]> {
     let (photons, gathers) = (600_000, 64);
     let scene = CpuScene::at_half_size(import);
     let mut oracle = Oracle { scene: &scene, tracer: scene.tracer(), numbers: Stream::new(1), cells: HashMap::new() };
     (0..photons).for_each(|_| oracle.trace_photon(1.0 / photons as f32));
-    let mut picture = vec![[Vec3A::ZERO; 2]; scene.pixels as usize];
+    let mut picture = vec![[Vec3::ZERO; 2]; scene.pixels as usize];
     for (pixel, sums) in (0..).zip(&mut picture) {
         for parts in (0..gathers).filter_map(|_| oracle.sample(pixel)) {
             *sums = [0, 1].map(|part| sums[part] + parts[part] / gathers as f32);
@@ -171,7 +171,7 @@ fn parts(import: &Import, settings: &[(&str, &str)]) -> Image {
 }
 
 /// Over the whole picture, and over each quarter.
-fn assert_matches(image: &Image, expected: &[[Vec3A; 2]]) {
+fn assert_matches(image: &Image, expected: &[[Vec3; 2]]) {
     let side = image.width() as usize;
     for (part, name) in ["final gather", "caustic"].into_iter().enumerate() {
         let mut quarters = [Vec2::ZERO; 4];

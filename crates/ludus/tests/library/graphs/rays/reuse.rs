@@ -206,3 +206,15 @@ fn stochastic_pairwise_weights_find_a_finite_sum() {
         assert!((sum / 4096.0 - 8.0).abs() < 0.04, "{channel}: {} of {}", sum / 4096.0, mean(&image));
     }
 }
+
+#[test]
+fn a_reconnection_is_the_ratio_of_two_solid_angles_and_bad_weights_are_refused() {
+    let body = "let up = vec3(0.0, 0.0, 1.0);
+        let there = compute_reconnection_jacobian(2.0 * up, vec3(3.0, 0.0, 4.0), vec3(0.0), up);
+        let back = compute_reconnection_jacobian(vec3(3.0, 0.0, 4.0), 2.0 * up, vec3(0.0), up);
+        let edge_on = compute_reconnection_jacobian(up.zxy, up, vec3(0.0), up);
+        let accepted = try_compute_pairwise_neighbor_mis(1.0, 1.0, 1.0, -1.0, 1.0).is_valid || try_compute_stochastic_mis_weight(0.5, 0.0, 3u).is_valid;
+        return vec3(there, there * back, edge_on + f32(accepted));";
+    let found = pixels_of(&Project::kernel(body), &card_import(1, 1))[0];
+    assert!(found.abs_diff_eq(glam::Vec3::new((0.8 / 25.0) / 0.25, 1.0, 0.0), 1e-6), "{found}");
+}

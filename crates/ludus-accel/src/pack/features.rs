@@ -1,0 +1,85 @@
+//! Which features a scene and an estimator use, so that their kernel can leave out the others. `features.wgsl` lists
+//! them.
+
+use super::Packed;
+use crate::bvh::geometry::Geometry;
+use crate::lights::catalog::{Catalog, Source};
+use crate::lights::light_tree::LightTree;
+use glam::Vec3;
+use ludus_math::random::Sampler;
+use ludus_scene::{Estimator, Integral, LightSampling, Material, Roughness, Scene, Surface, Texels};
+use ludus_shading::{Features, SURFACE_CUSTOM};
+
+/// The features that a scene uses. The kinds of surface must already be set in `packed`.
+pub(super) fn of_scene(
+    scene: &Scene,
+    geometry: &Geometry,
+    catalog: &Catalog,
+    tree: &LightTree,
+    packed: &Packed,
+) -> Features {
+    let any_material = |test: fn(&Material) -> bool| scene.materials.values().any(test);
+    let any_source = |test: fn(&Source) -> bool| catalog.sources.iter().any(test);
+    let is_general = packed.is_general;
+    let features = Features {
+        has_shared_meshes: geometry.has_shared_meshes(),
+        has_smooth_normals: geometry.has_smooth_normals,
+        // Rounded up, so that a small edit seldom needs a new kernel.
+        stack_size: geometry.stack_size.next_multiple_of(8),
+        surface_kinds: packed.features.surface_kinds | if is_general { !(1 << SURFACE_CUSTOM) } else { 0 },
+        has_shading_normals: geometry.has_smooth_normals || is_general || any_material(|it| it.bump.is_some()),
+        has_hidden_backs: any_material(Material::hides_back),
+        has_panes: is_general || any_material(Material::may_be_pane),
+        has_float_textures: is_general || packed.textures.iter().any(|it| matches!(it.texels(), Texels::Float(_))),
+        has_ranged_maps: any_material(|material| material.maps().any(|map| map.range != [Vec3::ZERO, Vec3::ONE])),
+        has_cut_outs: any_material(|material| material.opacity.is_some()),
+        has_media: any_material(|material| material.media.is_some()),
+        has_rough_interfaces: is_general || any_material(has_rough_interface),
+        has_rough_solids: any_material(Material::may_be_rough_solid),
+        has_sources: !catalog.sources.is_empty(),
+        has_many_sources: catalog.sources.len() > 1,
+        has_light_nodes: !tree.nodes.is_empty(),
+        has_distant_leaves: tree.distant_count > 0 && tree.leaves.len() > 1,
+        has_mesh_lights: any_source(|source| matches!(source, Source::Mesh(_))),
+        has_analytic_lights: any_source(|source| matches!(source, Source::Analytic(_))),
+        has_environment: any_source(|source| matches!(source, Source::Environment)),
+        has_environment_map: catalog.texels.is_some(),
+        ..Features::default()
+    };
+    with_estimator(features, Estimator::default())
+}
+
+pub fn with_estimator(of_scene: Features, (sampler, mode, rules): Estimator) -> Features {
+    let [candidate_count, normalization_count] =
+        if mode == LightSampling::ResampledFormFactor { [8, 4] } else { [32, 8] };
+    Features {
+        use_sobol: sampler == Sampler::Sobol,
+        uses_light_tree: mode == LightSampling::Tree,
+        resamples: mode.resamples(),
+        has_exact_target: mode == LightSampling::ResampledProjectedSolidAngle,
+        candidate_count,
+        normalization_count,
+        roulette_depth: Integral::ROULETTE_DEPTH,
+        roulette_gain: Integral::ROULETTE_GAIN,
+        dark_kinds: (0..3).map(|kind| u32::from(rules.is_dark[kind]) << kind).sum(),
+        specular_chain: rules.specular_chain,
+        sampled_lights_only: rules.sampled_lights_only,
+        clips_normals: rules.clips_normals,
+        has_luminaires: rules.luminaires,
+        diffracts: rules.wavelength_nanometers.is_some(),
+        wavelength: 1e-9 * rules.wavelength_nanometers.unwrap_or_default(),
+        ..of_scene
+    }
+}
+
+fn has_rough_interface(material: &Material) -> bool {
+    let is_rough = |roughness: &Roughness| roughness.widths.iter().any(|width| width.factor > 0.0);
+    material.coat.is_some_and(|coat| is_rough(&coat.roughness))
+        || match &material.surface {
+            Surface::Dielectric { roughness, .. } => is_rough(roughness),
+            Surface::MetallicRoughness { roughness, transmission, .. } => {
+                roughness.factor > 0.0 && transmission.factor > 0.0
+            }
+            _ => false,
+        }
+}

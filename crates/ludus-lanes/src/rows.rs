@@ -1,0 +1,125 @@
+//! Transposing between a row of four words for each lane, and four registers.
+//!
+//! Loading whole rows and transposing them is several times faster than four gathers, and records are laid out in rows.
+
+use crate::{Lanes, MAX_LANES, Wide};
+use fearless_simd::prelude::*;
+
+/// An instruction set's transposition. The defaults leave it to the compiler.
+pub trait Rows: Simd {
+    #[inline(always)]
+    fn columns_of(self, row: impl Fn(usize) -> [u32; 4]) -> [Self::u32s; 4] {
+        let mut columns = [[0; MAX_LANES]; 4];
+        let [a, b, c, d] = &mut columns;
+        for lane in 0..Self::u32s::LEN {
+            [a[lane], b[lane], c[lane], d[lane]] = row(lane);
+        }
+        [Wide(self).words_of(a), Wide(self).words_of(b), Wide(self).words_of(c), Wide(self).words_of(d)]
+    }
+
+    #[inline(always)]
+    fn rows_of(self, [a, b, c, d]: [Self::u32s; 4]) -> [[u32; 4]; MAX_LANES] {
+        let mut rows = [[0; 4]; MAX_LANES];
+        for (lane, row) in rows[..Self::u32s::LEN].iter_mut().enumerate() {
+            *row = [a[lane], b[lane], c[lane], d[lane]];
+        }
+        rows
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+impl Rows for fearless_simd::Neon {}
+
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+impl Rows for fearless_simd::WasmSimd128 {}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use super::*;
+    use fearless_simd::{Avx2, Avx512, kernel, u32x4, u32x8, u32x16};
+    use std::arch::x86_64::*;
+
+    /// Defines the transposition of each block of four lanes in four registers.
+    macro_rules! transposition {
+        ($name:ident, $simd:ident, $vector:ident, $low:ident, $high:ident, $low_pairs:ident, $high_pairs:ident) => {
+            kernel!(
+                #[inline(always)]
+                fn $name(simd: $simd, vectors: [$vector<$simd>; 4]) -> [$vector<$simd>; 4] {
+                    let [a, b, c, d] = [vectors[0].into(), vectors[1].into(), vectors[2].into(), vectors[3].into()];
+                    let (first, second, third, fourth) = ($low(a, b), $low(c, d), $high(a, b), $high(c, d));
+                    [
+                        $low_pairs(first, second).simd_into(simd),
+                        $high_pairs(first, second).simd_into(simd),
+                        $low_pairs(third, fourth).simd_into(simd),
+                        $high_pairs(third, fourth).simd_into(simd),
+                    ]
+                }
+            );
+        };
+    }
+
+    transposition!(
+        transpose_eight,
+        Avx2,
+        u32x8,
+        _mm256_unpacklo_epi32,
+        _mm256_unpackhi_epi32,
+        _mm256_unpacklo_epi64,
+        _mm256_unpackhi_epi64
+    );
+    transposition!(
+        transpose_sixteen,
+        Avx512,
+        u32x16,
+        _mm512_unpacklo_epi32,
+        _mm512_unpackhi_epi32,
+        _mm512_unpacklo_epi64,
+        _mm512_unpackhi_epi64
+    );
+
+    /// The rows of a lane and of the fourth after it.
+    #[inline(always)]
+    fn pair<S: Simd>(simd: S, row: &impl Fn(usize) -> [u32; 4], lane: usize) -> u32x8<S> {
+        u32x4::load_array(simd, row(lane)).combine(u32x4::load_array(simd, row(lane + 4)))
+    }
+
+    /// Each transposed register holds the rows of every fourth lane.
+    #[inline(always)]
+    fn in_order<S: Simd>(transposed: [S::u32s; 4]) -> [[u32; 4]; MAX_LANES] {
+        let mut rows = [[0; 4]; MAX_LANES];
+        for (lane, row) in rows[..S::u32s::LEN].iter_mut().enumerate() {
+            row.copy_from_slice(&transposed[lane % 4].as_slice()[lane / 4 * 4..][..4]);
+        }
+        rows
+    }
+
+    impl Rows for Avx2 {
+        #[inline(always)]
+        fn columns_of(self, row: impl Fn(usize) -> [u32; 4]) -> [u32x8<Self>; 4] {
+            transpose_eight(self, [pair(self, &row, 0), pair(self, &row, 1), pair(self, &row, 2), pair(self, &row, 3)])
+        }
+
+        #[inline(always)]
+        fn rows_of(self, columns: [u32x8<Self>; 4]) -> [[u32; 4]; MAX_LANES] {
+            in_order::<Self>(transpose_eight(self, columns))
+        }
+    }
+
+    impl Rows for Avx512 {
+        #[inline(always)]
+        fn columns_of(self, row: impl Fn(usize) -> [u32; 4]) -> [u32x16<Self>; 4] {
+            let vectors = [
+                pair(self, &row, 0).combine(pair(self, &row, 8)),
+                pair(self, &row, 1).combine(pair(self, &row, 9)),
+                pair(self, &row, 2).combine(pair(self, &row, 10)),
+                pair(self, &row, 3).combine(pair(self, &row, 11)),
+            ];
+            transpose_sixteen(self, vectors)
+        }
+
+        #[inline(always)]
+        fn rows_of(self, columns: [u32x16<Self>; 4]) -> [[u32; 4]; MAX_LANES] {
+            in_order::<Self>(transpose_sixteen(self, columns))
+        }
+    }
+}

@@ -1,0 +1,127 @@
+// Choosing a light by how much of it may reach a point. `lights/light_tree.rs` in `ludus-accel` builds the tree.
+//
+// Conty Estevez and Kulla 2018, "Importance Sampling of Many Lights with Adaptive Tree Splitting", without the
+// splitting. Our nodes have four children, and bound cosines by dot products with boxes in place of angles. That is
+// cheaper, and exact behind a flat emitter. Suns and the environment have no position, so they are distant leaves
+// outside the tree, with fixed chances.
+//
+// A walk goes only down or only up a finite tree, which bounds its loop.
+#define_import_path ludus::light_tree
+#import ludus::distribution::choose
+#import ludus::features::{HAS_DISTANT_LEAVES, HAS_LIGHT_NODES}
+#import ludus::random::{mix_bits, unit_floats}
+#import ludus::records::NONE
+#import ludus::storage::{header, record_row, word}
+#import ludus::tables::{load_light, load_placement}
+#import ludus::vertices::MeshPoint
+
+// Marks a link to a leaf. Any other link leads to a node.
+const LIGHT_LEAF: u32 = 0x80000000u;
+// A row has a lane for each child. Rows 0 to 2 hold the centre of its box, 3 to 5 the half size, 6 to 8 the axis of its
+// normals, 9 their spread, 10 its thickness, 11 its intensity and 12 its link. Row 13 starts with the node's own place,
+// in the form of `Light.place`.
+const NODE_ROWS: u32 = 14u;
+
+struct Receiver {
+    position: vec3f,
+    // Zero if light from behind counts too.
+    normal: vec3f,
+}
+
+struct SourceChoice {
+    // An index into the lights' records.
+    source: u32,
+    // Zero if no light can reach the receiver.
+    pmf: f32,
+    // The random numbers for a point on the source.
+    bits: vec2u,
+}
+
+fn node_bits(node: u32, row: u32) -> vec4u {
+    return record_row(header.light_nodes + NODE_ROWS * node + row);
+}
+
+fn lanes(node: u32, row: u32) -> vec4f {
+    return bitcast<vec4f>(node_bits(node, row));
+}
+
+// A vector for each of a node's children: the columns are the axes.
+fn vectors(node: u32, first_row: u32) -> mat3x4f {
+    return mat3x4(lanes(node, first_row), lanes(node, first_row + 1u), lanes(node, first_row + 2u));
+}
+
+fn dots(a: mat3x4f, b: mat3x4f) -> vec4f {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+// Up to a factor, a guess at the light from each child. It is zero only where there is none.
+fn importances(node: u32, receiver: Receiver) -> vec4f {
+    let position = receiver.position;
+    let away = mat3x4(vec4(position.x), vec4(position.y), vec4(position.z)) - vectors(node, 0u);
+    let half_size = vectors(node, 3u);
+    let outside = mat3x4(abs(away[0]), abs(away[1]), abs(away[2])) - half_size;
+    let gap = mat3x4(max(outside[0], vec4(0.0)), max(outside[1], vec4(0.0)), max(outside[2], vec4(0.0)));
+    let away_squared = dots(away, away);
+    let size_squared = dots(half_size, half_size);
+    // The most that the receiver lies in front of an emitter, and that an emitter lies above the receiver.
+    let ahead = lanes(node, 10u) + dots(vectors(node, 6u), away);
+    let above = half_size * abs(receiver.normal) - away * receiver.normal;
+    // The group's size keeps this finite for a receiver inside of it.
+    let per_length = inverseSqrt(dots(gap, gap) + size_squared + 1e-12);
+    let cos_light = saturate((ahead + lanes(node, 9u) * sqrt(away_squared)) * per_length);
+    let cos_receiver = select(saturate(above * per_length), vec4(1.0), all(receiver.normal == vec3(0.0)));
+    return cos_light * cos_receiver * lanes(node, 11u) / (away_squared + 0.1 * size_squared + 1e-12);
+}
+
+fn running_sums(values: vec4f) -> vec4f {
+    let pair = values.x + values.y;
+    return vec4(values.x, pair, pair + values.z, pair + (values.z + values.w));
+}
+
+fn choose_leaf(receiver: Receiver, bits: vec2u) -> SourceChoice {
+    if !HAS_DISTANT_LEAVES && !HAS_LIGHT_NODES {
+        return SourceChoice(header.first_leaf, 1.0, bits);
+    }
+    var link = header.light_root;
+    var pmf = 1.0;
+    var u = unit_floats(bits).x;
+    if HAS_DISTANT_LEAVES {
+        let choice = choose(header.leaf_selection, bits.x);
+        link = select(link, LIGHT_LEAF | choice.index, choice.index < header.distant_count);
+        pmf = choice.pmf;
+        u = choice.remainder;
+    }
+    while HAS_LIGHT_NODES && link < LIGHT_LEAF {
+        let weights = importances(link, receiver);
+        let ends = running_sums(weights);
+        let drawn = u * ends.w;
+        let lane = dot(vec3u(ends.xyz <= vec3(drawn)), vec3(1u));
+        if weights[lane] == 0.0 {
+            return SourceChoice(header.first_leaf, 0.0, bits);
+        }
+        link = node_bits(link, 12u)[lane];
+        pmf *= weights[lane] / ends.w;
+        u = clamp(1.0 - (ends[lane] - drawn) / weights[lane], 0.0, 0.99999988);
+    }
+    // The choices have used up the number's leading digits, so a hash stands in for as many trailing ones.
+    let refill = unit_floats(vec2(mix_bits(bits.x))).x * min(5.9604645e-8 / pmf, 1.0);
+    let rest = (u32((u + refill) * 16777216.0) << 8u) | 0x80u;
+    return SourceChoice(header.first_leaf + (link - LIGHT_LEAF), pmf, vec2(rest, bits.y));
+}
+
+// The chance that `choose_leaf` draws the part of an emitter that holds a point, over that part's area.
+fn leaf_pmf_over_area(receiver: Receiver, at: MeshPoint) -> f32 {
+    let table = load_placement(at.instance).first_light_leaf;
+    if table == NONE || word(table + at.primitive) == NONE {
+        return 0.0;
+    }
+    let leaf = load_light(header.first_leaf + word(table + at.primitive));
+    var place = leaf.place;
+    var pmf = header.tree_share;
+    while HAS_LIGHT_NODES && place != NONE {
+        let weights = importances(place / 4u, receiver);
+        pmf *= weights[place % 4u] / max(running_sums(weights).w, 1.17549435e-38);
+        place = node_bits(place / 4u, 13u).x;
+    }
+    return pmf / leaf.area;
+}

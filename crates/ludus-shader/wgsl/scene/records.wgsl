@@ -1,0 +1,239 @@
+// The scene's fixed-size records. The build script of `ludus-shading` generates their Rust structs from this file, and
+// `ludus::tables` loads them.
+//
+// A field named `first_*` is a position in the scene's words, unless it says otherwise. One named `*_map` is an index
+// into the maps, or `NONE`. On a GPU, an integer that is zero in every record, or `NONE` in every one, is loaded as a
+// constant, so the code that it guards is compiled away.
+#define_import_path ludus::records
+
+// Stands for an index that is absent.
+const NONE: u32 = 0xffffffffu;
+
+struct SceneHeader {
+    // This holds the rows of the transform, as the matrices of `Placement` do.
+    world_from_sky: mat3x4f,
+    environment: vec3f,
+    environment_pmf: f32,
+    // The distribution over all light sources, in the form that `choose` takes.
+    selection: vec3u,
+    // The link to the root of the BVH, or `NONE` if there are no triangles.
+    root: u32,
+    sky_rows: vec3u,
+    sky_map: u32,
+    // The distribution of the first row's columns. Each next one lies `sky_row_words` further on.
+    sky_columns: vec3u,
+    sky_row_words: u32,
+    // The distribution over the emitters alone, and the chance that `selection` gives any of them.
+    by_power: vec3u,
+    emitter_share: f32,
+    // The distribution over the light tree's distant leaves and, last, the tree itself; and the chance of that last.
+    leaf_selection: vec3u,
+    tree_share: f32,
+    light_root: u32,
+    // An index into the lights' records, where the light tree's leaves follow the sources.
+    first_leaf: u32,
+    distant_count: u32,
+    // The first row of each table.
+    light_nodes: u32,
+    materials: u32,
+    maps: u32,
+    placements: u32,
+    lights: u32,
+    is_equal_area: u32,
+    flattened_count: u32,
+    placement_count: u32,
+    // An index into the lights' records.
+    first_emitter: u32,
+    // Positions in the scene's words.
+    ltc_table: u32,
+    luminaires: u32,
+    luminaire_count: u32,
+    sheen_albedos: u32,
+    lost_shares: u32,
+}
+
+const SURFACE_DIFFUSE: u32 = 0u;
+const SURFACE_DIFFUSE_TRANSMISSION: u32 = 1u;
+const SURFACE_CONDUCTOR: u32 = 2u;
+const SURFACE_DIFFUSE_CONDUCTOR_MIX: u32 = 3u;
+const SURFACE_DIELECTRIC: u32 = 4u;
+const SURFACE_THIN_DIELECTRIC: u32 = 5u;
+const SURFACE_SHEET: u32 = 6u;
+const SURFACE_METALLIC_ROUGHNESS: u32 = 7u;
+const SURFACE_MIX: u32 = 8u;
+// The scene shader API has 9 and 10 for coats.
+const SURFACE_COSINE_POWER: u32 = 11u;
+const SURFACE_CUSTOM: u32 = 12u;
+// Only a BSDF has this kind. Its material's record is metallic-roughness, with `is_principled` set.
+const SURFACE_PRINCIPLED: u32 = 13u;
+
+const EMITS_FRONT: u32 = 1u;
+const EMITS_BOTH: u32 = 2u;
+
+struct Material {
+    color: vec3f,
+    kind: u32,
+    emitting_sides: u32,
+    color_map: u32,
+    roughness: vec2f,
+    // The index of refraction, or the weights of the cosine powers.
+    eta: vec3f,
+    // The weight of the metal, or of the second part of a mix.
+    weight: f32,
+    // A conductor's `k`, or its reflectance if it `is_tinted`; a diffuse sheet's transmittance; or the cosine powers.
+    second_color: vec3f,
+    is_tinted: u32,
+    emission: vec3f,
+    pmf_over_area: f32,
+    second_color_map: u32,
+    emission_map: u32,
+    weight_map: u32,
+    gltf_roughness_map: u32,
+    roughness_maps: vec2u,
+    // Whether the numbers are the squares of the GGX widths: first for `roughness`, and then for `coat_roughness`.
+    is_squared: vec2u,
+    is_coated: u32,
+    needs_tangents: u32,
+    coat_eta: f32,
+    coat_thickness: f32,
+    coat_roughness: vec2f,
+    coat_roughness_maps: vec2u,
+    transmits: u32,
+    is_solid: u32,
+    transmission: f32,
+    transmission_map: u32,
+    has_opacity: u32,
+    alpha: f32,
+    alpha_map: u32,
+    // The alpha below which the surface is a hole. It is negative if the alpha is a coverage instead.
+    cutoff: f32,
+    normal_map: u32,
+    height_map: u32,
+    parts: vec2u,
+    // The absorption of the medium behind the surface. It and `in_front` count only if `has_media` is set.
+    behind: vec3f,
+    has_media: u32,
+    in_front: vec3f,
+    bump_scale: f32,
+    is_unlit: u32,
+    // Only light samples find this emission, as with a pbrt light on a shape whose alpha is zero.
+    is_hidden: u32,
+    is_principled: u32,
+    first_instruction: u32,
+    specular_color: vec3f,
+    specular: f32,
+    sheen_color: vec3f,
+    sheen_roughness: f32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal_scale: f32,
+    anisotropy: f32,
+    // The maps of the specular colour, the specular factor, the sheen's colour and the sheen's roughness.
+    principled_maps: vec4u,
+    // The maps of the clear coat's weight, its roughness and its normals.
+    clearcoat_maps: vec3u,
+    anisotropy_map: u32,
+    anisotropy_direction: vec2f,
+    // The map whose coordinates give the tangents, where the mesh has none.
+    tangent_map: u32,
+    own_bsdf: u32,
+    inputs: mat4x4f,
+    hides_back: u32,
+    // Whether the material may be a pane, or a mix that holds one.
+    may_hold_pane: u32,
+}
+
+const TEXELS_SRGB: u32 = 0u;
+const TEXELS_LINEAR: u32 = 1u;
+const TEXELS_FLOAT: u32 = 2u;
+
+const WRAP_REPEAT: u32 = 0u;
+const WRAP_CLAMP: u32 = 1u;
+const WRAP_MIRROR: u32 = 2u;
+
+struct Map {
+    // The transform from texture coordinates to the image.
+    u_axis: vec2f,
+    v_axis: vec2f,
+    origin: vec2f,
+    size: vec2u,
+    wrap: vec2u,
+    // A position in the pool that holds this format.
+    first_texel: u32,
+    format: u32,
+    black: vec3f,
+    nearest: u32,
+    white: vec3f,
+    channel: u32,
+    second_uvs: u32,
+    // The CPU has no pools, and finds the texture by this number.
+    texture: u32,
+}
+
+// What a ray needs to know about an instance. An instance is either flattened into the world-space BVH, or enters the
+// BVH of a shared mesh. Emitters are always flattened, because lights are sampled in world space.
+//
+// Each matrix holds the rows of an affine transform, so it multiplies from the right.
+struct Placement {
+    world_from_object: mat3x4f,
+    object_from_world: mat3x4f,
+    first_index: u32,
+    first_normal: u32,
+    first_uv: u32,
+    first_second_uv: u32,
+    first_color: u32,
+    first_tangent: u32,
+    // For a shared mesh: where this instance's materials begin, the root of the mesh's BVH, and the mesh's first stored
+    // triangle with the one after its last.
+    first_slot: u32,
+    root: u32,
+    triangles: vec2u,
+    mask: u32,
+    // A table from each primitive to its leaf in the light tree.
+    first_light_leaf: u32,
+}
+
+const LIGHT_POINT: u32 = 0u;
+const LIGHT_SPOT: u32 = 1u;
+const LIGHT_DIRECTIONAL: u32 = 2u;
+const LIGHT_MESH: u32 = 3u;
+const LIGHT_ENVIRONMENT: u32 = 4u;
+
+struct Light {
+    by_area: vec3u,
+    kind: u32,
+    first_triangle: u32,
+    area: f32,
+    // Zero for a light without a range.
+    range: f32,
+    is_smoothstep: u32,
+    position: vec3f,
+    cos_inner: f32,
+    direction: vec3f,
+    cos_outer: f32,
+    strength: vec3f,
+    // For a leaf of the light tree: four times the node that links to it, plus its lane in that node.
+    place: u32,
+}
+
+const FILTER_BOX: u32 = 0u;
+const FILTER_TENT: u32 = 1u;
+const FILTER_GAUSSIAN: u32 = 2u;
+
+struct CameraRays {
+    origin: vec3f,
+    orthographic: u32,
+    right: vec3f,
+    lens_radius: f32,
+    up: vec3f,
+    focus_distance: f32,
+    forward: vec3f,
+    filter_kind: u32,
+    // The picture's top left corner, on the plane one unit ahead.
+    corner: vec2f,
+    pixel_step: vec2f,
+    // The near and the far plane.
+    depth_range: vec2f,
+    filter_radius: vec2f,
+    filter_sigma: f32,
+}

@@ -1,0 +1,86 @@
+// A material's inputs at a point of a mesh. `paint.rs` in `ludus-scene` defines the same lookups for the scene model.
+//
+// Texels are blended here, because samplers do that at a precision which differs from one GPU to the next.
+#define_import_path ludus::texture
+#import ludus::features::HAS_RANGED_MAPS
+#import ludus::records::{Map, Material, NONE, WRAP_CLAMP, WRAP_MIRROR, WRAP_REPEAT}
+#import ludus::tables::load_map
+#import ludus::texels::load_texel
+#import ludus::vertices::{MeshPoint, color_at, uv_at}
+
+// A remainder that is never negative. It applies `%` only to unsigned numbers, on which every driver agrees.
+fn remainder(number: i32, size: u32) -> u32 {
+    return select(u32(number) % size, size - 1u - u32(~number) % size, number < 0);
+}
+
+// The texel that a column or row number stands for, or `NONE` where the texture is black.
+fn wrap_texel(number: i32, size: u32, wrap: u32) -> u32 {
+    if u32(number) < size {
+        return u32(number);
+    }
+    if wrap == WRAP_REPEAT || wrap == WRAP_MIRROR {
+        let phase = remainder(number, select(size, 2u * size, wrap == WRAP_MIRROR));
+        return min(phase, 2u * size - 1u - phase);
+    }
+    return select(NONE, u32(clamp(number, 0, i32(size) - 1)), wrap == WRAP_CLAMP);
+}
+
+fn texel(map: Map, x: u32, y: u32) -> vec4f {
+    if x == NONE || y == NONE {
+        return vec4(0.0);
+    }
+    return load_texel(map, y * map.size.x + x);
+}
+
+fn sample_map(map: Map, image: vec2f) -> vec4f {
+    let point = clamp(image * vec2f(map.size), vec2(-1e9), vec2(1e9));
+    let centered = select(point - 0.5, floor(point), map.nearest != 0u);
+    let corner = vec2i(floor(centered));
+    let blend = centered - floor(centered);
+    let x = vec2(wrap_texel(corner.x, map.size.x, map.wrap.x), wrap_texel(corner.x + 1, map.size.x, map.wrap.x));
+    let y = vec2(wrap_texel(corner.y, map.size.y, map.wrap.y), wrap_texel(corner.y + 1, map.size.y, map.wrap.y));
+    let upper = mix(texel(map, x[0], y[0]), texel(map, x[1], y[0]), blend.x);
+    let lower = mix(texel(map, x[0], y[1]), texel(map, x[1], y[1]), blend.x);
+    let value = mix(upper, lower, blend.y);
+    return select(value, vec4(map.black + (map.white - map.black) * value.rgb, value.a), HAS_RANGED_MAPS);
+}
+
+// Where a point of a mesh lies in a map's image.
+fn image_point(map: Map, at: MeshPoint) -> vec2f {
+    let uv = uv_at(at, map.second_uvs != 0u);
+    return map.origin + uv.x * map.u_axis + uv.y * map.v_axis;
+}
+
+fn map_at(map: Map, at: MeshPoint) -> vec4f {
+    return sample_map(map, image_point(map, at));
+}
+
+// A map's colour at a point, and in `a` the channel that a scalar input reads. Neither is negative.
+fn look_up(map: u32, at: MeshPoint) -> vec4f {
+    let record = load_map(map);
+    let value = max(map_at(record, at), vec4(0.0));
+    return vec4(value.rgb, value[record.channel]);
+}
+
+fn paint_at(factor: vec3f, map: u32, at: MeshPoint) -> vec3f {
+    if map == NONE {
+        return factor;
+    }
+    return factor * look_up(map, at).rgb;
+}
+
+fn scalar_at(factor: f32, map: u32, at: MeshPoint) -> f32 {
+    if map == NONE {
+        return factor;
+    }
+    return factor * look_up(map, at).a;
+}
+
+// The chance that a ray meets the surface here, and does not pass through a hole.
+fn coverage_at(material: Material, at: MeshPoint) -> f32 {
+    if material.has_opacity == 0u {
+        return 1.0;
+    }
+    let alpha = scalar_at(material.alpha, material.alpha_map, at) * color_at(at).a;
+    return select(f32(alpha >= material.cutoff), min(alpha, 1.0), material.cutoff < 0.0);
+}

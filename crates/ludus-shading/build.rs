@@ -1,0 +1,118 @@
+//! Compiles the WGSL library to Rust.
+
+use ludus_shader::{Source, compose_for, naga};
+use ludus_spmd::{Compiler, Settings};
+
+/// The functions that Rust can call, on one lane.
+const FUNCTIONS: &str = "
+    bsdf::albedo_of bsdf::evaluate_bsdf bsdf::is_specular bsdf::sample_bsdf
+    camera::make_camera_ray camera::sample_filter
+    candidate::accepts
+    dielectric::cross_microfacet dielectric::sample_microfacet
+    principled::sheen_lobe
+    fresnel::fresnel_dielectric
+    material::bsdf_at material::emission_at
+    microfacet::ggx_distribution microfacet::sample_ggx_visible_normal
+    multiple_scattering::albedo_terms
+    path::extend_path path::path_along path::path_is_sound path::start_path
+    path_vertex::sides_agree path_vertex::vertex_at
+    program::material_at
+    random::pixel_sampler
+    receiver::scatter_at_receiver
+    normal_map::shading_frame
+    rough_solid::column_at
+    surface::spawn_ray surface::surface_at
+    texture::coverage_at
+    vertices::uv_at
+    warp::sample_cosine_hemisphere";
+
+/// The same, for the workspace's tests alone.
+const TESTED_FUNCTIONS: &str = "
+    frame::clip_frame frame::clip_shading_normal frame::frame_from_normal
+    fresnel::cos_refracted fresnel::fresnel_conductor
+    light::incident_from_surface light::mesh_light_pdf light::sample_incident light::select_light light::sky_along
+    light_tree::choose_leaf light_tree::leaf_pmf_over_area
+    ltc::compute_specular_ltc_albedo ltc::evaluate_ltc_density ltc::lookup_specular_ltc ltc::project_ltc_polygon
+    ltc::sample_ltc_polygon
+    luminaire::load_luminaire luminaire::sample_luminaire luminaire::tile_of
+    microfacet::ggx_unshadowed
+    multiple_scattering::gloss_layer multiple_scattering::mean_albedo_terms
+    multiple_scattering::recovered_lobe
+    normal::standard_normal_quantile
+    polygon::approximate_projected_solid_angle polygon::clip_polygon
+    polygon_light::compute_clamped_optimal_weight polygon_light::evaluate_polygon_light_densities
+    polygon_light::get_local_corners polygon_light::make_receiver polygon_light::prepare_polygon_light
+    polygon_light::reflection_of polygon_light::sample_polygon_light
+    projected::project_polygon projected::sample_projected_polygon
+    random::sample_bits
+    reservoir::compute_reservoir_contribution_weight reservoir::update_reservoir
+    warp::sample_uniform_disk warp::unit_circle";
+
+/// The constants that Rust needs, beside those of the next.
+const CONSTANTS: &str = "principled::SHEEN_SIDE pane::MAX_PANES path::PAIR_PIXEL rough_solid::GREATEST_CONTRAST rough_solid::LOST_SHARES_SIDE";
+
+/// The modules whose every constant and feature Rust needs.
+const SHARED_MODULES: [&str; 3] = ["features", "ray", "records"];
+
+/// What `Host` answers for every lane, and what it answers only where there is one.
+const HOST_FUNCTIONS: &str = "texel_of evaluate_own sample_own";
+const ONE_LANE_HOST_FUNCTIONS: &str = "traverse optical_share
+    log_miss log_hit log_found_light log_vertex log_source log_resampled log_connection log_shadow_ray log_scattering log_roulette";
+
+/// These estimators trace rays in the middle of a stage, so the queues leave them out.
+const NOT_QUEUED: [(&str, bool); 3] = [("RESAMPLES", false), ("HAS_LUMINAIRES", false), ("DIFFRACTS", false)];
+
+/// Paths are sorted by material, and most scenes have few lights.
+const COHERENT: [&str; 5] = ["materials", "maps", "placements", "lights", "record_rows"];
+
+macro_rules! sources {
+    ($($name:literal),*) => {
+        [$(Source { file: concat!($name, ".wgsl"), text: include_str!(concat!("wgsl/", $name, ".wgsl")) }),*]
+    };
+}
+
+fn function_paths() -> impl Iterator<Item = &'static str> {
+    let tested = if cfg!(feature = "tested-functions") { TESTED_FUNCTIONS } else { "" };
+    FUNCTIONS.split_whitespace().chain(tested.split_whitespace())
+}
+
+fn compile(module: &naga::Module) -> ludus_spmd::Result<[(&'static str, String); 3]> {
+    let compiler = Compiler::new(module)?;
+    let names = Vec::from_iter(function_paths().filter_map(|path| path.rsplit("::").next()));
+    let on_every_lane = Vec::from_iter(HOST_FUNCTIONS.split_whitespace());
+    let on_one_lane = Vec::from_iter(on_every_lane.iter().copied().chain(ONE_LANE_HOST_FUNCTIONS.split_whitespace()));
+    Ok([
+        ("declarations.rs", compiler.declarations()? + &compiler.bindings()?),
+        ("functions.rs", compiler.functions(&names, Settings { host_functions: &on_one_lane, ..Settings::default() })?),
+        (
+            "kernels.rs",
+            compiler.kernels(Settings {
+                host_functions: &on_every_lane,
+                fixed: &NOT_QUEUED,
+                coherent_buffers: &COHERENT,
+            })?,
+        ),
+    ])
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
+    let [kernels, own @ ..] =
+        sources!("wavefront", "features", "receiver", "shadow", "storage", "tables", "texels", "traversal");
+    let modules = [&own[..], &[ludus_shader::resampling_module(true)]].concat();
+    let mut exports =
+        Vec::from_iter(function_paths().chain(CONSTANTS.split_whitespace()).map(|path| format!("ludus::{path}")));
+    for module in SHARED_MODULES {
+        let file = format!("{module}.wgsl");
+        let source = own.into_iter().find(|it| it.file == file).or(ludus_shader::library_source(&file)).ok_or(file)?;
+        let declared =
+            source.text.lines().filter_map(|line| line.strip_prefix("const ").or(line.strip_prefix("var<private> ")));
+        exports.extend(declared.filter_map(|rest| Some(format!("ludus::{module}::{}", rest.split_once(':')?.0))));
+    }
+    let exports = Vec::from_iter(exports.iter().map(String::as_str));
+    let files = compose_for(kernels, &modules, &exports, |module| compile(module).map_err(|it| (it.span, it.message)))
+        .map_err(|fault| format!("{}:{}:{}: {}", fault.file, fault.line, fault.column, fault.message))?;
+    let folder = std::path::PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
+    files.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?;
+    Ok(())
+}

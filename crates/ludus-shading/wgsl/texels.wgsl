@@ -1,0 +1,12 @@
+// The CPU reads texels where the scene keeps them, so that no texture is copied.
+#define_import_path ludus::texels
+#import ludus::records::Map
+
+// Rust's `Host` replaces this body.
+fn texel_of(texture: u32, place: u32) -> vec4f {
+    return vec4(0.0);
+}
+
+fn load_texel(map: Map, place: u32) -> vec4f {
+    return texel_of(map.texture, place);
+}

@@ -1,0 +1,181 @@
+// The stages of a path, as kernels over a queue of paths. Between them, the host traces the queue's rays.
+//
+// A path keeps one slot in each buffer, and a kernel's invocations take the slots that `order` lists. All paths in a
+// queue have had the same number of events.
+//
+// Laine, Karras and Aila 2013, "Megakernels Considered Harmful: Wavefront Path Tracing on GPUs".
+#import ludus::features::{HAS_CUT_OUTS, HAS_MEDIA, HAS_PANES, SPECULAR_CHAIN}
+#import ludus::pane::{PaneWalk, pass_pane}
+#import ludus::path::{Connection, Path, component_of, filter_for, path_along, path_is_sound, shade, start_path}
+#import ludus::random::{PixelSampler, pixel_sampler}
+#import ludus::ray::{Hit, Ray}
+#import ludus::records::CameraRays
+
+struct Round {
+    seed: vec2u,
+    width: u32,
+    depth: u32,
+    events: u32,
+}
+
+// Which sample of which pixel a path is.
+struct SampleName {
+    pixel: u32,
+    row: u32,
+    number: u32,
+    // `start_paths` fills this in.
+    scramble: u32,
+}
+
+struct QueuedRay {
+    origin: vec3f,
+    t_max: f32,
+    direction: vec3f,
+    // The seed of the ray's `RayFilter`.
+    seed: u32,
+}
+
+struct QueuedHit {
+    barycentric: vec2f,
+    triangle: u32,
+    instance: u32,
+    t: f32,
+}
+
+// The rest of a path. The last two rows are touched only in a scene that needs them.
+struct PathState {
+    throughput_and_pdf: vec4f,
+    receiver_normal_and_eta_squared: vec4f,
+    absorption_and_free_events: vec4f,
+    receiver_position_and_crossings: vec4f,
+}
+
+// The bits of an outcome's flags. The lowest two are the component that its light belongs to.
+const GOES_ON: u32 = 4u;
+const HAS_SHADOW_RAY: u32 = 8u;
+const IS_UNSOUND: u32 = 16u;
+
+// The light that waits for a path's shadow ray.
+struct Outcome {
+    radiance: vec3f,
+    flags: u32,
+}
+
+// How much of an outcome's light has passed the panes so far.
+struct Passage {
+    share: vec3f,
+    // Zero once the share is final.
+    next_step: u32,
+}
+
+@group(1) @binding(0) var<storage> now: Round;
+@group(1) @binding(1) var<storage> camera: CameraRays;
+@group(1) @binding(2) var<storage> order: array<u32>;
+@group(1) @binding(3) var<storage, read_write> names: array<SampleName>;
+@group(1) @binding(4) var<storage> hits: array<QueuedHit>;
+@group(1) @binding(5) var<storage, read_write> rays: array<QueuedRay>;
+@group(1) @binding(6) var<storage, read_write> states: array<PathState>;
+@group(1) @binding(7) var<storage, read_write> shadow_rays: array<QueuedRay>;
+@group(1) @binding(8) var<storage, read_write> outcomes: array<Outcome>;
+@group(1) @binding(9) var<storage, read_write> passages: array<Passage>;
+// Emission, direct and indirect light.
+@group(1) @binding(10) var<storage, read_write> sums: array<array<vec4f, 3>>;
+
+fn queued(path: Path, ray: Ray, is_shadow: bool) -> QueuedRay {
+    var seed = 0u;
+    if HAS_CUT_OUTS || HAS_PANES {
+        seed = filter_for(path, is_shadow).seed;
+    }
+    return QueuedRay(ray.origin, ray.t_max, ray.direction, seed);
+}
+
+fn ray_of(queued: QueuedRay) -> Ray {
+    return Ray(queued.origin, queued.direction, queued.t_max);
+}
+
+fn hit_in(slot: u32) -> Hit {
+    let hit = hits[slot];
+    return Hit(hit.t, hit.triangle, hit.instance, hit.barycentric);
+}
+
+fn numbers_of(name: SampleName) -> PixelSampler {
+    return PixelSampler(now.seed, name.pixel, name.scramble);
+}
+
+// Loads the path in a slot, without the light that it has found, which stays in `sums`.
+fn resume(slot: u32) -> Path {
+    let name = names[slot];
+    var path = path_along(ray_of(rays[slot]), numbers_of(name), name.number);
+    path.events = now.events;
+    if now.events == 0u {
+        return path;
+    }
+    let first = states[slot].throughput_and_pdf;
+    let second = states[slot].receiver_normal_and_eta_squared;
+    path.throughput = first.xyz;
+    path.pdf_solid_angle = first.w;
+    path.receiver_normal = second.xyz;
+    path.eta_squared = second.w;
+    if HAS_MEDIA || SPECULAR_CHAIN > 0u {
+        let third = states[slot].absorption_and_free_events;
+        path.absorption = third.xyz;
+        path.free_events = u32(third.w);
+    }
+    if HAS_PANES {
+        let fourth = states[slot].receiver_position_and_crossings;
+        path.receiver_position = fourth.xyz;
+        path.crossings = u32(fourth.w);
+    }
+    return path;
+}
+
+fn suspend(slot: u32, path: Path) {
+    rays[slot] = queued(path, path.ray, false);
+    states[slot].throughput_and_pdf = vec4(path.throughput, path.pdf_solid_angle);
+    states[slot].receiver_normal_and_eta_squared = vec4(path.receiver_normal, path.eta_squared);
+    if HAS_MEDIA || SPECULAR_CHAIN > 0u {
+        states[slot].absorption_and_free_events = vec4(path.absorption, f32(path.free_events));
+    }
+    if HAS_PANES {
+        states[slot].receiver_position_and_crossings = vec4(path.receiver_position, f32(path.crossings));
+    }
+}
+
+@compute @workgroup_size(1)
+fn start_paths(@builtin(global_invocation_id) invocation: vec3u) {
+    var name = names[invocation.x];
+    name.scramble = pixel_sampler(now.seed, name.pixel).scramble;
+    names[invocation.x] = name;
+    let path = start_path(camera, vec2(name.pixel - name.row * now.width, name.row), numbers_of(name), name.number);
+    rays[invocation.x] = queued(path, path.ray, false);
+}
+
+@compute @workgroup_size(1)
+fn shade_paths(@builtin(global_invocation_id) invocation: vec3u) {
+    let slot = order[invocation.x];
+    var path = resume(slot);
+    var connection = Connection();
+    let goes_on = shade(&path, hit_in(slot), now.depth, &connection);
+    let is_sound = path_is_sound(path);
+    let has_shadow_ray = any(connection.radiance != vec3(0.0));
+    let flags = select(IS_UNSOUND, GOES_ON * u32(goes_on) + HAS_SHADOW_RAY * u32(has_shadow_ray), is_sound);
+    outcomes[slot] = Outcome(connection.radiance, flags + component_of(path));
+    shadow_rays[slot] = queued(path, connection.shadow_ray, true);
+    suspend(slot, path);
+    if any(path.emission + path.direct + path.indirect != vec3(0.0)) {
+        let before = sums[slot];
+        sums[slot] = array(before[0] + vec4(path.emission, 0.0), before[1] + vec4(path.direct, 0.0), before[2] + vec4(path.indirect, 0.0));
+    }
+}
+
+// Takes each shadow ray past the surface that it has hit, if that is a pane.
+@compute @workgroup_size(1)
+fn pass_panes(@builtin(global_invocation_id) invocation: vec3u) {
+    let slot = order[invocation.x];
+    let before = shadow_rays[slot];
+    let passage = passages[slot];
+    var walk = PaneWalk(ray_of(before), passage.share, passage.next_step);
+    let goes_on = pass_pane(&walk, hit_in(slot), before.seed);
+    passages[slot] = Passage(walk.share, select(0u, walk.step, goes_on));
+    shadow_rays[slot] = QueuedRay(walk.ray.origin, walk.ray.t_max, walk.ray.direction, before.seed);
+}

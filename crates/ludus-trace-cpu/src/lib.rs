@@ -1,0 +1,21 @@
+//! The path tracer on the CPU, and the film and the schedule that the GPU's shares.
+//!
+//! All shading is the WGSL library's, compiled by `ludus-shading`. [`CpuTracer`] renders an image with a wavefront of
+//! paths on every SIMD lane. [`single_path`] traces one path at a time, for AOVs, logs and bakes.
+//!
+//! Internal to Ludus: only the `ludus` crate is a stable library.
+
+pub mod baker;
+pub mod custom;
+pub mod film;
+pub mod first_hit;
+pub mod glimpse;
+pub mod optical;
+pub mod path_log;
+pub mod probe;
+pub mod schedule;
+pub mod single_path;
+mod tracer;
+mod wavefront;
+
+pub use tracer::CpuTracer;

@@ -1,0 +1,115 @@
+//! Traces one path at a time, by the same steps as a GPU's kernel, and tells a listener what happens to it.
+
+use crate::optical::{OpticalFault, optical_field};
+use glam::{UVec2, Vec3};
+use ludus_accel::RayScene;
+use ludus_accel::pack::features::with_estimator;
+use ludus_accel::traversal::Tracer;
+use ludus_accel::traversal::candidate::RayFilter;
+use ludus_scene::{Estimator, Integral, Traversal};
+use ludus_shading::{
+    self as shading, Bindings, CameraRays, Features, Hit, Host, Path, PixelSampler, Ray, Step, SurfacePoint,
+};
+use std::cell::{Cell, RefCell};
+
+/// The two halves of a seed, as shaders take it.
+pub fn key_of(seed: u64) -> UVec2 {
+    UVec2::new(seed as u32, (seed >> 32) as u32)
+}
+
+/// The light that a path has found after no, one, and more events.
+pub fn radiance_of(path: &Path) -> [Vec3; 3] {
+    [path.emission, path.direct, path.indirect]
+}
+
+#[derive(Debug)]
+pub struct PathTracer<'a> {
+    pub scene: &'a RayScene,
+    features: Features,
+    tracer: RefCell<Tracer<'a>>,
+    fault: Cell<Option<OpticalFault>>,
+}
+
+/// Answers what the shaders ask during one call.
+struct Services<'a, 'b> {
+    of: &'b PathTracer<'a>,
+    listener: RefCell<&'b mut dyn FnMut(Step)>,
+}
+
+impl<'a> PathTracer<'a> {
+    pub fn new(scene: &'a RayScene, estimator: Estimator, traversal: Traversal) -> Self {
+        let features = with_estimator(scene.packed.features, estimator);
+        Self { scene, features, tracer: Tracer::new(scene, traversal).into(), fault: None.into() }
+    }
+
+    pub fn of_integral(scene: &'a RayScene, integral: &Integral) -> Self {
+        Self::new(scene, integral.estimator(), integral.traversal)
+    }
+
+    /// For the shaders that trace no rays.
+    pub fn bindings(&self) -> Bindings<'_> {
+        Bindings { features: &self.features, ..self.scene.bindings() }
+    }
+
+    fn tracing<T>(&self, listener: &mut dyn FnMut(Step), work: impl FnOnce(&Bindings) -> T) -> T {
+        let (services, bindings) = (Services { of: self, listener: RefCell::new(listener) }, self.bindings());
+        work(&Bindings { host: Host { tracing: Some(&services), ..bindings.host }, ..bindings })
+    }
+
+    pub fn start(&self, camera: &CameraRays, pixel: UVec2, numbers: PixelSampler, sample: u32) -> Path {
+        shading::start_path(&self.bindings(), *camera, pixel, numbers, sample)
+    }
+
+    /// A path that has scattered once, as from a white matte surface, and whether it goes on. It leaves out the direct
+    /// light of analytic lights.
+    pub fn start_at_receiver(
+        &self,
+        surface: SurfacePoint,
+        at_front: bool,
+        numbers: PixelSampler,
+        sample: u32,
+    ) -> (Path, bool) {
+        let mut path = shading::path_along(Ray::default(), numbers, sample);
+        let goes_on = self.tracing(&mut |_| {}, |it| shading::scatter_at_receiver(it, &mut path, surface, at_front));
+        (path, goes_on && shading::path_is_sound(path))
+    }
+
+    /// Follows the path's ray to its hit and scatters there. Returns whether the path goes on.
+    pub fn extend(&self, path: &mut Path, depth: u32, listener: &mut dyn FnMut(Step)) -> bool {
+        self.tracing(listener, |bindings| shading::extend_path(bindings, path, depth)) && shading::path_is_sound(*path)
+    }
+
+    /// Extends a path until it ends. Returns its light, unless that is not finite.
+    pub fn finish(&self, path: &mut Path, depth: u32, listener: &mut dyn FnMut(Step)) -> Option<[Vec3; 3]> {
+        while self.extend(path, depth, listener) {}
+        shading::path_is_sound(*path).then(|| radiance_of(path))
+    }
+
+    /// Why an optical connection has failed, if one has since the last call.
+    pub fn take_fault(&self) -> Option<OpticalFault> {
+        self.fault.take()
+    }
+
+    fn filter(&self, ray: &Ray, filter: shading::RayFilter) -> RayFilter {
+        let sight = (filter.is_from_camera && self.features.has_hidden_backs).then_some(ray.direction);
+        RayFilter { seed: filter.seed, mask: None, sight }
+    }
+}
+
+impl shading::Tracing for Services<'_, '_> {
+    fn traverse(&self, ray: Ray, filter: shading::RayFilter, stop_at_any: bool) -> Option<Hit> {
+        let (mut tracer, filter) = (self.of.tracer.borrow_mut(), self.of.filter(&ray, filter));
+        if stop_at_any { tracer.find_any(&ray, filter) } else { tracer.trace_closest(&ray, filter) }
+    }
+
+    fn optical_share(&self, ray: Ray, filter: shading::RayFilter) -> f32 {
+        let field =
+            optical_field(self.of.scene, &ray, self.of.filter(&ray, filter), self.of.features.wavelength.into());
+        self.of.fault.set(self.of.fault.get().or(field.err()));
+        field.map_or(f32::NAN, |it| it.length_squared() as f32)
+    }
+
+    fn log(&self, step: Step) {
+        self.listener.borrow_mut()(step)
+    }
+}

@@ -1,0 +1,208 @@
+//! Traces many paths side by side: the stages of `wavefront.wgsl` run on every SIMD lane, between streams of rays.
+//!
+//! Lanes pay only when they agree. So before each stage the paths that go on are listed without gaps, and sorted by the
+//! material that they have hit.
+
+use crate::single_path::key_of;
+use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut};
+use glam::{Vec3, Vec4};
+use ludus_accel::RayScene;
+use ludus_accel::pack::camera::camera_rays;
+use ludus_accel::pack::features::with_estimator;
+use ludus_accel::traversal::stream::StreamTracer;
+use ludus_lanes::InstructionSet;
+use ludus_scene::Integral;
+use ludus_shading::{self as shading, Bindings, CameraRays, Features, Kernel, Outcome, Passage, PathState};
+use ludus_shading::{GOES_ON, HAS_SHADOW_RAY, IS_UNSOUND, QueuedHit, QueuedRay, Round, SampleName};
+use std::cell::Cell;
+
+/// The most paths in a wavefront. More would fill the lanes better, and fewer the cache.
+pub const WAVEFRONT_PATHS: usize = 4096;
+
+/// What all threads know about a render whose paths can be queued.
+#[derive(Debug)]
+pub struct Plan {
+    instructions: InstructionSet,
+    features: Features,
+    camera: CameraRays,
+    /// For each material, its place in the order of shading, from one on. A miss has zero.
+    ranks: Vec<u8>,
+}
+
+impl Plan {
+    /// `None` for the estimators that trace rays in the middle of a stage.
+    pub fn new(scene: &RayScene, integral: &Integral, instructions: InstructionSet) -> Option<Self> {
+        let features = with_estimator(scene.packed.features, integral.estimator());
+        let materials: &[shading::Material] = cast_slice(scene.packed.tables()[0]);
+        // Materials that run the same code become neighbours, and share a rank if there are many.
+        let mut order = Vec::from_iter(materials.iter().enumerate());
+        order.sort_by_key(|(_, it)| {
+            (it.is_coated, it.kind, it.is_principled, it.needs_tangents, it.color_map != shading::NONE)
+        });
+        let mut ranks = vec![0; materials.len()];
+        for (place, (material, _)) in order.iter().enumerate() {
+            ranks[*material] = (1 + place * 255 / order.len().max(255)) as u8;
+        }
+        let plan = Self { instructions, features, camera: camera_rays(integral, scene.origin), ranks };
+        (!(features.resamples || features.has_luminaires || features.diffracts)).then_some(plan)
+    }
+}
+
+/// The working memory of one thread. A path has the same slot in each buffer.
+#[derive(Debug)]
+pub struct Wavefront<'a> {
+    scene: &'a RayScene,
+    plan: &'a Plan,
+    tracer: StreamTracer<'a>,
+    now: Round,
+    names: Vec<SampleName>,
+    hits: Vec<QueuedHit>,
+    rays: Vec<QueuedRay>,
+    states: Vec<PathState>,
+    shadow_rays: Vec<QueuedRay>,
+    outcomes: Vec<Outcome>,
+    passages: Vec<Passage>,
+    sums: Vec<[Vec4; 3]>,
+}
+
+fn writable<T: Pod>(records: &mut [T]) -> &[Cell<u32>] {
+    Cell::from_mut(cast_slice_mut(records)).as_slice_of_cells()
+}
+
+/// Fills `kept` with the slots that pass a test, and with no branch that could be mispredicted.
+#[inline(always)]
+fn select_slots(slots: &[u32], kept: &mut Vec<u32>, test: impl Fn(usize) -> bool) {
+    kept.resize(slots.len(), 0);
+    let mut count = 0;
+    for &slot in slots {
+        kept[count] = slot;
+        count += usize::from(test(slot as usize));
+    }
+    kept.truncate(count);
+}
+
+impl<'a> Wavefront<'a> {
+    pub fn new(scene: &'a RayScene, integral: &Integral, plan: &'a Plan) -> Self {
+        fn slots<T: Pod>() -> Vec<T> {
+            bytemuck::zeroed_vec(WAVEFRONT_PATHS)
+        }
+        Self {
+            scene,
+            plan,
+            tracer: StreamTracer::new(scene, integral.traversal),
+            now: Round {
+                seed: key_of(integral.seed),
+                width: integral.width,
+                depth: integral.depth,
+                ..Round::default()
+            },
+            names: slots(),
+            hits: slots(),
+            rays: slots(),
+            states: slots(),
+            shadow_rays: slots(),
+            outcomes: slots(),
+            passages: slots(),
+            sums: slots(),
+        }
+    }
+
+    /// The emission, direct and indirect light of each sample. It is not finite for one that fails.
+    pub fn trace(&mut self, names: &[SampleName]) -> &[[Vec4; 3]] {
+        let mut going = Vec::from_iter(0..names.len() as u32);
+        let (mut sorted, mut connected) = Default::default();
+        self.sums[..names.len()].fill([Vec4::ZERO; 3]);
+        self.names[..names.len()].copy_from_slice(names);
+        self.now.events = 0;
+        self.run(Kernel::StartPaths, &going);
+        while !going.is_empty() {
+            self.tracer.trace_closest(&self.rays, &going, &mut self.hits);
+            if self.now.events == 0 && self.plan.features.has_hidden_backs {
+                let pairs = self.rays.iter().zip(&mut self.hits).take(names.len());
+                pairs.for_each(|(ray, hit)| self.tracer.look_past_hidden_back(ray, hit));
+            }
+            self.sort_by_material(&going, &mut sorted);
+            self.run(Kernel::ShadePaths, &sorted);
+            for &slot in sorted.iter().filter(|&&slot| self.outcomes[slot as usize].flags & IS_UNSOUND != 0) {
+                self.sums[slot as usize][0] = Vec4::NAN;
+            }
+            select_slots(&sorted, &mut connected, |slot| self.outcomes[slot].flags & HAS_SHADOW_RAY != 0);
+            select_slots(&sorted, &mut going, |slot| self.outcomes[slot].flags & GOES_ON != 0);
+            if self.plan.features.has_panes {
+                self.connect_through_panes(&mut connected, &mut sorted);
+            } else {
+                self.tracer.keep_unblocked(&self.shadow_rays, &mut connected);
+                connected.iter().for_each(|&slot| self.add_connection(slot as usize, Vec3::ONE));
+            }
+            self.now.events += 1;
+        }
+        &self.sums[..names.len()]
+    }
+
+    fn run(&mut self, kernel: Kernel, order: &[u32]) {
+        let bindings = Bindings {
+            features: &self.plan.features,
+            now: cast_slice(bytes_of(&self.now)),
+            camera: cast_slice(bytes_of(&self.plan.camera)),
+            order,
+            names: writable(&mut self.names),
+            hits: cast_slice(&self.hits),
+            rays: writable(&mut self.rays),
+            states: writable(&mut self.states),
+            shadow_rays: writable(&mut self.shadow_rays),
+            outcomes: writable(&mut self.outcomes),
+            passages: writable(&mut self.passages),
+            sums: writable(&mut self.sums),
+            ..self.scene.bindings()
+        };
+        kernel.run(self.plan.instructions, &bindings, order.len());
+    }
+
+    /// The material that a slot's ray has hit.
+    #[inline(always)]
+    fn material_in(&self, slot: u32) -> Option<usize> {
+        let (geometry, hit) = (&self.scene.geometry, &self.hits[slot as usize]);
+        Some(geometry.material_of(geometry.triangles.get(hit.triangle as usize)?, hit.instance).0 as usize)
+    }
+
+    /// A counting sort.
+    fn sort_by_material(&self, slots: &[u32], sorted: &mut Vec<u32>) {
+        let (mut ranks, mut starts) = ([0u8; WAVEFRONT_PATHS], [0u32; 256]);
+        for (rank, &slot) in ranks.iter_mut().zip(slots) {
+            *rank = self.material_in(slot).map_or(0, |material| self.plan.ranks[material]);
+            starts[usize::from(*rank)] += 1;
+        }
+        let used = &mut starts[..=self.plan.ranks.len().min(255)];
+        used.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        sorted.resize(slots.len(), 0);
+        for (&rank, &slot) in ranks.iter().zip(slots) {
+            sorted[starts[usize::from(rank)] as usize] = slot;
+            starts[usize::from(rank)] += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn add_connection(&mut self, slot: usize, share: Vec3) {
+        let Outcome { radiance, flags } = self.outcomes[slot];
+        self.sums[slot][flags as usize % 4] += (share * radiance).extend(0.0);
+    }
+
+    /// Follows each shadow ray from pane to pane, until it is blocked or arrives.
+    fn connect_through_panes(&mut self, slots: &mut Vec<u32>, at_panes: &mut Vec<u32>) {
+        let materials: &[shading::Material] = cast_slice(self.scene.packed.tables()[0]);
+        slots.iter().for_each(|&slot| self.passages[slot as usize] = Passage { share: Vec3::ONE, next_step: 1 });
+        while !slots.is_empty() {
+            self.tracer.trace_closest(&self.shadow_rays, slots, &mut self.hits);
+            at_panes.clear();
+            for &slot in &*slots {
+                match self.material_in(slot) {
+                    None => self.add_connection(slot as usize, self.passages[slot as usize].share),
+                    Some(material) if materials[material].may_hold_pane != 0 => at_panes.push(slot),
+                    Some(_) => {}
+                }
+            }
+            self.run(Kernel::PassPanes, at_panes);
+            select_slots(at_panes, slots, |slot| self.passages[slot].next_step != 0);
+        }
+    }
+}

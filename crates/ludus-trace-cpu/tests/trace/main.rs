@@ -1,0 +1,15 @@
+mod bsdfs;
+mod coats;
+mod light_trees;
+mod lights;
+mod lines;
+mod luminaires;
+mod materials;
+mod microfacets;
+mod optics;
+mod plain_tracer;
+mod polygon_lights;
+mod polygons;
+mod rays;
+mod sampling;
+mod wavefront;

@@ -1,0 +1,230 @@
+use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
+use ludus_accel::RayScene;
+use ludus_accel::bvh::geometry::NO_INSTANCE;
+use ludus_accel::traversal::candidate::RayFilter;
+use ludus_accel::traversal::stream::StreamTracer;
+use ludus_accel::traversal::{FAR, Hit, Ray, Tracer};
+use ludus_math::random::Stream;
+use ludus_math::warp::{sample_uniform_sphere, sample_uniform_triangle};
+use ludus_scene::shapes::{self, Sweep};
+use ludus_scene::{
+    Instance, InstanceId, Material, MaterialId, Mesh, MeshData, Opacity, Scene, SceneBuilder, Traversal,
+};
+use ludus_shading::{NONE, QueuedHit, QueuedRay, spawn_ray, surface_at};
+use std::sync::Arc;
+
+const ALL: RayFilter = RayFilter { seed: 0, mask: None, sight: None };
+
+fn scene_of(mesh: MeshData, transforms: &[DAffine3]) -> Scene {
+    let mut builder = SceneBuilder::default();
+    let material = builder.add_material(Material::diffuse(Vec3::ONE)).unwrap();
+    let mesh = builder.add_mesh(Mesh::new(mesh).unwrap().into(), vec![material]).unwrap();
+    for &transform in transforms {
+        builder.add_instance(Instance::new(mesh, transform)).unwrap();
+    }
+    builder.build()
+}
+
+fn direction(stream: &mut Stream) -> Vec3 {
+    sample_uniform_sphere(stream.pair())
+}
+
+fn random_transform(stream: &mut Stream, scale: DVec3, distance: f64) -> DAffine3 {
+    let rotation = DQuat::from_axis_angle(direction(stream).as_dvec3().normalize(), 6.0 * f64::from(stream.float()));
+    DAffine3::from_scale_rotation_translation(scale, rotation, distance * direction(stream).as_dvec3())
+}
+
+/// Moller and Trumbore's test in `f64`, on every triangle.
+fn brute_force(scene: &Scene, ray: &Ray) -> Option<(f64, u32, u32)> {
+    let (origin, direction) = (ray.origin.as_dvec3(), ray.direction.as_dvec3());
+    let hits = scene.instances.iter().flat_map(|(id, instance)| {
+        let mesh = scene.mesh_of(instance);
+        (0..mesh.triangle_count()).filter_map(move |primitive| {
+            let [a, b, c] = mesh.corners(primitive).map(|p| instance.world_from_object.transform_point3(p.as_dvec3()));
+            let (p, q) = (direction.cross(c - a), (origin - a).cross(b - a));
+            let [u, v, t] = [(origin - a).dot(p), direction.dot(q), (c - a).dot(q)].map(|x| x / (b - a).dot(p));
+            (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && t > 0.0).then_some((t, id.0, primitive))
+        })
+    });
+    hits.min_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+#[test]
+fn both_levels_find_what_brute_force_finds() {
+    let mut stream = Stream::new(6);
+    let positions: Vec<Vec3> = (0..150).map(|_| direction(&mut stream) * stream.float()).collect();
+    let soup = MeshData {
+        positions,
+        triangles: (0..50).map(|k| [3 * k, 3 * k + 1, 3 * k + 2]).collect(),
+        ..Default::default()
+    };
+    let transforms: Vec<_> =
+        (0..20).map(|k| random_transform(&mut stream, DVec3::new(1.5 - 0.2 * f64::from(k), 1.0, 0.5), 2.0)).collect();
+    let scene = scene_of(soup, &transforms);
+    let [flat, shared] = [u64::MAX, 0].map(|budget| RayScene::with_flattening_budget(&scene, budget).unwrap());
+    assert!(!flat.geometry.has_shared_meshes() && shared.geometry.unique_count == 50);
+    let mut hits = 0;
+    for _ in 0..2000 {
+        let ray = Ray { origin: 2.0 * direction(&mut stream), direction: direction(&mut stream), t_max: FAR };
+        let expected = brute_force(&scene, &ray);
+        let normals = [(&flat, Traversal::Bvh), (&shared, Traversal::Bvh), (&shared, Traversal::Loop)].map(
+            |(prepared, traversal)| {
+                let mut tracer = Tracer::new(prepared, traversal);
+                assert_eq!(tracer.trace_any(&ray, ALL), expected.is_some());
+                let (hit, (t, instance, primitive)) = tracer.trace_closest(&ray, ALL).zip(expected)?;
+                let surface = surface_at(&prepared.bindings(), hit);
+                assert_eq!((surface.at.instance, surface.at.primitive), (instance, primitive));
+                assert!(
+                    (f64::from(hit.t) - t).abs() < 1e-3 && !tracer.trace_any(&Ray { t_max: 0.99 * hit.t, ..ray }, ALL)
+                );
+                Some(surface.geometric_normal)
+            },
+        );
+        if let [Some(flat), Some(shared), Some(_)] = normals {
+            assert!(flat.abs_diff_eq(shared, 1e-3), "a mirrored instance keeps its front");
+            hits += 1;
+        }
+    }
+    assert!(hits > 500);
+}
+
+#[test]
+fn no_ray_slips_through_an_edge_or_a_corner() {
+    let mut stream = Stream::new(7);
+    for (scale, distance) in [(1.0, 0.0), (1e-3, 0.0), (1e3, 0.0), (1.0, 1e3)] {
+        let transforms =
+            [0.0, 5.0 * scale].map(|apart| random_transform(&mut stream, DVec3::splat(scale), distance + apart));
+        let scene = scene_of(shapes::sphere(1.0, [-1.0, 1.0], Sweep::full(24)), &transforms);
+        let mesh = &scene.meshes.values().next().unwrap().mesh;
+        for budget in [u64::MAX, 0] {
+            let prepared = RayScene::with_flattening_budget(&scene, budget).unwrap();
+            let mut tracer = Tracer::new(&prepared, Traversal::Bvh);
+            let world = |point: Vec3| transforms[0].transform_point3(point.as_dvec3()).as_vec3();
+            for k in 0..20_000 {
+                let [a, b, _] = mesh.corners(k % mesh.triangle_count());
+                let target = world(a.lerp(b, if k % 3 == 0 { 0.0 } else { stream.float() }));
+                let origin = world(0.5 * direction(&mut stream));
+                assert!(tracer.trace_any(&Ray { origin, direction: target - origin, t_max: 1.01 }, ALL));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_ray_never_hits_the_triangle_that_it_leaves() {
+    let mut stream = Stream::new(8);
+    for round in 0..600 {
+        let (size, thinness) = (10f64.powi(round % 7 - 3), [1.0, 0.1, 0.01, 0.001][round as usize % 4]);
+        let positions = [Vec2::ZERO, Vec2::X, Vec2::new(stream.float(), thinness)].map(|p| p.extend(0.0));
+        let mut mesh = MeshData { positions: positions.into(), triangles: vec![[0, 1, 2]], ..Default::default() };
+        mesh.transform(&random_transform(&mut stream, DVec3::ONE, [0.0, 1.0, 30.0][round as usize % 3]));
+        let scale = size * DVec3::new(1.0, -2.0, 0.5);
+        let transform = random_transform(&mut stream, scale, size * [0.0, 1.0, 1000.0][round as usize / 3 % 3]);
+        for (budget, instance) in [(u64::MAX, NO_INSTANCE), (0, 0)] {
+            let prepared = RayScene::with_flattening_budget(&scene_of(mesh.clone(), &[transform; 2]), budget).unwrap();
+            let mut tracer = Tracer::new(&prepared, Traversal::Bvh);
+            for _ in 0..300 {
+                let barycentric = sample_uniform_triangle(stream.pair());
+                let surface = surface_at(&prepared.bindings(), Hit { t: 0.0, triangle: 0, instance, barycentric });
+                assert!(
+                    !tracer.trace_any(&spawn_ray(&prepared.bindings(), surface, direction(&mut stream)), ALL),
+                    "round {round}, {budget}"
+                );
+            }
+        }
+    }
+}
+
+/// Balls of many triangles between two large slanted ones, which are split among leaves.
+fn balls(stream: &mut Stream, count: usize, is_holed: bool) -> Scene {
+    let transforms = Vec::from_iter((0..count).map(|_| random_transform(stream, DVec3::new(0.5, 0.7, -0.4), 2.0)));
+    let mut builder = scene_of(shapes::sphere(1.0, [-1.0, 1.0], Sweep::full(12)), &transforms).edit();
+    let opacity = is_holed.then_some(Opacity { alpha: 0.5.into(), cutoff: None });
+    let material = builder.add_material(Material { opacity, ..Material::diffuse(Vec3::ONE) }).unwrap();
+    let wall = shapes::quad(Vec3::splat(-3.0), Vec3::new(6.0, 1.0, 5.0), Vec3::new(0.0, 6.0, 1.0));
+    let wall = builder.add_mesh(Mesh::new(wall).unwrap().into(), vec![material]).unwrap();
+    builder.add_instance(Instance::new(wall, DAffine3::IDENTITY)).unwrap();
+    builder.build()
+}
+
+/// Holds streams through one scene to a test of every triangle of another.
+fn assert_same_hits(streamed: &RayScene, tested: &RayScene, stream: &mut Stream) {
+    let mut ray = |seed: u32| {
+        let (origin, along) = (3.0 * stream.float() * direction(stream), direction(stream));
+        let direction = if seed.is_multiple_of(9) { Vec3::AXES[seed as usize % 2] * along.x.signum() } else { along };
+        let t_max = if seed.is_multiple_of(2) { FAR } else { 3.0 * stream.float() };
+        (Ray { origin, direction, t_max }, RayFilter { seed, ..ALL })
+    };
+    let rays = Vec::from_iter((0..700).map(&mut ray));
+    let (mut tracer, mut plain) = (StreamTracer::new(streamed, Traversal::Bvh), Tracer::new(tested, Traversal::Loop));
+    let queue = |&(Ray { origin, direction, t_max }, filter): &(Ray, RayFilter)| QueuedRay {
+        origin,
+        t_max,
+        direction,
+        seed: filter.seed,
+    };
+    let (queued, mut slots, mut hits) =
+        (Vec::from_iter(rays.iter().map(queue)), Vec::from_iter(0..700), [QueuedHit::default(); 700]);
+    tracer.trace_closest(&queued, &slots, &mut hits);
+    tracer.keep_unblocked(&queued, &mut slots);
+    let blocked = (0..700).map(|slot| !slots.contains(&slot));
+    let hits = hits.map(|QueuedHit { t, triangle, instance, barycentric, .. }| {
+        (triangle != NONE).then_some(Hit { t, triangle, instance, barycentric })
+    });
+    let describe = |scene: &RayScene, hit: Hit| {
+        let it = surface_at(&scene.bindings(), hit);
+        (hit.t, it.at.instance, it.at.primitive, it.position, it.geometric_normal, it.material)
+    };
+    for (((ray, filter), hit), is_blocked) in rays.iter().zip(hits).zip(blocked) {
+        let expected = plain.trace_closest(ray, *filter).map(|hit| describe(tested, hit));
+        assert_eq!((hit.map(|hit| describe(streamed, hit)), is_blocked), (expected, expected.is_some()));
+    }
+    assert!(hits.len() == rays.len() && hits.iter().flatten().count() > 50);
+}
+
+#[test]
+fn a_stream_finds_the_very_hits_that_a_test_of_every_triangle_finds() {
+    let mut stream = Stream::new(9);
+    for (count, is_holed, budget) in [(0, false, 0), (9, false, u64::MAX), (9, true, u64::MAX), (9, true, 0)] {
+        let scene = RayScene::with_flattening_budget(&balls(&mut stream, count, is_holed), budget).unwrap();
+        assert_same_hits(&scene, &scene, &mut stream);
+    }
+}
+
+#[test]
+fn a_refitted_bvh_finds_what_a_new_one_finds() {
+    let mut stream = Stream::new(10);
+    for budget in [u64::MAX, 0] {
+        let mut rays = RayScene::with_flattening_budget(&balls(&mut stream, 9, true), budget).unwrap();
+        for step in 0..12 {
+            let (mut builder, id) = (rays.scene.edit(), InstanceId([9, 3, 9, 5][step % 4]));
+            let mut instance = rays.scene.instances[id].clone();
+            let mirror = DAffine3::from_scale(DVec3::new(if step == 5 { -1.0 } else { 1.0 }, 1.0, 1.0));
+            let nudge = DAffine3::from_rotation_translation(
+                DQuat::from_rotation_y(0.02),
+                0.05 * direction(&mut stream).as_dvec3(),
+            );
+            instance.world_from_object = nudge * instance.world_from_object * mirror;
+            instance.overrides.extend((step == 6).then_some((0, MaterialId(0))));
+            builder.set_instance(id, instance).unwrap();
+            rays = RayScene::after(Some(&rays), &builder.build()).unwrap();
+            assert_eq!(rays.geometry.has_shared_meshes(), budget == 0, "only a refit keeps these meshes shared");
+            assert_same_hits(&rays, &RayScene::with_flattening_budget(&rays.scene, budget).unwrap(), &mut stream);
+        }
+    }
+}
+
+#[test]
+fn a_new_colour_keeps_the_bvh_and_a_great_change_replaces_it() {
+    let rays = RayScene::new(&balls(&mut Stream::new(11), 9, false)).unwrap();
+    let mut builder = rays.scene.edit();
+    builder.set_material(MaterialId(0), Material::diffuse(Vec3::X)).unwrap();
+    assert!(Arc::ptr_eq(&RayScene::after(Some(&rays), &builder.build()).unwrap().geometry, &rays.geometry));
+    let (mut builder, world_from_object) = (rays.scene.edit(), DAffine3::from_scale(DVec3::splat(9.0)));
+    builder
+        .set_instance(InstanceId(3), Instance { world_from_object, ..rays.scene.instances[InstanceId(3)].clone() })
+        .unwrap();
+    let scene = builder.build();
+    let nodes = |rays: RayScene| bytemuck::cast_slice::<_, u32>(&rays.geometry.nodes).to_vec();
+    assert_eq!(nodes(RayScene::after(Some(&rays), &scene).unwrap()), nodes(RayScene::new(&scene).unwrap()));
+}

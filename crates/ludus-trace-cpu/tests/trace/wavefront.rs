@@ -1,0 +1,81 @@
+//! A sample's light depends on nothing but its address: not on its lane, its neighbours or the instruction set.
+
+use crate::materials::{matte, rough_coats, rough_materials, smooth_materials};
+use glam::{DAffine3, DVec3, Vec3};
+use ludus_accel::RayScene;
+use ludus_lanes::InstructionSet;
+use ludus_scene::shapes::{self, Sweep};
+use ludus_scene::{
+    Camera, Component, Emission, Filter, Instance, Integral, Material, Mesh, Opacity, Scene, SceneBuilder,
+};
+use ludus_trace_cpu::CpuTracer;
+use std::sync::Arc;
+
+/// A square picture from the origin.
+pub fn integral_of(side: u32, depth: u32) -> Integral {
+    let (sampler, seed, first_sample, traversal, light_sampling, rules) = Default::default();
+    let (camera, filter) = (Camera::new(DAffine3::IDENTITY), Filter::BOX);
+    Integral {
+        camera,
+        width: side,
+        height: side,
+        depth,
+        filter,
+        sampler,
+        seed,
+        first_sample,
+        traversal,
+        light_sampling,
+        rules,
+    }
+}
+
+fn advance_to(tracer: &mut CpuTracer, samples: u32) {
+    while tracer.schedule().complete_samples < samples {
+        tracer.advance(samples).unwrap();
+    }
+}
+
+pub fn render(scene: &Scene, integral: &Integral, samples: u32) -> Vec<Vec3> {
+    let mut tracer = CpuTracer::new(RayScene::new(scene).unwrap().into(), integral).unwrap();
+    advance_to(&mut tracer, samples);
+    tracer.read(Component::Total).0
+}
+
+/// A ball of each material, so that neighbouring paths part ways.
+fn balls() -> Arc<RayScene> {
+    let lamps = [1.0, 5.0].map(|it| Material { emission: Emission::new(Vec3::splat(it), false), ..matte(0.2) });
+    let veil = Material { opacity: Some(Opacity { alpha: 0.5.into(), cutoff: None }), ..matte(0.6) };
+    let ball = Arc::new(Mesh::new(shapes::sphere(0.3, [-0.3, 0.3], Sweep::full(8))).unwrap());
+    let mut builder = SceneBuilder::default();
+    for (place, material) in
+        (0..).zip([rough_materials(), smooth_materials(), rough_coats(), lamps.into(), vec![veil]].concat())
+    {
+        let material = builder.add_material(material).unwrap();
+        let mesh = builder.add_mesh(ball.clone(), vec![material]).unwrap();
+        let center =
+            0.62 * DVec3::new(f64::from(place % 6) - 2.5, f64::from(place / 6) - 2.5, f64::from(place % 2) - 9.0);
+        builder.add_instance(Instance::new(mesh, DAffine3::from_translation(center))).unwrap();
+    }
+    builder.set_environment(Vec3::splat(0.5).into()).unwrap();
+    RayScene::new(&builder.build()).unwrap().into()
+}
+
+#[test]
+fn every_instruction_set_and_one_lane_give_the_same_bits() {
+    let (scene, integral) = (balls(), integral_of(47, 8));
+    let film = |instructions: Option<InstructionSet>, targets: &[u32]| {
+        let mut tracer = CpuTracer::with_instructions(scene.clone(), &integral, instructions).unwrap();
+        targets.iter().for_each(|&samples| advance_to(&mut tracer, samples));
+        tracer.film()
+    };
+    let alone = film(None, &[16]);
+    assert!(alone.windows(2).filter(|pair| pair[0] != pair[1]).count() > 1000);
+    for instructions in InstructionSet::available() {
+        // Other batches put a sample beside other neighbours.
+        for targets in [&[16][..], &[1, 4, 16]] {
+            let differing = film(Some(instructions), targets).iter().zip(&alone).filter(|(a, b)| a != b).count();
+            assert_eq!(differing, 0, "{instructions:?}, {targets:?}");
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The compiled kernels of a render.
+
+use crate::GpuScene;
+use ludus_accel::pack::features::with_estimator;
+use ludus_gpu::{Gpu, buffer_type};
+use ludus_scene::{Estimator, Result, Traversal};
+use ludus_shader::{Source, compose, naga, resampling_module, shadow_module, traversal_module};
+use ludus_shading::Features;
+use wgpu::BufferBindingType::{Storage, Uniform};
+
+const RENDER: Source = Source { file: "render.wgsl", text: include_str!("../wgsl/render.wgsl") };
+const RESOLVE: Source = Source { file: "resolve.wgsl", text: include_str!("../wgsl/resolve.wgsl") };
+const SHOW: Source = Source { file: "show.wgsl", text: include_str!("../wgsl/show.wgsl") };
+pub(crate) const QUERY: Source = Source { file: "query.wgsl", text: include_str!("../wgsl/query.wgsl") };
+
+/// The modules that a scene generates. Scenes whose modules are equal share their kernels.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SceneSource {
+    pub features: Features,
+    pub storage: String,
+    pub tables: String,
+    /// The modules of users' BSDFs.
+    pub bsdfs: Vec<String>,
+    pub traversal: Traversal,
+}
+
+impl SceneSource {
+    pub fn features_module(&self, estimator: Estimator, has_masks: bool) -> String {
+        let features = Features { has_masks, ..with_estimator(self.features, estimator) };
+        format!("#define_import_path ludus::features\n{}", features.as_constants())
+    }
+
+    pub fn compose(&self, kernel: Source, estimator: Estimator, has_masks: bool) -> Result<naga::Module> {
+        let features = self.features_module(estimator, has_masks);
+        let [features, storage, tables] =
+            [("features", &features), ("storage", &self.storage), ("tables", &self.tables)]
+                .map(|(file, text)| Source { file, text });
+        // A kernel must enable what its imports enable.
+        let preamble = if self.traversal == Traversal::Native { "enable wgpu_ray_query;\n" } else { "" };
+        let kernel = Source { text: &format!("{preamble}{}", kernel.text), ..kernel };
+        let (resampling, shadow) =
+            (resampling_module(estimator.1.resamples()), shadow_module(estimator.2.wavelength_nanometers.is_some()));
+        let bsdfs = self.bsdfs.iter().map(|text| Source { file: "a BSDF", text });
+        let others = [features, storage, tables, traversal_module(self.traversal), resampling, shadow];
+        compose(kernel, &Vec::from_iter(bsdfs.chain(others)))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub(crate) render: wgpu::ComputePipeline,
+    pub(crate) resolve: wgpu::ComputePipeline,
+    pub(crate) show: wgpu::ComputePipeline,
+    source: SceneSource,
+    estimator: Estimator,
+}
+
+impl Kernel {
+    pub fn new(gpu: &Gpu, scene: &GpuScene, estimator: Estimator) -> Result<Self> {
+        let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
+        let render_layout = gpu.bind_group_layout(&[Uniform, Uniform, write, write].map(buffer_type));
+        let resolve_layout = gpu.bind_group_layout(&[Uniform, read, write].map(buffer_type));
+        let module = scene.source.compose(RENDER, estimator, false)?;
+        let render = gpu.compute_pipeline("render", module, &scene.layouts(&render_layout));
+        let resolve = gpu.compute_pipeline("resolve", compose(RESOLVE, &[])?, &[&resolve_layout]);
+        let (access, view_dimension) = (wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureViewDimension::D2);
+        let picture = wgpu::BindingType::StorageTexture { access, format: crate::picture::FORMAT, view_dimension };
+        let show_layout = gpu.bind_group_layout(&[buffer_type(Uniform), buffer_type(read), picture]);
+        let show = gpu.compute_pipeline("show", compose(SHOW, &[])?, &[&show_layout]);
+        gpu.check()?;
+        Ok(Self { render, resolve, show, source: scene.source.clone(), estimator })
+    }
+
+    /// Whether this kernel can render another scene too.
+    pub fn fits(&self, scene: &GpuScene, estimator: Estimator) -> bool {
+        self.source == scene.source && self.estimator == estimator
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::loaders::tables_module;
+    use crate::{records, storage::Paging};
+    use ludus_shader::layout::assert_twins;
+    use ludus_shader::struct_layout;
+
+    #[test]
+    fn kernels_validate_without_a_gpu_and_host_structs_match_their_twins() {
+        let scene = ludus_accel::RayScene::new(&Default::default()).unwrap();
+        let (features, storage) = (scene.packed.features, Paging::new([100; 4], 64).wgsl());
+        let mut source = SceneSource {
+            features,
+            storage,
+            tables: tables_module(&scene.packed),
+            bsdfs: Vec::new(),
+            traversal: Traversal::Bvh,
+        };
+        let module = source.compose(RENDER, Default::default(), false).unwrap();
+        let probe = source.compose(crate::probe::PROBE, Default::default(), false).unwrap();
+        assert_eq!(struct_layout(&probe, "Probe").unwrap().1 as usize, size_of::<ludus_trace_cpu::probe::Probe>());
+        for traversal in [Traversal::Loop, Traversal::Native] {
+            source.traversal = traversal;
+            let query = source.compose(QUERY, Default::default(), true).unwrap();
+            assert_twins::<records::Query>(&query);
+            assert_twins::<records::Answer>(&query);
+        }
+        assert_twins::<records::Dispatch>(&module);
+        assert_twins::<records::Status>(&module);
+        assert_twins::<records::Resolved>(&compose(RESOLVE, &[]).unwrap());
+        assert_eq!(u64::from(struct_layout(&module, "FilmPixel").unwrap().1), crate::film::PIXEL_BYTES);
+    }
+}

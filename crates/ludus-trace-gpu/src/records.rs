@@ -1,0 +1,50 @@
+//! The host side of the structs that the kernels of this crate declare. Their WGSL documents the fields.
+
+use ludus_shader::records;
+
+records! {
+    struct Dispatch {
+        size: [u32; 2],
+        rows: [u32; 2],
+        seed: [u32; 2],
+        first_sample: u32,
+        sample_count: u32,
+        first_place: u32,
+        band_stride: u32,
+        band_count: u32,
+        depth: u32,
+        max_steps: u32,
+        zero: u32,
+    } + 2
+
+    struct Status {
+        bad_sample: [u32; 4],
+        overflowed_sample: [u32; 4],
+        overflows: u32,
+        failures: u32,
+        finished_paths: u32,
+        fault: u32,
+    } + 0
+
+    struct Query {
+        origin: [f32; 3],
+        t_max: f32,
+        direction: [f32; 3],
+        mask: u32,
+        seed: u32,
+        wants_any: u32,
+    } + 2
+
+    struct Answer {
+        barycentric: [f32; 2],
+        t: f32,
+        triangle: u32,
+        instance: u32,
+        is_finished: u32,
+    } + 2
+
+    struct Resolved {
+        mean: [f32; 3],
+        count: u32,
+    } + 0
+}

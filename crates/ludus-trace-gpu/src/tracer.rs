@@ -1,0 +1,242 @@
+//! Runs a render's batches, one at a time, and checks that each finished every path.
+
+use crate::film::{self, Page, PendingImage};
+use crate::records::{Dispatch, Status};
+use crate::{GpuScene, Kernel};
+use ludus_accel::pack::camera::camera_rays;
+use ludus_gpu::{Gpu, Readback, is_hardware};
+use ludus_scene::{Component, Error, ErrorCode, Integral, Result, Traversal, memory};
+use ludus_trace_cpu::film::{FailedSample, FilmPixel, Overflows, SampleAddress};
+use ludus_trace_cpu::optical::OpticalFault;
+use ludus_trace_cpu::schedule::{BAND_ROWS, Batch, Schedule};
+use web_time::Instant;
+use wgpu::BufferUsages;
+
+/// The most samples that one invocation traces. With more, a few slow pixels would hold a dispatch up.
+const MAX_PASS_SAMPLES: u32 = 128;
+/// The rays of a path that do not count towards its depth: the last ray, and those that pass through panes.
+const FURTHER_STEPS: u32 = 1 + ludus_shading::MAX_PANES;
+
+#[derive(Debug)]
+struct BoundPage {
+    page: Page,
+    work: wgpu::Buffer,
+    bind_group: wgpu::BindGroup,
+}
+
+/// A batch that has been submitted at least once.
+#[derive(Debug)]
+struct Running {
+    batch: Batch,
+    started: Instant,
+    finished_paths: u64,
+    status: Readback,
+}
+
+#[derive(Debug)]
+pub struct GpuTracer {
+    gpu: Gpu,
+    pub scene: GpuScene,
+    pub kernel: Kernel,
+    integral: Integral,
+    pages: Vec<BoundPage>,
+    camera: wgpu::Buffer,
+    status: wgpu::Buffer,
+    schedule: Schedule,
+    running: Option<Running>,
+    pub overflows: Overflows,
+}
+
+impl GpuTracer {
+    pub fn new(gpu: &Gpu, scene: GpuScene, kernel: Kernel, integral: &Integral) -> Result<Self> {
+        integral.check()?;
+        let camera = camera_rays(integral, scene.origin);
+        let camera = gpu.upload("camera", bytemuck::bytes_of(&camera), BufferUsages::UNIFORM);
+        let status = gpu.upload("status", &[0; size_of::<Status>()], BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        let bind = |page: Page| {
+            let work = gpu.upload("dispatch", &[0; size_of::<Dispatch>()], BufferUsages::UNIFORM);
+            let resources = [&work, &camera, &page.sums, &status].map(wgpu::Buffer::as_entire_binding);
+            let bind_group = gpu.bind_group(&kernel.render.get_bind_group_layout(1), resources);
+            BoundPage { page, work, bind_group }
+        };
+        let pages = film::allocate(gpu, integral)?.into_iter().map(bind).collect();
+        gpu.check()?;
+        let first_batch_paths = match integral.traversal {
+            Traversal::Loop => 1 << 8,
+            _ if is_hardware(&gpu.info) => 1 << 18,
+            _ => 1 << 13,
+        };
+        let schedule = Schedule::new(integral.width, integral.height, first_batch_paths, MAX_PASS_SAMPLES);
+        let tracer = Self {
+            gpu: gpu.clone(),
+            scene,
+            kernel,
+            integral: integral.clone(),
+            pages,
+            camera,
+            status,
+            schedule,
+            running: None,
+            overflows: Overflows::default(),
+        };
+        // A dispatch with no samples makes the driver clear the film and load the kernel now. That work would otherwise
+        // distort the timing of the first batch.
+        tracer.dispatch(&Batch { first_place: 0, band_count: 1, sample_count: 0, paths: 0 });
+        Ok(tracer)
+    }
+
+    pub fn schedule(&self) -> &Schedule {
+        &self.schedule
+    }
+
+    pub fn integral(&self) -> &Integral {
+        &self.integral
+    }
+
+    pub(crate) fn pages(&self) -> impl Iterator<Item = &Page> {
+        self.pages.iter().map(|bound| &bound.page)
+    }
+
+    /// See [`Schedule::set_batch_paths`].
+    pub fn set_batch_paths(&mut self, paths: u32) {
+        self.schedule.set_batch_paths(paths);
+    }
+
+    /// Restarts in the same memory. The integral must have been checked, and must have the same size, sampler and
+    /// traversal.
+    pub fn restart(&mut self, integral: &Integral) {
+        let camera = camera_rays(integral, self.scene.origin);
+        self.gpu.queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&camera));
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.pages().for_each(|page| encoder.clear_buffer(&page.sums, 0, None));
+        self.gpu.queue.submit([encoder.finish()]);
+        self.schedule.restart();
+        (self.integral, self.running, self.overflows) = (integral.clone(), None, Overflows::default());
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Starts the next batch towards `target` samples a pixel, unless one is running.
+    pub fn submit(&mut self, target: u32) {
+        if let Some(batch) = self.schedule.next_batch(target).filter(|_| !self.is_running()) {
+            self.running =
+                Some(Running { batch, started: Instant::now(), finished_paths: 0, status: self.dispatch(&batch) });
+        }
+    }
+
+    /// Collects the running batch if it has ended. Never blocks. If a sample fails, every other sample so far is kept.
+    pub fn poll(&mut self) -> Result<()> {
+        self.gpu.poll()?;
+        let Some(running) = self.running.take_if(|running| running.status.is_ready()) else { return Ok(()) };
+        let status: Status = running.status.read(bytemuck::pod_read_unaligned)?;
+        let address = |[x, y, sample, depth]: [u32; 4]| SampleAddress { x, y, sample, depth };
+        self.overflows.add(status.overflows.into(), (status.overflows > 0).then(|| address(status.overflowed_sample)));
+        if let Some(fault) = OpticalFault::from_number(status.fault) {
+            return Err(FailedSample(address(status.bad_sample), fault).into());
+        }
+        let finished_paths = running.finished_paths + u64::from(status.finished_paths);
+        if finished_paths == running.batch.paths {
+            self.schedule.finish(&running.batch, running.started.elapsed());
+        } else if status.finished_paths > 0 && finished_paths < running.batch.paths {
+            // The driver cut some loops short. Each pixel stores its own sample count, so repeating the dispatch
+            // continues from there.
+            self.running = Some(Running { finished_paths, status: self.dispatch(&running.batch), ..running });
+        } else {
+            let message = format!("the GPU finished {finished_paths} of a batch's {} paths", running.batch.paths);
+            return Err(Error::new(
+                ErrorCode::Device,
+                message,
+                "use --traversal bvh, lower the depth, update the driver, or use --device cpu",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Blocks until the running batch has ended, and collects it.
+    pub fn wait(&mut self) -> Result<()> {
+        while self.is_running() {
+            self.gpu.wait()?;
+            self.poll()?;
+        }
+        Ok(())
+    }
+
+    /// Starts reading the film, as it will be after the work that has been submitted.
+    pub fn start_read(&self, component: Component) -> PendingImage {
+        PendingImage::start(&self.gpu, &self.kernel, self.pages(), component)
+    }
+
+    /// Reads each pixel's mean and sample count, and blocks until they arrive.
+    pub fn read(&self, component: Component) -> Result<(Vec<glam::Vec3>, Vec<u32>)> {
+        // Memory is needed for the means, for a copy that the host can map, and for the image.
+        self.gpu.check_memory("the image", 2 * 16 * self.integral.pixel_count(), 16 * self.integral.pixel_count())?;
+        let image = self.start_read(component);
+        self.gpu.wait_until(|| image.is_ready())?;
+        image.read()
+    }
+
+    /// Reads the film's raw sums, a page at a time, and blocks until they arrive.
+    pub fn film(&mut self) -> Result<Vec<[u32; 24]>> {
+        self.wait()?;
+        let page_bytes = self.pages().map(|page| page.sums.size()).max().unwrap_or(0);
+        memory::check("a copy of the film", page_bytes + film::PIXEL_BYTES * self.integral.pixel_count())?;
+        let mut film = Vec::with_capacity(self.integral.pixel_count() as usize);
+        for page in self.pages() {
+            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+            let copy = Readback::start(&self.gpu, &mut encoder, &page.sums);
+            self.gpu.queue.submit([encoder.finish()]);
+            self.gpu.wait_until(|| copy.is_ready())?;
+            // A shader's store may leave anything in the padding, so each pixel is unpacked and packed again.
+            let plain = |pixel: &[u32; 24]| FilmPixel::from_words(pixel).to_words();
+            copy.read(|bytes| film.extend(bytemuck::cast_slice(bytes).iter().map(plain)))?;
+        }
+        Ok(film)
+    }
+
+    /// Continues from saved sums. `film` must have been rendered with this tracer's integral.
+    pub fn resume(&mut self, film: &[[u32; 24]]) -> Result<()> {
+        // wgpu stages what it is given in the host's memory.
+        memory::check("a copy of the film", size_of_val(film) as u64)?;
+        self.schedule.resume(film)?;
+        (self.running, self.overflows) = (None, Overflows::in_film(film));
+        for page in self.pages() {
+            let [first, end] = page.rows.map(|row| row as usize * self.integral.width as usize);
+            self.gpu.queue.write_buffer(&page.sums, 0, bytemuck::cast_slice(&film[first..end]));
+        }
+        self.gpu.check()
+    }
+
+    fn dispatch(&self, batch: &Batch) -> Readback {
+        let Integral { width, height, depth, seed, first_sample, .. } = self.integral;
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        encoder.clear_buffer(&self.status, 0, None);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&self.kernel.render);
+        self.scene.bind(&mut pass);
+        for BoundPage { page, work, bind_group } in &self.pages {
+            let dispatch = Dispatch {
+                size: [width, height],
+                rows: page.rows,
+                seed: [seed as u32, (seed >> 32) as u32],
+                first_sample,
+                sample_count: batch.sample_count,
+                first_place: batch.first_place,
+                band_stride: self.schedule.band_stride,
+                band_count: self.schedule.band_count,
+                depth,
+                max_steps: MAX_PASS_SAMPLES * (depth + self.integral.rules.specular_chain + FURTHER_STEPS) + 1,
+                zero: 0,
+                padding: [0; _],
+            };
+            self.gpu.queue.write_buffer(work, 0, bytemuck::bytes_of(&dispatch));
+            pass.set_bind_group(1, bind_group, &[]);
+            pass.dispatch_workgroups(width.div_ceil(BAND_ROWS), batch.band_count, 1);
+        }
+        drop(pass);
+        let status = Readback::start(&self.gpu, &mut encoder, &self.status);
+        self.gpu.queue.submit([encoder.finish()]);
+        status
+    }
+}

@@ -1,0 +1,4 @@
+mod bsdfs;
+mod limits;
+#[path = "../../../ludus-trace-cpu/tests/trace/materials.rs"]
+mod materials;

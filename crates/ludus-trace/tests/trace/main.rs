@@ -1,9 +1,0 @@
-mod bsdfs;
-mod coats;
-mod light_trees;
-mod lights;
-mod lines;
-mod luminaires;
-mod optics;
-mod polygons;
-mod rays;
