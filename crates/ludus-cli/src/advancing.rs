@@ -4,7 +4,7 @@ use crate::output::tell;
 use crate::{arguments, signals};
 use indicatif::{ProgressBar, ProgressStyle};
 use ludus::{Checkpoint, Error, ErrorCode, Location, Note, Render, Result};
-use ludus_io::whole_file;
+use ludus_core::whole_file;
 use std::path::Path;
 use std::time::{Instant, SystemTime};
 

@@ -1,8 +1,9 @@
 //! `ludus doctor`: what works on this machine, and how to mend what does not.
 
 use crate::output::Outcome;
-use ludus::{Denoiser, Device, Error, ErrorCode, Graph, GraphRender, Image, Import};
-use ludus::{RasterSettings, Renderer, Result, Shading};
+use ludus::{
+    Denoiser, Device, Error, ErrorCode, Graph, GraphRender, Image, Import, RasterSettings, Renderer, Result, Shading,
+};
 use serde_json::{Value, json};
 
 /// The GPU tracer takes the oracle's own samples, so it differs by rounding.

@@ -10,7 +10,7 @@ use std::path::Path;
 
 /// Only for completion: the parser leaves an unknown template to the library, whose error has a code.
 fn with_template_names(command: Command) -> Command {
-    let names = || PossibleValuesParser::new(ludus_graph::scaffold::summaries().map(|(name, _)| name));
+    let names = || PossibleValuesParser::new(ludus_graph::package::scaffold::summaries().map(|(name, _)| name));
     command
         .mut_args(|flag| if flag.get_id() == "template" { flag.value_parser(names()) } else { flag })
         .mut_subcommands(with_template_names)

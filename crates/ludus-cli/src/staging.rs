@@ -4,8 +4,10 @@ use crate::arguments::{
     DebugViewName, EnvironmentChoice, Exposure, FilterName, Lighting, Render, RendererName, SamplerName, SceneFile,
     TraversalName,
 };
-use ludus::{Camera, Environment, Error, ErrorCode, Filter, Image, Import, Note, Result, Sampler, Scene, Traversal};
-use ludus::{DebugView, RasterSettings, Shading, Texture};
+use ludus::{
+    Camera, DebugView, Environment, Error, ErrorCode, Filter, Image, Import, Note, RasterSettings, Result, Sampler,
+    Scene, Shading, Texture, Traversal,
+};
 use std::path::PathBuf;
 
 pub const FRAMED: &str = "the scene has no camera, so it is framed; --look-at chooses another view";

@@ -1,6 +1,6 @@
 //! Finding the library, and the functions that we call.
 
-use ludus_scene::{Error, ErrorCode, Result};
+use ludus_core::{Error, ErrorCode, Result};
 use std::ffi::{c_char, c_int, c_void};
 
 pub type Handle = *mut c_void;

@@ -9,7 +9,8 @@ mod api;
 
 use api::{Api, Handle};
 use glam::Vec3;
-use ludus_scene::{Error, ErrorCode, Result, RgbImage, memory};
+use ludus_core::{Error, ErrorCode, Result, memory};
+use ludus_scene::RgbImage;
 use std::ffi::{CStr, c_int};
 use std::ptr;
 

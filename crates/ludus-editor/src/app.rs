@@ -7,7 +7,7 @@ use crate::workspace::{Tab, Workspace};
 use crate::{commands, dialogs, theme};
 use eframe::egui::{self, Align, Layout, RichText, Ui, ViewportCommand};
 use eframe::egui_wgpu::RenderState;
-use ludus_scene::Result;
+use ludus_core::Result;
 
 pub struct Editor {
     pub session: Session,

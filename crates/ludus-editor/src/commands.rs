@@ -6,7 +6,7 @@ use crate::session::{Request, Session};
 use crate::widgets::{ALT, CONTROL, CONTROL_SHIFT, Command, PLAIN, SHIFT, keys};
 use crate::workspace::Tab;
 use eframe::egui::{self, Key, Ui};
-use ludus_edit::Draft;
+use ludus_project::Draft;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {

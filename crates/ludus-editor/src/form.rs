@@ -2,15 +2,16 @@
 
 use crate::widgets;
 use eframe::egui::Ui;
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use std::sync::LazyLock;
 
 const UNSET: &str = "(default)";
 
 static DEFINITIONS: LazyLock<Map<String, Value>> = LazyLock::new(|| {
-    let schemas =
-        ludus_graph::json::schemas().map(|(_, text)| serde_json::from_str::<Value>(&text).unwrap_or_default());
+    let schemas = ludus_graph::document::json::schemas()
+        .map(|(_, text)| serde_json::from_str::<Value>(&text).unwrap_or_default());
     schemas
         .iter()
         .filter_map(|schema| schema["$defs"].as_object())
@@ -122,11 +123,16 @@ fn control(ui: &mut Ui, name: &str, shape: &Shape, value: &mut Value) {
         |shown: &str, read: fn(&str) -> Value| widgets::text_field(ui, name, shown, width).map(|typed| read(&typed));
     let new = match shape {
         Shape::Text => text(&written(value), |typed| typed.into()),
-        Shape::Loose => text(&written(value), ludus_graph::json::loosely),
+        Shape::Loose => text(&written(value), ludus_graph::document::json::loosely),
         Shape::List => {
             let shown = Vec::from_iter(value.as_array().into_iter().flatten().map(written)).join(", ");
             text(&shown, |typed| {
-                typed.split(',').map(str::trim).filter(|it| !it.is_empty()).map(ludus_graph::json::loosely).collect()
+                typed
+                    .split(',')
+                    .map(str::trim)
+                    .filter(|it| !it.is_empty())
+                    .map(ludus_graph::document::json::loosely)
+                    .collect()
             })
         }
         Shape::Flag => {
@@ -208,12 +214,12 @@ pub fn record<T: Serialize + DeserializeOwned + PartialEq>(
     name: &str,
     record: &T,
     is_shown: impl Fn(&str) -> bool,
-) -> Option<ludus_scene::Result<T>> {
+) -> Option<ludus_core::Result<T>> {
     let of_kind =
         || items(&DEFINITIONS["Node"]["oneOf"]).into_iter().find(|it| it["properties"]["kind"]["const"] == name);
-    let (schema, old) = (DEFINITIONS.get(name).or_else(of_kind)?, ludus_graph::json::to_value(record));
+    let (schema, old) = (DEFINITIONS.get(name).or_else(of_kind)?, ludus_graph::document::json::to_value(record));
     let mut new = old.clone();
     fields(ui, schema, &mut new, &|key| key != "kind" && is_shown(key));
-    let refusal = |error: serde_json::Error| ludus_scene::Error::malformed(error.to_string(), "correct the field");
+    let refusal = |error: serde_json::Error| ludus_core::Error::malformed(error.to_string(), "correct the field");
     (new != old).then(|| serde_json::from_value(new).map_err(refusal))
 }

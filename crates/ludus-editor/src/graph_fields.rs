@@ -4,15 +4,15 @@ use crate::session::{Request, Session};
 use crate::widgets::{self, row, section};
 use crate::{dialogs, form};
 use eframe::egui::Ui;
-use ludus_edit::graph::{Graphs, Site, shaders};
+use ludus_core::Result;
+use ludus_graph::document::manifest::{Purpose, SettingType};
 use ludus_graph::document::{Kind, Pipeline, PortType, PublicOption, Subgraph};
-use ludus_graph::manifest::{Purpose, SettingType};
-use ludus_scene::Result;
+use ludus_project::graph::{Graphs, Site, shaders};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
 pub fn kind_name(kind: &Kind) -> String {
-    form::written(&ludus_graph::json::to_value(kind)["kind"])
+    form::written(&ludus_graph::document::json::to_value(kind)["kind"])
 }
 
 pub fn rename(session: &mut Session, id: &str, new: &str) -> bool {
@@ -115,9 +115,10 @@ fn source_link(ui: &mut Ui, session: &mut Session, source: &str) {
     if widgets::item(ui, false, eframe::egui::RichText::new(format!("Open {source}")).color(crate::theme::ACCENT))
         .clicked()
     {
-        session
-            .requests
-            .push(Request::Source { file: ludus_graph::files::inside(source).unwrap_or_default(), range: None });
+        session.requests.push(Request::Source {
+            file: ludus_graph::package::files::inside(source).unwrap_or_default(),
+            range: None,
+        });
     }
 }
 
@@ -225,7 +226,8 @@ fn pipeline(ui: &mut Ui, session: &mut Session, id: &str, kind: &mut Kind) -> Re
         })
     });
     // A field that the kind has no use for shows while it is set, so that it can be cleared.
-    let given = [ludus_graph::json::to_value(&old.state), ludus_graph::json::to_value(&old.invocation)];
+    let given =
+        [ludus_graph::document::json::to_value(&old.state), ludus_graph::document::json::to_value(&old.invocation)];
     let is_shown = |key: &str| {
         usual_fields(&before, old).split(' ').any(|it| it == key) || given.iter().any(|it| it.get(key).is_some())
     };
@@ -273,7 +275,7 @@ pub fn settings(ui: &mut Ui, session: &mut Session) {
         });
         setting.value = changed.inner.unwrap_or(setting.value.take());
     }
-    for schema in new.schemas.iter_mut().filter(|it| it.role == ludus_graph::manifest::SchemaRole::Uniform) {
+    for schema in new.schemas.iter_mut().filter(|it| it.role == ludus_graph::document::manifest::SchemaRole::Uniform) {
         for field in &mut schema.fields {
             let (name, mut numbers) = (
                 format!("{}.{}", schema.id, field.id),

@@ -2,7 +2,7 @@
 //!
 //! The interface thread only draws and edits. A [`session::Session`] holds the project and hands everything slow to
 //! [`worker`]s: loading, building, drawing the viewport, and captures. Each panel is a function of that session, and asks
-//! `ludus-edit` for every change. Start reading at `app.rs`.
+//! `ludus-project` for every change. Start reading at `app.rs`.
 
 mod app;
 mod canvas;

@@ -3,7 +3,7 @@
 
 use crate::Arguments;
 use crate::session::Session;
-use ludus_scene::{Error, ErrorCode, Result};
+use ludus_core::{Error, ErrorCode, Result};
 use std::ffi::OsString;
 use std::process::Command;
 use std::time::{Duration, Instant};

@@ -50,8 +50,8 @@ pub fn of_node(kind: Option<&Kind>) -> Color32 {
     })
 }
 
-pub fn of_token(class: ludus_edit::source::lexer::Class) -> Color32 {
-    use ludus_edit::source::lexer::Class;
+pub fn of_token(class: ludus_project::source::lexer::Class) -> Color32 {
+    use ludus_project::source::lexer::Class;
     hex(match class {
         Class::Comment => 0x8b96a5,
         Class::Text => 0xa5d6a7,

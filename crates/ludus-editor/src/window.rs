@@ -6,8 +6,8 @@ use crate::preferences::Store;
 use crate::restart::Restart;
 use eframe::egui::{self, ColorImage, ViewportCommand};
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew, wgpu};
+use ludus_core::{Error, ErrorCode, Location, Result};
 use ludus_gpu::Gpu;
-use ludus_scene::{Error, ErrorCode, Location, Result};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -32,8 +32,8 @@ fn save_png(path: &Path, picture: &ColorImage) -> Result<()> {
     image
         .unwrap_or_default()
         .write_to(&mut bytes, image::ImageFormat::Png)
-        .map_err(|error| ludus_io::whole_file::unwritable(path, error))?;
-    ludus_io::whole_file::write(path, bytes.get_ref())
+        .map_err(|error| ludus_core::whole_file::unwritable(path, error))?;
+    ludus_core::whole_file::write(path, bytes.get_ref())
 }
 
 /// The painter panics if the device is lost in the middle of a frame.
@@ -92,7 +92,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             return Err(Error::new(ErrorCode::Unsupported, "a screenshot is a PNG", "end its name in .png")
                 .at(Location::file(path)));
         }
-        ludus_io::whole_file::check(path)?;
+        ludus_core::whole_file::check(path)?;
     }
     // A screenshot shows what a newcomer would see, and leaves nothing behind.
     let store = if screenshot.is_some() { Store::default() } else { Store::of_user() };

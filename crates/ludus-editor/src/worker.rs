@@ -1,7 +1,7 @@
 //! A thread that does one job at a time, and wakes the interface when it has. Only the newest waiting job is kept.
 
 use eframe::egui::{Context, Id};
-use ludus_scene::{Error, ErrorCode, Result};
+use ludus_core::{Error, ErrorCode, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};

@@ -1,8 +1,15 @@
 //! The docked panels, and their arrangement.
 
-use crate::panels::{self, material::MaterialDocument, rays::Rays, reference::Reference, textures::Textures};
+use crate::canvas::Canvas;
+use crate::panels::material::MaterialDocument;
+use crate::panels::rays::Rays;
+use crate::panels::reference::Reference;
+use crate::panels::textures::Textures;
+use crate::panels::{self};
 use crate::session::Session;
-use crate::{canvas::Canvas, source::Source, theme, viewport::Viewport};
+use crate::source::Source;
+use crate::theme;
+use crate::viewport::Viewport;
 use eframe::egui::{self, Ui};
 use egui_dock::{DockArea, DockState, Node, NodeIndex, Split, Tree};
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 //! Finding adapters, and choosing one.
 
-use ludus_scene::{Error, ErrorCode, Result};
+use ludus_core::{Error, ErrorCode, Result};
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType};
 
 /// Which adapters will do.

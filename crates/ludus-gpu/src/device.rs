@@ -1,8 +1,9 @@
 //! A device whose failures become errors, where wgpu would panic.
 
 use crate::loss::Loss;
-use ludus_scene::{Error, ErrorCode, Result};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use ludus_core::{Error, ErrorCode, Result};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 use wgpu::{BufferUsages, Limits};
 
@@ -125,7 +126,7 @@ impl Gpu {
     /// Asks for room in the host's memory, which is also that of a software adapter and of an integrated GPU.
     pub fn check_memory(&self, subject: &str, device_bytes: u64, host_bytes: u64) -> Result<()> {
         let is_shared = matches!(self.info.device_type, wgpu::DeviceType::Cpu | wgpu::DeviceType::IntegratedGpu);
-        ludus_scene::memory::check(subject, host_bytes + if is_shared { device_bytes } else { 0 })
+        ludus_core::memory::check(subject, host_bytes + if is_shared { device_bytes } else { 0 })
     }
 
     /// The most bytes in one storage binding.

@@ -3,7 +3,7 @@
 //! Where wgpu finds a device lost while polling it, it tells the device's handler and then panics. That panic is caught,
 //! and is kept from the process's panic hook, which would print it as a crash. Every other panic reaches the hook.
 
-use ludus_scene::{Error, ErrorCode, Result};
+use ludus_core::{Error, ErrorCode, Result};
 use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Once, OnceLock};

@@ -2,7 +2,7 @@
 
 use crate::Gpu;
 use crate::device::device_error;
-use ludus_scene::Result;
+use ludus_core::Result;
 use std::sync::{Arc, OnceLock};
 use wgpu::BufferUsages;
 

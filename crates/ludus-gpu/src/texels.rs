@@ -1,7 +1,7 @@
 //! Copying a whole texture to the host.
 
 use crate::{Gpu, Readback};
-use ludus_scene::Result;
+use ludus_core::Result;
 use wgpu::TextureFormat;
 
 #[derive(Debug)]

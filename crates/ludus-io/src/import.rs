@@ -1,10 +1,12 @@
 //! Choosing an importer, and what they all return.
 
+use crate::formats::builtin;
 use crate::images::{Convention, tiles};
 use crate::report::{Locate, Report};
 use crate::source::{Reading, read_named, unpack, unpacked_extension};
-use crate::{Note, Source, builtin};
-use ludus_scene::{Error, ErrorCode, Filter, Flaws, Location, Material, Mesh, MeshData, Result, Scene};
+use crate::{Note, Source};
+use ludus_core::{Error, ErrorCode, Location, Result};
+use ludus_scene::{Filter, Flaws, Material, Mesh, MeshData, Scene};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -65,8 +67,8 @@ pub fn import(source: &dyn Source, path: &Path) -> Result<Import> {
 
 pub fn import_with(source: &dyn Source, path: &Path, options: &LoadOptions) -> Result<Import> {
     options.check(path)?;
-    if crate::material::is_named(path) {
-        return crate::material::import(source, path);
+    if crate::definitions::is_named(path) {
+        return crate::definitions::import(source, path);
     } else if let Some(name) = path.to_str().and_then(|text| text.strip_prefix("builtin:")) {
         return builtin::make(name);
     }
@@ -85,14 +87,14 @@ pub(crate) fn import_bytes(reading: &Reading, path: &Path, bytes: Vec<u8>, optio
     let bytes = unpack(path, bytes, &folder.limits())?;
     let imported = match unpacked_extension(path).as_str() {
         #[cfg(feature = "pbrt")]
-        "pbrt" => crate::pbrt::import(folder.with_convention(Convention::Pbrt), path, bytes),
+        "pbrt" => crate::formats::pbrt::import(folder.with_convention(Convention::Pbrt), path, bytes),
         #[cfg(feature = "gltf")]
-        "gltf" | "glb" => crate::gltf::import(folder, path, &bytes, options),
+        "gltf" | "glb" => crate::formats::gltf::import(folder, path, &bytes, options),
         #[cfg(feature = "obj")]
-        "obj" => crate::obj::import(folder, path, &bytes),
+        "obj" => crate::formats::obj::import(folder, path, &bytes),
         #[cfg(feature = "ply")]
-        "ply" => crate::ply::import(folder, path, &bytes),
-        "json" => crate::world::import(folder, path, &bytes),
+        "ply" => crate::formats::ply::import(folder, path, &bytes),
+        "json" => crate::formats::world::import(folder, path, &bytes),
         other => Err(Error::new(
             ErrorCode::Unsupported,
             format!("no importer reads \".{other}\" files"),

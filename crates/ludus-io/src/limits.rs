@@ -1,6 +1,7 @@
 //! How much a file may ask for.
 
-use ludus_scene::{Error, ErrorCode, MeshId, Result, Scene};
+use ludus_core::{Error, ErrorCode, Result};
+use ludus_scene::{MeshId, Scene};
 use std::collections::HashMap;
 
 /// Anything may unpack to this much, however small it is: a texture of one colour takes a few bytes.
@@ -86,7 +87,7 @@ impl Limits {
         within("pixels in the image", pixels, self.image_pixels, "image_pixels")?;
         self.check_unpacked(pixels.saturating_mul(pixel_bytes), packed_bytes)?;
         // Decoding holds the file's own pixels, and up to two copies in other layouts.
-        ludus_scene::memory::check("decoding the image", pixels.saturating_mul(3 * pixel_bytes))
+        ludus_core::memory::check("decoding the image", pixels.saturating_mul(3 * pixel_bytes))
     }
 
     pub(crate) fn check_counts(&self, triangles: u64, instances: u64) -> Result<()> {

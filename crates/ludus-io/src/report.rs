@@ -1,6 +1,7 @@
 //! What an importer changed or left out.
 
-use ludus_scene::{Error, Location, Material, Origin, Unresolved};
+use ludus_core::{Error, Location};
+use ludus_scene::{Material, Origin, Unresolved};
 use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;

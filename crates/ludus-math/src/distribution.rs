@@ -77,7 +77,8 @@ impl Distribution {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{chi_square::compare_counts, random::Stream};
+    use crate::chi_square::compare_counts;
+    use crate::random::Stream;
 
     #[test]
     fn choices_follow_the_weights_and_remainders_are_uniform() {

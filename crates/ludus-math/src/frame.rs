@@ -42,7 +42,8 @@ impl Frame {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{random::Stream, warp::sample_uniform_sphere};
+    use crate::random::Stream;
+    use crate::warp::sample_uniform_sphere;
 
     #[test]
     fn frames_are_orthonormal_and_right_handed() {

@@ -54,7 +54,8 @@ impl SphereMap {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{chi_square::test_directions, random::Stream};
+    use crate::chi_square::test_directions;
+    use crate::random::Stream;
     use glam::Vec3Swizzles;
 
     #[test]

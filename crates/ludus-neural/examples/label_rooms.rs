@@ -40,7 +40,7 @@ fn irradiance(tracer: &PathTracer, sample: &Sample, at_front: bool, numbers: Pix
 }
 
 fn label(description: &Description, number: u64) -> Outcome<Vec<f32>> {
-    let rays = RayScene::new(&ludus_io::builtin::make(&format!("room-{number}"))?.scene)?;
+    let rays = RayScene::new(&ludus_io::formats::builtin::make(&format!("room-{number}"))?.scene)?;
     let ModelScene { points, space } = ModelScene::new(&Description { seed: number, ..description.clone() }, &rays)?;
     let groupings = Grouping::twice(&points, description.architecture.group_neighbors);
     let (mut tracer, mut numbers) = (Tracer::new(&rays, Traversal::Bvh), Stream::new(number));

@@ -3,11 +3,11 @@
 //! `neural_bench [MODEL_JSON]`, by default with Ludus's own model.
 
 use ludus_accel::RayScene;
+use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::{AdapterChoice, Gpu};
 use ludus_neural::admission::ModelScene;
 use ludus_neural::decoder::Decoder;
 use ludus_neural::model::Model;
-use ludus_scene::{Error, ErrorCode, Result};
 use std::path::Path;
 use std::time::Instant;
 
@@ -38,7 +38,7 @@ fn main() -> Result<()> {
         None => Model::bundled()?,
     };
     let gpu = pollster::block_on(async { Gpu::new(&AdapterChoice::Any.find().await?).await })?;
-    let scene = RayScene::new(&ludus_io::builtin::make("room-1")?.scene)?;
+    let scene = RayScene::new(&ludus_io::formats::builtin::make("room-1")?.scene)?;
     let packet = time(&gpu, "preparing and encoding", || ludus_neural::embed(&gpu, &model, &scene))?;
     let ModelScene { points, space } = ModelScene::new(&model.description, &scene)?;
     let queries = points.iter().map(|it| [space.origin + space.world_units * it[0], it[1], it[2]]);

@@ -5,7 +5,8 @@ use crate::surface_points::{Sample, SurfaceSampler, Triangles};
 use glam::Vec3;
 use ludus_accel::RayScene;
 use ludus_accel::bvh::geometry::NO_INSTANCE;
-use ludus_scene::{Bounds, EmissionKind, Error, ErrorCode, Result, Scene, Surface};
+use ludus_core::{Error, ErrorCode, Result};
+use ludus_scene::{Bounds, EmissionKind, Scene, Surface};
 
 /// How a model's numbers stand to the world's.
 #[derive(Clone, Copy, Debug)]

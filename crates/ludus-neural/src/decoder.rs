@@ -1,8 +1,8 @@
 //! Decoding a batch of queries, with a workgroup for each. The template decodes the same packet with a thread for each.
 
 use glam::Vec3;
+use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::{Gpu, buffer_type};
-use ludus_scene::{Error, ErrorCode, Result};
 use ludus_shader::{Source, compose};
 use wgpu::BufferBindingType::Storage;
 use wgpu::BufferUsages;

@@ -1,6 +1,6 @@
 //! What `model.json` holds. `docs/light-transformer.md` explains each member.
 
-use ludus_scene::{Error, ErrorCode, Location, Result};
+use ludus_core::{Error, ErrorCode, Location, Result};
 use serde::Deserialize;
 
 #[derive(Clone, Copy, Debug, Deserialize)]

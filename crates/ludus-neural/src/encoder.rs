@@ -9,7 +9,7 @@ use crate::model::{Layer, Model};
 use crate::point_search::Grouping;
 use crate::workload::{Activation, Matrix, Operands, Reduction, Workload};
 use glam::Vec3;
-use ludus_scene::Result;
+use ludus_core::Result;
 
 struct Encoder<'a> {
     work: &'a mut Workload,

@@ -18,8 +18,8 @@ pub mod workload;
 
 use admission::ModelScene;
 use ludus_accel::RayScene;
+use ludus_core::Result;
 use ludus_gpu::Gpu;
-use ludus_scene::Result;
 use model::Model;
 use workload::Workload;
 

@@ -1,7 +1,7 @@
 //! A model's weights, and the files that hold them. `docs/light-transformer.md` gives their layout.
 
 use crate::description::{Architecture, Description, Stage};
-use ludus_scene::{Error, Location, Result};
+use ludus_core::{Error, Location, Result};
 use sha2::{Digest, Sha256};
 
 /// An affine map. A layer norm's scales and biases are one too, with a single input.

@@ -8,7 +8,7 @@ use crate::model::{Layer, Model, QUERY_BLOCK_LAYERS};
 use crate::point_search::PointSearchTree;
 use crate::workload::{Matrix, Operands, Workload};
 use glam::Vec3;
-use ludus_scene::Result;
+use ludus_core::Result;
 
 const VERSION: u32 = 1;
 const HEADER_ROWS: usize = 4;

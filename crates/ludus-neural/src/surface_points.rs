@@ -4,10 +4,10 @@ use crate::description::Description;
 use glam::{Vec2, Vec3};
 use ludus_accel::RayScene;
 use ludus_accel::bvh::geometry::NO_INSTANCE;
+use ludus_core::{Error, ErrorCode, Result};
 use ludus_math::distribution::Distribution;
 use ludus_math::random::{Stream, unit_float};
 use ludus_math::warp::sample_uniform_triangle;
-use ludus_scene::{Error, ErrorCode, Result};
 use ludus_shading::{
     Hit, SURFACE_DIFFUSE, SurfacePoint, bsdf_at, coverage_at, emission_at, material_at, shading_frame, surface_at,
 };

@@ -1,8 +1,8 @@
 //! Matrices on the GPU, and the few kernels that the encoder is made of. Each is recorded as it is asked for.
 
 use crate::model::Layer;
+use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::{Gpu, buffer_type};
-use ludus_scene::{Error, ErrorCode, Result};
 use ludus_shader::{Source, compose};
 use std::rc::Rc;
 use wgpu::BufferBindingType::{Storage, Uniform};

@@ -3,8 +3,9 @@
 use crate::reading::Reading;
 use crate::recording::Recording;
 use crate::{Outcome, values};
-use ludus::{Environment, InstanceId, Light, LightId, MaterialId, Mesh, MeshId, Paint, SceneBuilder};
-use ludus::{Texture, Transform};
+use ludus::{
+    Environment, InstanceId, Light, LightId, MaterialId, Mesh, MeshId, Paint, SceneBuilder, Texture, Transform,
+};
 use pyo3::prelude::*;
 use serde_json::json;
 use std::path::PathBuf;

@@ -1,6 +1,6 @@
 //! How a view draws.
 
-use ludus_scene::{Error, ErrorCode, Result};
+use ludus_core::{Error, ErrorCode, Result};
 
 /// The way that surfaces meet their lights. All three share one BRDF, and give the same picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

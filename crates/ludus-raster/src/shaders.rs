@@ -1,6 +1,6 @@
 //! The raster shaders' sources.
 
-use ludus_scene::Result;
+use ludus_core::Result;
 use ludus_shader::{Source, naga};
 
 macro_rules! sources {

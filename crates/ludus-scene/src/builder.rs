@@ -1,14 +1,16 @@
 //! Making and editing snapshots. Each step is checked as it is taken, and a refused step changes nothing.
 
-use crate::bake::Bake;
 use crate::check::check_range;
+use crate::light::bake::Bake;
 use crate::scene::Contents;
 use crate::{
-    Bounds, BsdfTwin, Camera, CameraId, Environment, Error, Instance, InstanceId, Light, LightId, Lod, Luminaire,
-    MAX_COORDINATE, Material, MaterialId, Mesh, MeshId, Model, Result, Scene, Surface, Texture, TextureId,
-    check_transform,
+    Bounds, BsdfTwin, Camera, CameraId, Environment, Instance, InstanceId, Light, LightId, Lod, Luminaire,
+    MAX_COORDINATE, Material, MaterialId, Mesh, MeshId, Model, Scene, Surface, Texture, TextureId, check_transform,
 };
-use std::{collections::BTreeSet, ops::Deref, sync::Arc};
+use ludus_core::{Error, Result};
+use std::collections::BTreeSet;
+use std::ops::Deref;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
 pub struct SceneBuilder(pub(crate) Contents);
@@ -160,7 +162,7 @@ impl SceneBuilder {
 
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
         environment.check()?;
-        self.0.is_in_studio &= crate::studio::is_studio(&environment);
+        self.0.is_in_studio &= crate::light::studio::is_studio(&environment);
         self.0.environment = environment;
         Ok(())
     }
@@ -212,7 +214,7 @@ fn check_reach(bounds: Bounds) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::shapes;
+    use crate::geometry::shapes;
     use glam::{DAffine3, DVec3, Vec3};
 
     fn two_quads() -> (Scene, [InstanceId; 2], MaterialId) {

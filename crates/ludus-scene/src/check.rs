@@ -1,7 +1,7 @@
 //! Refusing numbers that cannot be rendered.
 
-use crate::{Error, Result};
 use glam::Vec3;
+use ludus_core::{Error, Result};
 
 pub fn check_color(name: &str, color: Vec3) -> Result<()> {
     if color.is_finite() && color.min_element() >= 0.0 {

@@ -1,6 +1,7 @@
 //! Everything besides the scene that decides the value of each sample.
 
-use crate::{Camera, Error, ErrorCode, Filter, Result};
+use crate::{Camera, Filter};
+use ludus_core::{Error, ErrorCode, Result};
 use ludus_math::random::Sampler;
 
 /// How a ray finds what it hits. All give the same image, up to rounding.

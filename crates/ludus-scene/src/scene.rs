@@ -1,13 +1,14 @@
 //! Immutable snapshots of a scene.
 
-use crate::bake::Bake;
+use crate::light::bake::Bake;
 use crate::{
     Camera, CameraId, Environment, InstanceId, Light, LightId, Luminaire, Material, MaterialId, Mesh, MeshId,
     SceneBuilder, Table, Texture, TextureId,
 };
 use glam::{BVec3, DAffine3, DVec3, Vec3};
 use std::collections::{BTreeMap, BTreeSet};
-use std::{ops::Deref, sync::Arc};
+use std::ops::Deref;
+use std::sync::Arc;
 
 /// A mesh, with the default material of each of its slots.
 #[derive(Clone, Debug)]

@@ -1,6 +1,8 @@
 //! Tables of scene objects. An id names one object for good: it survives every edit, and is never used again.
 
-use std::{marker::PhantomData, ops::Index, sync::Arc};
+use std::marker::PhantomData;
+use std::ops::Index;
+use std::sync::Arc;
 
 /// A typed position in a [`Table`].
 pub trait Id: Copy {
@@ -61,10 +63,10 @@ impl<I, T> Default for Table<I, T> {
 }
 
 impl<I: Id, T> Table<I, T> {
-    pub fn get(&self, id: I) -> crate::Result<&T> {
+    pub fn get(&self, id: I) -> ludus_core::Result<&T> {
         let row = self.chunks.get(id.index() / CHUNK_ROWS).and_then(|chunk| chunk.get(id.index() % CHUNK_ROWS));
         row.and_then(Option::as_ref).ok_or_else(|| {
-            crate::Error::invalid_scene(
+            ludus_core::Error::invalid_scene(
                 format!("the scene has no {} {}", I::NOUN, id.index()),
                 "use an id that this scene gave out, for an object that has not been removed",
             )
@@ -118,7 +120,7 @@ impl<I: Id, T: Clone> Table<I, T> {
     }
 
     /// Replaces or removes an object that exists.
-    pub(crate) fn set(&mut self, id: I, value: Option<T>) -> crate::Result<()> {
+    pub(crate) fn set(&mut self, id: I, value: Option<T>) -> ludus_core::Result<()> {
         self.get(id)?;
         Arc::make_mut(&mut self.chunks[id.index() / CHUNK_ROWS])[id.index() % CHUNK_ROWS] = value;
         Ok(())

@@ -10,7 +10,8 @@ mod fault;
 pub mod layout;
 pub mod own_bsdfs;
 
-use ludus_scene::{Error, ErrorCode, Result, Traversal};
+use ludus_core::{Error, ErrorCode, Result};
+use ludus_scene::Traversal;
 use naga::valid::Capabilities;
 use naga_oil::compose::{ComposableModuleDescriptor, Composer, ComposerError, ImportDefinition, NagaModuleDescriptor};
 

@@ -1,7 +1,8 @@
 //! Users' BSDFs as modules, with the one that chooses between them.
 
 use crate::{Source, try_compose};
-use ludus_scene::{CustomBsdf, Error, Location, Result};
+use ludus_core::{Error, Location, Result};
+use ludus_scene::CustomBsdf;
 
 const SIGNATURES: &str = "declare evaluate(inputs: Inputs, view: vec3f, light: vec3f) -> vec3f, density with the same \
     arguments -> f32, and sample(inputs: Inputs, view: vec3f, u: vec3f) -> vec3f";

@@ -4,7 +4,8 @@ use crate::plot::{color, plot};
 use crate::report::{Findings, Point, Report};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::Vec3;
-use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder};
 use ludus_io::images::{Display, View};
 use ludus_scene::RgbImage;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -20,7 +21,7 @@ fn raster(report: &Report, pixels: &[[f32; 3]]) -> RgbImage {
 fn error_map(report: &Report, entry: &Findings, kind: usize) -> RgbImage {
     let [image, reference] =
         [&entry.pictures[kind], &report.references[entry.reference].pixels].map(|it| raster(report, it));
-    let errors = ludus_io::metrics::difference(&image, &reference).expect("both have the study's size");
+    let errors = ludus_io::images::metrics::difference(&image, &reference).expect("both have the study's size");
     let mut pixels = vec![Vec3::splat(0.1); errors.pixels.len()];
     report.counted.iter().for_each(|&pixel| pixels[pixel] = errors.pixels[pixel]);
     RgbImage { pixels, ..errors }

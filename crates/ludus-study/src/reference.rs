@@ -4,8 +4,8 @@ use crate::Study;
 use crate::integral::Wanted;
 use glam::DVec3;
 use ludus::{Error, ErrorCode, Image, Result, internal};
-use ludus_io::metrics::DARK;
-use ludus_io::whole_file;
+use ludus_core::whole_file;
+use ludus_io::images::metrics::DARK;
 use std::path::PathBuf;
 
 /// Far from those of any entry.

@@ -3,7 +3,7 @@
 use crate::reference::Reference;
 use crate::{LeadIn, Study};
 use ludus::Result;
-use ludus_io::whole_file;
+use ludus_core::whole_file;
 use serde::Serialize;
 use std::fmt;
 use std::path::{Path, PathBuf};

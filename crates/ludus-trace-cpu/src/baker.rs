@@ -8,14 +8,16 @@ use crate::single_path::{PathTracer, key_of, radiance_of};
 use glam::{Vec2, Vec3, Vec4};
 use ludus_accel::RayScene;
 use ludus_accel::bvh::geometry::NO_INSTANCE;
+use ludus_core::{Error, ErrorCode, Result};
 use ludus_math::random::{PixelSampler, Sampler};
 use ludus_math::warp::sample_uniform_triangle;
-use ludus_scene::bake::{Bake, Chart, lattice_corners, lattice_index, lattice_size};
-use ludus_scene::{Error, ErrorCode, Instance, InstanceId, Integral, PartDigests, Result, Scene, Traversal};
+use ludus_scene::light::bake::{Bake, Chart, lattice_corners, lattice_index, lattice_size};
+use ludus_scene::{Instance, InstanceId, Integral, PartDigests, Scene, Traversal};
 use ludus_shading::{Hit, PAIR_PIXEL, path_is_sound, pixel_sampler, surface_at};
 use rayon::prelude::*;
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 /// A point takes 24 bytes in a file and 16 on a GPU.
 const MAX_POINTS: usize = 1 << 25;

@@ -1,6 +1,7 @@
 //! The CPU runs a user's BSDF through the Rust twin that the user has given it.
 
-use ludus_scene::{Error, ErrorCode, Result, Scene, Surface};
+use ludus_core::{Error, ErrorCode, Result};
+use ludus_scene::{Scene, Surface};
 
 /// Refuses a scene that uses a BSDF which the CPU cannot run.
 pub fn check_twins(scene: &Scene) -> Result<()> {

@@ -2,8 +2,9 @@
 
 use crate::optical::OpticalFault;
 use glam::Vec3A;
+use ludus_core::{Error, ErrorCode};
 use ludus_math::sum::CompensatedSum;
-use ludus_scene::{Component, Error, ErrorCode};
+use ludus_scene::Component;
 use std::fmt;
 
 /// Samples are added one at a time and in order, so the sums do not depend on how the work was divided.

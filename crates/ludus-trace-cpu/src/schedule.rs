@@ -5,7 +5,7 @@
 //! rows. Each batch takes its bands from all over the picture, so that its time predicts the next one's.
 
 use crate::film::FilmPixel;
-use ludus_scene::{Error, Result};
+use ludus_core::{Error, Result};
 use std::time::Duration;
 
 pub const BAND_ROWS: u32 = 8;

@@ -12,8 +12,10 @@ use ludus_accel::pack::features::with_estimator;
 use ludus_accel::traversal::stream::StreamTracer;
 use ludus_lanes::InstructionSet;
 use ludus_scene::Integral;
-use ludus_shading::{self as shading, Bindings, CameraRays, Features, Kernel, Outcome, Passage, PathState};
-use ludus_shading::{GOES_ON, HAS_SHADOW_RAY, IS_UNSOUND, QueuedHit, QueuedRay, Round, SampleName};
+use ludus_shading::{
+    self as shading, Bindings, CameraRays, Features, GOES_ON, HAS_SHADOW_RAY, IS_UNSOUND, Kernel, Outcome, Passage,
+    PathState, QueuedHit, QueuedRay, Round, SampleName,
+};
 use std::cell::Cell;
 
 /// The most paths in a wavefront. More would fill the lanes better, and fewer the cache.

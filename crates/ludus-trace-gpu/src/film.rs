@@ -3,8 +3,9 @@
 use crate::Kernel;
 use crate::records::Resolved;
 use glam::Vec3;
+use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::{Gpu, Readback};
-use ludus_scene::{Component, Error, ErrorCode, Integral, Result};
+use ludus_scene::{Component, Integral};
 use ludus_trace_cpu::film::component_weights;
 use wgpu::BufferUsages;
 

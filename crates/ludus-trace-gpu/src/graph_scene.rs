@@ -7,9 +7,10 @@ use glam::Vec3;
 use ludus_accel::RayScene;
 use ludus_accel::lights::catalog::{MeshLight, Source};
 use ludus_accel::pack::Packed;
+use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::Gpu;
 use ludus_math::random::Sampler;
-use ludus_scene::{Error, ErrorCode, Guarantee, Instance, InstanceId, Result, Scene, Traversal};
+use ludus_scene::{Guarantee, Instance, InstanceId, Scene, Traversal};
 use ludus_shading::{Hit, NONE, surface_at};
 use std::sync::Arc;
 

@@ -2,8 +2,9 @@
 
 use crate::GpuScene;
 use ludus_accel::pack::features::with_estimator;
+use ludus_core::Result;
 use ludus_gpu::{Gpu, buffer_type};
-use ludus_scene::{Estimator, Result, Traversal};
+use ludus_scene::{Estimator, Traversal};
 use ludus_shader::{Source, compose, naga, resampling_module, shadow_module, traversal_module};
 use ludus_shading::Features;
 use wgpu::BufferBindingType::{Storage, Uniform};
@@ -81,7 +82,8 @@ impl Kernel {
 mod tests {
     use super::*;
     use crate::loaders::tables_module;
-    use crate::{records, storage::Paging};
+    use crate::records;
+    use crate::storage::Paging;
     use ludus_shader::layout::assert_twins;
     use ludus_shader::struct_layout;
 

@@ -6,8 +6,8 @@
 use glam::{Affine3A, Vec3};
 use ludus_accel::bvh::geometry::Geometry;
 use ludus_accel::pack::rows_of;
+use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::{Gpu, RAY_QUERIES};
-use ludus_scene::{Error, ErrorCode, Result};
 use std::collections::BTreeMap;
 use wgpu::{AccelerationStructureFlags, AccelerationStructureUpdateMode, BufferUsages};
 

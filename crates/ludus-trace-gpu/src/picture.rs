@@ -1,8 +1,8 @@
 //! A tracer's image as a texture, which never leaves the device.
 
 use crate::GpuTracer;
+use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::Gpu;
-use ludus_scene::{Error, ErrorCode, Result};
 use wgpu::{BindingResource, TextureUsages};
 
 pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;

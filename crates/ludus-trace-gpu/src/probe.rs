@@ -1,11 +1,12 @@
 //! Batches of queries to one material's BSDF, evaluated on the device.
 
 use crate::GpuScene;
+use ludus_core::Result;
 use ludus_gpu::{Gpu, Readback, buffer_type};
-use ludus_scene::Result;
 use ludus_shader::Source;
 use ludus_trace_cpu::probe::Probe;
-use wgpu::{BufferBindingType::Storage, BufferUsages};
+use wgpu::BufferBindingType::Storage;
+use wgpu::BufferUsages;
 
 pub(crate) const PROBE: Source = Source { file: "probe.wgsl", text: include_str!("../wgsl/probe.wgsl") };
 const GROUP_SIZE: usize = 64;

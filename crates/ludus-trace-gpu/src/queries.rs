@@ -8,8 +8,10 @@ use ludus_shading::NONE;
 
 use ludus_accel::traversal::candidate::RayFilter;
 use ludus_accel::traversal::{Hit, Ray};
-use ludus_scene::{Error, ErrorCode, Result, Traversal};
-use wgpu::{BufferBindingType::Storage, BufferUsages};
+use ludus_core::{Error, ErrorCode, Result};
+use ludus_scene::Traversal;
+use wgpu::BufferBindingType::Storage;
+use wgpu::BufferUsages;
 
 const GROUP_SIZE: usize = 64;
 

@@ -2,8 +2,9 @@
 //!
 //! Runs ignore the pool's rows and layers, so textures of any size pack without gaps and are never resized.
 
+use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::Gpu;
-use ludus_scene::{Error, ErrorCode, Result, Texels, Texture};
+use ludus_scene::{Texels, Texture};
 use std::sync::Arc;
 
 /// The side of a layer. Every adapter allows textures of this size.

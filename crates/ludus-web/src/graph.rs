@@ -5,9 +5,8 @@ use crate::screen::Screen;
 use crate::values::{Outcome, from_js, to_js};
 use ludus::{Error, ErrorCode, Source};
 use ludus_graph::document::{Format, Kind};
-use ludus_graph::files::{self, Texts};
-use ludus_graph::package::{Choices, Package};
-use ludus_graph::{runtime_file, scaffold};
+use ludus_graph::package::files::{self, Texts};
+use ludus_graph::package::{Choices, Package, runtime_file, scaffold};
 use ludus_neural::model::Model;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -25,7 +24,8 @@ pub struct Graph {
 impl Graph {
     fn of(package: Package) -> Self {
         let Choices { configuration, values } = package.choices;
-        let values = values.into_iter().map(|(name, text)| (name, ludus_graph::json::loosely(&text))).collect();
+        let values =
+            values.into_iter().map(|(name, text)| (name, ludus_graph::document::json::loosely(&text))).collect();
         Self { manifest: package.manifest_name, files: package.texts, configuration, values }
     }
 

@@ -4,7 +4,7 @@ use crate::screen::Screen;
 use crate::values::Outcome;
 use ludus::embed::Stage;
 use ludus::{Import, MemoryFiles, Source, internal};
-use ludus_edit::orbit::Orbit;
+use ludus_project::orbit::Orbit;
 use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -55,7 +55,7 @@ impl Files {
 
 #[wasm_bindgen(js_name = builtInScenes)]
 pub fn built_in_scenes() -> Vec<String> {
-    Vec::from_iter(ludus_io::builtin::names().map(|name| format!("builtin:{name}")))
+    Vec::from_iter(ludus_io::formats::builtin::names().map(|name| format!("builtin:{name}")))
 }
 
 #[wasm_bindgen]

@@ -6,7 +6,8 @@ use ludus::{Error, ErrorCode};
 use ludus_gpu::Gpu;
 use std::cell::RefCell;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use wasm_bindgen::prelude::wasm_bindgen;
 use wgpu::util::TextureBlitter;
 

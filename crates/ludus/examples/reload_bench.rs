@@ -18,7 +18,7 @@ fn main() -> Outcome {
     let camera = [scene.cameras().next().map_or_else(|| Camera::framing(&scene), |(_, camera)| Ok(camera))?];
     let (host, temporary) = (Host::new(SIDE, SIDE)?, tempfile::tempdir()?);
     let (context, folder) = (Context::new(&host.device, &host.queue)?, temporary.path().join("graph"));
-    ludus_graph::scaffold::new_graph(&folder, "path-tracer", None, &Default::default())?;
+    ludus_graph::package::scaffold::new_graph(&folder, "path-tracer", None, &Default::default())?;
     let (stage, shader) = (context.prepare(&scene)?, folder.join("main_shaders/path.wgsl"));
     let (source, watcher) = (std::fs::read_to_string(&shader)?, GraphWatcher::new(&folder, GraphOptions::default()));
     let opened = || loop {

@@ -5,12 +5,13 @@ use crate::graph_engine::{GraphEngine, capture};
 use crate::{Component, Note, Progress, Renderer, Result, Scene, Settings, Statistics};
 use glam::Vec3;
 use ludus_accel::RayScene;
-use ludus_io::checkpoint::FilmWords;
 use ludus_io::images::View;
+use ludus_io::stored::checkpoint::FilmWords;
 #[cfg(feature = "raster")]
 use ludus_raster::{Frames, Stage};
 use ludus_scene::{Integral, Provenance};
-use ludus_trace_cpu::{CpuTracer, film::Overflows};
+use ludus_trace_cpu::CpuTracer;
+use ludus_trace_cpu::film::Overflows;
 #[cfg(feature = "ray")]
 use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel};
 use std::sync::{Arc, OnceLock};

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 ///
 /// Cloning it copies a pointer.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Bake(pub(crate) Arc<ludus_scene::bake::Bake>);
+pub struct Bake(pub(crate) Arc<ludus_scene::light::bake::Bake>);
 
 /// A bake that runs on threads of its own. Dropping it cancels it.
 #[derive(Debug)]
@@ -34,17 +34,17 @@ impl Bake {
 
     /// Reads a `.lubake` file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self(ludus_io::lubake::open(&ludus_io::FileSystem, path.as_ref())?.into()))
+        Ok(Self(ludus_io::stored::lubake::open(&ludus_io::FileSystem, path.as_ref())?.into()))
     }
 
     /// Writes a `.lubake` file, which appears whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        ludus_io::lubake::save(path.as_ref(), &self.0)
+        ludus_io::stored::lubake::save(path.as_ref(), &self.0)
     }
 
     /// Checks that [`Self::save`] could write this path, and changes nothing.
     pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
-        ludus_io::lubake::check_output(path.as_ref())
+        ludus_io::stored::lubake::check_output(path.as_ref())
     }
 
     /// Why the bake does not describe a scene, or `None` if it does. Raster ignores a stale bake, and says so.

@@ -1,5 +1,7 @@
-use crate::{Bake, BsdfTwin, Error, FileSystem, Result, Scene, Source, Texture, TextureId, Transform};
-use crate::{Camera, CameraId, Environment, InstanceId, Light, LightId, Material, MaterialId, Mesh, MeshId};
+use crate::{
+    Bake, BsdfTwin, Camera, CameraId, Environment, Error, FileSystem, InstanceId, Light, LightId, Material, MaterialId,
+    Mesh, MeshId, Result, Scene, Source, Texture, TextureId, Transform,
+};
 use ludus_scene::{Instance, Lod, MeshData};
 use std::path::Path;
 use std::sync::Arc;
@@ -44,7 +46,7 @@ impl SceneBuilder {
     /// Like [`Self::load_material`], with every file read from `source`.
     pub fn load_material_from(&mut self, source: &dyn Source, path: impl AsRef<Path>) -> Result<MaterialId> {
         let mut changed = self.0.clone();
-        ludus_io::material::add(source, path.as_ref(), &mut changed).inspect(|_| self.0 = changed)
+        ludus_io::definitions::add(source, path.as_ref(), &mut changed).inspect(|_| self.0 = changed)
     }
 
     /// Lets the CPU trace the materials that have the WGSL BSDF of this name. Add those first.

@@ -1,9 +1,10 @@
 use crate::memory::{CHECKPOINT_BYTES, IMAGE_BYTES};
 use crate::{Component, Error, ErrorCode, FileSystem, Image, Render, Result, Source};
 use glam::Mat3;
-use ludus_io::checkpoint::{self, Identity};
+use ludus_core::memory;
 use ludus_io::images::View;
-use ludus_scene::{Camera, Edition, Provenance, RgbImage, memory};
+use ludus_io::stored::checkpoint::{self, Identity};
+use ludus_scene::{Camera, Edition, Provenance, RgbImage};
 use ludus_trace_cpu::film::FilmPixel;
 use std::path::Path;
 use std::sync::Arc;

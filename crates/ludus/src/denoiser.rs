@@ -16,7 +16,7 @@ impl Denoiser {
 
     /// The render's image so far, filtered with the help of its albedo and normals. The render itself stays raw.
     pub fn denoise(&self, render: &Render, quality: DenoiseQuality) -> Result<Image> {
-        ludus_scene::memory::check("denoising", render.denoising_bytes(quality))?;
+        ludus_core::memory::check("denoising", render.denoising_bytes(quality))?;
         // With no more samples than the colour, the guides would share its noise behind glass, and pass it off as detail.
         let guides = appearance(render.backend.rays()?, &render.integral, u32::MAX, true);
         let (albedo, normal): (Vec<_>, Vec<_>) = guides.iter().map(|seen| (seen.albedo, seen.shading_normal)).unzip();

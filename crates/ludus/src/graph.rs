@@ -1,13 +1,12 @@
 use crate::{Error, ErrorCode, Result};
-use ludus_graph::package::{Choices, Package};
-use ludus_graph::{emit, open, runtime_file};
+use ludus_graph::package::{Choices, Package, emit, open, runtime_file};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// A render graph in one of its configurations, checked and ready to run. It never changes, and cloning it is
 /// cheap. `docs/graphs.md` introduces graphs.
 #[derive(Clone, Debug)]
-pub struct Graph(pub(crate) Arc<Package>, #[cfg(feature = "graph")] pub(crate) ludus_runtime::Preparers);
+pub struct Graph(pub(crate) Arc<Package>, #[cfg(feature = "graph")] pub(crate) ludus_graph_gpu::Preparers);
 
 /// What to choose when a graph is opened. Start from [`GraphOptions::default`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -113,7 +112,7 @@ impl Graph {
 
     /// Whether it has a Denoise node, which needs a [`Denoiser`](crate::Denoiser) to be available.
     pub fn denoises(&self) -> bool {
-        self.0.plan.operations.iter().any(|it| matches!(it.work, ludus_graph::plan::Work::Denoise { .. }))
+        self.0.plan.operations.iter().any(|it| matches!(it.work, ludus_graph::lower::plan::Work::Denoise { .. }))
     }
 
     /// The built-in scene that its manifest names as its example, for [`load`](crate::load).
@@ -140,5 +139,5 @@ pub fn emit_graph(path: impl AsRef<Path>, options: &GraphOptions, name: &str) ->
     let (package, snapshot) = open::open(path.as_ref(), options.root.as_deref(), &options.choices());
     snapshot.paths().iter().for_each(|path| println!("cargo::rerun-if-changed={}", path.display()));
     let text = emit::module(&Graph::checked(package)?.0, name)?;
-    ludus_io::whole_file::write(&Path::new(&folder).join(format!("{name}.rs")), text.as_bytes())
+    ludus_core::whole_file::write(&Path::new(&folder).join(format!("{name}.rs")), text.as_bytes())
 }

@@ -4,9 +4,9 @@ use crate::{Error, ErrorCode, GraphRender, RayPaths, Renderer, Result, SamplerCh
 use glam::Vec3;
 use ludus_graph::document::{self, Curve};
 use ludus_graph::link::PictureRequest;
+use ludus_graph_gpu::Capture;
 use ludus_io::images::View;
 use ludus_math::color::linear_from_srgb;
-use ludus_runtime::Capture;
 use ludus_scene::Integral;
 use std::path::Path;
 
@@ -66,7 +66,7 @@ impl Renderer {
         functions: [&str; 2],
         bounds: [f32; 2],
     ) -> Result<SamplerCheck> {
-        ludus_runtime::check_sampler(&self.raster_context()?.gpu, path.as_ref(), functions, bounds)
+        ludus_graph_gpu::check_sampler(&self.raster_context()?.gpu, path.as_ref(), functions, bounds)
     }
 }
 
@@ -76,8 +76,8 @@ impl GraphEngine {
         let GraphRender { graph, warm_up, approach, .. } = &self.request;
         let approach = Vec::from_iter(approach.iter().map(|camera| camera.0.digest()));
         let lead_in = format!("{} {warm_up} {approach:?}", self.capture.picture.resource);
-        let bytes = ludus_graph::runtime_file::source_digest(&graph.0) + &lead_in;
-        u128::from_str_radix(&ludus_graph::json::digest(bytes)[..32], 16).unwrap_or_default()
+        let bytes = ludus_graph::package::runtime_file::source_digest(&graph.0) + &lead_in;
+        u128::from_str_radix(&ludus_graph::document::json::digest(bytes)[..32], 16).unwrap_or_default()
     }
 
     pub fn read(&self) -> Result<(Vec<Vec3>, Vec<u32>)> {

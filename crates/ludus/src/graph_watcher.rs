@@ -13,7 +13,8 @@ impl GraphWatcher {
         let watcher = Self(latest.clone());
         std::thread::spawn(move || {
             loop {
-                let (package, snapshot) = ludus_graph::open::open(&path, options.root.as_deref(), &options.choices());
+                let (package, snapshot) =
+                    ludus_graph::package::open::open(&path, options.root.as_deref(), &options.choices());
                 let graph = Graph::checked(package);
                 *latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(graph);
                 if !snapshot.wait_for_change(|| Arc::strong_count(&latest) == 1) {

@@ -1,6 +1,5 @@
 use crate::{Comparison, Result, Source};
-use ludus_io::images::{self, Display, Partial, Picture, View};
-use ludus_io::metrics;
+use ludus_io::images::{self, Display, Partial, Picture, View, metrics};
 use ludus_math::exposure::Meter;
 use ludus_scene::{Provenance, RgbImage};
 use std::path::Path;
@@ -135,14 +134,14 @@ impl Image {
     /// colours of [`Self::to_srgb`].
     pub fn flip(&self, reference: &Image) -> Result<f64> {
         metrics::check_sizes(&self.raster, &reference.raster)?;
-        ludus_scene::memory::check("comparing the images", FLIP_BYTES * self.raster.pixels.len() as u64)?;
+        ludus_core::memory::check("comparing the images", FLIP_BYTES * self.raster.pixels.len() as u64)?;
         let shown = |image: &Image| Vec::from_iter(image.raster.pixels.iter().map(|&pixel| image.display.shown(pixel)));
-        Ok(ludus_io::flip::mean_flip(self.width(), &shown(self), &shown(reference)))
+        Ok(ludus_io::images::flip::mean_flip(self.width(), &shown(self), &shown(reference)))
     }
 
     /// The relative error in false colour: red where this image is brighter than the reference, and blue where darker.
     pub fn difference(&self, reference: &Image) -> Result<Image> {
-        ludus_scene::memory::check("the difference", size_of_val(self.pixels()) as u64)?;
+        ludus_core::memory::check("the difference", size_of_val(self.pixels()) as u64)?;
         let raster = metrics::difference(&self.raster, &reference.raster)?;
         Ok(Self::new(raster, None, View::Color))
     }

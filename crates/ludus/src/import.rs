@@ -73,7 +73,7 @@ pub fn import_world_with(
     strict: bool,
     options: &LoadOptions,
 ) -> Result<Vec<Note>> {
-    ludus_io::world::update((source, scene_file.as_ref(), options), world.as_ref(), |notes| {
+    ludus_io::formats::world::update((source, scene_file.as_ref(), options), world.as_ref(), |notes| {
         if strict { refuse_losses(notes) } else { Ok(()) }
     })
 }

@@ -28,7 +28,7 @@ pub fn graph_with_model(package: Arc<ludus_graph::package::Package>, model: Resu
     Graph(package, crate::embed::preparers_with(move || model.clone()))
 }
 
-pub fn preparers() -> ludus_runtime::Preparers {
+pub fn preparers() -> ludus_graph_gpu::Preparers {
     crate::embed::built_in_preparers()
 }
 

@@ -76,19 +76,20 @@ pub use graph_watcher::GraphWatcher;
 pub use image::Image;
 pub use import::{Import, import_world, import_world_with, load, load_from, load_with};
 pub use light::Light;
+pub use ludus_core::{Diagnostic, Error, ErrorCode, GraphLocation, Location, Result};
 pub use ludus_denoise::DenoiseQuality;
-pub use ludus_io::metrics::Comparison;
+#[cfg(feature = "graph")]
+pub use ludus_graph_gpu::{
+    CoveragePolicy, GraphSettings, RayEvent, RayEventHit, RayInvocation, RayPaths, SamplerCheck,
+};
+pub use ludus_io::images::metrics::Comparison;
 pub use ludus_io::{FileSystem, GuardedFiles, Limits, LoadOptions, MemoryFiles, Note, Source};
 pub use ludus_math::random::Sampler;
 #[cfg(feature = "raster")]
 pub use ludus_raster::{DebugView, FrameReport, RasterSettings, Shading, StageReport};
-#[cfg(feature = "graph")]
-pub use ludus_runtime::{CoveragePolicy, GraphSettings, RayEvent, RayEventHit, RayInvocation, RayPaths, SamplerCheck};
 pub use ludus_scene::{
-    BsdfTwin, Component, Diagnostic, Error, ErrorCode, Filter, GraphLocation, LightSampling, Location, Result,
-    Traversal,
+    BsdfTwin, CameraId, Component, Filter, InstanceId, LightId, LightSampling, MaterialId, MeshId, TextureId, Traversal,
 };
-pub use ludus_scene::{CameraId, InstanceId, LightId, MaterialId, MeshId, TextureId};
 pub use ludus_trace_cpu::baker::BakeSettings;
 pub use ludus_trace_cpu::path_log::{PathStep, StepValue};
 pub use material::Material;

@@ -1,8 +1,9 @@
 //! What a render's images take of the host's memory. It is asked for before the first sample, and again at each use.
 
 use crate::{Aov, DenoiseQuality, Render, Result};
-use ludus_io::checkpoint::FilmWords;
-use ludus_scene::{Provenance, memory};
+use ludus_core::memory;
+use ludus_io::stored::checkpoint::FilmWords;
+use ludus_scene::Provenance;
 use ludus_trace_cpu::first_hit::{Appearance, CenterHit};
 use std::path::Path;
 

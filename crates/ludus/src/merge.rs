@@ -1,8 +1,9 @@
 use crate::memory::IMAGE_BYTES;
 use crate::{Error, ErrorCode, Image, Result};
 use glam::DVec3;
+use ludus_core::memory;
 use ludus_io::images::{Partial, View};
-use ludus_scene::{Provenance, RgbImage, memory};
+use ludus_scene::{Provenance, RgbImage};
 use std::collections::BTreeMap;
 use std::ops::Range;
 

@@ -1,5 +1,6 @@
 use glam::{Vec2, Vec3, Vec4};
-use ludus_scene::{MeshData, shapes};
+use ludus_scene::MeshData;
+use ludus_scene::geometry::shapes;
 
 /// Indexed triangles. A mesh is checked when it is added to a scene.
 #[derive(Clone, Debug)]

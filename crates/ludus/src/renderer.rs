@@ -140,7 +140,7 @@ impl Renderer {
         if let Some(gpu) = &self.gpu {
             return gpu.check_memory(subject, device_bytes, host_bytes);
         }
-        ludus_scene::memory::check(subject, host_bytes)
+        ludus_core::memory::check(subject, host_bytes)
     }
 
     /// Renders a whole image, and blocks until it is done.

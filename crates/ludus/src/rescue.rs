@@ -2,7 +2,7 @@
 
 use crate::memory::CHECKPOINT_BYTES;
 use crate::{Checkpoint, ErrorCode, Progress, Render, Result};
-use ludus_scene::memory;
+use ludus_core::memory;
 use std::time::Duration;
 use web_time::Instant;
 

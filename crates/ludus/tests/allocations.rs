@@ -11,7 +11,8 @@ use ludus::{Camera, Material, Mesh, MeshId, SceneBuilder, Shading, Texture, Tran
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::backtrace::Backtrace;
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 struct Watcher;
 

@@ -7,7 +7,8 @@ use crate::bvh::triangle::{CUT_OUT, FLIPPED, MATERIAL_MASK, MIRRORED, SMOOTH, Tr
 use crate::bvh::{self, DONE, INDEX_MASK, INSTANCE, Node, Subtree};
 use crate::traversal::stream::StreamTree;
 use glam::{Affine3A, DAffine3};
-use ludus_scene::{Error, ErrorCode, Instance, InstanceId, MaterialId, Mesh, MeshId, Normals, Result, Scene};
+use ludus_core::{Error, ErrorCode, Result};
+use ludus_scene::{Instance, InstanceId, MaterialId, Mesh, MeshId, Normals, Scene};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;

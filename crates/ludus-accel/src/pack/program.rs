@@ -1,7 +1,7 @@
 //! A material's program, as the words that `program.wgsl` reads.
 
 use super::Packer;
-use ludus_scene::program::{Input, Instruction};
+use ludus_scene::material::program::{Input, Instruction};
 use ludus_shading::NONE;
 
 fn input_code(input: Input) -> u32 {

@@ -11,7 +11,8 @@ use crate::bvh::triangle::{CUT_OUT, ShearedRay, intersect_triangle, shear_ray};
 use crate::bvh::{DONE, INSTANCE, LEAF, LEAVE_INSTANCE, Node, leaf_triangles};
 use crate::traversal::candidate::{RayFilter, accepts};
 use glam::{Vec3, Vec3A, Vec3Swizzles, Vec4};
-use ludus_scene::{Error, ErrorCode, Result, Traversal};
+use ludus_core::{Error, ErrorCode, Result};
+use ludus_scene::Traversal;
 
 pub use ludus_shading::{FAR, Hit, Ray};
 

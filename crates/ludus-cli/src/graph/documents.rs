@@ -3,16 +3,17 @@
 use super::arguments::{DumpFormat, GraphFile, OutputName, ProfileName, Root, StarterFlags};
 use crate::output::{Outcome, tell};
 use ludus::Result;
-use ludus_graph::files::Files;
-use ludus_graph::json::{canonical, to_value};
-use ludus_graph::library::Library;
-use ludus_graph::manifest::Profile;
-use ludus_graph::open::{in_folder, open};
+use ludus_graph::check::library::Library;
+use ludus_graph::document::json::{canonical, to_value};
+use ludus_graph::document::manifest::Profile;
+use ludus_graph::document::migrate;
+use ludus_graph::lower::dump;
+use ludus_graph::lower::plan::Plan;
+use ludus_graph::package::files::Files;
+use ludus_graph::package::open::{in_folder, open};
+use ludus_graph::package::scaffold::{self, DEFAULT_TEMPLATE, Starter, Terminal};
+use ludus_graph::package::update::{Action, DIGESTS, Update};
 use ludus_graph::package::{Choices, GRAPH_ENDING, MANIFEST_ENDING, Package};
-use ludus_graph::plan::Plan;
-use ludus_graph::scaffold::{self, DEFAULT_TEMPLATE, Starter, Terminal};
-use ludus_graph::update::{Action, DIGESTS, Update};
-use ludus_graph::{dump, migrate};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -92,7 +93,8 @@ fn plan(GraphFile { path, choices }: &GraphFile, compiles: bool) -> Result<(Libr
     }
     let (mut files, name) = Files::around(path, choices.root.root.as_deref())?;
     let library = Library::load(&mut files, &name)?;
-    let overrides = choices.set.iter().map(|(name, text)| (name.clone(), ludus_graph::json::loosely(text))).collect();
+    let overrides =
+        choices.set.iter().map(|(name, text)| (name.clone(), ludus_graph::document::json::loosely(text))).collect();
     let plan = library.plan(choices.configuration.as_deref(), &overrides)?;
     files.check_unchanged().map(|()| (library, plan))
 }

@@ -7,14 +7,15 @@ use crate::images::has_extension;
 use crate::output::{Outcome, tell};
 use crate::staging;
 use ludus::{Graph, GraphOptions, GraphRender, RayEvent, RayPaths, Result};
-use ludus_graph::json::canonical;
-use ludus_graph::{runtime_file, write_file};
+use ludus_graph::document::json::canonical;
+use ludus_graph::package::runtime_file;
+use ludus_graph::write_file;
 use serde_json::json;
 use std::fmt::Write;
 use std::path::Path;
 
 pub fn api() -> Outcome {
-    let text = ludus_graph::scene_api::reference();
+    let text = ludus_graph::codegen::scene_api::reference();
     Outcome::new("api", json!({ "markdown": text }), text.trim_end().into())
 }
 

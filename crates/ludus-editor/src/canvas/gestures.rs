@@ -7,9 +7,9 @@ use crate::session::{Session, brief};
 use crate::{dialogs, theme};
 use eframe::egui::{self, Key, PointerButton, Pos2, Rect, Response, Ui, vec2};
 use glam::IVec2;
-use ludus_edit::graph::Graphs;
-use ludus_edit::graph::cards::GAP;
 use ludus_graph::document::{Edge, Frame, Kind};
+use ludus_project::graph::Graphs;
+use ludus_project::graph::cards::GAP;
 use std::collections::BTreeSet;
 
 pub struct Drag {
@@ -38,10 +38,10 @@ pub fn connect(session: &mut Session, wire: &Edge) {
 /// Changes a copy of a wire's points.
 pub fn reroute(
     graphs: &mut Graphs,
-    site: &ludus_edit::graph::Site,
+    site: &ludus_project::graph::Site,
     wire: &Edge,
     change: impl FnOnce(&mut Vec<IVec2>),
-) -> ludus_scene::Result<()> {
+) -> ludus_core::Result<()> {
     let mut points = graphs.configuration(site).map(|it| Graphs::route(it, wire)).unwrap_or_default();
     change(&mut points);
     graphs.set_route(site, wire, &points)

@@ -5,11 +5,11 @@ use super::{Action, COMMANDS, Canvas, gestures, quick_add};
 use crate::dialogs::{self, ask_name};
 use crate::session::{Request, Session};
 use eframe::egui::{self, Pos2, Ui};
-use ludus_edit::free_name;
-use ludus_edit::graph::arrange::Arrangement;
-use ludus_edit::graph::presets::presets;
-use ludus_edit::graph::{Graphs, split};
 use ludus_graph::document::{Edge, Frame, Kind, PortType};
+use ludus_project::free_name;
+use ludus_project::graph::arrange::Arrangement;
+use ludus_project::graph::presets::presets;
+use ludus_project::graph::{Graphs, split};
 
 const ARRANGEMENTS: [(&str, Arrangement); 9] = [
     ("Auto-arrange Selection", Arrangement::Columns),
@@ -171,7 +171,7 @@ impl Canvas {
                 let chosen = programs
                     .iter()
                     .filter(|it| ui.button(&it.source).clicked())
-                    .filter_map(|it| ludus_graph::files::inside(&it.source));
+                    .filter_map(|it| ludus_graph::package::files::inside(&it.source));
                 session.requests.extend(chosen.map(|file| Request::Source { file, range: None }));
             });
         }

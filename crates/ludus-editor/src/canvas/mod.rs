@@ -10,9 +10,10 @@ mod sheet;
 
 use crate::session::{Problem, Session};
 use crate::widgets::{self, ALT, CONTROL, Command, Lens, PLAIN, SHIFT, keys};
-use crate::{dialogs, graph_fields, theme, workspace::Tab};
+use crate::workspace::Tab;
+use crate::{dialogs, graph_fields, theme};
 use eframe::egui::{self, Key, PointerButton, Pos2, Rect, Sense, Ui, vec2};
-use ludus_edit::graph::tracing::{Direction, Trail};
+use ludus_project::graph::tracing::{Direction, Trail};
 use notes::Notes;
 use sheet::{Hit, Sheet, whole};
 use std::ops::RangeInclusive;

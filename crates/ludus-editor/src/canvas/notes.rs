@@ -2,10 +2,10 @@
 //! plan, and its problems.
 
 use crate::session::Session;
-use ludus_edit::graph::tracing::{Direction, closure};
-use ludus_edit::graph::{Graphs, Site};
 use ludus_graph::document::{Configuration, Kind};
-use ludus_graph::plan::{Plan, Size};
+use ludus_graph::lower::plan::{Plan, Size};
+use ludus_project::graph::tracing::{Direction, closure};
+use ludus_project::graph::{Graphs, Site};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]

@@ -4,12 +4,11 @@ use super::notes::Notes;
 use super::sheet::{FRAME_HEADING, Hit, Sheet, Stage, curve, rect};
 use crate::session::Place;
 use crate::{graph_fields, theme, widgets};
-use eframe::egui::{
-    self, Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, StrokeKind, Ui, Vec2, emath::TSTransform, vec2,
-};
-use ludus_edit::graph::cards::{Area, Card, FOOTER, HEADER, ROW, WIDTH};
-use ludus_edit::graph::{INPUTS, split};
+use eframe::egui::emath::TSTransform;
+use eframe::egui::{self, Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, StrokeKind, Ui, Vec2, vec2};
 use ludus_graph::document::{Configuration, Edge, Frame};
+use ludus_project::graph::cards::{Area, Card, FOOTER, HEADER, ROW, WIDTH};
+use ludus_project::graph::{INPUTS, split};
 
 /// Below these zooms, a card has no port names, and then no second lines.
 const PORT_NAMES_ZOOM: f32 = 0.47;
@@ -205,7 +204,7 @@ impl Brush<'_> {
         let kind = self.configuration.position(id).map(|index| &self.configuration.nodes[index].kind);
         let (title, subtitle) = match kind {
             Some(ludus_graph::document::Kind::Subgraph(it)) => {
-                (id.as_str(), ludus_edit::graph::Site::of(it).to_string())
+                (id.as_str(), ludus_project::graph::Site::of(it).to_string())
             }
             Some(kind) => (id.as_str(), graph_fields::kind_name(kind)),
             None => (if id == INPUTS { "Inputs" } else { "Outputs" }, "Interface".into()),

@@ -6,10 +6,10 @@ use crate::dialogs::templates;
 use crate::graph_fields::kind_name;
 use crate::session::Session;
 use eframe::egui::Pos2;
-use ludus_edit::graph::Site;
-use ludus_edit::graph::presets::{Preset, presets};
-use ludus_edit::graph::templates::{Template, catalog};
 use ludus_graph::document::Kind;
+use ludus_project::graph::Site;
+use ludus_project::graph::presets::{Preset, presets};
+use ludus_project::graph::templates::{Template, catalog};
 
 enum Addition {
     Node(Box<Preset>),

@@ -5,8 +5,8 @@ use crate::panels::textures::describe;
 use crate::session::{Request, Session};
 use crate::widgets::{self, row};
 use eframe::egui::{self, Ui};
-use ludus_edit::graph::tracing::Trail;
 use ludus_graph::document::Format;
+use ludus_project::graph::tracing::Trail;
 
 pub struct Inspector {
     trail: Trail,

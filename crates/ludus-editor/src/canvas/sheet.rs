@@ -2,12 +2,13 @@
 
 use crate::session::Place;
 use crate::viewport::distance_to_line;
-use eframe::egui::{Pos2, Rect, Vec2, epaint::CubicBezierShape, pos2, vec2};
+use eframe::egui::epaint::CubicBezierShape;
+use eframe::egui::{Pos2, Rect, Vec2, pos2, vec2};
 use glam::IVec2;
-use ludus_edit::graph::cards::{Area, Card};
-use ludus_edit::graph::{Graphs, Site, split};
+use ludus_graph::document::ports::{Port, Ports};
 use ludus_graph::document::{Configuration, Edge, Frame, PortType};
-use ludus_graph::ports::{Port, Ports};
+use ludus_project::graph::cards::{Area, Card};
+use ludus_project::graph::{Graphs, Site, split};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub const FRAME_HEADING: f32 = 26.0;

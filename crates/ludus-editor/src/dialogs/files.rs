@@ -42,7 +42,7 @@ pub const DEFINITION: Purpose = Purpose {
     title: "Choose a Definition",
     verb: "Choose",
     hint: "A material's definition, or an instance of one",
-    endings: ludus_io::material::ENDING,
+    endings: ludus_io::definitions::ENDING,
     takes_folders: false,
 };
 pub const SAVE_IMAGE: Purpose = Purpose {

@@ -5,10 +5,10 @@ use crate::session::{Session, brief};
 use crate::widgets::{self, row, section};
 use crate::{form, graph_fields, theme};
 use eframe::egui::{self, Color32, Ui};
-use ludus_edit::free_name;
-use ludus_edit::graph::interface::{self, Row};
-use ludus_edit::graph::{Graphs, Site};
 use ludus_graph::document::{Extent, ExtentName, Frame, Kind, OptionType, PortType, PublicOption, RenderSize};
+use ludus_project::free_name;
+use ludus_project::graph::interface::{self, Row};
+use ludus_project::graph::{Graphs, Site};
 
 /// Of the selected node. `field` is one to point out.
 pub fn details(session: &mut Session, field: Option<String>) {

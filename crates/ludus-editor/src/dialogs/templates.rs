@@ -6,11 +6,11 @@ use crate::widgets;
 use eframe::egui::{self, Ui};
 use glam::IVec2;
 use heck::ToUpperCamelCase;
-use ludus_edit::free_name;
-use ludus_edit::graph::templates::{Template, catalog};
-use ludus_edit::graph::tracing::Trail;
-use ludus_graph::scaffold;
-use ludus_scene::{Error, ErrorCode};
+use ludus_core::{Error, ErrorCode};
+use ludus_graph::package::scaffold;
+use ludus_project::free_name;
+use ludus_project::graph::templates::{Template, catalog};
+use ludus_project::graph::tracing::Trail;
 
 /// Returns whether another was chosen.
 fn list(ui: &mut Ui, all: &[Template], chosen: &mut usize) -> bool {

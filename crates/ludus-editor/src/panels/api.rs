@@ -4,8 +4,8 @@ use crate::session::Session;
 use crate::source::colored;
 use crate::widgets;
 use eframe::egui::{self, Ui};
-use ludus_edit::source::assist::{Home, PASS_API, SCENE_API, Scope};
-use ludus_edit::source::symbols::{Kind, Symbol};
+use ludus_project::source::assist::{Home, PASS_API, SCENE_API, Scope};
+use ludus_project::source::symbols::{Kind, Symbol};
 
 /// Puts a name into the panel's filter.
 pub fn look_up(session: &mut Session, name: &str) {

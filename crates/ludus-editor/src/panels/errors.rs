@@ -2,7 +2,8 @@
 
 use crate::session::{Level, Problem, Session};
 use crate::{theme, widgets};
-use eframe::egui::{self, FontId, TextFormat, Ui, text::LayoutJob};
+use eframe::egui::text::LayoutJob;
+use eframe::egui::{self, FontId, TextFormat, Ui};
 
 pub fn color(level: Level) -> egui::Color32 {
     [theme::ERROR, theme::WARNING, theme::MUTED][level as usize]

@@ -4,10 +4,10 @@ use crate::dialogs::{self, ask_name};
 use crate::session::{Request, Session};
 use crate::{theme, widgets};
 use eframe::egui::{self, RichText, Ui};
-use ludus_edit::free_name;
-use ludus_edit::graph::tracing::Trail;
-use ludus_edit::graph::{Graphs, Site};
-use ludus_scene::Result;
+use ludus_core::Result;
+use ludus_project::free_name;
+use ludus_project::graph::tracing::Trail;
+use ludus_project::graph::{Graphs, Site};
 
 /// Asks for a name, makes a configuration with it, and shows that.
 fn create(

@@ -5,10 +5,10 @@ use crate::dialogs::files;
 use crate::session::Session;
 use crate::widgets::{self, row, section};
 use eframe::egui::{self, Ui};
-use ludus_edit::materials;
-use ludus_edit::orbit::Orbit;
-use ludus_edit::world::{Entry, Section};
-use ludus_io::world::document::{self, LightKind, Triple};
+use ludus_io::formats::world::document::{self, LightKind, Triple};
+use ludus_project::materials;
+use ludus_project::orbit::Orbit;
+use ludus_project::world::{Entry, Section};
 use std::ops::RangeInclusive;
 
 const ANY: RangeInclusive<f64> = -1e9..=1e9;
@@ -174,7 +174,7 @@ fn light(ui: &mut Ui, light: &mut document::Light) {
 
 fn luminaire(ui: &mut Ui, panel: &mut document::Luminaire) {
     let (shown, mut is_on, mut rotation) =
-        (ludus_io::world::luminaire(panel), panel.enabled != Some(false), Some(panel.rotation));
+        (ludus_io::formats::world::luminaire(panel), panel.enabled != Some(false), Some(panel.rotation));
     if row(ui, "Enabled", "", |ui| widgets::named(ui.checkbox(&mut is_on, ""), "Enabled").changed()) {
         panel.enabled = (!is_on).then_some(false);
     }
@@ -195,7 +195,7 @@ fn luminaire(ui: &mut Ui, panel: &mut document::Luminaire) {
 
 fn camera(ui: &mut Ui, session: &mut Session, camera: &mut document::Camera) {
     triple(ui, "Position", &mut camera.translation, [0.0; 3], 0.01);
-    if let Ok(placed) = ludus_io::world::camera(camera) {
+    if let Ok(placed) = ludus_io::formats::world::camera(camera) {
         let ahead = placed.world_from_camera.translation - placed.world_from_camera.matrix3.z_axis.normalize();
         triple(ui, "Target", &mut camera.target, ahead.into(), 0.01);
     }
@@ -213,12 +213,13 @@ fn camera(ui: &mut Ui, session: &mut Session, camera: &mut document::Camera) {
     number(ui, "Focus", &mut camera.focus_distance, 1.0, POSITIVE);
     ui.horizontal_wrapped(|ui| {
         if ui.button("Look Through").clicked()
-            && let Some((placed, loaded)) = ludus_io::world::camera(camera).ok().zip(session.scene.loaded.as_ref())
+            && let Some((placed, loaded)) =
+                ludus_io::formats::world::camera(camera).ok().zip(session.scene.loaded.as_ref())
         {
             session.orbit = Orbit::through(&placed, loaded.scene());
         }
         if ui.button("Move to This View").clicked() {
-            let view = ludus_io::world::camera_entry((String::new(), &session.orbit.camera));
+            let view = ludus_io::formats::world::camera_entry((String::new(), &session.orbit.camera));
             (camera.translation, camera.axes, camera.target) = (view.translation, view.axes, None);
         }
     });

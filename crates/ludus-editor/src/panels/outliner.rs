@@ -2,12 +2,13 @@
 
 use crate::dialogs::{self, files};
 use crate::session::{Request, Session};
+use crate::theme;
 use crate::widgets::{self, CONTROL, Command, PLAIN, keys};
-use crate::{theme, workspace::Tab};
+use crate::workspace::Tab;
 use eframe::egui::{self, Key, RichText, Ui};
 use heck::ToTitleCase;
-use ludus_edit::world::{self, Entry, Section};
-use ludus_io::world::document::LightKind;
+use ludus_io::formats::world::document::LightKind;
+use ludus_project::world::{self, Entry, Section};
 use std::collections::HashSet;
 
 const SECTIONS: [(Section, &str); 4] = [
@@ -77,7 +78,7 @@ fn add_menu(ui: &mut Ui, session: &mut Session) {
         }
     }
     if ui.button("Luminaire").on_hover_text("A panel of beams, for the graphs that read it").clicked() {
-        added = session.edit_world("Add Luminaire", |world| Ok(ludus_edit::luminaires::add(world, orbit.up)));
+        added = session.edit_world("Add Luminaire", |world| Ok(ludus_project::luminaires::add(world, orbit.up)));
     }
     ui.separator();
     if ui.button("Camera at This View").clicked() {

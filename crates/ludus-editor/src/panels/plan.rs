@@ -4,8 +4,8 @@ use crate::session::Session;
 use crate::viewport::short;
 use crate::{theme, widgets};
 use eframe::egui::{self, Ui};
-use ludus_edit::graph::Site;
-use ludus_edit::graph::tracing::Trail;
+use ludus_project::graph::Site;
+use ludus_project::graph::tracing::Trail;
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
     let Some(checked) = session.builds.checked.clone() else {
@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     }
     super::list().show(ui, |ui| {
         for (number, operation) in (1..).zip(&plan.operations) {
-            let kind = crate::form::written(&ludus_graph::json::to_value(&operation.work)["kind"]);
+            let kind = crate::form::written(&ludus_graph::document::json::to_value(&operation.work)["kind"]);
             let written =
                 Vec::from_iter(operation.writes.iter().map(|it| short(&plan.resources[it.resource].id))).join(", ");
             let row =
@@ -36,7 +36,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         }
         widgets::section(ui, "As Text", false, |ui| {
             ui.add(
-                egui::Label::new(egui::RichText::new(ludus_graph::dump::text(plan)).monospace())
+                egui::Label::new(egui::RichText::new(ludus_graph::lower::dump::text(plan)).monospace())
                     .wrap()
                     .selectable(true),
             );

@@ -2,13 +2,15 @@
 
 use crate::session::{Session, brief};
 use crate::viewport::{Content, Marks, frustum, pen, short};
-use crate::{theme, widgets, worker::Worker};
+use crate::worker::Worker;
+use crate::{theme, widgets};
 use eframe::egui::{self, Color32, Ui};
 use glam::{DVec2, DVec3, Vec3};
 use ludus::{RayEvent, RayInvocation, RayPaths};
-use ludus_edit::world::Section;
+use ludus_core::Error;
 use ludus_graph::package::Package;
-use ludus_scene::{Error, InstanceId};
+use ludus_project::world::Section;
+use ludus_scene::InstanceId;
 use std::sync::Arc;
 
 const SAMPLES: u32 = 16;

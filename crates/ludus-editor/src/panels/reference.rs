@@ -3,15 +3,16 @@
 use super::textures::upload;
 use crate::dialogs::files;
 use crate::session::{Session, brief};
+use crate::theme;
 use crate::viewport::{Content, caption, paint_texture};
 use crate::widgets::{self, Lens};
-use crate::{theme, worker::Worker};
+use crate::worker::Worker;
 use eframe::egui::{self, Align2, Rect, Sense, TextureHandle, Ui, vec2};
 use glam::Vec2;
 use ludus::{Comparison, GraphRender, Image, Render, Settings, internal};
-use ludus_edit::picking::Sight;
+use ludus_core::{Error, Result};
 use ludus_graph::package::Package;
-use ludus_scene::{Error, Result};
+use ludus_project::picking::Sight;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 

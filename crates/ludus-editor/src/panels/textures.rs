@@ -1,13 +1,14 @@
 //! The texture viewer: any target of the graph that is drawing, as its frame leaves it.
 
 use crate::session::{Session, brief};
+use crate::theme;
 use crate::viewport::{caption, paint_texture, short};
 use crate::widgets::{self, Lens};
-use crate::{theme, worker::Worker};
+use crate::worker::Worker;
 use eframe::egui::{self, Align2, ColorImage, Rect, Sense, TextureHandle, TextureOptions, Ui, vec2};
-use ludus_edit::texels::{Channel, Mapping, Values};
 use ludus_graph::document::Format;
-use ludus_graph::plan::Plan;
+use ludus_graph::lower::plan::Plan;
+use ludus_project::texels::{Channel, Mapping, Values};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 

@@ -5,9 +5,9 @@ use crate::theme;
 use crate::viewport::Prepared;
 use crate::worker::Worker;
 use eframe::egui::{Color32, Context};
-use ludus_edit::graph::Graphs;
+use ludus_core::{Error, Result};
 use ludus_graph::package::{Choices, Package};
-use ludus_scene::{Error, Result};
+use ludus_project::graph::Graphs;
 use std::path::PathBuf;
 use std::sync::Arc;
 

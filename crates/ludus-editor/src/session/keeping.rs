@@ -5,8 +5,8 @@ use crate::dialogs;
 use crate::preferences::Preferences;
 use crate::worker::Worker;
 use eframe::egui::Context;
-use ludus_edit::recovery::{self, Recovery};
-use ludus_edit::{Draft, Home};
+use ludus_project::recovery::{self, Recovery};
+use ludus_project::{Draft, Home};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -115,7 +115,7 @@ impl Session {
     }
 
     /// Writes the unsaved work at once, for a process that is about to end, and returns what to open next.
-    pub fn keep_now(&mut self) -> ludus_scene::Result<PathBuf> {
+    pub fn keep_now(&mut self) -> ludus_core::Result<PathBuf> {
         // A write that is under way ends first, and no later one starts.
         self.keeper.recovery.lock().unwrap_or_else(PoisonError::into_inner).take();
         let unsaved = Recovery::of(&self.project, &self.opened).zip(self.recovery_file());

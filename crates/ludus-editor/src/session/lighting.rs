@@ -1,9 +1,10 @@
 //! The default light and the exposure of the viewport. Choosing them takes rays, so a mere move of an object keeps them.
 
 use ludus::internal;
-use ludus_edit::world::World;
+use ludus_core::Result;
 use ludus_io::{Import, Note};
-use ludus_scene::{Result, Scene};
+use ludus_project::world::World;
+use ludus_scene::Scene;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]

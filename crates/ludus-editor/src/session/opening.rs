@@ -1,13 +1,15 @@
 //! Opening, importing and saving, with the questions that keep them from losing work.
 
-use super::{Place, Session, building::Builds};
+use super::building::Builds;
+use super::{Place, Session};
 use crate::dialogs::{self, files};
 use crate::preferences::remember;
 use eframe::egui::ViewportCommand;
-use ludus_edit::world::Section;
-use ludus_edit::{Home, Project};
-use ludus_io::{FileSystem, Import, world};
-use ludus_scene::ErrorCode;
+use ludus_core::ErrorCode;
+use ludus_io::formats::world;
+use ludus_io::{FileSystem, Import};
+use ludus_project::world::Section;
+use ludus_project::{Home, Project};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -161,7 +163,7 @@ impl Session {
         });
     }
 
-    fn finish_save(&mut self, result: ludus_scene::Result<usize>, go_on: impl FnOnce(&mut Self)) {
+    fn finish_save(&mut self, result: ludus_core::Result<usize>, go_on: impl FnOnce(&mut Self)) {
         if let Some(count) = self.record(result) {
             let folder = self.title();
             self.tell(format!("Saved {count} {} in {folder}", if count == 1 { "file" } else { "files" }));

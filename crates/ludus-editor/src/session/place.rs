@@ -3,8 +3,8 @@
 use super::{Request, Session};
 use crate::widgets::Lens;
 use crate::workspace::Tab;
-use ludus_edit::graph::tracing::{Direction, Trail};
-use ludus_edit::graph::{Graphs, Site};
+use ludus_project::graph::tracing::{Direction, Trail};
+use ludus_project::graph::{Graphs, Site};
 use std::collections::BTreeSet;
 
 const MAX_VISITS: usize = 64;

@@ -2,11 +2,12 @@
 
 use super::{Request, Session};
 use crate::workspace::Tab;
-use ludus_edit::graph::tracing::Trail;
-use ludus_edit::graph::{Graphs, INPUTS, Site};
-use ludus_edit::source::{follow, offset_at};
+use ludus_core::{Error, ErrorCode, GraphLocation, Location};
 use ludus_graph::document::Configuration;
-use ludus_scene::{Error, ErrorCode, GraphLocation, Location, Material};
+use ludus_project::graph::tracing::Trail;
+use ludus_project::graph::{Graphs, INPUTS, Site};
+use ludus_project::source::{follow, offset_at};
+use ludus_scene::Material;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -62,7 +63,7 @@ impl Problem {
                 error.location().map_or(String::new(), ToString::to_string),
             )];
         }
-        let problem = |it: &ludus_scene::Diagnostic| {
+        let problem = |it: &ludus_core::Diagnostic| {
             let values = it
                 .expected
                 .as_ref()

@@ -5,15 +5,16 @@ use super::lighting::Lighting;
 use super::material_files::MaterialFiles;
 use crate::worker::Worker;
 use eframe::egui::Context;
-use ludus_edit::orbit::Orbit;
-use ludus_edit::picking::Sight;
-use ludus_edit::world::{Entry, Section, World};
+use ludus_core::Error;
 use ludus_graph::package::Package;
-use ludus_io::material::Definition;
-use ludus_io::world::{self, Assets};
+use ludus_io::definitions::Definition;
+use ludus_io::formats::world::{self, Assets};
 use ludus_io::{FileSystem, Import, Note};
+use ludus_project::orbit::Orbit;
+use ludus_project::picking::Sight;
+use ludus_project::world::{Entry, Section, World};
 use ludus_raster::Stage;
-use ludus_scene::{Bounds, Error, Instance, InstanceId, Scene, Surface};
+use ludus_scene::{Bounds, Instance, InstanceId, Scene, Surface};
 use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -49,7 +50,7 @@ impl Loaded {
 }
 
 /// A file to import, and the draft's World at the time if it is to become a project of its own.
-type Wanted = (PathBuf, Option<ludus_edit::Draft>);
+type Wanted = (PathBuf, Option<ludus_project::Draft>);
 
 pub struct SceneWork {
     pub loader: Worker<Loaded, (Option<Arc<Stage>>, Option<Lighting>)>,
@@ -127,7 +128,7 @@ impl Session {
         {
             // Edits that were made while it was being read are not given up for it.
             let is_unedited =
-                |before: &ludus_edit::Draft| before.has_world_of(self.draft()) && before.graphs == *self.graphs();
+                |before: &ludus_project::Draft| before.has_world_of(self.draft()) && before.graphs == *self.graphs();
             match before.filter(is_unedited) {
                 Some(_) => self.open_import(&path, &import),
                 None => self.merge_import(&path, &import),
@@ -210,7 +211,7 @@ impl Session {
             let view =
                 Sight { camera: session.orbit.camera.clone(), size: glam::Vec2::ONE }.ray(glam::DVec2::splat(0.5));
             let fitted =
-                session.edit_world(title, |world| Ok(ludus_edit::luminaires::fit(world, loaded.scene(), view, up)));
+                session.edit_world(title, |world| Ok(ludus_project::luminaires::fit(world, loaded.scene(), view, up)));
             session.select(fitted.into_iter().flatten().collect());
         });
     }
@@ -218,7 +219,7 @@ impl Session {
     /// Around some entries, where the draft has them now.
     pub fn bounds_of(&self, entries: &[Entry]) -> Option<Bounds> {
         let of_entry = |entry: &Entry| {
-            let placement = ludus_edit::world::placement(&self.draft().world, entry)?;
+            let placement = ludus_project::world::placement(&self.draft().world, entry)?;
             let loaded = self.scene.loaded.as_ref();
             let mesh =
                 loaded.and_then(|it| it.scene().mesh_of(it.instances(std::slice::from_ref(entry)).next()?.1).bounds());

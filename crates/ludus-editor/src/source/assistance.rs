@@ -5,8 +5,8 @@ use super::{Source, colored, has_focus};
 use crate::session::Session;
 use crate::{theme, widgets};
 use eframe::egui::{self, Align2, Event, Key, Ui};
-use ludus_edit::source::lexer::is_word;
-use ludus_edit::source::symbols::Symbol;
+use ludus_project::source::lexer::is_word;
+use ludus_project::source::symbols::Symbol;
 
 const ROWS: usize = 8;
 

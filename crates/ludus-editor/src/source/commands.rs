@@ -1,16 +1,17 @@
 //! The source panel's commands and keys.
 
 use super::{Source, has_focus};
-use crate::dialogs::{self, chooser::Choice, chooser::choose};
+use crate::dialogs::chooser::{Choice, choose};
+use crate::dialogs::{self};
 use crate::preferences::Preferences;
 use crate::session::{Request, Session};
 use crate::widgets::{ALT, CONTROL, CONTROL_SHIFT, Command, PLAIN, SHIFT, keys};
 use crate::workspace::Tab;
 use eframe::egui::{Event, Key, Modifiers, Ui};
-use ludus_edit::source::assist::Home;
-use ludus_edit::source::lines::Buffer;
-use ludus_edit::source::symbols::{Kind, symbols};
-use ludus_edit::source::{imported, offset_at, place_at};
+use ludus_project::source::assist::Home;
+use ludus_project::source::lines::Buffer;
+use ludus_project::source::symbols::{Kind, symbols};
+use ludus_project::source::{imported, offset_at, place_at};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug)]

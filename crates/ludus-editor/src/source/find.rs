@@ -4,7 +4,7 @@ use super::Source;
 use crate::session::Session;
 use crate::widgets;
 use eframe::egui::{self, Key, Ui};
-use ludus_edit::source::lines::occurrences;
+use ludus_project::source::lines::occurrences;
 use std::ops::Range;
 
 #[derive(Clone, Debug, Default)]

@@ -13,10 +13,10 @@ use crate::session::{Request, Session};
 use crate::widgets;
 use crate::worker::Worker;
 use eframe::egui::{self, Id, Ui};
-use ludus_edit::graph::Graphs;
-use ludus_edit::source::assist::Scope;
-use ludus_edit::source::lines::Buffer;
-use ludus_edit::source::{changed_range, follow, place_at};
+use ludus_project::graph::Graphs;
+use ludus_project::source::assist::Scope;
+use ludus_project::source::lines::Buffer;
+use ludus_project::source::{changed_range, follow, place_at};
 use std::ops::Range;
 
 const MAX_PLACES: usize = 64;

@@ -3,7 +3,7 @@
 use super::Source;
 use crate::dialogs;
 use crate::session::Session;
-use ludus_scene::{Error, ErrorCode, Result};
+use ludus_core::{Error, ErrorCode, Result};
 use std::io::{Read, Write};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -59,7 +59,9 @@ pub fn open(session: &mut Session, file: String, number: u32) {
 fn read_all(pipe: Option<impl Read + Send + 'static>) -> std::sync::mpsc::Receiver<std::io::Result<String>> {
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
-        pipe.map(|pipe| sender.send(std::io::read_to_string(pipe.take(4 * ludus_graph::files::MAX_FILE_BYTES as u64))))
+        pipe.map(|pipe| {
+            sender.send(std::io::read_to_string(pipe.take(4 * ludus_graph::package::files::MAX_FILE_BYTES as u64)))
+        })
     });
     receiver
 }
@@ -112,8 +114,8 @@ impl Source {
         if file != self.file || before != self.buffer.text {
             return session.tell("The text changed while it was being formatted, so it was left as it is");
         }
-        let [line, column] = ludus_edit::source::place_at(&before, self.buffer.selection.start);
-        let at = ludus_edit::source::offset_at(&after, line, column);
+        let [line, column] = ludus_project::source::place_at(&before, self.buffer.selection.start);
+        let at = ludus_project::source::offset_at(&after, line, column);
         (self.buffer.text, self.buffer.selection) = (after, at..at);
         self.commit(session, Some("Format Document"));
     }

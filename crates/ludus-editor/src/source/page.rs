@@ -7,7 +7,7 @@ use crate::session::{Problem, Session};
 use crate::{theme, widgets};
 use eframe::egui::text::{CCursor, CCursorRange, LayoutJob};
 use eframe::egui::{self, Align, Align2, Color32, FontId, Galley, Pos2, Rect, Shape, TextFormat, Ui, pos2, vec2};
-use ludus_edit::source::lexer::{bracket_pair, tokens};
+use ludus_project::source::lexer::{bracket_pair, tokens};
 use std::ops::Range;
 use std::sync::Arc;
 

@@ -147,7 +147,7 @@ fn a_pixels_paths_are_captured_and_the_view_is_compared_with_the_reference() {
 fn a_luminaire_is_added_from_its_warning_moved_and_undone() {
     let desk = Desk::new();
     let folder = desk.home.path().join("beams");
-    ludus_graph::scaffold::new_graph(&folder, "slice-sampling-luminaire", None, &Default::default()).unwrap();
+    ludus_graph::package::scaffold::new_graph(&folder, "slice-sampling-luminaire", None, &Default::default()).unwrap();
     let mut user = desk.open(Some(&folder));
     let dark = user.picture();
     assert!(user.sees("Warning: there is no luminaire"));

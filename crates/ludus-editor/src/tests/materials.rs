@@ -20,7 +20,7 @@ fn is_purple(user: &mut User) -> bool {
 #[test]
 fn an_instance_is_edited_and_saved_and_a_broken_definition_keeps_the_picture() {
     let desk = Desk::new();
-    let coated = ludus_io::material::BUILT_IN.iter().find(|it| it.0 == "builtin:coated-diffuse").unwrap().1;
+    let coated = ludus_io::definitions::BUILT_IN.iter().find(|it| it.0 == "builtin:coated-diffuse").unwrap().1;
     desk.write("wood.material.json", coated);
     desk.write(
         "main.world.json",

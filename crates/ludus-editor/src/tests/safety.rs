@@ -10,7 +10,7 @@ use std::sync::mpsc;
 /// Keeps a worker busy until the sender is dropped, so that its next job waits.
 fn hold<T: Send + 'static, S: Default + 'static>(worker: &mut Worker<T, S>) -> mpsc::Sender<()> {
     let (sender, receiver) = mpsc::channel();
-    worker.start(move |_| Err(ludus_scene::Error::invalid_scene(format!("held: {:?}", receiver.recv()), "")));
+    worker.start(move |_| Err(ludus_core::Error::invalid_scene(format!("held: {:?}", receiver.recv()), "")));
     sender
 }
 

@@ -1,11 +1,12 @@
 //! The handles that move, rotate and scale the selection.
 
-use super::{Pane, marks::grid_step};
+use super::Pane;
+use super::marks::grid_step;
 use crate::session::Session;
 use crate::{theme, widgets};
 use eframe::egui::{Color32, Key, PointerButton, Pos2, Rect, Response, Shape, Ui, Vec2};
 use glam::{DQuat, DVec3};
-use ludus_edit::world::{self, Motion, placement};
+use ludus_project::world::{self, Motion, placement};
 use std::sync::Arc;
 
 /// In points.

@@ -5,9 +5,9 @@ use crate::session::Session;
 use crate::{theme, widgets};
 use eframe::egui::{Color32, Pos2, Rect, Rgba, Ui, Vec2, vec2};
 use glam::{DVec2, DVec3};
-use ludus_edit::orbit::Orbit;
-use ludus_edit::picking::Sight;
-use ludus_edit::world::{Entry, Section, placement};
+use ludus_project::orbit::Orbit;
+use ludus_project::picking::Sight;
+use ludus_project::world::{Entry, Section, placement};
 use ludus_raster::Pen;
 
 pub const ICON_RADIUS: f32 = 8.0;
@@ -34,8 +34,8 @@ pub fn frustum(sight: &Sight, [min, max]: [DVec2; 2], distance: f64) -> impl Ite
 }
 
 /// A luminaire's edges, and the way that it shines.
-fn outline(entry: &ludus_io::world::document::Luminaire) -> impl Iterator<Item = [DVec3; 2]> {
-    let panel = ludus_io::world::luminaire(entry);
+fn outline(entry: &ludus_io::formats::world::document::Luminaire) -> impl Iterator<Item = [DVec3; 2]> {
+    let panel = ludus_io::formats::world::luminaire(entry);
     let corner = |side: usize| DVec3::new([-1.0, 1.0, 1.0, -1.0][side % 4], [-1.0, -1.0, 1.0, 1.0][side % 4], 0.0);
     let lines = (0..4).map(move |side| [corner(side), corner(side + 1)]).chain([[DVec3::ZERO, -2.0 * DVec3::Z]]);
     lines.map(move |ends| ends.map(|end| panel.world_from_panel.transform_point3(f64::from(panel.half_extent) * end)))

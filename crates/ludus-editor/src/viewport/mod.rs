@@ -12,17 +12,20 @@ pub use painter::{Content, Marks, Prepared};
 pub use screen::{Screen, Shown};
 pub use toolbar::short;
 
-use crate::panels::{outliner, rays::Rays, textures::Picture};
+use crate::panels::outliner;
+use crate::panels::rays::Rays;
+use crate::panels::textures::Picture;
 use crate::session::Session;
+use crate::theme;
 use crate::widgets::{self, Command, PLAIN, keys};
 use crate::worker::Worker;
-use crate::{theme, workspace::Tab};
+use crate::workspace::Tab;
 use eframe::egui::{self, Align2, Color32, FontId, Key, PointerButton, Pos2, Rect, Response, Sense, Ui, vec2};
 use gizmo::{Gizmo, Tool};
 use glam::{DVec2, DVec3, Vec2};
-use ludus_edit::picking::{Sight, pick};
-use ludus_edit::world::{Entry, Section};
-use ludus_graph::plan::Size;
+use ludus_graph::lower::plan::Size;
+use ludus_project::picking::{Sight, pick};
+use ludus_project::world::{Entry, Section};
 
 const RADIANS_A_POINT: f64 = 0.006;
 

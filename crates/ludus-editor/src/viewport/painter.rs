@@ -2,13 +2,14 @@
 
 use crate::session::{Built, Loaded};
 use glam::DVec3;
-use ludus_edit::picking::Sight;
-use ludus_edit::texels::Values;
+use ludus_core::Result;
 use ludus_gpu::wgpu::{self, TextureFormat, TextureView};
 use ludus_graph::package::Package;
+use ludus_graph_gpu::{CoveragePolicy, GraphSettings, GraphView, RayFailure, Runner};
+use ludus_project::picking::Sight;
+use ludus_project::texels::Values;
 use ludus_raster::{Context, DebugView, Output, Pen, RasterSettings, Shading, Shot, View, Viewport};
-use ludus_runtime::{CoveragePolicy, GraphSettings, GraphView, RayFailure, Runner};
-use ludus_scene::{InstanceId, Result};
+use ludus_scene::InstanceId;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -57,7 +58,7 @@ pub struct Frame {
     /// The project's graph, even while something else draws.
     pub built: Option<Built>,
     /// Why a graph that was offered could not take over.
-    pub refusal: Option<ludus_scene::Error>,
+    pub refusal: Option<ludus_core::Error>,
     /// Of this view.
     pub frames: u32,
     pub is_finished: bool,
@@ -71,7 +72,7 @@ pub struct Frame {
 
 /// What a new graph is tried on, so that its first frame compiles nothing.
 #[derive(Clone, Debug)]
-pub struct WarmUp(Content, Option<Arc<ludus_runtime::GraphScene>>);
+pub struct WarmUp(Content, Option<Arc<ludus_graph_gpu::GraphScene>>);
 
 /// A graph whose pipelines are compiled.
 #[derive(Debug)]
@@ -121,7 +122,7 @@ impl Content {
         let Some(mapping) = viewport.mapping()? else { return Ok(()) };
         (view.export, view.host.sampling.depth) = (self.export.clone(), self.loaded.depth);
         view.host.exposure = self.loaded.exposure(&view.runner.package);
-        let frame = ludus_runtime::Frame {
+        let frame = ludus_graph_gpu::Frame {
             stage,
             scene: &stage.scene,
             cameras: (1, &|_| camera),
@@ -194,7 +195,7 @@ fn needs_more(runner: &Runner, frames: u32, job: &Job) -> bool {
         || runner.lit_views().any(|view| view.report().shadow_faces_pending > 0)
 }
 
-fn values(runner: &Runner, name: &str, request: &ludus_runtime::TextureRequest) -> Result<Arc<Values>> {
+fn values(runner: &Runner, name: &str, request: &ludus_graph_gpu::TextureRequest) -> Result<Arc<Values>> {
     let copy =
         request.lock().unwrap_or_else(std::sync::PoisonError::into_inner).take().expect("its frame has been drawn");
     let (texels, resource) = (copy?.read()?, &runner.linked.plan.resources[runner.find_texture(name)?]);
@@ -217,7 +218,7 @@ impl Painter {
         let fresh = || {
             graph_view(
                 context,
-                &Package::template(ludus_graph::scaffold::DEFAULT_TEMPLATE, &Default::default())?.into(),
+                &Package::template(ludus_graph::package::scaffold::DEFAULT_TEMPLATE, &Default::default())?.into(),
             )
         };
         let view = self.default_graph.take().map_or_else(fresh, Ok)?;

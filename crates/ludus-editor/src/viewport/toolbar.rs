@@ -1,15 +1,16 @@
 //! The viewport's selectors, and the words over its picture.
 
-use super::{COMMANDS, Shown, Viewport, caption, gizmo::Tool};
+use super::gizmo::Tool;
+use super::{COMMANDS, Shown, Viewport, caption};
 use crate::panels::rays::Rays;
 use crate::session::Session;
 use crate::widgets::{self, Command};
 use crate::{dialogs, theme};
 use eframe::egui::{self, Align2, Rect, Ui};
 use heck::ToTitleCase;
-use ludus_edit::orbit::Orbit;
 use ludus_graph::document::{Format, PortType};
-use ludus_graph::plan::Plan;
+use ludus_graph::lower::plan::Plan;
+use ludus_project::orbit::Orbit;
 use ludus_raster::DebugView::{self, *};
 
 const DEBUG_VIEWS: [DebugView; 8] = [Albedo, Normal, Depth, Roughness, Metallic, Uv, LightCount, Wireframe];

@@ -1,14 +1,14 @@
 //! Ludus's own passes. They are steps like any other, with shaders that no manifest lists.
 
 use super::{Linker, step};
+use crate::codegen::unit::Unit;
+use crate::codegen::wrapper::{Port, VERTEX, declare_pass, declare_screen};
+use crate::document::place::Place;
 use crate::document::{Algorithm, Curve, Format, State};
-use crate::place::Place;
-use crate::plan::{Operation, Resource};
-use crate::step::{Action, Input, Output, Step};
-use crate::unit::Unit;
-use crate::wrapper::{Port, VERTEX, declare_pass, declare_screen};
-use ludus_scene::ErrorCode::RenderGraphCapability;
-use ludus_scene::Result;
+use crate::link::step::{Action, Input, Output, Step};
+use crate::lower::plan::{Operation, Resource};
+use ludus_core::ErrorCode::RenderGraphCapability;
+use ludus_core::Result;
 
 const TONE_MAP: &str = include_str!("../../wgsl/tone_map.wgsl");
 const BILINEAR: &str = include_str!("../../wgsl/bilinear.wgsl");

@@ -1,7 +1,7 @@
 //! Whether a frame depends on those before it. Then a range of frames is no share of one long run.
 
-use crate::step::{Input, Linked, Step};
-use crate::wrapper::FIRST_RESOURCE_BINDING;
+use crate::codegen::wrapper::FIRST_RESOURCE_BINDING;
+use crate::link::step::{Input, Linked, Step};
 
 impl Linked {
     pub fn has_history(&self) -> bool {

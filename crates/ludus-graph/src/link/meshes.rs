@@ -1,16 +1,16 @@
 //! Passes that draw the scene: with the author's own vertex and fragment programs, or lit by the raster renderer.
 
 use super::{Linker, built_in, step};
+use crate::check::manifest::broken_link;
+use crate::codegen::wrapper::Surroundings;
+use crate::document::json::to_value;
+use crate::document::manifest::{Program, Purpose, SchemaRole, Technique, TechniqueMode};
+use crate::document::place::listed;
 use crate::document::{Blend, Compare, Cull, Family, Format, Front, Load, Mode, Stage, State};
-use crate::json::to_value;
-use crate::manifest::{Program, Purpose, SchemaRole, Technique, TechniqueMode};
-use crate::manifest_check::broken_link;
-use crate::place::listed;
-use crate::plan::{Operation, Programs, Work};
-use crate::step::{Action, Input, Output, Route, Step};
-use crate::wrapper::Surroundings;
-use ludus_scene::ErrorCode::*;
-use ludus_scene::Result;
+use crate::link::step::{Action, Input, Output, Route, Step};
+use crate::lower::plan::{Operation, Programs, Work};
+use ludus_core::ErrorCode::*;
+use ludus_core::Result;
 
 struct Choice<'a> {
     vertex: &'a Program,
@@ -60,7 +60,7 @@ impl<'a> Linker<'a> {
                         "add one with its colour format and its state",
                     );
                     let wanted = format!("colour {}, state {}", listed(color), to_value(state));
-                    ludus_scene::Error::from(fault.values(wanted, listed(technique.recipes.iter().map(to_value))))
+                    ludus_core::Error::from(fault.values(wanted, listed(technique.recipes.iter().map(to_value))))
                 })
         };
         let Some(programs @ Programs { state, .. }) = programs else {

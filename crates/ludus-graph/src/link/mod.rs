@@ -1,22 +1,24 @@
 //! Joins a plan with its manifest into steps. [`meshes`] does so for passes that draw the scene, [`built_in`] for
 //! Ludus's own filters, and [`picture`] finds the radiance behind a result.
 
+pub mod step;
+
 mod built_in;
 mod history;
 mod meshes;
 mod picture;
 mod rays;
 
+use crate::codegen::unit::Unit;
+use crate::codegen::wrapper::{Port, Surroundings};
+use crate::document::manifest::{Program, Purpose};
+use crate::document::place::listed;
 use crate::document::{Dimensions, Format, Load, PortType, Stage};
-use crate::manifest::{Program, Purpose};
+use crate::link::step::{Action, Input, Linked, Output, Step};
+use crate::lower::plan::{Operation, Plan, Programs, Work};
 use crate::package::Package;
-use crate::place::listed;
-use crate::plan::{Operation, Plan, Programs, Work};
-use crate::step::{Action, Input, Linked, Output, Step};
-use crate::unit::Unit;
-use crate::wrapper::{Port, Surroundings};
-use ludus_scene::ErrorCode::*;
-use ludus_scene::Result;
+use ludus_core::ErrorCode::*;
+use ludus_core::Result;
 use std::collections::BTreeSet;
 
 pub(crate) use built_in::tone_map_text;

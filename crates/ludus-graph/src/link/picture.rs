@@ -1,13 +1,13 @@
 //! Running a graph for a file. A file of radiance wants a result as it was before its ToneMap, and with nothing clipped.
 
 use super::link_without;
+use crate::document::place::{Place, listed};
 use crate::document::{Format, PortType, Traversal};
+use crate::link::step::{Action, Input, Linked, Picture, Step};
+use crate::lower::plan::{Plan, Root, Work, is_named};
 use crate::package::Package;
-use crate::place::{Place, listed};
-use crate::plan::{Plan, Root, Work, is_named};
-use crate::step::{Action, Input, Linked, Picture, Step};
-use ludus_scene::ErrorCode::RenderGraphConfiguration;
-use ludus_scene::Result;
+use ludus_core::ErrorCode::RenderGraphConfiguration;
+use ludus_core::Result;
 use std::collections::BTreeSet;
 
 impl Plan {

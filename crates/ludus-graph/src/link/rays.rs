@@ -1,14 +1,14 @@
 //! Ray passes. A kernel also averages and tone-maps its picture, so that an RGBA8 target never clips its radiance.
 
 use super::{Linker, launch_shape, step};
+use crate::codegen::ray_wrapper::{Callback, RayWrapping, rename};
+use crate::codegen::wrapper::Surroundings;
+use crate::document::manifest::{LineTraversal, Program, Purpose, SceneInterface, TechniqueMode};
 use crate::document::{Format, InvocationType, Stage, Traversal};
-use crate::manifest::{LineTraversal, Program, Purpose, SceneInterface, TechniqueMode};
-use crate::plan::{Operation, Programs, Work};
-use crate::ray_wrapper::{Callback, RayWrapping, rename};
-use crate::step::{Action, Input, Output, RayAction};
-use crate::wrapper::Surroundings;
-use ludus_scene::ErrorCode::{RenderGraphCapability, RenderGraphConfiguration};
-use ludus_scene::Result;
+use crate::link::step::{Action, Input, Output, RayAction};
+use crate::lower::plan::{Operation, Programs, Work};
+use ludus_core::ErrorCode::{RenderGraphCapability, RenderGraphConfiguration};
+use ludus_core::Result;
 
 const DEFAULT_QUERIES: u32 = 16;
 const MAX_PAYLOAD_BYTES: u32 = 4096;
@@ -153,7 +153,7 @@ impl Linker<'_> {
             let action = Action::Denoise { quality, unit: super::built_in::denoised(&operation.place, tone_map) };
             let (inputs, outputs) =
                 (vec![Input::Resource(noisy), Input::Own(0)], vec![Output { resource, clears: true }]);
-            self.steps.push(crate::step::Step {
+            self.steps.push(crate::link::step::Step {
                 inputs,
                 outputs,
                 camera: self.steps.last().and_then(|it| it.camera),
@@ -168,8 +168,8 @@ impl Linker<'_> {
         &self,
         programs: &[&'p Program],
         others: impl Iterator<Item = &'p String>,
-    ) -> (Vec<crate::imports::Piece>, Vec<Callback<'p>>) {
-        let (mut pieces, mut callbacks) = (Vec::<crate::imports::Piece>::new(), Vec::<Callback>::new());
+    ) -> (Vec<crate::codegen::imports::Piece>, Vec<Callback<'p>>) {
+        let (mut pieces, mut callbacks) = (Vec::<crate::codegen::imports::Piece>::new(), Vec::<Callback>::new());
         for source in others.chain(programs.iter().map(|it| &it.source)) {
             let new = Vec::from_iter(
                 self.package.sources[source]
@@ -200,7 +200,7 @@ impl Linker<'_> {
         &self,
         operation: &Operation,
         programs: &[&Program],
-        pieces: &[crate::imports::Piece],
+        pieces: &[crate::codegen::imports::Piece],
         around: &mut Surroundings,
     ) -> Result<()> {
         let resources = Vec::from_iter(
@@ -220,7 +220,8 @@ impl Linker<'_> {
         for (program, binding) in
             programs.iter().flat_map(|program| program.bindings.iter().map(move |binding| (program, binding)))
         {
-            let Some(schema) = self.package.manifest.find_schema(&binding.schema, crate::manifest::SchemaRole::Storage)
+            let Some(schema) =
+                self.package.manifest.find_schema(&binding.schema, crate::document::manifest::SchemaRole::Storage)
             else {
                 continue;
             };
@@ -235,21 +236,23 @@ impl Linker<'_> {
                 )
             })?;
             let (resource, port, stride) = (&self.plan.resources[resource], &mut around.ports[port], schema.stride());
-            let writes = binding.access.map(|it| it == crate::manifest::Access::ReadWrite);
+            let writes = binding.access.map(|it| it == crate::document::manifest::Access::ReadWrite);
             if writes.is_some_and(|it| it != port.is_written) || port.schema.as_ref().is_some_and(|it| *it != schema.id)
             {
                 return Err(refuse(
-                    ludus_scene::ErrorCode::RenderGraphTypeMismatch,
+                    ludus_core::ErrorCode::RenderGraphTypeMismatch,
                     format!("{} is bound otherwise than it is wired", binding.id),
                     "its access is ReadWrite if an output targets it, and Read if none does; all programs need one schema",
                 )
                 .into());
             } else if resource.stride % stride != 0
-                && (resource.restarts || resource.per_triangle || resource.size != crate::plan::Size::Fixed([1, 1]))
+                && (resource.restarts
+                    || resource.per_triangle
+                    || resource.size != crate::lower::plan::Size::Fixed([1, 1]))
                 || (resource.restarts && resource.stride != stride)
             {
                 let fault = refuse(
-                    ludus_scene::ErrorCode::RenderGraphAttachmentMismatch,
+                    ludus_core::ErrorCode::RenderGraphAttachmentMismatch,
                     format!("{} does not hold whole records of {}", resource.id, schema.id),
                     "give it the schema's size",
                 );

@@ -2,20 +2,23 @@
 //!
 //! [`versions`] follows each resource through its writes, and [`profile`] holds what each kind of pipeline may declare.
 
+pub mod dump;
+pub mod plan;
+
 mod profile;
 mod versions;
 
+use crate::check::library::{Library, Scope};
+use crate::check::options::{self, Overrides};
 use crate::check::{Limits, MAX_SIDE};
+use crate::document::place::{Faults, Place, listed};
+use crate::document::ports::SCENE_MEMBERS;
 use crate::document::{
     self, Count, Curve, Extent, ExtentName, Format, Kind, Load, Pipeline, PortType, Role, Store, Traversal,
 };
-use crate::library::{Library, Scope};
-use crate::options::{self, Overrides};
-use crate::place::{Faults, Place, listed};
-use crate::plan::{Camera, NOMINAL_VIEW, Plan, Programs, Resource, Size, Work};
-use crate::ports::SCENE_MEMBERS;
-use ludus_scene::ErrorCode::*;
-use ludus_scene::Result;
+use crate::lower::plan::{Camera, NOMINAL_VIEW, Plan, Programs, Resource, Size, Work};
+use ludus_core::ErrorCode::*;
+use ludus_core::Result;
 use std::collections::{BTreeMap, BTreeSet};
 use versions::{Access, Handle, Use, Versions};
 
@@ -215,7 +218,7 @@ impl<'a> Lowering<'a> {
                     Value::Resource(self.versions.declare(Resource {
                         file: buffer.file.clone(),
                         preparer: buffer.preparer.clone(),
-                        preparer_file: buffer.preparer_file.as_deref().and_then(crate::files::inside),
+                        preparer_file: buffer.preparer_file.as_deref().and_then(crate::package::files::inside),
                         per_triangle: buffer.bytes_per_triangle.is_some(),
                         ..resource(Format::Bytes, size_of(buffer.extent.as_ref()), stride)
                     })),

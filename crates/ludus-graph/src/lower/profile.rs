@@ -2,13 +2,13 @@
 
 use super::Site;
 use crate::document::PortType::*;
+use crate::document::json::to_value;
+use crate::document::place::{Faults, listed};
 use crate::document::{
     Blend, Dimensions, Family, Invocation, Kind, Load, Mode, Pipeline, Stage, State, Store, Topology, Traversal,
 };
-use crate::json::to_value;
-use crate::place::{Faults, listed};
-use crate::plan::{Programs, Size, Work};
-use ludus_scene::ErrorCode::{RenderGraphAttachmentMismatch, RenderGraphCapability, RenderGraphIncompletePipeline};
+use crate::lower::plan::{Programs, Size, Work};
+use ludus_core::ErrorCode::{RenderGraphAttachmentMismatch, RenderGraphCapability, RenderGraphIncompletePipeline};
 
 struct Rules<'a> {
     site: &'a Site<'a>,

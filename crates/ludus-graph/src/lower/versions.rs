@@ -2,11 +2,11 @@
 //! read or written, and each version knows whether it has contents and which cameras they show.
 
 use super::Site;
+use crate::document::place::Place;
 use crate::document::{Blend, Element, Format, Integral, Load, Store};
-use crate::place::Place;
-use crate::plan::{Camera, NOMINAL_VIEW, Operation, Plan, Read, Resource, Root, Size, Work, Write};
-use ludus_scene::ErrorCode::*;
-use ludus_scene::Result;
+use crate::lower::plan::{Camera, NOMINAL_VIEW, Operation, Plan, Read, Resource, Root, Size, Work, Write};
+use ludus_core::ErrorCode::*;
+use ludus_core::Result;
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug)]

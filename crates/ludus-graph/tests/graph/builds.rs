@@ -1,14 +1,14 @@
 //! Build folders and runtime packages.
 
 use crate::fixtures::*;
-use ludus_graph::build::{Built, Writer};
-use ludus_graph::generation::Generation;
-use ludus_graph::open::open;
-use ludus_graph::package::Choices;
-use ludus_graph::scaffold::{Starter, new_build, new_graph};
-use ludus_graph::{migrate, runtime_file};
-use ludus_scene::ErrorCode::*;
-use ludus_scene::Result;
+use ludus_core::ErrorCode::*;
+use ludus_core::Result;
+use ludus_graph::document::migrate;
+use ludus_graph::package::build::{Built, Writer};
+use ludus_graph::package::generation::Generation;
+use ludus_graph::package::open::open;
+use ludus_graph::package::scaffold::{Starter, new_build, new_graph};
+use ludus_graph::package::{Choices, runtime_file};
 use serde_json::json;
 use std::cell::Cell;
 use std::fs;

@@ -1,11 +1,14 @@
 //! Graphs that are right, and what their plans hold.
 
 use crate::fixtures::*;
-use ludus_graph::json::{canonical, schemas};
-use ludus_graph::package::{Choices, Package};
-use ludus_graph::plan::{Size, Work};
-use ludus_graph::{check, dump, manifest_check, migrate, scaffold};
-use ludus_scene::ErrorCode;
+use ludus_core::ErrorCode;
+use ludus_graph::check;
+use ludus_graph::check::manifest as manifest_check;
+use ludus_graph::document::json::{canonical, schemas};
+use ludus_graph::document::migrate;
+use ludus_graph::lower::dump;
+use ludus_graph::lower::plan::{Size, Work};
+use ludus_graph::package::{Choices, Package, scaffold};
 use serde_json::{Value, json};
 
 fn ids(draft: &Draft) -> Vec<String> {
@@ -89,7 +92,7 @@ fn an_option_passes_through_a_subgraph_to_its_pipeline() {
         root.list("edges").clear();
         let plan = plan(&[(MAIN, &root.text()), ("inner.lurender.json", &inner.text())])?;
         let Work::Raster { programs: Some(programs), .. } = &plan.operations[0].work else { panic!() };
-        ludus_scene::Result::<_>::Ok((plan.operations[0].id.clone(), programs.shaders[1].program.clone()))
+        ludus_core::Result::<_>::Ok((plan.operations[0].id.clone(), programs.shaders[1].program.clone()))
     };
     assert_eq!(program(json!({})).unwrap(), ("Main/a/draw".into(), "QualityPixel".into()));
     assert_eq!(program(json!({"Quality": "FastPixel"})).unwrap().1, "FastPixel");

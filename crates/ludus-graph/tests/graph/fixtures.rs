@@ -1,10 +1,10 @@
-use ludus_graph::files::{Files, Texts};
-use ludus_graph::json::canonical;
-use ludus_graph::library::Library;
+use ludus_core::Result;
+use ludus_graph::check::library::Library;
+use ludus_graph::document::json::canonical;
+use ludus_graph::lower::plan::Plan;
+use ludus_graph::package::files::{Files, Texts};
+use ludus_graph::package::scaffold::{Starter, new_graph};
 use ludus_graph::package::{Choices, Package};
-use ludus_graph::plan::Plan;
-use ludus_graph::scaffold::{Starter, new_graph};
-use ludus_scene::Result;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -103,7 +103,7 @@ pub fn starter() -> TempDir {
 }
 
 pub fn starter_texts() -> Texts {
-    ludus_graph::open::open(&starter().path().join("graph"), None, &Choices::default()).0.unwrap().texts
+    ludus_graph::package::open::open(&starter().path().join("graph"), None, &Choices::default()).0.unwrap().texts
 }
 
 pub fn edited(mut texts: Texts, file: &str, from: &str, to: &str) -> Texts {

@@ -1,7 +1,7 @@
 //! Graphs that are wrong.
 
 use crate::fixtures::*;
-use ludus_scene::ErrorCode::*;
+use ludus_core::ErrorCode::*;
 use serde_json::{Value, json};
 
 fn import(asset: &str) -> Value {

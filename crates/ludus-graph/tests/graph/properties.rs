@@ -1,10 +1,10 @@
 use crate::fixtures::*;
 use ludus_graph::check::read_asset;
-use ludus_graph::files::{Files, Texts};
-use ludus_graph::json::canonical;
+use ludus_graph::document::json::canonical;
 use ludus_graph::link::{PictureRequest, link_picture};
+use ludus_graph::package::files::{Files, Texts};
+use ludus_graph::package::scaffold::{summaries, template};
 use ludus_graph::package::{Choices, Package};
-use ludus_graph::scaffold::{summaries, template};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;

@@ -1,11 +1,11 @@
 //! Manifests and WGSL, right and wrong.
 
 use crate::fixtures::*;
-use ludus_graph::files::{Files, Texts};
+use ludus_core::ErrorCode::*;
+use ludus_core::GraphLocation;
+use ludus_graph::package::files::{Files, Texts};
+use ludus_graph::package::scaffold::template;
 use ludus_graph::package::{Choices, Package};
-use ludus_graph::scaffold::template;
-use ludus_scene::ErrorCode::*;
-use ludus_scene::GraphLocation;
 
 const COLOR: &str = "main_shaders/color.wgsl";
 
@@ -148,7 +148,7 @@ fn values_are_chosen_within_their_ranges_and_uniforms_are_packed_as_wgsl_has_the
     let texts = edited(edited(starter_texts(), MANIFEST, "\"budgets\"", setting), COLOR, "* facing", "* f32(COUNT)");
     let load = |name: &str, value: &str| {
         Package::load(
-            &mut ludus_graph::files::Files::in_memory(texts.clone()),
+            &mut ludus_graph::package::files::Files::in_memory(texts.clone()),
             MANIFEST,
             &Choices { configuration: None, values: vec![(name.into(), value.into())] },
         )

@@ -1,7 +1,7 @@
 //! Updating a package's copy of a template.
 
-use ludus_graph::scaffold::{self, Starter, Terminal, new_graph};
-use ludus_graph::update::{Action, Update, digest_line, digest_lines};
+use ludus_graph::package::scaffold::{self, Starter, Terminal, new_graph};
+use ludus_graph::package::update::{Action, Update, digest_line, digest_lines};
 use ludus_templates::DIGESTS;
 use std::fs::{read_to_string, remove_file, write};
 use std::path::Path;
@@ -11,7 +11,7 @@ const INITIAL: &str = "main_shaders/initial.wgsl";
 const SPATIAL: &str = "main_shaders/spatial.wgsl";
 const CANDIDATES: &str = "main_shaders/candidates.wgsl";
 
-fn plan(folder: &Path, digests: &str) -> ludus_scene::Result<Update> {
+fn plan(folder: &Path, digests: &str) -> ludus_core::Result<Update> {
     Update::plan(&folder.join("main.lushader.json"), None, digests)
 }
 

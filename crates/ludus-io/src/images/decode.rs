@@ -6,8 +6,9 @@ use crate::{Limits, Note, Source};
 use glam::Vec3;
 use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use ludus_core::{Error, Location, Result};
 use ludus_math::color::linear_from_srgb;
-use ludus_scene::{Error, Location, Provenance, Result, RgbImage, Texels, Texture};
+use ludus_scene::{Provenance, RgbImage, Texels, Texture};
 use std::io::{Cursor, Read};
 use std::path::Path;
 
@@ -175,7 +176,7 @@ pub fn read_image(source: &dyn Source, path: &Path, notes: &mut Vec<Note>) -> Re
     let texture = decode_texture(path, &bytes, Encoding::Srgb, &source.limits()).map_err(located)?;
     notes.extend(flaws_note(path, &texture).map(Note::new));
     let [width, height] = texture.size();
-    ludus_scene::memory::check("the image", 12 * u64::from(width) * u64::from(height)).map_err(located)?;
+    ludus_core::memory::check("the image", 12 * u64::from(width) * u64::from(height)).map_err(located)?;
     let pixels = match texture.texels() {
         // Other renderers' filters leave negative values, which a comparison must see.
         Texels::Float(texels) => texels.iter().map(|texel| Vec3::from_slice(texel)).collect(),

@@ -6,7 +6,8 @@ use exr::math::Vec2 as Pair;
 use exr::meta::header::Header;
 use exr::prelude::{AttributeValue, ReadChannels, ReadLayers, ReadSpecificChannel, Text};
 use glam::{DMat3, DVec2, DVec3, Mat3, Vec3};
-use ludus_scene::{Error, ErrorCode, Result, Texels, Texture};
+use ludus_core::{Error, ErrorCode, Result};
+use ludus_scene::{Texels, Texture};
 use std::io::Cursor;
 
 /// The CIE 1931 chromaticities of red, green, blue and white.

@@ -2,8 +2,9 @@
 
 use super::Partial;
 use glam::{Mat4, Vec3};
+use ludus_core::{Error, ErrorCode, Result, memory};
 use ludus_math::random::Sampler;
-use ludus_scene::{Capture, Error, ErrorCode, Filter, LightSampling, Provenance, Result, RgbImage, memory};
+use ludus_scene::{Capture, Filter, LightSampling, Provenance, RgbImage};
 use std::io::Read;
 use xxhash_rust::xxh3::xxh3_128;
 

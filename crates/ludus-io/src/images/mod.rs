@@ -1,5 +1,8 @@
 //! Image files: textures in, and renders in and out.
 
+pub mod flip;
+pub mod metrics;
+
 mod decode;
 mod display;
 mod exr;

@@ -3,9 +3,9 @@
 use super::partial::PNG_KEYWORD;
 use super::{Display, Partial, luhdr, pfm};
 use crate::source::extension;
-use crate::whole_file;
 use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
-use ludus_scene::{Error, ErrorCode, Location, Provenance, Result, RgbImage, memory};
+use ludus_core::{Error, ErrorCode, Location, Result, memory, whole_file};
+use ludus_scene::{Provenance, RgbImage};
 use std::collections::HashSet;
 use std::io::{self, Cursor};
 use std::path::Path;

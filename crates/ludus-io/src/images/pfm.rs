@@ -1,7 +1,8 @@
 //! Portable float maps: a text header, then rows of `f32` from the bottom up.
 
 use glam::Vec3;
-use ludus_scene::{Error, Result, RgbImage};
+use ludus_core::{Error, Result};
+use ludus_scene::RgbImage;
 
 pub fn is_pfm(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PF") || bytes.starts_with(b"Pf")
@@ -31,7 +32,7 @@ pub fn decode(bytes: &[u8]) -> Result<RgbImage> {
     if start <= header_end || !bytes[header_end..start].iter().all(u8::is_ascii_whitespace) {
         return Err(malformed("the PFM data is cut short, or does not match the size in its header"));
     }
-    ludus_scene::memory::check("decoding the image", 12 * u64::from(width) * u64::from(height))?;
+    ludus_core::memory::check("decoding the image", 12 * u64::from(width) * u64::from(height))?;
     let float =
         |&word: &[u8; 4]| scale.abs() * if scale < 0.0 { f32::from_le_bytes(word) } else { f32::from_be_bytes(word) };
     let rows = bytes[start..].as_chunks().0.chunks(width as usize * channels).rev();

@@ -4,7 +4,7 @@ use super::decode::unreadable;
 use crate::Limits;
 use glam::{Mat3, Vec3};
 use image::{DynamicImage, ImageBuffer, Pixel};
-use ludus_scene::Result;
+use ludus_core::Result;
 use std::borrow::Cow;
 use std::io::Cursor;
 use tiff::ColorType;

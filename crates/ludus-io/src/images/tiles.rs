@@ -1,11 +1,12 @@
 //! UDIM tiles: one image for each unit square of texture coordinates, stitched into one texture.
 
 use crate::report::{PURPLE, Report};
-use crate::text::path_from_name;
+use crate::source::text::path_from_name;
 use crate::{Import, Limits};
 use glam::{UVec2, Vec2, Vec4};
+use ludus_core::{Location, Result};
 use ludus_math::color::srgb_from_linear;
-use ludus_scene::{Location, Result, Scene, Texels, Texture, TextureId, TextureMap, TileGrid, Wrap};
+use ludus_scene::{Scene, Texels, Texture, TextureId, TextureMap, TileGrid, Wrap};
 use rayon::prelude::*;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

@@ -6,8 +6,9 @@ use super::{extension, unreadable};
 use crate::Limits;
 use crate::images::tiles::{self, Tile};
 use crate::images::{Convention, ENDINGS, Encoding, decode_texture_as, flaws_note};
-use crate::text::{path_from_name, shown};
-use ludus_scene::{Error, ErrorCode, Result, Texture};
+use crate::source::text::{path_from_name, shown};
+use ludus_core::{Error, ErrorCode, Result};
+use ludus_scene::Texture;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
@@ -152,7 +153,7 @@ impl<'a> Folder<'a> {
             let name = place.real.file_name().unwrap_or_default().to_string_lossy();
             !name.starts_with('.')
                 && (crate::import::is_model(&place.real)
-                    || crate::material::is_named(&place.real)
+                    || crate::definitions::is_named(&place.real)
                     || ENDINGS.iter().chain(&["wgsl"]).any(|ending| extension(&place.real) == *ending))
         };
         !place.is_hidden || (self.is_users_choice && is_content())

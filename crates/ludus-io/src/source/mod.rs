@@ -1,5 +1,8 @@
 //! Where files come from. Importers read every byte through a [`Source`], so they also run where there is no disk.
 
+pub mod disk;
+pub mod text;
+
 mod folder;
 mod reading;
 mod search;
@@ -8,7 +11,7 @@ pub(crate) use folder::{File, Folder};
 pub(crate) use reading::{Reading, without_quotes};
 
 use crate::Limits;
-use ludus_scene::{Error, ErrorCode, Location, Result};
+use ludus_core::{Error, ErrorCode, Location, Result};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, Read};

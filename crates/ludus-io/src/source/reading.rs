@@ -7,7 +7,7 @@ use super::search::Listings;
 use super::{Folder, Source};
 use crate::report::Report;
 use crate::{Import, Note};
-use ludus_scene::{Error, ErrorCode, Location, Result};
+use ludus_core::{Error, ErrorCode, Location, Result};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::AtomicU64;

@@ -1,7 +1,7 @@
 //! The other paths that a file's name may stand for, when a scene comes from another machine.
 
 use super::Source;
-use crate::text::{path_from_name, trimmed};
+use crate::source::text::{path_from_name, trimmed};
 use percent_encoding::percent_decode;
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};

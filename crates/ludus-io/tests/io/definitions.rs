@@ -1,8 +1,9 @@
 use crate::{assert_purple, load, png};
 use glam::{Vec2, Vec3, Vec4};
+use ludus_core::Result;
 use ludus_io::Import;
-use ludus_scene::program::run_program;
-use ludus_scene::{Material, Origin, Result, Surface};
+use ludus_scene::material::program::run_program;
+use ludus_scene::{Material, Origin, Surface};
 use proptest::prelude::*;
 
 fn definition(members: &str) -> String {
@@ -171,7 +172,7 @@ fn the_built_in_definitions_are_the_models_of_a_worlds_own_fields() {
     let values = r#""color": [0.1, 0.2, 0.3], "metallic": 0.25, "roughness": 0.75, "transmission": 0.5, "ior": 1.25, "emission": [1, 2, 3]"#;
     assert_eq!(of(values), of(&format!(r#""definition": "builtin:metallic-roughness", "values": {{{values}}}"#)));
     assert_eq!(of(r#""matte": true"#), of(r#""definition": "builtin:diffuse""#));
-    ludus_io::material::BUILT_IN
+    ludus_io::definitions::BUILT_IN
         .iter()
         .for_each(|(name, _)| assert!(of(&format!(r#""definition": "{name}""#)).program.is_empty()));
 }

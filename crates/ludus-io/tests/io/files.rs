@@ -2,8 +2,8 @@
 
 use crate::obj::SQUARE;
 use crate::{assert_purple, load, png};
+use ludus_core::{ErrorCode, Result};
 use ludus_io::{FileSystem, GuardedFiles, Import, Limits, MemoryFiles, Source};
-use ludus_scene::{ErrorCode, Result};
 use std::path::Path;
 
 fn model(library: &str) -> Vec<u8> {

@@ -1,6 +1,7 @@
 use crate::load;
 use glam::{DVec3, Vec3};
-use ludus_scene::{ErrorCode, Projection, Surface};
+use ludus_core::ErrorCode;
+use ludus_scene::{Projection, Surface};
 
 pub const JSON: &str = r#"{
 "asset": {"version": "2.0"},
@@ -53,7 +54,7 @@ pub fn glb() -> Vec<u8> {
     .concat()
 }
 
-pub fn edited(from: &str, to: &str) -> ludus_scene::Result<ludus_io::Import> {
+pub fn edited(from: &str, to: &str) -> ludus_core::Result<ludus_io::Import> {
     assert!(JSON.contains(from));
     load(&[("a.gltf", JSON.replace(from, to).as_bytes()), ("my data.bin", &binary())])
 }

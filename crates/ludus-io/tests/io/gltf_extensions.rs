@@ -1,8 +1,9 @@
 use crate::gltf::{JSON, binary};
 use crate::png;
 use glam::{DQuat, DVec3, Vec2, Vec3};
+use ludus_core::Result;
 use ludus_io::{FileSystem, Import, LoadOptions, MemoryFiles};
-use ludus_scene::{Material, MeshData, Result, Scene, Surface};
+use ludus_scene::{Material, MeshData, Scene, Surface};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -132,7 +133,7 @@ fn a_variant_changes_only_the_slots_that_it_maps() {
         [None, Some("Same"), Some("Red")].map(|it| names(it).unwrap()),
         ["plain default", "plain default", "red default"]
     );
-    assert!(names(Some("Blue")).is_err_and(|error: ludus_scene::Error| error.help().contains("\"Same\", \"Red\"")));
+    assert!(names(Some("Blue")).is_err_and(|error: ludus_core::Error| error.help().contains("\"Same\", \"Red\"")));
 }
 
 #[test]

@@ -3,8 +3,9 @@ use crate::gltf_extensions::changed;
 use crate::pbrt::losses;
 use crate::pbrt_shapes::{FAR, Limited, corners};
 use glam::{DMat4, DVec3, Vec2, Vec3};
+use ludus_core::ErrorCode;
 use ludus_io::{Import, MemoryFiles};
-use ludus_scene::{Emitter, ErrorCode, Scene};
+use ludus_scene::{Emitter, Scene};
 use serde_json::{Value, json};
 
 fn with(change: impl FnOnce(&mut Value)) -> Import {

@@ -18,8 +18,8 @@ mod textures;
 mod whole_files;
 mod world;
 
+use ludus_core::Result;
 use ludus_io::{Import, MemoryFiles};
-use ludus_scene::Result;
 
 /// Imports the first of these files.
 fn load(files: &[(&str, &[u8])]) -> Result<Import> {

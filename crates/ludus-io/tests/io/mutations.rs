@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 const PIECES: [&str; 14] =
     ["", "0", "-1", "9", "4294967295", "1e38", "1e-40", "nan", "[", "]", "\"", "\\", "\n", "\u{e9}"];
 
-fn survives(cases: u32, clean: &[u8], read: impl Fn(&[u8]) -> Option<ludus_scene::Error>) {
+fn survives(cases: u32, clean: &[u8], read: impl Fn(&[u8]) -> Option<ludus_core::Error>) {
     assert_eq!(read(clean), None);
     let config = Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let edits = prop::collection::vec((any::<Index>(), 0..3usize, prop::sample::select(&PIECES[..])), 1..4);

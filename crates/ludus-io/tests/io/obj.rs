@@ -1,7 +1,8 @@
 use crate::{assert_purple, load, png};
 use glam::{DVec3, Vec2, Vec3, Vec4};
+use ludus_core::Result;
 use ludus_io::Import;
-use ludus_scene::{Bump, MeshData, Result, Surface, Wrap};
+use ludus_scene::{Bump, MeshData, Surface, Wrap};
 
 pub const OBJ: &str = "# A roof and a wall
 mtllib my parts/é.mtl
@@ -236,10 +237,12 @@ fn map_coordinates_keep_their_precision_in_a_world_too() {
     for (name, text) in [("a.obj", obj), ("a.ply", ply)] {
         let (file, world) = (folder.path().join(name), folder.path().join(format!("{name}.world.json")));
         std::fs::write(&file, text).unwrap();
-        ludus_io::world::update((&ludus_io::FileSystem, &file, &Default::default()), &world, |_| Ok(())).unwrap();
-        let entries = ludus_io::world::parse(&world, &std::fs::read_to_string(&world).unwrap()).unwrap().objects;
+        ludus_io::formats::world::update((&ludus_io::FileSystem, &file, &Default::default()), &world, |_| Ok(()))
+            .unwrap();
+        let entries =
+            ludus_io::formats::world::parse(&world, &std::fs::read_to_string(&world).unwrap()).unwrap().objects;
         assert_eq!(
-            ludus_io::world::transform(&entries[0]).translation,
+            ludus_io::formats::world::transform(&entries[0]).translation,
             DVec3::ZERO,
             "it places the file's own numbers"
         );

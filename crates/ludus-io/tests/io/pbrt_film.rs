@@ -1,8 +1,9 @@
 use crate::load;
 use crate::pbrt::{TRIANGLE, losses, origins};
 use glam::{DVec3, Mat3, Vec3};
+use ludus_core::Result;
 use ludus_io::Import;
-use ludus_scene::{Camera, Filter, Result};
+use ludus_scene::{Camera, Filter};
 
 fn before_world(text: &str) -> Result<Import> {
     load(&[("a.pbrt", format!("{text} WorldBegin").as_bytes())])

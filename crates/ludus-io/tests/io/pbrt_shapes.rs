@@ -1,10 +1,12 @@
 use crate::pbrt::{PLY, TRIANGLE, losses, world};
 use crate::{load, png};
 use glam::{DVec3, Vec2, Vec3};
+use ludus_core::ErrorCode;
 use ludus_io::{Import, Limits, MemoryFiles, Source};
-use ludus_scene::{ErrorCode, MeshData, Scene};
+use ludus_scene::{MeshData, Scene};
 use std::path::Path;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 const CHECKS: &str = r#"Texture "c" "spectrum" "checkerboard" Material "diffuse" "texture reflectance" "c""#;
 const PLY_SHAPE: &str = r#"Shape "plymesh" "string filename" "a.ply""#;

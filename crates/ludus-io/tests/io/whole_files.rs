@@ -1,9 +1,10 @@
 //! Temporary files, and turns at a file that several change.
 
-use ludus_io::whole_file;
+use ludus_core::whole_file;
 use std::fs;
 use std::path::Path;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 fn names(folder: &Path) -> Vec<String> {
     let mut names = Vec::from_iter(folder.read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()));

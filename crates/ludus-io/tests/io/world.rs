@@ -1,8 +1,9 @@
 use crate::pbrt_shapes::{FAR, FAR_TRIANGLE, corners};
 use crate::{assert_purple, gltf, load, pbrt};
 use glam::DVec3;
+use ludus_core::{ErrorCode, Result};
 use ludus_io::{FileSystem, Import, Note};
-use ludus_scene::{Emitter, ErrorCode, Result, Surface};
+use ludus_scene::{Emitter, Surface};
 use serde_json::{Value, json};
 use std::fs;
 use tempfile::TempDir;
@@ -81,9 +82,11 @@ impl Project {
             objects.iter().map(object).collect::<String>()
         );
         fs::write(self.0.path().join("s.pbrt"), text).unwrap();
-        ludus_io::world::update((&FileSystem, &self.0.path().join("s.pbrt"), &Default::default()), &self.path(), |_| {
-            Ok(())
-        })
+        ludus_io::formats::world::update(
+            (&FileSystem, &self.0.path().join("s.pbrt"), &Default::default()),
+            &self.path(),
+            |_| Ok(()),
+        )
         .unwrap()
     }
 
@@ -145,7 +148,7 @@ fn importing_again_follows_the_asset_and_keeps_every_edit() {
 fn a_world_that_cannot_be_read_is_not_overwritten() {
     let project = Project(TempDir::new().unwrap());
     fs::write(project.path(), "{\"format\": \"ludus-world\", half an edit").unwrap();
-    let error = ludus_io::world::update(
+    let error = ludus_io::formats::world::update(
         (&FileSystem, "builtin:cornell-box".as_ref(), &Default::default()),
         &project.path(),
         |_| Ok(()),
@@ -161,7 +164,7 @@ fn an_asset_that_has_moved_is_found_again() {
     let moved = project.0.path().join("new/s.pbrt");
     fs::create_dir(project.0.path().join("new")).unwrap();
     fs::rename(project.0.path().join("s.pbrt"), &moved).unwrap();
-    ludus_io::world::update((&FileSystem, &moved, &Default::default()), &project.path(), |_| Ok(())).unwrap();
+    ludus_io::formats::world::update((&FileSystem, &moved, &Default::default()), &project.path(), |_| Ok(())).unwrap();
     assert_eq!(project.json()["assets"], json!([{"id": "s", "path": "new/s.pbrt"}]));
 }
 
@@ -198,9 +201,13 @@ fn transmission_makes_an_assets_glass_solid() {
 /// A file's own import, and that of a World made from it.
 fn both_ways(files: &[(&str, &[u8])]) -> [Import; 2] {
     let (direct, path) = (load(files).unwrap(), "a.world.json");
-    let (world, _) =
-        ludus_io::world::bring_in(Default::default(), path.as_ref(), (files[0].0, &Default::default()), &direct);
-    [direct, load(&[&[(path, ludus_io::world::print(&world).as_bytes())], files].concat()).unwrap()]
+    let (world, _) = ludus_io::formats::world::bring_in(
+        Default::default(),
+        path.as_ref(),
+        (files[0].0, &Default::default()),
+        &direct,
+    );
+    [direct, load(&[&[(path, ludus_io::formats::world::print(&world).as_bytes())], files].concat()).unwrap()]
 }
 
 #[test]
@@ -239,7 +246,8 @@ fn imports_at_once_lose_none_and_leave_only_the_world() {
             std::thread::sleep(std::time::Duration::from_millis(30));
             Ok(())
         };
-        ludus_io::world::update((&FileSystem, name.as_ref(), &Default::default()), &project.path(), dawdle).unwrap()
+        ludus_io::formats::world::update((&FileSystem, name.as_ref(), &Default::default()), &project.path(), dawdle)
+            .unwrap()
     };
     let names = ["builtin:cornell-box", "builtin:plates", "builtin:room-1"];
     std::thread::scope(|scope| names.into_iter().for_each(|name| _ = scope.spawn(move || import(name))));

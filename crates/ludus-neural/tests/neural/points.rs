@@ -2,13 +2,16 @@ use crate::parity::{Numbers, SMALL};
 use crate::{GPU, read};
 use glam::{DAffine3, DVec3, IVec3, Vec3};
 use ludus_accel::RayScene;
+use ludus_core::ErrorCode;
 use ludus_neural::admission::{ModelScene, Space};
 use ludus_neural::decoder::Decoder;
 use ludus_neural::description::{Description, Emission};
 use ludus_neural::levels::{hilbert_code, morton_code};
+use ludus_neural::packet;
 use ludus_neural::point_search::{PointSearchTree, sample_farthest};
-use ludus_neural::{packet, workload::Workload};
-use ludus_scene::{ErrorCode, Instance, Material, Mesh, Opacity, Scene, SceneBuilder, shapes};
+use ludus_neural::workload::Workload;
+use ludus_scene::geometry::shapes;
+use ludus_scene::{Instance, Material, Mesh, Opacity, Scene, SceneBuilder};
 
 /// Gives the neighbours at four ranks, from the one that the normal names.
 const SEARCH: &str = "@compute @workgroup_size(1) fn main(@builtin(workgroup_id) group: vec3u) {

@@ -1,11 +1,12 @@
 //! The shapes of an overlay, in the order that they are painted.
 
 use crate::Context;
-use crate::context::SamplerKey;
-use crate::mips::Role;
-use crate::resources::Image;
+use crate::device::context::SamplerKey;
+use crate::device::resources::Image;
+use crate::stage::mips::Role;
 use glam::{DVec3, Vec2, Vec4};
-use ludus_scene::{InstanceId, Result, Texture};
+use ludus_core::Result;
+use ludus_scene::{InstanceId, Texture};
 use std::ops::Range;
 use std::sync::Arc;
 use wgpu::BindingResource;

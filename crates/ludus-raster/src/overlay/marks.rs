@@ -2,11 +2,11 @@
 
 use super::list::{Item, Overlay, Pen};
 use super::text::Text;
-use crate::eye::Eye;
+use crate::view::eye::Eye;
 use crate::{Context, FrameReport, Mapping, Stage};
 use bytemuck::{Pod, Zeroable};
 use glam::{BVec3, DVec2, DVec3, Vec2, Vec4};
-use ludus_scene::Result;
+use ludus_core::Result;
 use std::ops::Range;
 
 /// `Mark` in `marks.wgsl` explains it.

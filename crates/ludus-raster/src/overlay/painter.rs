@@ -3,16 +3,16 @@
 use super::list::Overlay;
 use super::marks::{Marks, Source};
 use super::text::Text;
-use crate::eye::Eye;
-use crate::memory::Category::Views;
-use crate::passes::{attachment, begin};
+use crate::device::memory::Category::Views;
+use crate::device::resources::{Buffer, Image, ImageShape};
+use crate::device::timers::Timers;
+use crate::device::uploads::{Bound, PictureInput, Uploads};
 use crate::records::Canvas;
-use crate::resources::{Buffer, Image, ImageShape};
-use crate::targets::{COLOR_FORMAT, MASK_FORMAT};
-use crate::timers::Timers;
-use crate::uploads::{Bound, PictureInput, Uploads};
+use crate::view::eye::Eye;
+use crate::view::passes::{attachment, begin};
+use crate::view::targets::{COLOR_FORMAT, MASK_FORMAT};
 use crate::{Context, FrameReport, Mapping, Stage};
-use ludus_scene::Result;
+use ludus_core::Result;
 use std::sync::Arc;
 use wgpu::{CommandEncoder, TextureView};
 

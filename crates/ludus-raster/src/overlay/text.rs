@@ -3,12 +3,12 @@
 //! The atlas is filled shelf by shelf, and nothing in it moves. When it is full, a new one starts.
 
 use crate::Context;
-use crate::memory::Category::Views;
-use crate::resources::{Image, ImageShape, extent};
+use crate::device::memory::Category::Views;
+use crate::device::resources::{Image, ImageShape, extent};
 use cosmic_text::fontdb::{Database, Source};
 use cosmic_text::{Attrs, Buffer, CacheKey, Family, FontSystem, Metrics, Shaping, SwashCache, SwashContent};
 use glam::{UVec2, Vec2};
-use ludus_scene::{Error, Result};
+use ludus_core::{Error, Result};
 use std::collections::HashMap;
 use std::sync::Arc;
 

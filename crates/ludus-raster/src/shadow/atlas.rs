@@ -4,14 +4,14 @@
 use super::changes::Changes;
 use super::faces::{CASTER_ROWS, MAX_FACES, aim};
 use super::packing::{Slots, pack};
-use crate::draw_list::DrawLists;
-use crate::eye::Eye;
-use crate::memory::Category::Shadows;
-use crate::resources::{Image, ImageShape};
-use crate::targets::DEPTH_FORMAT;
+use crate::device::memory::Category::Shadows;
+use crate::device::resources::{Image, ImageShape};
+use crate::view::draw_list::DrawLists;
+use crate::view::eye::Eye;
+use crate::view::targets::DEPTH_FORMAT;
 use crate::{Context, FrameReport, RasterSettings, Stage};
 use glam::{UVec2, Vec4};
-use ludus_scene::Result;
+use ludus_core::Result;
 use std::ops::Range;
 
 /// A face that this frame draws.
@@ -41,7 +41,7 @@ impl Atlas {
     }
 
     pub fn new(context: &Context, side: u32) -> Result<Self> {
-        let most_casters = crate::emitters::MAX_GROUPS + context.budgets.shadowed_lights as usize;
+        let most_casters = crate::lighting::emitters::MAX_GROUPS + context.budgets.shadowed_lights as usize;
         Ok(Self {
             depths: context.image("shadow atlas", Shadows, ImageShape::target(UVec2::splat(side), DEPTH_FORMAT))?,
             table: context.image("shadow table", Shadows, ImageShape::table(most_casters * CASTER_ROWS))?,

@@ -1,7 +1,7 @@
 //! The text that a material adds to a digest.
 
 use super::text::{Meaning, Writer, field, field_if};
-use crate::program::{Input, Instruction, Operation};
+use crate::material::program::{Input, Instruction, Operation};
 use crate::{
     Bump, Coat, CustomBsdf, Emission, EmissionKind, Material, Media, Metal, Opacity, Paint, Principled, Roughness,
     Scalar, Surface, TextureFilter, TextureMap, Wrap,

@@ -2,10 +2,11 @@
 
 use super::Edition;
 use super::text::{Meaning, With, Writer, field, field_if};
+use crate::scene::Contents;
 use crate::table::{Id, Table};
 use crate::{
     Camera, ConeFalloff, Emitter, Environment, EnvironmentMap, Filter, Fit, Instance, Lens, Light, Luminaire, Model,
-    Projection, Rules, Scene, Texture, scene::Contents,
+    Projection, Rules, Scene, Texture,
 };
 use glam::{DVec3, Mat3, Vec3};
 use ludus_math::sphere_map::SphereMap;

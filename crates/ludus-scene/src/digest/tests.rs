@@ -1,7 +1,7 @@
 //! The digests here are those that the first release gave. None may ever change.
 
 use super::*;
-use crate::program::{Input, Instruction, Operation};
+use crate::material::program::{Input, Instruction, Operation};
 use crate::*;
 use glam::{Affine2, DAffine3, DVec3, Mat3, Vec2, Vec3};
 use ludus_math::random::Sampler;
@@ -44,7 +44,8 @@ fn surfaces(paint: Paint, scalar: Scalar) -> Vec<Surface> {
 }
 
 fn program(map: TextureMap) -> Vec<Instruction> {
-    use {Input::*, Operation::*};
+    use Input::*;
+    use Operation::*;
     let unary = [Red, Green, Blue, Floor, Fract, Abs, Sqrt, Sin, Cos, Exp];
     let others = [Add, Subtract, Multiply, Divide, Min, Max, Pow, Step, Mix, Join];
     let inputs = [Color, SecondColor, Weight, Roughness, RoughnessAcross, Transmission, CoatRoughness];
@@ -82,7 +83,7 @@ fn one_of_everything() -> Scene {
         };
         scene.add_material(material).unwrap();
     }
-    let quad = Mesh::new(shapes::quad(Vec3::ZERO, Vec3::X, Vec3::Y)).unwrap();
+    let quad = Mesh::new(geometry::shapes::quad(Vec3::ZERO, Vec3::X, Vec3::Y)).unwrap();
     let mesh = scene.add_mesh(quad.into(), vec![ids[0], ids[1]]).unwrap();
     let plain = Instance::new(mesh, DAffine3::from_translation(DVec3::new(0.1, 1e-6, 1e-5)));
     let removed = scene.add_instance(plain.clone()).unwrap();

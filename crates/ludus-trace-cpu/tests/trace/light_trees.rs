@@ -6,7 +6,7 @@ use ludus_accel::traversal::Hit;
 use ludus_math::chi_square::compare_counts;
 use ludus_math::random::{Stream, unit_float};
 use ludus_math::warp::{sample_uniform_sphere, sample_uniform_triangle};
-use ludus_scene::shapes::{self, Sweep};
+use ludus_scene::geometry::shapes::{self, Sweep};
 use ludus_scene::{Emission, Emitter, Instance, Light, Material, Mesh, SceneBuilder};
 use ludus_shading::{Receiver, SurfacePoint, choose_leaf, incident_from_surface, leaf_pmf_over_area, surface_at};
 

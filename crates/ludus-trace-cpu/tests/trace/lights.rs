@@ -4,9 +4,10 @@ use ludus_accel::lights::catalog::Source;
 use ludus_accel::traversal::{FAR, Ray, Tracer};
 use ludus_math::chi_square::test_directions;
 use ludus_math::random::Stream;
+use ludus_scene::geometry::shapes;
 use ludus_scene::{
     Emission, Emitter, Environment, EnvironmentMap, Instance, Light, Material, Mesh, SceneBuilder, Texels, Texture,
-    Traversal, shapes,
+    Traversal,
 };
 use ludus_shading::{SurfacePoint, mesh_light_pdf, sample_incident, select_light, sky_along, surface_at};
 

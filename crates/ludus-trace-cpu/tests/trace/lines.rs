@@ -5,7 +5,7 @@ use ludus_accel::traversal::line::{Wedge, find_shadows};
 use ludus_accel::traversal::{Ray, Tracer};
 use ludus_math::random::Stream;
 use ludus_math::warp::sample_uniform_sphere;
-use ludus_scene::shapes::{self, Sweep};
+use ludus_scene::geometry::shapes::{self, Sweep};
 use ludus_scene::{Instance, Material, Mesh, Scene, SceneBuilder, Traversal};
 
 fn point_within(stream: &mut Stream, reach: f32) -> Vec3 {

@@ -2,7 +2,8 @@
 
 use glam::{DAffine3, Vec3};
 use ludus_accel::RayScene;
-use ludus_scene::{Coat, Instance, Material, Mesh, Metal, Principled, SceneBuilder, Surface, shapes};
+use ludus_scene::geometry::shapes;
+use ludus_scene::{Coat, Instance, Material, Mesh, Metal, Principled, SceneBuilder, Surface};
 
 /// A square of the material, which is the scene's first.
 pub fn card_of(material: &Material) -> RayScene {

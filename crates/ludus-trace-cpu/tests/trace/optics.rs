@@ -8,7 +8,8 @@ use ludus_math::cone::Cone;
 use ludus_math::diffraction::{CELL, fresnel_apertures};
 use ludus_math::random::Stream;
 use ludus_math::warp::sample_uniform_sphere;
-use ludus_scene::{Instance, Material, Mesh, MeshData, SceneBuilder, shapes};
+use ludus_scene::geometry::shapes;
+use ludus_scene::{Instance, Material, Mesh, MeshData, SceneBuilder};
 use ludus_trace_cpu::optical::{OpticalFault, optical_field};
 use std::collections::BTreeSet;
 

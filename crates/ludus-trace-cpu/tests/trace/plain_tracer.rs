@@ -7,7 +7,8 @@ use crate::materials::glass;
 use crate::wavefront::{integral_of, render};
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use ludus_math::random::Stream;
-use ludus_scene::{Emission, Emitter, Instance, Light, Material, Mesh, Metal, Scene, SceneBuilder, Surface, shapes};
+use ludus_scene::geometry::shapes;
+use ludus_scene::{Emission, Emitter, Instance, Light, Material, Mesh, Metal, Scene, SceneBuilder, Surface};
 use rayon::prelude::*;
 use std::f64::consts::{PI, TAU};
 

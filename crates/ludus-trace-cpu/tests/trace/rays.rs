@@ -6,7 +6,7 @@ use ludus_accel::traversal::stream::StreamTracer;
 use ludus_accel::traversal::{FAR, Hit, Ray, Tracer};
 use ludus_math::random::Stream;
 use ludus_math::warp::{sample_uniform_sphere, sample_uniform_triangle};
-use ludus_scene::shapes::{self, Sweep};
+use ludus_scene::geometry::shapes::{self, Sweep};
 use ludus_scene::{
     Instance, InstanceId, Material, MaterialId, Mesh, MeshData, Opacity, Scene, SceneBuilder, Traversal,
 };

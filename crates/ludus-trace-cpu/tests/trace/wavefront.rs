@@ -4,7 +4,7 @@ use crate::materials::{matte, rough_coats, rough_materials, smooth_materials};
 use glam::{DAffine3, DVec3, Vec3};
 use ludus_accel::RayScene;
 use ludus_lanes::InstructionSet;
-use ludus_scene::shapes::{self, Sweep};
+use ludus_scene::geometry::shapes::{self, Sweep};
 use ludus_scene::{
     Camera, Component, Emission, Filter, Instance, Integral, Material, Mesh, Opacity, Scene, SceneBuilder,
 };

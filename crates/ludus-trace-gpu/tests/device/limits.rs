@@ -2,12 +2,11 @@
 
 use glam::{DAffine3, DVec3, Vec3};
 use ludus_accel::RayScene;
+use ludus_core::{ErrorCode, Result};
 use ludus_gpu::{AdapterChoice, Gpu};
 use ludus_math::random::Sampler;
-use ludus_scene::shapes::{self, Sweep};
-use ludus_scene::{
-    Camera, Component, Emission, ErrorCode, Filter, Instance, Integral, Material, Mesh, Result, SceneBuilder,
-};
+use ludus_scene::geometry::shapes::{self, Sweep};
+use ludus_scene::{Camera, Component, Emission, Filter, Instance, Integral, Material, Mesh, SceneBuilder};
 use ludus_trace_cpu::CpuTracer;
 use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel};
 use wgpu::Limits;

@@ -1,15 +1,15 @@
 use super::{Context, Stage, Viewport, wgpu};
 use crate::{Camera, Error, ErrorCode, Filter, Graph, GraphRenderer, GraphSettings, InstanceId, Result};
 use ludus_gpu::{Gpu, Texels, TextureReadback};
+use ludus_graph_gpu::{Activation, CoverageRecord, Frame, PoolReport, RayFailure};
 use ludus_raster::Jitter;
-use ludus_runtime::{Activation, CoverageRecord, Frame, PoolReport, RayFailure};
 use std::sync::PoisonError;
 use std::time::Duration;
 
 /// One picture that a render graph draws, with its targets and its histories. The graph can be replaced while it draws.
 #[derive(Debug)]
 pub struct GraphView {
-    inner: ludus_runtime::GraphView,
+    inner: ludus_graph_gpu::GraphView,
     jitter: Jitter,
     number: u32,
     seconds: f32,
@@ -17,7 +17,7 @@ pub struct GraphView {
 
 /// A texture on its way to the host.
 #[derive(Debug)]
-pub struct PendingTexels(ludus_runtime::TextureRequest, Gpu);
+pub struct PendingTexels(ludus_graph_gpu::TextureRequest, Gpu);
 
 impl Context {
     /// The graph to draw with: `rays`, if there is one that this device can run and `forces_raster` is not set, and
@@ -36,13 +36,13 @@ impl Context {
             ));
         }
         Ok(rays
-            .filter(|it| !forces_raster && ludus_runtime::check_device(&self.0, &it.0.linked).is_ok())
+            .filter(|it| !forces_raster && ludus_graph_gpu::check_device(&self.0, &it.0.linked).is_ok())
             .unwrap_or(raster))
     }
 
     /// Compiles a graph for targets of one format. This takes a while, and may run on another thread.
     pub fn graph_view(&self, format: wgpu::TextureFormat, graph: &Graph, settings: GraphSettings) -> Result<GraphView> {
-        let inner = ludus_runtime::GraphView::new(&self.0, format, (&graph.0, &graph.1), settings)?;
+        let inner = ludus_graph_gpu::GraphView::new(&self.0, format, (&graph.0, &graph.1), settings)?;
         Ok(GraphView { inner, jitter: Jitter::default(), number: 0, seconds: 0.0 })
     }
 }
@@ -127,7 +127,7 @@ impl GraphView {
 
     /// Sets what ray passes are told: the depth, the seed and the pixel filter. By default they are 8, 0 and a Gaussian.
     pub fn set_sampling(&mut self, depth: u32, seed: u64, filter: Filter) -> Result<()> {
-        let sampling = ludus_runtime::Sampling { depth, seed, filter, ..Default::default() };
+        let sampling = ludus_graph_gpu::Sampling { depth, seed, filter, ..Default::default() };
         sampling.integral(&ludus_scene::Camera::new(Default::default()), [1, 1]).check()?;
         self.inner.host.sampling = sampling;
         Ok(())

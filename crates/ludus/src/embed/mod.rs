@@ -17,9 +17,9 @@ pub use graph::{GraphView, PendingTexels};
 #[cfg(feature = "graph")]
 pub use ludus_gpu::Texels;
 pub use ludus_gpu::wgpu;
-pub use ludus_raster::{Budgets, Fxaa, Memory, Output, Pen, Scaling, ToneCurve, Viewport, Visibility};
 #[cfg(feature = "graph")]
-pub use ludus_runtime::{Activation, Coverage, CoverageRecord, PoolReport, RayFailure};
+pub use ludus_graph_gpu::{Activation, Coverage, CoverageRecord, PoolReport, RayFailure};
+pub use ludus_raster::{Budgets, Fxaa, Memory, Output, Pen, Scaling, ToneCurve, Viewport, Visibility};
 pub use overlay::Overlay;
 #[cfg(feature = "graph")]
 pub use preparer::Preparation;

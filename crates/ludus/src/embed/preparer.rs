@@ -1,13 +1,13 @@
 use super::wgpu;
 use crate::{Graph, Result, Scene};
 use ludus_accel::RayScene;
+use ludus_graph_gpu::{Preparer, Preparers};
 use ludus_neural::model::Model;
-use ludus_runtime::{Preparer, Preparers};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// What a preparer is given. See [`Graph::with_preparer`].
 #[derive(Debug)]
-pub struct Preparation<'a>(ludus_runtime::Preparation<'a>);
+pub struct Preparation<'a>(ludus_graph_gpu::Preparation<'a>);
 
 impl Preparation<'_> {
     /// The device that the graph runs on.

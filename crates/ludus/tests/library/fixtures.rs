@@ -1,5 +1,7 @@
-use ludus::{Camera, Device, Filter, Graph, GraphRender, Image, Import, Material, MemoryFiles, Mesh, RasterSettings};
-use ludus::{Renderer, SceneBuilder, Shading, Transform};
+use ludus::{
+    Camera, Device, Filter, Graph, GraphRender, Image, Import, Material, MemoryFiles, Mesh, RasterSettings, Renderer,
+    SceneBuilder, Shading, Transform,
+};
 use std::sync::Mutex;
 
 /// The oracle, then the GPU tracer. Each running test has its own, since lavapipe compiles on one thread of a device.

@@ -98,7 +98,7 @@ fn the_scene_shader_api_keeps_its_declarations() {
         let code = Vec::from_iter(text.lines().filter(|line| !line.trim().starts_with("//"))).join("\n");
         Vec::from_iter(code.replace("\n    ", " ").lines().map(String::from))
     };
-    let current = declarations(&ludus_graph::scene_api::reference());
+    let current = declarations(&ludus_graph::codegen::scene_api::reference());
     let mut lost = declarations(include_str!("../stored/scene-api.txt"));
     lost.retain(|it| !current.contains(it));
     assert!(lost.is_empty(), "{lost:#?}");

@@ -5,11 +5,11 @@ use crate::panels::inspector::{color, image, number};
 use crate::session::Session;
 use crate::widgets::{self, row};
 use eframe::egui::Ui;
-use ludus_edit::materials;
-use ludus_edit::world::{self, Section};
 use ludus_io::FileSystem;
-use ludus_io::material::{BUILT_IN, Definition, Parameter, ParameterType};
-use ludus_io::world::document;
+use ludus_io::definitions::{BUILT_IN, Definition, Parameter, ParameterType};
+use ludus_io::formats::world::document;
+use ludus_project::materials;
+use ludus_project::world::{self, Section};
 use serde_json::{Value, json};
 
 const FROM_FILE: &str = "From a File…";
@@ -114,10 +114,11 @@ fn plain(ui: &mut Ui, session: &mut Session, id: &str) {
     let (entry, is_own) = (world.materials.iter().find(|it| it.id == id), !world::is_of_asset(&world, id));
     let old = entry.cloned().unwrap_or(document::Material { id: id.into(), ..Default::default() });
     let of_scene = || Some(materials::find(session.scene.loaded.as_ref()?.scene(), id)?.1.clone());
-    let Some(values) = (if is_own { Some(ludus_io::world::values::material(&old, None)) } else { of_scene() }) else {
+    let Some(values) = (if is_own { Some(ludus_io::formats::world::values::material(&old, None)) } else { of_scene() })
+    else {
         return;
     };
-    let (shown, mut new) = (ludus_io::world::values::of(&values), old.clone());
+    let (shown, mut new) = (ludus_io::formats::world::values::of(&values), old.clone());
     shown.color.into_iter().for_each(|default| {
         color(ui, "Colour", &mut new.color, if old.color_image.is_some() { [1.0; 3] } else { default })
     });

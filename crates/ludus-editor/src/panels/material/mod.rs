@@ -5,14 +5,16 @@ mod repair;
 
 use super::textures::upload;
 use crate::session::{Loaded, Request, Session, brief};
+use crate::theme;
 use crate::widgets::{self, section};
 use crate::worker::Worker;
-use crate::{theme, workspace::Tab};
+use crate::workspace::Tab;
 use eframe::egui::{self, RichText, TextureHandle, Ui};
 use ludus::{Render, internal};
-use ludus_edit::materials;
-use ludus_edit::world::Section;
-use ludus_scene::{Guarantee, MaterialId, Result, Scene, Surface};
+use ludus_core::Result;
+use ludus_project::materials;
+use ludus_project::world::Section;
+use ludus_scene::{Guarantee, MaterialId, Scene, Surface};
 
 const PREVIEW_SIDE: u32 = 192;
 const PREVIEW_SAMPLES: u32 = 32;
@@ -31,7 +33,7 @@ pub struct MaterialDocument {
     /// What the previewer was last given.
     asked: Option<(Scene, MaterialId)>,
     preview: Option<Preview>,
-    fault: Option<ludus_scene::Error>,
+    fault: Option<ludus_core::Error>,
 }
 
 pub fn open(session: &mut Session, id: &str) {
@@ -65,7 +67,7 @@ impl MaterialDocument {
         let (gpu, context, scene) = (session.gpu.clone(), session.context.clone(), scene.clone());
         self.previewer.start(move |last| -> Result<Preview> {
             let (ball, mut settings) =
-                (internal::scene(ludus_io::material::preview(&scene, id)?), ludus::Settings::default());
+                (internal::scene(ludus_io::definitions::preview(&scene, id)?), ludus::Settings::default());
             (settings.width, settings.height, settings.samples) = (PREVIEW_SIDE, PREVIEW_SIDE, PREVIEW_SAMPLES);
             let image = if ludus_gpu::is_hardware(&gpu.gpu.info) || has_own_bsdf(&scene, id) {
                 match last {

@@ -7,7 +7,7 @@ use crate::session::Session;
 use crate::theme;
 use crate::widgets::{self, row, section};
 use eframe::egui::{self, Ui};
-use ludus_edit::materials;
+use ludus_project::materials;
 use ludus_scene::Unresolved;
 
 const MAX_NAMED_SLOTS: usize = 12;

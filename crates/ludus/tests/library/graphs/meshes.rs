@@ -4,7 +4,7 @@ use super::project::*;
 use crate::raster::host::{HOST, SIDE, above, add, assert_pixel, square};
 use ludus::embed::{Coverage, Viewport};
 use ludus::{Camera, CoveragePolicy, ErrorCode, Material, SceneBuilder, Texture, Transform};
-use ludus_graph::scaffold::{Starter, new_build};
+use ludus_graph::package::scaffold::{Starter, new_build};
 use serde_json::json;
 
 const LIBRARY: &str = "rasterize.lurender.json";

@@ -1,9 +1,10 @@
 //! A graph's folder that a test edits, and a view that draws it.
 
 use crate::raster::host::{HOST, Picture, SIDE};
-use ludus::embed::{GraphView, Stage, Texels, Viewport, wgpu::TextureFormat};
+use ludus::embed::wgpu::TextureFormat;
+use ludus::embed::{GraphView, Stage, Texels, Viewport};
 use ludus::{Camera, Graph, GraphOptions, GraphSettings, Result};
-use ludus_graph::scaffold::{Starter, new_graph};
+use ludus_graph::package::scaffold::{Starter, new_graph};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -55,7 +56,7 @@ impl Project {
     pub fn change(&self, file: &str, change: impl FnOnce(&mut Value)) {
         let mut document = serde_json::from_slice(&std::fs::read(self.path().join(file)).unwrap()).unwrap();
         change(&mut document);
-        self.write(file, &ludus_graph::json::canonical(&document));
+        self.write(file, &ludus_graph::document::json::canonical(&document));
     }
 
     pub fn list(&self, key: &str, change: impl FnOnce(&mut Vec<Value>)) {

@@ -101,7 +101,7 @@ fn a_pass_sees_only_the_members_that_are_wired() {
 
 #[test]
 fn the_reference_is_the_source_and_every_member_can_be_read() {
-    let reference = ludus_graph::scene_api::reference();
+    let reference = ludus_graph::codegen::scene_api::reference();
     assert!(
         reference == include_str!("../../../../../../docs/scene-api.md"),
         "run `ludus render-graph api > docs/scene-api.md`"

@@ -6,7 +6,8 @@ use glam::DVec3;
 use ludus::embed::{Preparation, Viewport, wgpu};
 use ludus::{Aov, Component, Error, ErrorCode, Light};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 const NAME: &str = "light-transformer";
 
@@ -57,7 +58,8 @@ fn the_light_transformer_does_so_in_each_of_many_rooms_that_it_has_not_seen() {
 #[cfg(feature = "internal")]
 #[test]
 fn the_light_transformers_pixels_are_those_of_the_cooperative_decoder() {
-    use ludus_neural::{decoder::Decoder, model::Model};
+    use ludus_neural::decoder::Decoder;
+    use ludus_neural::model::Model;
     let mut import = built_in("room-1", 17, 1);
     (import.settings.filter, import.settings.height) = (Filter::Center, 14);
     let mut traced = RENDERERS[0].start(&import.scene, &import.settings).unwrap();

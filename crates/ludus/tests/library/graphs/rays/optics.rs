@@ -1,7 +1,8 @@
 //! The wave-optics templates, as whole pictures.
 
 use super::estimators::assert_unbiased;
-use super::oracles::{bessel::bessel_j, spectrum::SpectralCamera};
+use super::oracles::bessel::bessel_j;
+use super::oracles::spectrum::SpectralCamera;
 use super::*;
 use crate::fixtures::mean;
 use crate::wavelengths::{crowded, double_slit};

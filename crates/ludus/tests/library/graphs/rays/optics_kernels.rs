@@ -1,13 +1,15 @@
 //! The wave-optics functions of the shader API against their oracles, on drawn arguments.
 
+use super::oracles::bessel::bessel_j;
 use super::oracles::polarization::{fresnel_mueller, polarizer_mueller, rotation_mueller};
-use super::oracles::{bessel::bessel_j, spectrum::SpectralCamera};
+use super::oracles::spectrum::SpectralCamera;
 use super::*;
 use crate::wavelengths::double_slit;
-use glam::{DMat3, DVec2, DVec3, DVec4, Vec2, Vec3, Vec3A};
+use glam::{DMat3, DVec2, DVec3, DVec4, Vec2, Vec3};
 use ludus::{Camera, Mesh, Transform};
 use ludus_accel::RayScene;
-use ludus_accel::traversal::{Ray, cone_walk::ConeWalk};
+use ludus_accel::traversal::Ray;
+use ludus_accel::traversal::cone_walk::ConeWalk;
 use ludus_math::cone::Cone;
 use ludus_math::frame::Frame;
 use ludus_math::warp::sample_uniform_sphere;
@@ -66,7 +68,7 @@ const CONE: &str = "let axis = sample_uniform_sphere(u[0]);
 
 fn cone_of(u: &[Vec2]) -> Cone {
     let (axis, [sizes, more]) = (sample_uniform_sphere(u[0]), [u[1], u[2]].map(|it| it.as_dvec2()));
-    let [x, y, z] = Vec3A::AXES.map(|it| Frame::from_normal(axis).to_world(it).as_dvec3());
+    let [x, y, z] = Vec3::AXES.map(|it| Frame::from_normal(axis).to_world(it).as_dvec3());
     let (radius, slope, aspect, near) = (0.2 * sizes.x, 0.1 * sizes.y, 0.3 + more.x, 2.0 * more.y);
     Cone { origin: -2.0 * z, frame: DMat3::from_cols(x, y, z), radius, slope, aspect, near, far: 2.5 }
 }
@@ -129,7 +131,7 @@ fn optical_fields_match_their_oracle_through_three_regions_and_holes() {
     let body = "let hit = trace_closest(queries, Ray(vec3(0.004 * u[0] - 0.002, -0.9), 0.0, vec3(0.0, 0.0, -1.0), 1.0)).hit;
         return vec3(2.0 + trace_optical_connection(queries, hit, sample_incident_light_from(0u, hit, u[1]), 550e-9), 0.0);";
     let field = |u: [Vec2; 6]| {
-        let origin = Vec3A::from((0.004 * u[0] - 0.002).extend(-0.999_999_8));
+        let origin = (0.004 * u[0] - 0.002).extend(-0.999_999_8);
         let ray = Ray { origin, direction: Vec3::Z - origin, t_max: 0.999_999 };
         optical_field(&rays, &ray, Default::default(), 550e-9).unwrap()
     };

@@ -1,0 +1,202 @@
+//! Drawing with one graph while the next compiles. A candidate takes over only once it has planned a whole frame.
+
+use crate::runner::{Frame, GraphSettings, Host, Runner, TextureRequest};
+use crate::{CoverageRecord, Preparers, RayFailure, coverage};
+use ludus_core::{Error, ErrorCode, Result};
+use ludus_gpu::Readback;
+use ludus_graph::document::PortType;
+use ludus_graph::package::Package;
+use ludus_raster::{Context, Output, Presenter, Stage};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+use wgpu::{CommandEncoder, TextureView};
+
+/// Which graph a view draws with.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Activation {
+    /// Counts the graphs that have taken over, from zero for the first.
+    pub generation: u64,
+    /// Whether a replacement is on its way.
+    pub is_pending: bool,
+    /// Why the latest replacement did not take over.
+    pub failure: Option<Error>,
+    /// How long the latest graph that took over had taken to compile for the device.
+    pub compile_time: Duration,
+    /// The share of wgpu and the driver in that, for its ray passes.
+    pub driver_time: Duration,
+}
+
+/// Shared with the thread that compiles, which stops once it is the only owner.
+type Candidate = Arc<Mutex<Option<Result<Runner>>>>;
+
+#[derive(Debug)]
+pub struct GraphView {
+    pub host: Host,
+    pub runner: Runner,
+    pub activation: Activation,
+    candidate: Option<Candidate>,
+    presenter: Presenter,
+    requests: Vec<(String, TextureRequest)>,
+    /// Of the last frame, to compile a replacement for.
+    scene: Option<ludus_scene::Scene>,
+    /// Those of one frame are on their way at a time.
+    statuses: Vec<(usize, Readback)>,
+    pub failures: Vec<RayFailure>,
+    /// The export to show in place of the main one, in any graph that has it.
+    pub export: Option<String>,
+}
+
+pub fn take<T>(slot: &Mutex<Option<T>>) -> Option<T> {
+    slot.lock().unwrap_or_else(PoisonError::into_inner).take()
+}
+
+pub fn fill<T>(slot: &Mutex<Option<T>>, value: T) {
+    *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(value);
+}
+
+/// The colour that a host's target shows, and whether it holds sRGB.
+fn shown(runner: &Runner, export: Option<&str>) -> Result<(usize, bool)> {
+    let plan = &runner.linked.plan;
+    let is_color = |resource: usize| {
+        plan.resources[resource].format.port_type() == PortType::ColorTexture
+            && !plan.resources[resource].format.is_integer()
+    };
+    plan.find_root(export)
+        .or(plan.find_root(None))
+        .filter(|root| is_color(root.resource))
+        .map(|root| (root.resource, root.encoded))
+        .ok_or_else(|| {
+            Error::new(
+                ErrorCode::RenderGraphCameraTarget,
+                "the graph has no colour to show",
+                "draw without a target, and take its exports",
+            )
+        })
+}
+
+impl GraphView {
+    pub fn new(
+        context: &Arc<Context>,
+        format: wgpu::TextureFormat,
+        (package, preparers): (&Arc<Package>, &Preparers),
+        settings: GraphSettings,
+    ) -> Result<Self> {
+        let (host, presenter) = (Host::new(context, settings)?, Presenter::new(context, format)?);
+        let runner = Runner::new(
+            context,
+            (package.clone(), package.linked.clone(), preparers.clone()),
+            (&host.sampling, None, None),
+            || false,
+        )?;
+        let (activation, candidate, requests, scene, statuses, failures) = Default::default();
+        Ok(Self { host, runner, activation, candidate, presenter, requests, scene, statuses, failures, export: None })
+    }
+
+    pub fn replace(&mut self, package: &Arc<Package>, preparers: Preparers) -> Result<()> {
+        if package.interface.identity != self.runner.package.interface.identity {
+            let help = "make a new view, and give it uniforms in the new layout; `ludus render-graph schema-diff` lists the changes";
+            let error = Error::new(
+                ErrorCode::RenderGraphRestartRequired,
+                "the graph's uniform or vertex schemas have changed",
+                help,
+            );
+            (self.candidate, self.activation.is_pending) = (None, false);
+            return Err(self.activation.failure.insert(error).clone());
+        }
+        let (candidate, context, package) = (Candidate::default(), self.host.context.clone(), package.clone());
+        (self.candidate, self.activation.is_pending, self.activation.failure) = (Some(candidate.clone()), true, None);
+        let (sampling, scene, traced) = (self.host.sampling, self.scene.clone(), self.runner.traced.clone());
+        let compile = move || {
+            let (linked, around) = (package.linked.clone(), (&sampling, scene.as_ref(), traced.as_ref()));
+            fill(
+                &candidate,
+                Runner::new(&context, (package, linked, preparers), around, || Arc::strong_count(&candidate) == 1),
+            );
+        };
+        #[cfg(target_family = "wasm")]
+        compile();
+        #[cfg(not(target_family = "wasm"))]
+        std::thread::spawn(compile);
+        Ok(())
+    }
+
+    pub fn request(&mut self, name: &str) -> Result<TextureRequest> {
+        self.runner.find_texture(name)?;
+        let request = TextureRequest::default();
+        self.requests.push((name.into(), request.clone()));
+        Ok(request)
+    }
+
+    pub fn coverage(&self, stage: &Stage) -> Vec<CoverageRecord> {
+        coverage::report(&self.runner.linked, stage, &self.host)
+    }
+
+    /// Plans the frame with a candidate that is ready, or else with the graph that has been drawing.
+    fn plan(&mut self, frame: &Frame, has_target: bool) -> Result<()> {
+        let plan = |runner: &mut Runner, host: &mut Host| {
+            has_target.then(|| shown(runner, self.export.as_deref())).transpose().and_then(|_| runner.plan(host, frame))
+        };
+        let Some(compiled) = self.candidate.as_deref().and_then(take) else {
+            return plan(&mut self.runner, &mut self.host);
+        };
+        let (kept, failure) = match compiled.map(|mut runner| (plan(&mut runner, &mut self.host), runner)) {
+            Ok((Ok(()), runner)) => {
+                let (generation, compile_time, driver_time) =
+                    (self.activation.generation + 1, runner.times.total, runner.times.driver);
+                self.activation = Activation { generation, compile_time, driver_time, ..Activation::default() };
+                (self.runner, self.candidate, self.statuses, self.failures) = (runner, None, Vec::new(), Vec::new());
+                return Ok(());
+            }
+            Ok((Err(error), runner)) => (Some(runner), error),
+            Err(error) => (None, error),
+        };
+        let outcome = plan(&mut self.runner, &mut self.host);
+        // A frame that neither can draw is no fault of the candidate's.
+        match kept.filter(|_| outcome.is_err()).zip(self.candidate.take()) {
+            Some((runner, candidate)) => fill(self.candidate.insert(candidate), Ok(runner)),
+            None => (self.activation.is_pending, self.activation.failure) = (false, Some(failure)),
+        }
+        outcome
+    }
+
+    pub fn draw(&mut self, encoder: &mut CommandEncoder, target: Option<&TextureView>, frame: &Frame) -> Result<()> {
+        target.map_or(Ok(()), |target| self.presenter.check(target, &frame.mapping))?;
+        if !self.statuses.is_empty() {
+            self.host.context.gpu.poll()?;
+            if self.statuses.iter().all(|(_, it)| it.is_ready()) {
+                self.failures = self.runner.failures(std::mem::take(&mut self.statuses))?;
+            }
+        }
+        self.plan(frame, target.is_some())?;
+        self.scene = Some(frame.scene.clone());
+        let found = |(name, request): (String, TextureRequest)| match self.runner.find_texture(&name) {
+            Ok(resource) => Some((resource, request)),
+            Err(error) => {
+                fill(&request, Err(error));
+                None
+            }
+        };
+        let (wanted, requests): (Vec<_>, Vec<_>) = self.requests.drain(..).filter_map(found).unzip();
+        let copies = self.runner.record(encoder, &mut self.host, frame, &wanted);
+        if self.statuses.is_empty() {
+            self.statuses = self.runner.read_statuses(&self.host.context.gpu, encoder);
+        }
+        requests.iter().zip(copies).for_each(|(request, copy)| fill(request, Ok(copy)));
+        if let Some(target) = target
+            && let Ok((resource, is_encoded)) = shown(&self.runner, self.export.as_deref())
+            && let Some(source) = self.runner.result(resource)
+        {
+            self.presenter.decodes = is_encoded;
+            self.presenter.present(
+                (encoder, &mut self.host.uploads, None),
+                source,
+                target,
+                &frame.mapping,
+                &Output::AS_IT_IS,
+            );
+        }
+        self.host.uploads.finish(encoder);
+        Ok(())
+    }
+}

@@ -1,0 +1,319 @@
+//! One graph on a device. As in the raster renderer, [`Runner::plan`] does all that can fail and records nothing, and
+//! [`Runner::record`] then cannot fail.
+
+use crate::contents::{Contents, find_buffer};
+use crate::pass::Pass;
+use crate::pipelines::{self, Times, Work, timed};
+use crate::pool::Pool;
+use crate::preparers::{Preparation, Prepared, Preparers};
+use crate::progress::{Progress, check_device, check_materials, traced_scene};
+use crate::resources::Resources;
+use crate::status::{self, RayFailure};
+use crate::uniforms::Uniforms;
+use crate::{CoveragePolicy, Sampling, coverage, frame_record};
+use ludus_core::{Error, ErrorCode, Result};
+use ludus_gpu::{Gpu, Readback, TextureReadback};
+use ludus_graph::document::Format;
+use ludus_graph::link::step::{Action, Linked, Step};
+use ludus_graph::lower::plan::is_named;
+use ludus_graph::package::Package;
+use ludus_raster::{Buffer, Category, Context, Jitter, Mapping, Shot, Stage, Timers, Uploads, Viewport};
+use ludus_scene::{Camera, InstanceId, Scene};
+use ludus_trace_gpu::GraphScene;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+/// How a graph is run. Start from [`GraphSettings::default`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct GraphSettings {
+    /// What happens to surfaces that no pass draws.
+    pub coverage: CoveragePolicy,
+    /// Gives every target a texture of its own and keeps none for later, to check the pool.
+    pub serial_control: bool,
+}
+
+/// Filled with a texture's copy once a frame has made it.
+pub type TextureRequest = Arc<Mutex<Option<Result<TextureReadback>>>>;
+
+/// What outlives any one graph.
+#[derive(Debug)]
+pub struct Host {
+    pub context: Arc<Context>,
+    pub settings: GraphSettings,
+    pub pool: Pool,
+    pub uniforms: Uniforms,
+    /// Sorted.
+    pub excluded: Vec<InstanceId>,
+    pub uploads: Uploads,
+    pub sampling: Sampling,
+    pub contents: Contents,
+    /// Counts the changes to uniforms, buffers and exclusions, each of which starts a mean over.
+    pub input_revision: u64,
+    /// Stops that are added to the exposure of every ToneMap.
+    pub exposure: f32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub stage: &'a Stage,
+    /// What rays see. A capture that draws no meshes has an empty stage.
+    pub scene: &'a Scene,
+    /// How many there are, and each by its number: one for each of the graph's, or one for all.
+    pub cameras: (usize, &'a dyn Fn(usize) -> &'a Camera),
+    pub mapping: Mapping,
+    pub jitter: Jitter,
+    pub number: u32,
+    pub seconds: f32,
+}
+
+#[derive(Debug)]
+pub struct Runner {
+    pub package: Arc<Package>,
+    pub linked: Linked,
+    pub preparers: Preparers,
+    pub(crate) prepared: Option<Prepared>,
+    pub(crate) passes: Vec<Pass>,
+    pub(crate) resources: Option<Resources>,
+    /// Counts the sets of resources.
+    pub(crate) epoch: u64,
+    pub(crate) records: Buffer,
+    pub(crate) record_bytes: Vec<u8>,
+    pub(crate) timers: Timers<usize>,
+    /// Of the last frame, if any pass traces rays.
+    pub traced: Option<Arc<GraphScene>>,
+    pub(crate) progress: Progress,
+    pub times: Times,
+}
+
+impl Host {
+    /// The factor on what a ToneMap is given, from the host's exposure and the first camera's sensor.
+    pub(crate) fn gain(&self, frame: &Frame) -> f32 {
+        self.exposure.exp2() * if frame.cameras.0 > 0 { frame.cameras.1(0).gain() } else { 1.0 }
+    }
+
+    pub fn new(context: &Arc<Context>, settings: GraphSettings) -> Result<Self> {
+        let (uniforms, uploads) = (Uniforms::new(context)?, Uploads::new(context));
+        let (pool, sampling, contents) = Default::default();
+        Ok(Self {
+            context: context.clone(),
+            settings,
+            pool,
+            uniforms,
+            excluded: Vec::new(),
+            uploads,
+            sampling,
+            contents,
+            input_revision: 0,
+            exposure: 0.0,
+        })
+    }
+}
+
+impl GraphSettings {
+    pub(crate) fn skips(&self, step: &Step) -> bool {
+        matches!(step.action, Action::Meshes { is_diagnostic: true, .. })
+            && self.coverage != CoveragePolicy::DiagnosticColor
+    }
+}
+
+impl<'a> Frame<'a> {
+    pub(crate) fn shot(&self, camera: usize) -> Shot<'a> {
+        Shot {
+            stage: self.stage,
+            camera: self.cameras.1(camera.min(self.cameras.0 - 1)),
+            viewport: Viewport::new(0, 0),
+            jitter: self.jitter,
+        }
+    }
+}
+
+impl Runner {
+    /// Compiles every pipeline; those of ray passes only if there is a scene, which another graph may have traced. It
+    /// gives up between two steps once `is_superseded` says so.
+    pub fn new(
+        context: &Arc<Context>,
+        (package, linked, preparers): (Arc<Package>, Linked, Preparers),
+        (sampling, scene, last): (&Sampling, Option<&Scene>, Option<&Arc<GraphScene>>),
+        is_superseded: impl Fn() -> bool,
+    ) -> Result<Self> {
+        check_device(context, &linked)?;
+        scene.map_or(Ok(()), |scene| check_materials(&linked, scene))?;
+        let traced = scene.map(|scene| traced_scene(context, &linked, scene, last)).transpose()?.flatten();
+        let rays = traced.as_ref().map(|it| &*it.rays);
+        let asked = scene.map(|scene| Preparation { gpu: &context.gpu, scene, rays, package: &package, file: None });
+        let prepared = asked.map_or(Ok(None), |asked| preparers.prepare(&linked.plan, asked, None))?;
+        let mut times = Times::default();
+        let pass = |step| {
+            if is_superseded() {
+                return Err(Error::new(ErrorCode::Cancelled, "a newer graph has come", "wait for that"));
+            }
+            let (layout, mut work) =
+                timed(&mut times.total, || pipelines::compile(context, &linked.plan, step, sampling))?;
+            if let (Work::Ray(pass), Some(ray), Some(traced)) = (&mut work, step.ray(), &traced) {
+                pass.compile(context, (step, ray), &layout, traced, &mut times)?;
+            }
+            Ok(Pass::new(layout, work))
+        };
+        let passes = linked.steps.iter().map(pass).collect::<Result<Vec<_>>>()?;
+        let records = context.buffer(
+            "frame records",
+            Category::Views,
+            (passes.len() * frame_record::STRIDE) as u64,
+            wgpu::BufferUsages::UNIFORM,
+        )?;
+        let timers = Timers::new(context, passes.len().clamp(1, 2048));
+        let (record_bytes, progress) = Default::default();
+        Ok(Self {
+            package,
+            linked,
+            preparers,
+            prepared,
+            passes,
+            resources: None,
+            epoch: 0,
+            records,
+            record_bytes,
+            timers,
+            traced,
+            progress,
+            times,
+        })
+    }
+
+    /// After an error, the textures hold what they held.
+    pub fn plan(&mut self, host: &mut Host, frame: &Frame) -> Result<()> {
+        let count = self.linked.plan.cameras.len();
+        if frame.cameras.0 != count && frame.cameras.0 != 1 {
+            let message = format!("the graph has {count} cameras, and was given {}", frame.cameras.0);
+            return Err(Error::new(ErrorCode::InvalidSettings, message, "give one for each, or one for all"));
+        } else if !Arc::ptr_eq(&host.context, &frame.stage.context) {
+            return Err(Error::new(
+                ErrorCode::InvalidSettings,
+                "the stage and the view belong to different contexts",
+                "make both with one",
+            ));
+        }
+        (0..frame.cameras.0)
+            .try_for_each(|index| frame.cameras.1(index).check())
+            .map_err(|error| error.about("camera"))?;
+        coverage::check(&self.linked, frame.stage, host)?;
+        host.uniforms.plan(&host.context, &self.package.interface)?;
+        let (size, pool) = (frame.mapping.render_size.into(), (&host.pool, !host.settings.serial_control));
+        let follows_scene = self.linked.plan.resources.iter().any(|it| it.per_triangle);
+        let size =
+            (size, if follows_scene { frame.scene.triangle_count().clamp(1, u32::MAX.into()) as u32 } else { 0 });
+        let resized = self.resources.as_ref().is_none_or(|it| (it.view_size, it.triangles) != size);
+        let fresh = resized
+            .then(|| Resources::new(&host.context, pool, (&self.package, &self.linked), size, self.resources.as_ref()))
+            .transpose()?;
+        let resources = fresh.as_ref().or(self.resources.as_ref()).expect("the resources serve, or have been made");
+        host.contents.check(&self.linked.plan, resources)?;
+        let traced = traced_scene(&host.context, &self.linked, frame.scene, self.traced.as_ref())?;
+        let rays = traced.as_ref().map(|it| &*it.rays);
+        let asked =
+            Preparation { gpu: &host.context.gpu, scene: frame.scene, rays, package: &self.package, file: None };
+        let prepared = self.preparers.prepare(&self.linked.plan, asked, self.prepared.as_ref())?;
+        self.progress.plan(host, frame, resized);
+        for (index, step) in self.linked.steps.iter().enumerate().filter(|(_, step)| !host.settings.skips(step)) {
+            let (pass, state) = (&mut self.passes[index], (&mut self.progress, &mut self.times));
+            let planned = traced.as_ref().map_or(Ok(()), |traced| {
+                pass.plan_rays(host, frame, (&self.linked.plan, step, resources, traced), state)
+            });
+            if let Err(error) =
+                planned.and_then(|()| pass.plan(host, frame, (&self.linked, step, index), &resources.sizes))
+            {
+                self.passes.iter_mut().for_each(|pass| {
+                    if let Work::Lit(view, _) = &mut pass.work {
+                        view.abandon()
+                    }
+                });
+                return Err(error);
+            }
+        }
+        self.epoch += u64::from(resized);
+        self.prepared = prepared.or(self.prepared.take());
+        (self.resources, self.traced) = (fresh.or(self.resources.take()), traced);
+        Ok(())
+    }
+
+    /// By its node's id, or by as much of its path as tells it from others.
+    pub fn find_texture(&self, name: &str) -> Result<usize> {
+        let (plan, count) = (&self.linked.plan, self.package.plan.resources.len());
+        let textures = plan.resources[..count].iter().enumerate().filter(|(_, it)| it.format != Format::Bytes);
+        let mut named = textures.clone().filter(|(_, it)| is_named(&it.id, name));
+        match (named.next(), named.next(), plan.find_root(Some(name))) {
+            (Some((index, _)), None, _) => Ok(index),
+            (None, _, Some(root)) => Ok(root.resource),
+            (first, ..) => {
+                let message = format!(
+                    "the graph has {} texture named \"{name}\"",
+                    if first.is_some() { "more than one" } else { "no" }
+                );
+                Err(Error::new(
+                    ErrorCode::RenderGraphConfiguration,
+                    message,
+                    format!("it has {}", Vec::from_iter(textures.map(|(_, it)| it.id.as_str())).join(", ")),
+                ))
+            }
+        }
+    }
+
+    /// What the last frame left in a resource that outlives it.
+    pub fn result(&self, resource: usize) -> Option<&wgpu::TextureView> {
+        self.resources.as_ref().filter(|it| it.age > 0)?.view(resource, true)
+    }
+
+    pub fn buffer(&self, name: &str) -> Option<&wgpu::Buffer> {
+        Some(&self.resources.as_ref()?.buffer(find_buffer(&self.linked.plan, name).ok()?)?.raw)
+    }
+
+    /// Starts to copy each ray pass's status, which it returns with the pass's step.
+    pub(crate) fn read_statuses(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) -> Vec<(usize, Readback)> {
+        let statuses =
+            self.passes.iter().enumerate().filter_map(|(index, pass)| Some((index, &pass.ray()?.status.raw)));
+        statuses.map(|(index, status)| (index, Readback::start(gpu, encoder, status))).collect()
+    }
+
+    pub(crate) fn failures(&self, statuses: Vec<(usize, Readback)>) -> Result<Vec<RayFailure>> {
+        let mut failures = Vec::new();
+        for (index, status) in statuses {
+            let width = self.passes[index].ray().map_or(1, |it| it.work.launch.size[0]);
+            failures.extend(status.read(|bytes| status::failures(&self.linked.steps[index], width, bytes))?);
+        }
+        Ok(failures)
+    }
+
+    /// Whether another frame of the same view would give a better picture, or another sample.
+    pub fn has_pending_samples(&self) -> bool {
+        let rays = Vec::from_iter(self.linked.steps.iter().filter_map(Step::ray).filter(|ray| ray.color.is_some()));
+        let mut last_writers =
+            rays.iter().enumerate().filter(|(place, ray)| rays[place + 1..].iter().all(|it| it.color != ray.color));
+        last_writers.any(|(_, ray)| ray.sample_limit.is_none_or(|limit| self.progress.age < limit))
+            || self.is_denoising()
+    }
+
+    pub fn is_denoising(&self) -> bool {
+        self.passes.iter().any(|pass| matches!(&pass.work, Work::Denoise(denoising, _) if denoising.is_busy()))
+    }
+
+    /// A lit pass's own come before it, under its name.
+    pub fn pass_times(&self) -> Vec<(String, Duration)> {
+        let of_step = |&(index, time): &(usize, Duration)| {
+            let (name, view) = (
+                &self.linked.steps[index].name,
+                if let Work::Lit(view, _) = &self.passes[index].work { Some(view) } else { None },
+            );
+            let inner = view
+                .into_iter()
+                .flat_map(|view| view.pass_times())
+                .map(move |(part, time)| (format!("{name}/{part}"), time));
+            inner.chain([(name.clone(), time)])
+        };
+        self.timers.times.iter().flat_map(of_step).collect()
+    }
+
+    pub fn lit_views(&self) -> impl Iterator<Item = &ludus_raster::View> {
+        self.passes.iter().filter_map(|pass| if let Work::Lit(view, _) = &pass.work { Some(&**view) } else { None })
+    }
+}

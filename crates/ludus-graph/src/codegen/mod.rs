@@ -1,0 +1,11 @@
+//! The WGSL that is written around an author's shaders, and the scene shader API.
+
+pub(crate) mod imports;
+pub mod interface;
+pub mod overrun;
+pub(crate) mod part_pointers;
+pub(crate) mod ray_wrapper;
+pub mod sampler;
+pub mod scene_api;
+pub mod unit;
+pub mod wrapper;

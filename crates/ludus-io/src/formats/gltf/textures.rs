@@ -1,0 +1,105 @@
+//! Textures, with their samplers and transforms.
+
+use super::Importer;
+use super::document::{EXPORT_AGAIN, Place};
+use crate::images::{Encoding, decode_texture};
+use glam::{Affine2, Vec2};
+use gltf::json::texture::{Info, MagFilter, WrappingMode};
+use gltf::json::validation::Checked;
+use gltf::json::{self, Index};
+use ludus_core::Result;
+use ludus_scene::{TextureFilter, TextureId, TextureMap, Wrap};
+use serde::Deserialize;
+use std::path::Path;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct TextureTransform {
+    offset: Vec2,
+    rotation: f32,
+    scale: Option<Vec2>,
+    tex_coord: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct OtherImage {
+    source: Index<json::Image>,
+}
+
+impl Importer<'_> {
+    pub fn texture_map(&mut self, info: &Info, is_srgb: bool, place: &Place) -> Result<TextureMap> {
+        let root = &self.document.root;
+        let texture = place.follow(&root.textures, info.index, "texture")?;
+        let sampler = texture.sampler.map(|index| place.follow(&root.samplers, index, "sampler")).transpose()?;
+        let sampler = sampler.cloned().unwrap_or_default();
+        let extensions = info.extensions.as_ref().map(|all| &all.others);
+        let transform: TextureTransform = place.extension(extensions, "KHR_texture_transform")?.unwrap_or_default();
+        let set = transform.tex_coord.unwrap_or(info.tex_coord);
+        if set > 1 {
+            self.report.loss(place, format!("a texture is laid on with TEXCOORD_0 instead of TEXCOORD_{set}"));
+        }
+        let wrap = |mode| match mode {
+            Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+            Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+            _ => Wrap::Repeat,
+        };
+        let is_nearest = sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest));
+        let map = TextureMap {
+            second_uvs: set == 1,
+            // The rotation is counter-clockwise in an image whose Y axis points down.
+            image_from_uv: Affine2::from_scale_angle_translation(
+                transform.scale.unwrap_or(Vec2::ONE),
+                -transform.rotation,
+                transform.offset,
+            ),
+            wrap: [wrap(sampler.wrap_s), wrap(sampler.wrap_t)],
+            filter: if is_nearest { TextureFilter::Nearest } else { TextureFilter::Bilinear },
+            ..TextureMap::new(self.best_image(texture, is_srgb, place)?)
+        };
+        Ok(map.fitted(&self.scene.textures[map.texture]))
+    }
+
+    /// That of an extension, and otherwise the plain one that the file falls back on.
+    fn best_image(&mut self, texture: &json::Texture, is_srgb: bool, place: &Place) -> Result<TextureId> {
+        let extensions = texture.extensions.as_ref().map(|all| &all.others);
+        let other: Option<OtherImage> =
+            place.extension(extensions, "KHR_texture_basisu")?.or(place.extension(extensions, "EXT_texture_webp")?);
+        let has_plain = texture.source.value() != u32::MAX as usize;
+        match other.map(|it| self.image(it.source, is_srgb, place)) {
+            Some(Err(error)) if has_plain => {
+                self.report.note(place, format!("{}; its fallback is used", error.message()))
+            }
+            Some(outcome) => return outcome,
+            None if has_plain => {}
+            None => {
+                let help = "export the model with PNG, JPEG, WebP or KTX2 images";
+                return Err(place.error("a texture has its image only in an unsupported extension", help));
+            }
+        }
+        self.image(texture.source, is_srgb, place)
+    }
+
+    fn image(&mut self, index: Index<json::Image>, is_srgb: bool, user: &Place) -> Result<TextureId> {
+        if let Some(&id) = self.textures.get(&(index.value(), is_srgb)) {
+            return Ok(id);
+        }
+        let image = user.follow(&self.document.root.images, index, "image")?;
+        let place = self.document.at(format!("images/{index}"));
+        let encoding = if is_srgb { Encoding::Srgb } else { Encoding::Linear };
+        let decode = |name: &str, bytes: &[u8]| {
+            decode_texture(Path::new(name), bytes, encoding, &self.document.limits()).map_err(|error| error.about(name))
+        };
+        let texture = match (&image.uri, image.buffer_view) {
+            (Some(uri), _) if uri.starts_with("data:") => decode("data URI", &self.document.read_uri(uri)?),
+            (Some(uri), _) => self.document.read_texture(uri, encoding),
+            (None, Some(view)) => {
+                decode(image.name.as_deref().unwrap_or("embedded"), self.document.view(view, &place)?.0)
+            }
+            (None, None) => return Err(place.error("it has no data", EXPORT_AGAIN)),
+        };
+        let texture = texture.map_err(|error| place.blame(error))?;
+        let id = self.scene.add_texture(texture.into());
+        self.textures.insert((index.value(), is_srgb), id);
+        Ok(id)
+    }
+}

@@ -1,0 +1,18 @@
+//! One importer for each format of scenes, and the steps that several of them share.
+
+pub mod builtin;
+#[cfg(feature = "gltf")]
+pub(crate) mod gltf;
+pub(crate) mod map_coordinates;
+#[cfg(feature = "obj")]
+pub(crate) mod obj;
+#[cfg(feature = "pbrt")]
+pub(crate) mod pbrt;
+pub(crate) mod placing;
+#[cfg(feature = "ply")]
+pub(crate) mod ply;
+#[cfg(any(feature = "obj", feature = "ply"))]
+pub(crate) mod polygon;
+#[cfg(any(feature = "obj", feature = "ply"))]
+pub(crate) mod vertex_colors;
+pub mod world;

@@ -1,0 +1,3 @@
+//! What happens to an image of radiance on its way to the screen.
+
+pub mod present;

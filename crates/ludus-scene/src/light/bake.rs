@@ -1,0 +1,106 @@
+//! Light that was traced ahead of time, and the record of what it depends on.
+//!
+//! A chart needs no texture coordinates. Each triangle is cut into `n` by `n` smaller ones, and holds a value for each
+//! side at every corner of that lattice.
+
+use crate::{InstanceId, PartDigests, Scene};
+use glam::{Vec2, Vec3};
+use std::collections::HashMap;
+
+/// The light on one instance.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chart {
+    /// The digest of the instance's mesh, transform, materials and textures.
+    pub digest: u128,
+    /// For each triangle, the steps along an edge of its lattice. At least one.
+    pub divisions: Vec<u8>,
+    /// The radiance that a white matte surface would have, on the side from which the corners run counter-clockwise
+    /// and on the other. Triangles follow each other, each in the order of [`lattice_index`].
+    pub points: Vec<[Vec3; 2]>,
+}
+
+/// Everything but the direct light of analytic lights, for every instance of a scene.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bake {
+    pub charts: Vec<Chart>,
+    pub lights_digest: u128,
+    pub environment_digest: u128,
+}
+
+pub fn lattice_size(divisions: u8) -> usize {
+    (usize::from(divisions) + 1) * (usize::from(divisions) + 2) / 2
+}
+
+/// The index of the lattice point that lies `u` steps towards the second corner and `v` towards the third. It must
+/// match `lattice_index` in `baked.wgsl`.
+pub fn lattice_index(divisions: u8, [u, v]: [u32; 2]) -> usize {
+    (v * (2 * u32::from(divisions) + 3 - v) / 2 + u) as usize
+}
+
+/// The three lattice points around a point of the triangle, with their weights.
+pub fn lattice_corners(divisions: u8, barycentric: Vec2) -> [([u32; 2], f32); 3] {
+    let last = u32::from(divisions) - 1;
+    let point = barycentric * f32::from(divisions);
+    let v = (point.y as u32).min(last);
+    let u = (point.x as u32).min(last - v);
+    let Vec2 { x, y } = point - Vec2::new(u as f32, v as f32);
+    if x + y > 1.0 && u + v < last {
+        return [([u + 1, v + 1], x + y - 1.0), ([u + 1, v], 1.0 - y), ([u, v + 1], 1.0 - x)];
+    }
+    [([u, v], (1.0 - x - y).max(0.0)), ([u + 1, v], x), ([u, v + 1], y)]
+}
+
+impl Bake {
+    /// The instance that each chart lights, or why the bake no longer describes the scene. Instances are found by their
+    /// content, so their order is free.
+    ///
+    /// Light bounces everywhere, so one change makes every chart stale. The exception is an added instance that does
+    /// not emit: it is lit without the bake, and casts no baked shadow.
+    pub fn instances_in(&self, scene: &Scene) -> Result<Vec<InstanceId>, String> {
+        let (now, mut unclaimed) = (PartDigests::new(scene), HashMap::<_, Vec<_>>::new());
+        for (id, instance) in scene.instances.iter() {
+            unclaimed
+                .entry((now.of_instance(instance), scene.mesh_of(instance).triangle_count() as usize))
+                .or_default()
+                .push(id);
+        }
+        let found = Vec::from_iter(
+            self.charts.iter().map(|chart| unclaimed.get_mut(&(chart.digest, chart.divisions.len()))?.pop()),
+        );
+        let others = || unclaimed.values().flatten().copied();
+        let name = |id: InstanceId| id.described(&scene.instances[id].name);
+        let Some(found) = found.into_iter().collect() else {
+            return Err(others()
+                .min()
+                .map_or("an instance is gone".into(), |id| format!("{} is not as it was baked", name(id))));
+        };
+        let [has_same_lights, has_same_environment] = now.match_lighting(self.lights_digest, self.environment_digest);
+        match others().filter(|&id| scene.emits(&scene.instances[id])).min() {
+            Some(lamp) => Err(format!("{} is new, and emits", name(lamp))),
+            None if !has_same_lights => Err("a light has changed".into()),
+            None if !has_same_environment => Err("the environment has changed".into()),
+            None => Ok(found),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use ludus_math::random::Stream;
+    use ludus_math::warp::sample_uniform_triangle;
+
+    #[test]
+    fn lattice_weights_reproduce_their_point() {
+        let mut stream = Stream::new(3);
+        for divisions in [1, 2, 7, 255] {
+            let inner = Vec::from_iter((0..200).map(|_| sample_uniform_triangle(stream.pair())));
+            for point in inner.into_iter().chain([Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::splat(0.5)]) {
+                let corners = lattice_corners(divisions, point);
+                let mean: Vec2 = corners.iter().map(|&([u, v], weight)| weight * Vec2::new(u as f32, v as f32)).sum();
+                assert!((mean / f32::from(divisions)).abs_diff_eq(point, 1e-4));
+                assert!(corners.iter().all(|&(at, _)| lattice_index(divisions, at) < lattice_size(divisions)));
+            }
+        }
+    }
+}

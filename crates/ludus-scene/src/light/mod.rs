@@ -1,0 +1,77 @@
+//! Lights that are not surfaces. An emitting surface is a material.
+
+pub mod bake;
+pub(crate) mod environment;
+pub(crate) mod luminaire;
+pub(crate) mod studio;
+
+use crate::MAX_COORDINATE;
+use crate::check::{check_color, check_range};
+use glam::{DVec3, Vec3};
+use ludus_core::{Error, Result};
+
+/// How a spot light fades between its inner and outer cone, over the cosine of the angle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConeFalloff {
+    /// As in glTF.
+    Squared,
+    /// As in pbrt.
+    Smoothstep,
+}
+
+/// The shape of an analytic light, in world space. A `direction` is the way that the light travels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Emitter {
+    /// With a `range`, the light fades to nothing at that distance. Without one, it follows the inverse square law.
+    Point {
+        position: DVec3,
+        range: Option<f32>,
+    },
+    Spot {
+        position: DVec3,
+        range: Option<f32>,
+        direction: Vec3,
+        cos_inner: f32,
+        cos_outer: f32,
+        falloff: ConeFalloff,
+    },
+    Directional {
+        direction: Vec3,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Light {
+    pub name: String,
+    pub emitter: Emitter,
+    /// The intensity of a point or spot light, or the irradiance that a directional light gives a facing surface.
+    pub strength: Vec3,
+}
+
+impl Light {
+    /// The light with its direction normalised, or an error if one of its numbers is unusable.
+    pub(crate) fn checked(mut self) -> Result<Self> {
+        check_color("light's strength", self.strength)?;
+        if let Emitter::Point { position, range } | Emitter::Spot { position, range, .. } = self.emitter {
+            let limit = MAX_COORDINATE as f32;
+            let mut coordinates = position.as_vec3().to_array().into_iter();
+            coordinates.try_for_each(|x| check_range("light's coordinate", x, -limit, limit))?;
+            range.map_or(Ok(()), |range| check_range("light's range", range, 1e-9, f32::MAX))?;
+        }
+        if let Emitter::Spot { cos_inner, cos_outer, .. } = self.emitter
+            && !(cos_outer..=1.0).contains(&cos_inner)
+        {
+            let help = "make the inner cone no wider than the outer one";
+            return Err(Error::invalid_scene("the spot light's inner cone lies outside its outer cone", help));
+        }
+        // A unit direction is left as it is, so that a light survives being saved and read again bit for bit.
+        if let Emitter::Spot { direction, .. } | Emitter::Directional { direction } = &mut self.emitter
+            && !(1.0 - 1e-6..1.0 + 1e-6).contains(&direction.length_squared())
+        {
+            *direction = direction.try_normalize().ok_or_else(|| {
+                Error::invalid_scene("the light has no direction", "aim it at a point other than its own position")
+            })?;
+        }
+        Ok(self)
+    }
+}
