@@ -2,7 +2,7 @@ use crate::materials::*;
 use glam::{Vec2, Vec3};
 use ludus_accel::RayScene;
 use ludus_math::chi_square::test_directions;
-use ludus_math::random::Stream;
+use ludus_math::random::{PixelSampler, Sampler, Stream, mix_bits};
 use ludus_math::warp::sample_uniform_sphere;
 use ludus_scene::Material;
 use ludus_shading::{Bsdf, BsdfSample, BsdfValue, MeshPoint, bsdf_at, evaluate_bsdf, material_at, sample_bsdf};
@@ -34,9 +34,10 @@ impl Tested {
 
     /// The share of energy that is scattered. Radiance also changes by the squared index, which is undone.
     pub fn albedo(&self, view: Vec3) -> f32 {
-        let mut stream = Stream::new(4);
-        let draws = (0..100_000).filter_map(|_| self.draw(view, &mut stream));
-        (draws.map(|sample| f64::from(sample.weight.max_element() * sample.eta * sample.eta)).sum::<f64>() / 1e5) as f32
+        const COUNT: u32 = 1 << 17;
+        let numbers = PixelSampler::new(Sampler::Sobol, 4, 0);
+        let draws = (0..COUNT).filter_map(|it| self.sample(view, numbers.pair(it, 0), numbers.pair(it, 1).x, mix_bits(it)));
+        (draws.map(|it| f64::from(it.weight.max_element() * it.eta * it.eta)).sum::<f64>() / f64::from(COUNT)) as f32
     }
 }
 
