@@ -36,7 +36,8 @@ impl Tested {
     pub fn albedo(&self, view: Vec3) -> f32 {
         const COUNT: u32 = 1 << 17;
         let numbers = PixelSampler::new(Sampler::Sobol, 4, 0);
-        let draws = (0..COUNT).filter_map(|it| self.sample(view, numbers.pair(it, 0), numbers.pair(it, 1).x, mix_bits(it)));
+        let draws =
+            (0..COUNT).filter_map(|it| self.sample(view, numbers.pair(it, 0), numbers.pair(it, 1).x, mix_bits(it)));
         (draws.map(|it| f64::from(it.weight.max_element() * it.eta * it.eta)).sum::<f64>() / f64::from(COUNT)) as f32
     }
 }
@@ -84,7 +85,9 @@ fn samples_follow_their_densities() {
 
 #[test]
 fn no_bsdf_gains_energy_in_a_white_furnace() {
-    for bsdf in rough_materials().iter().chain([&gltf(1.0, 0.0, 0.002)]).map(Tested::new) {
+    let materials = rough_materials().into_iter().chain([gltf(1.0, 0.0, 0.002)]);
+    // A rough solid has its own test below, with the bounds of its table.
+    for bsdf in materials.filter(|it| !it.may_be_rough_solid()).map(|it| Tested::new(&it)) {
         for view in views() {
             let albedo = bsdf.albedo(view);
             assert!((0.35..=1.003).contains(&albedo), "{bsdf:?} from {view}: {albedo}");
@@ -112,10 +115,12 @@ fn white_metallic_roughness_keeps_its_energy_at_any_roughness_and_angle() {
     }
 }
 
+/// The bounds are the error of interpolating the table of lost light, which has 16 entries along each axis.
 #[test]
 fn a_rough_solid_keeps_its_energy_from_either_side() {
     for eta in [1.1, 1.33, 1.5, 2.42].into_iter().flat_map(|eta| [eta, 1.0 / eta]) {
-        for (alpha, view) in [0.01, 0.09, 0.3, 1.0].into_iter().flat_map(|alpha| views().map(|view| (alpha, view))) {
+        for (alpha, view) in [0.01, 0.09, 0.3, 0.4, 1.0].into_iter().flat_map(|alpha| views().map(|view| (alpha, view)))
+        {
             let albedo = Tested::new(&gltf_glass(eta, alpha, true)).albedo(view);
             assert!((0.985..1.007).contains(&albedo), "index {eta}, alpha {alpha} from {view}: {albedo}");
         }

@@ -21,17 +21,18 @@ pub fn scenes_folder() -> Option<PathBuf> {
     folder
 }
 
-/// The mean of each of 4 x 4 tiles.
-fn tiles(image: &Image) -> [f64; 16] {
+/// The mean of each channel of each of 4 x 4 tiles.
+fn tiles(image: &Image) -> [f64; 48] {
     let (width, height) = (image.width() as usize, image.height() as usize);
-    let mut sums = [0.0; 16];
+    let mut sums = [0.0; 48];
     for (index, pixel) in image.pixels().iter().enumerate() {
-        sums[index / width * 4 / height * 4 + index % width * 4 / width] += f64::from(pixel.iter().sum::<f32>());
+        let tile = index / width * 4 / height * 4 + index % width * 4 / width;
+        sums[3 * tile..].iter_mut().zip(pixel).for_each(|(sum, value)| *sum += f64::from(*value));
     }
-    sums.map(|sum| sum * 16.0 / (3 * width * height) as f64)
+    sums.map(|sum| sum * 16.0 / (width * height) as f64)
 }
 
-/// Each tile must be within 2% of the reference, plus five standard errors as four seeds estimate them.
+/// Each channel of each tile must be within 2% of the reference, plus five standard errors as four seeds estimate them.
 pub fn assert_agrees(renderer: &Renderer, (name, file): (&str, &str), samples: u32, graph: Option<ludus::GraphRender>) {
     let Some(folder) = scenes_folder() else { return };
     let reference = Image::open(folder.join(format!("reference/{name}.pfm"))).unwrap();
@@ -46,12 +47,14 @@ pub fn assert_agrees(renderer: &Renderer, (name, file): (&str, &str), samples: u
         render.update(&import.scene, settings).unwrap();
         tiles(&render.finish().unwrap())
     });
-    for (tile, expected) in tiles(&reference).into_iter().enumerate() {
-        let mean = runs.iter().map(|run| run[tile]).sum::<f64>() / 4.0;
-        let error = (runs.iter().map(|run| (run[tile] - mean).powi(2)).sum::<f64>() / 12.0).sqrt();
+    for (place, expected) in tiles(&reference).into_iter().enumerate() {
+        let mean = runs.iter().map(|run| run[place]).sum::<f64>() / 4.0;
+        let error = (runs.iter().map(|run| (run[place] - mean).powi(2)).sum::<f64>() / 12.0).sqrt();
         assert!(
             (mean - expected).abs() <= 0.02 * expected + 5.0 * error,
-            "{name}, tile {tile}: {mean} +- {error}, not {expected}"
+            "{name}, tile {}, channel {}: {mean} +- {error}, not {expected}",
+            place / 3,
+            place % 3
         );
     }
 }
