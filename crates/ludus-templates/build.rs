@@ -17,6 +17,7 @@ fn copy_texts(from: &Path, to: &Path) -> io::Result<()> {
 fn main() -> io::Result<()> {
     // Cargo does not see which files a macro embeds.
     println!("cargo::rerun-if-changed=templates");
+    println!("cargo::rerun-if-changed=shared");
     println!("cargo::rerun-if-changed=starter");
     let mut folder = std::path::absolute("templates")?;
     if env::var("CARGO_CFG_TARGET_FAMILY").is_ok_and(|it| it == "wasm") {

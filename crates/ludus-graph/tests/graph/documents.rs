@@ -169,25 +169,6 @@ fn every_template_is_canonical_and_compiles_in_every_configuration() {
 }
 
 #[test]
-fn templates_that_share_a_file_have_the_same_text() {
-    let shared = "banks camera cells direct discrete history hit_record line_sampling merge pairwise primary receiver \
-        reconnection reflection reprojection scattering sharp_lobes vertex";
-    // These only have the same name.
-    let others = [
-        ("compute-ray-tracing", "main_shaders/hit_record.wgsl"),
-        ("compute-ray-tracing", "main_shaders/primary.wgsl"),
-        ("one-more-vertex-nee", "main_shaders/merge.wgsl"),
-    ];
-    for file in shared.split_whitespace().map(|it| format!("main_shaders/{it}.wgsl")) {
-        let names = scaffold::summaries().map(|it| it.0).filter(|it| !others.contains(&(*it, &file)));
-        let texts =
-            Vec::from_iter(names.filter_map(|name| Some((name, scaffold::template(name).unwrap().remove(&file)?))));
-        assert!(texts.len() > 1, "{file}");
-        texts.iter().for_each(|(name, text)| assert_eq!(*text, texts[0].1, "{name}/{file}"));
-    }
-}
-
-#[test]
 fn converted_pipelines_link_to_the_same_shaders() {
     let folder = starter();
     let [library, manifest] = ["rasterize.lurender.json", MANIFEST].map(|name| folder.path().join("graph").join(name));
