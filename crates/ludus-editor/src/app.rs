@@ -1,11 +1,13 @@
-//! One frame of the editor.
+//! One frame of the editor: taking results, drawing the panels, serving their requests, and starting new work.
 
+use crate::layout::Tab;
 use crate::preferences::Store;
+use crate::project::{opening, saving};
 use crate::session::{Request, Session};
 use crate::worker::Crew;
-use crate::workspace::{Tab, Workspace};
-use crate::{commands, dialogs, theme};
-use eframe::egui::{self, Align, Layout, RichText, Ui, ViewportCommand};
+use crate::workspace::Workspace;
+use crate::{commands, modal, theme};
+use eframe::egui::{self, Align, Color32, Layout, RichText, Ui, ViewportCommand};
 use eframe::egui_wgpu::RenderState;
 use ludus_core::Result;
 
@@ -37,18 +39,22 @@ impl Editor {
 
     pub fn ui(&mut self, ui: &mut Ui) {
         self.session.had_popup = egui::Popup::is_any_open(ui.ctx());
+        self.session.follow_disk();
+        opening::take_import(&mut self.session);
         self.session.take_results();
         self.workspace.panels.reference.advance();
         self.workspace.panels.material.advance();
         let pressed = commands::pressed(ui, &self.session);
-        let chosen =
-            egui::Panel::top("menus").show_separator_line(false).show(ui, |ui| commands::menu_bar(ui, self)).inner;
+        let chosen = egui::Panel::top("menus")
+            .show_separator_line(false)
+            .show(ui, |ui| commands::menu_bar(ui, &mut self.session, &self.workspace))
+            .inner;
         egui::Panel::bottom("status").show_separator_line(false).show(ui, |ui| self.status_bar(ui));
         egui::CentralPanel::no_frame().show(ui, |ui| self.workspace.show(ui, &mut self.session));
-        dialogs::show(ui, &mut self.session);
-        // After the panels, so that a field which was being typed in has been finished.
+        modal::show(ui, &mut self.session);
+        // Commands run after the panels, so that a field which was being typed in has committed its text.
         if let Some(action) = pressed.or(chosen) {
-            commands::run(action, self);
+            commands::run(action, &mut self.session, &mut self.workspace);
         }
         self.follow_window(ui);
         for request in std::mem::take(&mut self.session.requests) {
@@ -89,7 +95,7 @@ impl Editor {
         let session = &mut self.session;
         let (dropped, is_closing) =
             ui.input(|input| (input.raw.dropped_files.clone(), input.viewport().close_requested()));
-        dropped.iter().for_each(|file| session.take_dropped(file.path()));
+        dropped.iter().for_each(|file| opening::take_dropped(session, file.path()));
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
             let (painter, all) = (
                 ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Foreground, "drop".into())),
@@ -107,7 +113,7 @@ impl Editor {
         }
         if is_closing && !session.is_quitting {
             ui.ctx().send_viewport_cmd(ViewportCommand::CancelClose);
-            session.after_saving(Session::quit);
+            saving::after_saving(session, Session::quit);
         }
         let title = format!("{}{} - Ludus", if session.project.is_dirty() { "*" } else { "" }, session.title());
         if title != self.title {
@@ -125,7 +131,7 @@ impl Editor {
                 ui.colored_label(theme::WARNING, "Started again after losing the GPU");
             }
             ui.separator();
-            let (color, state) = session.build_state();
+            let (color, state) = build_state(session);
             ui.colored_label(color, state);
             ui.separator();
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
@@ -133,5 +139,21 @@ impl Editor {
                 ui.add(egui::Label::new(RichText::new(text).color(*color)).truncate());
             });
         });
+    }
+}
+
+/// Says, for the status bar, whether the picture shows the draft.
+fn build_state(session: &Session) -> (Color32, &'static str) {
+    let draft = session.draft_order();
+    match (&session.builds.build_fault, session.screen.built()) {
+        _ if session.builds.builder.is_busy() => (theme::ACCENT, "Building…"),
+        (_, Some(built)) if built.order.matches(&draft) => (theme::GOOD, "The picture is up to date"),
+        (Some((order, _)), Some(_)) if order.matches(&draft) => {
+            (theme::ERROR, "Build failed: showing the last good graph")
+        }
+        (Some((order, _)), None) if order.matches(&draft) => (theme::ERROR, "Build failed: showing the default graph"),
+        (None, None) => (theme::MUTED, "Preparing…"),
+        _ if session.preferences.builds_on_save => (theme::WARNING, "Edited: save, or press F7, to build"),
+        _ => (theme::WARNING, "Edited: press F7 to build"),
     }
 }

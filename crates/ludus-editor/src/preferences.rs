@@ -1,6 +1,6 @@
 //! What the editor remembers about its user, outside every project.
 
-use crate::workspace::Layout;
+use crate::layout::Layout;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -12,7 +12,7 @@ const MAX_RECENT: usize = 10;
 pub struct Preferences {
     pub layout: Layout,
     pub window: Option<[f32; 2]>,
-    /// The latest first.
+    /// The most recent file comes first.
     pub recent_files: Vec<PathBuf>,
     pub recent_nodes: Vec<String>,
     pub pinned_nodes: BTreeSet<String>,
@@ -25,7 +25,7 @@ pub struct Preferences {
     pub wraps_text: bool,
     pub shows_guides: bool,
     pub closes_brackets: bool,
-    /// Command lines. No shell reads them.
+    /// This and `outside_editor` are command lines, which are run without a shell.
     pub formatter: String,
     pub outside_editor: String,
 }

@@ -1,7 +1,7 @@
 //! Starting again after the GPU is lost. The window's own painter cannot change its device, so the process is replaced,
 //! and finds the unsaved work as it would after a crash.
 
-use crate::Arguments;
+use crate::arguments::Arguments;
 use crate::session::Session;
 use ludus_core::{Error, ErrorCode, Result};
 use std::ffi::OsString;
@@ -22,8 +22,8 @@ impl Restart {
         Self { arguments, started: Instant::now() }
     }
 
-    /// Returns only while the device lives.
-    pub fn watch(&self, session: &mut Session) {
+    /// Starts the editor again if the device is lost, and otherwise returns.
+    pub fn watch(&self, session: &Session) {
         if let Some(loss) = session.gpu.gpu.loss().map(|it| it.message().to_owned()) {
             let outcome = self.next_arguments(session, &loss).and_then(|arguments| start_again(&arguments, &loss));
             std::process::exit(outcome.inspect_err(|error| eprintln!("error: {error}")).unwrap_or(1));
@@ -31,15 +31,16 @@ impl Restart {
     }
 
     /// Keeps the unsaved work, whether or not there is to be a next editor.
-    pub fn next_arguments(&self, session: &mut Session, loss: &str) -> Result<Vec<OsString>> {
-        let (opened, Arguments { screenshot, scale, adapter, after_lost_device, .. }) =
-            (session.keep_now()?, &self.arguments);
+    pub fn next_arguments(&self, session: &Session, loss: &str) -> Result<Vec<OsString>> {
+        session.keeper.keep_draft_now(&session.project, &session.opened)?;
+        let Arguments { screenshot, scale, adapter, after_lost_device, .. } = &self.arguments;
         if screenshot.is_some() || (*after_lost_device && self.started.elapsed() < LEAST_RUN) {
             return Err(Error::new(ErrorCode::Device, loss, HELP));
         }
         let mut arguments = vec!["--after-lost-device".into(), format!("--scale={scale}").into()];
         arguments.extend(adapter.iter().map(|it| format!("--adapter={it}").into()));
-        arguments.extend(["--".into(), opened.into_os_string()].into_iter().filter(|it| !it.is_empty()));
+        arguments
+            .extend(["--".into(), session.opened.clone().into_os_string()].into_iter().filter(|it| !it.is_empty()));
         Ok(arguments)
     }
 }

@@ -1,10 +1,12 @@
 //! Small controls that many panels share. Each has a name, for screen readers and for tests.
 
 use crate::theme;
+use eframe::egui::text::LayoutJob;
 use eframe::egui::{
-    self, Align, Color32, DragValue, Id, Key, KeyboardShortcut, Layout, Modifiers, Rect, Response, RichText, Sense, Ui,
-    vec2,
+    self, Align, Align2, Color32, DragValue, FontId, Id, Key, KeyboardShortcut, Layout, Modifiers, Pos2, Rect,
+    Response, RichText, Sense, TextFormat, Ui, vec2,
 };
+use ludus_project::source::lexer::tokens;
 
 pub fn named(response: Response, name: &str) -> Response {
     response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
@@ -87,7 +89,7 @@ pub fn text_field(ui: &mut Ui, name: &str, text: &str, width: f32) -> Option<Str
     (response.lost_focus() && typed != text && !ui.input(|input| input.key_pressed(Key::Escape))).then_some(typed)
 }
 
-/// Gives the choice that was made, if it is another.
+/// Shows a drop-down list, and gives the user's choice if it differs from `current`.
 pub fn choice<T: Clone + PartialEq>(
     ui: &mut Ui,
     name: &str,
@@ -114,7 +116,7 @@ pub fn choice<T: Clone + PartialEq>(
     chosen.filter(|it| it != current)
 }
 
-/// As [`choice`], among names. One that is not among them still shows.
+/// As [`choice`], among names. The current name is listed even if `all` lacks it.
 pub fn choice_of_name(
     ui: &mut Ui,
     name: &str,
@@ -291,4 +293,52 @@ pub fn field<T>(ui: &mut Ui, key: &str, body: impl FnOnce(&mut Ui) -> T) -> T {
         }
     }
     inner
+}
+
+/// Text on a dark plate, at a corner of a picture.
+pub fn caption(ui: &Ui, rect: Rect, corner: Align2, color: Color32, text: String) {
+    let galley = ui.painter().layout(text.clone(), FontId::monospace(11.5), color, rect.width() - 24.0);
+    let plate = corner.align_size_within_rect(galley.size() + vec2(12.0, 8.0), rect.shrink(6.0));
+    ui.painter_at(rect).rect_filled(plate, 4, Color32::from_black_alpha(190));
+    ui.painter_at(rect).galley(plate.min + vec2(6.0, 4.0), galley, color);
+    landmark(ui, plate, &text);
+}
+
+pub fn distance_to_line(line: &[Pos2], point: Pos2) -> f32 {
+    let to_piece = |a: Pos2, b: Pos2| {
+        point.distance(a.lerp(b, ((point - a).dot(b - a) / (b - a).length_sq().max(1e-6)).clamp(0.0, 1.0)))
+    };
+    line.iter().zip(line.iter().skip(1).chain(line.last())).map(|(a, b)| to_piece(*a, *b)).fold(f32::INFINITY, f32::min)
+}
+
+pub fn filter_id(name: &str) -> egui::Id {
+    egui::Id::new(("filter", name))
+}
+
+/// A search field that fills its row. Gives its text in lower case.
+pub fn filter(ui: &mut Ui, name: &str) -> String {
+    let id = filter_id(name);
+    let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_default();
+    named(ui.add(egui::TextEdit::singleline(&mut text).hint_text("Filter").desired_width(f32::INFINITY)), name);
+    ui.data_mut(|data| data.insert_temp(id, text.clone()));
+    text.to_lowercase()
+}
+
+pub fn list() -> egui::ScrollArea {
+    egui::ScrollArea::vertical().auto_shrink(false)
+}
+
+/// Lays out WGSL with syntax highlighting.
+pub fn highlighted(text: &str, size: f32) -> LayoutJob {
+    let (mut job, mut done) = (LayoutJob::default(), 0);
+    for (end, color) in
+        tokens(text).map(|it| (it.range().end, theme::of_token(it.class))).chain([(text.len(), theme::TEXT)])
+    {
+        job.append(
+            &text[std::mem::replace(&mut done, end)..end],
+            0.0,
+            TextFormat::simple(FontId::monospace(size), color),
+        );
+    }
+    job
 }

@@ -1,8 +1,9 @@
 //! The system's window, its device, and `--screenshot`.
 
-use crate::Arguments;
 use crate::app::Editor;
+use crate::arguments::Arguments;
 use crate::preferences::Store;
+use crate::project::opening;
 use crate::restart::Restart;
 use eframe::egui::{self, ColorImage, ViewportCommand};
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew, wgpu};
@@ -12,7 +13,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// Enough for a layout to settle after the last change.
+/// A screenshot waits this many frames, so that the layout has settled after the last change.
 const SETTLING_FRAMES: u32 = 3;
 
 struct Window<'a> {
@@ -40,14 +41,14 @@ fn save_png(path: &Path, picture: &ColorImage) -> Result<()> {
 impl Drop for Window<'_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            self.restart.watch(&mut self.editor.session);
+            self.restart.watch(&self.editor.session);
         }
     }
 }
 
 impl eframe::App for Window<'_> {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        self.restart.watch(&mut self.editor.session);
+        self.restart.watch(&self.editor.session);
         self.editor.ui(ui);
         let Some(path) = &self.screenshot else { return };
         self.finished_frames = if self.editor.has_picture() { self.finished_frames + 1 } else { 0 };
@@ -110,7 +111,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         creation.egui_ctx.set_zoom_factor(scale);
         let state = creation.wgpu_render_state.clone().ok_or("the window has no device")?;
         let mut editor = Editor::new(&creation.egui_ctx, state, store)?;
-        editor.session.start(path);
+        opening::start(&mut editor.session, path);
         editor.has_lost_a_device = after_lost_device;
         Ok(Box::new(Window { editor, restart, screenshot, finished_frames: 0, outcome: &outcome }))
     });

@@ -33,7 +33,7 @@ impl Crew {
 impl Drop for Crew {
     fn drop(&mut self) {
         let (share, start) = (Self::share(&self.0), Instant::now());
-        // One is this, and one the context's.
+        // This function holds one reference and the context another. Any more belong to running threads.
         while Arc::strong_count(&share) > 2 && start.elapsed() < LAST_WAIT {
             std::thread::sleep(Duration::from_millis(2));
         }

@@ -1,111 +1,18 @@
-//! The docked panels, and their arrangement.
+//! The dock, which owns the panels and shows each in its tab.
 
 use crate::canvas::Canvas;
+use crate::layout::{Layout, Tab};
+use crate::panels;
 use crate::panels::material::MaterialDocument;
 use crate::panels::rays::Rays;
 use crate::panels::reference::Reference;
 use crate::panels::textures::Textures;
-use crate::panels::{self};
 use crate::session::Session;
 use crate::source::Source;
 use crate::theme;
 use crate::viewport::Viewport;
 use eframe::egui::{self, Ui};
-use egui_dock::{DockArea, DockState, Node, NodeIndex, Split, Tree};
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Tab {
-    World,
-    Graph,
-    Viewport,
-    Canvas,
-    Source,
-    Plan,
-    Textures,
-    Reference,
-    Properties,
-    Errors,
-    Rays,
-    Api,
-    Material,
-}
-
-impl Tab {
-    pub const ALL: [(Self, &str); 13] = [
-        (Self::World, "World"),
-        (Self::Graph, "Graph Files"),
-        (Self::Viewport, "Viewport"),
-        (Self::Canvas, "Canvas"),
-        (Self::Source, "Source"),
-        (Self::Plan, "Plan"),
-        (Self::Textures, "Textures"),
-        (Self::Reference, "Reference"),
-        (Self::Properties, "Properties"),
-        (Self::Errors, "Error List"),
-        (Self::Rays, "Ray Paths"),
-        (Self::Api, "API"),
-        (Self::Material, "Material"),
-    ];
-
-    pub fn title(self) -> &'static str {
-        Self::ALL[self as usize].1
-    }
-}
-
-/// An arrangement as it is stored, which owes nothing to the docking library's version.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Layout {
-    /// With the one that is in front.
-    Tabs(Vec<Tab>, usize),
-    /// With the first one's share.
-    Across(f32, Box<[Layout; 2]>),
-    Down(f32, Box<[Layout; 2]>),
-}
-
-impl Default for Layout {
-    fn default() -> Self {
-        use Tab::*;
-        let column = |share, top: &[Tab], bottom: &[Tab]| {
-            Self::Down(share, [top, bottom].map(|tabs| Self::Tabs(tabs.into(), 0)).into())
-        };
-        let middle = column(0.52, &[Viewport], &[Canvas, Source, Plan, Textures, Reference, Material]);
-        let right = Self::Across(0.725, [middle, column(0.62, &[Properties], &[Errors, Rays, Api])].into());
-        Self::Across(0.155, [column(0.52, &[World], &[Graph]), right].into())
-    }
-}
-
-impl Layout {
-    fn of(tree: &Tree<Tab>, node: NodeIndex) -> Option<Self> {
-        let halves = || Some(Box::new([Self::of(tree, node.left())?, Self::of(tree, node.right())?]));
-        match tree.iter().nth(node.0)? {
-            Node::Empty => None,
-            Node::Leaf(leaf) => Some(Self::Tabs(leaf.tabs.clone(), leaf.active.0)),
-            Node::Horizontal(split) => Some(Self::Across(split.fraction, halves()?)),
-            Node::Vertical(split) => Some(Self::Down(split.fraction, halves()?)),
-        }
-    }
-
-    /// `node` is a leaf.
-    fn build(&self, tree: &mut Tree<Tab>, node: NodeIndex) {
-        let (split, share, halves) = match self {
-            Self::Tabs(tabs, front) => {
-                tree[node] = Node::leaf_with(if tabs.is_empty() { vec![Tab::Viewport] } else { tabs.clone() });
-                return drop(tree.set_active_tab(node, *front));
-            }
-            Self::Across(share, halves) => (Split::Right, share, halves),
-            Self::Down(share, halves) => (Split::Below, share, halves),
-        };
-        let nodes = tree.split_tabs(node, split, share.clamp(0.05, 0.95), vec![Tab::Viewport]);
-        halves.iter().zip(nodes).for_each(|(half, node)| half.build(tree, node));
-    }
-
-    fn dock(&self) -> DockState<Tab> {
-        let mut dock = DockState::new(vec![Tab::Viewport]);
-        self.build(dock.main_surface_mut(), NodeIndex::root());
-        dock
-    }
-}
+use egui_dock::{DockArea, DockState, NodeIndex};
 
 /// What each panel keeps for itself.
 pub struct Panels {
@@ -168,7 +75,7 @@ impl egui_dock::TabViewer for Viewer<'_> {
             Tab::Plan => panels::plan::show(ui, session),
             Tab::Textures => textures.show(ui, session),
             Tab::Reference => reference.show(ui, session),
-            Tab::Properties => panels::properties(ui, session),
+            Tab::Properties => panels::properties::show(ui, session),
             Tab::Errors => panels::errors::show(ui, session),
             Tab::Material => material.show(ui, session),
             Tab::Rays => rays.show(ui, session),

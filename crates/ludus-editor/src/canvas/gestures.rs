@@ -1,14 +1,13 @@
 //! What the pointer does on the canvas.
 
+use super::edits::{add_point, connect, reroute, set_collapsed};
 use super::paint::Brush;
 use super::sheet::{Hit, Sheet, rect, whole};
-use super::{Canvas, menus, quick_add};
+use super::{Canvas, quick_add};
 use crate::session::{Session, brief};
-use crate::{dialogs, theme};
+use crate::{dialogs, theme, widgets};
 use eframe::egui::{self, Key, PointerButton, Pos2, Rect, Response, Ui, vec2};
-use glam::IVec2;
 use ludus_graph::document::{Edge, Frame, Kind};
-use ludus_project::graph::Graphs;
 use ludus_project::graph::cards::GAP;
 use std::collections::BTreeSet;
 
@@ -25,32 +24,10 @@ pub struct Drag {
 /// The wire between two ports, if one is an input and the other an output.
 fn wire_between((end, is_input): (&String, bool), other: &Hit) -> Option<Edge> {
     let Hit::Port(far, is_far_input) = other else { return None };
-    // Two of a side make a wire that the check refuses with its reason.
+    // Two inputs or two outputs still make a wire, so that the graph's check can say why it is refused.
     (far != end || *is_far_input != is_input).then(|| {
         if is_input { Edge { from: far.clone(), to: end.clone() } } else { Edge { from: end.clone(), to: far.clone() } }
     })
-}
-
-pub fn connect(session: &mut Session, wire: &Edge) {
-    session.edit_graph("Connect", |graphs, site| graphs.connect(site, wire));
-}
-
-/// Changes a copy of a wire's points.
-pub fn reroute(
-    graphs: &mut Graphs,
-    site: &ludus_project::graph::Site,
-    wire: &Edge,
-    change: impl FnOnce(&mut Vec<IVec2>),
-) -> ludus_core::Result<()> {
-    let mut points = graphs.configuration(site).map(|it| Graphs::route(it, wire)).unwrap_or_default();
-    change(&mut points);
-    graphs.set_route(site, wire, &points)
-}
-
-pub fn add_point(session: &mut Session, wire: &Edge, piece: usize, at: Pos2) {
-    session.edit_graph("Add Reroute Point", |graphs, site| {
-        reroute(graphs, site, wire, |points| points.insert(piece.min(points.len()), whole(at.to_vec2())))
-    });
 }
 
 impl Canvas {
@@ -86,7 +63,7 @@ impl Canvas {
             }
             Hit::Frame(id) => {
                 match (sheet.stages.iter().find(|it| it.frame.id == *id), sheet.frames.iter().find(|it| it.id == *id)) {
-                    (Some(stage), _) => menus::set_collapsed(session, &stage.frame, false),
+                    (Some(stage), _) => set_collapsed(session, &stage.frame, false),
                     (_, frame) => frame.into_iter().for_each(|it| dialogs::graph::frame(session, it.clone())),
                 }
             }
@@ -146,7 +123,7 @@ impl Canvas {
         }
     }
 
-    /// `to_sheet` takes a point of the screen there. Returns what is under the pointer.
+    /// Handles clicks and drags, and returns what is under the pointer. `to_sheet` maps the screen to the sheet.
     pub(super) fn follow_pointer(
         &mut self,
         ui: &Ui,
@@ -219,7 +196,7 @@ impl Canvas {
                     refusal.map_or(theme::of_port(r#type), |it| if it.is_some() { theme::ERROR } else { theme::GOOD });
                 brush.wire(&if *is_input { [loose, socket] } else { [socket, loose] }, 3.0, color);
                 if let Some(Some(reason)) = refusal {
-                    crate::viewport::caption(
+                    widgets::caption(
                         brush.ui,
                         brush.ui.clip_rect(),
                         egui::Align2::CENTER_TOP,

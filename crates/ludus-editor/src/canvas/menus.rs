@@ -1,11 +1,12 @@
 //! The canvas's context menus.
 
 use super::sheet::{Hit, Sheet, whole};
-use super::{Action, COMMANDS, Canvas, gestures, quick_add};
-use crate::dialogs::{self, ask_name};
+use super::{Action, COMMANDS, Canvas, edits, quick_add};
+use crate::modal::ask_name;
 use crate::session::{Request, Session};
+use crate::{dialogs, fields};
 use eframe::egui::{self, Pos2, Ui};
-use ludus_graph::document::{Edge, Frame, Kind, PortType};
+use ludus_graph::document::{Edge, Kind, PortType};
 use ludus_project::free_name;
 use ludus_project::graph::arrange::Arrangement;
 use ludus_project::graph::presets::presets;
@@ -22,13 +23,6 @@ const ARRANGEMENTS: [(&str, Arrangement); 9] = [
     ("Distribute Horizontally", Arrangement::Distribute(0)),
     ("Distribute Vertically", Arrangement::Distribute(1)),
 ];
-
-pub fn set_collapsed(session: &mut Session, frame: &Frame, collapsed: bool) {
-    session.place.revealed = None;
-    session.edit_graph(if collapsed { "Collapse Stage" } else { "Expand Stage" }, |graphs, site| {
-        graphs.set_frame(site, Frame { collapsed, ..frame.clone() })
-    });
-}
 
 fn layout(ui: &mut Ui, session: &mut Session, at: Pos2) {
     let nodes = session.place.nodes.clone();
@@ -55,7 +49,7 @@ fn layout(ui: &mut Ui, session: &mut Session, at: Pos2) {
     }
 }
 
-/// `node` is a Subgraph node to bind to it.
+/// If `node` names a Subgraph node, that node is made to call the new graph.
 fn create_subgraph(ui: &mut Ui, session: &mut Session, node: Option<String>, at: Pos2) {
     if ui.button("Create Subgraph…").clicked() {
         ask_name(
@@ -95,7 +89,7 @@ impl Canvas {
                     && sheet.wires.iter().any(|it| it.edge == *wire && it.can_route)
                     && ui.button("Add Reroute Point").clicked()
                 {
-                    gestures::add_point(session, wire, *number, at);
+                    edits::add_point(session, wire, *number, at);
                 }
                 self.wire_commands(ui, session, &wire.to, true);
             }
@@ -109,7 +103,7 @@ impl Canvas {
                     dialogs::graph::frame(session, frame.clone());
                 }
                 if ui.button(if is_open { "Collapse Stage" } else { "Expand Stage" }).clicked() {
-                    set_collapsed(session, &frame, is_open);
+                    edits::set_collapsed(session, &frame, is_open);
                 }
                 if ui.button("Remove Comment Frame").clicked() {
                     session.edit_graph("Remove Frame", |graphs, site| graphs.remove_frame(site, id));
@@ -141,12 +135,14 @@ impl Canvas {
         ui.separator();
         let editors = [
             ("Edit Inputs and Outputs…", dialogs::graph::interface as fn(&mut Session)),
-            ("Edit Exposed Options…", |session| dialogs::graph::options(session, None)),
+            ("Edit Exposed Options…", |session| fields::options::open(session, None)),
             ("Edit Graph Settings…", dialogs::graph::settings),
             ("Capture Ray Paths", |session| session.requests.push(Request::PickRays(None))),
         ];
         editors.into_iter().filter(|(title, _)| ui.button(*title).clicked()).for_each(|(_, open)| open(session));
-        ui.menu_button("Configurations", |ui| crate::panels::files::configuration_menu(ui, session, &session.site()));
+        ui.menu_button("Configurations", |ui| {
+            dialogs::configurations::configuration_menu(ui, session, &session.site())
+        });
         if ui.button("Remove Unused Shaders").clicked() {
             session.edit_and_tell("Remove Unused Shaders", |draft| draft.graphs.remove_unused_shaders());
         }
@@ -223,7 +219,7 @@ impl Canvas {
                 wires.extend(Vec::from_iter(members));
                 for wire in wires.iter().filter(|it| graphs.check_link(configuration, it).is_ok()) {
                     if ui.button(if is_input { &wire.from } else { &wire.to }).clicked() {
-                        gestures::connect(session, wire);
+                        edits::connect(session, wire);
                     }
                 }
             });

@@ -1,5 +1,6 @@
 //! The node canvas. A [`Sheet`] is made from the draft in each frame, so the canvas holds no copy of the graph.
 
+mod edits;
 mod gestures;
 mod menus;
 mod notes;
@@ -8,14 +9,15 @@ mod quick_add;
 mod resource;
 mod sheet;
 
+use crate::go_to_problem::go_to_problem;
+use crate::layout::Tab;
 use crate::session::{Problem, Session};
 use crate::widgets::{self, ALT, CONTROL, Command, Lens, PLAIN, SHIFT, keys};
-use crate::workspace::Tab;
-use crate::{dialogs, graph_fields, theme};
+use crate::{fields, modal, theme};
 use eframe::egui::{self, Key, PointerButton, Pos2, Rect, Sense, Ui, vec2};
 use ludus_project::graph::tracing::{Direction, Trail};
 use notes::Notes;
-use sheet::{Hit, Sheet, whole};
+use sheet::{Hit, Sheet};
 use std::ops::RangeInclusive;
 
 const ZOOMS: RangeInclusive<f32> = 0.01..=8.0;
@@ -62,12 +64,12 @@ pub struct Canvas {
     drag: Option<gestures::Drag>,
     /// What the context menu was opened on, and where.
     menu: (Hit, Pos2),
-    /// A wire or one of its points.
+    /// The wire or reroute point that is selected.
     chosen: Hit,
     inspector: Option<resource::Inspector>,
     shows_plan: bool,
     fits_all: bool,
-    /// The last fit. While the lens is still that, it follows the panel's size.
+    /// The last fitted lens, and the area that it fitted. Until the user pans or zooms, resizing the panel fits again.
     fitted: Option<(Lens, Rect)>,
     problem: Option<usize>,
     /// Where the clipboard's text goes once it has come.
@@ -91,18 +93,11 @@ impl Default for Canvas {
     }
 }
 
-fn paste(session: &mut Session, text: &str, at: Pos2) {
-    if let Some(nodes) = session.edit_graph("Paste Nodes", |graphs, site| graphs.paste(site, text, whole(at.to_vec2())))
-    {
-        session.select_nodes(nodes);
-    }
-}
-
 fn tooltip(session: &Session, sheet: &Sheet, notes: &Notes, hit: &Hit) -> Option<String> {
     match hit {
         Hit::Port(end, is_input) => Some(format!("{end}: {}", sheet.sockets.get(&(end.clone(), *is_input))?.1)),
         Hit::Card(id) => {
-            let title = format!("{id}: {}", graph_fields::kind_name(session.graphs().node(&session.site(), id)?));
+            let title = format!("{id}: {}", fields::graph::kind_name(session.graphs().node(&session.site(), id)?));
             let state = (!notes.active.contains(id))
                 .then_some("No wire leads from it to a result, so it does not run.".to_owned());
             Some(
@@ -130,8 +125,8 @@ impl Canvas {
             Action::QuickAdd => quick_add::open(session, at, None),
             Action::Find => quick_add::find_node(session),
             Action::Rename => nodes.into_iter().take(1).for_each(|id| {
-                dialogs::ask_name(session, "Rename Node", id.clone(), move |session, new| {
-                    graph_fields::rename(session, &id, new)
+                modal::ask_name(session, "Rename Node", id.clone(), move |session, new| {
+                    fields::graph::rename(session, &id, new)
                 })
             }),
             Action::Copy => session.graphs().copy(&site, &nodes).into_iter().for_each(|text| context.copy_text(text)),
@@ -143,14 +138,14 @@ impl Canvas {
                 let corner = Sheet::new(session.graphs(), &site, &session.place)
                     .bounds(&nodes)
                     .map_or(at, |it| it.min + vec2(40.0, 40.0));
-                session.graphs().copy(&site, &nodes).into_iter().for_each(|text| paste(session, &text, corner));
+                session.graphs().copy(&site, &nodes).into_iter().for_each(|text| edits::paste(session, &text, corner));
             }
             Action::Delete => drop(match std::mem::replace(&mut self.chosen, Hit::Nothing) {
                 Hit::Wire(wire, _) => {
                     session.edit_graph("Disconnect", |graphs, site| graphs.disconnect(site, &wire.to, true))
                 }
                 Hit::Point(wire, number) => session.edit_graph("Remove Reroute Point", |graphs, site| {
-                    gestures::reroute(graphs, site, &wire, |points| {
+                    edits::reroute(graphs, site, &wire, |points| {
                         drop(points.drain(number.min(points.len())..points.len().min(number + 1)))
                     })
                 }),
@@ -171,16 +166,17 @@ impl Canvas {
                 let step = if is_back { problems.len().saturating_sub(1) } else { 1 };
                 self.problem =
                     self.problem.map_or(if is_back { step } else { 0 }, |last| last + step).checked_rem(problems.len());
-                self.problem.into_iter().for_each(|index| session.go_to(&problems[index]));
+                self.problem.into_iter().for_each(|index| go_to_problem(session, &problems[index]));
             }
         }
         context.request_repaint();
     }
 
     fn breadcrumbs(ui: &mut Ui, session: &mut Session) {
-        for (title, name, is_back, can) in
-            [("◀", "Back", true, session.can_travel()[0]), ("▶", "Forward", false, session.can_travel()[1])]
-        {
+        for (title, name, is_back, can) in [
+            ("◀", "Back", true, session.visits.can_travel()[0]),
+            ("▶", "Forward", false, session.visits.can_travel()[1]),
+        ] {
             if widgets::named(ui.add_enabled(can, egui::Button::new(title)), name).on_hover_text(name).clicked() {
                 session.travel(is_back);
             }
@@ -246,7 +242,7 @@ impl Canvas {
                 egui::Event::Cut => {
                     [Action::Copy, Action::Delete].into_iter().for_each(|action| self.run(action, session, at))
                 }
-                egui::Event::Paste(text) => paste(session, &text, self.paste_at.take().unwrap_or(at)),
+                egui::Event::Paste(text) => edits::paste(session, &text, self.paste_at.take().unwrap_or(at)),
                 egui::Event::PointerButton {
                     button: button @ (PointerButton::Extra1 | PointerButton::Extra2),
                     pressed: true,
@@ -295,11 +291,11 @@ impl Canvas {
             );
         }
         self.inspector.take_if(|inspector| !inspector.show(ui, session, &hovered));
-        // The edits above may have changed it all.
+        // The edits above may have changed the graph or the place, so the sheet is made again.
         let (site, on_screen) = (session.site(), session.place.lens.unwrap_or(lens).on_screen(panel));
         let (sheet, notes) =
             (Sheet::new(session.graphs(), &site, &session.place), Notes::new(session, &site, self.shows_plan));
-        let caption = |corner, color, text: &str| crate::viewport::caption(ui, panel, corner, color, text.into());
+        let caption = |corner, color, text: &str| widgets::caption(ui, panel, corner, color, text.into());
         let Some(configuration) = session.graphs().configuration(&site) else {
             return caption(
                 egui::Align2::CENTER_CENTER,

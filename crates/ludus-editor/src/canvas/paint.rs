@@ -3,7 +3,7 @@
 use super::notes::Notes;
 use super::sheet::{FRAME_HEADING, Hit, Sheet, Stage, curve, rect};
 use crate::session::Place;
-use crate::{graph_fields, theme, widgets};
+use crate::{fields, theme, widgets};
 use eframe::egui::emath::TSTransform;
 use eframe::egui::{self, Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, StrokeKind, Ui, Vec2, vec2};
 use ludus_graph::document::{Configuration, Edge, Frame};
@@ -22,7 +22,7 @@ pub struct Brush<'a> {
     pub place: &'a Place,
     pub notes: &'a Notes,
     pub hovered: &'a Hit,
-    /// A wire or one of its points.
+    /// The wire or reroute point that is selected.
     pub chosen: &'a Hit,
 }
 
@@ -111,7 +111,7 @@ impl Brush<'_> {
         );
     }
 
-    /// `strength` dims it all.
+    /// Paints a card's body, header and port names, with `strength` as their opacity.
     fn plate(&self, card: &Card, [title, subtitle]: [&str; 2], fill: Color32, strength: f32) -> Painter {
         let (area, mut painter, radius) =
             (rect(card.area), self.ui.painter().clone(), (6.0 * self.zoom()).min(12.0) as u8);
@@ -206,7 +206,7 @@ impl Brush<'_> {
             Some(ludus_graph::document::Kind::Subgraph(it)) => {
                 (id.as_str(), ludus_project::graph::Site::of(it).to_string())
             }
-            Some(kind) => (id.as_str(), graph_fields::kind_name(kind)),
+            Some(kind) => (id.as_str(), fields::graph::kind_name(kind)),
             None => (if id == INPUTS { "Inputs" } else { "Outputs" }, "Interface".into()),
         };
         let state = match kind {

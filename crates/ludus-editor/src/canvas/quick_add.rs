@@ -1,9 +1,9 @@
 //! Quick Add and Find Node.
 
 use super::sheet::whole;
-use crate::dialogs::chooser::{Choice, choose};
 use crate::dialogs::templates;
-use crate::graph_fields::kind_name;
+use crate::fields::graph::kind_name;
+use crate::modal::chooser::{Choice, choose};
 use crate::session::Session;
 use eframe::egui::Pos2;
 use ludus_graph::document::Kind;

@@ -1,7 +1,7 @@
 //! Inspect Resource: what a port carries, in the draft and in the graph that is drawing.
 
 use super::sheet::Hit;
-use crate::panels::textures::describe;
+use crate::plan_text::describe;
 use crate::session::{Request, Session};
 use crate::widgets::{self, row};
 use eframe::egui::{self, Ui};
@@ -12,7 +12,7 @@ pub struct Inspector {
     trail: Trail,
     end: String,
     is_input: bool,
-    /// Until it is, it follows the pointer.
+    /// An inspector that is not pinned follows the pointer.
     is_pinned: bool,
 }
 

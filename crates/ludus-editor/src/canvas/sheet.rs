@@ -1,7 +1,7 @@
 //! A configuration as shapes on a plane, and what lies under a point of it.
 
 use crate::session::Place;
-use crate::viewport::distance_to_line;
+use crate::widgets::distance_to_line;
 use eframe::egui::epaint::CubicBezierShape;
 use eframe::egui::{Pos2, Rect, Vec2, pos2, vec2};
 use glam::IVec2;
@@ -12,7 +12,7 @@ use ludus_project::graph::{Graphs, Site, split};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub const FRAME_HEADING: f32 = 26.0;
-/// In points of the screen, at any zoom.
+/// How near the pointer must come to hit something, in points of the screen at any zoom.
 const GRIP: f32 = 8.0;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,8 +21,9 @@ pub enum Hit {
     /// The end of a wire, and whether it is an input.
     Port(String, bool),
     Card(String),
-    /// With the number of the piece, or of the point.
+    /// A wire, and the index of the segment that was hit.
     Wire(Edge, usize),
+    /// A wire, and the index of the reroute point that was hit.
     Point(Edge, usize),
     Frame(String),
     FrameCorner(String),
@@ -48,7 +49,7 @@ pub struct Sheet {
     pub cards: Vec<Card>,
     pub frames: Vec<Frame>,
     pub stages: Vec<Stage>,
-    /// By the end of a wire, and whether that is an input.
+    /// The ports' positions and types. The key is `node.port`, and whether the port is an input.
     pub sockets: BTreeMap<(String, bool), (Pos2, PortType)>,
     pub wires: Vec<Wire>,
 }
@@ -65,7 +66,7 @@ pub fn rect(area: Area) -> Rect {
     Rect::from_min_max(point(area.min), point(area.max))
 }
 
-/// It leaves and arrives level.
+/// Samples a wire's Bézier curve, which is horizontal at both ends.
 pub fn curve(from: Pos2, to: Pos2) -> Vec<Pos2> {
     let pull = vec2((0.5 * (to.x - from.x).abs()).clamp(0.25 * from.distance(to).min(160.0), 160.0), 0.0);
     let shape = CubicBezierShape::from_points_stroke(
@@ -150,7 +151,7 @@ impl Sheet {
         sheet
     }
 
-    /// Around some nodes, or without any, around everything.
+    /// Gives the bounds of some nodes, or of everything if `nodes` is empty.
     pub fn bounds(&self, nodes: &BTreeSet<String>) -> Option<Rect> {
         let cards = self.cards.iter().filter(|it| nodes.is_empty() || nodes.contains(&it.id));
         let stages =

@@ -1,26 +1,26 @@
-//! The dialogs that edit a graph: details, interfaces, options, frames and the resolution.
+//! The dialogs that edit a graph: details, interfaces, frames and the resolution.
 
-use super::{confirm_or_cancel, first_field, scrolled};
+use crate::modal::{self, confirm_or_cancel, first_field, scrolled};
 use crate::session::{Session, brief};
 use crate::widgets::{self, row, section};
-use crate::{form, graph_fields, theme};
+use crate::{fields, theme};
 use eframe::egui::{self, Color32, Ui};
-use ludus_graph::document::{Extent, ExtentName, Frame, Kind, OptionType, PortType, PublicOption, RenderSize};
+use ludus_graph::document::{Extent, ExtentName, Frame, Kind, PortType, RenderSize};
 use ludus_project::free_name;
+use ludus_project::graph::Site;
 use ludus_project::graph::interface::{self, Row};
-use ludus_project::graph::{Graphs, Site};
 
-/// Of the selected node. `field` is one to point out.
+/// Opens the fields of the selected node, and outlines `field` if one is given.
 pub fn details(session: &mut Session, field: Option<String>) {
     widgets::spotlight(&session.context, field);
-    session.open_fields("Node Details", |ui, session| match session.place.nodes.first().cloned() {
-        Some(id) => graph_fields::node(ui, session, &id),
+    modal::open_fields(session, "Node Details", |ui, session| match session.place.nodes.first().cloned() {
+        Some(id) => fields::graph::node(ui, session, &id),
         None => widgets::hint(ui, "The node is gone."),
     });
 }
 
 pub fn settings(session: &mut Session) {
-    session.open_fields("Graph Settings", graph_fields::settings);
+    modal::open_fields(session, "Graph Settings", fields::graph::settings);
 }
 
 fn port_rows(ui: &mut Ui, rows: &mut Vec<Row>, sources: Option<&[(String, PortType)]>) {
@@ -68,7 +68,7 @@ pub fn interface(session: &mut Session) {
     let typed = |end: String| Some((end.clone(), graphs.port(configuration, &end, false).ok()?.r#type));
     let sources = Vec::from_iter(graphs.ends(configuration, false).into_iter().filter_map(typed));
     let (mut rows, mut trial) = (interface::of(configuration), None);
-    session.open_dialog(&format!("Inputs and Outputs of {site}"), 620.0, move |ui, session| {
+    modal::open(session, &format!("Inputs and Outputs of {site}"), 620.0, move |ui, session| {
         scrolled(ui, |ui| {
             section(ui, "Inputs", true, |ui| port_rows(ui, &mut rows[0], None));
             section(ui, "Outputs", true, |ui| port_rows(ui, &mut rows[1], Some(&sources)));
@@ -85,67 +85,8 @@ pub fn interface(session: &mut Session) {
     });
 }
 
-/// An option to start from: for a configuration, one of its nodes' that it does not yet pass on.
-fn fresh_option(graphs: &Graphs, site: &Site, node: Option<&str>, taken: &[PublicOption]) -> PublicOption {
-    let nodes = graphs.configuration(site).into_iter().flat_map(|it| &it.nodes).filter(|_| node.is_none());
-    let mut offered = nodes.flat_map(|node| {
-        graphs
-            .options_of(&node.kind)
-            .iter()
-            .map(|it| PublicOption { target: format!("{}.{}", node.id, it.id), ..it.clone() })
-    });
-    let option = offered.find(|new| taken.iter().all(|it| it.target != new.target)).unwrap_or_else(|| {
-        let (name, values) =
-            ("Traversal".to_owned(), ["ComputeBvh", "TriangleLoop"].map(serde_json::Value::from).to_vec());
-        let target = if node.is_some() { "invocation.traversal" } else { "NODE.OPTION" }.into();
-        PublicOption {
-            id: name.clone(),
-            label: name,
-            r#type: OptionType::Enum,
-            target,
-            default: values[0].clone(),
-            values,
-        }
-    });
-    PublicOption { id: free_name(&option.id, |id| taken.iter().any(|it| it.id == id)), ..option }
-}
-
-/// Of a pipeline, or with `None`, of the configuration.
-pub fn options(session: &mut Session, node: Option<String>) {
-    let (graphs, site) = (session.graphs().clone(), session.site());
-    let own = node.as_ref().and_then(|id| graphs.node(&site, id)).cloned();
-    let mut options = own
-        .as_ref()
-        .map(|kind| graphs.options_of(kind))
-        .or(graphs.configuration(&site).map(|it| &it.options[..]))
-        .unwrap_or_default()
-        .to_vec();
-    session.open_dialog("Public Options", 460.0, move |ui, session| {
-        scrolled(ui, |ui| {
-            let mut index = 0;
-            options.retain_mut(|option| {
-                index += 1;
-                let edited = ui.push_id(index, |ui| form::record(ui, "PublicOption", option, |_| true)).inner;
-                *option = edited.and_then(|it| session.report(it)).unwrap_or(option.clone());
-                !(ui.button(format!("Remove {}", option.id)).clicked(), ui.separator()).0
-            });
-            if ui.button("Add Option").clicked() {
-                options.push(fresh_option(&graphs, &site, node.as_deref(), &options));
-            }
-        });
-        let apply = |graphs: &mut Graphs, site: &Site| match node.as_ref().zip(own.clone()) {
-            Some((id, mut kind)) => {
-                kind.pipeline_mut().into_iter().for_each(|it| it.options = options.clone());
-                graphs.set_node(site, id, kind)
-            }
-            None => graphs.set_options(site, options.clone()),
-        };
-        confirm_or_cancel(ui, "Apply Options", false, || session.edit_graph("Edit Options", apply).is_some())
-    });
-}
-
 pub fn frame(session: &mut Session, mut frame: Frame) {
-    session.open_dialog("Comment Frame", 400.0, move |ui, session| {
+    modal::open(session, "Comment Frame", 400.0, move |ui, session| {
         let is_entered = row(ui, "Title", "", |ui| first_field(ui, "Frame title", &mut frame.title));
         row(ui, "Notes", "", |ui| {
             widgets::named(
@@ -167,9 +108,9 @@ pub fn frame(session: &mut Session, mut frame: Frame) {
     });
 }
 
-/// The size nodes of the configuration that the viewport shows. A change is built at once.
+/// Edits the size nodes of the configuration that the viewport shows. A change is built at once.
 pub fn resolution(session: &mut Session) {
-    session.open_fields("Resolution", |ui, session| {
+    modal::open_fields(session, "Resolution", |ui, session| {
         let graphs = session.graphs().clone();
         let site = Site { file: graphs.root().into(), configuration: session.draft_order().configuration };
         let nodes = graphs.configuration(&site).into_iter().flat_map(|it| &it.nodes);

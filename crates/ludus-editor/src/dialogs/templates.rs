@@ -1,6 +1,7 @@
 //! New Render Graph, and Apply Configuration Template.
 
-use super::{confirm_or_cancel, first_field, question};
+use crate::modal::{self, confirm_or_cancel, first_field, question};
+use crate::project::{opening, saving};
 use crate::session::Session;
 use crate::widgets;
 use eframe::egui::{self, Ui};
@@ -36,7 +37,7 @@ fn list(ui: &mut Ui, all: &[Template], chosen: &mut usize) -> bool {
 fn create_graph(session: &mut Session, template: &str, name: &str) {
     let Some(folder) = session.project.home().map(|home| home.folder.join("graphs").join(name)) else { return };
     if session.report(scaffold::new_graph(&folder, template, None, &Default::default())).is_some() {
-        session.open_graph(&folder);
+        opening::open_graph(session, &folder);
         session.tell(format!("Created graphs/{name}"));
     }
 }
@@ -46,7 +47,7 @@ pub fn new_graph(session: &mut Session, template: Option<&str>) {
     let is_taken = move |name: &str| graphs.as_ref().is_some_and(|it| it.join(name).symlink_metadata().is_ok());
     let mut chosen = all.iter().position(|it| it.name == template.unwrap_or(scaffold::DEFAULT_TEMPLATE)).unwrap_or(0);
     let mut name = free_name("Main", &is_taken);
-    session.open_dialog("New Render Graph", 460.0, move |ui, session| {
+    modal::open(session, "New Render Graph", 460.0, move |ui, session| {
         list(ui, &all, &mut chosen);
         let is_entered = widgets::row(ui, "Folder in graphs/", "", |ui| first_field(ui, "New name", &mut name));
         confirm_or_cancel(ui, "Create", is_entered, || {
@@ -64,9 +65,9 @@ pub fn new_graph(session: &mut Session, template: Option<&str>) {
             // Saving an edited default graph may take the folder, and then nothing is created.
             let create = move |session: &mut Session| create_graph(session, template, &name);
             if session.project.home().is_some() {
-                session.after_saving(create)
+                saving::after_saving(session, create)
             } else {
-                session.save_as_then(create)
+                saving::save_as_then(session, create)
             }
             true
         })
@@ -89,7 +90,7 @@ fn apply(session: &mut Session, template: &'static str, name: &str, at: IVec2) {
 pub fn apply_template(session: &mut Session, template: Option<&str>, at: IVec2) {
     let all = Vec::from_iter(catalog().into_iter().filter(|it| it.configuration.is_some()));
     let (mut chosen, mut name) = (all.iter().position(|it| Some(it.name) == template).unwrap_or(0), None);
-    session.open_dialog("Apply Configuration Template", 460.0, move |ui, session| {
+    modal::open(session, "Apply Configuration Template", 460.0, move |ui, session| {
         if list(ui, &all, &mut chosen) {
             name = None;
         }

@@ -1,16 +1,16 @@
 //! The reference of what shaders can call, with what the manifest declares for the shader that is open.
 
-use crate::session::Session;
-use crate::source::colored;
-use crate::widgets;
+use crate::layout::Tab;
+use crate::session::{Request, Session};
+use crate::widgets::{self, highlighted};
 use eframe::egui::{self, Ui};
 use ludus_project::source::assist::{Home, PASS_API, SCENE_API, Scope};
 use ludus_project::source::symbols::{Kind, Symbol};
 
 /// Puts a name into the panel's filter.
 pub fn look_up(session: &mut Session, name: &str) {
-    session.context.data_mut(|data| data.insert_temp(super::filter_id("Filter the API"), name.to_owned()));
-    session.requests.push(crate::session::Request::Show(crate::workspace::Tab::Api));
+    session.context.data_mut(|data| data.insert_temp(widgets::filter_id("Filter the API"), name.to_owned()));
+    session.requests.push(Request::Show(Tab::Api));
 }
 
 fn chapter(ui: &mut Ui, title: &str, symbols: &[Symbol], words: &str) {
@@ -28,7 +28,7 @@ fn chapter(ui: &mut Ui, title: &str, symbols: &[Symbol], words: &str) {
     widgets::section(ui, title, true, |ui| {
         for symbol in found {
             let fields = String::from_iter(members(symbol).iter().map(|it| format!("\n  {}", it.detail)));
-            ui.add(egui::Label::new(colored(&(symbol.detail.clone() + &fields), 12.0)).wrap().selectable(true));
+            ui.add(egui::Label::new(highlighted(&(symbol.detail.clone() + &fields), 12.0)).wrap().selectable(true));
             if !symbol.comment.is_empty() {
                 widgets::hint(ui, &symbol.comment);
             }
@@ -38,8 +38,8 @@ fn chapter(ui: &mut Ui, title: &str, symbols: &[Symbol], words: &str) {
 }
 
 pub fn show(ui: &mut Ui, scope: Option<&Scope>) {
-    let words = super::filter(ui, "Filter the API");
-    super::list().show(ui, |ui| {
+    let words = widgets::filter(ui, "Filter the API");
+    widgets::list().show(ui, |ui| {
         if let Some(scope) = scope {
             for program in scope.programs.iter().filter(|_| words.is_empty()) {
                 widgets::hint(

@@ -1,69 +1,12 @@
-//! The graph's files and configurations, and the commands that add, copy and delete them.
+//! The Graph Files panel, which lists the graph's files and their configurations.
 
-use crate::dialogs::{self, ask_name};
+use crate::dialogs::configurations::configuration_menu;
+use crate::modal::ask_name;
 use crate::session::{Request, Session};
-use crate::{theme, widgets};
+use crate::{dialogs, theme, widgets};
 use eframe::egui::{self, RichText, Ui};
-use ludus_core::Result;
-use ludus_project::free_name;
+use ludus_project::graph::Site;
 use ludus_project::graph::tracing::Trail;
-use ludus_project::graph::{Graphs, Site};
-
-/// Asks for a name, makes a configuration with it, and shows that.
-fn create(
-    session: &mut Session,
-    title: &'static str,
-    name: String,
-    make: impl Fn(&mut Graphs, &str) -> Result<Site> + 'static,
-) {
-    ask_name(session, title, name, move |session, name| {
-        session
-            .edit_graph(title, |graphs, _| make(graphs, name))
-            .map(|site| session.visit_trail(Trail::at(site)))
-            .is_some()
-    });
-}
-
-pub fn configuration_menu(ui: &mut Ui, session: &mut Session, site: &Site) {
-    let (graphs, own) = (session.graphs().clone(), site.clone());
-    let free = |stem: &str| {
-        free_name(stem, |id| graphs.configuration(&Site { configuration: id.into(), ..site.clone() }).is_some())
-    };
-    if ui.button("Add Configuration…").clicked() {
-        let file = site.file.clone();
-        create(session, "Add Configuration", free("Configuration"), move |graphs, name| {
-            graphs.add_configuration(&file, name)
-        });
-    }
-    if ui.button("Duplicate Configuration…").clicked() {
-        create(
-            session,
-            "Duplicate Configuration",
-            free(&format!("{}Copy", site.configuration)),
-            move |graphs, name| graphs.duplicate_configuration(&own, name),
-        );
-    }
-    if ui.button("Make It the Default").clicked() {
-        session.edit_graph("Set Default", |graphs, _| graphs.set_default(site));
-    }
-    if ui.button("Delete Configuration").clicked() {
-        session.edit_graph("Delete Configuration", |graphs, _| graphs.delete_configuration(site));
-    }
-    ui.separator();
-    if ui.button("Duplicate Graph…").clicked() {
-        let (file, id) =
-            (site.file.clone(), graphs.assets().get(&site.file).map(|it| it.id.clone()).unwrap_or_default());
-        create(
-            session,
-            "Duplicate Graph",
-            free_name(&format!("{id}Copy"), |name| graphs.has_graph(name)),
-            move |graphs, name| graphs.duplicate_graph(&file, name),
-        );
-    }
-    if ui.button("Delete Graph").clicked() {
-        session.edit_graph("Delete Graph", |graphs, _| graphs.delete_graph(&site.file));
-    }
-}
 
 fn new_shader(session: &mut Session) {
     ask_name(session, "New Shader File", "main_shaders/shared.wgsl".into(), |session, name| {
@@ -104,7 +47,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         (name.rsplit_once('/').map(|(folder, _)| folder), *name != graphs.root(), !graphs.assets().contains_key(*name))
     });
     ui.spacing_mut().item_spacing.y = 0.0;
-    super::list().show(ui, |ui| {
+    widgets::list().show(ui, |ui| {
         let mut last_folder = "";
         for name in names {
             let (folder, own) = name.rsplit_once('/').unwrap_or(("", name));

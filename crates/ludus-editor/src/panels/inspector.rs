@@ -1,48 +1,19 @@
 //! The fields of an object, a light, a camera, a material and the environment.
 
-use super::{material, outliner};
-use crate::dialogs::files;
+use super::outliner;
+use crate::fields;
+use crate::fields::values::{color, image, number, triple};
+use crate::project::importing;
 use crate::session::Session;
 use crate::widgets::{self, row, section};
 use eframe::egui::{self, Ui};
-use ludus_io::formats::world::document::{self, LightKind, Triple};
+use ludus_io::formats::world::document::{self, LightKind};
 use ludus_project::materials;
 use ludus_project::orbit::Orbit;
 use ludus_project::world::{Entry, Section};
 use std::ops::RangeInclusive;
 
-const ANY: RangeInclusive<f64> = -1e9..=1e9;
 const POSITIVE: RangeInclusive<f64> = 1e-6..=1e9;
-
-/// Each of these leaves a field that is not given as it is, until the user changes it.
-fn triple(ui: &mut Ui, name: &str, value: &mut Option<Triple>, default: Triple, step: f64) {
-    let mut shown = value.unwrap_or(default);
-    *value = row(ui, name, "", |ui| widgets::numbers(ui, name, &mut shown, step, ANY)).then_some(shown).or(*value);
-}
-
-pub fn number(ui: &mut Ui, name: &str, value: &mut Option<f64>, default: f64, range: RangeInclusive<f64>) {
-    let (mut shown, step) =
-        ([value.unwrap_or(default)], if *range.end() > 100.0 && *range.end() < 1e3 { 0.2 } else { 0.004 });
-    *value = row(ui, name, "", |ui| widgets::numbers(ui, name, &mut shown, step, range)).then_some(shown[0]).or(*value);
-}
-
-/// A swatch, and the linear numbers, which may pass one.
-pub fn color(ui: &mut Ui, name: &str, value: &mut Option<Triple>, default: Triple) {
-    let mut shown = value.unwrap_or(default);
-    let has_changed = row(ui, name, "Linear RGB", |ui| {
-        let brightness = shown.into_iter().fold(1.0, f64::max);
-        let before = shown.map(|it| (it / brightness) as f32);
-        let mut hue = before;
-        ui.spacing_mut().interact_size.x = 22.0;
-        let is_picked =
-            widgets::named(egui::color_picker::color_edit_button_rgb(ui, &mut hue), name).changed() && hue != before;
-        if is_picked {
-            shown = hue.map(|it| (f64::from(it) * brightness * 1e4).round() / 1e4);
-        }
-        widgets::numbers(ui, name, &mut shown, 0.004, 0.0..=1e9) | is_picked
-    });
-    *value = has_changed.then_some(shown).or(*value);
-}
 
 /// Shows the fields of a copy of one entry, and makes an edit of any change.
 macro_rules! edit_entry {
@@ -93,7 +64,7 @@ fn object(ui: &mut Ui, session: &mut Session, object: &mut document::Object) {
     }
     row(ui, "Mesh", "", |ui| ui.add(egui::Label::new(&object.mesh).truncate()));
     let Some(loaded) = session.scene.loaded.clone() else { return };
-    let (scene, all) = (loaded.scene(), Vec::from_iter(outliner::materials(session).into_iter().map(String::from)));
+    let (scene, all) = (loaded.scene(), Vec::from_iter(session.material_ids().into_iter().map(String::from)));
     let slots = scene.meshes.values().find(|model| model.name == object.mesh).map_or(&[][..], |model| &model.materials);
     for (slot, own) in (0..).zip(slots.iter().map(|id| &scene.materials[*id].name)) {
         let id = object.overrides.get(&slot).unwrap_or(own).clone();
@@ -112,32 +83,16 @@ fn object(ui: &mut Ui, session: &mut Session, object: &mut document::Object) {
     }
 }
 
-/// Its fields, and the way to its document.
+/// Shows a material's fields, and a button that opens it in the Material panel.
 fn material(ui: &mut Ui, session: &mut Session, id: &str) {
     let is_unresolved =
         session.scene.loaded.as_ref().and_then(|it| materials::find(it.scene(), id)?.1.origin.unresolved()).is_some();
     if !is_unresolved {
-        material::fields::show(ui, session, id);
+        fields::material::show(ui, session, id);
     }
     if row(ui, "", "", |ui| ui.button(if is_unresolved { "Repair Material" } else { "Open Material" }).clicked()) {
-        material::open(session, id);
+        session.open_material(id);
     }
-}
-
-pub fn image(
-    ui: &mut Ui,
-    label: &str,
-    session: &mut Session,
-    path: &mut Option<String>,
-    set: impl FnOnce(&mut Session, std::path::PathBuf) + 'static,
-) {
-    row(ui, label, "", |ui| {
-        path.take_if(|_| widgets::remove_button(ui, "Remove the image"));
-        let name = path.as_ref().and_then(|it| it.rsplit(['/', '\\']).next()).unwrap_or("Choose…");
-        if widgets::named(ui.add(egui::Button::new(name).truncate()), "Choose an image").clicked() {
-            files::choose(session, files::IMAGE, set);
-        }
-    });
 }
 
 fn light(ui: &mut Ui, light: &mut document::Light) {
@@ -235,7 +190,7 @@ fn environment(ui: &mut Ui, session: &mut Session) {
             (new.map_of.take_if(|_| widgets::remove_button(ui, "Remove the map")), ui.label(format!("Of {asset}")))
         });
     }
-    image(ui, "Image", session, &mut new.image, |session, path| session.set_environment_image(&path));
+    image(ui, "Image", session, &mut new.image, |session, path| importing::set_environment_image(session, &path));
     let mut rotation = Some(new.rotation);
     if has_map {
         number(ui, "Rotation", &mut rotation, 0.0, -360.0..=360.0);

@@ -1,10 +1,10 @@
 //! The World's entries, and the commands that add, copy and delete them.
 
-use crate::dialogs::{self, files};
+use crate::layout::Tab;
+use crate::modal::{self, files};
 use crate::session::{Request, Session};
 use crate::theme;
 use crate::widgets::{self, CONTROL, Command, PLAIN, keys};
-use crate::workspace::Tab;
 use eframe::egui::{self, Key, RichText, Ui};
 use heck::ToTitleCase;
 use ludus_io::formats::world::document::LightKind;
@@ -42,7 +42,7 @@ fn run(action: Action, session: &mut Session) {
     let Some(first) = entries.first().cloned() else { return };
     let selection = match action {
         Action::Rename => {
-            return dialogs::ask_name(session, "Rename", first.id.clone(), move |session, name| {
+            return modal::ask_name(session, "Rename", first.id.clone(), move |session, name| {
                 rename(session, &first, name)
             });
         }
@@ -54,7 +54,7 @@ fn run(action: Action, session: &mut Session) {
 }
 
 pub fn shortcuts(ui: &Ui, session: &mut Session) {
-    // During a drag, Escape is the drag's.
+    // During a drag, Escape cancels the drag and must not clear the selection.
     if !ui.input(|input| input.pointer.any_down()) {
         Command::pressed(&COMMANDS, ui).into_iter().for_each(|action| run(action, session));
     }
@@ -93,14 +93,6 @@ fn add_menu(ui: &mut Ui, session: &mut Session) {
     added.into_iter().for_each(|entry| session.select(vec![entry]));
 }
 
-/// The World's own materials, and then its assets'.
-pub fn materials(session: &Session) -> Vec<&str> {
-    let of_scene = session.scene.loaded.iter().flat_map(|it| it.scene().materials.values()).map(|it| it.name.as_str());
-    let (world, mut seen) = (&session.draft().world, HashSet::new());
-    let own = Section::Material.ids(world).into_iter().filter(|id| !world::is_of_asset(world, id));
-    own.chain(of_scene.filter(|id| world::is_of_asset(world, id))).filter(|id| seen.insert(*id)).collect()
-}
-
 enum Row<'a> {
     Heading(Section, &'a str, usize),
     Entry(Section, &'a str),
@@ -108,13 +100,13 @@ enum Row<'a> {
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
     let words = ui
-        .horizontal(|ui| (ui.menu_button("Add", |ui| add_menu(ui, session)), super::filter(ui, "Filter the World")).1)
+        .horizontal(|ui| (ui.menu_button("Add", |ui| add_menu(ui, session)), widgets::filter(ui, "Filter the World")).1)
         .inner;
     let mut closed = ui.data(|data| data.get_temp::<HashSet<Section>>(ui.id())).unwrap_or([Section::Material].into());
     let (world, loaded, materials) = (
         session.draft().world.clone(),
         session.scene.loaded.clone(),
-        Vec::from_iter(materials(session).into_iter().map(String::from)),
+        Vec::from_iter(session.material_ids().into_iter().map(String::from)),
     );
     let emitters =
         loaded.iter().flat_map(|it| it.scene().instances.values().filter(|instance| it.scene().emits(instance)));
@@ -147,7 +139,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         rows.extend(entries.into_iter().filter(|_| !closed.contains(&heading) || !words.is_empty()));
     }
     ui.spacing_mut().item_spacing.y = 0.0;
-    let (mut list, height, last) = (super::list(), ui.spacing().interact_size.y, session.selection.last().cloned());
+    let (mut list, height, last) = (widgets::list(), ui.spacing().interact_size.y, session.selection.last().cloned());
     let is_last = |row: &Row| matches!(row, Row::Entry(section, id) if last.as_ref().is_some_and(|it| (it.section, it.id.as_str()) == (*section, *id)));
     let is_new = ui
         .data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<Option<Entry>>(ui.id()), last.clone()))

@@ -1,7 +1,7 @@
 //! The draft's operations, in the order that they run.
 
+use crate::plan_text::short;
 use crate::session::Session;
-use crate::viewport::short;
 use crate::{theme, widgets};
 use eframe::egui::{self, Ui};
 use ludus_project::graph::Site;
@@ -19,7 +19,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         ),
         false => widgets::notice(ui, theme::WARNING, "This plan is of an earlier draft. The Error List says why."),
     }
-    super::list().show(ui, |ui| {
+    widgets::list().show(ui, |ui| {
         for (number, operation) in (1..).zip(&plan.operations) {
             let kind = crate::form::written(&ludus_graph::document::json::to_value(&operation.work)["kind"]);
             let written =

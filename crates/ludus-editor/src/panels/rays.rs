@@ -1,7 +1,8 @@
 //! The rays of one pixel: captured from the viewport's graph, listed, and drawn in the scene.
 
+use crate::drawing::{Content, Marks, frustum, pen};
+use crate::plan_text::short;
 use crate::session::{Session, brief};
-use crate::viewport::{Content, Marks, frustum, pen, short};
 use crate::worker::Worker;
 use crate::{theme, widgets};
 use eframe::egui::{self, Color32, Ui};
@@ -14,7 +15,7 @@ use ludus_scene::InstanceId;
 use std::sync::Arc;
 
 const SAMPLES: u32 = 16;
-/// It traces for a graph that has no rays of its own.
+/// This template traces the paths if the viewport's graph traces no rays.
 const STAND_IN: &str = "path-tracer";
 const MAX_SEGMENTS: usize = 4096;
 const BY_DEPTH: [Color32; 6] = [theme::SELECTED, theme::GOOD, theme::ACCENT, theme::ERROR, theme::WARNING, theme::TEXT];
@@ -23,14 +24,14 @@ pub struct Capture {
     paths: RayPaths,
     content: Content,
     package: Option<Arc<Package>>,
-    /// Within the picture.
+    /// The pixel's corners, as fractions of the picture's size.
     footprint: [DVec2; 2],
 }
 
 pub struct Rays {
     pub tracer: Worker<Capture>,
     is_picking: bool,
-    /// The start of the paths of the passes to keep.
+    /// If this is set, only the passes at or under this path are kept.
     pass: Option<String>,
     capture: Option<Result<Capture, Error>>,
     sample: Option<u32>,
@@ -90,7 +91,7 @@ impl Rays {
         self.is_picking
     }
 
-    /// While it is, raster shows the scene, so that the user can fly around the paths.
+    /// Whether captured paths are shown. Meanwhile the scene is rasterized, so that the user can fly around them.
     pub fn is_inspecting(&self) -> bool {
         matches!(self.capture, Some(Ok(_)))
     }
@@ -208,7 +209,7 @@ impl Rays {
             .package
             .as_ref()
             .is_none_or(|own| session.screen.built().is_some_and(|it| Arc::ptr_eq(&it.package, own)));
-        super::list().show(ui, |ui| {
+        widgets::list().show(ui, |ui| {
             if !is_same_graph || session.scene.loaded.as_ref().is_some_and(|it| !it.scene().is(scene)) {
                 widgets::notice(ui, theme::WARNING, "Stale: the World or the graph has changed since.");
             }

@@ -1,11 +1,11 @@
 //! The view as the reference path tracer sees it, beside the graph's own radiance.
 
-use super::textures::upload;
-use crate::dialogs::files;
+use crate::drawing::Content;
+use crate::modal::{self, files};
+use crate::picture::{paint_texture, upload};
 use crate::session::{Session, brief};
 use crate::theme;
-use crate::viewport::{Content, caption, paint_texture};
-use crate::widgets::{self, Lens};
+use crate::widgets::{self, Lens, caption};
 use crate::worker::Worker;
 use eframe::egui::{self, Align2, Rect, Sense, TextureHandle, Ui, vec2};
 use glam::Vec2;
@@ -30,11 +30,11 @@ enum Mode {
 }
 
 pub struct Outcome {
-    /// The graph's, the reference's, and their difference.
+    /// The graph's picture, the reference's picture, and their difference.
     textures: [TextureHandle; 3],
     reference: Arc<Image>,
     pub figures: Comparison,
-    /// It is slow, and waits for the end.
+    /// The FLIP error is slow to compute, so it is computed only when the capture is done.
     flip: Option<f64>,
     samples: [u32; 2],
     is_done: bool,
@@ -49,13 +49,13 @@ pub struct Reference {
     is_stopped: bool,
     of: Option<(Content, Arc<Package>)>,
     samples: u32,
-    /// With `None`, the graph's own.
+    /// The path depth that the user chose. `None` stands for the graph's own.
     depth: Option<u32>,
     mode: Mode,
     wipe: f32,
 }
 
-/// The viewport's scene and view, for the library.
+/// Converts the viewport's scene and view to the types that the `ludus` library renders.
 pub fn settings(content: &Content, size: Vec2, samples: u32) -> (ludus::Scene, Settings) {
     let mut settings = Settings::default();
     (settings.width, settings.height, settings.samples) = (size.x as u32, size.y as u32, samples);
@@ -134,7 +134,7 @@ impl Reference {
         });
     }
 
-    /// A capture goes on while its panel is hidden.
+    /// Starts the next slice of a capture. The app calls this in every frame, since the panel may be hidden.
     pub fn advance(&mut self) {
         match self.capturer.take().filter(|_| !self.capturer.is_busy()) {
             Some(Ok(outcome)) => {
@@ -270,7 +270,7 @@ fn save(session: &mut Session, image: Arc<Image>, path: std::path::PathBuf) {
         }
     };
     if is_there {
-        crate::dialogs::question(session, "Replace the File", question, ["Replace"], write)
+        modal::question(session, "Replace the File", question, ["Replace"], write)
     } else {
         write(session, 0)
     }

@@ -1,102 +1,25 @@
 //! The texture viewer: any target of the graph that is drawing, as its frame leaves it.
 
+use crate::picture::{Picture, Shown, paint_texture};
+use crate::plan_text::{describe, short};
 use crate::session::{Session, brief};
 use crate::theme;
-use crate::viewport::{caption, paint_texture, short};
-use crate::widgets::{self, Lens};
-use crate::worker::Worker;
-use eframe::egui::{self, Align2, ColorImage, Rect, Sense, TextureHandle, TextureOptions, Ui, vec2};
+use crate::widgets::{self, Lens, caption};
+use eframe::egui::{self, Align2, Rect, Sense, Ui, vec2};
 use ludus_graph::document::Format;
-use ludus_graph::lower::plan::Plan;
 use ludus_project::texels::{Channel, Mapping, Values};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 const ZOOMS: RangeInclusive<f32> = 0.01..=128.0;
 
-/// A picture, with the numbers and the range that it shows.
-pub struct Shown {
-    pub texture: TextureHandle,
-    values: Arc<Values>,
-    range: [f32; 2],
-}
-
-/// Turns numbers into a picture in the background, and keeps the last.
-pub struct Picture {
-    context: egui::Context,
-    converter: Worker<Shown>,
-    asked: Option<(Arc<Values>, Mapping)>,
-    shown: Option<Shown>,
-}
-
-pub fn upload(context: &egui::Context, [width, height]: [u32; 2], pixels: &[[u8; 3]]) -> TextureHandle {
-    let options = TextureOptions { magnification: egui::TextureFilter::Nearest, ..TextureOptions::LINEAR };
-    context.load_texture(
-        "picture",
-        ColorImage::from_rgb([width as usize, height as usize], pixels.as_flattened()),
-        options,
-    )
-}
-
-impl Picture {
-    pub fn new(context: &egui::Context) -> Self {
-        Self { context: context.clone(), converter: Worker::new(context), asked: None, shown: None }
-    }
-
-    #[cfg(test)]
-    pub fn is_busy(&self) -> bool {
-        self.converter.is_busy()
-    }
-
-    /// Colours show from 0 to 1, and data from its least value to its greatest.
-    pub fn usual_mapping(values: &Values) -> Mapping {
-        Mapping { range: (values.channels == 4).then_some([0.0, 1.0]), ..Mapping::default() }
-    }
-
-    pub fn of(&mut self, values: &Arc<Values>, mapping: Mapping) -> Option<&Shown> {
-        self.shown = self.converter.take().and_then(Result::ok).or(self.shown.take());
-        if self
-            .asked
-            .replace((values.clone(), mapping))
-            .is_none_or(|(last, old)| !Arc::ptr_eq(&last, values) || old != mapping)
-        {
-            let (context, values) = (self.context.clone(), values.clone());
-            self.converter.start(move |()| {
-                let (pixels, range) = values.picture(&mapping);
-                Ok(Shown { texture: upload(&context, values.size, &pixels), values, range })
-            });
-        }
-        self.shown.as_ref()
-    }
-}
-
 pub struct Textures {
     name: Option<String>,
-    /// With `None`, the usual one for the texture.
+    /// The mapping that the user chose. `None` stands for the texture's usual one.
     mapping: Option<Mapping>,
     pub picture: Picture,
     lens: Option<Lens>,
     pinned: Option<[u32; 2]>,
-}
-
-pub fn describe(plan: &Plan, index: usize) -> String {
-    let resource = &plan.resources[index];
-    let writes = plan
-        .operations
-        .iter()
-        .flat_map(|it| it.writes.iter().filter(|write| write.resource == index).map(move |write| (it, write)));
-    let uses =
-        Vec::from_iter(writes.map(|(it, write)| format!("{} ({} → {})", short(&it.id), write.load, write.store)));
-    let shape = if resource.format == Format::Bytes {
-        format!("{} bytes an element", resource.stride)
-    } else {
-        resource.format.to_string()
-    };
-    format!(
-        "{shape}, {}; written by {}",
-        resource.size,
-        if uses.is_empty() { "nothing".into() } else { uses.join(", ") }
-    )
 }
 
 impl Textures {

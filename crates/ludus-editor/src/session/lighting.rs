@@ -9,13 +9,13 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct Lighting {
-    /// What they were chosen for.
+    /// The World that the light and the exposures were chosen for.
     world: Arc<World>,
-    /// These hold the BVH, for the next choice.
+    /// The settings cache the BVH, which the next choice reuses.
     settings: ludus::Settings,
-    /// Why the studio is used, if it is.
+    /// If the default studio light is used, this note says why.
     studio: Option<Note>,
-    /// In stops: for a graph that traces rays, and for raster.
+    /// The exposures in stops: first for a graph that traces rays, then for one that rasterizes.
     pub exposures: [f32; 2],
 }
 

@@ -1,10 +1,11 @@
-//! Everything that is wrong or worth knowing, from wherever it came, and the way to each.
+//! Collects the errors, warnings and notes of the World, the graph and the viewport into one list.
 
-use super::{Request, Session};
-use crate::workspace::Tab;
+use super::Session;
+use crate::drawing::Order;
+use crate::theme;
+use eframe::egui::Color32;
 use ludus_core::{Error, ErrorCode, GraphLocation, Location};
 use ludus_graph::document::Configuration;
-use ludus_project::graph::tracing::Trail;
 use ludus_project::graph::{Graphs, INPUTS, Site};
 use ludus_project::source::{follow, offset_at};
 use ludus_scene::Material;
@@ -17,24 +18,35 @@ pub enum Level {
     Note,
 }
 
+impl Level {
+    pub fn color(self) -> Color32 {
+        [theme::ERROR, theme::WARNING, theme::MUTED][self as usize]
+    }
+}
+
+/// What a click does for a problem that has no place in a graph.
+#[derive(Clone, Debug)]
+pub enum Repair {
+    PlaceLuminaire,
+    /// Opens the material with this id, which could not be imported.
+    OpenMaterial(String),
+}
+
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub level: Level,
     pub message: String,
     pub help: String,
-    /// As it is shown.
+    /// The location, as the Error List shows it.
     pub place: String,
-    /// With the sources that it was found in.
+    /// The location in a graph, with the version of the sources that it refers to.
     pub in_graph: Option<(GraphLocation, Graphs)>,
-    /// Whether the draft has changed since.
+    /// Whether the draft has changed since the problem was found.
     pub is_stale: bool,
-    /// What opening it does, where it has no place.
-    pub repair: Option<fn(&mut Session)>,
-    /// The id of one that is unresolved.
-    pub material: Option<String>,
+    pub repair: Option<Repair>,
 }
 
-/// With the file's name alone, since a panel is narrow.
+/// Writes a location without its folders, since a panel is narrow.
 fn short_place(location: Option<&Location>) -> String {
     let text = location.map_or(String::new(), ToString::to_string);
     text.rsplit(['/', '\\']).next().unwrap_or_default().into()
@@ -50,7 +62,6 @@ impl Problem {
             in_graph: None,
             is_stale: false,
             repair: None,
-            material: None,
         }
     }
 
@@ -85,7 +96,8 @@ impl Problem {
         self.level == Level::Error
     }
 
-    /// The faulty text, where edits have moved it to. With no length, it is the rest of the line.
+    /// Finds the faulty bytes in a text that may have been edited since. A location with no length covers the rest of
+    /// its line.
     pub fn range_in(&self, file: &str, text: &str) -> Option<Range<usize>> {
         let (location, graphs) = self.in_graph.as_ref().filter(|(location, _)| location.source == file)?;
         let (old, line, column) = (graphs.texts().get(file)?, location.line?, location.column.unwrap_or(1));
@@ -94,7 +106,7 @@ impl Problem {
         Some(start..end.max(start))
     }
 
-    /// The configuration, and the card in it.
+    /// Gives the configuration that has the problem, and the id of the card in it.
     pub fn card(&self) -> Option<(Site, String)> {
         let (location, _) = self.in_graph.as_ref()?;
         let side = location.direction.map(|it| if it == "output" { Configuration::OUTPUTS } else { INPUTS }.to_owned());
@@ -106,7 +118,14 @@ impl Problem {
 }
 
 impl Session {
-    /// The errors first.
+    /// Gives a warning if the viewport's graph is lit by luminaires, and no luminaire lights much of the scene.
+    pub fn luminaire_warning(&self) -> Option<&str> {
+        let is_forced = self.screen.frame().is_some_and(|it| it.content.forces_raster);
+        let is_needed = !is_forced && self.screen.built().is_some_and(|it| it.package.linked.uses_luminaires());
+        self.scene.loaded.as_ref()?.luminaire_warning.as_deref().filter(|_| is_needed)
+    }
+
+    /// Lists every problem, with the errors first.
     pub fn problems(&self) -> Vec<Problem> {
         let (draft, mut all) = (self.draft_order(), Vec::new());
         let of_world =
@@ -122,7 +141,7 @@ impl Session {
                     || order.graphs.builds_as(&self.project.saved().graphs)
             }
         };
-        let is_undone = |(order, _): &&(super::building::Order, _)| {
+        let is_undone = |(order, _): &&(Order, _)| {
             !order.matches(&draft) && self.screen.built().is_some_and(|it| it.order.matches(&draft))
         };
         for (order, error) in
@@ -159,7 +178,7 @@ impl Session {
         };
         all.extend(self.project.conflicts().iter().map(conflict));
         all.extend(self.luminaire_warning().map(|warning| Problem {
-            repair: Some(Self::offer_luminaire),
+            repair: Some(Repair::PlaceLuminaire),
             ..Problem::plain(Level::Warning, warning, "only luminaires light this graph; click here to place one", "")
         }));
         for note in self.scene.loaded.iter().flat_map(|it| &*it.notes).take(200) {
@@ -173,7 +192,7 @@ impl Session {
             let material = materials.find(is_meant).map(|it| it.name.clone());
             let help = if material.is_some() { "click here to repair it" } else { "" };
             all.push(Problem {
-                material,
+                repair: material.map(Repair::OpenMaterial),
                 ..Problem::plain(level, note.message.clone() + &times, help, short_place(note.location.as_ref()))
             });
         }
@@ -181,7 +200,7 @@ impl Session {
         all
     }
 
-    /// For a command line.
+    /// Gives the error that `--screenshot` exits with, if there is one.
     pub fn first_error(&self) -> Option<Error> {
         let of_graph = self.builds.build_fault.as_ref().map(|(_, error)| error);
         [
@@ -195,30 +214,5 @@ impl Session {
         .flatten()
         .next()
         .cloned()
-    }
-
-    /// To its node, port or field, or else to its line.
-    pub fn go_to(&mut self, problem: &Problem) {
-        problem.repair.iter().for_each(|repair| repair(self));
-        problem.material.iter().for_each(|id| crate::panels::material::open(self, id));
-        let Some((location, _)) = &problem.in_graph else { return };
-        let Some((site, card)) = problem.card().filter(|(site, _)| self.graphs().configuration(site).is_some()) else {
-            let text = self.graphs().texts().get(&location.source);
-            let range = text.and_then(|text| problem.range_in(&location.source, text)).map(|it| it.start..it.start);
-            return self.requests.extend(text.map(|_| Request::Source { file: location.source.clone(), range }));
-        };
-        let root = Site { file: self.graphs().root().into(), configuration: self.draft_order().configuration };
-        let trails =
-            location.instance.iter().map(|path| Trail::of_path(root.clone(), path).0).chain([self.place.trail.clone()]);
-        let leads_there = |trail: &Trail| trail.sites(self.graphs()).get(trail.nodes.len()) == Some(&site);
-        let trail = Vec::from_iter(trails).into_iter().find(leads_there).unwrap_or(Trail::at(site.clone()));
-        self.reveal_node(trail, &card);
-        self.place.ringed = location.port.as_ref().map(|port| {
-            (format!("{card}.{port}"), location.direction == Some("input") || card == Configuration::OUTPUTS)
-        });
-        if location.field.is_some() && self.graphs().node(&site, &card).is_some() {
-            crate::dialogs::graph::details(self, location.field.clone());
-        }
-        self.active = Tab::Canvas;
     }
 }

@@ -1,72 +1,44 @@
 //! From the draft's World to a scene that can be drawn, and from a scene file into the World.
 
-use super::Session;
 use super::lighting::Lighting;
 use super::material_files::MaterialFiles;
+use crate::drawing::Loaded;
 use crate::worker::Worker;
 use eframe::egui::Context;
-use ludus_core::Error;
-use ludus_graph::package::Package;
-use ludus_io::definitions::Definition;
+use ludus_core::{Error, Result};
 use ludus_io::formats::world::{self, Assets};
-use ludus_io::{FileSystem, Import, Note};
+use ludus_io::{FileSystem, Import};
 use ludus_project::orbit::Orbit;
-use ludus_project::picking::Sight;
-use ludus_project::world::{Entry, Section, World};
+use ludus_project::world::World;
+use ludus_project::{Draft, Project};
 use ludus_raster::Stage;
-use ludus_scene::{Bounds, Instance, InstanceId, Scene, Surface};
-use std::collections::{HashMap, VecDeque};
+use ludus_scene::Surface;
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-#[derive(Clone, Debug)]
-pub struct Loaded {
-    pub stage: Arc<Stage>,
-    pub notes: Arc<[Note]>,
-    /// By the ids of their materials.
-    pub definitions: Arc<HashMap<String, Arc<Definition>>>,
-    /// For a graph that is lit by luminaires.
-    pub luminaire_warning: Option<String>,
-    /// The most scattering events that the World asks for.
-    pub depth: u32,
-    /// In stops: for a graph that traces rays, and for raster.
-    exposures: [f32; 2],
+/// A scene file that is waiting to be read.
+pub struct Wanted {
+    pub path: PathBuf,
+    /// The draft as it was when the user opened the file. It is `None` for a file that is imported into the World.
+    pub replaces: Option<Draft>,
 }
-
-impl Loaded {
-    /// The stops that a graph's picture is brightened by.
-    pub fn exposure(&self, package: &Package) -> f32 {
-        if package.plan.sets_exposure() { 0.0 } else { self.exposures[usize::from(!package.traces()[0])] }
-    }
-
-    pub fn scene(&self) -> &Scene {
-        &self.stage.scene
-    }
-
-    pub fn instances<'a>(&'a self, entries: &'a [Entry]) -> impl Iterator<Item = (InstanceId, &'a Instance)> {
-        let is_chosen = |name: &String| entries.iter().any(|it| it.section == Section::Object && it.id == *name);
-        self.scene().instances.iter().filter(move |(_, instance)| is_chosen(&instance.name))
-    }
-}
-
-/// A file to import, and the draft's World at the time if it is to become a project of its own.
-type Wanted = (PathBuf, Option<ludus_project::Draft>);
 
 pub struct SceneWork {
     pub loader: Worker<Loaded, (Option<Arc<Stage>>, Option<Lighting>)>,
     importer: Worker<Import>,
-    /// Both of those fill it.
+    /// The cache of scene files, which the loader and the importer share.
     assets: Arc<Mutex<Assets>>,
     material_files: MaterialFiles,
-    /// The first is being read.
+    /// The files to import. The first is the one that is being read.
     imports: VecDeque<Wanted>,
     /// The last World that went to the loader.
     asked: Option<Arc<World>>,
-    /// The last that came back whole.
+    /// The last scene that loaded without an error.
     pub loaded: Option<Loaded>,
     pub fault: Option<Error>,
     /// Whether the next scene places the viewport's camera.
-    pub(super) is_new: bool,
+    pub is_new: bool,
 }
 
 impl SceneWork {
@@ -94,80 +66,69 @@ impl SceneWork {
         let name = self
             .imports
             .front()
-            .map(|(path, _)| format!("Reading {}…", path.file_name().unwrap_or_default().display()));
+            .map(|Wanted { path, .. }| format!("Reading {}…", path.file_name().unwrap_or_default().display()));
         name.or((self.loader.is_busy() && self.is_new).then(|| "Loading the World…".into()))
     }
 
     /// Forgets the last project, but for its picture and any scene that has just been read.
-    pub(super) fn start_over(&mut self, context: &Context, keeps_assets: bool) {
+    pub fn start_over(&mut self, context: &Context, keeps_assets: bool) {
         let assets = if keeps_assets { self.assets.clone() } else { Arc::default() };
         let imports = if keeps_assets { std::mem::take(&mut self.imports) } else { VecDeque::new() };
         *self = Self { assets, imports, loaded: self.loaded.take(), ..Self::new(context) };
     }
-}
 
-impl Session {
-    pub(super) fn read_scene(&mut self, path: &Path, becomes_project: bool) {
+    /// Queues a scene file to be read. `replaces` is the draft that the file is to replace, if it is being opened.
+    pub fn read(&mut self, path: &Path, replaces: Option<Draft>) {
         let is_built_in = path.to_string_lossy().starts_with("builtin:");
         let path = if is_built_in { path.into() } else { std::path::absolute(path).unwrap_or(path.into()) };
-        self.scene.imports.push_back((path, becomes_project.then(|| self.draft().clone())));
+        self.imports.push_back(Wanted { path, replaces });
     }
 
-    pub fn import(&mut self, path: &Path) {
-        self.read_scene(path, false);
+    /// Takes a scene file that has been read, with what it was wanted for.
+    pub fn take_import(&mut self) -> Option<(Wanted, Result<Import>)> {
+        let result = self.importer.take()?;
+        Some((self.imports.pop_front()?, result))
+    }
+
+    /// Takes a scene that has been loaded, and aims the camera at a new one. Returns whether a load has just failed.
+    pub fn take_loaded(&mut self, orbit: &mut Orbit) -> bool {
+        let Some(result) = self.loader.take() else { return false };
+        match result {
+            Ok(loaded) => {
+                if self.is_new && !self.loader.is_busy() {
+                    (*orbit, self.is_new) = (Orbit::of_scene(loaded.scene()), false);
+                }
+                (self.loaded, self.fault) = (Some(loaded), None);
+            }
+            Err(error) => self.fault = Some(error),
+        }
+        self.fault.is_some()
     }
 
     pub fn reload_assets(&mut self) {
-        (self.scene.assets, self.scene.asked) = Default::default();
+        (self.assets, self.asked) = Default::default();
     }
 
-    pub(super) fn take_scene(&mut self) {
-        if let Some(result) = self.scene.importer.take()
-            && let Some((path, before)) = self.scene.imports.pop_front()
-            && let Some(import) = self.record(result)
-        {
-            // Edits that were made while it was being read are not given up for it.
-            let is_unedited =
-                |before: &ludus_project::Draft| before.has_world_of(self.draft()) && before.graphs == *self.graphs();
-            match before.filter(is_unedited) {
-                Some(_) => self.open_import(&path, &import),
-                None => self.merge_import(&path, &import),
-            }
-        }
-        match self.scene.loader.take() {
-            Some(Ok(loaded)) => {
-                if self.scene.is_new && !self.scene.loader.is_busy() {
-                    (self.orbit, self.scene.is_new) = (Orbit::of_scene(loaded.scene()), false);
-                }
-                (self.scene.loaded, self.scene.fault) = (Some(loaded), None);
-            }
-            Some(Err(error)) => {
-                self.scene.fault = Some(error);
-                self.requests.push(super::Request::ShowErrors);
-            }
-            None => {}
-        }
-    }
-
-    pub(super) fn start_loading(&mut self) {
-        let (world, assets) = (self.draft().world.clone(), self.scene.assets.clone());
-        if let Some((path, _)) = self.scene.imports.front().cloned().filter(|_| !self.scene.importer.is_busy()) {
+    /// Starts to read the next scene file, and to load the World if it or the files of its materials have changed.
+    pub fn start(&mut self, project: &Project, gpu: &Arc<ludus_raster::Context>) {
+        let (world, assets) = (project.draft().world.clone(), self.assets.clone());
+        if let Some(path) = self.imports.front().map(|it| it.path.clone()).filter(|_| !self.importer.is_busy()) {
             let assets = assets.clone();
             // The lock is not held while it reads, so that edits of the World keep showing.
-            self.scene.importer.start(move |()| {
+            self.importer.start(move |()| {
                 let import = Assets::read(&FileSystem, &path, &Default::default())?;
                 assets.lock().unwrap_or_else(PoisonError::into_inner).keep(path, import.clone());
                 Ok(import)
             });
         }
-        let files = self.scene.material_files.clone();
-        self.scene.asked.take_if(|_| files.take_change());
-        if self.scene.asked.replace(world.clone()).is_some_and(|asked| Arc::ptr_eq(&asked, &world)) {
+        let files = self.material_files.clone();
+        self.asked.take_if(|_| files.take_change());
+        if self.asked.replace(world.clone()).is_some_and(|asked| Arc::ptr_eq(&asked, &world)) {
             return;
         }
-        let (gpu, text) = (self.gpu.clone(), self.project.world_text());
-        let path = self.project.home().map_or("untitled.world.json".into(), |home| home.world.clone());
-        self.scene.loader.start(move |(last, last_lighting)| {
+        let (gpu, text) = (gpu.clone(), project.world_text());
+        let path = project.home().map_or("untitled.world.json".into(), |home| home.world.clone());
+        self.loader.start(move |(last, last_lighting)| {
             let (text, mut assets) = (
                 text.unwrap_or_else(|| world::print(&world).into()),
                 assets.lock().unwrap_or_else(PoisonError::into_inner),
@@ -194,37 +155,5 @@ impl Session {
                 exposures: lighting.exposures,
             })
         });
-    }
-
-    /// While the viewport shows a graph that reads luminaires, and none is where it lights much.
-    pub fn luminaire_warning(&self) -> Option<&str> {
-        let is_forced = self.screen.frame().is_some_and(|it| it.content.forces_raster);
-        let is_needed = !is_forced && self.screen.built().is_some_and(|it| it.package.linked.uses_luminaires());
-        self.scene.loaded.as_ref()?.luminaire_warning.as_deref().filter(|_| is_needed)
-    }
-
-    pub fn offer_luminaire(&mut self) {
-        let title = if self.draft().world.luminaires.is_empty() { "Add Luminaire" } else { "Fit Luminaire" };
-        let text = "It will hang under whatever lies above the view, face down, and have a size that suits the World.";
-        crate::dialogs::offer(self, title, text.into(), move |session| {
-            let (Some(loaded), up) = (session.scene.loaded.clone(), session.orbit.up) else { return };
-            let view =
-                Sight { camera: session.orbit.camera.clone(), size: glam::Vec2::ONE }.ray(glam::DVec2::splat(0.5));
-            let fitted =
-                session.edit_world(title, |world| Ok(ludus_project::luminaires::fit(world, loaded.scene(), view, up)));
-            session.select(fitted.into_iter().flatten().collect());
-        });
-    }
-
-    /// Around some entries, where the draft has them now.
-    pub fn bounds_of(&self, entries: &[Entry]) -> Option<Bounds> {
-        let of_entry = |entry: &Entry| {
-            let placement = ludus_project::world::placement(&self.draft().world, entry)?;
-            let loaded = self.scene.loaded.as_ref();
-            let mesh =
-                loaded.and_then(|it| it.scene().mesh_of(it.instances(std::slice::from_ref(entry)).next()?.1).bounds());
-            Some(Bounds::of_transformed(mesh.unwrap_or_default(), &placement))
-        };
-        entries.iter().filter_map(of_entry).reduce(Bounds::union)
     }
 }

@@ -1,9 +1,10 @@
 //! The list of completions, and the signature of the call that the caret is in.
 
 use super::page::Page;
-use super::{Source, colored, has_focus};
+use super::{Source, has_focus};
 use crate::session::Session;
-use crate::{theme, widgets};
+use crate::theme;
+use crate::widgets::{self, highlighted};
 use eframe::egui::{self, Align2, Event, Key, Ui};
 use ludus_project::source::lexer::is_word;
 use ludus_project::source::symbols::Symbol;
@@ -90,7 +91,7 @@ impl Source {
         let (found, mut clicked) = (self.completions(session), None);
         if let Some(signature) = signature.filter(|_| is_below || found.is_empty()) {
             popup(ui, "signature", over, |ui| {
-                let mut job = colored(&signature.detail, size);
+                let mut job = highlighted(&signature.detail, size);
                 let is_current =
                     |bytes: usize| signature.parameter.as_ref().is_some_and(|it| it.start < bytes && bytes <= it.end);
                 job.sections
@@ -111,7 +112,7 @@ impl Source {
                 let detail =
                     symbol.detail.trim_start_matches("fn ").trim_start_matches("let ").trim_start_matches("const ");
                 let button = widgets::named(
-                    widgets::item(ui, row == current, colored(detail, size)),
+                    widgets::item(ui, row == current, highlighted(detail, size)),
                     &format!("Completion {}", symbol.name),
                 );
                 clicked = clicked.or(button.clicked().then_some(&symbol.name));

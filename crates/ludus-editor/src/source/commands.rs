@@ -1,12 +1,12 @@
 //! The source panel's commands and keys.
 
 use super::{Source, has_focus};
-use crate::dialogs::chooser::{Choice, choose};
-use crate::dialogs::{self};
-use crate::preferences::Preferences;
+use crate::dialogs::preferences::text_preferences;
+use crate::layout::Tab;
+use crate::modal;
+use crate::modal::chooser::{Choice, choose};
 use crate::session::{Request, Session};
 use crate::widgets::{ALT, CONTROL, CONTROL_SHIFT, Command, PLAIN, SHIFT, keys};
-use crate::workspace::Tab;
 use eframe::egui::{Event, Key, Modifiers, Ui};
 use ludus_project::source::assist::Home;
 use ludus_project::source::lines::Buffer;
@@ -37,7 +37,7 @@ pub enum Action {
     Travel {
         is_back: bool,
     },
-    /// By this many points, or with zero, to the usual size.
+    /// Changes the text's size by this many points. Zero restores the usual size.
     Resize(f32),
 }
 
@@ -45,7 +45,7 @@ const fn lines(name: &'static str, modifiers: Modifiers, key: Key, change: fn(&m
     Command(name, keys(modifiers, key), Action::Lines(name, change))
 }
 
-/// For the menus Text, Go and Show.
+/// The commands of the Text, Go and Show menus.
 pub const COMMANDS: [&[Command<Action>]; 3] = [
     &[
         Command("Find…", keys(CONTROL, Key::F), Action::Find { replaces: false }),
@@ -80,12 +80,6 @@ pub const COMMANDS: [&[Command<Action>]; 3] = [
         Command("Usual Text", keys(CONTROL, Key::Num0), Action::Resize(0.0)),
     ],
 ];
-
-pub fn text_preferences(ui: &mut Ui, preferences: &mut Preferences) {
-    ui.checkbox(&mut preferences.wraps_text, "Wrap Long Lines");
-    ui.checkbox(&mut preferences.shows_guides, "Indentation Guides");
-    ui.checkbox(&mut preferences.closes_brackets, "Close Brackets");
-}
 
 fn choose_place(session: &mut Session, title: &str, places: Vec<(Choice, (String, Range<usize>))>) {
     choose(session, title, places, |session, (file, range)| {
@@ -171,16 +165,11 @@ impl Source {
             Action::OpenOutside => super::outside::open(session, file, place_at(&self.buffer.text, caret)[0]),
             Action::Line => {
                 let text = self.buffer.text.clone();
-                dialogs::ask_name(
-                    session,
-                    "Go to Line",
-                    place_at(&text, caret)[0].to_string(),
-                    move |session, typed| {
-                        let at = typed.parse().map(|line| offset_at(&text, line, 1));
-                        at.map(|at| session.requests.push(Request::Source { file: file.clone(), range: Some(at..at) }))
-                            .is_ok()
-                    },
-                );
+                modal::ask_name(session, "Go to Line", place_at(&text, caret)[0].to_string(), move |session, typed| {
+                    let at = typed.parse().map(|line| offset_at(&text, line, 1));
+                    at.map(|at| session.requests.push(Request::Source { file: file.clone(), range: Some(at..at) }))
+                        .is_ok()
+                });
             }
             Action::Symbol => {
                 let declared = symbols(&self.buffer.text).into_iter().filter(|it| it.kind != Kind::Local);

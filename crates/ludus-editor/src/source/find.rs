@@ -10,7 +10,7 @@ use std::ops::Range;
 #[derive(Clone, Debug, Default)]
 pub struct Finder {
     needle: String,
-    /// With `None`, it only finds.
+    /// This is `None` while the bar offers no replacing.
     replacement: Option<String>,
     matches_case: bool,
     takes_focus: bool,

@@ -6,9 +6,9 @@ mod find;
 mod outside;
 mod page;
 
-pub use commands::{COMMANDS, text_preferences};
-pub use page::colored;
+pub use commands::COMMANDS;
 
+use crate::layout::Tab;
 use crate::session::{Request, Session};
 use crate::widgets;
 use crate::worker::Worker;
@@ -24,9 +24,9 @@ const MAX_PLACES: usize = 64;
 const PAUSE: f64 = 1.0;
 
 pub struct Source {
-    file: String,
+    pub file: String,
     /// The file's text as it was last shown, with the selection.
-    buffer: Buffer,
+    pub buffer: Buffer,
     /// Whether the selection must be brought into view, and then whether to the middle.
     reveals: Option<bool>,
     takes_focus: bool,
@@ -69,12 +69,7 @@ impl Source {
         }
     }
 
-    #[cfg(test)]
-    pub fn place(&self) -> (&str, [u32; 2]) {
-        (&self.file, place_at(&self.buffer.text, self.buffer.selection.start))
-    }
-
-    /// For a shader.
+    /// Gives the symbols that the open file can see, if it is a shader.
     pub fn scope(&mut self, graphs: &Graphs) -> Option<&Scope> {
         self.scope.take_if(|(old, file, _)| old != graphs || *file != self.file);
         let is_shader = self.file.ends_with(".wgsl") && graphs.texts().contains_key(&self.file);
@@ -93,7 +88,7 @@ impl Source {
         session.end_gesture();
     }
 
-    /// Remembers where it came from.
+    /// Shows a place in a file, and records the current one for Go Back.
     pub fn jump(&mut self, session: &mut Session, file: &str, range: Option<Range<usize>>) {
         let [back, forward] = &mut self.places;
         back.push((self.file.clone(), self.buffer.selection.start));
@@ -111,7 +106,7 @@ impl Source {
         }
     }
 
-    /// After an undo or a redo of text, goes to where it was.
+    /// After an undo or a redo of text, moves the caret to the change.
     pub fn follow_step(&mut self, session: &mut Session, before: &Graphs) {
         let (graphs, changed) = (session.graphs().clone(), session.graphs().differences(before));
         let [file] = &changed[..] else { return };
@@ -124,7 +119,7 @@ impl Source {
             let end = changed_range(old, new).end;
             self.show_place(session, file, Some(end..end));
             self.reveals = Some(false);
-            session.requests.extend(file.ends_with(".wgsl").then_some(Request::Show(crate::workspace::Tab::Source)));
+            session.requests.extend(file.ends_with(".wgsl").then_some(Request::Show(Tab::Source)));
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::Source;
 use crate::dialogs;
+use crate::project::saving;
 use crate::session::Session;
 use ludus_core::{Error, ErrorCode, Result};
 use std::io::{Read, Write};
@@ -36,7 +37,7 @@ fn launch(line: &str, path: &str, number: u32) -> Result<()> {
 /// Returns whether a command is set, and otherwise asks for one.
 fn is_set(session: &mut Session, what: &str, line: &str) -> bool {
     if line.trim().is_empty() {
-        dialogs::preferences(session);
+        dialogs::preferences::open(session);
         session.report::<()>(Err(Error::new(
             ErrorCode::InvalidSettings,
             format!("no {what} is set"),
@@ -49,7 +50,7 @@ fn is_set(session: &mut Session, what: &str, line: &str) -> bool {
 pub fn open(session: &mut Session, file: String, number: u32) {
     let line = session.preferences.outside_editor.clone();
     if is_set(session, "outside editor", &line) {
-        session.with_graph_on_disk(move |session| {
+        saving::with_graph_on_disk(session, move |session| {
             let path = session.project.home().map(|home| home.package.join(&file)).unwrap_or_default();
             session.report(launch(&line, &path.to_string_lossy(), number));
         });

@@ -2,28 +2,14 @@
 
 use super::commands::{Action, COMMANDS};
 use super::{Source, editor_id};
-use crate::panels::errors;
 use crate::session::{Problem, Session};
-use crate::{theme, widgets};
-use eframe::egui::text::{CCursor, CCursorRange, LayoutJob};
-use eframe::egui::{self, Align, Align2, Color32, FontId, Galley, Pos2, Rect, Shape, TextFormat, Ui, pos2, vec2};
-use ludus_project::source::lexer::{bracket_pair, tokens};
+use crate::theme;
+use crate::widgets::{self, highlighted};
+use eframe::egui::text::{CCursor, CCursorRange};
+use eframe::egui::{self, Align, Align2, Color32, FontId, Galley, Pos2, Rect, Shape, Ui, pos2, vec2};
+use ludus_project::source::lexer::bracket_pair;
 use std::ops::Range;
 use std::sync::Arc;
-
-pub fn colored(text: &str, size: f32) -> LayoutJob {
-    let (mut job, mut done) = (LayoutJob::default(), 0);
-    for (end, color) in
-        tokens(text).map(|it| (it.range().end, theme::of_token(it.class))).chain([(text.len(), theme::TEXT)])
-    {
-        job.append(
-            &text[std::mem::replace(&mut done, end)..end],
-            0.0,
-            TextFormat::simple(FontId::monospace(size), color),
-        );
-    }
-    job
-}
 
 /// Laid-out text, and where it is on the screen.
 pub struct Page {
@@ -79,7 +65,7 @@ impl Page {
     }
 
     fn problem(&self, ui: &Ui, problem: &Problem, range: Range<usize>, left: f32) {
-        let (span, color) = (self.span(range), errors::color(problem.level));
+        let (span, color) = (self.span(range), problem.level.color());
         let wave = (0..=(span.width() / 2.0) as u32)
             .map(|step| span.left_bottom() + vec2(2.0 * step as f32, -2.0 * (step % 2) as f32));
         let marker = Rect::from_center_size(pos2(left + 7.0, span.center().y), vec2(8.0, 8.0));
@@ -121,7 +107,7 @@ impl Source {
         self.lend_selection(ui);
         let had_focus = super::has_focus(ui);
         let mut lay_out = |ui: &Ui, text: &dyn egui::TextBuffer, width: f32| {
-            let mut job = colored(text.as_str(), size);
+            let mut job = highlighted(text.as_str(), size);
             job.wrap.max_width = if wraps { width } else { f32::INFINITY };
             ui.painter().layout_job(job)
         };

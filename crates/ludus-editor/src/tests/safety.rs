@@ -1,7 +1,7 @@
 //! No stall, no lost work, and no lost picture.
 
 use super::{Desk, User, difference};
-use crate::Arguments;
+use crate::arguments::Arguments;
 use crate::restart::Restart;
 use crate::worker::Worker;
 use clap::Parser;

@@ -2,10 +2,14 @@
 
 use crate::app::Editor;
 use crate::preferences::{Preferences, Store};
+use crate::project::opening;
 use crate::session::Session;
+use crate::source::Source;
+use crate::worker::Worker;
 use eframe::egui::{self, Event, Key, Modifiers, PointerButton, Pos2, Rect, Vec2};
 use egui_kittest::kittest::{By, NodeT, Queryable};
 use egui_kittest::wgpu::{WgpuTestRenderer, create_render_state};
+use ludus_project::source::place_at;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -19,6 +23,13 @@ pub struct User {
 
 fn screenshot_folder() -> Option<PathBuf> {
     std::env::var_os("LUDUS_SCREENSHOTS").map(PathBuf::from)
+}
+
+impl Source {
+    /// The file that is shown, and the caret's line and column.
+    pub fn place(&self) -> (&str, [u32; 2]) {
+        (&self.file, place_at(&self.buffer.text, self.buffer.selection.start))
+    }
 }
 
 impl User {
@@ -38,7 +49,7 @@ impl User {
                         &mut editor.insert(Editor::new(ui.ctx(), state.clone(), store.clone()).unwrap()).session;
                     let viewport_samples = if screenshot_folder().is_some() { 16 } else { 2 };
                     session.preferences = Preferences { viewport_samples, ..session.preferences.clone() };
-                    session.start(opened.clone());
+                    opening::start(session, opened.clone());
                 }
             }
         };
@@ -91,10 +102,11 @@ impl User {
             let Editor { session, workspace: crate::workspace::Workspace { panels, .. }, .. } = user.editor();
             let busy = [
                 session.is_working(),
-                session.is_keeping(),
-                session.screen.is_busy(),
-                panels.viewport.is_busy(),
-                panels.textures.picture.is_busy(),
+                session.keeper.writer.is_busy(),
+                session.screen.painter.is_busy(),
+                panels.viewport.picker.as_ref().is_some_and(Worker::is_busy),
+                panels.viewport.picture.as_ref().is_some_and(|it| it.converter.is_busy()),
+                panels.textures.picture.converter.is_busy(),
                 panels.rays.tracer.is_busy(),
                 panels.reference.capturer.is_busy(),
                 panels.material.previewer.is_busy(),

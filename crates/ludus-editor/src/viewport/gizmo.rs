@@ -1,15 +1,16 @@
 //! The handles that move, rotate and scale the selection.
 
-use super::Pane;
 use super::marks::grid_step;
+use super::pane::Pane;
 use crate::session::Session;
-use crate::{theme, widgets};
+use crate::theme;
+use crate::widgets::{self, distance_to_line};
 use eframe::egui::{Color32, Key, PointerButton, Pos2, Rect, Response, Shape, Ui, Vec2};
 use glam::{DQuat, DVec3};
 use ludus_project::world::{self, Motion, placement};
 use std::sync::Arc;
 
-/// In points.
+/// The length of a handle, in points.
 const LENGTH: f32 = 70.0;
 const GRIP: f32 = 7.0;
 const RING_STEPS: u32 = 48;
@@ -24,7 +25,7 @@ pub enum Tool {
 
 #[derive(Clone, Debug)]
 struct Handle {
-    /// `None` is the one in the middle.
+    /// The handle in the middle has no axis.
     axis: Option<usize>,
     direction: DVec3,
     pivot: DVec3,
@@ -34,15 +35,9 @@ struct Handle {
 #[derive(Debug, Default)]
 pub struct Gizmo {
     pub tool: Tool,
-    /// With where it was taken hold of. After Escape there is none, though the button is still down.
+    /// The handle that is being dragged, and where the drag began. It is `Some(None)` after Escape has cancelled a drag
+    /// whose button is still down.
     held: Option<Option<(Handle, Pos2)>>,
-}
-
-pub fn distance_to_line(line: &[Pos2], point: Pos2) -> f32 {
-    let to_piece = |a: Pos2, b: Pos2| {
-        point.distance(a.lerp(b, ((point - a).dot(b - a) / (b - a).length_sq().max(1e-6)).clamp(0.0, 1.0)))
-    };
-    line.iter().zip(line.iter().skip(1).chain(line.last())).map(|(a, b)| to_piece(*a, *b)).fold(f32::INFINITY, f32::min)
 }
 
 impl Gizmo {
@@ -109,7 +104,7 @@ impl Gizmo {
         })
     }
 
-    /// Returns whether it has the pointer.
+    /// Returns whether a handle is being dragged, in which case the camera must not move.
     pub fn show(&mut self, ui: &Ui, response: &Response, session: &mut Session, pane: &Pane) -> bool {
         let handles = self.handles(session, pane).unwrap_or_default();
         let under = |point: Pos2| {

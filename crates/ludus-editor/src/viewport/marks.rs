@@ -1,9 +1,10 @@
 //! What is drawn over the picture: the grid, the selection, and the lights and cameras.
 
-use super::{Marks, Pane};
+use super::pane::Pane;
+use crate::drawing::{Marks, frustum, pen};
 use crate::session::Session;
 use crate::{theme, widgets};
-use eframe::egui::{Color32, Pos2, Rect, Rgba, Ui, Vec2, vec2};
+use eframe::egui::{Color32, Pos2, Rect, Ui, Vec2, vec2};
 use glam::{DVec2, DVec3};
 use ludus_project::orbit::Orbit;
 use ludus_project::picking::Sight;
@@ -15,22 +16,9 @@ const MAX_ICONS: usize = 256;
 /// The grid's cells from its middle to its edge.
 const REACH: i32 = 20;
 
-pub fn pen(color: Color32, alpha: f32, width: f32) -> Pen {
-    let [red, green, blue, _] = Rgba::from(color).to_array();
-    Pen::new([red, green, blue, alpha], width)
-}
-
 /// A power of ten that suits the camera's distance.
 pub fn grid_step(orbit: &Orbit) -> f64 {
     10f64.powf((0.6 * orbit.distance).log10().floor())
-}
-
-/// The edges of a part of a picture, out to a distance.
-pub fn frustum(sight: &Sight, [min, max]: [DVec2; 2], distance: f64) -> impl Iterator<Item = [DVec3; 2]> + use<> {
-    let rays = [min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)].map(|corner| sight.ray(corner));
-    (0..4).flat_map(move |side| {
-        [[rays[side].origin, rays[side].at(distance)], [rays[side].at(distance), rays[(side + 1) % 4].at(distance)]]
-    })
 }
 
 /// A luminaire's edges, and the way that it shines.

@@ -2,30 +2,24 @@
 
 mod gizmo;
 mod marks;
-mod painter;
-mod screen;
+mod pane;
 mod toolbar;
 
-pub use gizmo::distance_to_line;
-pub use marks::{frustum, pen};
-pub use painter::{Content, Marks, Prepared};
-pub use screen::{Screen, Shown};
-pub use toolbar::short;
-
+use crate::drawing::{Shown, Wish};
+use crate::layout::Tab;
 use crate::panels::outliner;
 use crate::panels::rays::Rays;
-use crate::panels::textures::Picture;
+use crate::picture::{Picture, paint_texture};
 use crate::session::Session;
 use crate::theme;
 use crate::widgets::{self, Command, PLAIN, keys};
 use crate::worker::Worker;
-use crate::workspace::Tab;
-use eframe::egui::{self, Align2, Color32, FontId, Key, PointerButton, Pos2, Rect, Response, Sense, Ui, vec2};
+use eframe::egui::{Key, PointerButton, Pos2, Response, Sense, Ui, vec2};
 use gizmo::{Gizmo, Tool};
-use glam::{DVec2, DVec3, Vec2};
-use ludus_graph::lower::plan::Size;
-use ludus_project::picking::{Sight, pick};
+use glam::{DVec2, DVec3};
+use ludus_project::picking::pick;
 use ludus_project::world::{Entry, Section};
+use pane::Pane;
 
 const RADIANS_A_POINT: f64 = 0.006;
 
@@ -48,48 +42,14 @@ pub const COMMANDS: [Command<Action>; 5] = [
 pub struct Viewport {
     gizmo: Gizmo,
     forces_raster: bool,
-    /// With whether Ctrl or Shift was held.
-    picker: Option<Worker<(Option<Entry>, bool)>>,
-    /// For a texture that is no export.
-    picture: Option<Picture>,
-}
-
-/// The picture's place on the screen, and its camera.
-pub struct Pane {
-    pub rect: Rect,
-    pub sight: Sight,
-}
-
-impl Pane {
-    fn within(&self, point: Pos2) -> DVec2 {
-        Vec2::from(<[f32; 2]>::from((point - self.rect.min) / self.rect.size())).as_dvec2()
-    }
-
-    fn project(&self, world: DVec3) -> Option<Pos2> {
-        self.sight.project(world).map(|it| self.rect.lerp_inside(vec2(it.x as f32, it.y as f32)))
-    }
-}
-
-/// Text on a dark plate, at a corner of a picture.
-pub fn caption(ui: &Ui, rect: Rect, corner: Align2, color: Color32, text: String) {
-    let galley = ui.painter().layout(text.clone(), FontId::monospace(11.5), color, rect.width() - 24.0);
-    let plate = corner.align_size_within_rect(galley.size() + vec2(12.0, 8.0), rect.shrink(6.0));
-    ui.painter_at(rect).rect_filled(plate, 4, Color32::from_black_alpha(190));
-    ui.painter_at(rect).galley(plate.min + vec2(6.0, 4.0), galley, color);
-    widgets::landmark(ui, plate, &text);
-}
-
-pub fn paint_texture(painter: &egui::Painter, texture: egui::TextureId, rect: Rect) {
-    painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0)), Color32::WHITE);
+    /// Finds the object under a click. The flag says whether Ctrl or Shift was held.
+    pub picker: Option<Worker<(Option<Entry>, bool)>>,
+    /// Shows a texture of the graph that is not one of its exports.
+    pub picture: Option<Picture>,
 }
 
 impl Viewport {
-    #[cfg(test)]
-    pub fn is_busy(&self) -> bool {
-        self.picker.as_ref().is_some_and(Worker::is_busy) || self.picture.as_ref().is_some_and(Picture::is_busy)
-    }
-
-    /// With `prefers_selection`, all only if nothing is selected.
+    /// Fits the scene in the view. With `prefers_selection`, it fits the selection if there is one.
     pub fn frame(&self, session: &mut Session, prefers_selection: bool) {
         let all = || session.scene.loaded.as_ref()?.scene().bounds();
         if let Some(bounds) = session.bounds_of(&session.selection).filter(|_| prefers_selection).or_else(all) {
@@ -109,7 +69,7 @@ impl Viewport {
         self.toolbar(ui, session);
         let (panel, response) =
             ui.allocate_exact_size(ui.available_size().max(vec2(8.0, 8.0)), Sense::click_and_drag());
-        let (response, pane) = (widgets::named(response, "Viewport picture"), pane(ui, session, panel));
+        let (response, pane) = (widgets::named(response, "Viewport picture"), Pane::new(ui, session, panel));
         ui.set_clip_rect(panel);
         ui.painter().rect_filled(panel, 0, theme::WELL);
         self.paint_picture(ui, session, &pane);
@@ -136,7 +96,7 @@ impl Viewport {
         rays.add_marks(ui, &mut marks);
         let (forces_raster, wants_times) =
             (self.forces_raster || rays.is_inspecting(), session.preferences.shows_times);
-        session.screen.wish = screen::Wish { size: Some(pane.sight.size), marks, forces_raster, wants_times };
+        session.screen.wish = Wish { size: Some(pane.sight.size), marks, forces_raster, wants_times };
         toolbar::captions(ui, session, panel, rays);
     }
 
@@ -168,21 +128,6 @@ impl Viewport {
             ))
         });
     }
-}
-
-/// A graph of a fixed resolution keeps its shape. Any other fills the panel, pixel for pixel.
-fn pane(ui: &Ui, session: &Session, panel: Rect) -> Pane {
-    use egui::emath::GuiRounding;
-    let plan = session.screen.built().map(|built| &built.package.plan);
-    let size = match plan.and_then(|plan| Some(plan.resources[plan.find_root(None)?.resource].size)) {
-        Some(Size::Fixed([width, height])) => {
-            vec2(width as f32, height as f32) * (panel.size() / vec2(width as f32, height as f32)).min_elem()
-        }
-        _ => panel.size(),
-    };
-    let rect = Rect::from_center_size(panel.center(), size).round_to_pixels(ui.pixels_per_point());
-    let pixels = (rect.size() * ui.pixels_per_point()).round().max(vec2(1.0, 1.0));
-    Pane { rect, sight: Sight { camera: session.orbit.camera.clone(), size: Vec2::new(pixels.x, pixels.y) } }
 }
 
 fn steer(ui: &Ui, response: &Response, session: &mut Session, pane: &Pane, is_flying: bool) {

@@ -1,10 +1,12 @@
 //! The viewport's selectors, and the words over its picture.
 
 use super::gizmo::Tool;
-use super::{COMMANDS, Shown, Viewport, caption};
+use super::{COMMANDS, Viewport};
+use crate::drawing::Shown;
 use crate::panels::rays::Rays;
+use crate::plan_text::short;
 use crate::session::Session;
-use crate::widgets::{self, Command};
+use crate::widgets::{self, Command, caption};
 use crate::{dialogs, theme};
 use eframe::egui::{self, Align2, Rect, Ui};
 use heck::ToTitleCase;
@@ -14,11 +16,6 @@ use ludus_project::orbit::Orbit;
 use ludus_raster::DebugView::{self, *};
 
 const DEBUG_VIEWS: [DebugView; 8] = [Albedo, Normal, Depth, Roughness, Metallic, Uv, LightCount, Wireframe];
-
-/// A path of a plan, less its configuration's id.
-pub fn short(path: &str) -> &str {
-    path.split_once('/').map_or(path, |(_, rest)| rest)
-}
 
 fn outputs(plan: Option<&Plan>) -> Vec<(Shown, String)> {
     let mut all = vec![(Shown::Final, "Final output".to_owned())];
@@ -60,7 +57,7 @@ impl Viewport {
                 &session.draft_order().configuration,
                 configurations,
             ) {
-                session.choose_configuration(id);
+                session.builds.choose_configuration(id, &session.project, &session.screen);
             }
             let all = outputs(session.screen.built().map(|it| &it.package.plan));
             let shown = Some(session.screen.shown.clone())

@@ -1,14 +1,13 @@
 //! The Material document: a preview, the parameters, the composition, the uses, and what the material works with.
 
-pub mod fields;
 mod repair;
 
-use super::textures::upload;
-use crate::session::{Loaded, Request, Session, brief};
-use crate::theme;
+use crate::drawing::Loaded;
+use crate::picture::upload;
+use crate::session::{Session, brief};
 use crate::widgets::{self, section};
 use crate::worker::Worker;
-use crate::workspace::Tab;
+use crate::{fields, theme};
 use eframe::egui::{self, RichText, TextureHandle, Ui};
 use ludus::{Render, internal};
 use ludus_core::Result;
@@ -22,7 +21,7 @@ const MAX_LISTED_USES: usize = 100;
 
 pub struct Preview {
     picture: TextureHandle,
-    /// How raster differs.
+    /// How the rasterizer approximates this material, if it does.
     approximation: Option<&'static str>,
 }
 
@@ -36,11 +35,6 @@ pub struct MaterialDocument {
     fault: Option<ludus_core::Error>,
 }
 
-pub fn open(session: &mut Session, id: &str) {
-    session.select(vec![Section::Material.entry(id)]);
-    session.requests.push(Request::Show(Tab::Material));
-}
-
 fn has_own_bsdf(scene: &Scene, id: MaterialId) -> bool {
     scene.any_part(id, |it| matches!(it.surface, Surface::Custom { .. }))
 }
@@ -51,7 +45,7 @@ impl MaterialDocument {
         Self { previewer: Worker::new(context), id, asked, preview, fault }
     }
 
-    /// A preview ends while its panel is hidden.
+    /// Takes a finished preview. The app calls this in every frame, since the panel may be hidden.
     pub fn advance(&mut self) {
         match self.previewer.take() {
             Some(Ok(preview)) => (self.preview, self.fault) = (Some(preview), None),
@@ -103,17 +97,17 @@ impl MaterialDocument {
                 egui::Layout::top_down(egui::Align::Min),
                 |ui| {
                     ui.set_width(side);
-                    super::list().id_salt("preview").show(ui, |ui| self.heading(ui, session, &id));
+                    widgets::list().id_salt("preview").show(ui, |ui| self.heading(ui, session, &id));
                 },
             );
             ui.columns_const(|[left, right]| {
-                super::list().id_salt("parameters").show(left, |ui| {
+                widgets::list().id_salt("parameters").show(left, |ui| {
                     match loaded.scene().materials[number].origin.unresolved() {
                         Some(unresolved) => repair::show(ui, session, &id, unresolved),
-                        None => section(ui, "Parameters", true, |ui| fields::show(ui, session, &id)),
+                        None => section(ui, "Parameters", true, |ui| fields::material::show(ui, session, &id)),
                     }
                 });
-                super::list().id_salt("facts").show(right, |ui| {
+                widgets::list().id_salt("facts").show(right, |ui| {
                     section(ui, "Composition", true, |ui| composition(ui, loaded, &id));
                     section(ui, "Uses", true, |ui| uses(ui, session, loaded.scene(), &id));
                     section(ui, "Compatibility", true, |ui| self.compatibility(ui, session, loaded.scene(), number));

@@ -1,11 +1,9 @@
 //! What is known of a material that could not be imported, and the ways to replace it.
 
-use super::fields;
-use crate::dialogs::{self, files};
-use crate::panels::outliner;
+use crate::modal::{self, files};
 use crate::session::Session;
-use crate::theme;
 use crate::widgets::{self, row, section};
+use crate::{fields, theme};
 use eframe::egui::{self, Ui};
 use ludus_project::materials;
 use ludus_scene::Unresolved;
@@ -27,16 +25,16 @@ fn affected(session: &Session, id: &str) -> String {
 pub fn show(ui: &mut Ui, session: &mut Session, id: &str, unresolved: &Unresolved) {
     let own = id.to_owned();
     if session.draft().world.materials.iter().any(|it| it.id == id && it.map_to.is_some()) {
-        fields::show(ui, session, id);
+        fields::material::show(ui, session, id);
     } else {
         widgets::notice(ui, theme::WARNING, &unresolved.reason);
-        let others = Vec::from_iter(outliner::materials(session).into_iter().filter(|it| *it != id).map(String::from));
+        let others = Vec::from_iter(session.material_ids().into_iter().filter(|it| *it != id).map(String::from));
         let chosen = row(ui, "Map to existing", "Every slot of this material takes another", |ui| {
             widgets::choice_of_name(ui, "Existing material", ui.available_width(), "Choose…", others)
         });
         if let Some(target) = chosen {
             let own = own.clone();
-            dialogs::offer(session, "Map Material", affected(session, id), move |session| {
+            modal::offer(session, "Map Material", affected(session, id), move |session| {
                 session.edit_world("Map Material", |world| materials::map_to(world, &own, &target));
             });
         }
@@ -47,13 +45,13 @@ pub fn show(ui: &mut Ui, session: &mut Session, id: &str, unresolved: &Unresolve
                 .clicked()
             {
                 let (own, definition) = (own.clone(), materials::definition_for(unresolved));
-                dialogs::offer(session, "Create Material", affected(session, id), move |session| {
-                    fields::instantiate(session, "Create Material", &own, definition)
+                modal::offer(session, "Create Material", affected(session, id), move |session| {
+                    fields::material::instantiate(session, "Create Material", &own, definition)
                 });
             }
             if ui.button("Choose a Definition…").clicked() {
                 files::choose(session, files::DEFINITION, move |session, path| {
-                    fields::instantiate(session, "Choose Definition", &own, &path.to_string_lossy())
+                    fields::material::instantiate(session, "Choose Definition", &own, &path.to_string_lossy())
                 });
             }
         });

@@ -22,7 +22,7 @@ impl Choice {
         Self { title: title.into(), detail: detail.into(), ..Self::default() }
     }
 
-    /// Lower is better. `None` unless every word is somewhere in it.
+    /// Ranks how well the choice matches, where lower is better. It gives `None` unless every typed word occurs.
     fn rank(&self, typed: &str) -> Option<u8> {
         let (title, all) = (
             self.title.to_lowercase(),
@@ -72,7 +72,7 @@ pub fn choose<T: 'static>(
 ) {
     let (mut typed, mut category, mut current) = (String::new(), "", 0);
     let has_categories = all.iter().any(|(it, _)| !it.category.is_empty());
-    session.open_dialog(title, 560.0, move |ui, session| {
+    super::open(session, title, 560.0, move |ui, session| {
         let [up, down] = [Key::ArrowUp, Key::ArrowDown]
             .map(|key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)));
         let (before, is_entered) = (typed.clone(), super::first_field(ui, "Search", &mut typed));

@@ -1,8 +1,9 @@
 //! The fields of a node and of a whole graph. Properties and the canvas's own dialogs both show these.
 
+use super::options;
+use crate::form;
 use crate::session::{Request, Session};
 use crate::widgets::{self, row, section};
-use crate::{dialogs, form};
 use eframe::egui::Ui;
 use ludus_core::Result;
 use ludus_graph::document::manifest::{Purpose, SettingType};
@@ -96,7 +97,7 @@ fn subgraph(ui: &mut Ui, graphs: &Graphs, site: &Site, call: &mut Subgraph) {
     }
 }
 
-/// This use's choice for each public option.
+/// Shows the value that this node chooses for each public option.
 fn choices(ui: &mut Ui, options: &[PublicOption], overrides: &mut BTreeMap<String, Value>) {
     for option in options {
         let values = option.values.iter().map(|it| (Some(it.clone()), form::written(it)));
@@ -182,7 +183,7 @@ fn ports(ui: &mut Ui, kind: &mut Kind, old: &Pipeline) -> Result<()> {
     outcome
 }
 
-/// Of the state and of the invocation.
+/// Names the fields of the pipeline state and of the invocation that this kind of node uses.
 fn usual_fields(kind: &Kind, pipeline: &Pipeline) -> &'static str {
     match kind {
         Kind::GraphicsPipeline(_) => "cull front depth_compare depth_write blend mode material scene view",
@@ -243,7 +244,7 @@ fn pipeline(ui: &mut Ui, session: &mut Session, id: &str, kind: &mut Kind) -> Re
         section(ui, "Public Options", true, |ui| {
             choices(ui, &old.options, &mut new.overrides);
             if ui.button("Edit Options…").clicked() {
-                dialogs::graph::options(session, Some(id.into()));
+                options::open(session, Some(id.into()));
             }
         })
     });

@@ -1,7 +1,7 @@
-//! The interface's side of the viewport's thread: what is wanted, what has come back, and when to ask again.
+//! Schedules the thread that draws the viewport: what to draw, what has come back, and when to draw again.
 
-use super::painter::{Content, Frame, Job, Marks, Painter, Prepared, WarmUp};
-use crate::session::{Built, Loaded};
+use super::painter::{Content, Frame, Job, Painter, Prepared, WarmUp};
+use super::{Built, Loaded, Marks};
 use crate::worker::Worker;
 use eframe::egui::{self, TextureId};
 use eframe::egui_wgpu::{RenderState, wgpu};
@@ -30,7 +30,7 @@ pub enum Shown {
 /// What the panels ask for in one frame.
 #[derive(Debug, Default)]
 pub struct Wish {
-    /// In pixels. With `None`, the viewport is hidden.
+    /// The picture's size in pixels, or `None` if the viewport is hidden.
     pub size: Option<Vec2>,
     pub marks: Marks,
     pub forces_raster: bool,
@@ -40,11 +40,11 @@ pub struct Wish {
 pub struct Screen {
     context: egui::Context,
     state: RenderState,
-    painter: Worker<Frame, Painter>,
+    pub painter: Worker<Frame, Painter>,
     pub shown: Shown,
     pub wish: Wish,
     wanted_reads: BTreeSet<String>,
-    /// Each with whether the picture has changed since.
+    /// The textures that have been read back. The flag says whether the picture has changed since.
     reads: BTreeMap<String, (Result<Arc<Values>>, bool)>,
     last_read: Instant,
     offered: Option<Option<Prepared>>,
@@ -109,12 +109,7 @@ impl Screen {
         self.is_current
     }
 
-    #[cfg(test)]
-    pub fn is_busy(&self) -> bool {
-        self.painter.is_busy()
-    }
-
-    /// A texture's last copy. Asking for it keeps it fresh, for as long as each frame does.
+    /// Gives a texture's last readback. It is kept up to date for as long as it is asked for in every frame.
     pub fn read(&mut self, name: &str) -> Option<&Result<Arc<Values>>> {
         self.wanted_reads.insert(name.into());
         self.reads.get(name).map(|(values, _)| values)
@@ -176,7 +171,7 @@ impl Screen {
         let is_unfinished = !has_failed && self.frame().is_some_and(|frame| !frame.is_finished);
         let is_due =
             |name: &String| is_new || !has_failed && self.reads.get(name).is_none_or(|(_, is_stale)| *is_stale);
-        // All or none: reading one draws a frame, which would leave the others stale.
+        // The textures are read together, since reading one draws a frame, which would leave the others stale.
         let mut reads = if wanted.iter().any(is_due) { Vec::from_iter(wanted) } else { Vec::new() };
         if let Some(wait) = READ_INTERVAL.checked_sub(self.last_read.elapsed()).filter(|_| !reads.is_empty()) {
             self.context.request_repaint_after(wait);

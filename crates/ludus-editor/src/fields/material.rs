@@ -1,7 +1,7 @@
 //! A material's values, as the inspector and the Material document both show them.
 
-use crate::dialogs::files;
-use crate::panels::inspector::{color, image, number};
+use super::values::{color, image, number};
+use crate::modal::files;
 use crate::session::Session;
 use crate::widgets::{self, row};
 use eframe::egui::Ui;
@@ -18,7 +18,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, id: &str) {
     let world = session.draft().world.clone();
     let entry = world.materials.iter().find(|it| it.id == id);
     if let Some(target) = entry.and_then(|it| it.map_to.as_ref()) {
-        row(ui, "Mapped to", "", |ui| ui.link(target).clicked()).then(|| super::open(session, target));
+        row(ui, "Mapped to", "", |ui| ui.link(target).clicked()).then(|| session.open_material(target));
     } else {
         let name = entry.and_then(|it| it.definition.as_deref());
         choose_definition(ui, session, id, name);
@@ -108,7 +108,7 @@ fn parameter(ui: &mut Ui, session: &mut Session, entry: &document::Material, par
     changed.inner.into_iter().for_each(|value| set_value(session, &entry.id, parameter, value));
 }
 
-/// Of a material that has no definition.
+/// Shows the fields of a material that has no definition.
 fn plain(ui: &mut Ui, session: &mut Session, id: &str) {
     let world = session.draft().world.clone();
     let (entry, is_own) = (world.materials.iter().find(|it| it.id == id), !world::is_of_asset(&world, id));

@@ -11,7 +11,7 @@ pub struct Purpose {
     title: &'static str,
     verb: &'static str,
     hint: &'static str,
-    /// Of the files that it lists.
+    /// The extensions of the files to list, separated by spaces.
     endings: &'static str,
     takes_folders: bool,
 }
@@ -60,7 +60,7 @@ pub const SAVE_PROJECT: Purpose = Purpose {
     takes_folders: true,
 };
 
-/// Folders first, each with whether it is one.
+/// Lists a folder's entries, folders first. The flag says whether an entry is a folder.
 fn entries(folder: &Path, endings: &str) -> Vec<(bool, String)> {
     let all = std::fs::read_dir(folder)
         .into_iter()
@@ -79,7 +79,7 @@ pub fn choose(session: &mut Session, purpose: Purpose, then: impl FnOnce(&mut Se
         session.project.home().map(|home| home.folder.clone()).or(std::env::current_dir().ok()).unwrap_or_default();
     let (mut typed, mut listing, mut then) =
         (start.join("").display().to_string(), (PathBuf::new(), Vec::new()), Some(then));
-    session.open_dialog(purpose.title, 560.0, move |ui, session| {
+    super::open(session, purpose.title, 560.0, move |ui, session| {
         widgets::hint(ui, purpose.hint);
         let mut is_entered = first_field(ui, "Path", &mut typed);
         let mut path = if typed.starts_with("builtin:") { PathBuf::from(&typed) } else { start.join(typed.trim()) };

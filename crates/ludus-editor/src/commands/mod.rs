@@ -1,65 +1,18 @@
 //! The menu bar, and the shortcuts that work everywhere.
 
-use crate::app::Editor;
-use crate::dialogs::{self, files};
+mod actions;
+mod shortcuts;
+
+use crate::dialogs;
+use crate::layout::Tab;
+use crate::modal::{self, files};
+use crate::project::{opening, saving};
 use crate::session::{Request, Session};
-use crate::widgets::{ALT, CONTROL, CONTROL_SHIFT, Command, PLAIN, SHIFT, keys};
-use crate::workspace::Tab;
-use eframe::egui::{self, Key, Ui};
+use crate::widgets::Command;
+use crate::workspace::Workspace;
+use actions::{Action, BUILD, EDIT, FILE, HELP, HISTORY, VIEW};
+use eframe::egui::{self, Ui};
 use ludus_project::Draft;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
-    NewWorld,
-    NewGraph,
-    Open,
-    Import,
-    ReloadAssets,
-    Save,
-    SaveAs,
-    Quit,
-    Undo,
-    Redo,
-    RemoveUnusedShaders,
-    Preferences,
-    Build,
-    QuickOpen,
-    Focus,
-    Properties,
-    ResetLayout,
-    Shortcuts,
-}
-
-pub const FILE: [&[Command<Action>]; 3] = [
-    &[
-        Command("New World", keys(CONTROL, Key::N), Action::NewWorld),
-        Command("New Render Graph…", keys(CONTROL_SHIFT, Key::N), Action::NewGraph),
-        Command("Open…", keys(CONTROL, Key::O), Action::Open),
-    ],
-    &[Command("Import…", keys(CONTROL, Key::I), Action::Import), Command("Reload Assets", None, Action::ReloadAssets)],
-    &[
-        Command("Save", keys(CONTROL, Key::S), Action::Save),
-        Command("Save As…", keys(CONTROL_SHIFT, Key::S), Action::SaveAs),
-        Command("Quit", keys(CONTROL, Key::Q), Action::Quit),
-    ],
-];
-pub const HISTORY: [Command<Action>; 3] = [
-    Command("Undo", keys(CONTROL, Key::Z), Action::Undo),
-    Command("Redo", keys(CONTROL_SHIFT, Key::Z), Action::Redo),
-    Command("Redo", keys(CONTROL, Key::Y), Action::Redo),
-];
-const EDIT: [Command<Action>; 2] = [
-    Command("Remove Unused Shaders", None, Action::RemoveUnusedShaders),
-    Command("Preferences…", keys(CONTROL, Key::Comma), Action::Preferences),
-];
-pub const BUILD: Command<Action> = Command("Build Draft", keys(PLAIN, Key::F7), Action::Build);
-pub const VIEW: [Command<Action>; 4] = [
-    Command("Quick Open…", keys(CONTROL, Key::P), Action::QuickOpen),
-    Command("Focus Panel", keys(SHIFT.plus(ALT), Key::Enter), Action::Focus),
-    Command("Show Properties", keys(PLAIN, Key::F4), Action::Properties),
-    Command("Reset Layout", None, Action::ResetLayout),
-];
-const HELP: Command<Action> = Command("Shortcuts…", keys(PLAIN, Key::F1), Action::Shortcuts);
 
 pub fn pressed(ui: &Ui, session: &Session) -> Option<Action> {
     // A field that is being typed in undoes its own typing.
@@ -91,8 +44,12 @@ fn file_menu(ui: &mut Ui, session: &mut Session) -> Option<Action> {
             ui.menu_button(title, |ui| {
                 for path in paths {
                     if ui.button(path.display().to_string()).clicked() {
-                        session.after_saving(move |session| {
-                            if title == "Open Recent" { session.open(&path) } else { session.open_graph(&path) }
+                        saving::after_saving(session, move |session| {
+                            if title == "Open Recent" {
+                                opening::open(session, &path)
+                            } else {
+                                opening::open_graph(session, &path)
+                            }
                         });
                     }
                 }
@@ -105,7 +62,7 @@ fn file_menu(ui: &mut Ui, session: &mut Session) -> Option<Action> {
     })
 }
 
-pub fn menu_bar(ui: &mut Ui, Editor { session, workspace, .. }: &mut Editor) -> Option<Action> {
+pub fn menu_bar(ui: &mut Ui, session: &mut Session, workspace: &Workspace) -> Option<Action> {
     let mut chosen = Vec::new();
     egui::MenuBar::new().ui(ui, |ui| {
         ui.menu_button("File", |ui| chosen.extend(file_menu(ui, session)));
@@ -139,7 +96,7 @@ pub fn menu_bar(ui: &mut Ui, Editor { session, workspace, .. }: &mut Editor) -> 
     chosen.pop()
 }
 
-fn step(Editor { session, workspace, .. }: &mut Editor, is_undo: bool) {
+fn step(session: &mut Session, workspace: &mut Workspace, is_undo: bool) {
     let before = session.draft().graphs.clone();
     let Some(name) = (if is_undo { session.project.undo() } else { session.project.redo() }) else { return };
     session.tell(format!("{}: {name}", if is_undo { "Undone" } else { "Redone" }));
@@ -147,30 +104,29 @@ fn step(Editor { session, workspace, .. }: &mut Editor, is_undo: bool) {
     workspace.panels.source.follow_step(session, &before);
 }
 
-pub fn run(action: Action, editor: &mut Editor) {
-    let Editor { session, workspace, .. } = editor;
+pub fn run(action: Action, session: &mut Session, workspace: &mut Workspace) {
     match action {
-        Action::NewWorld => session.after_saving(Session::open_empty),
+        Action::NewWorld => saving::after_saving(session, opening::open_empty),
         Action::NewGraph => dialogs::templates::new_graph(session, None),
         Action::Open => files::choose(session, files::OPEN, |session, path| {
-            session.after_saving(move |session| session.open(&path))
+            saving::after_saving(session, move |session| opening::open(session, &path))
         }),
         Action::Import => files::choose(session, files::IMPORT, |session, path| session.import(&path)),
-        Action::ReloadAssets => session.reload_assets(),
-        Action::Save => session.save_then(|_| {}),
-        Action::SaveAs => session.save_as_then(|_| {}),
-        Action::Quit => session.after_saving(Session::quit),
-        Action::Undo | Action::Redo => step(editor, action == Action::Undo),
+        Action::ReloadAssets => session.scene.reload_assets(),
+        Action::Save => saving::save_then(session, |_| {}),
+        Action::SaveAs => saving::save_as_then(session, |_| {}),
+        Action::Quit => saving::after_saving(session, Session::quit),
+        Action::Undo | Action::Redo => step(session, workspace, action == Action::Undo),
         Action::RemoveUnusedShaders => {
             session.edit_and_tell("Remove Unused Shaders", |Draft { graphs, .. }| graphs.remove_unused_shaders())
         }
-        Action::Preferences => dialogs::preferences(session),
+        Action::Preferences => dialogs::preferences::open(session),
         Action::Build => session.build_draft(),
-        Action::QuickOpen => dialogs::chooser::quick_open(session),
+        Action::QuickOpen => modal::chooser::quick_open(session),
         Action::Focus => workspace.focused = workspace.focused.xor(Some(session.active)),
         Action::Properties => session.requests.push(Request::Show(Tab::Properties)),
         Action::ResetLayout => workspace.reset(),
-        Action::Shortcuts => dialogs::shortcuts(session),
+        Action::Shortcuts => shortcuts::open(session),
     }
-    editor.session.context.request_repaint();
+    session.context.request_repaint();
 }

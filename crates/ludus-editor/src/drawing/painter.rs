@@ -1,7 +1,6 @@
 //! The thread that draws the viewport. It shares the interface's device, so a frame is a texture and never a copy.
 
-use crate::session::{Built, Loaded};
-use glam::DVec3;
+use super::{Built, Loaded, Marks};
 use ludus_core::Result;
 use ludus_gpu::wgpu::{self, TextureFormat, TextureView};
 use ludus_graph::package::Package;
@@ -9,11 +8,10 @@ use ludus_graph_gpu::{CoveragePolicy, GraphSettings, GraphView, RayFailure, Runn
 use ludus_project::picking::Sight;
 use ludus_project::texels::Values;
 use ludus_raster::{Context, DebugView, Output, Pen, RasterSettings, Shading, Shot, View, Viewport};
-use ludus_scene::InstanceId;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// Linear, and already tone-mapped.
+/// The picture holds linear values that are already tone-mapped.
 const PICTURE_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 /// Samples are added for about this long before the picture is shown.
 const SLICE: Duration = Duration::from_millis(10);
@@ -31,12 +29,6 @@ pub struct Content {
     pub debug_view: Option<DebugView>,
     /// Whether the default graph draws in place of one that traces rays.
     pub forces_raster: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Marks {
-    pub outlined: Vec<InstanceId>,
-    pub lines: Vec<([DVec3; 2], Pen)>,
 }
 
 #[derive(Debug)]
@@ -59,11 +51,11 @@ pub struct Frame {
     pub built: Option<Built>,
     /// Why a graph that was offered could not take over.
     pub refusal: Option<ludus_core::Error>,
-    /// Of this view.
+    /// The number of frames that have been drawn of this view.
     pub frames: u32,
     pub is_finished: bool,
     pub failures: Vec<RayFailure>,
-    /// Of one frame: recording it, and from its submission to its end.
+    /// The time to record one frame, and the time from its submission to its end.
     pub times: [Duration; 2],
     pub pass_times: Vec<(String, Duration)>,
     pub reads: Vec<(String, Result<Arc<Values>>)>,
@@ -88,7 +80,7 @@ pub struct Painter {
     debug: Option<View>,
     /// Puts the marks over the picture, and encodes it.
     finisher: Option<View>,
-    /// The picture, and that with its marks.
+    /// The picture alone, and the picture with the marks over it.
     targets: Option<[TextureView; 2]>,
     /// What the picture holds, and how many frames of it.
     drawn: Option<(Content, u32)>,
@@ -306,7 +298,7 @@ impl Painter {
     }
 
     fn finish(&mut self, context: &Arc<Context>, job: &Job, picture: TextureView, target: &TextureView) -> Result<()> {
-        // The cheapest view that has the distances which hide lines.
+        // The depth view is the cheapest that fills the depth buffer, which lines are tested against.
         let view = raster_view(&mut self.finisher, context, TextureFormat::Rgba8Unorm, DebugView::Depth)?;
         (view.backdrop, view.output) = (Some(picture), Output::AS_IT_IS);
         view.overlay.clear();
