@@ -12,13 +12,13 @@ mod python;
 mod vulkan;
 mod web;
 
-use process::{Outcome, cargo, run};
+use process::{Outcome, cargo, run, timed};
 use std::process::ExitCode;
 
 const USAGE: &str = "\
 cargo xtask test [FILTER]      the quick tests, with the software adapters, denoiser and fonts that they need
-cargo xtask full [FILTER]      the long tests: converged renders, large scenes, fuzzing and packages
-cargo xtask lint               rustfmt, clippy, the documentation, ruff, mypy, eslint and tsc
+cargo xtask full [FILTER]      the long tests: converged renders, large scenes, fuzzing, features and packages
+cargo xtask lint               rustfmt, clippy, ruff, mypy, eslint and tsc
 cargo xtask web [--serve [PORT]]
                                builds the viewer for browsers into the target folder's `site`, and serves it
 cargo xtask dist               builds the release archive into the target folder's `dist`
@@ -41,10 +41,10 @@ cargo xtask bench [SCENE...] [-- RENDER FLAGS]
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let outcome = match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
-        Some(("test", filter)) => test(&[], filter),
-        Some(("full", filter)) => test(&["--ignored"], filter),
+        Some(("test", filter)) => test(false, filter),
+        Some(("full", filter)) => test(true, filter),
         Some(("lint", [])) => lint(),
-        Some(("web", [])) => web::build().map(drop),
+        Some(("web", [])) => web::build(web::Profile::Small).map(drop),
         Some(("web", [flag, port @ ..])) if flag == "--serve" => web::serve(port.first()),
         Some(("train", flags)) => neural::train(flags),
         Some(("wheel", [])) => python::wheel(&["--release"]).map(drop),
@@ -67,9 +67,8 @@ fn main() -> ExitCode {
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-fn test(harness_flags: &[&str], filter: &[String]) -> Outcome {
-    // Finding an adapter takes the command, built as the tests build it so that nothing is compiled twice.
-    run(&mut cargo("test --workspace --no-run"))?;
+/// The environment in which the tests find an adapter, the scenes, the denoiser and fonts.
+fn provide() -> Outcome<vulkan::Environment> {
     let mut usual = vulkan::provide()?;
     // Tests run in their own crates' folders.
     if let Some(scenes) = std::env::var_os("LUDUS_SCENES") {
@@ -82,34 +81,51 @@ fn test(harness_flags: &[&str], filter: &[String]) -> Outcome {
         let fonts = conda::install("fonts", &["font-ttf-dejavu", "font-ttf-noto-cjk"])?;
         usual.extend(fonts.map(|prefix| ("LUDUS_FONTS", prefix.join("fonts").into())));
     }
-    run(cargo("test --workspace --").args(harness_flags).args(filter).envs(usual.clone()))?;
-    if filter.iter().all(|word| word == "python") {
-        (if harness_flags.is_empty() { python::test } else { python::test_wheel })(&usual)?;
+    Ok(usual)
+}
+
+fn test(is_full: bool, filter: &[String]) -> Outcome {
+    let (is_asked, harness_flags) =
+        (|part: &str| filter.iter().all(|word| word == part), is_full.then_some("--ignored"));
+    // Finding an adapter takes the command, built as the tests build it so that nothing is compiled twice.
+    timed("building the tests", || run(&mut cargo("test --workspace --no-run")))?;
+    let usual = timed("installing what the tests need", provide)?;
+    timed("the Rust tests", || run(cargo("test --workspace --").args(harness_flags).args(filter).envs(usual.clone())))?;
+    if is_asked("python") {
+        timed("the Python tests", || if is_full { python::test_wheel(&usual) } else { python::test(&usual) })?;
     }
-    if filter.iter().all(|word| word == "browser") {
-        web::test(!harness_flags.is_empty(), &usual)?;
+    if is_asked("browser") {
+        timed("the browser tests", || web::test(is_full, &usual))?;
     }
-    if !harness_flags.is_empty() && filter.iter().all(|word| word == "packages") {
-        packages::test(&usual)?;
+    if is_full && is_asked("features") {
+        timed("clippy on the library's features", lint_features)?;
     }
-    if !harness_flags.is_empty() && filter.iter().all(|word| word == "systems") {
-        packages::check_other_systems()?;
+    if is_full && is_asked("packages") {
+        timed("the packages", || packages::test(&usual))?;
+    }
+    if is_full && is_asked("systems") {
+        timed("the other systems", packages::check_other_systems)?;
     }
     if filter.iter().all(|word| word.contains("native"))
         && let Some(other) = vulkan::provide_ray_queries(&usual)?
     {
-        run(cargo("test --workspace --tests -- native").args(harness_flags).envs(usual).envs(other))?;
+        let mut tests = cargo("test --workspace --tests -- native");
+        timed("the tests of ray queries", || run(tests.args(harness_flags).envs(usual).envs(other)))?;
     }
     Ok(())
 }
 
 fn lint() -> Outcome {
-    run(&mut cargo("fmt --all --check"))?;
-    python::lint()?;
-    run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
-    run(&mut cargo("clippy -p ludus --no-default-features -- -D warnings"))?;
-    run(&mut cargo("clippy -p ludus --no-default-features --features raster -- -D warnings"))?;
-    run(&mut cargo("clippy -p ludus --no-default-features --features graph-build -- -D warnings"))?;
-    run(cargo("doc -p ludus --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
+    timed("rustfmt", || run(&mut cargo("fmt --all --check")))?;
+    timed("ruff and mypy", python::lint)?;
+    timed("clippy", || run(&mut cargo("clippy --workspace --all-targets -- -D warnings")))?;
     web::lint()
+}
+
+/// Each set of features has its dependencies checked anew, and so has the documentation, which is why this is slow.
+fn lint_features() -> Outcome {
+    for features in ["", "--features raster", "--features graph-build"] {
+        run(&mut cargo(&format!("clippy -p ludus --no-default-features {features} -- -D warnings")))?;
+    }
+    run(cargo("doc -p ludus --no-deps").env("RUSTDOCFLAGS", "-D warnings"))
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
@@ -10,6 +11,13 @@ pub fn cargo(arguments: &str) -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     command.args(arguments.split_whitespace());
     command
+}
+
+/// Runs one step of a task, and says how long it took.
+pub fn timed<T>(step: &str, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+    let (start, outcome) = (Instant::now(), work());
+    eprintln!("{:5.0} s  {step}", start.elapsed().as_secs_f64());
+    outcome
 }
 
 pub fn run(command: &mut Command) -> Outcome {

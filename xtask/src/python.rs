@@ -71,7 +71,7 @@ pub fn test(variables: &[(&str, OsString)]) -> Outcome {
     }
     let library = target.join(format!("debug/{DLL_PREFIX}ludus_python{DLL_SUFFIX}"));
     std::fs::copy(library, site.join(format!("ludus/_native.{ending}")))?;
-    run(tools.pytest()?.env("PYTHONPATH", site).envs(variables.iter().cloned()))
+    run(tools.pytest()?.args(["-m", "not long"]).env("PYTHONPATH", site).envs(variables.iter().cloned()))
 }
 
 /// `flags` go to maturin. Returns the wheel.
@@ -82,7 +82,7 @@ pub fn wheel(flags: &[&str]) -> Outcome<PathBuf> {
     Ok(std::fs::read_dir(folder)?.next().ok_or("maturin made no wheel")??.path())
 }
 
-/// The same tests, on a wheel that is installed into a new environment.
+/// The same tests and the long ones, on a wheel that is installed into a new environment.
 pub fn test_wheel(variables: &[(&str, OsString)]) -> Outcome {
     let wheel = format!("{}[distributed]", wheel(&[])?.display());
     _ = std::fs::remove_dir_all(target_folder()?.join("python-wheel"));

@@ -1,6 +1,6 @@
 //! The site: building it, its linters, and its tests in Chromium.
 
-use crate::process::{Outcome, apt_install, cargo, is_installed, require_target, run, target_folder};
+use crate::process::{Outcome, apt_install, cargo, is_installed, require_target, run, target_folder, timed};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,9 +9,22 @@ const PACKAGE: &str = "crates/ludus-web";
 const TARGET: &str = "wasm32-unknown-unknown";
 const PORT: &str = "8000";
 
-fn for_browsers(task: &str) -> Outcome<Command> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Profile {
+    /// What visitors download.
+    Small,
+    /// Unoptimised, for the linters and the quick test.
+    Quick,
+}
+
+fn for_browsers(task: &str, profile: Profile) -> Outcome<Command> {
     require_target(TARGET)?;
-    Ok(cargo(&format!("{task} -p ludus-web --profile web --target {TARGET}")))
+    let flags = match profile {
+        Profile::Small => "--profile web",
+        // A profile of its own would compile every macro and build script again.
+        Profile::Quick => "--config profile.dev.opt-level=0 --config profile.dev.debug=false",
+    };
+    Ok(cargo(&format!("{task} -p ludus-web --target {TARGET} {flags}")))
 }
 
 /// Runs one of the tools that `package.json` lists.
@@ -32,12 +45,13 @@ fn tool(arguments: &str) -> Outcome<Command> {
 }
 
 /// Returns the site's folder. The type checker runs as a part of this.
-pub fn build() -> Outcome<PathBuf> {
+pub fn build(profile: Profile) -> Outcome<PathBuf> {
     let (target, source) = (target_folder()?, Path::new(PACKAGE).join("site"));
-    let site = target.join("site");
-    run(&mut for_browsers("build")?)?;
+    let site = target.join(if profile == Profile::Small { "site" } else { "quick-site" });
+    run(&mut for_browsers("build", profile)?)?;
     _ = std::fs::remove_dir_all(&site);
-    let module = target.join(TARGET).join("web/ludus_web.wasm");
+    let module =
+        target.join(TARGET).join(if profile == Profile::Small { "web" } else { "debug" }).join("ludus_web.wasm");
     run(cargo("run --quiet -p xtask --features bindgen --bin bindgen").arg(module).arg(&site))?;
     std::fs::copy(site.join("engine.d.ts"), source.join("engine.d.ts"))?;
     run(tool("tsc --outDir")?.arg(&site))?;
@@ -53,17 +67,18 @@ pub fn build() -> Outcome<PathBuf> {
 }
 
 pub fn serve(port: Option<&String>) -> Outcome {
-    let site = build()?;
+    let site = build(Profile::Small)?;
     // sirv puts this variable before its flag, and some shells set it to the machine's name.
     run(tool("sirv --dev --port")?.arg(port.map_or(PORT, String::as_str)).arg(site).env("HOST", "127.0.0.1"))
 }
 
 pub fn lint() -> Outcome {
     // wgpu's types can cross threads everywhere but in a browser.
-    run(for_browsers("clippy")?.args(["--", "-D", "warnings", "-A", "clippy::arc_with_non_send_sync"]))?;
-    build()?;
-    run(&mut tool("eslint")?)?;
-    run(&mut tool("prettier --check . --ignore-path ../../.gitignore")?)
+    let flags = ["--", "-D", "warnings", "-A", "clippy::arc_with_non_send_sync"];
+    timed("clippy for browsers", || run(for_browsers("clippy", Profile::Quick)?.args(flags)))?;
+    timed("building the site, and tsc", || build(Profile::Quick))?;
+    timed("eslint", || run(&mut tool("eslint")?))?;
+    timed("prettier", || run(&mut tool("prettier --check . --ignore-path ../../.gitignore")?))
 }
 
 /// `CHROMIUM` names the browser, where it is not `chromium` on the path.
@@ -71,9 +86,12 @@ pub fn test(is_full: bool, variables: &[(&str, OsString)]) -> Outcome {
     if std::env::var_os("CHROMIUM").is_none() && !is_installed("chromium") {
         apt_install("chromium")?;
     }
-    let (site, command) = (build()?, target_folder()?.join(format!("debug/ludus{}", std::env::consts::EXE_SUFFIX)));
-    let files: &[&str] =
-        if is_full { &["tests/kept-work.test.js", "tests/templates.test.js"] } else { &["tests/page.test.js"] };
+    let (profile, files): (_, &[&str]) = match is_full {
+        true => (Profile::Small, &["tests/page.test.js", "tests/kept-work.test.js", "tests/templates.test.js"]),
+        false => (Profile::Quick, &["tests/quick.test.js"]),
+    };
+    let (site, command) =
+        (build(profile)?, target_folder()?.join(format!("debug/ludus{}", std::env::consts::EXE_SUFFIX)));
     let mut node = Command::new("node");
     node.args(["--test", "--test-reporter=spec"]).args(files).current_dir(PACKAGE).envs(variables.iter().cloned());
     run(node.env("LUDUS_SITE", site).env("LUDUS_COMMAND", command))

@@ -33,6 +33,7 @@ def model(tmp_path, monkeypatch):
     return "a.obj"
 
 
+@pytest.mark.long
 def test_a_cluster_gives_the_whole_image_though_a_worker_dies_and_the_files_are_gone(client, model, tmp_path):
     whole, victims = ludus.render(ludus.load(model), device="cpu", **SMALL), list(client.run(os.getpid).values())[:1]
 
@@ -169,6 +170,7 @@ def test_a_texture_that_only_a_later_frame_shows_is_sent_too(client, model):
     assert np.array_equal(frames[1], ludus.render(ludus.load("grows.gltf", time=1), device="cpu", **SMALL))
 
 
+@pytest.mark.long
 def test_a_raised_limit_holds_on_the_workers(client, tmp_path):
     for number in range(70):
         (tmp_path / f"{number}.pbrt").write_text(f'Include "{number + 1}.pbrt"')
@@ -178,6 +180,7 @@ def test_a_raised_limit_holds_on_the_workers(client, tmp_path):
     assert np.allclose(ludus.distributed.render(client, tmp_path / "0.pbrt", limits={"nesting": 80}, **SMALL), 1)
 
 
+@pytest.mark.long
 def test_a_cluster_of_its_own_listens_only_on_the_loopback_address():
     def listening():
         return {it.laddr for it in psutil.Process().net_connections() if it.status == psutil.CONN_LISTEN}

@@ -86,6 +86,7 @@ fn a_graph_of_half_the_view_is_studied_at_full_size_and_a_bright_one_is_named() 
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_warm_up_and_a_camera_path_lead_to_one_frame() {
     let (folder, quick) =
         (folder_with(&[]), "--size 32x32 --look-at 0,3,3,0,0,0 --seeds 3 --seconds 0.0001 --reference-spp 1024");

@@ -37,6 +37,7 @@ fn a_light_is_moved_undone_saved_and_reopened() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_light_of_the_staircase_is_moved_undone_saved_and_reopened() {
     match std::env::var_os("LUDUS_SCENES") {
         Some(folder) => {
@@ -144,6 +145,7 @@ fn a_pixels_paths_are_captured_and_the_view_is_compared_with_the_reference() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_luminaire_is_added_from_its_warning_moved_and_undone() {
     let desk = Desk::new();
     let folder = desk.home.path().join("beams");

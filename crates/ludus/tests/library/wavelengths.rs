@@ -72,6 +72,7 @@ fn both_tracers_find_the_same_optical_image() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn both_tracers_find_the_same_optical_image_of_a_real_scene() {
     let Some(folder) = std::env::var_os("LUDUS_SCENES") else { return say_skipped("LUDUS_SCENES is not set") };
     let mut import = ludus::load(std::path::Path::new(&folder).join("pbrt/staircase2/plain.pbrt")).unwrap();

@@ -114,6 +114,7 @@ fn assert_parity(import: &Import, depth: usize, exports: &[&str]) {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn all_six_estimators_match_the_same_chains_on_the_cpu_in_every_pixel() {
     assert_parity(&metal_room(16, 512), 3, &EXPORTS);
 }

@@ -24,6 +24,7 @@ pub fn assert_unbiased(import: &Import, name: &str, choices: &[&str]) {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn each_template_agrees_with_the_oracle_on_every_material_and_light() {
     let [mut gallery, mut room] = [pbrt(&gallery_text()), showroom("", 1.0)];
     for (settings, side) in [(&mut gallery.settings, 128), (&mut room.settings, 64)] {
@@ -37,6 +38,7 @@ fn each_template_agrees_with_the_oracle_on_every_material_and_light() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn every_heuristic_and_each_strategy_alone_converges() {
     let import = built_in("plates", 64, 16);
     for choices in [
@@ -74,6 +76,7 @@ fn a_wrong_weight_and_a_missing_cosine_are_found() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn both_strategies_together_have_less_error_than_either() {
     let mut import = built_in("plates", 32, 16);
     let mut builder = import.scene.edit();

@@ -107,6 +107,7 @@ fn against_the_wall() -> Vec<Panel> {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn every_strategy_gives_the_exact_light_behind_a_louvre() {
     assert_exact(&under_the_lamp(), Traversal::Bvh, false);
     assert_exact(&against_the_wall(), Traversal::Loop, true);

@@ -69,6 +69,7 @@ fn a_new_instance_or_composition_compiles_no_shader() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn general_templates_take_new_materials_and_metropolis_names_a_missing_guarantee() {
     let [tiles, program] = blocks(MANUAL, "json").try_into().unwrap();
     let import = room(&[tiles, program], "");

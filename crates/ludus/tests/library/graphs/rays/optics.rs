@@ -69,6 +69,7 @@ fn orders_fall_where_the_grating_equation_puts_them_with_bessels_weights() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_larger_source_blurs_the_spectrum_and_classical_optics_has_none() {
     let import = grating_under(Light::point([0.0, 0.0, 1.0], [1.0; 3]), 32);
     let of = |name: &str, choices: &[&str]| saturation(&picture(&import, name, choices));
@@ -92,6 +93,7 @@ fn a_gratings_orders_and_its_facets_both_keep_the_light_of_an_even_sky() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_flat_grating_is_the_geometric_image_and_a_diffuse_room_the_radiometric_one() {
     let mut import = built_in("cornell-box", 32, 4);
     assert_eq!(picture(&import, PHYSICAL, &[]), picture(&import, PHYSICAL, &["radiometricOutput"]));
@@ -127,6 +129,7 @@ fn the_coherence_outputs_read_the_papers_figures() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn the_images_behind_crossed_polarizers_add_up_and_brewsters_angle_is_dark() {
     let behind = |import: &Import, degrees: u32, export: &str| {
         let angle = format!("PO_CAMERA_POLARIZER_ANGLE_DEGREES={degrees}");
@@ -149,6 +152,7 @@ fn the_images_behind_crossed_polarizers_add_up_and_brewsters_angle_is_dark() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn wave_tracing_estimates_the_oracles_optical_integral() {
     assert_unbiased(&built_in("cornell-box", 16, 8), WAVES, &["WT_WAVELENGTH_NANOMETERS=20000"]);
     let mut import = double_slit();
@@ -167,6 +171,7 @@ fn wave_tracing_estimates_the_oracles_optical_integral() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn wave_tracing_fails_with_the_cause_of_each_limit() {
     for (import, cause) in [(crowded(200, 1e-6), "256 triangles"), (crowded(70, 0.01), "64 regions")] {
         let error = render(&import, template(WAVES, &[])).unwrap_err();

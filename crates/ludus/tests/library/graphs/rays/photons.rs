@@ -212,6 +212,7 @@ fn neither_the_guide_nor_reuse_nor_splitting_a_light_moves_energy() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn what_the_photon_map_cannot_do_is_named_with_its_repair() {
     let refusal = |import: &Import, request: GraphRender| {
         let error = render(import, request).unwrap_err();

@@ -48,8 +48,13 @@ fn agrees(import: &Import, name: &str, choices: &[&str], tolerance: f64) {
 }
 
 #[test]
-fn each_kind_of_reuse_agrees_with_the_oracle() {
+fn direct_reuse_agrees_with_the_oracle() {
     agrees(&built_in("penumbra", 48, 32), DI, &[], 0.02);
+}
+
+#[test]
+#[ignore = "long: cargo xtask full"]
+fn the_other_kinds_of_reuse_agree_with_the_oracle() {
     let room = built_in("cornell-box", 32, 32);
     agrees(&room, GI, &[], 0.02);
     agrees(&room, GI, &["#StochasticPairwise"], 0.02);
