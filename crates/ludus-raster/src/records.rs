@@ -1,5 +1,7 @@
 //! The host's side of structs that shaders share. Their WGSL documents the fields.
 
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
 use ludus_shader::records;
 
 pub const NONE: u32 = u32::MAX;
@@ -96,6 +98,23 @@ records! {
         is_orthographic: u32,
     } + 1
 }
+
+/// `Mark` in `marks.wgsl` explains it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Mark {
+    pub ends: [Vec2; 2],
+    pub source: [Vec2; 2],
+    pub color: [f32; 4],
+    pub width: f32,
+    pub kind: u32,
+}
+
+pub const MARK_LAYOUT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
+    array_stride: size_of::<Mark>() as u64,
+    step_mode: wgpu::VertexStepMode::Instance,
+    attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32, 4 => Uint32],
+};
 
 /// A row of a table, from three floats and a word.
 pub fn row(vector: glam::Vec3, last: u32) -> [u32; 4] {

@@ -1,6 +1,6 @@
 //! Buffers and textures that are checked against the device's limits, and count against a budget while they live.
 
-use crate::Context;
+use crate::device::Device;
 use crate::device::memory::{Category, Charge};
 use glam::UVec2;
 use ludus_core::{Error, ErrorCode, Result};
@@ -63,7 +63,7 @@ impl Image {
     }
 }
 
-impl Context {
+impl Device {
     pub fn buffer(&self, label: &str, category: Category, bytes: u64, usage: BufferUsages) -> Result<Buffer> {
         let allowed = self.limits.max_buffer_size;
         if bytes > allowed {

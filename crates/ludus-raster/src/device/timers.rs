@@ -1,8 +1,7 @@
 //! What the GPU reports about a frame: its passes' times, and the number of clusters that overflowed. Only one frame's
 //! report is read back at a time, and nothing waits for it.
 
-use crate::Context;
-
+use crate::device::Device;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -24,8 +23,8 @@ pub struct Timers<N = &'static str> {
 }
 
 impl<N: Copy> Timers<N> {
-    pub fn new(context: &Context, max_passes: usize) -> Self {
-        let (gpu, time_bytes) = (&context.gpu, 16 * max_passes as u64);
+    pub fn new(device: &Device, max_passes: usize) -> Self {
+        let (gpu, time_bytes) = (&device.gpu, 16 * max_passes as u64);
         let queries = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
             let descriptor =
                 wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * max_passes as u32 };
@@ -47,14 +46,14 @@ impl<N: Copy> Timers<N> {
     }
 
     /// Collects a report that has arrived, and begins the next unless one is still being read back.
-    pub fn begin_frame(&mut self, context: &Context) {
+    pub fn begin_frame(&mut self, device: &Device) {
         self.is_recording = Arc::get_mut(&mut self.has_arrived).is_some();
         if !self.is_recording {
             return;
         }
         if self.has_arrived.swap(false, Ordering::Relaxed) {
             if let Ok(bytes) = self.arrival.get_mapped_range(..) {
-                let nanoseconds = f64::from(context.gpu.queue.get_timestamp_period());
+                let nanoseconds = f64::from(device.gpu.queue.get_timestamp_period());
                 let time = |(&name, ticks): (&N, &[u8; 16])| {
                     let [start, end]: [u64; 2] = bytemuck::cast(*ticks);
                     (name, Duration::from_nanos((end.saturating_sub(start) as f64 * nanoseconds) as u64))

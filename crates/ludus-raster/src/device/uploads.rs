@@ -1,6 +1,6 @@
 //! A frame's data. It travels in the host's own command stream, so a view may be drawn twice before one submission.
 
-use crate::Context;
+use crate::device::Device;
 use crate::device::memory::Category::Views;
 use crate::device::resources::{Buffer, Image, TABLE_WIDTH, extent};
 use ludus_core::Result;
@@ -14,8 +14,8 @@ const CHUNK_BYTES: usize = 1 << 18;
 pub struct Uploads(StagingBelt);
 
 impl Uploads {
-    pub fn new(context: &Context) -> Self {
-        Self(StagingBelt::new(context.gpu.device.clone(), CHUNK_BYTES as u64))
+    pub fn new(device: &Device) -> Self {
+        Self(StagingBelt::new(device.gpu.device.clone(), CHUNK_BYTES as u64))
     }
 
     pub fn write(&mut self, encoder: &mut CommandEncoder, target: &Buffer, bytes: &[u8]) {
@@ -48,7 +48,7 @@ impl Uploads {
     }
 }
 
-impl Context {
+impl Device {
     /// Makes a buffer at least this large. It only grows, by doubling.
     pub fn reserve(&self, buffer: &mut Buffer, label: &str, bytes: usize) -> Result<()> {
         if buffer.raw.size() < bytes as u64 {
@@ -88,14 +88,14 @@ pub struct PictureInput {
 }
 
 impl PictureInput {
-    pub fn new<Record>(context: &Context) -> Result<Self> {
-        let uniform = context.buffer("picture", Views, size_of::<Record>() as u64, BufferUsages::UNIFORM)?;
+    pub fn new<Record>(device: &Device) -> Result<Self> {
+        let uniform = device.buffer("picture", Views, size_of::<Record>() as u64, BufferUsages::UNIFORM)?;
         Ok(Self { uniform, bound: Bound::default() })
     }
 
     pub fn set(
         &mut self,
-        context: &Context,
+        device: &Device,
         uploads: &mut Uploads,
         encoder: &mut CommandEncoder,
         record: &[u8],
@@ -104,7 +104,7 @@ impl PictureInput {
         uploads.write(encoder, &self.uniform, record);
         self.bound.get(source.clone(), |source| {
             let resources = [self.uniform.raw.as_entire_binding(), wgpu::BindingResource::TextureView(source)];
-            context.gpu.bind_group(&context.layouts.picture, resources)
+            device.gpu.bind_group(&device.layouts.picture, resources)
         })
     }
 }

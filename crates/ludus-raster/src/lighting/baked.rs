@@ -1,9 +1,9 @@
 //! A bake on the GPU, as `baked.wgsl` reads it.
 
-use crate::Context;
+use crate::assets::mesh::{GpuMesh, MeshCache};
+use crate::device::Device;
 use crate::device::resources::Image;
 use crate::records::NONE;
-use crate::stage::mesh::GpuMesh;
 use glam::Vec3;
 use ludus_core::Result;
 use ludus_scene::light::bake::{Bake, lattice_size};
@@ -32,7 +32,13 @@ fn packed(radiance: Vec3) -> [u32; 2] {
 
 impl Baked {
     /// `instances` holds the instance that each chart lights.
-    pub fn new(context: &Context, scene: &Scene, bake: &Arc<Bake>, instances: Vec<InstanceId>) -> Result<Self> {
+    pub fn new(
+        device: &Device,
+        cache: &MeshCache,
+        scene: &Scene,
+        bake: &Arc<Bake>,
+        instances: Vec<InstanceId>,
+    ) -> Result<Self> {
         let (mut rows, mut charts, mut meshes) =
             (Vec::new(), vec![NONE; scene.instances.next_id().0 as usize], HashMap::new());
         let mut next_point: usize = bake.charts.iter().map(|chart| chart.divisions.len()).sum();
@@ -43,11 +49,11 @@ impl Baked {
                 next_point += lattice_size(divisions);
             }
             let id = scene.instances[instance].mesh;
-            meshes.insert(id, context.mesh(&scene.meshes[id].mesh, true)?);
+            meshes.insert(id, cache.get(device, &scene.meshes[id].mesh, true)?);
         }
         let points = bake.charts.iter().flat_map(|chart| &chart.points);
         rows.extend(points.map(|sides| bytemuck::cast::<_, [u32; 4]>(sides.map(packed))));
-        Ok(Self { source: bake.clone(), table: context.table("bake", rows)?, charts, instances, meshes })
+        Ok(Self { source: bake.clone(), table: device.table("bake", rows)?, charts, instances, meshes })
     }
 
     /// Whether the charts light the same instances, each with the mesh that it had.

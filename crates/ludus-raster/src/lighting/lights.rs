@@ -1,10 +1,10 @@
 //! The table of analytic lights, and the choice of those that cast shadows.
 
-use crate::Context;
+use crate::device::Device;
 use crate::device::memory::check_budget;
 use crate::device::resources::Image;
+use crate::lighting::caster::{Caster, Cube};
 use crate::records::{NONE, row};
-use crate::shadow::{Caster, Cube};
 use glam::{DVec3, Vec3};
 use ludus_core::Result;
 use ludus_math::color::luminance;
@@ -19,18 +19,13 @@ pub struct Lights {
 
 impl Lights {
     /// The casters are numbered from `first_caster`. `scene_size` is no less than the scene's diagonal.
-    pub fn new(
-        context: &Context,
-        (scene, origin): (&Scene, DVec3),
-        first_caster: u32,
-        scene_size: f64,
-    ) -> Result<Self> {
+    pub fn new(device: &Device, (scene, origin): (&Scene, DVec3), first_caster: u32, scene_size: f64) -> Result<Self> {
         let lights = Vec::from_iter(scene.lights.values().filter(|light| light.strength != Vec3::ZERO));
-        check_budget("lights", lights.len() as u64, context.budgets.lights.into())?;
+        check_budget("lights", lights.len() as u64, device.budgets.lights.into())?;
         let is_local = |light: &Light| !matches!(light.emitter, Emitter::Directional { .. });
         let mut shadowed = Vec::from_iter(0..lights.len());
         shadowed.sort_by_key(|&index| (is_local(lights[index]), !luminance(lights[index].strength).to_bits()));
-        shadowed.truncate(context.budgets.shadowed_lights as usize);
+        shadowed.truncate(device.budgets.shadowed_lights as usize);
         // Sorted into the lights' own order, so that a change of brightness moves no shadow map.
         shadowed.sort_unstable();
         let rows = lights.iter().enumerate().flat_map(|(index, light)| {
@@ -39,7 +34,7 @@ impl Lights {
         let local_count = shadowed.iter().filter(|&&index| is_local(lights[index])).count();
         let weights = [local_count, shadowed.len() - local_count].map(|count| 1.0 / (count as f32).sqrt());
         Ok(Self {
-            table: context.table("light table", rows.collect())?,
+            table: device.table("light table", rows.collect())?,
             count: lights.len() as u32,
             casters: shadowed.iter().map(|&index| caster(lights[index], weights, scene_size as f32)).collect(),
         })

@@ -1,9 +1,10 @@
 //! The environment, prepared in its map's own space, so that turning or scaling it costs nothing.
 
-use crate::Context;
+use crate::assets::texture::Level;
+use crate::device::Device;
+use crate::device::cache::Cache;
 use crate::device::memory::Category;
 use crate::device::resources::{Image, ImageShape};
-use crate::stage::mips::Level;
 use glam::{DVec3, IVec2, UVec2, Vec2, Vec3, Vec4};
 use ludus_core::Result;
 use ludus_math::frame::Frame;
@@ -97,13 +98,16 @@ fn resampled(map: &EnvironmentMap, widest: u32) -> Level {
     })
 }
 
-impl Context {
-    pub(crate) fn sky(&self, map: &EnvironmentMap) -> Result<Arc<SkyImage>> {
-        self.assets.skies.get_or_make((map.texture.digest(), map.layout as u8), || {
-            let mut finest = resampled(map, MAX_WIDTH.min(1 << self.limits.max_texture_dimension_2d.ilog2()));
+#[derive(Debug, Default)]
+pub struct SkyCache(Cache<(u128, u8), SkyImage>);
+
+impl SkyCache {
+    pub fn get(&self, device: &Device, map: &EnvironmentMap) -> Result<Arc<SkyImage>> {
+        self.0.get_or_make((map.texture.digest(), map.layout as u8), || {
+            let mut finest = resampled(map, MAX_WIDTH.min(1 << device.limits.max_texture_dimension_2d.ilog2()));
             let levels = (finest.size.x / TEXELS_FOR_ALPHA).ilog2() + 1;
             let shape = ImageShape { levels, ..ImageShape::sampled(finest.size, wgpu::TextureFormat::Rgba16Float) };
-            let image = self.image("environment", Category::Lighting, shape)?;
+            let image = device.image("environment", Category::Lighting, shape)?;
             let peak = finest.texels.iter().map(|texel| texel.truncate().max_element()).fold(1e-20, f32::max);
             let scale = (peak / 32768.0).log2().ceil().exp2();
             finest.texels.iter_mut().for_each(|texel| *texel = texel.with_w(0.0) / scale);
@@ -112,7 +116,7 @@ impl Context {
             for (number, level) in (0..levels).zip(&means) {
                 let is_blurred = number > 0 && level.size.x <= WIDEST_CONVOLVED;
                 let halves = if is_blurred { convolved(&means, level.size).to_halves() } else { level.to_halves() };
-                self.write_level(&image, number, bytemuck::cast_slice(&halves));
+                device.write_level(&image, number, bytemuck::cast_slice(&halves));
             }
             let coarse = &means[(means[0].size.x / WIDEST_CONVOLVED).ilog2() as usize];
             Ok(SkyImage { image, scale, harmonics: harmonics(coarse).map(|coefficient| coefficient * scale) })

@@ -1,15 +1,13 @@
 //! The shapes of an overlay, in the order that they are painted.
 
-use crate::Context;
-use crate::device::context::SamplerKey;
+use crate::assets::texture::Role;
+use crate::context::Context;
 use crate::device::resources::Image;
-use crate::stage::mips::Role;
 use glam::{DVec3, Vec2, Vec4};
 use ludus_core::Result;
 use ludus_scene::{InstanceId, Texture};
 use std::ops::Range;
 use std::sync::Arc;
-use wgpu::BindingResource;
 
 /// How lines are drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -176,13 +174,5 @@ impl Overlay {
         }
         self.sprites[index].is_used = true;
         Ok(index)
-    }
-}
-
-impl Context {
-    pub(super) fn sprite_group(&self, view: &wgpu::TextureView) -> wgpu::BindGroup {
-        let sampler = self.sampler(SamplerKey::CLAMPED);
-        self.gpu
-            .bind_group(&self.layouts.sprite, [BindingResource::TextureView(view), BindingResource::Sampler(&sampler)])
     }
 }

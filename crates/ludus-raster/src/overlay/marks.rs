@@ -2,29 +2,15 @@
 
 use super::list::{Item, Overlay, Pen};
 use super::text::Text;
-use crate::view::eye::Eye;
-use crate::{Context, FrameReport, Mapping, Stage};
-use bytemuck::{Pod, Zeroable};
+use crate::camera::eye::Eye;
+use crate::camera::viewport::Mapping;
+use crate::context::Context;
+use crate::records::Mark;
+use crate::report::FrameReport;
+use crate::stage::Stage;
 use glam::{BVec3, DVec2, DVec3, Vec2, Vec4};
 use ludus_core::Result;
 use std::ops::Range;
-
-/// `Mark` in `marks.wgsl` explains it.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Mark {
-    ends: [Vec2; 2],
-    source: [Vec2; 2],
-    color: [f32; 4],
-    width: f32,
-    kind: u32,
-}
-
-pub const MARK_LAYOUT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
-    array_stride: size_of::<Mark>() as u64,
-    step_mode: wgpu::VertexStepMode::Instance,
-    attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32, 4 => Uint32],
-};
 
 const LINE: u32 = 0;
 const SPRITE: u32 = 1;

@@ -7,5 +7,4 @@ mod painter;
 mod text;
 
 pub use list::{Overlay, Pen};
-pub use marks::MARK_LAYOUT;
 pub use painter::Painter;

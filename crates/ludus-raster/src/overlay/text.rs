@@ -2,7 +2,7 @@
 //!
 //! The atlas is filled shelf by shelf, and nothing in it moves. When it is full, a new one starts.
 
-use crate::Context;
+use crate::context::Context;
 use crate::device::memory::Category::Views;
 use crate::device::resources::{Image, ImageShape, extent};
 use cosmic_text::fontdb::{Database, Source};

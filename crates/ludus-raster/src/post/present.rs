@@ -3,13 +3,14 @@
 //! Encoding happens exactly once. An sRGB format encodes in hardware, any other of 8 or 10 bits is encoded by the
 //! shader, and a float format stays linear.
 
+use crate::camera::viewport::Mapping;
+use crate::context::Context;
+use crate::device::render_pass::{attachment, begin};
 use crate::device::timers::Timers;
 use crate::device::uploads::{PictureInput, Uploads};
+use crate::pipeline_cache::Job;
 use crate::records::Development;
-use crate::settings::refuse;
-use crate::view::passes::{attachment, begin};
-use crate::view::pipelines::Job;
-use crate::{Context, Mapping, Output};
+use crate::settings::{Output, refuse};
 use glam::{Mat3, Vec2};
 use ludus_core::Result;
 use std::sync::Arc;

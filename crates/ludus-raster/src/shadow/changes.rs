@@ -1,9 +1,8 @@
 //! Where two stages cast different shadows.
 
-use crate::Stage;
-use crate::stage::Materials;
+use crate::camera::eye::{Containment, Frustum};
 use crate::stage::block::{Block, Extent, Object};
-use crate::view::eye::{Containment, Frustum};
+use crate::stage::{Materials, Stage};
 use std::sync::Arc;
 
 /// Beyond this many, boxes are merged. That is safe, because it can only cause more faces to be redrawn.

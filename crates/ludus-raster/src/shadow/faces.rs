@@ -1,8 +1,8 @@
 //! Aiming a caster's faces, and the rows that tell `shadow.wgsl` where they look.
 
-use super::{CASCADES, Caster, Cube};
+use crate::camera::eye::Eye;
+use crate::lighting::caster::{CASCADES, Caster, Cube};
 use crate::stage::block::{Extent, rounded_up};
-use crate::view::eye::Eye;
 use glam::{DVec3, Mat3, UVec2, Vec2, Vec3, Vec4};
 use ludus_math::frame::Frame;
 

@@ -1,7 +1,7 @@
 //! Shadow maps, in one atlas for each view.
 //!
-//! A stage lists its [`Caster`]s. [`packing`] gives each a square for every face, [`faces`] aims the faces, [`changes`]
-//! finds where the scene has moved, and [`atlas`] decides which faces a frame must draw.
+//! A stage lists the lights that cast shadows. [`packing`] gives each a square for every face, [`faces`] aims the
+//! faces, [`changes`] finds where the scene has moved, and [`atlas`] decides which faces a frame must draw.
 
 mod atlas;
 mod changes;
@@ -9,38 +9,3 @@ mod faces;
 mod packing;
 
 pub use atlas::{Atlas, FaceJob};
-
-use glam::{DVec3, Vec3};
-
-/// A light that casts a shadow.
-#[derive(Clone, Copy, Debug)]
-pub struct Caster {
-    /// The direction in which the light points.
-    pub axis: Vec3,
-    /// The side of this caster's faces, relative to those of other casters. At most one.
-    pub weight: f32,
-    /// `None` for a directional light, which has cascades.
-    pub cube: Option<Cube>,
-}
-
-/// The cube map faces around a light that has a position.
-#[derive(Clone, Copy, Debug)]
-pub struct Cube {
-    pub origin: DVec3,
-    pub near: f32,
-    pub reach: f32,
-    /// The tangent of half of a face's field of view.
-    pub spread: f32,
-    /// One for the face ahead alone, five without the face behind, or six.
-    pub face_count: u32,
-    pub light_radius: f32,
-}
-
-/// This must match `CASCADES` in `shadow.wgsl`.
-const CASCADES: u32 = 4;
-
-impl Caster {
-    fn face_count(&self) -> u32 {
-        self.cube.map_or(CASCADES, |cube| cube.face_count)
-    }
-}

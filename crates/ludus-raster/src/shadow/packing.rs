@@ -1,6 +1,6 @@
 //! Dividing the atlas. Squares whose sides are powers of two fill a Z-order curve with no gap, the largest first.
 
-use super::Caster;
+use crate::lighting::caster::Caster;
 use glam::UVec2;
 
 /// At this side, even the greatest number of faces that the budgets allow fits in the smallest atlas.

@@ -1,25 +1,22 @@
 //! A snapshot made ready to draw. It never changes: its successor is built beside it, and shares what has not changed.
 
 pub mod block;
-pub mod look;
-pub mod material;
-pub mod mesh;
-pub mod mips;
 
-use crate::device::context::SamplerKey;
+use crate::assets::look::Recipe;
+use crate::assets::material::GpuMaterial;
+use crate::assets::mesh::GpuMesh;
+use crate::context::Context;
+use crate::device::handle::SamplerKey;
 use crate::device::memory::{Category, check_budget};
 use crate::device::resources::Buffer;
 use crate::lighting::baked::Baked;
+use crate::lighting::caster::Caster;
 use crate::lighting::emitters::Emitters;
 use crate::lighting::lights::Lights;
 use crate::lighting::sky::SkyImage;
 use crate::records::StageLight;
-use crate::shadow::Caster;
+use crate::report::StageReport;
 use crate::stage::block::{Block, Extent, Object, rounded_up};
-use crate::stage::look::Recipe;
-use crate::stage::material::GpuMaterial;
-use crate::stage::mesh::GpuMesh;
-use crate::{Context, StageReport};
 use glam::{DVec3, Mat3, Vec3};
 use ludus_core::{Error, Result};
 use ludus_scene::{CHUNK_ROWS, InstanceId, MeshId, Model, Scene};
@@ -114,7 +111,7 @@ impl Stage {
         let baked = scene.bake.as_ref().zip(lit.unwrap_or_default()).map(|(bake, instances)| {
             let last = previous.and_then(|it| it.baked.as_ref());
             let last = last.filter(|last| Arc::ptr_eq(&last.source, bake) && last.fits(scene, &instances));
-            reuse(last, || Baked::new(context, scene, bake, instances))
+            reuse(last, || Baked::new(context, &context.meshes, scene, bake, instances))
         });
         let baked = baked.transpose()?;
         let bindings = Bindings::new(context, scene, &lights, &emitters, sky.as_deref(), baked.as_deref())?;

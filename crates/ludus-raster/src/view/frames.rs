@@ -1,8 +1,12 @@
 //! Rendering to an image, with no host application. The image is the mean of jittered frames, which applies a pixel
 //! filter as a tracer's samples do.
 
-use crate::view::targets::COLOR_FORMAT;
-use crate::{Jitter, RasterSettings, Shot, Stage, View, Viewport};
+use crate::camera::eye::Jitter;
+use crate::camera::viewport::Viewport;
+use crate::device::formats::COLOR_FORMAT;
+use crate::settings::RasterSettings;
+use crate::stage::Stage;
+use crate::view::{Shot, View};
 use glam::{DVec3, Vec2, Vec3};
 use half::f16;
 use ludus_accel::pack::camera::sample_filter;

@@ -3,36 +3,32 @@
 //! A frame has two halves. [`View::plan`] does everything that can fail, and records nothing, so a refused frame leaves
 //! the host's target and command stream as they were. [`View::record`] then cannot fail.
 
-pub mod authored;
-pub mod batching;
-pub mod draw_list;
-pub mod eye;
 pub mod frames;
 pub mod passes;
 pub mod pipelines;
 pub mod targets;
-pub mod viewport;
 
-use crate::device::context::SamplerKey;
+use crate::camera::eye::{Eye, Jitter};
+use crate::camera::viewport::{Mapping, Viewport};
+use crate::context::Context;
+use crate::device::formats::COLOR_FORMAT;
+use crate::device::handle::SamplerKey;
 use crate::device::memory::Category::Views;
 use crate::device::resources::Buffer;
 use crate::device::timers::Timers;
 use crate::device::uploads::{Bound, Uploads};
-use crate::overlay::Painter;
+use crate::draw::list::{CameraDraws, DrawLists, Selection};
+use crate::overlay::{Overlay, Painter};
+use crate::post::present::Presenter;
 use crate::records::{self, ViewLight};
-use crate::settings::refuse;
+use crate::report::{FrameReport, Visibility};
+use crate::settings::{DebugView, Output, RasterSettings, ToneCurve, refuse};
 use crate::shadow::Atlas;
-use crate::view::draw_list::{CameraDraws, DrawLists, Selection};
-use crate::view::eye::Eye;
+use crate::stage::Stage;
 use crate::view::passes::{EYE_STRIDE, Passes};
 use crate::view::pipelines::Pipelines;
-use crate::view::targets::{CLUSTERS, COLOR_FORMAT, ClusterLists, Targets};
-use crate::{
-    Context, DebugView, FrameReport, Mapping, Output, Overlay, Presenter, RasterSettings, Stage, ToneCurve, Viewport,
-    Visibility,
-};
+use crate::view::targets::{CLUSTERS, ClusterLists, Targets};
 use bytemuck::{bytes_of, cast_slice};
-use glam::Vec2;
 use ludus_core::Result;
 use ludus_scene::{Camera, InstanceId};
 use std::ops::Range;
@@ -41,17 +37,6 @@ use std::time::Duration;
 use wgpu::{BindingResource, BufferUsages, CommandEncoder, TextureView};
 
 const MAX_PASSES: usize = 12;
-
-/// What differs between frames that will be averaged.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Jitter {
-    /// From each pixel's centre to where it is sampled.
-    pub pixels: Vec2,
-    /// The rotation of the taps of soft shadows, from 0 to 1.
-    pub noise: f32,
-    /// Negative where the jitter itself filters the textures.
-    pub mip_bias: f32,
-}
 
 /// What a frame shows.
 #[derive(Clone, Copy, Debug)]
@@ -232,7 +217,7 @@ impl View {
             self.clusters = Some(ClusterLists::new(context, layout, &self.buffers.light)?);
         }
         if settings.is_wireframe() {
-            stage.meshes.iter().try_for_each(|mesh| context.add_wires(mesh))?;
+            stage.meshes.iter().try_for_each(|mesh| mesh.add_wires(context))?;
         }
 
         let mut report = FrameReport::default();

@@ -1,17 +1,17 @@
 //! The passes of a frame. Each only records commands, from what it is given.
 
-use crate::Stage;
+use crate::assets::material::{Class, GpuMaterial};
+use crate::device::render_pass::{attachment, begin};
 use crate::device::resources::Image;
 use crate::device::timers::Timers;
+use crate::draw::batching::{Batch, Draw};
+use crate::draw::list::CameraDraws;
 use crate::shadow::FaceJob;
-use crate::stage::material::{Class, GpuMaterial};
-use crate::view::draw_list::{Batch, CameraDraws, Draw};
+use crate::stage::Stage;
 use crate::view::pipelines::{BySide, Pipelines};
 use crate::view::targets::{CLUSTERS, ClusterLists, Targets};
 use std::ops::Range;
-use wgpu::{
-    BindGroup, Color, CommandEncoder, LoadOp, RenderPass, RenderPassColorAttachment, RenderPipeline, TextureView,
-};
+use wgpu::{BindGroup, Color, CommandEncoder, LoadOp, RenderPass, RenderPassColorAttachment, RenderPipeline};
 
 /// The stride in bytes from one eye to the next. It is a multiple of every device's required alignment.
 pub const EYE_STRIDE: u32 = 256;
@@ -28,31 +28,6 @@ pub struct Passes<'a> {
     pub is_wireframe: bool,
     /// Whether every draw sets all of its state.
     pub is_reference: bool,
-}
-
-pub fn attachment(view: &TextureView, load: LoadOp<Color>) -> Option<RenderPassColorAttachment<'_>> {
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    Some(RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
-}
-
-pub fn begin<'a>(
-    encoder: &'a mut CommandEncoder,
-    timers: Option<&mut Timers>,
-    name: &'static str,
-    color_attachments: &[Option<RenderPassColorAttachment>],
-    depth: Option<(&Image, LoadOp<f32>)>,
-) -> RenderPass<'a> {
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some(name),
-        color_attachments,
-        depth_stencil_attachment: depth.map(|(image, load)| wgpu::RenderPassDepthStencilAttachment {
-            view: &image.view,
-            depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }),
-            stencil_ops: None,
-        }),
-        timestamp_writes: timers.and_then(|timers| timers.render(name)),
-        ..Default::default()
-    })
 }
 
 const CLEAR: LoadOp<Color> = LoadOp::Clear(Color::TRANSPARENT);
@@ -81,7 +56,7 @@ impl<'a> Recorder<'a, '_> {
         let wires = mesh.body.wires.get().filter(|_| self.draws_edges);
         if last.is_none_or(|last| (last.mesh, last.is_baked) != (batch.mesh, batch.is_baked)) {
             self.pass.set_vertex_buffer(0, mesh.shape.0.raw.slice(..));
-            self.pass.set_vertex_buffer(1, mesh.body.skin.raw.slice(..));
+            self.pass.set_vertex_buffer(1, mesh.body.texture_vertices.raw.slice(..));
             self.pass.set_index_buffer(wires.unwrap_or(&mesh.body.indices).raw.slice(..), wgpu::IndexFormat::Uint32);
         }
         let (triangles, each) = (&mesh.body.parts[batch.part as usize].triangles, if wires.is_some() { 6 } else { 3 });

@@ -1,17 +1,13 @@
 //! The images that a view draws into on the way to the host's, and the lists of lights that it shades from.
 
+use crate::context::Context;
+use crate::device::formats::{COLOR_FORMAT, DEPTH_FORMAT, GBUFFER_FORMATS};
 use crate::device::memory::Category::Views;
 use crate::device::resources::{Buffer, Image, ImageShape};
-use crate::{Context, RasterSettings};
+use crate::settings::RasterSettings;
 use glam::{UVec2, UVec3};
 use ludus_core::Result;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
-
-pub const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
-pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
-pub const MASK_FORMAT: TextureFormat = TextureFormat::R8Unorm;
-/// See `gbuffer.wgsl`.
-pub const GBUFFER_FORMATS: [TextureFormat; 4] = [COLOR_FORMAT, COLOR_FORMAT, COLOR_FORMAT, TextureFormat::Rgba16Uint];
 
 /// These must match the constants in `cluster_grid.wgsl`.
 pub const CLUSTERS: UVec3 = UVec3::new(32, 18, 32);

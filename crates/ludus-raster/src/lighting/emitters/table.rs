@@ -2,11 +2,11 @@
 
 use super::polygons::{Polygon, add_polygons};
 use super::tree::{MAX_GROUPS, Summary, groups, write_tree};
-use crate::Context;
+use crate::device::Device;
 use crate::device::memory::check_budget;
 use crate::device::resources::Image;
+use crate::lighting::caster::{Caster, Cube};
 use crate::records::row;
-use crate::shadow::{Caster, Cube};
 use glam::{DVec3, UVec3, Vec3};
 use ludus_core::Result;
 use ludus_scene::{InstanceId, Scene};
@@ -50,7 +50,7 @@ struct Influence {
 impl Emitters {
     /// `scene_size` is no less than the scene's diagonal.
     pub fn new(
-        context: &Context,
+        device: &Device,
         (scene, origin): (&Scene, DVec3),
         instances: Vec<InstanceId>,
         scene_size: f64,
@@ -59,7 +59,7 @@ impl Emitters {
         let (mut polygons, max_radius) = (Vec::new(), scene_size / GROUPS_ACROSS_SCENE);
         for &id in &instances {
             add_polygons(scene, id, max_radius, &mut polygons);
-            check_budget("emitter_polygons", polygons.len() as u64, context.budgets.emitter_polygons.into())
+            check_budget("emitter_polygons", polygons.len() as u64, device.budgets.emitter_polygons.into())
                 .map_err(|error| error.about(id.described(&scene.instances[id].name)))?;
         }
         let polygon_count = polygons.len() as u32;
@@ -81,7 +81,7 @@ impl Emitters {
             let share = summary.power.max_element() / total;
             casters.push(caster(summary, members, influence.reach, share, origin));
         }
-        Ok(Self { table: context.table("emitter table", rows)?, grid, casters, polygon_count, instances })
+        Ok(Self { table: device.table("emitter table", rows)?, grid, casters, polygon_count, instances })
     }
 
     /// Whether the emitters that were made from `before` are still valid for `after`, in which `instances` emit.

@@ -3,7 +3,8 @@
 //! Every level is the exact area mean of the one above, taken of linear values, as in Khronos 2023, "KTX File Format
 //! Specification", section 3.10.2.
 
-use crate::Context;
+use crate::device::Device;
+use crate::device::cache::Cache;
 use crate::device::memory::Category;
 use crate::device::resources::{Image, ImageShape};
 use glam::{UVec2, Vec3, Vec4};
@@ -126,21 +127,24 @@ fn keep_coverage(level: &mut Level, channel: usize, cutoff: f32, share: f64) {
     level.texels.iter_mut().for_each(|texel| texel[channel] = (texel[channel] * scale).min(cutoff.max(1.0)));
 }
 
-impl Context {
-    pub(crate) fn texture(&self, texture: &Texture, role: Role) -> Result<Arc<Image>> {
-        self.assets.textures.get_or_make((texture.digest(), role), || {
+#[derive(Debug, Default)]
+pub struct TextureCache(Cache<(u128, Role), Image>);
+
+impl TextureCache {
+    pub fn get(&self, device: &Device, texture: &Texture, role: Role) -> Result<Arc<Image>> {
+        self.0.get_or_make((texture.digest(), role), || {
             let format = match texture.texels() {
                 Texels::Srgb8(_) => TextureFormat::Rgba8UnormSrgb,
                 Texels::Linear8(_) => TextureFormat::Rgba8Unorm,
                 Texels::Float(_) => TextureFormat::Rgba16Float,
             };
             let shape = ImageShape::sampled(texture.size().into(), format).with_all_levels();
-            let image = self.image("image", Category::Textures, shape)?;
+            let image = device.image("image", Category::Textures, shape)?;
             match texture.texels() {
                 Texels::Float(_) => {
-                    self.write_level(&image, 0, bytemuck::cast_slice(&Vec::from_iter(texture.iter().map(halves))))
+                    device.write_level(&image, 0, bytemuck::cast_slice(&Vec::from_iter(texture.iter().map(halves))))
                 }
-                bytes => self.write_level(&image, 0, bytes.bytes()),
+                bytes => device.write_level(&image, 0, bytes.bytes()),
             }
             let byte_texel = |texel: &Vec4| {
                 let color = if format.is_srgb() { texel.truncate().map(srgb_from_linear) } else { texel.truncate() };
@@ -148,9 +152,9 @@ impl Context {
             };
             for (number, level) in (1..).zip(mips(texture, role)) {
                 if format == TextureFormat::Rgba16Float {
-                    self.write_level(&image, number, bytemuck::cast_slice(&level.to_halves()));
+                    device.write_level(&image, number, bytemuck::cast_slice(&level.to_halves()));
                 } else {
-                    self.write_level(
+                    device.write_level(
                         &image,
                         number,
                         level.texels.par_iter().map(byte_texel).collect::<Vec<_>>().as_flattened(),

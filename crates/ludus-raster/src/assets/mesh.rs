@@ -1,10 +1,11 @@
 //! Meshes on the GPU. The data that changes as a mesh deforms is stored separately, so that the mesh's next version can
 //! share the rest.
 
-use crate::Context;
+use crate::assets::texture::halves;
+use crate::device::Device;
+use crate::device::cache::Cache;
 use crate::device::memory::Category::Geometry;
 use crate::device::resources::Buffer;
-use crate::stage::mips::halves;
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Vec2, Vec3, Vec4};
 use ludus_core::Result;
@@ -70,7 +71,7 @@ pub struct Part {
 /// Texture coordinates, colours and indices.
 #[derive(Debug)]
 pub struct Body {
-    pub skin: Buffer,
+    pub texture_vertices: Buffer,
     /// Ordered by slot.
     pub indices: Buffer,
     pub parts: Vec<Part>,
@@ -86,6 +87,16 @@ pub struct GpuMesh {
 }
 
 impl GpuMesh {
+    /// Makes the wireframe's lines. The mesh must share its vertices as authored.
+    pub fn add_wires(&self, device: &Device) -> Result<()> {
+        if self.body.wires.get().is_none() {
+            let corners = by_slot(&self.source).into_iter().map(|at| self.source.data().triangles[at as usize]);
+            let lines = Vec::from_iter(corners.map(|[a, b, c]| [a, b, b, c, c, a]));
+            _ = self.body.wires.set(device.filled("edges", Geometry, cast_slice(&lines), BufferUsages::INDEX)?);
+        }
+        Ok(())
+    }
+
     pub fn bytes_for(mesh: &Mesh) -> u64 {
         (mesh.data().positions.len() * (size_of::<ShapeVertex>() + size_of::<TextureVertex>())
             + size_of_val(&mesh.data().triangles[..])) as u64
@@ -98,9 +109,15 @@ fn by_slot(mesh: &Mesh) -> Vec<u32> {
     primitives
 }
 
-impl Context {
+#[derive(Debug, Default)]
+pub struct MeshCache {
+    shapes: Cache<(u128, Option<u128>), Shape>,
+    bodies: Cache<(u128, bool), Body>,
+}
+
+impl MeshCache {
     /// With `is_unshared`, every corner has a vertex of its own, as a bake needs.
-    pub(crate) fn mesh(&self, mesh: &Arc<Mesh>, is_unshared: bool) -> Result<GpuMesh> {
+    pub fn get(&self, device: &Device, mesh: &Arc<Mesh>, is_unshared: bool) -> Result<GpuMesh> {
         let data = std::cell::LazyCell::new(|| {
             let mut data = Cow::Borrowed(mesh.data());
             if is_unshared {
@@ -109,12 +126,15 @@ impl Context {
             data
         });
         let [of_shape, of_body] = mesh.digests();
-        let shape = self.assets.shapes.get_or_make((of_shape, is_unshared.then_some(of_body)), || self.shape(&data))?;
-        let body = self.assets.bodies.get_or_make((of_body, is_unshared), || self.body(mesh, &data))?;
+        let shape =
+            self.shapes.get_or_make((of_shape, is_unshared.then_some(of_body)), || Shape::new(device, &data))?;
+        let body = self.bodies.get_or_make((of_body, is_unshared), || Body::new(device, mesh, &data))?;
         Ok(GpuMesh { source: mesh.clone(), shape, body })
     }
+}
 
-    fn shape(&self, data: &MeshData) -> Result<Shape> {
+impl Shape {
+    fn new(device: &Device, data: &MeshData) -> Result<Self> {
         let signed = |vector: Vec4| (vector * 32767.0).round().as_i16vec4().to_array();
         let vertex = |(index, &position): (usize, &Vec3)| {
             let tangent = data.tangents.get(index).filter(|tangent| tangent.w != 0.0);
@@ -123,36 +143,33 @@ impl Context {
             ShapeVertex { position, normal, tangent: unit.map_or([0; 4], signed) }
         };
         let vertices = Vec::from_iter(data.positions.iter().enumerate().map(vertex));
-        self.filled("vertices", Geometry, cast_slice(&vertices), BufferUsages::VERTEX).map(Shape)
+        device.filled("vertices", Geometry, cast_slice(&vertices), BufferUsages::VERTEX).map(Self)
     }
+}
 
-    fn body(&self, mesh: &Mesh, data: &MeshData) -> Result<Body> {
+impl Body {
+    fn new(device: &Device, mesh: &Mesh, data: &MeshData) -> Result<Self> {
         let white = halves(Vec4::ONE);
         let vertex = |index: usize| TextureVertex {
             uvs: [&data.uvs, &data.second_uvs].map(|set| set.get(index).copied().unwrap_or_default()),
             color: data.colors.get(index).copied().map_or(white, halves),
         };
-        let (skin, order) = (Vec::from_iter((0..data.positions.len()).map(vertex)), by_slot(mesh));
+        let (texture_vertices, order) = (Vec::from_iter((0..data.positions.len()).map(vertex)), by_slot(mesh));
         let indices = Vec::from_iter(order.iter().map(|&primitive| data.triangles[primitive as usize]));
         let parts = order.chunk_by(|&a, &b| mesh.slot(a) == mesh.slot(b)).scan(0, |end, run| {
             let start = std::mem::replace(end, *end + run.len() as u32);
             Some(Part { slot: mesh.slot(run[0]), triangles: start..*end })
         });
-        Ok(Body {
-            skin: self.filled("vertices", Geometry, cast_slice(&skin), BufferUsages::VERTEX)?,
-            indices: self.filled("indices", Geometry, cast_slice(&indices), BufferUsages::INDEX)?,
+        Ok(Self {
+            texture_vertices: device.filled(
+                "vertices",
+                Geometry,
+                cast_slice(&texture_vertices),
+                BufferUsages::VERTEX,
+            )?,
+            indices: device.filled("indices", Geometry, cast_slice(&indices), BufferUsages::INDEX)?,
             parts: parts.collect(),
             wires: OnceLock::new(),
         })
-    }
-
-    /// Makes the wireframe's lines. The mesh must share its vertices as authored.
-    pub(crate) fn add_wires(&self, mesh: &GpuMesh) -> Result<()> {
-        if mesh.body.wires.get().is_none() {
-            let corners = by_slot(&mesh.source).into_iter().map(|at| mesh.source.data().triangles[at as usize]);
-            let lines = Vec::from_iter(corners.map(|[a, b, c]| [a, b, b, c, c, a]));
-            _ = mesh.body.wires.set(self.filled("edges", Geometry, cast_slice(&lines), BufferUsages::INDEX)?);
-        }
-        Ok(())
     }
 }

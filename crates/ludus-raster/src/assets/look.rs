@@ -150,7 +150,7 @@ impl Recipe {
     }
 
     /// The record, and its maps with their channels in the order of `material.wgsl`.
-    pub fn finish(&self, material: &Material) -> (Look, [(Option<TextureMap>, u8); crate::stage::material::MAP_COUNT]) {
+    pub fn finish(&self, material: &Material) -> (Look, [(Option<TextureMap>, u8); crate::device::layouts::MAP_COUNT]) {
         let (emission, alpha) = (material.emission, material.opacity.map_or(1.0.into(), |opacity| opacity.alpha));
         let (normal_scale, height_scale) = match self.bump {
             Some(Bump::Normals { scale, .. }) => (scale, 0.0),

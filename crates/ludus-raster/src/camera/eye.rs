@@ -4,8 +4,12 @@
 //! Visualized"). The eye's position stays in `f64` on the host, so geometry does not jitter far from the world's
 //! origin.
 
+use crate::camera::viewport::Mapping;
+use crate::records;
+use crate::report::Visibility;
+use crate::settings::RasterSettings;
+use crate::stage::Stage;
 use crate::stage::block::Extent;
-use crate::{Jitter, Mapping, RasterSettings, Stage, Visibility, records};
 use glam::{DVec3, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 use ludus_scene::{Camera, Projection};
 
@@ -21,6 +25,17 @@ pub struct Eye {
     pub near: f32,
     /// May be infinite in perspective.
     pub far: f32,
+}
+
+/// What differs between frames that will be averaged.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Jitter {
+    /// From each pixel's centre to where it is sampled.
+    pub pixels: Vec2,
+    /// The rotation of the taps of soft shadows, from 0 to 1.
+    pub noise: f32,
+    /// Negative where the jitter itself filters the textures.
+    pub mip_bias: f32,
 }
 
 /// Planes whose inner sides are positive, relative to an origin. The near one and the far one come last.

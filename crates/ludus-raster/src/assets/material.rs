@@ -1,12 +1,14 @@
 //! Materials on the GPU.
 
-use crate::device::context::SamplerKey;
+use crate::assets::look::Recipe;
+use crate::assets::texture::{Role, TextureCache};
+use crate::device::Device;
+use crate::device::cache::Cache;
+use crate::device::handle::SamplerKey;
+use crate::device::layouts::MAP_COUNT;
 use crate::device::memory::Category;
 use crate::device::resources::{Buffer, Image};
 use crate::records::{Look, Map};
-use crate::stage::look::Recipe;
-use crate::stage::mips::Role;
-use crate::{Context, Family};
 use bytemuck::{bytes_of, cast_slice};
 use ludus_core::Result;
 use ludus_scene::{EmissionKind, Material, Scene, TextureFilter, TextureMap, Wrap};
@@ -15,7 +17,6 @@ use std::sync::Arc;
 use wgpu::{AddressMode, BindingResource, BufferUsages};
 use xxhash_rust::xxh3::Xxh3;
 
-pub const MAP_COUNT: usize = 7;
 const COLOR: usize = 0;
 const ALPHA: usize = 4;
 const BUMP: usize = 6;
@@ -28,6 +29,14 @@ pub enum Class {
     Glass,
     /// The surface is not drawn, but still gives light.
     Hidden,
+}
+
+/// What kind of coverage a material has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Family {
+    Opaque,
+    Masked,
+    Transparent,
 }
 
 #[derive(Debug)]
@@ -94,8 +103,18 @@ fn role(place: usize, look: &Look, maps: &[(Option<TextureMap>, u8); MAP_COUNT])
     if place == BUMP && look.height_scale == 0.0 { Role::Normals } else { Role::Plain }
 }
 
-impl Context {
-    pub(crate) fn material(&self, scene: &Scene, material: &Material, recipe: &Recipe) -> Result<Arc<GpuMaterial>> {
+#[derive(Debug, Default)]
+pub struct MaterialCache(Cache<u128, GpuMaterial>);
+
+impl MaterialCache {
+    pub fn get(
+        &self,
+        device: &Device,
+        textures: &TextureCache,
+        scene: &Scene,
+        material: &Material,
+        recipe: &Recipe,
+    ) -> Result<Arc<GpuMaterial>> {
         let (look, maps) = recipe.finish(material);
         let records = maps.map(|(map, channel)| map_record(map, channel));
         let class = match material.opacity {
@@ -111,21 +130,21 @@ impl Context {
         let sources = maps.map(|(map, _)| (map.map(|map| scene.textures[map.texture].digest()), sampler_key(map)));
         (sources, class, has_holes, culls_back).hash(&mut hasher);
         let digest = hasher.digest128();
-        self.assets.materials.get_or_make(digest, || {
+        self.0.get_or_make(digest, || {
             let mut images = [const { None }; MAP_COUNT];
             for (place, map) in maps.iter().enumerate().filter_map(|(place, (map, _))| Some((place, (*map)?))) {
-                let image = self.texture(&scene.textures[map.texture], role(place, &look, &maps));
+                let image = textures.get(device, &scene.textures[map.texture], role(place, &look, &maps));
                 images[place] = Some(image.map_err(|error| error.about(map.texture.described("")))?);
             }
-            let uniform = |bytes| self.filled("material", Category::Textures, bytes, BufferUsages::UNIFORM);
+            let uniform = |bytes| device.filled("material", Category::Textures, bytes, BufferUsages::UNIFORM);
             let buffers = [uniform(bytes_of(&look))?, uniform(cast_slice(&records))?];
-            let samplers = sources.map(|(_, key)| self.sampler(key));
+            let samplers = sources.map(|(_, key)| device.sampler(key));
             let pairs = images.iter().zip(&samplers).flat_map(|(image, sampler)| {
-                let view = image.as_ref().map_or(&self.white, |image| &image.view);
+                let view = image.as_ref().map_or(&device.white, |image| &image.view);
                 [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
             });
             let resources = buffers.iter().map(|buffer| buffer.raw.as_entire_binding()).chain(pairs);
-            let bind_group = self.gpu.bind_group(&self.layouts.material, resources);
+            let bind_group = device.gpu.bind_group(&device.layouts.material, resources);
             let shadow_digest = if has_holes || class == Class::Hidden { digest } else { 0 };
             Ok(GpuMaterial { bind_group, class, has_holes, culls_back, shadow_digest, _owned: (buffers, images) })
         })

@@ -1,10 +1,16 @@
 //! A stage's meshes, culled and batched for a render graph's own pipeline.
 
+use crate::assets::mesh::GpuMesh;
+use crate::camera::eye::Eye;
+use crate::context::Context;
 use crate::device::memory::Category::Views;
 use crate::device::resources::Buffer;
-use crate::stage::mesh::GpuMesh;
-use crate::view::draw_list::{Draw, DrawLists};
-use crate::{Context, Eye, FrameReport, RasterSettings, Selection, Stage, Uploads, Visibility};
+use crate::device::uploads::Uploads;
+use crate::draw::batching::Draw;
+use crate::draw::list::{DrawLists, Selection};
+use crate::report::{FrameReport, Visibility};
+use crate::settings::RasterSettings;
+use crate::stage::Stage;
 use ludus_core::Result;
 use ludus_scene::InstanceId;
 use std::sync::Arc;
@@ -61,7 +67,7 @@ impl MeshDraws {
         bind: impl Fn(&mut RenderPass, u32),
     ) {
         let (set_of, mut bound) =
-            (|placement: &crate::stage::mesh::Placement| set_of(InstanceId(placement.chart)), None);
+            (|placement: &crate::assets::mesh::Placement| set_of(InstanceId(placement.chart)), None);
         pass.set_vertex_buffer(2, self.placements.raw.slice(..));
         for Draw { batch, instances } in &self.lists.draws {
             let mesh = self.unshared.as_ref().map_or(batch.mesh(stage), |(_, copies)| &copies[batch.mesh.0 as usize]);
@@ -69,7 +75,7 @@ impl MeshDraws {
             pass.set_pipeline(&pipelines[usize::from(batch.is_mirrored)]);
             pass.set_bind_group(1, &stage.materials.by_id[batch.material as usize].bind_group, &[]);
             pass.set_vertex_buffer(0, mesh.shape.0.raw.slice(..));
-            pass.set_vertex_buffer(1, mesh.body.skin.raw.slice(..));
+            pass.set_vertex_buffer(1, mesh.body.texture_vertices.raw.slice(..));
             pass.set_index_buffer(mesh.body.indices.raw.slice(..), wgpu::IndexFormat::Uint32);
             let mut first = instances.start;
             for run in

@@ -4,10 +4,41 @@
 //! buckets. If a bucket has dropped out of the table, a second one is opened for the same key. The two are neighbours
 //! once sorted, so no exact map is needed.
 
-use crate::view::draw_list::{Batch, Draw};
-use ludus_scene::InstanceId;
+use crate::assets::mesh::GpuMesh;
+use crate::stage::Stage;
+use ludus_scene::{InstanceId, MeshId};
+use std::ops::Range;
 
 const REMEMBERED: usize = 1024;
+
+/// What the instances of one draw call share. Draws are sorted by these fields, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Batch {
+    pub has_holes: bool,
+    /// [`Batch::NO_MATERIAL`] in a pass that needs only the shape.
+    pub material: u32,
+    pub is_mirrored: bool,
+    pub is_baked: bool,
+    pub mesh: MeshId,
+    pub part: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Draw {
+    pub batch: Batch,
+    pub instances: Range<u32>,
+}
+
+impl Batch {
+    pub const NO_MATERIAL: u32 = u32::MAX >> 1;
+
+    pub fn mesh(self, stage: &Stage) -> &GpuMesh {
+        match &stage.baked {
+            Some(baked) if self.is_baked => &baked.meshes[&self.mesh],
+            _ => &stage.meshes[self.mesh.0 as usize],
+        }
+    }
+}
 
 #[derive(Debug)]
 struct Bucket {

@@ -3,53 +3,18 @@
 //! Opaque surfaces are drawn in the order of their materials, masked ones last. That decides between surfaces at
 //! exactly one depth, so the reference mode keeps it too.
 
-use crate::stage::block::{Extent, GROUP_SIZE, Object};
-use crate::view::batching::Batcher;
-use crate::view::eye::{Containment, Eye, Frustum};
-
+use crate::assets::material::Family;
+use crate::assets::mesh::Placement;
+use crate::camera::eye::{Containment, Eye, Frustum};
+use crate::draw::batching::{Batch, Batcher, Draw};
 use crate::records::NONE;
-use crate::stage::mesh::{GpuMesh, Placement};
-use crate::{FrameReport, RasterSettings, Stage, Visibility};
+use crate::report::{FrameReport, Visibility};
+use crate::settings::RasterSettings;
+use crate::stage::Stage;
+use crate::stage::block::{Extent, GROUP_SIZE, Object};
 use bytemuck::Zeroable;
 use ludus_scene::{CHUNK_ROWS, InstanceId, Lod, MeshId};
 use std::ops::Range;
-
-/// What the instances of one draw call share. Draws are sorted by these fields, in their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Batch {
-    pub has_holes: bool,
-    /// [`Batch::NO_MATERIAL`] in a pass that needs only the shape.
-    pub material: u32,
-    pub is_mirrored: bool,
-    pub is_baked: bool,
-    pub mesh: MeshId,
-    pub part: u32,
-}
-
-#[derive(Clone, Debug)]
-pub struct Draw {
-    pub batch: Batch,
-    pub instances: Range<u32>,
-}
-
-impl Batch {
-    pub const NO_MATERIAL: u32 = u32::MAX >> 1;
-
-    pub fn mesh(self, stage: &Stage) -> &GpuMesh {
-        match &stage.baked {
-            Some(baked) if self.is_baked => &baked.meshes[&self.mesh],
-            _ => &stage.meshes[self.mesh.0 as usize],
-        }
-    }
-}
-
-/// What kind of coverage a material has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Family {
-    Opaque,
-    Masked,
-    Transparent,
-}
 
 /// Which surfaces a camera draws.
 #[derive(Clone, Copy, Debug)]
