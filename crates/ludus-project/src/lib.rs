@@ -9,6 +9,7 @@
 mod disk;
 pub mod graph;
 mod history;
+mod home;
 pub mod luminaires;
 pub mod materials;
 pub mod orbit;
@@ -19,7 +20,7 @@ pub mod source;
 pub mod texels;
 pub mod world;
 
-pub use disk::Home;
+pub use home::Home;
 pub use project::{Draft, Project};
 
 use ludus_core::{Error, ErrorCode, Result};

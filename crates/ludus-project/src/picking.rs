@@ -84,7 +84,8 @@ pub fn pick(scene: &Scene, ray: Ray) -> Option<(InstanceId, f64)> {
     hits.min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-/// Möller and Trumbore 1997, "Fast, Minimum Storage Ray-Triangle Intersection". One ray does not repay a hierarchy.
+/// Möller and Trumbore 1997, "Fast, Minimum Storage Ray-Triangle Intersection". A BVH would cost more to build
+/// than it saves on one ray.
 fn distance_to(scene: &Scene, instance: &Instance, ray: Ray) -> Option<f64> {
     let (mesh, object_from_world) = (scene.mesh_of(instance), instance.world_from_object.inverse());
     let (origin, direction) =

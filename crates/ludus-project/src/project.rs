@@ -1,8 +1,8 @@
 //! What is being edited, what is saved, and the steps between the two.
 
-use crate::disk::Home;
 use crate::graph::Graphs;
 use crate::history::History;
+use crate::home::Home;
 use crate::refuse;
 use ludus_core::{Error, Result};
 use ludus_io::formats::world::document::{FORMAT, VERSION, World};

@@ -1,16 +1,18 @@
 //! Where each node is drawn, and how large. Edits need this too: a frame holds what lies within it.
 
-use super::{Graphs, INPUTS, arrange};
+use super::{Graphs, INPUTS, split};
 use glam::IVec2;
 use ludus_graph::document::ports::{Port, Ports};
 use ludus_graph::document::{Configuration, Frame, Position};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub const WIDTH: i32 = 180;
 pub const HEADER: i32 = 40;
 pub const ROW: i32 = 20;
 pub const FOOTER: i32 = 22;
 pub const GAP: IVec2 = IVec2::new(50, 24);
+/// The height that is left for wires which pass over a column.
+const LANE: i32 = 108;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Area {
@@ -96,7 +98,7 @@ impl Graphs {
         let card = |id: &str| {
             let mut ports = self.ports(configuration, id);
             // A scene's members are rarely wired one by one, so they show only once they are.
-            let is_fed = |port: &Port| configuration.edges.iter().any(|edge| super::split(&edge.to) == (id, &port.id));
+            let is_fed = |port: &Port| configuration.edges.iter().any(|edge| split(&edge.to) == (id, &port.id));
             ports.inputs.retain(|port| {
                 ludus_graph::document::ports::SCENE_MEMBERS.iter().all(|(_, it)| *it != port.r#type)
                     || port.is_required
@@ -119,7 +121,7 @@ impl Graphs {
         }
         let start = bounds(placed)
             .map_or(IVec2::ZERO, |area| IVec2::new(area.min.x, area.max.y).saturating_add(GAP * IVec2::Y));
-        arrange::in_columns(&mut loose, configuration, start);
+        in_columns(&mut loose, configuration, start);
         let (all, step) = (bounds(&cards).unwrap_or_default(), IVec2::new(GAP.x, 0));
         let left = all.min.saturating_sub(step + WIDTH * IVec2::X);
         for (id, corner) in
@@ -130,6 +132,63 @@ impl Graphs {
         }
         cards
     }
+}
+
+/// Each card lies as far right as its consumers allow. Within a column, cards follow the order of what feeds them,
+/// after Sugiyama, Tagawa and Toda 1981, "Methods for Visual Understanding of Hierarchical System Structures".
+pub(super) fn in_columns(cards: &mut [&mut Card], configuration: &Configuration, corner: IVec2) {
+    let index = |end: &str| cards.iter().position(|card| card.id == split(end).0);
+    let mut links =
+        Vec::from_iter(configuration.edges.iter().filter_map(|edge| index(&edge.from).zip(index(&edge.to))));
+    let (mut columns, mut order) = (vec![0; cards.len()], Vec::new());
+    let mut waiting = BTreeSet::from_iter(0..cards.len());
+    while let Some(&first) = waiting.first() {
+        let is_ready = |node: &&usize| links.iter().all(|(from, to)| to != *node || !waiting.contains(from));
+        // A loop has no node that is ready, and is cut.
+        let next = waiting.iter().find(is_ready).copied().unwrap_or(first);
+        links.retain(|(from, to)| *to != next || !waiting.contains(from));
+        columns[next] =
+            links.iter().filter(|(_, to)| *to == next).map(|(from, _)| columns[*from] + 1).max().unwrap_or(0);
+        waiting.remove(&next);
+        order.push(next);
+    }
+    for &node in order.iter().rev() {
+        columns[node] = links
+            .iter()
+            .filter(|(from, _)| *from == node)
+            .map(|(_, to)| columns[*to] - 1)
+            .min()
+            .unwrap_or(columns[node]);
+    }
+    for column in BTreeSet::from_iter(columns.iter().copied()) {
+        let height = |node: usize| {
+            let feeds = Vec::from_iter(
+                links.iter().filter(|(_, to)| *to == node).map(|(from, _)| i64::from(cards[*from].area.min.y)),
+            );
+            feeds.iter().sum::<i64>().checked_div(feeds.len() as i64).unwrap_or(i64::MIN)
+        };
+        let members = BTreeSet::from_iter(
+            (0..cards.len()).filter(|&node| columns[node] == column).map(|node| (height(node), node)),
+        );
+        let mut at = IVec2::X * column * (WIDTH + GAP.x);
+        // A wire along the top row would vanish behind a card. That row stays free, under the cards that nothing feeds.
+        let is_alone = |node: usize| columns.iter().filter(|it| **it == columns[node]).count() == 1;
+        let passes = |&(from, to): &(usize, usize)| {
+            columns[from] < column && column < columns[to] && cards[from].area.min.y == 0 && is_alone(to)
+        };
+        let mut lane = links.iter().any(passes).then_some(LANE);
+        if lane.is_some() {
+            let unfed = members.iter().filter(|(height, _)| *height == i64::MIN);
+            at.y = 2 * GAP.y - unfed.map(|(_, node)| cards[*node].area.size().y + GAP.y).sum::<i32>();
+        }
+        for (height, node) in members {
+            at.y = lane.take_if(|_| height != i64::MIN).unwrap_or(at.y);
+            cards[node].area = cards[node].area.moved_to(at);
+            at.y = cards[node].area.max.y.saturating_add(GAP.y);
+        }
+    }
+    let top = bounds(cards.iter().map(|card| &**card)).unwrap_or_default().min;
+    cards.iter_mut().for_each(|card| card.area = card.area.moved_to(corner.saturating_add(card.area.min - top)));
 }
 
 pub(super) fn place(configuration: &mut Configuration, node: &str, corner: IVec2) {
