@@ -3,15 +3,20 @@
 //! A mean that the host takes needs every frame read back. A resolved picture stays on the device, so its frames are
 //! submitted in batches of about a tenth of a second, and it is read only when asked for.
 
-use crate::runner::{Frame, GraphSettings, Host, Runner};
-use crate::status::WATCHED_SAMPLES;
-use crate::{Coverage, Preparers, RayPaths, Sampling, coverage, denoising};
+use crate::host::coverage::Coverage;
+use crate::host::frame::Frame;
+use crate::host::sampling::Sampling;
+use crate::host::{GraphSettings, Host, coverage};
+use crate::pass::denoising;
+use crate::pass::ray::status::{RayPaths, WATCHED_SAMPLES};
+use crate::resources::preparers::Preparers;
+use crate::runner::Runner;
 use glam::{Vec3, Vec4};
 use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::{Readback, Texels, TextureReadback};
 use ludus_graph::document::Format;
+use ludus_graph::link::PictureRequest;
 use ludus_graph::link::step::{Action, Linked, Picture};
-use ludus_graph::link::{PictureRequest, link_picture};
 use ludus_graph::package::Package;
 use ludus_raster::{Context, FrameMean, Jitter, Stage, Viewport};
 use ludus_scene::{Camera, Integral, RgbImage, Scene};
@@ -27,14 +32,14 @@ struct Running {
     frames: u32,
     started: Instant,
     picture: Option<TextureReadback>,
-    /// It also tells when the batch has ended.
+    /// This readback also tells when the batch has ended.
     marker: Readback,
     statuses: Vec<(usize, Readback)>,
 }
 
 #[derive(Debug)]
 pub struct Capture {
-    /// Of an empty scene, if no pass draws meshes.
+    /// If no pass draws meshes, this is the stage of an empty scene.
     pub stage: Stage,
     pub runner: Runner,
     pub picture: Picture,
@@ -45,7 +50,7 @@ pub struct Capture {
     cameras: Vec<Camera>,
     /// The main camera of each frame that comes before the warm-up.
     approach: Vec<Camera>,
-    /// With those that are left out.
+    /// The frames drawn so far, including those that are left out of the mean.
     drawn: u32,
     batch_frames: u32,
     running: Option<Running>,
@@ -68,7 +73,7 @@ impl Capture {
         integral: &Integral,
         watched: Option<[u32; 2]>,
     ) -> Result<Self> {
-        let (mut linked, picture) = link_picture(package, request)?;
+        let (mut linked, picture) = package.link_picture(request)?;
         if watched.is_none() {
             linked.drop_rays_not_feeding(picture.resource);
         }
@@ -150,7 +155,7 @@ impl Capture {
         let is_batched = self.takes_last() && self.runner.lit_views().next().is_none();
         let frames =
             if is_batched { self.batch_frames.min(target.saturating_add(self.left_out()) - self.drawn) } else { 1 };
-        // With nothing to remember them by, jittered frames would only leave the last one shifted.
+        // If nothing accumulates the frames, jitter would only shift the last one.
         let has_memory = self.runner.traced.is_some()
             || self.runner.package.plan.resources.iter().any(|it| it.history || it.persistent);
         let (is_still, wanted) = (
@@ -206,7 +211,7 @@ impl Capture {
         };
         let failures = self.runner.failures(statuses)?;
         if let Some(first) = failures.first().filter(|_| self.host.sampling.watched.is_none()) {
-            // A pass that fails leaves the next without its records, which is no further news.
+            // A pass that fails leaves the next one without its records, so that failure need not be reported too.
             let causes = failures.iter().filter(|it| it.pass == first.pass || !it.lacks_record());
             let (message, [x, y]) = (Vec::from_iter(causes.map(ToString::to_string)).join("\n"), first.example);
             let step =

@@ -1,37 +1,29 @@
 //! Runs render graphs.
 //!
 //! A [`Runner`] is one graph on a device. A [`GraphView`] draws with one, and swaps in the next between frames. A
-//! [`Capture`] runs one for a file. Start reading at `runner.rs`.
+//! [`Capture`] runs one for a file. Start reading at `runner/mod.rs`, which builds on `pass`, `host` and `resources`.
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
-mod activation;
 mod capture;
-mod contents;
-mod coverage;
-mod denoising;
-mod frame_record;
+mod host;
 mod pass;
-mod pipelines;
-mod pool;
-mod preparers;
-mod progress;
-mod ray_pass;
-mod record;
 mod resources;
 mod runner;
 mod sampler_check;
-mod status;
-mod uniforms;
+mod slot;
+mod view;
 
-pub use activation::{Activation, GraphView};
 pub use capture::Capture;
-pub use coverage::{Coverage, CoveragePolicy, CoverageRecord};
+pub use host::coverage::{Coverage, CoverageRecord};
+pub use host::frame::Frame;
+pub use host::sampling::Sampling;
+pub use host::{CoveragePolicy, GraphSettings, Host};
 pub use ludus_trace_gpu::GraphScene;
-pub use pool::PoolReport;
-pub use preparers::{Preparation, Preparer, Preparers};
-pub use progress::check_device;
-pub use ray_pass::Sampling;
-pub use runner::{Frame, GraphSettings, Host, Runner, TextureRequest};
+pub use pass::ray::scene::check_device;
+pub use pass::ray::status::{RayEvent, RayEventHit, RayFailure, RayInvocation, RayPaths};
+pub use resources::pool::PoolReport;
+pub use resources::preparers::{Preparation, Preparer, Preparers};
+pub use runner::{Runner, TextureRequest};
 pub use sampler_check::{SamplerCheck, check_sampler};
-pub use status::{RayEvent, RayEventHit, RayFailure, RayInvocation, RayPaths};
+pub use view::{Activation, GraphView};

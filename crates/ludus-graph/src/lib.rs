@@ -1,8 +1,9 @@
 //! Render graphs, from their documents to their packages. Nothing here needs a GPU.
 //!
-//! [`files`] captures a package's sources. [`library`] reads its graphs and checks each, `lower` turns one
-//! configuration into a [`plan`], and [`link`] joins that with the [`manifest`] into [`step`]s and shader [`mod@unit`]s that a
-//! runtime can run. A [`package`] holds all of that, and [`build`] compiles and publishes it.
+//! Each folder builds on those before it. [`document`] has the records of a graph's files, and [`check`] reads and
+//! checks them. [`lower`] turns one configuration into a plan. [`codegen`] writes the WGSL around an author's shaders,
+//! and [`link`] joins those with the plan into steps that a GPU can run. [`package`] holds all of that, and builds and
+//! publishes it.
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 

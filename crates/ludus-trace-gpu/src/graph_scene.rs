@@ -14,7 +14,7 @@ use ludus_scene::{Guarantee, Instance, InstanceId, Scene, Traversal};
 use ludus_shading::{Hit, NONE, surface_at};
 use std::sync::Arc;
 
-const MAX_HIERARCHY_TRIANGLES: u64 = 1 << 25;
+const MAX_BVH_TRIANGLES: u64 = 1 << 25;
 
 ludus_shader::records! {
     /// `instances` has four words for each instance, and one more entry at the end. They hold the index of the
@@ -43,7 +43,7 @@ ludus_shader::records! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Needs {
     pub ray_queries: bool,
-    pub hierarchy: bool,
+    pub bvh: bool,
 }
 
 #[derive(Debug)]
@@ -65,7 +65,7 @@ impl GraphScene {
     pub fn new(gpu: &Gpu, rays: Arc<RayScene>, previous: Option<&Self>, needs: Needs) -> Result<Self> {
         let (RayScene { scene, catalog, .. }, mut packed) = (&*rays, Packed::clone(&rays.packed));
         let (count, limit) =
-            (scene.triangle_count(), if needs.hierarchy { MAX_HIERARCHY_TRIANGLES } else { u64::from(u32::MAX - 2) });
+            (scene.triangle_count(), if needs.bvh { MAX_BVH_TRIANGLES } else { u64::from(u32::MAX - 2) });
         if count > limit {
             let message =
                 format!("the scene has {count} triangles, counting each instance's, and this graph can number {limit}");
@@ -99,7 +99,7 @@ impl GraphScene {
             has_general_bsdfs: scene.used_materials().into_iter().any(is_general).into(),
             ..SceneTables::default()
         };
-        if needs.hierarchy {
+        if needs.bvh {
             let (mut items, mut nodes) = (boxes(scene, &firsts), Vec::new());
             shader_bvh::build(&mut items, 0, 0, &mut nodes);
             let leaves = Vec::from_iter(items.iter().map(|item| item.0));

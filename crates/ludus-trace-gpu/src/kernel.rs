@@ -1,12 +1,11 @@
 //! The compiled kernels of a render.
 
 use crate::GpuScene;
-use ludus_accel::pack::features::with_estimator;
+use crate::scene_source::SceneSource;
 use ludus_core::Result;
 use ludus_gpu::{Gpu, buffer_type};
-use ludus_scene::{Estimator, Traversal};
-use ludus_shader::{Source, compose, naga, resampling_module, shadow_module, traversal_module};
-use ludus_shading::Features;
+use ludus_scene::Estimator;
+use ludus_shader::{Source, compose};
 use wgpu::BufferBindingType::{Storage, Uniform};
 
 const RENDER: Source = Source { file: "render.wgsl", text: include_str!("../wgsl/render.wgsl") };
@@ -14,38 +13,8 @@ const RESOLVE: Source = Source { file: "resolve.wgsl", text: include_str!("../wg
 const SHOW: Source = Source { file: "show.wgsl", text: include_str!("../wgsl/show.wgsl") };
 pub(crate) const QUERY: Source = Source { file: "query.wgsl", text: include_str!("../wgsl/query.wgsl") };
 
-/// The modules that a scene generates. Scenes whose modules are equal share their kernels.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct SceneSource {
-    pub features: Features,
-    pub storage: String,
-    pub tables: String,
-    /// The modules of users' BSDFs.
-    pub bsdfs: Vec<String>,
-    pub traversal: Traversal,
-}
-
-impl SceneSource {
-    pub fn features_module(&self, estimator: Estimator, has_masks: bool) -> String {
-        let features = Features { has_masks, ..with_estimator(self.features, estimator) };
-        format!("#define_import_path ludus::features\n{}", features.as_constants())
-    }
-
-    pub fn compose(&self, kernel: Source, estimator: Estimator, has_masks: bool) -> Result<naga::Module> {
-        let features = self.features_module(estimator, has_masks);
-        let [features, storage, tables] =
-            [("features", &features), ("storage", &self.storage), ("tables", &self.tables)]
-                .map(|(file, text)| Source { file, text });
-        // A kernel must enable what its imports enable.
-        let preamble = if self.traversal == Traversal::Native { "enable wgpu_ray_query;\n" } else { "" };
-        let kernel = Source { text: &format!("{preamble}{}", kernel.text), ..kernel };
-        let (resampling, shadow) =
-            (resampling_module(estimator.1.resamples()), shadow_module(estimator.2.wavelength_nanometers.is_some()));
-        let bsdfs = self.bsdfs.iter().map(|text| Source { file: "a BSDF", text });
-        let others = [features, storage, tables, traversal_module(self.traversal), resampling, shadow];
-        compose(kernel, &Vec::from_iter(bsdfs.chain(others)))
-    }
-}
+/// The format of the texture that `show.wgsl` writes.
+pub(crate) const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
 
 #[derive(Clone, Debug)]
 pub struct Kernel {
@@ -65,7 +34,7 @@ impl Kernel {
         let render = gpu.compute_pipeline("render", module, &scene.layouts(&render_layout));
         let resolve = gpu.compute_pipeline("resolve", compose(RESOLVE, &[])?, &[&resolve_layout]);
         let (access, view_dimension) = (wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureViewDimension::D2);
-        let picture = wgpu::BindingType::StorageTexture { access, format: crate::picture::FORMAT, view_dimension };
+        let picture = wgpu::BindingType::StorageTexture { access, format: PICTURE_FORMAT, view_dimension };
         let show_layout = gpu.bind_group_layout(&[buffer_type(Uniform), buffer_type(read), picture]);
         let show = gpu.compute_pipeline("show", compose(SHOW, &[])?, &[&show_layout]);
         gpu.check()?;
@@ -84,6 +53,7 @@ mod tests {
     use crate::loaders::tables_module;
     use crate::records;
     use crate::storage::Paging;
+    use ludus_scene::Traversal;
     use ludus_shader::layout::assert_twins;
     use ludus_shader::struct_layout;
 

@@ -15,6 +15,7 @@ mod probe;
 mod queries;
 mod records;
 mod scene;
+mod scene_source;
 mod shader_bvh;
 mod storage;
 mod texel_pool;

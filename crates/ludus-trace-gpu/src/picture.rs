@@ -1,11 +1,10 @@
 //! A tracer's image as a texture, which never leaves the device.
 
 use crate::GpuTracer;
+use crate::kernel::PICTURE_FORMAT;
 use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::Gpu;
 use wgpu::{BindingResource, TextureUsages};
-
-pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
 
 #[derive(Debug)]
 pub struct Picture {
@@ -29,7 +28,7 @@ impl Picture {
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format: FORMAT,
+            format: PICTURE_FORMAT,
             usage: TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING,
             view_formats: &[],
         });

@@ -1,8 +1,8 @@
 //! A scene on the device.
 
-use crate::kernel::SceneSource;
 use crate::loaders::tables_module;
 use crate::native;
+use crate::scene_source::SceneSource;
 use crate::storage::Paging;
 use crate::texel_pool::{Pool, UploadedPool};
 use bytemuck::cast_slice;

@@ -2,23 +2,15 @@
 //! the files and their imports, then the edges, then what each node needs.
 
 use crate::check::options::{check_forwarding, check_overrides};
+use crate::check::scope::{File, Scope};
 use crate::check::wiring::Wiring;
 use crate::check::{Limits, read_asset};
+use crate::document::files::{Files, inside};
 use crate::document::place::{Faults, Place, listed};
-use crate::document::{Asset, Configuration, Kind, PublicOption, Subgraph};
-use crate::package::files::{Files, inside};
+use crate::document::{Asset, Kind, PublicOption, Subgraph};
 use ludus_core::ErrorCode::{RenderGraphConfiguration, RenderGraphDuplicateIdentity, RenderGraphRecursion};
 use ludus_core::Result;
 use std::collections::BTreeMap;
-use std::sync::Arc;
-
-#[derive(Debug)]
-pub struct File {
-    pub asset: Asset,
-    pub text: Arc<str>,
-    /// The levels of imports, this one included.
-    height: usize,
-}
 
 #[derive(Debug)]
 pub struct Library {
@@ -26,25 +18,6 @@ pub struct Library {
     pub files: BTreeMap<String, File>,
     /// By file and configuration.
     wirings: BTreeMap<(String, usize), Wiring>,
-}
-
-/// One configuration of one file.
-#[derive(Clone, Copy)]
-pub struct Scope<'a> {
-    pub name: &'a str,
-    pub file: &'a File,
-    pub index: usize,
-    pub configuration: &'a Configuration,
-}
-
-impl Scope<'_> {
-    pub(crate) fn place(&self) -> Place {
-        Place::file(self.name, &self.file.text).configuration(self.index, &self.configuration.id)
-    }
-
-    pub(crate) fn node_place(&self, node: usize) -> Place {
-        self.place().node(node, &self.configuration.nodes[node].id)
-    }
 }
 
 impl Library {
@@ -60,7 +33,11 @@ impl Library {
         // A file comes after those that it imports.
         for name in &order {
             for index in 0..library.files[name].asset.configurations.len() {
-                let wiring = Wiring::new(&library, library.scope(name, index), &mut faults);
+                let imports = |subgraph: &Subgraph| {
+                    let scope = library.imported(subgraph);
+                    (scope.configuration, library.wiring(scope))
+                };
+                let wiring = Wiring::new(&imports, library.scope(name, index), &mut faults);
                 library.wirings.insert((name.clone(), index), wiring);
             }
         }

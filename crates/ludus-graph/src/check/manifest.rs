@@ -1,6 +1,6 @@
 //! Reading a manifest, and the rules that need no graph.
 
-use crate::codegen::wrapper::{BUILT_IN_NAMES, vertex_value};
+use crate::document::built_in::{BUILT_IN_NAMES, vertex_value};
 use crate::document::manifest::*;
 use crate::document::place::{Faults, Place, listed};
 use crate::document::{Family, Format, Mode, Stage, Topology, json};

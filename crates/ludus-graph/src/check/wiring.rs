@@ -1,14 +1,17 @@
 //! A configuration's edges, resolved: what feeds each input, the order of the nodes, and which of them matter.
 
-use crate::check::library::{Library, Scope};
+use crate::check::scope::Scope;
 use crate::document::place::{Faults, Place, listed};
 use crate::document::ports::{Port, Ports, SCENE_MEMBERS, ports};
-use crate::document::{Kind, PortType};
+use crate::document::{Configuration, Kind, PortType, Subgraph};
 use ludus_core::ErrorCode::*;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// An output of a node, or with `None`, an input of the configuration.
 pub type Outlet = (Option<usize>, String);
+
+/// Finds the configuration that a Subgraph node imports, and its wiring.
+type Imports<'a> = &'a dyn Fn(&Subgraph) -> (&'a Configuration, &'a Wiring);
 
 #[derive(Debug, Default)]
 pub struct Wiring {
@@ -28,9 +31,9 @@ pub struct Wiring {
 }
 
 impl Wiring {
-    pub fn new(library: &Library, scope: Scope, faults: &mut Faults) -> Self {
+    pub fn new(imports: Imports, scope: Scope, faults: &mut Faults) -> Self {
         let nodes = &scope.configuration.nodes;
-        let ports = nodes.iter().map(|node| ports(&node.kind, |it| Some(library.imported(it).configuration))).collect();
+        let ports = nodes.iter().map(|node| ports(&node.kind, |it| Some(imports(it).0))).collect();
         let mut wiring = Self { ports, feeds: vec![BTreeMap::new(); nodes.len()], ..Self::default() };
         let place = scope.place();
         for (index, edge) in scope.configuration.edges.iter().enumerate() {
@@ -89,18 +92,18 @@ impl Wiring {
             let is_root = match &node.kind {
                 Kind::Export(_) | Kind::Present(_) => node.kind.is_enabled(),
                 Kind::Camera(camera) => camera.active,
-                Kind::Subgraph(subgraph) => !library.wiring(library.imported(subgraph)).roots.is_empty(),
+                Kind::Subgraph(subgraph) => !imports(subgraph).1.roots.is_empty(),
                 _ => false,
             };
             wiring.roots.extend(is_root.then_some(index));
             if matches!(&node.kind, Kind::Target(target) if target.history) {
                 wiring
                     .history_writers
-                    .insert(index, wiring.versions_of(library, scope, (Some(index), "texture".into())));
+                    .insert(index, wiring.versions_of(imports, scope, (Some(index), "texture".into())));
             }
         }
         for input in scope.configuration.inputs.iter().filter(|input| input.r#type.is_texture()) {
-            let versions = wiring.versions_of(library, scope, (None, input.id.clone()));
+            let versions = wiring.versions_of(imports, scope, (None, input.id.clone()));
             let outputs = wiring.results.iter().filter(|(_, source)| versions.contains(source));
             wiring.passed_through.extend(outputs.map(|(output, _)| (input.id.clone(), output.clone())));
         }
@@ -152,7 +155,7 @@ impl Wiring {
     }
 
     /// The outputs that carry later versions of what an outlet does, and that outlet.
-    fn versions_of(&self, library: &Library, scope: Scope, first: Outlet) -> BTreeSet<Outlet> {
+    fn versions_of(&self, imports: Imports, scope: Scope, first: Outlet) -> BTreeSet<Outlet> {
         let (mut found, mut pending) = (BTreeSet::new(), vec![first]);
         while let Some(outlet) = pending.pop() {
             if !found.insert(outlet.clone()) {
@@ -164,7 +167,7 @@ impl Wiring {
                         self.ports[node].outputs.iter().filter(|output| output.target.as_ref() == Some(input));
                     pending.extend(written.map(|output| (Some(node), output.id.clone())));
                     if let Kind::Subgraph(subgraph) = &scope.configuration.nodes[node].kind {
-                        let inner = library.wiring(library.imported(subgraph));
+                        let inner = imports(subgraph).1;
                         let passed = inner.passed_through.iter().filter(|(from, _)| from == input);
                         pending.extend(passed.map(|(_, output)| (Some(node), output.clone())));
                     }

@@ -1,8 +1,8 @@
 //! A shader's source with the files that it imports. WGSL needs no order of declarations, so each file is simply taken
 //! once, and two may import each other.
 
+use crate::document::files::Files;
 use crate::document::place::Place;
-use crate::package::files::Files;
 use ludus_core::ErrorCode::{RenderGraphShader, RenderGraphSource};
 use ludus_core::Result;
 
@@ -22,7 +22,8 @@ pub fn gather(files: &mut Files, path: &str, user: &Place) -> Result<Vec<Piece>>
     add(files, path, user, &mut Vec::new(), &mut pieces, 0).map(|()| pieces)
 }
 
-/// From the package's root. A path that leads out of it is left for [`Files::read`] to refuse.
+/// Turns a path that is relative to `file` into one from the package's root. A path that leads out of the root is left
+/// for [`Files::read`] to refuse.
 pub fn beside(file: &str, path: &str) -> String {
     if path.starts_with(['/', '\\']) {
         return path.into();

@@ -1,5 +1,5 @@
 //! Makes a ray pass fail its pixel when it indexes past the end of a graph's buffer. WebGPU would clamp the index or
-//! drop the access, and the picture would be wrong with no word.
+//! drop the access, and the picture would be wrong with no warning.
 
 use ludus_shader::naga::{
     Arena, BinaryOperator, Block, Expression, GlobalVariable, Handle, Literal, Module, ScalarKind, Span, Statement,

@@ -4,12 +4,12 @@
 
 use crate::codegen::imports::Piece;
 use crate::codegen::scene_api::{self, BUILT_IN_TRAVERSAL, CALLBACKS, CUSTOM, FIRST_HITS, QUERIES};
+use crate::codegen::tone_map::tone_map_text;
 use crate::codegen::unit::Unit;
 use crate::codegen::wrapper::{Port, Wrapping, declare_ports};
 use crate::document::manifest::Program;
 use crate::document::place::{Place, listed};
 use crate::document::{Curve, Format, Traversal};
-use crate::link::tone_map_text;
 
 const BUILT_IN: &str = "rename whatever has a built-in name";
 

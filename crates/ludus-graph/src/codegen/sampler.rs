@@ -2,8 +2,8 @@
 
 use crate::codegen::unit::Unit;
 use crate::codegen::{imports, scene_api};
+use crate::document::files::Files;
 use crate::document::place::Place;
-use crate::package::files::Files;
 use ludus_core::ErrorCode::RenderGraphShader;
 use ludus_core::Result;
 use ludus_shader::naga;

@@ -1,6 +1,7 @@
 //! One shader as the compiler gets it: generated declarations, a wrapper, and then the author's files. Every line
 //! remembers where it came from, so that a mistake is put at its author's own line, or at the record that caused it.
 
+use crate::codegen::hooks::hook_caller;
 use crate::codegen::imports::Piece;
 use crate::codegen::interface::Block;
 use crate::codegen::scene_api;
@@ -112,10 +113,7 @@ impl Unit {
             traversal.into_iter().flat_map(|traversal| [&scene_api::MODULES, scene, &[traversal]].concat()),
         );
         let composed = match self.hook {
-            Some(hook) => ludus_shader::try_compose(
-                Source { file: "caller.wgsl", text: &crate::codegen::wrapper::hook_caller(hook) },
-                &[own],
-            ),
+            Some(hook) => ludus_shader::try_compose(Source { file: "caller.wgsl", text: &hook_caller(hook) }, &[own]),
             None => ludus_shader::try_compose(own, &modules),
         };
         Ok(composed.map_err(|fault| self.mapped(self.unclosed_before(&fault).unwrap_or(fault)))?)

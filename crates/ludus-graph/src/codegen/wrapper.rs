@@ -4,9 +4,11 @@
 //! pass that draws meshes has the material in group 1.
 
 use crate::check::manifest::LOCATIONS;
+use crate::codegen::hooks::hook_types;
 use crate::codegen::imports::Piece;
 use crate::codegen::interface::Interface;
 use crate::codegen::unit::Unit;
+use crate::document::built_in::vertex_value;
 use crate::document::manifest::{Field, Manifest, Program, Purpose, Schema, SchemaRole, SettingType};
 use crate::document::place::{Place, listed};
 use crate::document::{Element, Format};
@@ -20,26 +22,6 @@ pub const VERTEX: &str = include_str!("../../wgsl/vertex.wgsl");
 const MATERIAL: &str = include_str!("../../wgsl/material.wgsl");
 const VISIBILITY: &str = include_str!("../../wgsl/visibility.wgsl");
 const LIT_TYPES: [&str; 4] = ["SceneVertex", "SurfaceSample", "Coverage", "LitSurface"];
-
-pub const BUILT_IN_NAMES: [&str; 17] = [
-    "Queries",
-    "ScenePayload",
-    "Alpha",
-    "Camera",
-    "Color",
-    "Coverage",
-    "Depth",
-    "Frame",
-    "Instance",
-    "LitSurface",
-    "None",
-    "Pixel",
-    "RayLaunch",
-    "SceneVertex",
-    "SurfaceSample",
-    "Targets",
-    "Thread",
-];
 
 /// A texture or a buffer, as a shader sees it.
 #[derive(Clone, Debug)]
@@ -63,43 +45,6 @@ pub struct Surroundings {
     pub group_size: [u32; 3],
     /// For a pass that draws meshes: the vertex program's output.
     pub varyings: Option<Schema>,
-}
-
-/// A vec4f for a field of a vertex.
-pub fn vertex_value(semantic: &str) -> Option<&'static str> {
-    Some(match semantic {
-        "POSITION" => "vec4(raw.position, 1.0)",
-        "NORMAL" => "raw.normal",
-        "COLOR0" => "raw.color",
-        "TEXCOORD0" => "transpose(instance.clip_from_mesh)[0]",
-        "TEXCOORD1" => "transpose(instance.clip_from_mesh)[1]",
-        "TEXCOORD2" => "transpose(instance.clip_from_mesh)[2]",
-        "TEXCOORD3" => "transpose(instance.clip_from_mesh)[3]",
-        "TEXCOORD4" => "vec4(f32((raw.number / 3u) & 0xffffu), f32((raw.number / 3u) >> 16u), 0.0, 0.0)",
-        "TEXCOORD5" => "vec4(f32(raw.draw), f32(instance.index), 0.0, 0.0)",
-        "TEXCOORD6" => "raw.uvs",
-        "TEXCOORD7" => "raw.tangent",
-        _ => return None,
-    })
-}
-
-/// A hook's input, and its result.
-fn hook_types(hook: &str) -> [&'static str; 2] {
-    match hook {
-        "vertex" => ["SceneVertex"; 2],
-        "surface" => ["SurfaceSample"; 2],
-        "coverage" => ["Coverage", "f32"],
-        _ => ["LitSurface", "vec3f"],
-    }
-}
-
-/// A shader that calls a hook in the stage that the raster renderer does.
-pub fn hook_caller(hook: &str) -> String {
-    let (stage, [input, _]) = (if hook == "vertex" { "vertex" } else { "fragment" }, hook_types(hook));
-    let result = if hook == "vertex" { "@builtin(position)" } else { "@location(0)" };
-    format!(
-        "@{stage}\nfn ludus_caller() -> {result} vec4f {{\n    var given: ludus::raster::{input};\n    let made = hook::{hook}::ludus_entry(given);\n    return vec4(0.0);\n}}\n"
-    )
 }
 
 impl Port {

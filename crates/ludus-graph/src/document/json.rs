@@ -92,7 +92,7 @@ pub(crate) fn typed<T: DeserializeOwned>(place: &Place, value: &Value, faults: &
     };
     let message = error.inner().to_string();
     let mut field = error.path().to_string().replace('[', ".").replace(']', "").trim_matches('.').to_owned();
-    // Serde loses the path inside a node. The field at fault is the one without which the mistake is another.
+    // Serde loses the path inside a node. The field at fault is the one whose removal changes the error.
     if let Some(fields) = value.as_object().filter(|_| field.is_empty() && !message.starts_with("missing field")) {
         let is_culprit = |key: &&String| {
             let rest = Value::Object(

@@ -1,10 +1,16 @@
-//! The records of a `.lurender.json` file. Their comments are also the help that the JSON Schema gives editors.
+//! The files of a graph, and the records that they hold.
+//!
+//! This file has the records of a `.lurender.json` file. Their comments are also the help that the JSON Schema gives
+//! editors.
 
+pub(crate) mod built_in;
+pub mod files;
 pub mod json;
 pub mod manifest;
-pub mod migrate;
 pub(crate) mod place;
 pub mod ports;
+
+pub use crate::package::migrate;
 
 use crate::document::manifest::Setting;
 use schemars::JsonSchema;

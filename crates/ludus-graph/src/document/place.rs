@@ -25,7 +25,7 @@ impl Place {
         Self::file(&name.to_string(), &Arc::default())
     }
 
-    /// Further down, by steps with slashes between them.
+    /// A place within this one. `steps` holds keys and indices, with slashes between them.
     pub fn at(&self, steps: impl Display) -> Self {
         Self {
             pointer: format!("{}{}{steps}", self.pointer, if self.pointer.is_empty() { "" } else { "/" }),
@@ -142,7 +142,7 @@ pub fn is_identity(id: &str) -> bool {
     is_plain && id.starts_with(|first: char| first.is_ascii_alphabetic())
 }
 
-/// Each program of a file stumbles over the same mistake in it.
+/// Every program that is compiled from a file finds the same mistake in it, which should be reported only once.
 fn is_repeat(known: &Diagnostic, new: &Diagnostic) -> bool {
     let [first, second] = [known, new].map(|it| (it.code, &it.location.source, it.location.line, it.location.column));
     known == new || (new.code == ErrorCode::RenderGraphShader && first == second)

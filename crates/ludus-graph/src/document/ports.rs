@@ -58,7 +58,7 @@ fn of_pipeline(pipeline: &Pipeline) -> Ports {
     }
 }
 
-/// A subgraph whose configuration `imported` cannot find has none.
+/// The ports of a node. A subgraph has none if `imported` cannot find its configuration.
 pub fn ports<'a>(kind: &Kind, imported: impl Fn(&Subgraph) -> Option<&'a Configuration>) -> Ports {
     let sized = |extent: Option<&Extent>| {
         Vec::from_iter(matches!(extent, Some(Extent::Named(_))).then(|| required("size", RenderSize)))

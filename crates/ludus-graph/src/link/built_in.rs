@@ -1,6 +1,7 @@
 //! Ludus's own passes. They are steps like any other, with shaders that no manifest lists.
 
 use super::{Linker, step};
+use crate::codegen::tone_map::tone_map_text;
 use crate::codegen::unit::Unit;
 use crate::codegen::wrapper::{Port, VERTEX, declare_pass, declare_screen};
 use crate::document::place::Place;
@@ -10,7 +11,6 @@ use crate::lower::plan::{Operation, Resource};
 use ludus_core::ErrorCode::RenderGraphCapability;
 use ludus_core::Result;
 
-const TONE_MAP: &str = include_str!("../../wgsl/tone_map.wgsl");
 const BILINEAR: &str = include_str!("../../wgsl/bilinear.wgsl");
 const FSR: &str = include_str!("../../wgsl/fsr.wgsl");
 const DIAGNOSTIC: &str = include_str!("../../wgsl/diagnostic.wgsl");
@@ -44,13 +44,6 @@ fn filter(function: &str, place: &Place, text: &str) -> Action {
         unit: screen_unit(function, place, &["source"], &(text.to_owned() + &entry(function))),
         state: State::default(),
     }
-}
-
-pub fn tone_map_text((exposure, curve): (f64, Curve)) -> String {
-    format!(
-        "const LUDUS_EXPOSURE: f32 = {exposure:?};\nconst LUDUS_IS_REINHARD: bool = {};\n{TONE_MAP}",
-        curve == Curve::Reinhard
-    )
 }
 
 /// From the raster renderer's own colour and reversed depth into a graph's.
@@ -119,7 +112,7 @@ impl Linker<'_> {
         });
     }
 
-    /// With no curve, it is left out.
+    /// Without a curve, the ToneMap is bypassed.
     pub(super) fn tone_map(&mut self, operation: &Operation, curve: Option<(f64, Curve)>) {
         let (color, mut source) = (operation.writes[0].resource, step(operation, Action::Copy).inputs.pop());
         if source.is_none() && curve.is_some() {
@@ -153,7 +146,8 @@ impl Linker<'_> {
                 let tone_map = self.plan.tone_map_before(index);
                 let is_perceptual = tone_map.map_or(is_perceptual, |tone_map| Some(tone_map) != self.bypassed);
                 let text = format!("const IS_PERCEPTUAL: bool = {is_perceptual};\n{FSR}");
-                // Squeezed light lies close to one, where half floats are too coarse.
+                // Bright radiance that has been compressed into the unit range lies close to one, where half floats are
+                // too coarse.
                 let scratch = self.scratch(
                     operation,
                     destination,

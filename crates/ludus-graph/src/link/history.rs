@@ -1,4 +1,4 @@
-//! Whether a frame depends on those before it. Then a range of frames is no share of one long run.
+//! Finds whether a frame depends on those before it. If so, one long run cannot be split into ranges of frames.
 
 use crate::codegen::wrapper::FIRST_RESOURCE_BINDING;
 use crate::link::step::{Input, Linked, Step};

@@ -19,7 +19,7 @@ struct Choice<'a> {
     technique: Option<&'a Technique>,
 }
 
-/// Whether a recipe says nothing against what a node asks for.
+/// Whether a recipe agrees with every piece of state that a node asks for.
 fn agrees(recipe: &State, node: &State) -> bool {
     let (recipe, node) = (to_value(recipe), to_value(node));
     node.as_object().into_iter().flatten().all(|(field, value)| recipe.get(field).is_none_or(|own| own == value))
@@ -30,7 +30,7 @@ impl<'a> Linker<'a> {
         let Work::Raster { technique: stem, programs, .. } = &operation.work else {
             unreachable!("only raster has techniques")
         };
-        let (manifest, place) = (&self.package.manifest, &operation.place);
+        let (manifest, place) = (self.package.manifest, &operation.place);
         let first = operation
             .writes
             .iter()
@@ -88,7 +88,7 @@ impl<'a> Linker<'a> {
         };
         let technique = manifest.techniques.iter().find(is_pair);
         let is_lit = [vertex, fragment].iter().any(|it| matches!(it.purpose(), Purpose::Hook(_)));
-        // From version 3, a node with programs of its own says all that there is to say.
+        // From version 3, a node with programs of its own gives its whole state, and takes none from a recipe.
         if is_lit || self.package.library.root_asset().version < 3 {
             let own = recipe(
                 technique
@@ -120,7 +120,7 @@ impl<'a> Linker<'a> {
         if choice.vertex.purpose() != Purpose::MeshVertex {
             return self.lit(operation, &choice);
         }
-        let (Choice { vertex, fragment, state, .. }, manifest) = (choice, &self.package.manifest);
+        let (Choice { vertex, fragment, state, .. }, manifest) = (choice, self.package.manifest);
         let around = Surroundings {
             varyings: manifest.find_schema(&vertex.output, SchemaRole::Varying).cloned(),
             ..self.surroundings(operation)

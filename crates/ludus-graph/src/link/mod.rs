@@ -6,6 +6,7 @@ pub mod step;
 mod built_in;
 mod history;
 mod meshes;
+mod parts;
 mod picture;
 mod rays;
 
@@ -16,16 +17,16 @@ use crate::document::place::listed;
 use crate::document::{Dimensions, Format, Load, PortType, Stage};
 use crate::link::step::{Action, Input, Linked, Output, Step};
 use crate::lower::plan::{Operation, Plan, Programs, Work};
-use crate::package::Package;
 use ludus_core::ErrorCode::*;
 use ludus_core::Result;
 use std::collections::BTreeSet;
 
-pub(crate) use built_in::tone_map_text;
-pub use picture::{PictureRequest, link_picture};
+pub(crate) use parts::PackageParts;
+pub use picture::PictureRequest;
+pub(crate) use picture::link_picture;
 
 struct Linker<'a> {
-    package: &'a Package,
+    package: PackageParts<'a>,
     plan: Plan,
     steps: Vec<Step>,
     /// Operations that an earlier step has done too.
@@ -35,11 +36,11 @@ struct Linker<'a> {
     is_for_file: bool,
 }
 
-pub fn link(package: &Package, plan: Plan) -> Result<Linked> {
+pub(crate) fn link(package: PackageParts, plan: Plan) -> Result<Linked> {
     link_without(package, plan, None, false)
 }
 
-fn link_without(package: &Package, plan: Plan, bypassed: Option<usize>, is_for_file: bool) -> Result<Linked> {
+fn link_without(package: PackageParts, plan: Plan, bypassed: Option<usize>, is_for_file: bool) -> Result<Linked> {
     let mut linker = Linker { package, plan, steps: Vec::new(), fused: BTreeSet::new(), bypassed, is_for_file };
     for (index, operation) in linker.plan.operations.clone().iter().enumerate() {
         if linker.fused.contains(&index) {

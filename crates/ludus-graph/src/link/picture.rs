@@ -1,11 +1,10 @@
 //! Running a graph for a file. A file of radiance wants a result as it was before its ToneMap, and with nothing clipped.
 
-use super::link_without;
+use super::{PackageParts, link_without};
 use crate::document::place::{Place, listed};
 use crate::document::{Format, PortType, Traversal};
 use crate::link::step::{Action, Input, Linked, Picture, Step};
 use crate::lower::plan::{Plan, Root, Work, is_named};
-use crate::package::Package;
 use ludus_core::ErrorCode::RenderGraphConfiguration;
 use ludus_core::Result;
 use std::collections::BTreeSet;
@@ -53,8 +52,13 @@ pub struct PictureRequest<'a> {
     pub traversal: Option<Traversal>,
 }
 
-pub fn link_picture(package: &Package, request: PictureRequest) -> Result<(Linked, Picture)> {
-    let mut plan = Plan { forced_traversal: request.traversal, ..package.plan.clone() };
+/// `authored` and `live` are the plan and the steps of the same graph when it draws to a screen.
+pub fn link_picture(
+    package: PackageParts,
+    (authored, live): (&Plan, &Linked),
+    request: PictureRequest,
+) -> Result<(Linked, Picture)> {
+    let mut plan = Plan { forced_traversal: request.traversal, ..authored.clone() };
     let root = plan.find_root(request.export).cloned().ok_or_else(|| {
         let fault = Place::named(&package.library.root).fault(
             RenderGraphConfiguration,
@@ -83,7 +87,7 @@ pub fn link_picture(package: &Package, request: PictureRequest) -> Result<(Linke
         let is_lit =
             |step: &Step| origin.is_some_and(|it| it.id == step.name) && matches!(step.action, Action::Lit { .. });
         tracer = origin.filter(|it| matches!(it.work, Work::Ray(_))).map(|it| it.id.clone());
-        if tracer.is_none() && !package.linked.steps.iter().any(is_lit) {
+        if tracer.is_none() && !live.steps.iter().any(is_lit) {
             chain.pop();
         }
         let wide = if tracer.is_some() { Format::RGBA32Float } else { Format::RGBA16Float };
@@ -96,7 +100,7 @@ pub fn link_picture(package: &Package, request: PictureRequest) -> Result<(Linke
         };
         let formats =
             Vec::from_iter(chain.iter().map(|&it| (it, if is_sampled(it) { Format::RGBA16Float } else { wide })));
-        for (resource, format) in formats.into_iter().filter(|(it, _)| package.plan.resources[*it].format.blends()) {
+        for (resource, format) in formats.into_iter().filter(|(it, _)| authored.resources[*it].format.blends()) {
             plan.widened.extend((plan.resources[resource].format == Format::RGBA8Unorm).then_some(resource));
             plan.resources[resource].format = format;
         }

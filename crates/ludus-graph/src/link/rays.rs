@@ -29,7 +29,7 @@ impl Linker<'_> {
     }
 
     pub(super) fn ray(&mut self, operation: &Operation, programs: &Programs) -> Result<()> {
-        let (invocation, manifest) = (&programs.invocation, &self.package.manifest);
+        let (invocation, manifest) = (&programs.invocation, self.package.manifest);
         if invocation.r#type == Some(InvocationType::RayTracing) {
             let repair = "use the type Compute, with the traversal NativeQuery where the adapter has ray queries";
             return Err(operation
@@ -120,7 +120,7 @@ impl Linker<'_> {
             scans_lines,
             uses_luminaires: wrapping.base.mentions("get_luminaire_"),
             reads_history_stamp: wrapping.base.mentions(".history_stamp"),
-            uses_hierarchy: wrapping.base.mentions("get_geometry_hierarchy"),
+            uses_bvh: wrapping.base.mentions("get_geometry_hierarchy"),
             unit: wrapping.unit(),
             place: self.steps.iter().filter(|it| it.ray().is_some()).count() as u32,
             traversal,

@@ -45,7 +45,7 @@ pub enum Action {
         unit: Box<Unit>,
         state: State,
     },
-    /// Without a number of threads, there is one for each pixel.
+    /// If `threads` is `None`, there is one thread for each pixel.
     Compute {
         unit: Box<Unit>,
         threads: Option<[u32; 3]>,
@@ -63,21 +63,21 @@ pub enum Action {
 #[derive(Clone, Debug)]
 pub struct RayAction {
     pub unit: Unit,
-    /// Among the graph's ray passes.
+    /// The index of this pass among the graph's ray passes.
     pub place: u32,
     pub traversal: Traversal,
     pub loops_over_triangles: bool,
     pub scans_lines: bool,
-    pub uses_hierarchy: bool,
+    pub uses_bvh: bool,
     pub uses_luminaires: bool,
     pub reads_history_stamp: bool,
-    /// Without these, there is one for each pixel of the colour, or else of the camera's target.
+    /// If this is `None`, there is one thread for each pixel of the colour output, or else of the camera's target.
     pub threads: Option<[u32; 2]>,
     pub group_size: [u32; 2],
     pub color: Option<usize>,
     /// Whether radiance reaches an eight-bit target with no ToneMap.
     pub clips: bool,
-    /// If it averages its samples, how many.
+    /// The most samples that the pass averages, or `None` if it does not average them.
     pub sample_limit: Option<u32>,
     pub surface_queries: u32,
     pub visibility_queries: u32,

@@ -8,8 +8,9 @@ pub mod plan;
 mod profile;
 mod versions;
 
-use crate::check::library::{Library, Scope};
+use crate::check::library::Library;
 use crate::check::options::{self, Overrides};
+use crate::check::scope::Scope;
 use crate::check::{Limits, MAX_SIDE};
 use crate::document::place::{Faults, Place, listed};
 use crate::document::ports::SCENE_MEMBERS;
@@ -218,14 +219,14 @@ impl<'a> Lowering<'a> {
                     Value::Resource(self.versions.declare(Resource {
                         file: buffer.file.clone(),
                         preparer: buffer.preparer.clone(),
-                        preparer_file: buffer.preparer_file.as_deref().and_then(crate::package::files::inside),
+                        preparer_file: buffer.preparer_file.as_deref().and_then(crate::document::files::inside),
                         per_triangle: buffer.bytes_per_triangle.is_some(),
                         ..resource(Format::Bytes, size_of(buffer.extent.as_ref()), stride)
                     })),
                 )
             }
             Kind::StructuredBuffer(buffer) => {
-                // No elements stands for one to each pixel of the first pass that uses it.
+                // A count of zero means one element for each pixel of the first pass that uses the buffer.
                 let count = if let Count::Fixed(count) = buffer.count { count } else { 0 };
                 one(
                     "buffer",

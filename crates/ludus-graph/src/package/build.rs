@@ -6,11 +6,11 @@
 
 use crate::check::options::Overrides;
 use crate::codegen::unit::Unit;
+use crate::document::files::Texts;
 use crate::document::json::{canonical, digest};
 use crate::document::place::{Faults, Place};
 use crate::link::link;
 use crate::lower::dump;
-use crate::package::files::Texts;
 use crate::package::generation::{self, Generation};
 use crate::package::{Package, emit};
 use ludus_core::ErrorCode::{Cancelled, Io, RenderGraphBusy, RenderGraphCapability};
@@ -23,7 +23,7 @@ use std::path::Path;
 use std::time::Instant;
 
 const REPORT: &str = "build-report.json";
-/// A file and a generation on their way into the folder.
+/// A file and a generation are written under these names first, and are then renamed into place.
 const DRAFT: &str = ".draft";
 const STAGING: &str = ".staging";
 
@@ -71,7 +71,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Whole or not at all, for any process. It does not wait for the disk, so it says nothing about a loss of power.
+    /// Replaces a file, so that any process sees either the old one or the new. It does not wait for the disk, so the
+    /// file may not survive a loss of power.
     fn replace(&self, name: &str, text: &str) -> Result<()> {
         let (draft, path) = (self.folder.join(DRAFT), self.folder.join(name));
         fs::write(&draft, text).and_then(|()| fs::rename(&draft, &path)).map_err(|error| unwritable(&path, error))
@@ -170,7 +171,8 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// Every configuration's plan, and by its key every authored unit of those and of the techniques that none uses.
+/// Returns every configuration's plan, and every authored unit by its key. That includes the units of techniques that
+/// no configuration uses.
 fn gather(package: &Package, notes: &mut Vec<String>) -> Result<(Vec<Value>, BTreeMap<String, Unit>)> {
     let (mut plans, mut units) = (Vec::new(), Vec::new());
     for configuration in &package.library.root_asset().configurations {
@@ -181,7 +183,7 @@ fn gather(package: &Package, notes: &mut Vec<String>) -> Result<(Vec<Value>, BTr
             package.library.plan(Some(&configuration.id), &Overrides::new())?
         };
         plans.push(dump::json(&package.library, &plan));
-        match link(package, plan) {
+        match link(package.parts(), plan) {
             Ok(linked) => units
                 .extend(linked.steps.iter().flat_map(|step| step.units()).filter(|unit| !unit.is_built_in()).cloned()),
             Err(error) if error.code() == RenderGraphCapability => {

@@ -1,8 +1,8 @@
 //! One finished build: a folder that never changes, named by the digest of the index of its files.
 
+use crate::document::files::{Files, Texts, inside};
 use crate::document::json::{canonical, digest};
 use crate::document::place::Place;
-use crate::package::files::{Files, Texts, inside};
 use crate::package::{Choices, Package};
 use ludus_core::ErrorCode::{RenderGraphIntegrity, RenderGraphSource, RenderGraphVersion};
 use ludus_core::whole_file::unwritable;

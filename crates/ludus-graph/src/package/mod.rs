@@ -1,13 +1,16 @@
-//! A graph with its manifest and its shaders, read as one snapshot and checked against each other.
+//! A [`Package`] is a graph with its manifest and its shaders, read as one snapshot and checked against each other.
+//! This folder opens, creates, builds, updates and migrates packages.
 
 pub mod build;
 pub mod emit;
-pub mod files;
 pub mod generation;
+pub mod migrate;
 pub mod open;
 pub mod runtime_file;
 pub mod scaffold;
 pub mod update;
+
+pub use crate::document::files::{self, GRAPH_ENDING, MANIFEST_ENDING};
 
 use crate::check::library::Library;
 use crate::check::manifest::{budget, program_place, read_manifest};
@@ -15,22 +18,19 @@ use crate::check::options::Overrides;
 use crate::codegen::imports::{self, Piece};
 use crate::codegen::interface::Interface;
 use crate::codegen::unit::Unit;
-use crate::codegen::wrapper::{Port, Surroundings, Wrapping};
+use crate::codegen::wrapper::{Port, Surroundings};
+use crate::document::files::{Files, Texts, find_within};
 use crate::document::manifest::{ColorFormat, Manifest, Program, Purpose, SchemaRole, Setting, TechniqueMode};
 use crate::document::place::{Faults, Place, listed};
 use crate::document::{Buffer, Format, Integral, Kind, Mode};
-use crate::link::link;
-use crate::link::step::Linked;
+use crate::link::step::{Linked, Picture};
+use crate::link::{PackageParts, PictureRequest, link, link_picture};
 use crate::lower::plan::Plan;
-use crate::package::files::{Files, Texts, find_within};
 use ludus_core::ErrorCode::*;
 use ludus_core::{Diagnostic, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-
-pub const GRAPH_ENDING: &str = ".lurender.json";
-pub const MANIFEST_ENDING: &str = ".lushader.json";
 
 /// What the user of a package chooses.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ pub struct Package {
     pub library: Library,
     pub interface: Interface,
     pub choices: Choices,
-    /// Of the chosen configuration.
+    /// The plan of the chosen configuration.
     pub plan: Plan,
     pub linked: Linked,
     pub texts: Texts,
@@ -56,12 +56,12 @@ pub struct Package {
     pub contents: BTreeMap<String, Vec<u8>>,
     /// Where the files lie that a preparer reads for itself.
     pub folder: Option<PathBuf>,
-    /// By the path that names each.
+    /// Each shader file with the files that it imports, by the path that names it.
     pub(crate) sources: BTreeMap<String, Vec<Piece>>,
 }
 
 impl Choices {
-    /// These, and `earlier` where these say nothing.
+    /// These choices, with those of `earlier` for whatever they leave open.
     pub fn over(&self, earlier: Self) -> Self {
         Self {
             configuration: self.configuration.clone().or(earlier.configuration),
@@ -159,10 +159,18 @@ impl Package {
         let overrides = choose(&mut manifest, &library, choices)?;
         check_integrals(&library, &manifest.settings)?;
         let plan = library.plan(choices.configuration.as_deref(), &overrides)?;
-        let linked = Linked { plan: Plan::default(), steps: Vec::new(), routes: Vec::new() };
-        let (interface, choices) =
-            (Interface::new(&manifest), Choices { configuration: Some(plan.configuration.clone()), ..choices.clone() });
-        let package = Self {
+        let (interface, texts) = (Interface::new(&manifest), files.captured());
+        let parts = PackageParts {
+            library: &library,
+            manifest: &manifest,
+            manifest_name: &manifest_name,
+            texts: &texts,
+            interface: &interface,
+            sources: &sources,
+        };
+        let linked = link(parts, plan.clone())?;
+        let choices = Choices { configuration: Some(plan.configuration.clone()), ..choices.clone() };
+        Ok(Self {
             manifest_name,
             manifest,
             library,
@@ -170,23 +178,14 @@ impl Package {
             choices,
             plan,
             linked,
-            texts: files.captured(),
+            texts,
             contents,
             folder: files.folder(),
             sources,
-        };
-        Ok(Self { linked: link(&package, package.plan.clone())?, ..package })
+        })
     }
 
-    pub fn template(name: &str, choices: &Choices) -> Result<Self> {
-        Self::load(
-            &mut Files::in_memory(crate::package::scaffold::template(name)?),
-            &format!("main{MANIFEST_ENDING}"),
-            choices,
-        )
-    }
-
-    /// For a package that was not read from its own folder.
+    /// Sets the folder that preparers read from, for a package that came from a build or a `.lurgrt` file.
     pub fn beside(self, folder: Option<&Path>) -> Self {
         Self { folder: folder.and_then(|it| it.join(".").canonicalize().ok()), ..self }
     }
@@ -218,35 +217,26 @@ impl Package {
     }
 
     pub fn program(&self, id: Option<&str>) -> Option<&Program> {
-        Some(&self.manifest.programs[self.manifest.find_program(id?)?])
+        self.parts().program(id)
     }
 
-    pub(crate) fn program_place(&self, program: &Program) -> Place {
-        let index = self.manifest.find_program(&program.id).expect("the program is this manifest's");
-        program_place(&Place::file(&self.manifest_name, &self.texts[&self.manifest_name]), index, program)
-    }
-
-    pub(crate) fn wrapping<'a>(
-        &'a self,
-        program: &'a Program,
-        pieces: &'a [Piece],
-        around: &'a Surroundings,
-    ) -> Wrapping<'a> {
-        Wrapping {
+    pub(crate) fn parts(&self) -> PackageParts<'_> {
+        PackageParts {
+            library: &self.library,
             manifest: &self.manifest,
+            manifest_name: &self.manifest_name,
+            texts: &self.texts,
             interface: &self.interface,
-            program,
-            place: self.program_place(program),
-            pieces,
-            around,
+            sources: &self.sources,
         }
     }
 
-    pub(crate) fn unit(&self, program: &Program, around: &Surroundings) -> Result<Unit> {
-        self.wrapping(program, &self.sources[&program.source], around).unit()
+    /// Links the chosen configuration again, for a run that writes its picture to a file.
+    pub fn link_picture(&self, request: PictureRequest) -> Result<(Linked, Picture)> {
+        link_picture(self.parts(), (&self.plan, &self.linked), request)
     }
 
-    /// Whether any of its passes traces rays, and with the adapter's own queries.
+    /// Whether any of its passes traces rays, and whether any does so with the adapter's native ray queries.
     pub fn traces(&self) -> [bool; 2] {
         let rays = || self.linked.steps.iter().filter_map(|step| step.ray());
         [rays().next().is_some(), rays().any(|ray| ray.traversal == crate::document::Traversal::NativeQuery)]
@@ -288,7 +278,7 @@ impl Package {
             let around = Surroundings { targets, varyings: varyings.cloned(), ..Surroundings::default() };
             for program in technique.programs().filter_map(|(_, id)| self.program(Some(id))).filter(|it| is_wanted(it))
             {
-                units.push(self.unit(program, &around)?);
+                units.push(self.parts().unit(program, &around)?);
             }
         }
         Ok(units)

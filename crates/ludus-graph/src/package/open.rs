@@ -1,8 +1,8 @@
 //! Opening a graph from whatever path a user names, and waiting for its files to change.
 
+use crate::document::files::{Files, MANIFEST_ENDING};
 use crate::document::place::Place;
-use crate::package::files::Files;
-use crate::package::{Choices, MANIFEST_ENDING, Package, generation, runtime_file};
+use crate::package::{Choices, Package, generation, runtime_file, scaffold};
 use ludus_core::ErrorCode::RenderGraphSource;
 use ludus_core::Result;
 use std::io::Read;
@@ -51,6 +51,12 @@ pub fn open(path: &Path, root: Option<&Path>, choices: &Choices) -> (Result<Pack
     match Files::around(&path, root) {
         Ok((mut files, name)) => (Package::load(&mut files, &name, choices), Snapshot::Sources(files)),
         Err(error) => (Err(error), whole(path)),
+    }
+}
+
+impl Package {
+    pub fn template(name: &str, choices: &Choices) -> Result<Self> {
+        Self::load(&mut Files::in_memory(scaffold::template(name)?), &format!("main{MANIFEST_ENDING}"), choices)
     }
 }
 

@@ -2,9 +2,9 @@
 //!
 //! Eight bytes of magic, a little-endian `u32` version, the SHA-256 of the rest as 64 hexadecimal digits, and JSON.
 
+use crate::document::files::{Files, Texts};
 use crate::document::json::{digest, to_value};
 use crate::document::place::Place;
-use crate::package::files::{Files, Texts};
 use crate::package::{Choices, Package};
 use ludus_core::ErrorCode::{RenderGraphIntegrity, RenderGraphVersion};
 use ludus_core::Result;
@@ -39,13 +39,13 @@ pub fn encode(package: &Package) -> Vec<u8> {
     [MAGIC, &VERSION.to_le_bytes()[..], digest(&body).as_bytes(), body.as_bytes()].concat()
 }
 
-/// Of what it is made from. Line endings do not count, since Git may have changed them.
+/// The digest of a package's sources. Line endings do not count, since Git may have changed them.
 pub fn source_digest(package: &Package) -> String {
     let texts = Vec::from_iter(package.texts.iter().map(|(name, text)| (name, text.replace("\r\n", "\n"))));
     digest(to_value(&(&package.manifest_name, &package.choices, texts)).to_string())
 }
 
-/// `choices` go over those that it was cooked with.
+/// `choices` override those that the package was cooked with.
 pub fn decode(bytes: &[u8], name: &str, choices: &Choices) -> Result<Package> {
     let place = Place::named(name);
     let damaged = |reason: &dyn std::fmt::Display| {

@@ -1,7 +1,7 @@
 use crate::fixtures::*;
 use ludus_graph::check::read_asset;
 use ludus_graph::document::json::canonical;
-use ludus_graph::link::{PictureRequest, link_picture};
+use ludus_graph::link::PictureRequest;
 use ludus_graph::package::files::{Files, Texts};
 use ludus_graph::package::scaffold::{summaries, template};
 use ludus_graph::package::{Choices, Package};
@@ -69,7 +69,7 @@ fn survives(package: Index, file: Index, changes: &[(Index, Index, u8)]) {
         assert_eq!((&again, canonical(&again)), (&asset, saved));
     }
     match Package::load(&mut Files::in_memory(texts), MANIFEST, &Choices::default()) {
-        Ok(package) => drop(link_picture(&package, PictureRequest { is_raw: true, ..Default::default() })),
+        Ok(package) => drop(package.link_picture(PictureRequest { is_raw: true, ..Default::default() })),
         Err(error) => {
             assert!(error.diagnostics().iter().all(|it| !it.repair.is_empty()) && !error.diagnostics().is_empty())
         }

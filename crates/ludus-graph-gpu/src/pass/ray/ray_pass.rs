@@ -1,30 +1,33 @@
 //! A ray pass: its kernel for the scene at hand, its film, and what each dispatch is told.
 
-use crate::frame_record::Sight;
-use crate::pipelines::{Times, check_groups, guarded, timed};
-use crate::status;
+use crate::host::sampling::Sampling;
+use crate::pass::frame_record::Sight;
+use crate::pass::limits::{check_groups, guarded};
+use crate::pass::ray::status;
+use crate::pass::times::{Times, timed};
 use glam::{DMat4, Vec2};
 use ludus_core::{Error, ErrorCode, Result};
 use ludus_graph::document::Traversal;
 use ludus_graph::link::step::{RayAction, Step};
 use ludus_raster::{Buffer, Category, Context, Mapping, Uploads};
-use ludus_scene::{Camera, Filter, Integral};
+use ludus_scene::Camera;
 use ludus_shader::Source;
 use ludus_shading::CameraRays;
 use ludus_trace_gpu::{GraphScene, SceneTables};
 use std::sync::Arc;
 use wgpu::BufferUsages;
 
-/// Twins of the constants in `status.wgsl`.
+/// These must match the constants in `status.wgsl`.
 const FILM_PIXEL_BYTES: u64 = 32;
 const FILM_ADDS: u32 = 1;
 const FILM_REPLAYS: u32 = 2;
-/// For a pass whose shadow rays follow the scene: the most of one pixel, and of one frame that is not split into bands.
+/// For a pass that traces a shadow ray to every light: the most such rays in one pixel, and in one frame that is not
+/// split into bands.
 const MAX_PIXEL_QUERIES: u64 = 4096;
 const MAX_FRAME_QUERIES: u64 = 1 << 27;
 
 ludus_shader::records! {
-    /// Twin of the struct in `launch.wgsl`.
+    /// This must match the struct in `launch.wgsl`.
     struct Launch {
         clip_from_world: [[f32; 4]; 4],
         previous_clip_from_world: [[f32; 4]; 4],
@@ -60,44 +63,6 @@ pub struct Work {
     pub camera: CameraRays,
     pub launch: Launch,
     pub tables: SceneTables,
-}
-
-/// Which numbers rays draw, and what is kept of them.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sampling {
-    pub seed: u64,
-    pub first_sample: u32,
-    pub filter: Filter,
-    pub depth: u32,
-    /// For a capture: the frames that it leaves out. It also submits a large pass in bands, and forgets no failure.
-    pub warm_up: Option<u32>,
-    /// The pixel whose rays are recorded.
-    pub watched: Option<[u32; 2]>,
-}
-
-impl Default for Sampling {
-    fn default() -> Self {
-        Self { seed: 0, first_sample: 0, filter: Filter::GAUSSIAN, depth: 8, warm_up: None, watched: None }
-    }
-}
-
-impl Sampling {
-    pub fn integral(&self, camera: &Camera, [width, height]: [u32; 2]) -> Integral {
-        let (Self { seed, first_sample, filter, depth, .. }, camera) = (*self, camera.clone());
-        Integral {
-            camera,
-            width,
-            height,
-            depth,
-            filter,
-            seed,
-            first_sample,
-            sampler: ludus_math::random::Sampler::Philox,
-            traversal: Default::default(),
-            light_sampling: Default::default(),
-            rules: Default::default(),
-        }
-    }
 }
 
 #[derive(Debug)]
@@ -163,7 +128,7 @@ impl RayPass {
         Ok(())
     }
 
-    /// The shadow rays that follow the scene.
+    /// The shadow rays of one pixel whose number depends on the scene's lights.
     fn light_queries(&self, ray: &RayAction) -> u64 {
         self.kernel.as_ref().map_or(0, |(scene, _)| scene.light_parts * u64::from(ray.visibility_queries_per_light))
     }

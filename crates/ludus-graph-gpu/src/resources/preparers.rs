@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub struct Preparation<'a> {
     pub gpu: &'a Gpu,
     pub scene: &'a Scene,
-    /// If the graph traces it.
+    /// The scene as rays see it, if the graph traces any.
     pub rays: Option<&'a RayScene>,
     pub package: &'a Package,
     /// The path of the node's `preparer_file`.
@@ -64,7 +64,7 @@ impl Preparers {
         }
     }
 
-    /// `None` if `last` serves.
+    /// Runs the preparers. Returns `None` if what `last` holds is still valid.
     pub(crate) fn prepare(&self, plan: &Plan, asked: Preparation, last: Option<&Prepared>) -> Result<Option<Prepared>> {
         if last.is_some_and(|it| it.scene.is(asked.scene)) {
             return Ok(None);

@@ -1,13 +1,18 @@
 //! Drawing with one graph while the next compiles. A candidate takes over only once it has planned a whole frame.
 
-use crate::runner::{Frame, GraphSettings, Host, Runner, TextureRequest};
-use crate::{CoverageRecord, Preparers, RayFailure, coverage};
+use crate::host::coverage::CoverageRecord;
+use crate::host::frame::Frame;
+use crate::host::{GraphSettings, Host, coverage};
+use crate::pass::ray::status::RayFailure;
+use crate::resources::preparers::Preparers;
+use crate::runner::{Runner, TextureRequest};
+use crate::slot::{fill, take};
 use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::Readback;
 use ludus_graph::document::PortType;
 use ludus_graph::package::Package;
 use ludus_raster::{Context, Output, Presenter, Stage};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use wgpu::{CommandEncoder, TextureView};
 
@@ -23,7 +28,7 @@ pub struct Activation {
     pub failure: Option<Error>,
     /// How long the latest graph that took over had taken to compile for the device.
     pub compile_time: Duration,
-    /// The share of wgpu and the driver in that, for its ray passes.
+    /// The part of `compile_time` that wgpu and the driver spent on its ray passes.
     pub driver_time: Duration,
 }
 
@@ -38,21 +43,13 @@ pub struct GraphView {
     candidate: Option<Candidate>,
     presenter: Presenter,
     requests: Vec<(String, TextureRequest)>,
-    /// Of the last frame, to compile a replacement for.
+    /// The scene of the last frame, for which a replacement is compiled.
     scene: Option<ludus_scene::Scene>,
-    /// Those of one frame are on their way at a time.
+    /// Readbacks of the ray passes' statuses. Only one frame's are in flight at a time.
     statuses: Vec<(usize, Readback)>,
     pub failures: Vec<RayFailure>,
     /// The export to show in place of the main one, in any graph that has it.
     pub export: Option<String>,
-}
-
-pub fn take<T>(slot: &Mutex<Option<T>>) -> Option<T> {
-    slot.lock().unwrap_or_else(PoisonError::into_inner).take()
-}
-
-pub fn fill<T>(slot: &Mutex<Option<T>>, value: T) {
-    *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(value);
 }
 
 /// The colour that a host's target shows, and whether it holds sRGB.

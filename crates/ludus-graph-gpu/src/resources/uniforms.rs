@@ -13,7 +13,7 @@ pub struct Uniforms {
     own: BTreeMap<InstanceId, Vec<f32>>,
     /// The shared values that `bytes` was packed with, unless something has been set since.
     packed: Option<Vec<f32>>,
-    /// Equal values share a set, so that their instances stay in one draw. The shared values are set zero.
+    /// Equal values share a set, so that their instances stay in one draw. Set 0 holds the shared values.
     sets: HashMap<InstanceId, u32>,
     bytes: Vec<u8>,
     is_uploaded: bool,
@@ -34,7 +34,7 @@ impl Uniforms {
         })
     }
 
-    /// `None` for the values takes back what was set.
+    /// Giving `None` for the values withdraws the ones that were set before.
     pub fn set(&mut self, interface: &Interface, instance: Option<InstanceId>, values: Option<&[f32]>) -> Result<()> {
         let count = interface.defaults.len();
         if let Some(values) =

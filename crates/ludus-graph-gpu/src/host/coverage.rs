@@ -1,21 +1,10 @@
 //! Whether a graph draws all of a scene. What is in view makes no difference.
 
-use crate::Host;
+use crate::host::{CoveragePolicy, Host};
 use ludus_core::{ErrorCode, Result};
 use ludus_graph::link::step::{Linked, Route};
 use ludus_raster::{Family, Stage};
 use ludus_scene::InstanceId;
-
-/// What happens when a scene has surfaces that none of a camera's passes draws.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum CoveragePolicy {
-    /// The frame is refused.
-    #[default]
-    RejectIncomplete,
-    /// They are drawn in magenta, and leave no depth.
-    DiagnosticColor,
-}
 
 /// How a camera's passes treat a surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,12 +1,13 @@
-//! Moving on: from one build's schemas to another's, and from Raster nodes to pipelines. Nothing here writes a file.
+//! Migrates uniform values from one build's schemas to another's, and Raster nodes to pipelines. Nothing here writes a
+//! file.
 
 use crate::check;
 use crate::check::manifest as manifest_check;
 use crate::codegen::interface::Interface;
+use crate::document::files::read_one;
 use crate::document::manifest::{ColorFormat, Field, Manifest};
 use crate::document::place::{Faults, Place};
 use crate::document::{Asset, Format, Kind, PortType, Shader, Stage, json};
-use crate::package::files::read_one;
 use ludus_core::ErrorCode::{RenderGraphConfiguration, RenderGraphSchema};
 use ludus_core::Result;
 use serde_json::{Value, json};

@@ -1,91 +1,22 @@
-//! What ray passes keep from frame to frame, and the changes that make them start over.
+//! Checks that a device and a scene suit a graph's ray passes, and uploads the scene for them.
 
-use crate::ray_pass::{Launch, Sampling};
-use crate::runner::{Frame, Host};
 use ludus_accel::RayScene;
 use ludus_core::{ErrorCode, Result};
 use ludus_graph::document::{Format, Traversal};
 use ludus_graph::link::step::Linked;
-use ludus_raster::{Context, Mapping};
-use ludus_scene::{Camera, Scene};
+use ludus_raster::Context;
+use ludus_scene::Scene;
 use ludus_trace_gpu::{GraphScene, Needs};
 use std::sync::Arc;
 
-/// Four for the scene, the status and the film.
+/// The scene takes four storage buffers, and the status and the film take one each.
 const MIN_STORAGE_BUFFERS: u32 = 6;
-
-#[derive(Debug, Default)]
-pub struct Progress {
-    /// Of the last frame that was recorded.
-    last: Option<(Scene, Vec<Camera>, Mapping, Sampling, u64)>,
-    /// The frames since the last restart.
-    pub age: u32,
-    restarts: u32,
-    revision: u32,
-    history_stamp: u32,
-    /// These three hold from a frame's plan until one is recorded.
-    pub must_restart: bool,
-    pub loses_history: bool,
-    pub has_new_scene: bool,
-}
-
-impl Progress {
-    /// Notices what has changed.
-    pub fn plan(&mut self, host: &Host, frame: &Frame, is_resized: bool) {
-        self.has_new_scene |= self.last.as_ref().is_none_or(|(scene, ..)| !scene.is(frame.scene));
-        self.loses_history |= is_resized
-            || self.has_new_scene
-            || self.last.as_ref().is_some_and(|(_, _, mapping, sampling, inputs)| {
-                (*mapping, *sampling, *inputs) != (frame.mapping, host.sampling, host.input_revision)
-            });
-        self.must_restart |= self.loses_history
-            || self
-                .last
-                .as_ref()
-                .is_some_and(|(_, cameras, ..)| !cameras.iter().eq((0..frame.cameras.0).map(frame.cameras.1)));
-    }
-
-    /// Begins a frame, and returns what all of its launches share.
-    pub fn begin(&mut self, host: &Host, frame: &Frame) -> Launch {
-        let (sampling, is_first) = (host.sampling, self.last.is_none());
-        if self.must_restart {
-            let cameras = (0..frame.cameras.0).map(frame.cameras.1).cloned().collect();
-            self.last = Some((frame.scene.clone(), cameras, frame.mapping, sampling, host.input_revision));
-            // New numbers after each restart keep the noise from clinging to the screen. A capture begins with its seed alone.
-            let begins = is_first || (self.loses_history && sampling.warm_up.is_some());
-            (self.age, self.restarts) = (0, if begins { 0 } else { self.restarts.wrapping_add(1) });
-            self.revision = self.revision.wrapping_add(self.has_new_scene.into());
-        }
-        self.history_stamp = self.history_stamp.wrapping_add(1 + u32::from(self.loses_history)).max(2);
-        let is_collecting = self.age >= sampling.warm_up.unwrap_or(0);
-        Launch {
-            has_moved: (self.has_new_scene && !is_first).into(),
-            seconds: frame.seconds,
-            gain: host.gain(frame),
-            seed: [sampling.seed as u32, (sampling.seed >> 32) as u32 ^ self.restarts],
-            jitter: frame.jitter.pixels.into(),
-            watched: sampling.watched.filter(|_| is_collecting).unwrap_or([u32::MAX; 2]),
-            sample_index: sampling.first_sample.wrapping_add(self.age),
-            age: self.age,
-            depth: sampling.depth,
-            revision: self.revision,
-            history_stamp: self.history_stamp,
-            two: 2,
-            ..Launch::default()
-        }
-    }
-
-    pub fn end(&mut self) {
-        self.age = self.age.wrapping_add(1).max(1);
-        (self.must_restart, self.loses_history, self.has_new_scene) = (false, false, false);
-    }
-}
 
 fn needs(linked: &Linked) -> Option<Needs> {
     let mut rays = linked.steps.iter().filter_map(|step| step.ray());
     let needs = Needs {
         ray_queries: rays.clone().any(|ray| ray.traversal == Traversal::NativeQuery),
-        hierarchy: rays.clone().any(|ray| ray.uses_hierarchy),
+        bvh: rays.clone().any(|ray| ray.uses_bvh),
     };
     rays.next().map(|_| needs)
 }
@@ -138,7 +69,8 @@ pub fn check_materials(linked: &Linked, scene: &Scene) -> Result<()> {
     Ok(())
 }
 
-/// The scene as a graph's ray passes need it, or `None` if it has none. It is `last` if that serves.
+/// The scene as a graph's ray passes need it, or `None` if it has none. `last` is reused if it is the same
+/// scene and has all that they need.
 pub fn traced_scene(
     context: &Context,
     linked: &Linked,
@@ -147,9 +79,7 @@ pub fn traced_scene(
 ) -> Result<Option<Arc<GraphScene>>> {
     let Some(needs) = needs(linked) else { return Ok(None) };
     let same = last.filter(|last| last.rays.source.is(scene));
-    if let Some(same) =
-        same.filter(|it| (it.needs.ray_queries || !needs.ray_queries) && (it.needs.hierarchy || !needs.hierarchy))
-    {
+    if let Some(same) = same.filter(|it| (it.needs.ray_queries || !needs.ray_queries) && (it.needs.bvh || !needs.bvh)) {
         return Ok(Some(same.clone()));
     }
     check_materials(linked, scene)?;

@@ -1,12 +1,14 @@
 //! Recording a planned frame.
 
-use crate::frame_record::{self, STRIDE};
+use crate::host::Host;
+use crate::host::frame::Frame;
 use crate::pass::Pass;
-use crate::pipelines::Work;
-use crate::ray_pass::RayPass;
+use crate::pass::frame_record::{self, STRIDE};
+use crate::pass::pipelines::Work;
+use crate::pass::ray::ray_pass::RayPass;
+use crate::resources::uniforms::Uniforms;
 use crate::resources::{Resources, writes};
-use crate::runner::{Frame, Host, Runner};
-use crate::uniforms::Uniforms;
+use crate::runner::Runner;
 use ludus_gpu::TextureReadback;
 use ludus_graph::codegen::interface::BLOCK_BYTES;
 use ludus_graph::codegen::wrapper::{FIRST_RESOURCE_BINDING, FRAME_BINDING};

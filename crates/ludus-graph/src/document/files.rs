@@ -1,7 +1,7 @@
-//! A package's sources. Each file is read once, so a build sees one snapshot, and none can lie outside the root.
+//! Reads the source files of a graph. Each file is read once, so that a build sees one snapshot, and no file may lie
+//! outside the root folder.
 
 use crate::document::place::Place;
-use crate::package::{GRAPH_ENDING, MANIFEST_ENDING};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ludus_core::{ErrorCode, Result};
 use std::collections::BTreeMap;
@@ -9,6 +9,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub const GRAPH_ENDING: &str = ".lurender.json";
+pub const MANIFEST_ENDING: &str = ".lushader.json";
 pub const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_FILES: usize = 2048;
 const MAX_TOTAL_BYTES: usize = 48 << 20;

@@ -1,7 +1,9 @@
 //! Compiling a step for a device. This is the slow part of a graph, and may run on any thread.
 
-use crate::denoising::Denoising;
-use crate::ray_pass::{RayPass, Sampling};
+use crate::host::sampling::Sampling;
+use crate::pass::denoising::Denoising;
+use crate::pass::limits::guarded;
+use crate::pass::ray::ray_pass::RayPass;
 use crate::resources::texture_format;
 use ludus_core::{ErrorCode, Result};
 use ludus_gpu::{buffer_type, texture_type};
@@ -13,8 +15,6 @@ use ludus_graph::link::step::{Action, Input, Step};
 use ludus_graph::lower::plan::Plan;
 use ludus_raster::{Context, MeshDraws, MeshPipelines, RasterSettings, Shading, Tailoring, VERTEX_LAYOUTS, View};
 use std::sync::Arc;
-use std::time::Duration;
-use web_time::Instant;
 use wgpu::{
     BindingType, BlendComponent, BlendFactor, BlendState, BufferBindingType, CompareFunction, ShaderStages,
     TextureSampleType,
@@ -29,20 +29,6 @@ pub enum Work {
     Ray(Box<RayPass>),
     Denoise(Box<Denoising>, wgpu::RenderPipeline),
     Copy,
-}
-
-/// How long a graph's passes took to compile.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Times {
-    pub total: Duration,
-    /// The share of wgpu and the driver in that, for ray passes.
-    pub driver: Duration,
-}
-
-pub fn timed<T>(sum: &mut Duration, work: impl FnOnce() -> T) -> T {
-    let (start, result) = (Instant::now(), work());
-    *sum += start.elapsed();
-    result
 }
 
 struct Compiler<'a> {
@@ -65,50 +51,7 @@ pub fn compile(
     })
 }
 
-/// Refuses a dispatch that has more groups than the device can run.
-pub fn check_groups<const N: usize>(
-    context: &Context,
-    step: &Step,
-    threads: [u32; N],
-    group_size: [u32; N],
-) -> Result<()> {
-    let allowed = context.gpu.device.limits().max_compute_workgroups_per_dimension;
-    if (0..N).any(|axis| threads[axis].div_ceil(group_size[axis]) > allowed) {
-        let message = format!("{threads:?} threads make more than this device's {allowed} groups along an axis");
-        return Err(step.error(ErrorCode::RenderGraphCapacity, message, "use larger groups, or more axes"));
-    }
-    Ok(())
-}
-
-/// What the device refuses becomes an error at the step's node, and never reaches a host's own handler.
-pub fn guarded<T>(context: &Context, step: &Step, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    // WebGPU answers only later, so there the host's own scope has to catch it.
-    if context.gpu.info.backend == wgpu::Backend::BrowserWebGpu {
-        return work();
-    }
-    let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal]
-        .map(|filter| context.gpu.device.push_error_scope(filter));
-    let made = work();
-    let answer = |scope: wgpu::ErrorScopeGuard| {
-        std::pin::pin!(scope.pop()).poll(&mut std::task::Context::from_waker(std::task::Waker::noop()))
-    };
-    let answers = Vec::from_iter(scopes.into_iter().rev().map(answer));
-    match answers.into_iter().find_map(|it| if let std::task::Poll::Ready(error) = it { error } else { None }) {
-        Some(error) => {
-            let reason =
-                Vec::from_iter(error.to_string().lines().map(str::trim).filter(|line| !line.is_empty()).skip(2))
-                    .join(": ");
-            Err(step.error(
-                ErrorCode::RenderGraphCapability,
-                format_args!("this device cannot run the pass: {reason}"),
-                "simplify the pass, or use another adapter",
-            ))
-        }
-        None => made,
-    }
-}
-
-/// Twin of what `wrapper.rs` declares.
+/// This must match the bindings that `ludus_graph::codegen::wrapper` declares.
 fn layout(context: &Context, plan: &Plan, step: &Step) -> wgpu::BindGroupLayout {
     let read = step.inputs.iter().map(|input| match *input {
         Input::Own(_) => texture_type(TextureSampleType::Float { filterable: false }),

@@ -1,71 +1,34 @@
 //! One graph on a device. As in the raster renderer, [`Runner::plan`] does all that can fail and records nothing, and
 //! [`Runner::record`] then cannot fail.
 
-use crate::contents::{Contents, find_buffer};
-use crate::pass::Pass;
-use crate::pipelines::{self, Times, Work, timed};
-use crate::pool::Pool;
-use crate::preparers::{Preparation, Prepared, Preparers};
-use crate::progress::{Progress, check_device, check_materials, traced_scene};
+mod record;
+
+use crate::host::frame::Frame;
+use crate::host::sampling::Sampling;
+use crate::host::{Host, coverage};
+use crate::pass::pipelines::{self, Work};
+use crate::pass::ray::progress::Progress;
+use crate::pass::ray::scene::{check_device, check_materials, traced_scene};
+use crate::pass::ray::status::{self, RayFailure};
+use crate::pass::times::{Times, timed};
+use crate::pass::{Pass, frame_record};
 use crate::resources::Resources;
-use crate::status::{self, RayFailure};
-use crate::uniforms::Uniforms;
-use crate::{CoveragePolicy, Sampling, coverage, frame_record};
+use crate::resources::contents::find_buffer;
+use crate::resources::preparers::{Preparation, Prepared, Preparers};
 use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::{Gpu, Readback, TextureReadback};
 use ludus_graph::document::Format;
-use ludus_graph::link::step::{Action, Linked, Step};
+use ludus_graph::link::step::{Linked, Step};
 use ludus_graph::lower::plan::is_named;
 use ludus_graph::package::Package;
-use ludus_raster::{Buffer, Category, Context, Jitter, Mapping, Shot, Stage, Timers, Uploads, Viewport};
-use ludus_scene::{Camera, InstanceId, Scene};
+use ludus_raster::{Buffer, Category, Context, Timers};
+use ludus_scene::Scene;
 use ludus_trace_gpu::GraphScene;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-/// How a graph is run. Start from [`GraphSettings::default`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct GraphSettings {
-    /// What happens to surfaces that no pass draws.
-    pub coverage: CoveragePolicy,
-    /// Gives every target a texture of its own and keeps none for later, to check the pool.
-    pub serial_control: bool,
-}
-
 /// Filled with a texture's copy once a frame has made it.
 pub type TextureRequest = Arc<Mutex<Option<Result<TextureReadback>>>>;
-
-/// What outlives any one graph.
-#[derive(Debug)]
-pub struct Host {
-    pub context: Arc<Context>,
-    pub settings: GraphSettings,
-    pub pool: Pool,
-    pub uniforms: Uniforms,
-    /// Sorted.
-    pub excluded: Vec<InstanceId>,
-    pub uploads: Uploads,
-    pub sampling: Sampling,
-    pub contents: Contents,
-    /// Counts the changes to uniforms, buffers and exclusions, each of which starts a mean over.
-    pub input_revision: u64,
-    /// Stops that are added to the exposure of every ToneMap.
-    pub exposure: f32,
-}
-
-#[derive(Clone, Copy)]
-pub struct Frame<'a> {
-    pub stage: &'a Stage,
-    /// What rays see. A capture that draws no meshes has an empty stage.
-    pub scene: &'a Scene,
-    /// How many there are, and each by its number: one for each of the graph's, or one for all.
-    pub cameras: (usize, &'a dyn Fn(usize) -> &'a Camera),
-    pub mapping: Mapping,
-    pub jitter: Jitter,
-    pub number: u32,
-    pub seconds: f32,
-}
 
 #[derive(Debug)]
 pub struct Runner {
@@ -75,57 +38,15 @@ pub struct Runner {
     pub(crate) prepared: Option<Prepared>,
     pub(crate) passes: Vec<Pass>,
     pub(crate) resources: Option<Resources>,
-    /// Counts the sets of resources.
+    /// Grows whenever the resources are replaced, so that bind groups know to be made again.
     pub(crate) epoch: u64,
     pub(crate) records: Buffer,
     pub(crate) record_bytes: Vec<u8>,
     pub(crate) timers: Timers<usize>,
-    /// Of the last frame, if any pass traces rays.
+    /// The last frame's scene, if any pass traces rays.
     pub traced: Option<Arc<GraphScene>>,
     pub(crate) progress: Progress,
     pub times: Times,
-}
-
-impl Host {
-    /// The factor on what a ToneMap is given, from the host's exposure and the first camera's sensor.
-    pub(crate) fn gain(&self, frame: &Frame) -> f32 {
-        self.exposure.exp2() * if frame.cameras.0 > 0 { frame.cameras.1(0).gain() } else { 1.0 }
-    }
-
-    pub fn new(context: &Arc<Context>, settings: GraphSettings) -> Result<Self> {
-        let (uniforms, uploads) = (Uniforms::new(context)?, Uploads::new(context));
-        let (pool, sampling, contents) = Default::default();
-        Ok(Self {
-            context: context.clone(),
-            settings,
-            pool,
-            uniforms,
-            excluded: Vec::new(),
-            uploads,
-            sampling,
-            contents,
-            input_revision: 0,
-            exposure: 0.0,
-        })
-    }
-}
-
-impl GraphSettings {
-    pub(crate) fn skips(&self, step: &Step) -> bool {
-        matches!(step.action, Action::Meshes { is_diagnostic: true, .. })
-            && self.coverage != CoveragePolicy::DiagnosticColor
-    }
-}
-
-impl<'a> Frame<'a> {
-    pub(crate) fn shot(&self, camera: usize) -> Shot<'a> {
-        Shot {
-            stage: self.stage,
-            camera: self.cameras.1(camera.min(self.cameras.0 - 1)),
-            viewport: Viewport::new(0, 0),
-            jitter: self.jitter,
-        }
-    }
 }
 
 impl Runner {
@@ -237,7 +158,7 @@ impl Runner {
         Ok(())
     }
 
-    /// By its node's id, or by as much of its path as tells it from others.
+    /// Finds a texture by its node's id, or by as much of its path as tells it from others.
     pub fn find_texture(&self, name: &str) -> Result<usize> {
         let (plan, count) = (&self.linked.plan, self.package.plan.resources.len());
         let textures = plan.resources[..count].iter().enumerate().filter(|(_, it)| it.format != Format::Bytes);
@@ -297,7 +218,7 @@ impl Runner {
         self.passes.iter().any(|pass| matches!(&pass.work, Work::Denoise(denoising, _) if denoising.is_busy()))
     }
 
-    /// A lit pass's own come before it, under its name.
+    /// The time of each pass. The raster renderer's passes within a lit pass come before it, prefixed with its name.
     pub fn pass_times(&self) -> Vec<(String, Duration)> {
         let of_step = |&(index, time): &(usize, Duration)| {
             let (name, view) = (

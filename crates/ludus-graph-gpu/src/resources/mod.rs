@@ -1,6 +1,14 @@
-//! A graph's textures and buffers, for one size of view. A new set is made beside the old, so a failure loses nothing.
+//! A graph's textures, buffers and uniforms, and what fills them.
+//!
+//! [`Resources`] holds the textures and buffers for one size of view. A new set is made beside the old one, so that a
+//! failure loses nothing.
 
-use crate::pool::{Lease, Pool};
+pub mod contents;
+pub mod pool;
+pub mod preparers;
+pub mod uniforms;
+
+use crate::resources::pool::{Lease, Pool};
 use ludus_core::{Error, ErrorCode, Result};
 use ludus_graph::document::Format;
 use ludus_graph::link::step::{Input, Linked, Step};
@@ -19,7 +27,7 @@ enum Storage {
 #[derive(Debug)]
 pub struct Resources {
     pub view_size: [u32; 2],
-    /// The scene's, if any buffer follows them.
+    /// The scene's number of triangles if any buffer's size depends on it, and otherwise zero.
     pub triangles: u32,
     pub sizes: Vec<[u32; 2]>,
     /// The frames that have been drawn into them.
@@ -100,7 +108,8 @@ impl Resources {
         Ok(Self { storage: storage.into_iter().map(|(_, storage)| storage).collect(), ..made })
     }
 
-    /// With a `life`, its first and its last step, it may be one that an earlier step is done with.
+    /// `life` is the first and the last step that use the texture. If it is given, the texture may be one that an
+    /// earlier step is done with.
     fn texture(
         &mut self,
         context: &Context,

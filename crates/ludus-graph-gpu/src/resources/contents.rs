@@ -7,11 +7,11 @@ use ludus_graph::lower::plan::{Plan, is_named};
 use ludus_raster::Uploads;
 use std::collections::BTreeMap;
 
-/// By name, each with the buffer that has them.
+/// The bytes by buffer name, each with the buffer that they have been uploaded to.
 #[derive(Debug, Default)]
 pub struct Contents(BTreeMap<String, (Vec<u8>, Option<wgpu::Buffer>)>);
 
-/// By its node's id, or by as much of its path as tells it from others.
+/// Finds a buffer by its node's id, or by as much of its path as tells it from others.
 pub fn find_buffer(plan: &Plan, name: &str) -> Result<usize> {
     let buffers = plan.resources.iter().enumerate().filter(|(_, it)| it.format == Format::Bytes);
     if let [(index, _)] = Vec::from_iter(buffers.clone().filter(|(_, it)| is_named(&it.id, name)))[..] {
@@ -26,7 +26,7 @@ pub fn find_buffer(plan: &Plan, name: &str) -> Result<usize> {
 }
 
 impl Contents {
-    /// No bytes take back those that were given.
+    /// Giving no bytes withdraws the ones that were given before.
     pub fn set(&mut self, plan: &Plan, name: &str, bytes: &[u8]) -> Result<()> {
         find_buffer(plan, name)?;
         let mut whole_words = bytes.to_vec();

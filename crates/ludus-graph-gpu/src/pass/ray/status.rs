@@ -1,4 +1,5 @@
-//! What a ray pass tells the host: its failures, and for one watched pixel its rays. Twin of `status.wgsl`.
+//! What a ray pass tells the host: its failures, and the rays of one watched pixel. The layout must match
+//! `status.wgsl`.
 
 use ludus_graph::codegen::overrun;
 use ludus_graph::link::step::Step;

@@ -57,7 +57,7 @@ impl Pool {
         let image = match found {
             Some((_, image)) => image,
             None => {
-                // Idle textures count against the budget, and must never be why it is passed.
+                // Idle textures count against the budget, and must never be the reason that it is exceeded.
                 let make = || context.image(name, Category::Views, shape);
                 let image = make().or_else(|_| {
                     shelf.idle.clear();

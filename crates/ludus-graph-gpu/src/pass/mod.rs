@@ -1,11 +1,21 @@
-//! A compiled step, and its share of a frame's plan.
+//! The passes of a graph on a device. A [`Pass`] is one compiled step, with its share of a frame's plan.
 
-use crate::frame_record::Sight;
-use crate::pipelines::{Times, Work, check_groups};
-use crate::progress::Progress;
-use crate::ray_pass::RayPass;
+pub mod denoising;
+pub mod frame_record;
+pub mod limits;
+pub mod pipelines;
+pub mod ray;
+pub mod times;
+
+use crate::host::Host;
+use crate::host::frame::Frame;
+use crate::pass::frame_record::Sight;
+use crate::pass::limits::check_groups;
+use crate::pass::pipelines::Work;
+use crate::pass::ray::progress::Progress;
+use crate::pass::ray::ray_pass::RayPass;
+use crate::pass::times::Times;
 use crate::resources::Resources;
-use crate::runner::{Frame, Host};
 use ludus_core::Result;
 use ludus_graph::document::Format;
 use ludus_graph::link::step::{Action, Linked, Step};

@@ -1,4 +1,4 @@
-//! What a pass is told about its frame. Twins of `Camera` and `Frame` in `pass.wgsl`.
+//! What a pass is told about its frame. The records must match `Camera` and `Frame` in `pass.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec3, DVec4, Vec2};

@@ -1,7 +1,7 @@
 //! A Denoise node while it draws. The mean goes to the host, through Open Image Denoise on another thread, and back.
 //! No frame waits for that: it shows the last result, or after a restart the noisy mean.
 
-use crate::activation::{fill, take};
+use crate::slot::{fill, take};
 use glam::Vec3;
 use ludus_accel::RayScene;
 use ludus_core::Result;

@@ -1,0 +1,40 @@
+//! The WGSL modules that a scene generates, and the composition of a kernel with them.
+
+use ludus_accel::pack::features::with_estimator;
+use ludus_core::Result;
+use ludus_scene::{Estimator, Traversal};
+use ludus_shader::{Source, compose, naga, resampling_module, shadow_module, traversal_module};
+use ludus_shading::Features;
+
+/// The modules that a scene generates. Scenes whose modules are equal share their kernels.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SceneSource {
+    pub features: Features,
+    pub storage: String,
+    pub tables: String,
+    /// The modules of users' BSDFs.
+    pub bsdfs: Vec<String>,
+    pub traversal: Traversal,
+}
+
+impl SceneSource {
+    pub fn features_module(&self, estimator: Estimator, has_masks: bool) -> String {
+        let features = Features { has_masks, ..with_estimator(self.features, estimator) };
+        format!("#define_import_path ludus::features\n{}", features.as_constants())
+    }
+
+    pub fn compose(&self, kernel: Source, estimator: Estimator, has_masks: bool) -> Result<naga::Module> {
+        let features = self.features_module(estimator, has_masks);
+        let [features, storage, tables] =
+            [("features", &features), ("storage", &self.storage), ("tables", &self.tables)]
+                .map(|(file, text)| Source { file, text });
+        // A kernel must enable what its imports enable.
+        let preamble = if self.traversal == Traversal::Native { "enable wgpu_ray_query;\n" } else { "" };
+        let kernel = Source { text: &format!("{preamble}{}", kernel.text), ..kernel };
+        let (resampling, shadow) =
+            (resampling_module(estimator.1.resamples()), shadow_module(estimator.2.wavelength_nanometers.is_some()));
+        let bsdfs = self.bsdfs.iter().map(|text| Source { file: "a BSDF", text });
+        let others = [features, storage, tables, traversal_module(self.traversal), resampling, shadow];
+        compose(kernel, &Vec::from_iter(bsdfs.chain(others)))
+    }
+}
