@@ -1,5 +1,6 @@
 //! Where a project's files are: finding them from any path that a user names, and relating a World's paths to them.
 
+use ludus_core::watch::{Stamps, stamps};
 use ludus_core::{Error, ErrorCode, Location, Result};
 use ludus_graph::package::files::is_source;
 use ludus_graph::package::siblings;
@@ -7,7 +8,6 @@ use ludus_io::formats::world;
 use ludus_io::formats::world::document::World;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 const MAIN_GRAPH: &str = "main.lurender.json";
 const WORLD_ENDING: &str = ".world.json";
@@ -115,9 +115,8 @@ impl Home {
     }
 
     /// Differs whenever a document has been written.
-    pub fn stamp(&self) -> Vec<(PathBuf, u64, Option<SystemTime>)> {
-        let paths = self.sources().map(|(_, path)| path).chain([self.world.clone()]);
-        paths.filter_map(|path| path.metadata().ok().map(|it| (path, it.len(), it.modified().ok()))).collect()
+    pub fn stamp(&self) -> Stamps {
+        stamps(self.sources().map(|(_, path)| path).chain([self.world.clone()]))
     }
 
     pub(crate) fn read_world(&self, text: &str) -> Result<World> {

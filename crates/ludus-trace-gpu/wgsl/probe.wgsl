@@ -1,4 +1,4 @@
-// Evaluates or samples a BSDF at the middle of the first instance's first triangle. Twin of `probe.rs` in the oracle.
+// Evaluates or samples a BSDF at the middle of the first instance's first triangle. The CPU does so in its `probe.rs`.
 #import ludus::bsdf::{evaluate_bsdf, sample_bsdf}
 #import ludus::material::bsdf_at
 #import ludus::program::material_at

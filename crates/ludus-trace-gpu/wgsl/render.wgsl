@@ -1,4 +1,4 @@
-// Brings each pixel of a batch up to its sample count. Twin of `render_run` in `oracle.rs`.
+// Brings each pixel of a batch up to its sample count.
 #import ludus::candidate::lacks_scene
 #import ludus::film::{FilmPixel, add_sample, weighted_sum}
 #import ludus::frame::{element_sum, is_finite}

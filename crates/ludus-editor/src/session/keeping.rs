@@ -4,14 +4,17 @@ use crate::preferences::{Preferences, Store};
 use crate::worker::Worker;
 use eframe::egui::Context;
 use ludus_core::Result;
+use ludus_core::watch::Watcher;
 use ludus_project::recovery::{self, Recovery};
 use ludus_project::{Draft, Project};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
 
-pub const WATCH_INTERVAL: Duration = Duration::from_millis(120);
+/// A watcher that wakes the interface.
+pub fn watcher(context: &Context) -> Watcher {
+    let context = context.clone();
+    Watcher::new(move || context.request_repaint())
+}
 
 pub struct Keeper {
     context: Context,
@@ -24,13 +27,12 @@ pub struct Keeper {
     /// Whether the user has yet to recover or discard an earlier run's work. Until then, its file is not overwritten.
     pub is_offering: bool,
     preferences: Preferences,
-    /// The watcher ends when it is the only owner.
-    has_disk_changed: Arc<AtomicBool>,
+    disk: Watcher,
 }
 
 impl Keeper {
     pub fn new(context: &Context, store: Store, preferences: &Preferences) -> Self {
-        let (recovery, kept, is_offering, has_disk_changed) = Default::default();
+        let (recovery, kept, is_offering) = Default::default();
         Self {
             context: context.clone(),
             store,
@@ -39,33 +41,21 @@ impl Keeper {
             kept,
             is_offering,
             preferences: preferences.clone(),
-            has_disk_changed,
+            disk: watcher(context),
         }
     }
 
-    /// It wakes the interface only once files have changed and then stopped, since a program may save in several steps.
+    /// Forgets any change so far.
     pub fn watch_disk(&mut self, project: &Project) {
-        self.has_disk_changed = Arc::default();
-        let Some(home) = project.home().cloned() else { return };
-        let (flag, context, mut known) = (self.has_disk_changed.clone(), self.context.clone(), home.stamp());
-        std::thread::spawn(move || {
-            let mut last = known.clone();
-            while Arc::strong_count(&flag) > 1 {
-                std::thread::sleep(WATCH_INTERVAL);
-                let now = home.stamp();
-                if now != known && now == last {
-                    known = now.clone();
-                    flag.store(true, Ordering::Relaxed);
-                    context.request_repaint();
-                }
-                last = now;
-            }
-        });
+        self.disk = watcher(&self.context);
+        if let Some(home) = project.home().cloned() {
+            self.disk.follow(move || home.stamp());
+        }
     }
 
     /// Returns whether the project's files have changed since the last call.
     pub fn take_disk_change(&self) -> bool {
-        self.has_disk_changed.swap(false, Ordering::Relaxed)
+        self.disk.take_change()
     }
 
     fn recovery_file(&self, project: &Project, opened: &Path) -> Option<PathBuf> {

@@ -6,7 +6,6 @@
 mod building;
 mod keeping;
 mod lighting;
-mod material_files;
 mod place;
 mod problems;
 mod request;

@@ -1,10 +1,11 @@
 //! From the draft's World to a scene that can be drawn, and from a scene file into the World.
 
+use super::keeping::watcher;
 use super::lighting::Lighting;
-use super::material_files::MaterialFiles;
 use crate::drawing::Loaded;
 use crate::worker::Worker;
 use eframe::egui::Context;
+use ludus_core::watch::{Watcher, stamps};
 use ludus_core::{Error, Result};
 use ludus_io::formats::world::{self, Assets};
 use ludus_io::{FileSystem, Import};
@@ -29,7 +30,8 @@ pub struct SceneWork {
     importer: Worker<Import>,
     /// The cache of scene files, which the loader and the importer share.
     assets: Arc<Mutex<Assets>>,
-    material_files: MaterialFiles,
+    /// Of the definitions and the shaders that the World's materials have read.
+    material_files: Arc<Watcher>,
     /// The files to import. The first is the one that is being read.
     imports: VecDeque<Wanted>,
     /// The last World that went to the loader.
@@ -48,7 +50,7 @@ impl SceneWork {
             loader: Worker::new(context),
             importer: Worker::new(context),
             assets,
-            material_files: MaterialFiles::watch(context),
+            material_files: watcher(context).into(),
             imports,
             asked,
             loaded,
@@ -134,7 +136,8 @@ impl SceneWork {
                 assets.lock().unwrap_or_else(PoisonError::into_inner),
             );
             let outcome = world::load(&FileSystem, &path, &text, &world, &mut assets);
-            files.follow(std::mem::take(&mut assets.files.texts));
+            let paths = std::mem::take(&mut assets.files.texts);
+            files.follow(move || stamps(paths.clone()));
             let import = outcome?;
             // Raster would never compile these, and so would not find their mistakes.
             for material in import.scene.materials.values() {

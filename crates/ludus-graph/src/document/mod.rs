@@ -10,8 +10,6 @@ pub mod manifest;
 pub(crate) mod place;
 pub mod ports;
 
-pub use crate::package::migrate;
-
 use crate::document::manifest::Setting;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -60,19 +60,21 @@ impl Package {
     }
 }
 
+impl PartialEq for Snapshot {
+    fn eq(&self, later: &Self) -> bool {
+        match (self, later) {
+            (Self::Sources(files), Self::Sources(later)) => files.difference(later).is_none(),
+            (Self::Whole(_, bytes), Self::Whole(_, later)) => bytes == later,
+            _ => false,
+        }
+    }
+}
+
 impl Snapshot {
     fn reread(&self) -> Self {
         match self {
             Self::Sources(files) => Self::Sources(files.reread()),
             Self::Whole(path, _) => Self::Whole(path.clone(), read(path).ok()),
-        }
-    }
-
-    fn equals(&self, later: &Self) -> bool {
-        match (self, later) {
-            (Self::Sources(files), Self::Sources(later)) => files.difference(later).is_none(),
-            (Self::Whole(_, bytes), Self::Whole(_, later)) => bytes == later,
-            _ => false,
         }
     }
 
@@ -90,15 +92,6 @@ impl Snapshot {
     /// Blocks until the files differ and have stopped changing, since an editor may save in several steps. Returns
     /// false if `is_stopped` says so first. Contents are compared, so no clock and no file system can hide an edit.
     pub fn wait_for_change(&self, is_stopped: impl Fn() -> bool) -> bool {
-        let mut last: Option<Self> = None;
-        while !is_stopped() {
-            std::thread::sleep(POLL_INTERVAL);
-            let now = self.reread();
-            if !self.equals(&now) && last.is_some_and(|last| last.equals(&now)) {
-                return true;
-            }
-            last = Some(now);
-        }
-        false
+        ludus_core::watch::wait_for_change(self, POLL_INTERVAL, || self.reread(), is_stopped).is_some()
     }
 }

@@ -3,9 +3,9 @@
 use crate::fixtures::*;
 use ludus_core::ErrorCode::*;
 use ludus_core::Result;
-use ludus_graph::document::migrate;
 use ludus_graph::package::build::{Built, Writer};
 use ludus_graph::package::generation::Generation;
+use ludus_graph::package::migrate;
 use ludus_graph::package::open::open;
 use ludus_graph::package::scaffold::{Starter, new_build, new_graph};
 use ludus_graph::package::{Choices, runtime_file};

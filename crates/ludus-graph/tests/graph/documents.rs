@@ -5,9 +5,9 @@ use ludus_core::ErrorCode;
 use ludus_graph::check;
 use ludus_graph::check::manifest as manifest_check;
 use ludus_graph::document::json::{canonical, schemas};
-use ludus_graph::document::migrate;
 use ludus_graph::lower::dump;
 use ludus_graph::lower::plan::{Size, Work};
+use ludus_graph::package::migrate;
 use ludus_graph::package::{Choices, Package, scaffold};
 use serde_json::{Value, json};
 

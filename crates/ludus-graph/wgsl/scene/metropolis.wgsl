@@ -2,7 +2,6 @@
 //!
 //! The steps of Metropolis-Hastings with a symmetric proposal, and the Rao-Blackwellised weights of Holl, Singh and
 //! Seidel 2026, "Rao-Blackwellized Markov chain Monte Carlo Light Transport", section 5.4. Targets are above zero.
-// Twin of `metropolis.rs`.
 #define_import_path scene::metropolis
 #import scene::launch::work
 

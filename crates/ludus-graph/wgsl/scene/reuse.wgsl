@@ -3,7 +3,6 @@
 //! For taking one pixel's sample to another. The MIS weights are those of Hedstrom, Kettunen, Lin, Wyman and Li 2026,
 //! "Stochastic Pairwise MIS for Unbiased Large-Kernel Reuse in Real-Time". The canonical sample is the pixel's own, and
 //! `confidence_sum` is over all of its neighbours, drawn or not.
-// Twin of `reuse.rs`.
 #define_import_path scene::reuse
 #import ludus::frame::is_finite
 #import scene::launch::RayLaunch
