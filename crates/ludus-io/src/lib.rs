@@ -12,13 +12,17 @@ pub mod definitions;
 pub mod formats;
 pub mod images;
 mod import;
+mod imported;
 mod limits;
+mod load_options;
 mod report;
 mod source;
 pub mod stored;
 
-pub use import::{Import, LoadOptions, Preferences, import, import_with};
+pub use import::{import, import_with};
+pub use imported::{Import, Preferences};
 pub use limits::Limits;
+pub use load_options::LoadOptions;
 pub use report::Note;
 pub use source::disk::{FileSystem, GuardedFiles};
 pub use source::{MemoryFiles, Source};

@@ -23,6 +23,12 @@ impl Deref for SceneBuilder {
     }
 }
 
+impl Scene {
+    pub fn edit(&self) -> SceneBuilder {
+        SceneBuilder(Contents::clone(self))
+    }
+}
+
 impl SceneBuilder {
     pub fn build(self) -> Scene {
         Scene(Arc::new(self.0))
@@ -176,7 +182,7 @@ impl SceneBuilder {
         material.maps().try_for_each(|map| self.textures.get(map.texture).map(drop))
     }
 
-    fn check_instance(&self, instance: &Instance) -> Result<()> {
+    pub(crate) fn check_instance(&self, instance: &Instance) -> Result<()> {
         let slots = self.meshes.get(instance.mesh)?.materials.len();
         check_transform(&instance.world_from_object)?;
         for (&slot, &material) in &instance.overrides {
@@ -190,7 +196,7 @@ impl SceneBuilder {
     }
 }
 
-fn check_slots(mesh: &Mesh, materials: usize) -> Result<()> {
+pub(crate) fn check_slots(mesh: &Mesh, materials: usize) -> Result<()> {
     if materials >= mesh.slot_count() as usize {
         return Ok(());
     }

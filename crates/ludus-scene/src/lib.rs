@@ -1,9 +1,11 @@
-//! The scene model: meshes, textures, materials, lights and cameras, in immutable snapshots with stable ids.
+//! The scene model: meshes, textures, materials, lights, cameras and rigs, in immutable snapshots with stable ids.
 //!
 //! World space is right-handed, in meters. This crate also describes an integral, and the image that estimates it.
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
+pub mod animation;
+mod append;
 mod builder;
 mod camera;
 mod capture;
@@ -21,6 +23,8 @@ pub use camera::filter::Filter;
 pub use camera::{Camera, Fit, Lens, Projection};
 pub use capture::{Capture, Component, Provenance, RgbImage};
 pub use digest::{Edition, PartDigests};
+pub use geometry::bounds::Bounds;
+pub use geometry::instance::{Instance, Lod, Model};
 pub use geometry::mesh::{Flaws, Mesh, MeshData};
 pub use geometry::mesh_point::MeshPoint;
 pub use geometry::normals::Normals;
@@ -38,5 +42,5 @@ pub use material::principled::Principled;
 pub use material::texture::{Texels, Texture};
 pub use material::tile_grid::TileGrid;
 pub use material::{Bump, Coat, Emission, EmissionKind, Material, Media, Metal, Opacity, Roughness, Surface};
-pub use scene::{Bounds, Instance, Lod, Model, Scene};
+pub use scene::Scene;
 pub use table::{CHUNK_ROWS, CameraId, Chunk, InstanceId, LightId, MaterialId, MeshId, Table, TextureId};

@@ -1,73 +1,15 @@
 //! Immutable snapshots of a scene.
 
+use crate::animation::Rig;
 use crate::light::bake::Bake;
 use crate::{
-    Camera, CameraId, Environment, InstanceId, Light, LightId, Luminaire, Material, MaterialId, Mesh, MeshId,
-    SceneBuilder, Table, Texture, TextureId,
+    Bounds, Camera, CameraId, Environment, Instance, InstanceId, Light, LightId, Luminaire, Material, MaterialId, Mesh,
+    MeshId, Model, Table, Texture, TextureId,
 };
-use glam::{BVec3, DAffine3, DVec3, Vec3};
-use std::collections::{BTreeMap, BTreeSet};
+use glam::Vec3;
+use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::sync::Arc;
-
-/// A mesh, with the default material of each of its slots.
-#[derive(Clone, Debug)]
-pub struct Model {
-    pub name: String,
-    pub mesh: Arc<Mesh>,
-    pub materials: Vec<MaterialId>,
-    /// Levels of detail, from the finest to the coarsest. Rays always hit the mesh itself.
-    pub lods: Vec<Lod>,
-}
-
-/// A simpler mesh, which is drawn while an instance spans fewer pixels than this.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lod {
-    pub mesh: MeshId,
-    pub below_pixels: f32,
-}
-
-impl Lod {
-    pub const MAX_LEVELS: usize = 16;
-}
-
-/// One placement of a mesh.
-#[derive(Clone, Debug)]
-pub struct Instance {
-    pub name: String,
-    pub mesh: MeshId,
-    pub world_from_object: DAffine3,
-    /// Materials that replace the mesh's own, by slot.
-    pub overrides: BTreeMap<u32, MaterialId>,
-    /// A ray query or a raster view that has a mask sees the instance if the two share a bit.
-    pub mask: u8,
-}
-
-impl Instance {
-    pub fn new(mesh: MeshId, world_from_object: DAffine3) -> Self {
-        Self { name: String::new(), mesh, world_from_object, overrides: BTreeMap::new(), mask: u8::MAX }
-    }
-}
-
-/// An axis-aligned box.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    pub min: DVec3,
-    pub max: DVec3,
-}
-
-impl Bounds {
-    /// The box around a transformed box.
-    pub fn of_transformed([min, max]: [Vec3; 2], transform: &DAffine3) -> Self {
-        let corner = |bits: u8| Vec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), max, min);
-        let point = |bits| transform.transform_point3(corner(bits).as_dvec3());
-        (1..8).map(point).fold(Self { min: point(0), max: point(0) }, |all, p| all.union(Self { min: p, max: p }))
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-}
 
 /// The objects of a snapshot. Every id in them names an object that is there.
 #[derive(Clone, Debug, Default)]
@@ -84,6 +26,8 @@ pub struct Contents {
     pub is_in_studio: bool,
     /// Baked light, which only raster uses. It may be stale.
     pub bake: Option<Arc<Bake>>,
+    /// How the objects move. A scene in which nothing can move has no rig.
+    pub rigs: Vec<Arc<Rig>>,
 }
 
 /// A snapshot. Cloning it copies a pointer, and editing it shares its meshes and textures.
@@ -100,10 +44,6 @@ impl Deref for Scene {
 }
 
 impl Scene {
-    pub fn edit(&self) -> SceneBuilder {
-        SceneBuilder(Contents::clone(self))
-    }
-
     /// Whether both are the very same snapshot.
     pub fn is(&self, other: &Scene) -> bool {
         Arc::ptr_eq(&self.0, &other.0)

@@ -113,17 +113,27 @@ impl<I: Id, T> Table<I, T> {
 
 impl<I: Id, T: Clone> Table<I, T> {
     pub(crate) fn add(&mut self, value: T) -> I {
+        self.push(Some(value))
+    }
+
+    /// Adds a row, which may be a hole that keeps an id for a hidden object.
+    pub(crate) fn push(&mut self, row: Option<T>) -> I {
         let id = self.next_id();
         self.chunks.resize_with(id.index() / CHUNK_ROWS + 1, Arc::default);
-        Arc::make_mut(&mut self.chunks[id.index() / CHUNK_ROWS]).push(Some(value));
+        Arc::make_mut(&mut self.chunks[id.index() / CHUNK_ROWS]).push(row);
         id
     }
 
     /// Replaces or removes an object that exists.
     pub(crate) fn set(&mut self, id: I, value: Option<T>) -> ludus_core::Result<()> {
         self.get(id)?;
-        Arc::make_mut(&mut self.chunks[id.index() / CHUNK_ROWS])[id.index() % CHUNK_ROWS] = value;
+        self.put(id, value);
         Ok(())
+    }
+
+    /// Writes a row that the table has, even if it is a hole.
+    pub(crate) fn put(&mut self, id: I, value: Option<T>) {
+        Arc::make_mut(&mut self.chunks[id.index() / CHUNK_ROWS])[id.index() % CHUNK_ROWS] = value;
     }
 }
 

@@ -11,22 +11,21 @@ mod node;
 mod preview;
 mod value;
 
+pub use crate::source::MATERIAL_ENDING as ENDING;
 pub use definition::{BUILT_IN, Definition, Files, IMPORTED_COLOR, Parameter, ParameterType};
 pub(crate) use lowering::lower;
 pub(crate) use node::Node;
 pub use preview::preview;
 
-use crate::source::Reading;
+use crate::source::{Reading, is_material};
 use crate::{Import, Source};
 use ludus_core::Result;
 use ludus_scene::{Material, MaterialId, SceneBuilder};
 use std::path::Path;
 
-pub const ENDING: &str = ".material.json";
-
 pub fn is_named(path: &Path) -> bool {
     let name = path.to_string_lossy().to_lowercase();
-    name.ends_with(ENDING) || BUILT_IN.iter().any(|it| it.0 == name)
+    is_material(path) || BUILT_IN.iter().any(|it| it.0 == name)
 }
 
 /// Adds the material of a definition's file, of an instance's, or of `builtin:NAME`. A failure may leave parts behind.

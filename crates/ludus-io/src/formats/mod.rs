@@ -3,7 +3,7 @@
 pub mod builtin;
 #[cfg(feature = "gltf")]
 pub(crate) mod gltf;
-pub(crate) mod map_coordinates;
+pub(crate) mod mesh_repair;
 #[cfg(feature = "obj")]
 pub(crate) mod obj;
 #[cfg(feature = "pbrt")]

@@ -2,9 +2,9 @@
 
 use crate::report::{Locate, Report};
 use crate::source::Folder;
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 use ludus_core::Result;
-use ludus_scene::{Extent, Instance, Mesh, MeshData, MeshId, SceneBuilder};
+use ludus_scene::{Extent, Instance, MeshId, SceneBuilder};
 use std::collections::HashMap;
 
 pub(crate) const SCALED_TO_NOTHING: &str = "something that is scaled to nothing is hidden";
@@ -41,11 +41,10 @@ impl Placer {
         let mesh = match self.0.get(&key) {
             Some(&mesh) => mesh,
             None => {
-                let model = scene.meshes[instance.mesh].clone();
+                let model = &scene.meshes[instance.mesh];
                 folder.draw_triangles(model.mesh.triangle_count().into())?;
-                let mut data = MeshData { local_origin: DVec3::ZERO, ..model.mesh.data().clone() };
-                data.flatten(&DAffine3::from_mat3(matrix3));
-                scene.add_named_mesh(&format!("{} flattened", model.name), Mesh::new(data)?.into(), model.materials)?
+                let flat = model.flattened(matrix3)?;
+                scene.add_named_mesh(&flat.name, flat.mesh, flat.materials)?
             }
         };
         self.0.insert(key, mesh);

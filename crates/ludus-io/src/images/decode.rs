@@ -1,7 +1,9 @@
 //! Reading images of every format.
 
-use super::{Partial, exr, luhdr, pfm, tiff};
-use crate::source::{extension, read_named};
+use super::error::unreadable;
+use super::{Partial, exr, pfm, tiff};
+use crate::source::{Convention, ENDINGS, extension, read_named};
+use crate::stored::luhdr;
 use crate::{Limits, Note, Source};
 use glam::Vec3;
 use image::codecs::hdr::HdrDecoder;
@@ -18,31 +20,6 @@ pub enum Encoding {
     Srgb,
     Linear,
     Gamma(f32),
-}
-
-/// Whose rules an EXR file is read by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Convention {
-    /// The image is the display window. Colours are converted from its chromaticities, and its white becomes ours.
-    /// What is read as [`Encoding::Linear`] is data, and is not converted.
-    Standard,
-    /// The image is the data window. Colours are converted, and the white is not adapted.
-    Pbrt,
-    /// The image is the data window. Colours are converted, and white stays white, as a reflectance's does.
-    PbrtReflectance,
-    /// The image is the data window, and its numbers stay as they are.
-    PbrtData,
-}
-
-/// The endings of the images that are read. The first three hold light, and the rest are made for screens.
-pub const ENDINGS: [&str; 12] =
-    ["exr", "hdr", "pfm", "png", "jpg", "jpeg", "webp", "ktx2", "tga", "bmp", "tif", "tiff"];
-
-pub(super) fn unreadable(reason: impl std::fmt::Display) -> Error {
-    Error::malformed(
-        format!("cannot decode the image: {reason}"),
-        "save it again as PNG, JPEG, WebP, TGA, BMP, TIFF, EXR, HDR or PFM",
-    )
 }
 
 /// Decodes an image by its content. `name` matters only for TGA, which has no signature.

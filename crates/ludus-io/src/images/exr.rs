@@ -1,7 +1,8 @@
 //! Reading OpenEXR files: which channels make the picture, where it lies, and what its colours mean.
 
-use super::decode::{Convention, unreadable};
+use super::error::unreadable;
 use crate::Limits;
+use crate::source::Convention;
 use exr::math::Vec2 as Pair;
 use exr::meta::header::Header;
 use exr::prelude::{AttributeValue, ReadChannels, ReadLayers, ReadSpecificChannel, Text};

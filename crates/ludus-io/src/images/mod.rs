@@ -5,17 +5,19 @@ pub mod metrics;
 
 mod decode;
 mod display;
+mod error;
 mod exr;
-pub mod luhdr;
 mod output;
 mod partial;
 mod pfm;
+mod scene_textures;
 mod tiff;
 pub(crate) mod tiles;
 
+pub use crate::source::{Convention, ENDINGS};
+pub use crate::stored::luhdr;
 pub use decode::{
-    Convention, ENDINGS, Encoding, ImageFile, decode_texture, decode_texture_as, flaws_note, is_for_screens,
-    read_image, read_texture,
+    Encoding, ImageFile, decode_texture, decode_texture_as, flaws_note, is_for_screens, read_image, read_texture,
 };
 pub use display::{Display, View};
 pub use output::{Picture, check_output, encode, encoding_bytes, save, save_layers};

@@ -1,8 +1,9 @@
 //! Writing images. A file appears whole or not at all.
 
 use super::partial::PNG_KEYWORD;
-use super::{Display, Partial, luhdr, pfm};
+use super::{Display, Partial, pfm};
 use crate::source::extension;
+use crate::stored::luhdr;
 use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
 use ludus_core::{Error, ErrorCode, Location, Result, memory, whole_file};
 use ludus_scene::{Provenance, RgbImage};

@@ -1,7 +1,7 @@
 //! The mark on an image that has fewer samples than were asked for. `docs/checkpoints.md` gives its form.
 
-use super::luhdr;
 use crate::source::extension;
+use crate::stored::luhdr;
 use ludus_scene::Provenance;
 use std::fmt;
 use std::io::{BufRead, BufReader, Seek};
@@ -64,7 +64,7 @@ impl Partial {
                 let mut comments = reader.info().uncompressed_latin1_text.iter().filter(|it| it.keyword == PNG_KEYWORD);
                 comments.find_map(|it| Self::parse(&it.text))
             }
-            "luhdr" => luhdr::partial_in_header(file),
+            "luhdr" => luhdr::partial_in_header(file).and_then(|[samples, target]| Self::new(samples, target)),
             _ => None,
         }
     }

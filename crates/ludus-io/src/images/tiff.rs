@@ -1,6 +1,6 @@
 //! The kinds of TIFF file that the `image` crate leaves out: grey floats, grey with alpha, palettes, and YCbCr.
 
-use super::decode::unreadable;
+use super::error::unreadable;
 use crate::Limits;
 use glam::{Mat3, Vec3};
 use image::{DynamicImage, ImageBuffer, Pixel};

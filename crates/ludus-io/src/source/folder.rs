@@ -1,14 +1,11 @@
 //! Reading the files that a scene names.
 
-use super::reading::{Reading, Whereabouts, without_quotes};
+use super::reading::{Reading, Whereabouts, folder_of, without_quotes};
 use super::search::{Spelling, spellings};
-use super::{extension, unreadable};
+use super::{Convention, ENDINGS, extension, is_material, is_model, tile_names, unreadable};
 use crate::Limits;
-use crate::images::tiles::{self, Tile};
-use crate::images::{Convention, ENDINGS, Encoding, decode_texture_as, flaws_note};
 use crate::source::text::{path_from_name, shown};
 use ludus_core::{Error, ErrorCode, Result};
-use ludus_scene::Texture;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
@@ -20,7 +17,7 @@ pub(crate) struct Folder<'a> {
     path: &'a Path,
     is_users_choice: bool,
     is_lenient: bool,
-    convention: Convention,
+    pub convention: Convention,
 }
 
 /// A file that a scene names, as it was found.
@@ -30,6 +27,9 @@ pub(crate) struct File {
     /// Whether it lies outside the scene's folder, so that no message may quote it.
     pub is_outside: bool,
 }
+
+/// A UDIM tile's column and row, and its file.
+pub(crate) type TileFile = ([u32; 2], File);
 
 impl File {
     /// An error about this file's content, fit to be shown at any place.
@@ -43,9 +43,18 @@ fn is_refusal(error: &io::Error) -> bool {
     error.get_ref().and_then(|it| it.downcast_ref::<Error>()).is_some_and(|it| it.code() != ErrorCode::Io)
 }
 
+impl<'a> Reading<'a> {
+    /// The folder of the scene's own file.
+    pub fn folder(&'a self) -> Folder<'a> {
+        let path = folder_of(self.scene_file);
+        Folder { reading: self, path, is_users_choice: false, is_lenient: false, convention: Convention::Standard }
+    }
+}
+
 impl<'a> Folder<'a> {
-    pub(super) fn new(reading: &'a Reading<'a>, path: &'a Path) -> Self {
-        Self { reading, path, is_users_choice: false, is_lenient: false, convention: Convention::Standard }
+    /// The same folder, in another reading.
+    pub fn within(self, reading: &'a Reading<'a>) -> Self {
+        Self { reading, ..self }
     }
 
     /// The folder of another file of the same scene.
@@ -152,8 +161,8 @@ impl<'a> Folder<'a> {
         let is_content = || {
             let name = place.real.file_name().unwrap_or_default().to_string_lossy();
             !name.starts_with('.')
-                && (crate::import::is_model(&place.real)
-                    || crate::definitions::is_named(&place.real)
+                && (is_model(&place.real)
+                    || is_material(&place.real)
                     || ENDINGS.iter().chain(&["wgsl"]).any(|ending| extension(&place.real) == *ending))
         };
         !place.is_hidden || (self.is_users_choice && is_content())
@@ -163,6 +172,11 @@ impl<'a> Folder<'a> {
         let place = self.reading.whereabouts(&path);
         if !self.may_read(&place) {
             let (message, help) = ("it is hidden, and lies outside the scene's folder", "copy it into that folder");
+            return Err(io::Error::other(Error::new(ErrorCode::Io, message, help)));
+        }
+        if place.is_foreign && self.reading.is_aside {
+            let (message, help) =
+                ("only another pose needs it, and it lies outside the scene's folder", "copy it into that folder");
             return Err(io::Error::other(Error::new(ErrorCode::Io, message, help)));
         }
         let bytes = self.reading.source.read(&path)?;
@@ -184,40 +198,20 @@ impl<'a> Folder<'a> {
         unreadable(&format!("\"{}\"", shown(name)), error, &help)
     }
 
-    /// Reads an image, or the UDIM tiles that the name stands for. Lay it on with [`ludus_scene::TextureMap::fitted`].
-    pub fn read_texture(&self, name: impl AsRef<[u8]>, encoding: Encoding) -> Result<Texture> {
-        let name = name.as_ref();
-        let decode = |file: &File| {
-            let texture = decode_texture_as(&file.path, &file.bytes, encoding, self.convention, &self.limits());
-            let texture = texture.map_err(|error| file.discreet(error).about(file.path.display()))?;
-            flaws_note(&file.path, &texture).into_iter().for_each(|message| self.reading.note(message));
-            Ok(texture)
-        };
+    /// The UDIM tiles that a name stands for, or `None` if it is no pattern.
+    pub fn open_tiles(&self, name: &[u8]) -> Result<Option<Vec<TileFile>>> {
         let spellings = spellings(name, self.is_lenient);
-        if spellings.iter().all(|it| tiles::name_of(&it.path, [0, 0]).is_none()) {
-            return decode(&self.open(name)?);
+        if spellings.iter().all(|it| tile_names::name_of(&it.path, [0, 0]).is_none()) {
+            return Ok(None);
         }
-        let (mut all, mut pixels, mut packed_bytes) = (Vec::new(), 0, 0);
-        for (place, file) in self.open_tiles(name, &spellings).map_err(|error| self.unreadable(name, error))? {
-            let texture = decode(&file)?;
-            pixels += texture.size().map(u64::from).iter().product::<u64>();
-            packed_bytes += file.bytes.len();
-            self.limits().check_image([pixels, 1], 4, packed_bytes).map_err(|error| error.about(shown(name)))?;
-            all.push(Tile { place, texture });
-        }
-        let (texture, is_reduced) =
-            tiles::stitch(all, packed_bytes, &self.limits()).map_err(|error| error.about(shown(name)))?;
-        if is_reduced {
-            self.reading.loss("a set of UDIM tiles loses detail, to fit the limits on one image".into());
-        }
-        Ok(texture)
+        self.find_tiles(name, &spellings).map(Some).map_err(|error| self.unreadable(name, error))
     }
 
-    /// The tiles of the first spelling that has any, each with its column and row.
-    fn open_tiles(&self, name: &[u8], spellings: &[Spelling]) -> io::Result<Vec<([u32; 2], File)>> {
+    /// The tiles of the first spelling that has any.
+    fn find_tiles(&self, name: &[u8], spellings: &[Spelling]) -> io::Result<Vec<TileFile>> {
         let mut found = Vec::new();
         for spelling in spellings {
-            for (place, path) in tiles::names(&spelling.path) {
+            for (place, path) in tile_names::names(&spelling.path) {
                 let Some(own) = self.in_any_case(&path)? else { continue };
                 self.note_finding(spelling, &own, &self.path.join(path));
                 found.push((place, self.fetch(own, name)?));
@@ -228,7 +222,7 @@ impl<'a> Folder<'a> {
         }
         // A source that cannot list its folders, such as a web server, is asked for each of the usual tiles.
         let mut failure = super::no_such_file();
-        for (place, path) in spellings.iter().flat_map(|it| tiles::names(&it.path)).take(tiles::USUAL_COUNT) {
+        for (place, path) in spellings.iter().flat_map(|it| tile_names::names(&it.path)).take(tile_names::USUAL_COUNT) {
             match self.fetch(self.path.join(path), name) {
                 Ok(file) => found.push((place, file)),
                 Err(error) if is_refusal(&error) => return Err(error),

@@ -3,12 +3,19 @@
 pub mod disk;
 pub mod text;
 
+mod convention;
 mod folder;
+mod kinds;
 mod reading;
 mod search;
+mod tile_names;
 
+pub use convention::Convention;
 pub(crate) use folder::{File, Folder};
+pub use kinds::{ENDINGS, MATERIAL_ENDING};
+pub(crate) use kinds::{extension, is_material, is_model, unpacked_extension};
 pub(crate) use reading::{Reading, without_quotes};
+pub(crate) use search::read_named;
 
 use crate::Limits;
 use ludus_core::{Error, ErrorCode, Location, Result};
@@ -83,31 +90,10 @@ pub(crate) fn without_dots(path: &Path) -> PathBuf {
     plain
 }
 
-/// Reads a file that the user named.
-pub(crate) fn read_named(source: &dyn Source, path: &Path) -> Result<Vec<u8>> {
-    source.read(path).map_err(|error| {
-        let other = search::Listings::new(source).in_any_case(Path::new(""), path).pop().filter(|it| it != path);
-        let help = other.map_or("check its path and its permissions".into(), |other| {
-            format!("letter case matters here, and there is \"{}\"", other.display())
-        });
-        unreadable("the file", error, &help).at(Location::file(path))
-    })
-}
-
 /// A source's own refusal keeps its code and its repair.
 fn unreadable(subject: &str, error: io::Error, help: &str) -> Error {
     let subject = format!("cannot read {subject}");
     error.downcast::<Error>().unwrap_or_else(|other| Error::new(ErrorCode::Io, other.to_string(), help)).about(subject)
-}
-
-/// The extension in lower case, without its dot.
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// The extension, or the one before `.gz`.
-pub(crate) fn unpacked_extension(path: &Path) -> String {
-    if extension(path) == "gz" { extension(&path.with_extension("")) } else { extension(path) }
 }
 
 /// The content of a file, which is compressed if its name ends in `.gz`.

@@ -3,8 +3,8 @@
 //! A scene may come from a stranger, and may name any file of the machine. So a file outside its folder is listed in a
 //! note, is never quoted, and is not read at all if it is hidden.
 
+use super::Source;
 use super::search::Listings;
-use super::{Folder, Source};
 use crate::report::Report;
 use crate::{Import, Note};
 use ludus_core::{Error, ErrorCode, Location, Result};
@@ -18,12 +18,14 @@ const UNQUOTED: &str = "a file outside the scene's folder";
 
 pub(crate) struct Reading<'a> {
     pub(super) source: &'a dyn Source,
-    scene_file: &'a Path,
+    pub(super) scene_file: &'a Path,
     /// The real paths of the scene's folder and, while a World's asset is read, of that one's.
     homes: Vec<PathBuf>,
     pub(super) triangles: Arc<AtomicU64>,
     pub(super) listings: Listings<'a>,
     log: Mutex<Log>,
+    /// See [`Self::aside`].
+    pub(super) is_aside: bool,
 }
 
 #[derive(Default)]
@@ -44,14 +46,14 @@ pub(super) struct Whereabouts {
     pub is_hidden: bool,
 }
 
-fn folder_of(file: &Path) -> &Path {
+pub(super) fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
 impl<'a> Reading<'a> {
     pub fn new(source: &'a dyn Source, scene_file: &'a Path) -> Self {
         let (homes, (triangles, log)) = (vec![source.real_path(folder_of(scene_file))], Default::default());
-        Self { source, scene_file, homes, triangles, listings: Listings::new(source), log }
+        Self { source, scene_file, homes, triangles, listings: Listings::new(source), log, is_aside: false }
     }
 
     /// The reading of one of a World's assets, which has a folder of its own and shares the World's budget.
@@ -60,8 +62,10 @@ impl<'a> Reading<'a> {
         Self { homes: [&self.homes[..], &own.homes].concat(), triangles: self.triangles.clone(), ..own }
     }
 
-    pub fn folder(&'a self) -> Folder<'a> {
-        Folder::new(self, folder_of(self.scene_file))
+    /// A reading for what the imported scene does not show, which must leave no note and spend none of this one's
+    /// budget. Since it can list no file, it reads none outside the scene's folder.
+    pub fn aside(&self) -> Self {
+        Self { homes: self.homes.clone(), is_aside: true, ..Self::new(self.source, self.scene_file) }
     }
 
     fn log(&self) -> MutexGuard<'_, Log> {

@@ -1,7 +1,8 @@
 //! The other paths that a file's name may stand for, when a scene comes from another machine.
 
-use super::Source;
+use super::{Source, unreadable};
 use crate::source::text::{path_from_name, trimmed};
+use ludus_core::{Location, Result};
 use percent_encoding::percent_decode;
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -102,4 +103,15 @@ impl<'a> Listings<'a> {
         }
         found
     }
+}
+
+/// Reads a file that the user named.
+pub(crate) fn read_named(source: &dyn Source, path: &Path) -> Result<Vec<u8>> {
+    source.read(path).map_err(|error| {
+        let other = Listings::new(source).in_any_case(Path::new(""), path).pop().filter(|it| it != path);
+        let help = other.map_or("check its path and its permissions".into(), |other| {
+            format!("letter case matters here, and there is \"{}\"", other.display())
+        });
+        unreadable("the file", error, &help).at(Location::file(path))
+    })
 }

@@ -1,4 +1,5 @@
-//! Ludus's own files of unfinished renders and baked light.
+//! Ludus's own files of raw light, unfinished renders and baked light.
 
 pub mod checkpoint;
 pub mod lubake;
+pub mod luhdr;

@@ -184,7 +184,7 @@ fn each_interpolation_has_its_formula_and_holds_its_ends() {
     assert!(posed("CUBICSPLINE", ("translation", "VEC3", 2, 2), 2.0).unwrap_err().message().contains("animations/0"));
 }
 
-fn real(name: &str) -> Option<PathBuf> {
+pub fn real(name: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("LUDUS_SCENES");
     if folder.is_none() {
         std::io::Write::write_all(&mut std::io::stderr(), b"skipped: LUDUS_SCENES names no folder\n").unwrap();

@@ -23,7 +23,7 @@ fn with_floats(floats: &[f32], change: impl FnOnce(&mut Value), seconds: Option<
 }
 
 /// Adds an accessor of the third view that starts at a float, and returns its index.
-fn accessor(json: &mut Value, first: usize, count: usize, kind: &str) -> usize {
+pub fn accessor(json: &mut Value, first: usize, count: usize, kind: &str) -> usize {
     let all = json["accessors"].as_array_mut().unwrap();
     all.push(json!({"bufferView": 2, "byteOffset": 4 * first, "componentType": 5126, "count": count, "type": kind}));
     all.len() - 1

@@ -4,6 +4,7 @@ mod gltf;
 mod gltf_extensions;
 mod gltf_materials;
 mod gltf_nodes;
+mod gltf_rigs;
 mod images;
 mod mtl;
 mod mutations;

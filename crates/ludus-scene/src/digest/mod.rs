@@ -5,49 +5,17 @@
 //! so a new field does not compile until it is handled here. Write a new field with `field_if`, only where it changes
 //! the picture.
 
+mod bake;
+mod edition;
 mod materials;
 mod objects;
 mod text;
 
-use crate::{Camera, Instance, Integral, Material, Scene, Surface};
-use glam::{DVec3, Mat3};
+pub use edition::Edition;
+
+use crate::{Camera, Instance, Integral, Scene};
 use text::{Meaning, With, Writer, digest};
 use xxhash_rust::xxh3::Xxh3;
-
-/// The version of the digests, and of the picture that a scene gives.
-///
-/// A correction that changes the picture of some scenes starts a new edition. Every other scene stays in the edition
-/// that it had, so its stored samples go on matching. Samples of two editions are never mixed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Edition {
-    First,
-    Second,
-}
-
-impl Edition {
-    pub const ALL: [Self; 2] = [Self::First, Self::Second];
-    pub const LATEST: Self = Self::Second;
-
-    /// The earliest edition that renders this scene as the current one does.
-    ///
-    /// The second edition corrects the energy of the metallic-roughness model, shading normals, panes, what a camera
-    /// clips, its sensor, the default light, and the precision of scenes that lie far from the origin.
-    pub fn of(scene: &Scene, integral: &Integral) -> Self {
-        let is_corrected = |it: &Material| {
-            matches!(it.surface, Surface::MetallicRoughness { .. })
-                || it.may_be_pane()
-                || it.bump.is_some()
-                || it.culls_back
-        };
-        let is_second = scene.materials.values().any(is_corrected)
-            || scene.meshes.values().any(|model| model.mesh.has_smooth_normals())
-            || integral.camera.clips()
-            || integral.camera.sensor_from_scene != Mat3::IDENTITY
-            || scene.is_in_studio
-            || scene.render_origin() != DVec3::ZERO;
-        if is_second { Self::Second } else { Self::First }
-    }
-}
 
 impl Scene {
     /// A fingerprint of everything that affects light transport.

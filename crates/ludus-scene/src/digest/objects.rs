@@ -13,7 +13,7 @@ use ludus_math::sphere_map::SphereMap;
 
 impl Meaning for Scene {
     fn write(&self, out: &mut Writer) {
-        // A render's own camera is part of its integral.
+        // A render's own camera is part of its integral, and the other tables already hold the pose of the rigs.
         let Contents {
             meshes,
             textures,
@@ -25,6 +25,7 @@ impl Meaning for Scene {
             is_in_studio: _,
             cameras: _,
             bake: _,
+            rigs: _,
         } = &**self;
         out.record(&[
             field("meshes", meshes),

@@ -1,5 +1,8 @@
 //! Meshes, their attributes, and the transforms that place them.
 
+pub(crate) mod bounds;
+pub(crate) mod instance;
+pub mod map_coordinates;
 pub(crate) mod mesh;
 pub(crate) mod mesh_point;
 pub(crate) mod normals;

@@ -1,8 +1,10 @@
 //! Scenes in map coordinates. A scene stores positions in `f64`, and renderers work in `f32`, which has steps of half a
 //! metre at a northing of five million. So renderers move such a scene to the origin first.
 
+use crate::animation::Rig;
 use crate::{Bounds, Emitter, Instance, Light, Scene};
 use glam::{DAffine3, DVec3};
+use std::sync::Arc;
 
 /// Out to here, `f32` has steps of a millimetre or less.
 pub const NEAR_ORIGIN: f64 = 16_384.0;
@@ -46,6 +48,9 @@ impl Scene {
             Light { emitter, ..light.clone() }
         });
         contents.luminaires.iter_mut().for_each(|it| it.world_from_panel = shift * it.world_from_panel);
+        for rig in &mut contents.rigs {
+            *rig = Arc::new(Rig { world_from_rig: shift * rig.world_from_rig, cameras: Vec::new(), ..Rig::clone(rig) });
+        }
         (contents.cameras, contents.bake) = (Default::default(), None);
         moved.build()
     }

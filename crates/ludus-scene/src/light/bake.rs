@@ -3,9 +3,7 @@
 //! A chart needs no texture coordinates. Each triangle is cut into `n` by `n` smaller ones, and holds a value for each
 //! side at every corner of that lattice.
 
-use crate::{InstanceId, PartDigests, Scene};
 use glam::{Vec2, Vec3};
-use std::collections::HashMap;
 
 /// The light on one instance.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,40 +46,6 @@ pub fn lattice_corners(divisions: u8, barycentric: Vec2) -> [([u32; 2], f32); 3]
         return [([u + 1, v + 1], x + y - 1.0), ([u + 1, v], 1.0 - y), ([u, v + 1], 1.0 - x)];
     }
     [([u, v], (1.0 - x - y).max(0.0)), ([u + 1, v], x), ([u, v + 1], y)]
-}
-
-impl Bake {
-    /// The instance that each chart lights, or why the bake no longer describes the scene. Instances are found by their
-    /// content, so their order is free.
-    ///
-    /// Light bounces everywhere, so one change makes every chart stale. The exception is an added instance that does
-    /// not emit: it is lit without the bake, and casts no baked shadow.
-    pub fn instances_in(&self, scene: &Scene) -> Result<Vec<InstanceId>, String> {
-        let (now, mut unclaimed) = (PartDigests::new(scene), HashMap::<_, Vec<_>>::new());
-        for (id, instance) in scene.instances.iter() {
-            unclaimed
-                .entry((now.of_instance(instance), scene.mesh_of(instance).triangle_count() as usize))
-                .or_default()
-                .push(id);
-        }
-        let found = Vec::from_iter(
-            self.charts.iter().map(|chart| unclaimed.get_mut(&(chart.digest, chart.divisions.len()))?.pop()),
-        );
-        let others = || unclaimed.values().flatten().copied();
-        let name = |id: InstanceId| id.described(&scene.instances[id].name);
-        let Some(found) = found.into_iter().collect() else {
-            return Err(others()
-                .min()
-                .map_or("an instance is gone".into(), |id| format!("{} is not as it was baked", name(id))));
-        };
-        let [has_same_lights, has_same_environment] = now.match_lighting(self.lights_digest, self.environment_digest);
-        match others().filter(|&id| scene.emits(&scene.instances[id])).min() {
-            Some(lamp) => Err(format!("{} is new, and emits", name(lamp))),
-            None if !has_same_lights => Err("a light has changed".into()),
-            None if !has_same_environment => Err("the environment has changed".into()),
-            None => Ok(found),
-        }
-    }
 }
 
 #[cfg(test)]

@@ -3,11 +3,12 @@
 pub mod bake;
 pub(crate) mod environment;
 pub(crate) mod luminaire;
+mod luminaire_warning;
 pub(crate) mod studio;
 
 use crate::MAX_COORDINATE;
 use crate::check::{check_color, check_range};
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use ludus_core::{Error, Result};
 
 /// How a spot light fades between its inner and outer cone, over the cosine of the angle.
@@ -49,6 +50,25 @@ pub struct Light {
 }
 
 impl Light {
+    /// Refuses the numbers that a scene would.
+    pub fn check(&self) -> Result<()> {
+        self.clone().checked().map(drop)
+    }
+
+    /// The light at another place. It keeps its strength and its range, and its direction is not normalised.
+    pub(crate) fn transformed(mut self, new_from_old: &DAffine3) -> Self {
+        if *new_from_old == DAffine3::IDENTITY {
+            return self;
+        }
+        if let Emitter::Point { position, .. } | Emitter::Spot { position, .. } = &mut self.emitter {
+            *position = new_from_old.transform_point3(*position);
+        }
+        if let Emitter::Spot { direction, .. } | Emitter::Directional { direction } = &mut self.emitter {
+            *direction = new_from_old.transform_vector3(direction.as_dvec3()).as_vec3();
+        }
+        self
+    }
+
     /// The light with its direction normalised, or an error if one of its numbers is unusable.
     pub(crate) fn checked(mut self) -> Result<Self> {
         check_color("light's strength", self.strength)?;

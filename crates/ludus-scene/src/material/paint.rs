@@ -80,6 +80,14 @@ pub struct TextureMap {
 }
 
 impl TextureMap {
+    /// Adjusts a map that was written for a single image so that it addresses its texture's UDIM tiles, if there are
+    /// any.
+    pub fn fitted(self, texture: &Texture) -> Self {
+        let Some(grid) = texture.tiles() else { return self };
+        let image_from_uv = grid.texture_from_tile() * self.image_from_uv;
+        Self { image_from_uv, wrap: [Wrap::Clamp; 2], ..self }
+    }
+
     pub fn new(texture: TextureId) -> Self {
         Self {
             texture,

@@ -1,6 +1,5 @@
 //! Where the UDIM tiles lie in a texture that was stitched from them.
 
-use crate::{Texture, TextureMap, Wrap};
 use glam::{Affine2, UVec2, Vec2};
 use std::collections::BTreeSet;
 
@@ -30,6 +29,12 @@ impl TileGrid {
         UVec2::new(column - self.least.x, self.greatest.y - row)
     }
 
+    /// The transform from the image space of a single tile at the origin to that of the whole texture.
+    pub(super) fn texture_from_tile(&self) -> Affine2 {
+        let cell_from_tile = Affine2::from_translation(Vec2::new(-(self.least.x as f32), self.greatest.y as f32));
+        Affine2::from_scale(self.counts().as_vec2().recip()) * cell_from_tile
+    }
+
     /// Whether there is a tile at a point of the texture's image space, or right beside it.
     pub fn covers(&self, point: Vec2) -> bool {
         let cell = point * self.counts().as_vec2();
@@ -37,16 +42,5 @@ impl TileGrid {
         let mut near =
             [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]].map(|it| place + 1e-3 * Vec2::from(it)).into_iter();
         near.any(|place| place.min_element() >= 0.0 && self.places.contains(&place.as_uvec2().to_array()))
-    }
-}
-
-impl TextureMap {
-    /// Adjusts a map that was written for a single image so that it addresses its texture's UDIM tiles, if there are
-    /// any.
-    pub fn fitted(self, texture: &Texture) -> Self {
-        let Some(grid) = texture.tiles() else { return self };
-        let cell_from_image = Affine2::from_translation(Vec2::new(-(grid.least.x as f32), grid.greatest.y as f32));
-        let image_from_uv = Affine2::from_scale(grid.counts().as_vec2().recip()) * cell_from_image * self.image_from_uv;
-        Self { image_from_uv, wrap: [Wrap::Clamp; 2], ..self }
     }
 }

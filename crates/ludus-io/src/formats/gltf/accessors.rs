@@ -59,6 +59,7 @@ impl Document<'_> {
                 })? = value;
             }
         }
+        self.spend(size_of_val(&elements[..]))?;
         normalize(accessor, &mut elements);
         Ok(elements)
     }

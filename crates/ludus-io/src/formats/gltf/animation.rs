@@ -1,15 +1,17 @@
-//! The nodes as the animations have them at one time. The formulas are those of glTF 2.0, appendix C.
+//! Reading animations as curves, and choosing those that play.
 
 use super::document::{Document, EXPORT_AGAIN, Extensions, Place};
-use super::tree::VISIBILITY;
 use crate::LoadOptions;
 use crate::report::Report;
-use glam::DQuat;
-use gltf::json::scene::UnitQuaternion;
 use gltf::json::{Accessor, Index, Node};
 use ludus_core::{Error, ErrorCode, Result};
+use ludus_scene::animation::{self as model, Curve, Pose, Property};
 use serde::Deserialize;
-use std::collections::HashSet;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+const VISIBILITY_PATH: &str = "extensions/KHR_node_visibility/visible";
 
 #[derive(Deserialize)]
 struct Animation {
@@ -52,7 +54,7 @@ struct Sampler {
     interpolation: Interpolation,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 enum Interpolation {
     #[default]
@@ -61,23 +63,45 @@ enum Interpolation {
     CubicSpline,
 }
 
-/// Unless one is named, every animation plays that moves nothing which an earlier one does.
-pub fn pose_nodes(document: &mut Document, options: &LoadOptions, report: &mut Report) -> Result<()> {
-    let mut nodes = std::mem::take(&mut document.root.nodes);
-    pose(&mut nodes, document, options, report).map(|()| document.root.nodes = nodes)
+/// The nodes and properties that the animations which play have claimed.
+#[derive(Default)]
+pub struct Moved(HashSet<(usize, String)>);
+
+impl Moved {
+    pub fn sets_visibility(&self, node: usize) -> bool {
+        self.0.contains(&(node, VISIBILITY_PATH.into()))
+    }
+
+    /// Whether an animation plays. It does if it moves nothing which an earlier one does.
+    fn admit(&mut self, animation: &Animation) -> bool {
+        let properties = animation.channels.iter().map(|it| it.target.property());
+        let targets = Vec::from_iter(properties.filter_map(|(node, path)| Some((node?.value(), path.to_owned()))));
+        let is_free = !targets.iter().any(|it| self.0.contains(it));
+        if is_free {
+            self.0.extend(targets);
+        }
+        is_free
+    }
 }
 
-fn pose(nodes: &mut [Node], document: &Document, options: &LoadOptions, report: &mut Report) -> Result<()> {
-    let (all, mut moved) = (&document.root.animations, HashSet::new());
+/// The times of keys, by their accessor.
+type Times = HashMap<usize, Arc<[f64]>>;
+
+fn names(document: &Document) -> Vec<String> {
+    let all = document.root.animations.iter().enumerate();
+    all.map(|(index, own)| own["name"].as_str().map_or(index.to_string(), String::from)).collect()
+}
+
+/// Plays the animations that the options ask for, and reads no other.
+pub fn play(pose: &mut Pose, document: &Document, options: &LoadOptions, report: &mut Report) -> Result<Moved> {
+    let (all, mut moved) = (&document.root.animations, Moved::default());
     let Some(seconds) = options.seconds.or(options.animation.as_ref().map(|_| 0.0)) else {
         if !all.is_empty() {
             report.note(&document.at("animations"), "the scene is at rest; --time poses its animations");
         }
-        return Ok(());
+        return Ok(moved);
     };
-    let names = Vec::from_iter(
-        all.iter().enumerate().map(|(it, own)| own["name"].as_str().map_or(it.to_string(), String::from)),
-    );
+    let names = names(document);
     let find = |name: &String| {
         names.iter().position(|it| it == name).or(name.parse().ok().filter(|&it| it < all.len())).ok_or_else(|| {
             let help =
@@ -91,83 +115,83 @@ fn pose(nodes: &mut [Node], document: &Document, options: &LoadOptions, report: 
     }
     for index in chosen.map_or(0..all.len(), |it| it..it + 1) {
         let place = document.at(format!("animations/{index}"));
-        let Animation { channels, samplers } = Animation::deserialize(&all[index])
-            .map_err(|error| place.error(format!("cannot read it: {error}"), EXPORT_AGAIN))?;
-        let properties = channels.iter().map(|it| it.target.property());
-        let targets = Vec::from_iter(properties.filter_map(|(node, path)| Some((node?.value(), path.to_owned()))));
-        if targets.iter().any(|it| moved.contains(it)) {
+        let animation = Animation::parse(&all[index], &place)?;
+        if !moved.admit(&animation) {
             let name = &names[index];
             report.note(&place, format!("the animation \"{name}\" is left out, since an earlier one moves the same nodes; --animation chooses it"));
             continue;
         }
-        moved.extend(targets);
-        for Channel { sampler, target } in channels {
-            let keys = Keys { document, sampler: place.follow(&samplers, sampler, "sampler")?, seconds, place: &place };
-            let (node, path) = target.property();
-            node.map(|it| place.follow(nodes, it, "node")).transpose()?;
-            let narrowed = |values: Vec<f64>| Vec::from_iter(values.into_iter().map(|it| it as f32));
-            match (node.map(|it| &mut nodes[it.value()]), path) {
-                (Some(node), "translation") => node.translation = narrowed(keys.value::<3>()?).try_into().ok(),
-                (Some(node), "scale") => node.scale = narrowed(keys.value::<3>()?).try_into().ok(),
-                (Some(node), "rotation") => {
-                    node.rotation = narrowed(keys.value::<4>()?).try_into().ok().map(UnitQuaternion)
-                }
-                (Some(node), "weights") => node.weights = Some(narrowed(keys.value::<1>()?)),
-                (Some(node), "extensions/KHR_node_visibility/visible") => {
-                    let own = serde_json::json!({"visible": keys.value::<1>()?[0] != 0.0});
-                    node.extensions.get_or_insert_default().others.insert(VISIBILITY.into(), own);
-                }
+        for channel in &animation.channels {
+            match (animation.curve(channel, document, &mut Times::new(), &place)?, channel.target.property().1) {
+                (Some(curve), _) => curve.apply(seconds, pose)?,
                 // glTF ignores a channel that has no node.
                 (None, "translation" | "scale" | "rotation" | "weights") => {}
-                (_, path) => report.loss(&place, format!("an animation of \"{path}\" is not played")),
+                (None, path) => report.loss(&place, format!("an animation of \"{path}\" is not played")),
             }
         }
     }
-    Ok(())
+    Ok(moved)
 }
 
-struct Keys<'a> {
-    document: &'a Document<'a>,
-    sampler: &'a Sampler,
-    seconds: f64,
-    place: &'a Place<'a>,
+/// Every animation of the file. One that cannot be read holds its error.
+pub fn read_all(document: &Document) -> Vec<model::Animation> {
+    let (mut moved, mut times) = (Moved::default(), Times::new());
+    let read = |(index, name): (usize, String)| {
+        let (place, mut plays_by_default) = (document.at(format!("animations/{index}")), true);
+        let curves = document.attempt(|| {
+            let animation = Animation::parse(&document.root.animations[index], &place)?;
+            plays_by_default = moved.admit(&animation);
+            let curves = animation.channels.iter().map(|it| animation.curve(it, document, &mut times, &place));
+            let curves = Result::<Vec<_>>::from_iter(curves.filter_map(Result::transpose))?;
+            let checked = curves.iter().try_for_each(|curve| curve.check(document.root.nodes.len()));
+            checked.map(|()| curves).map_err(|error| place.blame(error))
+        });
+        model::Animation { name, curves, plays_by_default }
+    };
+    names(document).into_iter().enumerate().map(read).collect()
 }
 
-impl Keys<'_> {
-    /// Before the first key and after the last, it is that key's. Four components are a rotation.
-    fn value<const N: usize>(&self) -> Result<Vec<f64>> {
-        let &Sampler { input, output, interpolation } = self.sampler;
-        let times = self.document.read::<1>(input, self.place)?.into_flattened();
-        let values = self.document.read::<N>(output, self.place)?.into_flattened();
-        // A spline has a tangent before each value, and one after it.
-        let rows = if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
-        let width = if N == 1 { values.len() / (rows * times.len()).max(1) } else { N };
-        if values.is_empty() || values.len() != times.len() * rows * width || !times.is_sorted() {
-            let message = format!(
-                "a sampler's {} times are out of order, or do not go with its {} numbers",
-                times.len(),
-                values.len()
-            );
-            return Err(self.place.error(message, EXPORT_AGAIN));
-        }
-        let row = |key: usize, row: usize| &values[(key * rows + row) * width..][..width];
-        let next = times.partition_point(|&time| time <= f64::from(self.seconds as f32));
-        if next == 0 || next == times.len() || interpolation == Interpolation::Step {
-            return Ok(row(next.saturating_sub(1), rows / 2).into());
-        }
-        let span = times[next] - times[next - 1];
-        let (t, [before, after]) =
-            ((self.seconds - times[next - 1]) / span, [next - 1, next].map(|key| row(key, rows / 2)));
-        let terms = match interpolation {
-            Interpolation::CubicSpline => vec![
-                (before, (2.0 * t - 3.0) * t * t + 1.0),
-                (row(next - 1, 2), span * t * (t - 1.0) * (t - 1.0)),
-                (after, (3.0 - 2.0 * t) * t * t),
-                (row(next, 0), span * t * t * (t - 1.0)),
-            ],
-            _ if N == 4 => return Ok(DQuat::from_slice(before).slerp(DQuat::from_slice(after), t).to_array().into()),
-            _ => vec![(before, 1.0 - t), (after, t)],
+impl Animation {
+    fn parse(json: &serde_json::Value, place: &Place) -> Result<Self> {
+        Self::deserialize(json).map_err(|error| place.error(format!("cannot read it: {error}"), EXPORT_AGAIN))
+    }
+
+    /// A channel's curve, or `None` if it animates no node, or nothing that a pose holds.
+    ///
+    /// glTF 2.0, section 3.11, "Animations".
+    fn curve(&self, channel: &Channel, document: &Document, known: &mut Times, place: &Place) -> Result<Option<Curve>> {
+        let &Sampler { input, output, interpolation } = place.follow(&self.samplers, channel.sampler, "sampler")?;
+        let (Some(node), path) = channel.target.property() else { return Ok(None) };
+        place.follow(&document.root.nodes, node, "node")?;
+        let property = match path {
+            "translation" => Property::Translation,
+            "rotation" => Property::Rotation,
+            "scale" => Property::Scale,
+            "weights" => Property::Weights,
+            VISIBILITY_PATH => Property::Visibility,
+            _ => return Ok(None),
         };
-        Ok((0..width).map(|place| terms.iter().map(|(row, weight)| row[place] * weight).sum()).collect())
+        let times = match known.entry(input.value()) {
+            Entry::Occupied(entry) => entry.get().clone(),
+            Entry::Vacant(entry) => entry.insert(document.read::<1>(input, place)?.into_flattened().into()).clone(),
+        };
+        let values = match property {
+            Property::Translation | Property::Scale => document.read::<3>(output, place)?.into_flattened(),
+            Property::Rotation => document.read::<4>(output, place)?.into_flattened(),
+            Property::Weights | Property::Visibility => document.read::<1>(output, place)?.into_flattened(),
+        };
+        let interpolation = match interpolation {
+            Interpolation::Linear => model::Interpolation::Linear,
+            Interpolation::Step => model::Interpolation::Step,
+            Interpolation::CubicSpline => model::Interpolation::Cubic,
+        };
+        let curve = Curve { node: node.value(), property, interpolation, times, values: values.into() };
+        if !curve.is_well_formed() {
+            let (times, numbers) = (curve.times.len(), curve.values.len());
+            let message =
+                format!("a sampler's {times} times are out of order, or do not go with its {numbers} numbers");
+            return Err(place.error(message, EXPORT_AGAIN));
+        }
+        Ok(Some(curve))
     }
 }

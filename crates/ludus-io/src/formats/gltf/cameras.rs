@@ -2,17 +2,21 @@
 
 use super::Importer;
 use super::document::{EXPORT_AGAIN, Place};
-use super::tree::Inherited;
 use glam::{DAffine3, DVec3};
 use gltf::json;
 use ludus_core::Result;
+use ludus_scene::animation::GlobalPose;
 use ludus_scene::{Camera, Projection};
 
 impl Importer<'_> {
-    pub fn camera(&mut self, source: &json::Camera, node: &Inherited, place: &Place) -> Result<Camera> {
-        let turned = Camera::new(DAffine3::IDENTITY).aimed(DVec3::ZERO, -node.axes.z_axis, node.axes.y_axis)?;
-        let mut world_from_camera =
-            DAffine3::from_translation(node.world_from_node.translation) * turned.world_from_camera;
+    /// The camera, and its transform in the space of its node if it needs one.
+    pub fn camera(
+        &mut self,
+        source: &json::Camera,
+        node: &GlobalPose,
+        place: &Place,
+    ) -> Result<(Camera, Option<DAffine3>)> {
+        let (mut world_from_camera, mut node_from_camera) = (node.rig_from_camera(None)?, None);
         let (projection, aspect, near, far) = match (&source.perspective, &source.orthographic) {
             (Some(lens), _) => {
                 let far = lens.zfar.unwrap_or(f32::INFINITY);
@@ -23,8 +27,9 @@ impl Importer<'_> {
                 let (signs, behind) =
                     (DVec3::new(view.xmag.into(), view.ymag.into(), 1.0).signum(), (-view.znear).max(0.0));
                 if signs != DVec3::ONE || behind > 0.0 {
-                    world_from_camera *=
-                        DAffine3::from_translation(DVec3::Z * f64::from(behind)) * DAffine3::from_scale(signs);
+                    node_from_camera =
+                        Some(DAffine3::from_translation(DVec3::Z * f64::from(behind)) * DAffine3::from_scale(signs));
+                    world_from_camera = node.rig_from_camera(node_from_camera)?;
                 }
                 let projection = Projection::Orthographic { half_extent: view.ymag.abs() };
                 (projection, Some((view.xmag / view.ymag).abs()), view.znear + behind, view.zfar + behind)
@@ -35,6 +40,7 @@ impl Importer<'_> {
             self.report.note(place, "a camera's far plane is not beyond its near plane, and is left out");
         }
         let depth_range = [near, if far > near { far } else { f32::INFINITY }];
-        Ok(Camera { projection, aspect: aspect.filter(|&it| it > 0.0), depth_range, ..Camera::new(world_from_camera) })
+        let aspect = aspect.filter(|&it| it > 0.0);
+        Ok((Camera { projection, aspect, depth_range, ..Camera::new(world_from_camera) }, node_from_camera))
     }
 }

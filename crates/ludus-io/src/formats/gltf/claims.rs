@@ -1,15 +1,16 @@
 //! What a file would expand to, counted before anything is reserved for it.
 
 use super::document::Document;
-use super::nodes::GpuInstancing;
+use super::instancing::GpuInstancing;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
 use gltf::json::{Accessor, Index};
 use ludus_core::Result;
+use ludus_scene::animation::Pose;
 use std::collections::HashSet;
 
 /// Nodes may share accessors without end, so a small file can hold a huge scene.
-pub fn check(document: &Document) -> Result<()> {
+pub fn check(document: &Document, pose: &Pose) -> Result<()> {
     let root = &document.root;
     let count = |index: &Index<Accessor>| root.accessors.get(index.value()).map_or(0, |it| it.count.0);
     let triangles_of = |primitive: &Primitive| {
@@ -25,7 +26,7 @@ pub fn check(document: &Document) -> Result<()> {
     let (sizes, mut shared, mut triangles, mut instances) = (Vec::from_iter(sizes), HashSet::new(), 0u64, 0u64);
     for (index, node) in root.nodes.iter().enumerate() {
         let (Some(mesh), place) = (node.mesh, || document.at(format!("nodes/{index}"))) else { continue };
-        if node.skin.is_some() || node.weights.is_some() || shared.insert(mesh.value()) {
+        if node.skin.is_some() || pose.nodes[index].weights.is_some() || shared.insert(mesh.value()) {
             triangles = triangles.saturating_add(sizes.get(mesh.value()).copied().unwrap_or(0));
         }
         let instancing = if node.extensions.is_some() { GpuInstancing::of(node, &place())? } else { None };

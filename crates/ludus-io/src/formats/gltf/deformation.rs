@@ -1,27 +1,17 @@
-//! Morph targets and skins, which are applied once, as a mesh is read.
+//! Reading morph targets and skins.
 
 use super::Importer;
 use super::attributes::Attributes;
-use super::document::{EXPORT_AGAIN, Place};
-use crate::formats::map_coordinates::local_origin_in_scene;
-use glam::{DMat3, DMat4, DVec2, DVec3, DVec4};
+use super::document::{Document, EXPORT_AGAIN, Place};
+use glam::{DMat4, DVec2, DVec3, DVec4};
 use gltf::json::accessor::Type;
 use gltf::json::mesh::Semantic;
 use gltf::json::validation::Checked;
-use gltf::json::{Accessor, Index};
+use gltf::json::{self, Accessor, Index};
 use ludus_core::Result;
-use ludus_scene::MeshData;
+use ludus_scene::animation::{Influences, MorphTarget, Skin};
 use serde::Deserialize;
 use std::collections::HashMap;
-
-/// How a node deforms its mesh.
-pub struct Pose<'a> {
-    pub weights: Option<&'a [f32]>,
-    /// From the mesh's space to world space, for each joint.
-    pub joints: Option<Vec<DMat4>>,
-    /// Whether the node's transform is a mirror, so that its triangles' corners run clockwise in world space.
-    pub is_mirrored: bool,
-}
 
 /// Every primitive's morph targets. The `gltf` crate keeps only their positions, normals and tangents.
 #[derive(Deserialize)]
@@ -40,99 +30,83 @@ struct OfPrimitive {
 }
 
 impl Importer<'_> {
-    /// `numbers` are those of the mesh and of its primitive.
-    pub fn morph(&mut self, mesh: &mut MeshData, numbers: [usize; 2], weights: &[f32], place: &Place) -> Result<()> {
-        if weights.iter().all(|&weight| weight == 0.0) {
-            return Ok(());
+    /// A primitive's morph targets. `numbers` are those of its mesh and of itself. With `weights`, a target that has
+    /// none is left empty, so that it costs nothing and cannot fail.
+    pub fn morph_targets(
+        &mut self,
+        numbers: [usize; 2],
+        weights: Option<&[f32]>,
+        place: &Place,
+    ) -> Result<Vec<MorphTarget>> {
+        if weights.is_some_and(|all| all.iter().all(|&weight| weight == 0.0)) {
+            return Ok(Vec::new());
         }
         let document = self.document;
         let all = match &mut self.morph_targets {
             Some(known) => known,
             unknown => unknown.insert(document.reread()?),
         };
-        let targets = all.meshes[numbers[0]].primitives[numbers[1]].targets.iter().flatten();
-        for (target, &weight) in targets.zip(weights).filter(|(_, weight)| **weight != 0.0) {
-            for (name, &accessor) in target {
-                let vectors = || {
-                    Result::<_>::Ok(
-                        document.read(accessor, place)?.into_iter().map(|it| weight * DVec3::from(it).as_vec3()),
-                    )
-                };
-                let pairs = || {
-                    Result::<_>::Ok(
-                        document.read(accessor, place)?.into_iter().map(|it| weight * DVec2::from(it).as_vec2()),
-                    )
-                };
-                let has_alpha = document
-                    .root
-                    .accessors
-                    .get(accessor.value())
-                    .is_some_and(|it| it.type_ == Checked::Valid(Type::Vec4));
-                match name.as_str() {
-                    "POSITION" => add(&mut mesh.positions, vectors()?),
-                    "NORMAL" => add(&mut mesh.normals, vectors()?),
-                    "TANGENT" => add(&mut mesh.tangents, vectors()?.map(|change| change.extend(0.0))),
-                    "TEXCOORD_0" => add(&mut mesh.uvs, pairs()?),
-                    "TEXCOORD_1" => add(&mut mesh.second_uvs, pairs()?),
-                    "COLOR_0" if has_alpha => {
-                        let changes = document.read(accessor, place)?.into_iter();
-                        add(&mut mesh.colors, changes.map(|it| weight * DVec4::from(it).as_vec4()))
-                    }
-                    "COLOR_0" => add(&mut mesh.colors, vectors()?.map(|change| change.extend(0.0))),
-                    _ => {}
-                }
-            }
-        }
-        Ok(())
+        let is_used = |index: usize| weights.is_none_or(|all| all.get(index).is_some_and(|&weight| weight != 0.0));
+        let targets = all.meshes[numbers[0]].primitives[numbers[1]].targets.iter().flatten().enumerate();
+        targets
+            .map(
+                |(index, it)| {
+                    if is_used(index) { morph_target(document, it, place) } else { Ok(MorphTarget::default()) }
+                },
+            )
+            .collect()
     }
 }
 
-fn add<T: std::ops::AddAssign>(values: &mut [T], changes: impl Iterator<Item = T>) {
-    values.iter_mut().zip(changes).for_each(|(value, change)| *value += change);
-}
-
-/// Moves a primitive into world space, less `origin`. The first primitive of a mesh chooses that for all of them.
-pub fn skin(
-    mesh: &mut MeshData,
-    attributes: &Attributes,
-    joints: &[DMat4],
-    origin: &mut Option<DVec3>,
+/// glTF 2.0, section 3.7.2.2, "Morph Targets".
+fn morph_target(
+    document: &Document,
+    accessors: &HashMap<String, Index<Accessor>>,
     place: &Place,
-) -> Result<()> {
-    let mut blends = vec![DMat4::ZERO; mesh.positions.len()];
-    // No message quotes a buffer, which may be any file of the machine.
-    let missing = || place.error(format!("a vertex uses a joint past the {} of its skin", joints.len()), EXPORT_AGAIN);
-    for set in (0..).take_while(|&set| attributes.has(Semantic::Joints(set)) && attributes.has(Semantic::Weights(set)))
-    {
-        let influences =
-            attributes.read::<4>(Semantic::Joints(set))?.into_iter().zip(attributes.read::<4>(Semantic::Weights(set))?);
-        for (blend, (indices, weights)) in blends.iter_mut().zip(influences) {
-            for (index, weight) in indices.into_iter().zip(weights).filter(|(_, weight)| *weight != 0.0) {
-                *blend += *joints.get(index as usize).ok_or_else(missing)? * weight;
+) -> Result<MorphTarget> {
+    let mut target = MorphTarget::default();
+    for (name, &accessor) in accessors {
+        let vectors = || document.read(accessor, place).map(|all| all.into_iter().map(|it| DVec3::from(it).as_vec3()));
+        let pairs = || document.read(accessor, place).map(|all| all.into_iter().map(|it| DVec2::from(it).as_vec2()));
+        let has_alpha =
+            document.root.accessors.get(accessor.value()).is_some_and(|it| it.type_ == Checked::Valid(Type::Vec4));
+        match name.as_str() {
+            "POSITION" => target.positions.extend(vectors()?),
+            "NORMAL" => target.normals.extend(vectors()?),
+            "TANGENT" => target.tangents.extend(vectors()?),
+            "TEXCOORD_0" => target.uvs.extend(pairs()?),
+            "TEXCOORD_1" => target.second_uvs.extend(pairs()?),
+            "COLOR_0" if has_alpha => {
+                target.colors.extend(document.read(accessor, place)?.into_iter().map(|it| DVec4::from(it).as_vec4()))
             }
+            "COLOR_0" => target.colors.extend(vectors()?.map(|change| change.extend(0.0))),
+            _ => {}
         }
     }
-    // Dividing by the last element makes each vertex's weights sum to one.
-    for blend in &mut blends {
-        *blend = if blend.w_axis.w == 0.0 { DMat4::IDENTITY } else { *blend / blend.w_axis.w };
-    }
-    let posed =
-        Vec::from_iter(blends.iter().zip(&mesh.positions).map(|(blend, it)| blend.transform_point3(it.as_dvec3())));
-    let origin = *origin.get_or_insert_with(|| local_origin_in_scene(posed.iter().copied()));
-    for (vertex, blend) in blends.into_iter().enumerate() {
-        let axes = DMat3::from_mat4(blend);
-        mesh.positions[vertex] = (posed[vertex] - origin).as_vec3();
-        if let Some(tangent) = mesh.tangents.get_mut(vertex) {
-            let moved = blend.transform_vector3(tangent.truncate().as_dvec3());
-            *tangent = moved.normalize_or_zero().as_vec3().extend(if axes.determinant() < 0.0 {
-                -tangent.w
-            } else {
-                tangent.w
-            });
+    Ok(target)
+}
+
+/// glTF 2.0, section 3.7.3, "Skins".
+pub fn skin(document: &Document, index: Index<json::Skin>, place: &Place) -> Result<Skin> {
+    let source = place.follow(&document.root.skins, index, "skin")?;
+    let binds = source.inverse_bind_matrices.map_or(Ok(Vec::new()), |matrices| document.read(matrices, place))?;
+    let joints =
+        source.joints.iter().map(|&node| place.follow(&document.root.nodes, node, "node").map(|_| node.value()));
+    let joint_from_mesh = binds.iter().take(source.joints.len()).map(DMat4::from_cols_array).collect();
+    Ok(Skin { joints: joints.collect::<Result<_>>()?, joint_from_mesh })
+}
+
+/// The joints and weights of a primitive's vertices, which must fit a skin with this many joints.
+pub fn influences(attributes: &Attributes, vertices: usize, joints: usize, place: &Place) -> Result<Vec<Influences>> {
+    let read = |set| {
+        let indices = attributes.read::<4>(Semantic::Joints(set))?.into_iter().map(|it| it.map(|index| index as u32));
+        let own = Influences { joints: indices.collect(), weights: attributes.read(Semantic::Weights(set))? };
+        if own.joints_needed(vertices) > joints {
+            // No message quotes a buffer, which may be any file of the machine.
+            return Err(place.error(format!("a vertex uses a joint past the {joints} of its skin"), EXPORT_AGAIN));
         }
-        if let Some(normal) = mesh.normals.get_mut(vertex) {
-            *normal = (axes.inverse().transpose() * normal.as_dvec3()).normalize_or_zero().as_vec3();
-        }
-    }
-    Ok(())
+        Ok(own)
+    };
+    let is_present = |&set: &u32| attributes.has(Semantic::Joints(set)) && attributes.has(Semantic::Weights(set));
+    (0..).take_while(is_present).map(read).collect()
 }

@@ -9,7 +9,7 @@ use ludus_core::{Error, ErrorCode, Location, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::path::Path;
 
 pub const EXPORT_AGAIN: &str = "correct the file, or export it again";
@@ -20,7 +20,7 @@ pub const EXPORT_AGAIN: &str = "correct the file, or export it again";
 pub struct Root {
     asset: Option<json::Asset>,
     pub accessors: Vec<json::Accessor>,
-    /// They are read only when they are posed.
+    /// They stay plain JSON here, so that a damaged one fails only when it is played.
     pub animations: Vec<serde_json::Value>,
     buffers: Vec<json::Buffer>,
     pub buffer_views: Vec<json::buffer::View>,
@@ -56,6 +56,8 @@ pub struct Document<'a> {
     buffers: Vec<OnceCell<Vec<u8>>>,
     /// For each view that is compressed.
     decoded_views: Vec<OnceCell<Vec<u8>>>,
+    /// The bytes that attempts have cost, from the first on. See [`Self::attempt`].
+    attempted_bytes: Cell<Option<u64>>,
 }
 
 impl<'a> Document<'a> {
@@ -80,7 +82,9 @@ impl<'a> Document<'a> {
         })?;
         let [buffers, decoded_views] =
             [root.buffers.len(), root.buffer_views.len()].map(|it| vec![OnceCell::new(); it]);
-        let document = Self { root, folder, path, text, is_binary, binary_chunk, buffers, decoded_views };
+        let attempted_bytes = Cell::new(None);
+        let document =
+            Self { root, folder, path, text, is_binary, binary_chunk, buffers, decoded_views, attempted_bytes };
         let is_known = |asset: &json::Asset| {
             asset.version.starts_with("2.") && asset.min_version.as_ref().is_none_or(|least| least == "2.0")
         };
@@ -95,6 +99,28 @@ impl<'a> Document<'a> {
     pub fn reread<T: DeserializeOwned>(&self) -> Result<T> {
         let unreadable = |error| Error::malformed(format!("cannot read the glTF JSON: {error}"), EXPORT_AGAIN);
         serde_json::from_str(&self.text).map_err(unreadable)
+    }
+
+    /// Reads something that only other poses need, and whose error is kept for them.
+    ///
+    /// Any number of channels and morph targets may share one accessor, and an error finds its line by scanning the
+    /// text. So from the first attempt on, both count against what the file may unpack to.
+    pub fn attempt<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.attempted_bytes.set(self.attempted_bytes.get().or(Some(0)));
+        self.spend(0)?;
+        read().inspect_err(|_| _ = self.spend(self.text.len()))
+    }
+
+    /// Counts bytes against the budget of attempts, once those have begun.
+    pub fn spend(&self, bytes: usize) -> Result<()> {
+        let Some(spent) = self.attempted_bytes.get().map(|it| it.saturating_add(bytes as u64)) else { return Ok(()) };
+        self.attempted_bytes.set(Some(spent));
+        if spent <= self.limits().most_unpacked(0) {
+            return Ok(());
+        }
+        let buffers = self.buffers.iter().filter_map(OnceCell::get).map(Vec::len).sum::<usize>();
+        self.limits()
+            .check_unpacked(spent, self.text.len() + self.binary_chunk.as_ref().map_or(0, |it| it.len()) + buffers)
     }
 
     /// The place that a path such as `meshes/0/primitives/1` leads to.

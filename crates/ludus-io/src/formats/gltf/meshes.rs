@@ -2,50 +2,45 @@
 
 use super::Importer;
 use super::attributes::Attributes;
-use super::deformation::{Pose, skin};
+use super::deformation::influences;
 use super::document::{EXPORT_AGAIN, Place};
-use crate::import::{finish_mesh, repair_mesh, report_missing_uvs};
+use crate::formats::mesh_repair::{finish_mesh, repair_mesh, report_flaws, report_missing_uvs};
+use crate::report::Locate;
 use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec4};
 use gltf::json::Index;
 use gltf::json::mesh::{Mode, Semantic};
 use gltf::json::validation::Checked;
 use ludus_core::Result;
-use ludus_scene::{MeshData, MeshId};
+use ludus_scene::animation::{Deformation, Deformers};
+use ludus_scene::{Material, MeshData, MeshId};
 
 impl Importer<'_> {
-    pub fn mesh(&mut self, index: Index<gltf::json::Mesh>, pose: &Pose, user: &Place) -> Result<MeshId> {
+    pub fn mesh(&mut self, index: Index<gltf::json::Mesh>, deformation: &Deformation, user: &Place) -> Result<MeshId> {
         let source = user.follow(&self.document.root.meshes, index, "mesh")?;
-        let at_rest = pose.weights.is_none() && pose.joints.is_none();
+        let (at_rest, skinning) = (*deformation == Deformation::default(), deformation.skinning.as_ref());
         if let Some(&id) = self.meshes.get(&index.value()).filter(|_| at_rest) {
             return Ok(id);
         }
-        let weights = pose.weights.or(source.weights.as_deref()).unwrap_or_default();
+        let weights = deformation.weights.or(source.weights.as_deref()).unwrap_or_default();
         let (mut merged, mut materials, mut origin) = (MeshData::default(), Vec::new(), None);
         for (primitive, slot) in source.primitives.iter().zip(0..) {
             let place = self.document.at(format!("meshes/{index}/primitives/{slot}"));
             let attributes = Attributes::new(self.document, primitive, &place)?;
             let mut part = self.primitive(&attributes, &place)?;
             let chosen = super::variants::material_of(primitive, self.variant, &place)?;
-            let material = self.material(chosen, part.colors.iter().any(|color| color.w < 1.0), &place)?;
+            let material = self.material(chosen, has_vertex_alpha(&part), &place)?;
             materials.push(material);
             report_missing_uvs(&self.scene.materials[material], &part, &mut self.report, &place);
-            let (needs_tangents, map) =
-                (self.scene.materials[material].needs_tangents(), self.scene.materials[material].tangent_map());
-            // glTF ignores the tangents of a mesh that has no normals.
-            if !needs_tangents || part.normals.is_empty() || part.tangents.iter().all(|it| *it == Vec4::ZERO) {
-                part.tangents.clear();
-            }
-            self.morph(&mut part, [index.value(), slot as usize], weights, &place)?;
-            if let Some(joints) = &pose.joints {
-                skin(&mut part, &attributes, joints, &mut origin, &place)?;
-                if pose.is_mirrored {
-                    part.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
-                }
-            }
-            if needs_tangents {
-                repair_mesh(&mut part, &mut self.report, &place)?;
-                part.generate_tangents(map.is_some_and(|map| map.second_uvs));
-            }
+            let deformers = Deformers {
+                tangents_follow_second_uvs: prepare_tangents(&mut part, &self.scene.materials[material]),
+                targets: self.morph_targets([index.value(), slot as usize], Some(weights), &place)?,
+                influences: match skinning {
+                    Some(it) => influences(&attributes, part.positions.len(), it.rig_from_mesh.len(), &place)?,
+                    None => Vec::new(),
+                },
+            };
+            let flaws = deformers.apply(&mut part, weights, skinning, &mut origin);
+            report_flaws(&flaws.map_err(|error| error.at(place.locate()))?, &mut self.report, &place);
             merged.append(&part, slot);
         }
         let place = self.document.at(format!("meshes/{index}"));
@@ -60,7 +55,7 @@ impl Importer<'_> {
     }
 
     /// The result has passed [`MeshData::check`].
-    fn primitive(&mut self, attributes: &Attributes, place: &Place) -> Result<MeshData> {
+    pub fn primitive(&mut self, attributes: &Attributes, place: &Place) -> Result<MeshData> {
         if !attributes.has(Semantic::Positions) {
             self.report.note(place, "a primitive that has no positions is skipped");
             return Ok(MeshData::default());
@@ -122,6 +117,19 @@ impl Importer<'_> {
         values.truncate(vertices);
         values
     }
+}
+
+pub fn has_vertex_alpha(part: &MeshData) -> bool {
+    part.colors.iter().any(|color| color.w < 1.0)
+}
+
+/// Drops the tangents that go unused, and returns [`Deformers::tangents_follow_second_uvs`].
+pub fn prepare_tangents(part: &mut MeshData, material: &Material) -> Option<bool> {
+    // glTF ignores the tangents of a mesh that has no normals.
+    if !material.needs_tangents() || part.normals.is_empty() || part.tangents.iter().all(|it| *it == Vec4::ZERO) {
+        part.tangents.clear();
+    }
+    material.needs_tangents().then(|| material.tangent_map().is_some_and(|map| map.second_uvs))
 }
 
 fn narrowed(elements: Vec<[f64; 3]>) -> Vec<Vec3> {

@@ -10,11 +10,14 @@ mod cameras;
 mod claims;
 mod deformation;
 mod document;
+mod instancing;
+mod lights;
 mod materials;
 mod meshes;
 mod meshopt;
 mod nodes;
 mod principled;
+mod rig;
 mod textures;
 mod tree;
 mod variants;
@@ -73,14 +76,16 @@ const VISIBLE_SUBJECTS: [&str; 14] = [
     "voxel",
 ];
 
+/// By index, where `None` is the default material. Each has its opacity, even while nothing needs it.
+type MaterialIds = HashMap<Option<usize>, (MaterialId, Option<Opacity>)>;
+
 struct Importer<'a> {
     document: &'a Document<'a>,
     scene: SceneBuilder,
     report: Report,
     /// By image, and by whether it is sRGB.
     textures: HashMap<(usize, bool), TextureId>,
-    /// By index, where `None` is the default material. Each has its opacity, even while nothing needs it.
-    materials: HashMap<Option<usize>, (MaterialId, Option<Opacity>)>,
+    materials: MaterialIds,
     /// The meshes that no node deforms, by index.
     meshes: HashMap<usize, MeshId>,
     /// Read when a morph target is first used.
@@ -90,19 +95,31 @@ struct Importer<'a> {
 }
 
 pub fn import(folder: Folder, path: &Path, bytes: &[u8], options: &LoadOptions) -> Result<Import> {
+    let aside = folder.reading.aside();
     let mut document = Document::parse(folder, path, bytes)?;
-    let (scene, mut report, textures, materials, meshes, morph_targets, placer) = Default::default();
-    animation::pose_nodes(&mut document, options, &mut report)?;
-    claims::check(&document)?;
+    let (mut pose, mut report) = (tree::rest_pose(&document), Report::default());
+    let moved = animation::play(&mut pose, &document, options, &mut report)?;
+    claims::check(&document, &pose)?;
     let variant = variants::choose(&document, options.variant.as_deref(), &mut report)?;
-    let mut importer =
-        Importer { document: &document, scene, report, textures, materials, meshes, morph_targets, placer, variant };
+    let mut importer = Importer { report, ..Importer::new(&document, variant) };
     importer.check_extensions()?;
-    importer.add_nodes()?;
-    Ok(Import { scene: importer.scene.build(), preferences: Preferences::default(), notes: importer.report.notes })
+    let (tree, can_move, mut placed) = (tree::resolve(&document, pose, &moved)?, rig::can_move(&document), Vec::new());
+    importer.add_nodes(&tree, |node| placed.extend(can_move.then_some(node)))?;
+    let Importer { mut scene, report, materials, meshes, morph_targets, .. } = importer;
+    if can_move {
+        document.folder = folder.within(&aside);
+        let spare = Importer { morph_targets, ..Importer::new(&document, variant) };
+        scene = rig::add(rig::Imported { scene, materials, meshes, tree, placed }, spare);
+    }
+    Ok(Import { scene: scene.build(), preferences: Preferences::default(), notes: report.notes })
 }
 
-impl Importer<'_> {
+impl<'a> Importer<'a> {
+    fn new(document: &'a Document<'a>, variant: Option<usize>) -> Self {
+        let (scene, report, textures, materials, meshes, morph_targets, placer) = Default::default();
+        Self { document, scene, report, textures, materials, meshes, morph_targets, placer, variant }
+    }
+
     fn check_extensions(&mut self) -> Result<()> {
         let (root, unsupported) =
             (&self.document.root, |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str()));

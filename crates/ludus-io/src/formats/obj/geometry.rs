@@ -2,11 +2,11 @@
 
 use super::lists::{ABSENT, Lists, Polygons};
 use super::statements::Line;
-use crate::formats::map_coordinates::local_origin;
+use crate::formats::mesh_repair::report_flaws;
 use crate::formats::polygon::triangulate;
-use crate::import::report_flaws;
 use crate::report::Report;
 use glam::{DVec3, Vec2, Vec3, Vec4};
+use ludus_scene::geometry::map_coordinates::local_origin;
 use ludus_scene::{Flaws, MeshData};
 use std::collections::HashMap;
 use std::path::Path;

@@ -9,7 +9,7 @@ mod materials;
 mod statements;
 mod surfaces;
 
-use crate::import::{finish_mesh, no_usable_face, repair_mesh, report_missing_uvs};
+use crate::formats::mesh_repair::{finish_mesh, no_usable_face, repair_mesh, report_missing_uvs};
 use crate::report::{Locate, Report};
 use crate::source::Folder;
 use crate::source::text::{shown, text_bytes, words};

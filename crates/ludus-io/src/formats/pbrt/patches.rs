@@ -2,8 +2,8 @@
 
 use super::Importer;
 use super::lexer::Place;
+use crate::formats::mesh_repair::{repair_mesh, report_flaws};
 use crate::formats::ply::Quad;
-use crate::import::{repair_mesh, report_flaws};
 use glam::{Vec2, Vec3};
 use ludus_core::Result;
 use ludus_scene::{Flaws, MeshData};

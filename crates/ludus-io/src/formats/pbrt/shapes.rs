@@ -4,14 +4,14 @@ use super::Importer;
 use super::lexer::Name;
 use super::params::{Entity, Param, Type};
 use super::patches::Surface;
-use crate::formats::map_coordinates::local_origin_in_scene;
+use crate::formats::mesh_repair::repair_mesh;
 use crate::formats::placing::SCALED_TO_NOTHING;
 use crate::formats::ply;
-use crate::import::repair_mesh;
 use crate::source::{File, unpack};
 use glam::{DVec2, DVec3};
 use ludus_core::Result;
 use ludus_scene::MeshData;
+use ludus_scene::geometry::map_coordinates::local_origin_in_scene;
 use ludus_scene::geometry::shapes::{self, Sweep};
 
 /// Segments in a revolution. A sphere of this many has 0.05% too little area.

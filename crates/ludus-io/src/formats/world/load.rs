@@ -2,10 +2,11 @@
 
 use super::document::{self, LightKind, Triple, World, cosine_from_degrees, radians_from_degrees};
 use super::names::ids;
+use super::values::narrow;
 use crate::definitions::{Definition, Files};
 use crate::formats::placing::Placer;
 use crate::report::{Locate, PURPLE, Report};
-use crate::source::{File, Folder, Reading, unpacked_extension, without_quotes};
+use crate::source::{File, Folder, Reading, is_model, unpacked_extension, without_quotes};
 use crate::{Import, LoadOptions, Preferences, Source};
 use glam::{DAffine3, DMat3, DVec3, EulerRot, Mat3, Vec2, Vec3};
 use ludus_core::{Error, Location, Result};
@@ -131,10 +132,6 @@ fn each<T>(entries: &[T], section: Place, mut add: impl FnMut(&T, Place) -> Resu
     })
 }
 
-pub(super) fn narrow(triple: Triple) -> Vec3 {
-    DVec3::from(triple).as_vec3()
-}
-
 impl Loader<'_> {
     fn add_asset(&mut self, asset: &document::Asset) -> Result<()> {
         let path = if asset.path.starts_with("builtin:") {
@@ -180,8 +177,7 @@ impl Loader<'_> {
         let File { path, bytes, is_outside } = self.folder.open(name)?;
         let outcome = crate::import::import_bytes(&self.folder.reading.of_asset(&path), &path, bytes, options);
         // A file that does not import may be no model at all.
-        outcome
-            .map_err(|error| if is_outside && crate::import::is_model(&path) { without_quotes(error) } else { error })
+        outcome.map_err(|error| if is_outside && is_model(&path) { without_quotes(error) } else { error })
     }
 
     /// The assignments to slots that a mesh has.

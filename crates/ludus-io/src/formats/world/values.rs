@@ -1,9 +1,8 @@
 //! The values of a `materials` entry: as a material of their own, or as changes to one of an asset's.
 
 use super::describe::{number, triple};
-use super::document;
-use super::load::narrow;
-use glam::Vec3;
+use super::document::{self, Triple};
+use glam::{DVec3, Vec3};
 use ludus_scene::{Emission, Material, Metal, Paint, Roughness, Surface, TextureMap};
 
 pub fn material(entry: &document::Material, map: Option<TextureMap>) -> Material {
@@ -146,4 +145,8 @@ fn make_solid(material: &mut Material) {
         }
         _ => {}
     }
+}
+
+pub(super) fn narrow(triple: Triple) -> Vec3 {
+    DVec3::from(triple).as_vec3()
 }

@@ -13,7 +13,7 @@ const FAR_ON_A_MAP: f64 = 32.0;
 ///
 /// It is a round point near the model's centre, or zero if the positions keep their precision as they are. Give only
 /// the positions that faces use.
-pub(crate) fn local_origin(positions: impl IntoIterator<Item = DVec3>) -> DVec3 {
+pub fn local_origin(positions: impl IntoIterator<Item = DVec3>) -> DVec3 {
     let finite = positions.into_iter().filter(|position| position.is_finite());
     let [min, max] = finite.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[min, max], it| [min.min(it), max.max(it)]);
     let (size, reach) = ((max - min).max_element(), max.max(-min).max_element());
@@ -35,7 +35,7 @@ pub(crate) fn local_origin(positions: impl IntoIterator<Item = DVec3>) -> DVec3 
 /// Whether an `f32` would move a coordinate by over a thousandth of a unit.
 ///
 /// Nearer than a map's coordinates, the shortest decimal of an `f32` is taken for that `f32`, as its writer meant it.
-pub(crate) fn needs_double(coordinate: f64) -> bool {
+pub fn needs_double(coordinate: f64) -> bool {
     let single = coordinate as f32;
     (f64::from(single) - coordinate).abs() > 1e-3
         && (coordinate.abs() > MAP_REACH || single.to_string().parse() != Ok(coordinate))
@@ -43,7 +43,7 @@ pub(crate) fn needs_double(coordinate: f64) -> bool {
 
 /// [`local_origin`] for one mesh among the many of a scene. A small mesh is far for its size in any large scene, where it
 /// shares its edges with its neighbours, so it is moved only if it must be.
-pub(crate) fn local_origin_in_scene(positions: impl Iterator<Item = DVec3> + Clone) -> DVec3 {
+pub fn local_origin_in_scene(positions: impl Iterator<Item = DVec3> + Clone) -> DVec3 {
     let is_moved = positions.clone().flat_map(|position| position.to_array()).any(needs_double);
     if is_moved { local_origin(positions) } else { DVec3::ZERO }
 }

@@ -1,6 +1,5 @@
 //! The `.luhdr` capture format. `docs/images.md` gives its layout.
 
-use super::Partial;
 use glam::{Mat4, Vec3};
 use ludus_core::{Error, ErrorCode, Result, memory};
 use ludus_math::random::Sampler;
@@ -72,15 +71,17 @@ pub fn encode(raster: &RgbImage, counts: &[u32], record: &Provenance) -> Vec<u8>
     bytes
 }
 
+/// The samples that a partial render has, and those that it aimed at.
+///
 /// A render holds one range of samples, and a merge is never flagged, so the first range has all that are held.
-pub(super) fn partial_in_header(mut file: impl Read) -> Option<Partial> {
+pub(crate) fn partial_in_header(mut file: impl Read) -> Option<[u32; 2]> {
     let mut header = [0; LEAST_HEADER];
     file.read_exact(&mut header).ok().filter(|()| header.starts_with(MAGIC))?;
     let word = |at: usize| u32::from_le_bytes(header.as_chunks().0[at / 4]);
     let (version, target, flags) = (word(8), word(32), word(44));
     // Versions 1 and 2 also flag a render that only time limited, and that ran to its end.
     let is_partial = flags & PARTIAL != 0 && (version > 2 || target < u32::MAX);
-    Partial::new(word(RANGES_AT + 4).saturating_sub(word(RANGES_AT)), target).filter(|_| is_partial)
+    is_partial.then(|| [word(RANGES_AT + 4).saturating_sub(word(RANGES_AT)), target])
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Capture> {

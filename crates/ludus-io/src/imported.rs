@@ -1,0 +1,26 @@
+//! What every importer returns.
+
+use crate::Note;
+use ludus_scene::{Filter, Scene};
+
+/// How a file asks to be rendered. Most formats ask for nothing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Preferences {
+    pub size: Option<[u32; 2]>,
+    pub samples: Option<u32>,
+    pub depth: Option<u32>,
+    pub filter: Option<Filter>,
+    pub seed: Option<u64>,
+    /// The part of the picture to render: its left, top, right and bottom edges, from 0 to 1. An edge lies before the
+    /// pixel whose number is the ceiling of this share of the size, as in pbrt.
+    pub crop: Option<[f32; 4]>,
+    /// Whether the file has chosen how bright its picture is, so that no exposure is chosen for it.
+    pub is_exposed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Import {
+    pub scene: Scene,
+    pub preferences: Preferences,
+    pub notes: Vec<Note>,
+}
