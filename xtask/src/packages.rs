@@ -116,5 +116,8 @@ pub fn check_other_systems() -> Outcome {
         require_target(target)?;
         run(cargo("clippy --workspace --all-targets --target").args([target, "--", "-D", "warnings"]))?;
     }
-    Ok(())
+    // The page leaves WebAssembly's SIMD out, so nothing else compiles those lanes.
+    let flags = "--config target.wasm32-unknown-unknown.rustflags=['-Ctarget-feature=+simd128'] -- -D warnings";
+    require_target("wasm32-unknown-unknown")?;
+    run(&mut cargo(&format!("clippy -p ludus-trace-cpu --target wasm32-unknown-unknown {flags}")))
 }

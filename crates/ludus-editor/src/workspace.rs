@@ -2,15 +2,14 @@
 
 use crate::canvas::Canvas;
 use crate::layout::{Layout, Tab};
-use crate::panels;
 use crate::panels::material::MaterialDocument;
 use crate::panels::rays::Rays;
 use crate::panels::reference::Reference;
 use crate::panels::textures::Textures;
 use crate::session::Session;
 use crate::source::Source;
-use crate::theme;
 use crate::viewport::Viewport;
+use crate::{panels, theme};
 use eframe::egui::{self, Ui};
 use egui_dock::{DockArea, DockState, NodeIndex};
 

@@ -1,7 +1,7 @@
 //! The operations that `ludus-spmd` compiles WGSL to, on one lane or on every lane of a SIMD register.
 //!
 //! Each operation gives the same bits on every instruction set: nothing is fused or estimated, and the transcendental
-//! functions are our own polynomials. So an image does not depend on the processor that rendered it.
+//! functions are our own polynomials. So shading does not depend on the processor.
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 

@@ -9,6 +9,7 @@
 mod fault;
 pub mod layout;
 pub mod own_bsdfs;
+mod source;
 
 use ludus_core::{Error, ErrorCode, Result};
 use ludus_scene::Traversal;
@@ -20,13 +21,7 @@ use std::sync::{Mutex, PoisonError};
 
 pub use fault::{Fault, undecorated};
 pub use naga;
-
-/// WGSL text, with the name that errors call it by.
-#[derive(Clone, Copy, Debug)]
-pub struct Source<'a> {
-    pub file: &'a str,
-    pub text: &'a str,
-}
+pub use source::Source;
 
 /// The named files of each folder.
 macro_rules! library {
@@ -167,23 +162,6 @@ fn link(
         additional_imports,
         ..Default::default()
     })?)
-}
-
-impl<'a> Source<'a> {
-    /// The first two steps of every path in its code.
-    fn named_modules(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let code = self.text.lines().filter_map(|line| line.split("//").next());
-        let words = code
-            .flat_map(|line| line.split(|c: char| !(c.is_ascii_alphanumeric() || c == '_' || c == ':')))
-            .map(|word| word.trim_start_matches(':'));
-        words
-            .filter(|word| word.contains("::"))
-            .map(|word| word.match_indices("::").nth(1).map_or(word, |(end, _)| &word[..end]))
-    }
-
-    fn import_path(&self) -> Option<&'a str> {
-        self.text.lines().find_map(|line| line.strip_prefix("#define_import_path ")).map(str::trim)
-    }
 }
 
 /// Adds the modules that `user` needs, each after those that it needs itself.

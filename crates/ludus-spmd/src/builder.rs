@@ -1,7 +1,7 @@
 //! Builds a [`Function`]: folds constants, shares equal computations, and turns variables into single assignments.
 
-use crate::Result;
 use crate::ir::{Base, Definition, Function, Id, Kind, Label, LabelId, Node, Op, Statement};
+use crate::refusal::Result;
 use std::collections::{BTreeSet, HashMap};
 
 /// A branch that costs no more than this is computed in every lane, and its result is selected.

@@ -25,31 +25,15 @@ mod liveness;
 mod lower;
 mod placement;
 mod program;
+mod refusal;
 mod types;
+
+pub use program::Settings;
+pub use refusal::{Refusal, Result};
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use program::Program;
-
-/// Why a shader cannot be compiled, and where in it.
-#[derive(Clone, Debug)]
-pub struct Refusal {
-    pub span: naga::Span,
-    pub message: String,
-}
-
-pub type Result<T> = std::result::Result<T, Refusal>;
-
-/// What one compilation of a module assumes.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Settings<'a> {
-    /// Functions whose bodies are ignored. In their place, each active lane calls the method of the same name on
-    /// `Bindings::host`.
-    pub host_functions: &'a [&'a str],
-    /// Boolean features that have a known value, so that the code which they turn off is left out.
-    pub fixed: &'a [(&'a str, bool)],
-    /// Buffers in which the lanes mostly read the same element. A load tests for that first.
-    pub coherent_buffers: &'a [&'a str],
-}
+use refusal::refuse;
 
 /// A module that is ready to be compiled. The Rust that its methods return expects to see the [`Self::declarations`], and
 /// a type `Host<'a>`.
@@ -96,17 +80,4 @@ impl<'a> Compiler<'a> {
         let roots = names.iter().map(handle).collect::<Result<Vec<_>>>()?;
         emit::functions(&mut Program::new(self.module, &self.info, settings, &roots)?, &roots)
     }
-}
-
-fn refuse<T>(span: naga::Span, message: impl Into<String>) -> Result<T> {
-    Err(Refusal { span, message: message.into() })
-}
-
-fn unsupported<T>(span: naga::Span, what: impl std::fmt::Display) -> Result<T> {
-    refuse(span, format!("{what} cannot be compiled for the CPU"))
-}
-
-/// The name of an enum's variant, for a message.
-fn variant_name(value: &impl std::fmt::Debug) -> String {
-    format!("{value:?}").chars().take_while(char::is_ascii_alphanumeric).collect()
 }

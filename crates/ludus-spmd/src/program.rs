@@ -1,12 +1,25 @@
 //! The functions of one compilation, and the choice between inlining one and calling it.
 
 use crate::ir::{Definition, Function, Statement};
+use crate::refusal::Result;
 use crate::types::plain_name;
-use crate::{Result, Settings, liveness, lower};
+use crate::{liveness, lower};
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{Handle, Module};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+
+/// What one compilation of a module assumes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings<'a> {
+    /// Functions whose bodies are ignored. In their place, each active lane calls the method of the same name on
+    /// `Bindings::host`.
+    pub host_functions: &'a [&'a str],
+    /// Boolean features that have a known value, so that the code which they turn off is left out.
+    pub fixed: &'a [(&'a str, bool)],
+    /// Buffers in which the lanes mostly read the same element. A load tests for that first.
+    pub coherent_buffers: &'a [&'a str],
+}
 
 /// A function that is called from several places is inlined unless it costs more than this, and than passing its values.
 const INLINED_COST: usize = 120;

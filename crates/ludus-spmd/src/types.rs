@@ -1,7 +1,7 @@
 //! WGSL's types as flat lists of scalars.
 
 use crate::ir::Kind;
-use crate::{Result, unsupported, variant_name};
+use crate::refusal::{Result, unsupported, variant_name};
 use naga::{AddressSpace, ArraySize, GlobalVariable, Module, Scalar, ScalarKind, Span, TypeInner};
 
 /// A name without the module that naga_oil appends to it.

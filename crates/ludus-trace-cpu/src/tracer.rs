@@ -8,6 +8,7 @@ use glam::{UVec2, Vec3, Vec3A};
 use ludus_accel::RayScene;
 use ludus_accel::pack::camera::camera_rays;
 use ludus_accel::traversal::check_on_cpu;
+use ludus_accel::traversal::stream::StreamTracer;
 use ludus_core::{Result, memory};
 use ludus_lanes::InstructionSet;
 use ludus_scene::{Component, Integral};
@@ -41,7 +42,8 @@ impl CpuTracer {
         integral.check()?;
         check_on_cpu(integral.traversal)?;
         crate::custom::check_twins(&scene.scene)?;
-        scene.geometry.stream_tree();
+        // The first stream builds the tree that all streams walk, which belongs to the preparation.
+        drop(StreamTracer::new(&scene, integral.traversal));
         memory::check("the film", integral.pixel_count() * size_of::<FilmPixel>() as u64)?;
         Ok(Self {
             plan: instructions.and_then(|it| Plan::new(&scene, integral, it)),

@@ -4,8 +4,8 @@
 //! flattened into one world-space tree wherever that costs little memory. The rest share one tree for each mesh.
 
 use crate::bvh::triangle::{CUT_OUT, FLIPPED, MATERIAL_MASK, MIRRORED, SMOOTH, Triangle};
+use crate::bvh::wide_tree::WideTree;
 use crate::bvh::{self, DONE, INDEX_MASK, INSTANCE, Node, Subtree};
-use crate::traversal::stream::StreamTree;
 use glam::{Affine3A, DAffine3};
 use ludus_core::{Error, ErrorCode, Result};
 use ludus_scene::{Instance, InstanceId, MaterialId, Mesh, MeshId, Normals, Scene};
@@ -54,7 +54,7 @@ pub struct Geometry {
     pub has_holes: bool,
     pub has_smooth_normals: bool,
     pub(crate) layout: Layout,
-    stream_tree: OnceLock<StreamTree>,
+    wide_tree: OnceLock<WideTree>,
 }
 
 /// The decisions that a build makes, and that a refit keeps.
@@ -148,13 +148,13 @@ impl Geometry {
             has_holes: tags & CUT_OUT != 0,
             has_smooth_normals: tags & SMOOTH != 0,
             layout,
-            stream_tree: OnceLock::new(),
+            wide_tree: OnceLock::new(),
         }
     }
 
     /// The BVH in the form that the CPU's ray streams use. It is built on first use, because a GPU does not need it.
-    pub fn stream_tree(&self) -> &StreamTree {
-        self.stream_tree.get_or_init(|| StreamTree::new(self))
+    pub fn wide_tree(&self) -> &WideTree {
+        self.wide_tree.get_or_init(|| WideTree::new(self))
     }
 
     /// The material of a stored triangle, as a ray meets it through an instance or through [`NO_INSTANCE`].

@@ -6,6 +6,7 @@
 pub mod geometry;
 pub(crate) mod refit;
 pub mod triangle;
+pub mod wide_tree;
 
 use crate::bvh::triangle::Triangle;
 use bytemuck::{Pod, Zeroable};

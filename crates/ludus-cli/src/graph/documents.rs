@@ -9,11 +9,10 @@ use ludus_graph::document::manifest::Profile;
 use ludus_graph::lower::dump;
 use ludus_graph::lower::plan::Plan;
 use ludus_graph::package::files::Files;
-use ludus_graph::package::migrate;
 use ludus_graph::package::open::{in_folder, open};
 use ludus_graph::package::scaffold::{self, DEFAULT_TEMPLATE, Starter, Terminal};
 use ludus_graph::package::update::{Action, DIGESTS, Update};
-use ludus_graph::package::{Choices, GRAPH_ENDING, MANIFEST_ENDING, Package};
+use ludus_graph::package::{Choices, GRAPH_ENDING, MANIFEST_ENDING, Package, migrate};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 

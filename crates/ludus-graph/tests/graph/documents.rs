@@ -7,8 +7,7 @@ use ludus_graph::check::manifest as manifest_check;
 use ludus_graph::document::json::{canonical, schemas};
 use ludus_graph::lower::dump;
 use ludus_graph::lower::plan::{Size, Work};
-use ludus_graph::package::migrate;
-use ludus_graph::package::{Choices, Package, scaffold};
+use ludus_graph::package::{Choices, Package, migrate, scaffold};
 use serde_json::{Value, json};
 
 fn ids(draft: &Draft) -> Vec<String> {

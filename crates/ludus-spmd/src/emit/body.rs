@@ -6,11 +6,11 @@
 use super::inner_name;
 use super::memory::Memory;
 use super::values::{assembled, scattered};
-use crate::Result;
 use crate::divergence::Divergence;
 use crate::ir::{Call, Definition, Function, Id, Kind, LabelId, Statement};
 use crate::placement::{self, Placed};
 use crate::program::{Compiled, Program};
+use crate::refusal::Result;
 use crate::types::plain_name;
 use std::collections::HashSet;
 

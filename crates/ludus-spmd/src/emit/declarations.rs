@@ -1,8 +1,8 @@
 //! The Rust side of a module's constants, structs, features and buffers.
 
 use super::values::{rust_type, stored_types};
+use crate::refusal::{Result, refuse};
 use crate::types::{feature_type, plain_name, scalars};
-use crate::{Result, refuse};
 use naga::common::wgsl::TypeContext;
 use naga::{AddressSpace, Expression, Handle, Literal, Module, StorageAccess, StructMember, Type, TypeInner};
 use std::collections::BTreeMap;

@@ -8,8 +8,8 @@ mod values;
 pub use declarations::{bindings, declarations};
 
 use crate::program::{Compiled, Program};
+use crate::refusal::{Result, unsupported};
 use crate::types::{plain_name, pointee};
-use crate::{Result, unsupported};
 use naga::{Handle, ShaderStage, Span};
 use std::collections::BTreeSet;
 use values::{assembled, rust_type, scattered};

@@ -1,7 +1,7 @@
 //! Rust's types for WGSL's, and the way between a value of one and its scalars.
 
+use crate::refusal::{Result, unsupported, variant_name};
 use crate::types::{kind_of, parts, plain_name};
-use crate::{Result, unsupported, variant_name};
 use naga::{Module, ScalarKind, Span, TypeInner, VectorSize};
 use std::collections::HashSet;
 

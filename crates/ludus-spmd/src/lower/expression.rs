@@ -3,8 +3,8 @@
 use super::pointer::Pointer;
 use super::{Lowering, Value, arithmetic, built_in};
 use crate::ir::{Id, Op};
+use crate::refusal::{Result, unsupported, variant_name};
 use crate::types::{kind_of, scalars};
-use crate::{Result, unsupported, variant_name};
 use naga::{Expression, Handle, Literal, RelationalFunction, ScalarKind, Span, Type};
 
 impl Lowering<'_, '_> {

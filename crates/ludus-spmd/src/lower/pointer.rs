@@ -3,8 +3,8 @@
 use super::{Lowering, Value};
 use crate::builder::Builder;
 use crate::ir::{Base, Definition, Id, Op, Statement};
+use crate::refusal::{Result, unsupported};
 use crate::types::{feature_type, kind_of, parts, plain_name, pointee, scalars};
-use crate::{Result, unsupported};
 use naga::{AddressSpace, Expression, GlobalVariable, Handle, Span, StorageAccess, TypeInner};
 
 #[derive(Clone, Debug)]

@@ -4,11 +4,11 @@
 //! iterations of such a loop do not depend on each other, so the processor overlaps them.
 
 use super::eight::{intersect_boxes, intersect_triangles, nearest, set_lanes, sorted_down};
-use super::wide_tree::{PACK, WIDTH, WideTree};
 use super::{queued, unqueued};
 use crate::RayScene;
 use crate::bvh::geometry::NO_INSTANCE;
 use crate::bvh::triangle::{ShearedRay, intersect_triangle, shear_ray};
+use crate::bvh::wide_tree::{PACK, WIDTH, WideTree};
 use crate::bvh::{DONE, INDEX_MASK, INSTANCE, LEAF, LEAVE_INSTANCE};
 use crate::traversal::{EXIT_MARGIN, Hit, test_triangle};
 use bytemuck::must_cast as cast;

@@ -1,7 +1,7 @@
 //! One ray against eight boxes or eight triangles, in AVX2.
 
-use super::wide_tree::WIDTH;
 use crate::bvh::triangle::{ShearedRay, Triangle};
+use crate::bvh::wide_tree::WIDTH;
 use crate::traversal::EXIT_MARGIN;
 use bytemuck::must_cast as cast;
 use glam::Vec3A;

@@ -8,35 +8,12 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod eight;
-#[cfg(target_arch = "x86_64")]
-mod wide_tree;
 
 use crate::RayScene;
 use crate::traversal::candidate::{RayFilter, is_hidden_back};
 use crate::traversal::{Hit, Ray, Tracer};
 use ludus_scene::Traversal;
 use ludus_shading::{NONE, QueuedHit, QueuedRay};
-
-/// A geometry's BVH, in the form that this processor traverses fastest.
-#[derive(Debug, Default)]
-pub struct StreamTree {
-    /// Present only if the processor has the instructions for it, and the fixed-size stacks are deep enough for the
-    /// tree.
-    #[cfg(target_arch = "x86_64")]
-    wide: Option<wide_tree::WideTree>,
-}
-
-impl StreamTree {
-    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-    pub fn new(geometry: &crate::bvh::geometry::Geometry) -> Self {
-        Self {
-            #[cfg(target_arch = "x86_64")]
-            wide: avx2::is_supported()
-                .then(|| wide_tree::WideTree::new(geometry))
-                .filter(|it| it.stack_size < avx2::STACK_SIZE),
-        }
-    }
-}
 
 /// Traces lists of rays, and keeps its working memory from one to the next.
 #[derive(Debug)]
@@ -51,8 +28,9 @@ impl<'a> StreamTracer<'a> {
         Self {
             plain: Tracer::new(scene, traversal),
             #[cfg(target_arch = "x86_64")]
-            wide: (scene.geometry.stream_tree().wide.as_ref())
-                .filter(|_| traversal == Traversal::Bvh)
+            wide: (traversal == Traversal::Bvh && avx2::is_supported())
+                .then(|| scene.geometry.wide_tree())
+                .filter(|tree| tree.stack_size < avx2::STACK_SIZE)
                 .map(|tree| avx2::Walks::new(scene, tree)),
         }
     }
