@@ -1,17 +1,26 @@
-//! What makes the first picture of any file worth looking at: a light where it has none, and an exposure.
+//! What makes the first picture of any file worth looking at: a camera and a light where it has none, and an exposure.
 
 use crate::settings::Prepared;
-use crate::{Camera, Import, Note, Result};
-use glam::Vec3;
+use crate::{Camera, Import, Note, Result, Scene};
+use glam::{DVec3, Vec3};
 use ludus_accel::RayScene;
 use ludus_math::exposure::Meter;
+use ludus_scene::Bounds;
 use ludus_trace_cpu::glimpse::{GlimpsedPixel, glimpse};
 use std::sync::Arc;
 
 /// A model is left black if this share of what is seen of it is darker than `BLACK`.
 const BLACK_SHARE: f32 = 0.85;
-/// Under a glow that is dimmer than one, this is relative to that glow, since an exposure can make up for the rest.
+/// If the brightest emission is below one, this threshold is scaled by it, since an exposure can brighten a dim picture.
 const BLACK: f32 = 0.004;
+
+impl Camera {
+    /// A three-quarter view of a whole scene, with +Y up.
+    pub fn framing(scene: &Scene) -> Result<Self> {
+        let bounds = scene.0.bounds().unwrap_or(Bounds { min: -DVec3::ONE, max: DVec3::ONE });
+        ludus_scene::Camera::framing(bounds).map(Self)
+    }
+}
 
 impl Import {
     /// Puts the scene in a small studio, with a note, if it has no light, or if it is a model whose only lights are a few
@@ -35,7 +44,7 @@ impl Import {
     /// [`Image::auto_exposure`]: crate::Image::auto_exposure
     pub fn auto_exposure(&mut self, is_raster: bool) -> Result<Option<f32>> {
         let is_in_studio = self.scene.0.is_in_studio;
-        // From outside, a model in the studio needs none.
+        // The studio already lights a model well when the camera frames it from outside.
         let is_framed = self.settings.camera.is_none() && self.scene.cameras().next().is_none();
         if self.is_exposed || (is_in_studio && is_framed) {
             return Ok(None);
@@ -57,7 +66,7 @@ impl Import {
         Ok(dark.sum::<f32>() > BLACK_SHARE * pixels.iter().map(|it| it.coverage).sum::<f32>())
     }
 
-    /// Keeps the BVH that it builds, for the render that follows.
+    /// Traces a very small picture. The BVH that this builds is kept in the settings, for the render that follows.
     fn glimpse(&mut self) -> Result<Vec<GlimpsedPixel>> {
         let own = self.settings.camera.clone().or_else(|| self.scene.cameras().next().map(|(_, camera)| camera));
         let camera = own.map_or_else(|| Camera::framing(&self.scene), Ok)?;

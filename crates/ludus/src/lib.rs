@@ -19,63 +19,37 @@
 
 #![warn(missing_docs)]
 
-mod aov;
-mod backend;
-mod bake;
-mod builder;
-mod camera;
-#[cfg(feature = "graph")]
-mod check;
-mod checkpoint;
-mod denoiser;
+mod baking;
 #[cfg(feature = "raster")]
 pub mod embed;
-mod environment;
+mod engine;
 mod first_picture;
 #[cfg(feature = "graph-build")]
 mod graph;
-#[cfg(feature = "graph")]
-mod graph_engine;
-#[cfg(all(feature = "graph-build", not(target_family = "wasm")))]
-mod graph_watcher;
 mod image;
 mod import;
 #[cfg(feature = "internal")]
 #[doc(hidden)]
 pub mod internal;
-mod light;
-mod material;
 mod material_check;
-mod memory;
-mod merge;
-mod mesh;
 mod queries;
-#[cfg(feature = "graph")]
-mod reference;
 mod render;
 mod renderer;
-mod rescue;
 mod scene;
 mod settings;
-mod texture;
-mod transform;
 
-pub use aov::Aov;
-pub use bake::{Bake, BakeJob};
-pub use builder::SceneBuilder;
-pub use camera::Camera;
+pub use baking::BakeJob;
+pub use engine::progress::{Progress, Statistics};
 #[cfg(feature = "graph")]
-pub use check::{Check, Region, Verdict};
-pub use checkpoint::Checkpoint;
-pub use denoiser::Denoiser;
-pub use environment::Environment;
+pub use graph::check::{Check, Region, Verdict};
+#[cfg(all(feature = "graph-build", not(target_family = "wasm")))]
+pub use graph::watcher::GraphWatcher;
 #[cfg(feature = "graph-build")]
 pub use graph::{Graph, GraphOptions, GraphRenderer, emit_graph};
-#[cfg(all(feature = "graph-build", not(target_family = "wasm")))]
-pub use graph_watcher::GraphWatcher;
 pub use image::Image;
+pub use image::checkpoint::Checkpoint;
+pub use image::merge::Merge;
 pub use import::{Import, import_world, import_world_with, load, load_from, load_with};
-pub use light::Light;
 pub use ludus_core::{Diagnostic, Error, ErrorCode, GraphLocation, Location, Result};
 pub use ludus_denoise::DenoiseQuality;
 #[cfg(feature = "graph")]
@@ -92,21 +66,27 @@ pub use ludus_scene::{
 };
 pub use ludus_trace_cpu::baker::BakeSettings;
 pub use ludus_trace_cpu::path_log::{PathStep, StepValue};
-pub use material::Material;
 pub use material_check::MaterialCheck;
-#[doc(hidden)]
-pub use memory::Plans;
-pub use merge::Merge;
-pub use mesh::Mesh;
 pub use queries::{Hit, Ray, RayQueries};
-pub use render::{Canceller, Progress, Render, Statistics};
+pub use render::aov::Aov;
+pub use render::denoiser::Denoiser;
+#[doc(hidden)]
+pub use render::memory::Plans;
+pub use render::{Canceller, Render};
 pub use renderer::{Adapter, Device, Renderer, adapters};
+pub use scene::bake::Bake;
+pub use scene::builder::SceneBuilder;
+pub use scene::camera::Camera;
+pub use scene::environment::Environment;
+pub use scene::light::Light;
+pub use scene::material::Material;
+pub use scene::mesh::Mesh;
+pub use scene::texture::{Paint, Texture};
+pub use scene::transform::Transform;
 pub use scene::{Scene, SceneInfo};
 #[cfg(feature = "graph")]
 pub use settings::GraphRender;
 pub use settings::Settings;
-pub use texture::{Paint, Texture};
-pub use transform::Transform;
 
 /// Compiles and runs the manual's code.
 #[cfg(doctest)]

@@ -1,4 +1,6 @@
-use crate::{Image, Render, Result, Scene, Settings};
+//! Choosing and opening a device.
+
+use crate::Result;
 #[cfg(feature = "gpu")]
 use ludus_gpu::{AdapterChoice, Gpu};
 
@@ -11,7 +13,7 @@ pub enum Device {
     Auto,
     /// The best adapter, even one in software.
     Gpu,
-    /// The CPU oracle, on rayon's threads. It needs no driver.
+    /// The CPU tracer, on rayon's threads. It needs no driver.
     Cpu,
     /// An adapter that runs on the CPU, which is how raster renders there.
     Software,
@@ -141,15 +143,5 @@ impl Renderer {
             return gpu.check_memory(subject, device_bytes, host_bytes);
         }
         ludus_core::memory::check(subject, host_bytes)
-    }
-
-    /// Renders a whole image, and blocks until it is done.
-    pub fn render(&self, scene: &Scene, settings: &Settings) -> Result<Image> {
-        self.start(scene, settings)?.finish()
-    }
-
-    /// Prepares a render, which takes no samples until it is advanced.
-    pub fn start(&self, scene: &Scene, settings: &Settings) -> Result<Render> {
-        Render::new(self, scene, settings)
     }
 }

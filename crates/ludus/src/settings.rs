@@ -44,7 +44,7 @@ pub struct Settings {
     /// Draws with a render graph, whatever `raster`, `sampler` and `traversal` hold. Each sample is one frame.
     #[cfg(feature = "graph")]
     pub graph: Option<GraphRender>,
-    /// Those of a graph's integral, in settings that are its reference.
+    /// Which paths count. Only the settings that `Settings::reference` makes for a graph differ from the default.
     pub(crate) rules: Rules,
     pub(crate) prepared: Prepared,
 }
@@ -153,16 +153,26 @@ impl Settings {
         )
     }
 
-    fn uses_path_tracer(&self) -> bool {
+    pub(crate) fn uses_graph(&self) -> bool {
         #[cfg(feature = "graph")]
-        if self.graph.is_some() {
-            return false;
-        }
+        return self.graph.is_some();
+        #[cfg(not(feature = "graph"))]
+        false
+    }
+
+    pub(crate) fn uses_path_tracer(&self) -> bool {
         #[cfg(feature = "raster")]
         if self.raster.is_some() {
             return false;
         }
-        true
+        !self.uses_graph()
+    }
+
+    #[cfg(feature = "graph")]
+    pub(crate) fn required_graph(&self) -> Result<&GraphRender> {
+        self.graph
+            .as_ref()
+            .ok_or_else(|| Error::new(ErrorCode::InvalidSettings, "there is no graph", "set the settings' `graph`"))
     }
 
     pub(crate) fn integral(&self, scene: &Scene) -> Result<Integral> {

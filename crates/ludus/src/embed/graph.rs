@@ -53,7 +53,7 @@ impl GraphView {
     ///
     /// A viewport of another size resizes the graph, and an empty one draws nothing. After an error, nothing has been
     /// recorded, and the exports hold what they held. With ray passes, the first frame of each stage builds and uploads
-    /// its hierarchy, and may compile their kernels.
+    /// its BVH, and may compile their kernels.
     pub fn draw(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,

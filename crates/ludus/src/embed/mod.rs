@@ -23,10 +23,6 @@ pub use ludus_raster::{Budgets, Fxaa, Memory, Output, Pen, Scaling, ToneCurve, V
 pub use overlay::Overlay;
 #[cfg(feature = "graph")]
 pub use preparer::Preparation;
-#[cfg(feature = "graph")]
-pub(crate) use preparer::built_in_preparers;
-#[cfg(feature = "internal")]
-pub(crate) use preparer::preparers_with;
 #[cfg(feature = "ray")]
 pub use tracer::{TracedStage, TracedView};
 pub use view::View;

@@ -1,5 +1,5 @@
 use super::Pen;
-use crate::transform::wide;
+use crate::scene::transform::wide;
 use crate::{InstanceId, Result, Texture, Transform};
 use glam::{BVec3, DVec2, DVec3, Vec2};
 

@@ -1,9 +1,6 @@
 use super::wgpu;
 use crate::{Graph, Result, Scene};
-use ludus_accel::RayScene;
-use ludus_graph_gpu::{Preparer, Preparers};
-use ludus_neural::model::Model;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 /// What a preparer is given. See [`Graph::with_preparer`].
 #[derive(Debug)]
@@ -48,31 +45,4 @@ impl Graph {
         self.1.0.insert(name.into(), Arc::new(move |asked| prepare(&Preparation(*asked))));
         self
     }
-}
-
-/// It keeps the last model that it has read, with that one's description.
-fn light_transformer(default: impl Fn() -> Result<Model> + Send + Sync + 'static) -> Preparer {
-    let kept: Mutex<Option<(Option<Arc<str>>, Model)>> = Mutex::default();
-    Arc::new(move |asked| {
-        let (mut kept, text) =
-            (kept.lock().unwrap_or_else(PoisonError::into_inner), asked.file.map(|it| asked.package.texts[it].clone()));
-        let model = match (kept.take().filter(|(own, _)| *own == text), asked.file.zip(text.as_ref())) {
-            (Some((_, model)), _) => model,
-            (None, Some((name, text))) => Model::read(name, text, |file| Preparation(*asked).read(file))?,
-            (None, None) => default()?,
-        };
-        let (_, model) = kept.insert((text, model));
-        match asked.rays {
-            Some(rays) => ludus_neural::embed(asked.gpu, model, rays),
-            None => ludus_neural::embed(asked.gpu, model, &RayScene::new(asked.scene)?),
-        }
-    })
-}
-
-pub(crate) fn built_in_preparers() -> Preparers {
-    preparers_with(Model::bundled)
-}
-
-pub(crate) fn preparers_with(model: impl Fn() -> Result<Model> + Send + Sync + 'static) -> Preparers {
-    Preparers([("light-transformer".into(), light_transformer(model))].into())
 }

@@ -33,7 +33,7 @@ pub struct TracedView {
 }
 
 impl Context {
-    /// Builds and uploads a scene's hierarchy, and compiles its kernel. This may run on another thread.
+    /// Builds and uploads a scene's BVH, and compiles its kernel. This may run on another thread.
     ///
     /// The size and the camera in `settings` are not used: each frame gives its own. The budgets do not apply.
     pub fn prepare_traced(&self, scene: &Scene, settings: &Settings) -> Result<TracedStage> {

@@ -1,17 +1,19 @@
 //! Tests of a material's BSDF: its energy, its reciprocity and its sampling.
 
 mod picture;
+mod subject;
 
-use crate::{Error, ErrorCode, Image, MaterialId, Renderer, Result, Scene};
+use crate::{Image, MaterialId, Renderer, Result, Scene};
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 use ludus_accel::RayScene;
 use ludus_math::chi_square::test_directions;
 use ludus_math::random::Stream;
 use ludus_math::warp::sample_uniform_sphere;
-use ludus_scene::{Instance, Material, Mesh, MeshData, SceneBuilder, Surface};
+use ludus_scene::{Instance, Mesh, MeshData, SceneBuilder, Surface};
 use ludus_trace_cpu::probe::{self, Probe};
 use std::cell::RefCell;
 use std::f64::consts::PI;
+use subject::{Ask, Subject};
 
 const VIEW_DEGREES: [f32; 3] = [15.0, 50.0, 80.0];
 /// Off both axes, so that a mistake in either shows.
@@ -42,42 +44,6 @@ pub struct MaterialCheck {
     /// A column for each view: the lobe in the plane of incidence with its density in outline, and then from above, the
     /// density and the samples.
     pub picture: Image,
-}
-
-type Ask<'a> = &'a dyn Fn(&mut [Probe]) -> Result<()>;
-
-/// One BSDF, on the device that answers for it.
-#[derive(Clone, Copy)]
-struct Subject<'a> {
-    id: MaterialId,
-    material: &'a Material,
-    ask: Ask<'a>,
-}
-
-impl Subject<'_> {
-    fn question(&self, view: Vec3, light: Vec3, is_sample: bool) -> Probe {
-        Probe { view, material: self.id.0, light, is_sample: is_sample.into(), ..Probe::default() }
-    }
-
-    fn answered(&self, questions: impl IntoIterator<Item = Probe>) -> Result<Vec<Probe>> {
-        let mut probes = Vec::from_iter(questions);
-        (self.ask)(&mut probes)?;
-        let is_bad = |it: &&Probe| {
-            let numbers = it.value.extend(it.pdf_solid_angle);
-            !numbers.is_finite() || !it.light.is_finite() || numbers.min_element() < 0.0
-        };
-        let Some(Probe { view, light, value, pdf_solid_angle, .. }) = probes.iter().find(is_bad) else {
-            return Ok(probes);
-        };
-        let message = format!(
-            "the BSDF gives {value} with the density {pdf_solid_angle}, for the view {view} and the light {light}"
-        );
-        Err(Error::new(
-            ErrorCode::NonFinite,
-            message,
-            "every value, density and direction must be finite, and the first two not negative",
-        ))
-    }
 }
 
 /// Pairs of directions, and numbers to sample with. Only a user's BSDF is the same from behind as from the front.

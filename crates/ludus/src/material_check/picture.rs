@@ -1,6 +1,6 @@
 //! A BSDF's lobes, drawn for one view at a time.
 
-use super::Subject;
+use super::subject::Subject;
 use crate::{Image, Result};
 use glam::{Vec2, Vec3};
 use ludus_io::images::View;
@@ -8,12 +8,12 @@ use ludus_scene::RgbImage;
 use ludus_trace_cpu::probe::Probe;
 use std::f32::consts::{PI, TAU};
 
-/// Of one panel, in pixels.
+/// The side of one panel, in pixels.
 const SIDE: usize = 224;
-/// Of a disc's cells, across a panel.
+/// How many cells of a disc's histogram lie across a panel.
 const CELLS: usize = SIDE / 4;
 const ANGLES: usize = 2048;
-/// As a share of half a panel.
+/// The radius of the unit circle, as a share of half a panel.
 const RADIUS: f32 = 0.94;
 const BACKGROUND: Vec3 = Vec3::splat(0.012);
 const LOBE: Vec3 = Vec3::new(0.9, 0.4, 0.08);

@@ -1,4 +1,4 @@
-use crate::memory::IMAGE_BYTES;
+use super::IMAGE_BYTES;
 use crate::{Error, ErrorCode, Image, Result};
 use glam::DVec3;
 use ludus_core::memory;

@@ -17,7 +17,8 @@ impl Denoiser {
     /// The render's image so far, filtered with the help of its albedo and normals. The render itself stays raw.
     pub fn denoise(&self, render: &Render, quality: DenoiseQuality) -> Result<Image> {
         ludus_core::memory::check("denoising", render.denoising_bytes(quality))?;
-        // With no more samples than the colour, the guides would share its noise behind glass, and pass it off as detail.
+        // The guides get all their samples, however few the colour has. Otherwise they would share its noise behind glass,
+        // and the denoiser would keep that noise as detail.
         let guides = appearance(render.backend.rays()?, &render.integral, u32::MAX, true);
         let (albedo, normal): (Vec<_>, Vec<_>) = guides.iter().map(|seen| (seen.albedo, seen.shading_normal)).unzip();
         let noisy = render.image()?;

@@ -1,13 +1,12 @@
 //! Whether a graph converges to the integral that it declares.
 //!
-//! The graph and the oracle each render several times with different seeds. The spread between those gives each region
+//! The graph and the CPU tracer each render several times with different seeds. The spread between those gives each region
 //! a standard error, which holds even where a graph reuses samples between pixels and frames.
 
-use crate::graph_engine::capture;
-use crate::reference::declared;
+use super::reference::declared;
+use crate::engine::graph::capture;
 use crate::{GraphRender, Image, Renderer, Result, Scene, Settings};
 use glam::{DVec3, Vec3};
-
 use ludus_accel::RayScene;
 use ludus_io::images::{Display, View};
 use ludus_scene::{Component, Integral, RgbImage};
@@ -36,13 +35,13 @@ pub enum Verdict {
     TooNoisy,
 }
 
-/// The difference between a graph and the oracle over some pixels, in the channel where it is plainest.
+/// The difference between a graph and the CPU tracer over some pixels, in the channel where it is plainest.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Region {
     /// Its least corner, and the one past its last pixel.
     pub bounds: [[u32; 2]; 2],
-    /// As a share of the oracle's light nearby. It is above zero where the graph is brighter.
+    /// As a share of the CPU tracer's light nearby. It is above zero where the graph is brighter.
     pub bias: f64,
     /// The standard error of that.
     pub noise: f64,
@@ -50,19 +49,19 @@ pub struct Region {
     pub is_off: bool,
 }
 
-/// A graph's picture against the oracle's.
+/// A graph's picture against the CPU tracer's.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Check {
     /// The conclusion.
     pub verdict: Verdict,
-    /// The graph's mean radiance over the oracle's.
+    /// The graph's mean radiance over the CPU tracer's.
     pub mean_ratio: f64,
     /// The whole picture.
     pub whole: Region,
     /// A grid of 8 x 8, in rows from the top.
     pub regions: Vec<Region>,
-    /// The graph, the oracle, and the regions that are off: red where the graph is brighter, and blue where darker.
+    /// The graph, the CPU tracer, and the regions that are off: red where the graph is brighter, and blue where darker.
     pub picture: Image,
 }
 
@@ -85,12 +84,12 @@ impl Renderer {
             graph.restart(&Integral { seed, ..settings.integral(scene)? });
             graph.finish(settings.samples)?;
             runs[0].push(graph.read()?.0);
-            let mut oracle =
+            let mut tracer =
                 CpuTracer::new(rays.clone(), &Integral { width, height, seed: !seed, ..integral.clone() })?;
-            while oracle.schedule().complete_samples < settings.samples {
-                oracle.advance(settings.samples)?;
+            while tracer.schedule().complete_samples < settings.samples {
+                tracer.advance(settings.samples)?;
             }
-            runs[1].push(oracle.read(Component::Total).0);
+            runs[1].push(tracer.read(Component::Total).0);
         }
         Ok(judge(&runs, [width, height], is_biased))
     }
@@ -129,13 +128,14 @@ fn judge(runs: &[Vec<Vec<Vec3>>; 2], [width, height]: [u32; 2], is_biased: bool)
             pixels.clone().map(|pixel| run[pixel].as_dvec3() / scales[pixel]).sum::<DVec3>()
                 / pixels.clone().count().max(1) as f64
         };
-        let [(own, own_variance), (oracle, variance)] =
+        let [(own, own_variance), (reference, variance)] =
             runs.each_ref().map(|runs| spread(Vec::from_iter(runs.iter().map(of_run)).into_iter()));
-        let (bias, noise) = (own - oracle, (own_variance + variance).powf(0.5));
+        let (bias, noise) = (own - reference, (own_variance + variance).powf(0.5));
         let excess = bias.abs() / (errors * noise).max(DVec3::splat(share));
-        // Reported against the oracle alone, so that black is -100%. The least keeps a black oracle's shares finite.
+        // The bias is a share of the reference alone, so that a black picture is off by -100%. The lower bound keeps
+        // that share finite where the reference is black.
         let (channel, is_off) = (excess.max_position(), excess.max_element() > 1.0);
-        let light = oracle[channel].max(0.25);
+        let light = reference[channel].max(0.25);
         Region { bounds, bias: bias[channel] / light, noise: noise[channel] / light, is_off }
     };
     let corner = |x: u32, y: u32| [x * width / GRID, y * height / GRID];
@@ -150,10 +150,10 @@ fn judge(runs: &[Vec<Vec<Vec3>>; 2], [width, height]: [u32; 2], is_biased: bool)
         _ if whole.noise > MAX_NOISE => Verdict::TooNoisy,
         _ => Verdict::Agrees,
     };
-    let [own, oracle] =
+    let [own, reference] =
         means.each_ref().map(|mean| mean.iter().map(|pixel| f64::from(pixel.element_sum())).sum::<f64>());
     let picture = picture(&means, &regions, [width, height]);
-    Check { verdict, mean_ratio: if own == oracle { 1.0 } else { own / oracle }, whole, regions, picture }
+    Check { verdict, mean_ratio: if own == reference { 1.0 } else { own / reference }, whole, regions, picture }
 }
 
 fn picture(means: &[Vec<Vec3>; 2], regions: &[Region], [width, height]: [u32; 2]) -> Image {

@@ -10,6 +10,13 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub struct SceneBuilder(pub(crate) ludus_scene::SceneBuilder);
 
+impl Scene {
+    /// Starts the next snapshot from this one. Ids stay valid, and meshes and textures are shared.
+    pub fn edit(&self) -> SceneBuilder {
+        SceneBuilder(self.0.edit())
+    }
+}
+
 impl SceneBuilder {
     /// An empty scene, with no light and no camera.
     pub fn new() -> Self {

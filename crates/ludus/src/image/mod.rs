@@ -1,10 +1,17 @@
+//! What a render produces: images, the checkpoints that it can go on from, and the mean of several renders.
+
+pub mod checkpoint;
+pub mod merge;
+
 use crate::{Comparison, Result, Source};
 use ludus_io::images::{self, Display, Partial, Picture, View, metrics};
 use ludus_math::exposure::Meter;
 use ludus_scene::{Provenance, RgbImage};
 use std::path::Path;
 
-/// For one pixel: both images as they are shown, and the filtered copies that FLIP makes of them.
+/// The memory of one pixel of an image: its colour and its sample count.
+pub const IMAGE_BYTES: u64 = 16;
+/// The memory that FLIP needs for one pixel: both images as they are shown, and its filtered copies of them.
 const FLIP_BYTES: u64 = 112;
 
 /// Linear RGB pixels, in rows from the top.

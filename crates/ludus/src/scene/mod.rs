@@ -1,4 +1,16 @@
-use crate::{Camera, CameraId, Environment, InstanceId, LightId, MaterialId, SceneBuilder};
+//! A scene, and the things that it is built from.
+
+pub mod bake;
+pub mod builder;
+pub mod camera;
+pub mod environment;
+pub mod light;
+pub mod material;
+pub mod mesh;
+pub mod texture;
+pub mod transform;
+
+use crate::{Camera, CameraId, Environment, InstanceId, LightId, MaterialId};
 
 /// An immutable snapshot of meshes, materials, lights and cameras. Cloning it copies a pointer.
 #[derive(Clone, Debug, Default)]
@@ -29,11 +41,6 @@ pub struct SceneInfo {
 }
 
 impl Scene {
-    /// Starts the next snapshot from this one. Ids stay valid, and meshes and textures are shared.
-    pub fn edit(&self) -> SceneBuilder {
-        SceneBuilder(self.0.edit())
-    }
-
     /// Counts what the scene holds.
     pub fn info(&self) -> SceneInfo {
         let scene = &self.0;

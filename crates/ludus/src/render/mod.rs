@@ -1,74 +1,33 @@
-use crate::backend::Backend;
-use crate::checkpoint::{OUTDATED_NOTE, outdated_error};
-use crate::memory::IMAGE_BYTES;
-use crate::rescue::Rescue;
-use crate::{Component, Error, ErrorCode, Image, Note, PathStep, Renderer, Result, Scene, Settings};
+//! A render in progress, and what can be asked of it: images, AOVs, checkpoints and denoising.
 
+pub mod aov;
+pub mod denoiser;
+pub mod memory;
+mod rescue;
+mod resuming;
+
+use crate::engine::backend::Backend;
+use crate::image::IMAGE_BYTES;
+use crate::{
+    Component, Error, ErrorCode, Image, Note, PathStep, Progress, Renderer, Result, Scene, Settings, Statistics,
+};
 use ludus_scene::{Integral, Provenance, RgbImage};
 use ludus_trace_cpu::path_log::log_path;
-use ludus_trace_cpu::schedule::Schedule;
+use rescue::Rescue;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 /// A render in progress. It works in batches of about a tenth of a second, and its image can be read between any two.
 #[derive(Debug)]
 pub struct Render {
-    pub(crate) renderer: Renderer,
-    pub(crate) backend: Backend,
-    pub(crate) integral: Integral,
-    pub(crate) provenance: Provenance,
-    pub(crate) rescue: Rescue,
-    /// Whether its samples are a checkpoint's of an earlier edition.
-    pub(crate) is_outdated: bool,
+    renderer: Renderer,
+    backend: Backend,
+    integral: Integral,
+    provenance: Provenance,
+    rescue: Rescue,
+    /// Whether its samples come from a checkpoint that was made before a correction changed this scene's picture.
+    is_outdated: bool,
     canceller: Canceller,
-}
-
-/// How far a render has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The samples that every pixel has.
-    pub samples: u32,
-    /// The paths that have been traced.
-    pub paths: u64,
-    /// The paths in the finished image.
-    pub total_paths: u64,
-}
-
-impl Progress {
-    pub(crate) fn of(schedule: &Schedule, integral: &Integral, target: u32) -> Self {
-        let total_paths = integral.pixel_count() * u64::from(target.max(schedule.begun_samples()));
-        Self { samples: schedule.complete_samples, paths: schedule.finished_paths, total_paths }
-    }
-
-    #[cfg(feature = "raster")]
-    pub(crate) fn of_frames(mean: &ludus_raster::FrameMean, target: u32) -> Self {
-        let [paths, total_paths] = [mean.count, target.max(mean.count)]
-            .map(|it| u64::from(it) * u64::from(mean.size[0]) * u64::from(mean.size[1]));
-        Self { samples: mean.count, paths, total_paths }
-    }
-
-    /// Whether every pixel has all of its samples.
-    pub fn is_done(&self) -> bool {
-        self.paths >= self.total_paths
-    }
-}
-
-/// What it took to set a render up.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Statistics {
-    /// Building the hierarchy and the light catalog, and uploading the scene.
-    pub prepare_time: Duration,
-    /// Compiling the GPU's kernels.
-    pub compile_time: Duration,
-    /// The triangles in memory. A mesh that instances share counts once.
-    pub stored_triangles: u64,
-    /// The GPU's copy of the hierarchy, triangles, vertices, instances, materials and lights.
-    pub gpu_geometry_bytes: u64,
-    /// The GPU's copy of the textures.
-    pub gpu_texture_bytes: u64,
 }
 
 /// Stops a render from any thread.
@@ -82,8 +41,20 @@ impl Canceller {
     }
 }
 
+impl Renderer {
+    /// Renders a whole image, and blocks until it is done.
+    pub fn render(&self, scene: &Scene, settings: &Settings) -> Result<Image> {
+        self.start(scene, settings)?.finish()
+    }
+
+    /// Prepares a render, which takes no samples until it is advanced.
+    pub fn start(&self, scene: &Scene, settings: &Settings) -> Result<Render> {
+        Render::new(self, scene, settings)
+    }
+}
+
 impl Render {
-    pub(crate) fn new(renderer: &Renderer, scene: &Scene, settings: &Settings) -> Result<Self> {
+    fn new(renderer: &Renderer, scene: &Scene, settings: &Settings) -> Result<Self> {
         let integral = settings.integral(scene)?;
         let backend = Backend::new(renderer, scene, settings, None)?;
         let provenance = Provenance { target: settings.samples, ..backend.provenance(&integral) };
@@ -119,8 +90,8 @@ impl Render {
         if self.is_outdated && !self.progress().is_done() {
             return Err(outdated_error());
         }
-        let outcome = self.backend.step(self.provenance.target, wait).and_then(|()| {
-            let is_at_risk = wait && self.backend.traces_on_gpu() && !self.progress().is_done();
+        let outcome = self.backend.engine_mut().step(self.provenance.target, wait).and_then(|()| {
+            let is_at_risk = wait && self.backend.engine().has_film_on_gpu() && !self.progress().is_done();
             (is_at_risk && self.rescue.is_due()).then(|| self.copy_film()).transpose()
         });
         self.rescue.has_device_failed = self.renderer.has_failed();
@@ -142,7 +113,7 @@ impl Render {
 
     /// How far the render has come.
     pub fn progress(&self) -> Progress {
-        let own = self.backend.progress(&self.integral, self.provenance.target);
+        let own = self.backend.engine().progress(&self.integral, self.provenance.target);
         self.rescue.progress_after_failure().map_or(own, |kept| Progress { total_paths: own.total_paths, ..kept })
     }
 
@@ -157,7 +128,7 @@ impl Render {
     /// If this fails, the render and its image stay as they were.
     pub fn update(&mut self, scene: &Scene, settings: &Settings) -> Result<()> {
         let integral = settings.integral(scene)?;
-        if integral != self.integral || !self.backend.scene.0.is(&scene.0) || !self.backend.serves(settings) {
+        if integral != self.integral || !self.backend.scene.0.is(&scene.0) || !self.backend.engine().serves(settings) {
             if !self.backend.restart(scene, settings, [&self.integral, &integral]) {
                 self.backend = Backend::new(&self.renderer, scene, settings, Some(&self.backend))?;
             }
@@ -179,13 +150,13 @@ impl Render {
         self.check_memory("the image", IMAGE_BYTES)?;
         let (mut pixels, counts): (Vec<_>, _) = match self.rescue.after_failure() {
             Some(kept) => kept.pixels().map(|it| (it.mean(component).to_vec3(), it.count)).unzip(),
-            None => self.backend.read(component)?,
+            None => self.backend.engine().read(component)?,
         };
         let (least, most) =
             counts.iter().fold((u32::MAX, 0), |(least, most), &count| (least.min(count), most.max(count)));
         let (([width, height], view), first_sample) =
-            (self.backend.shape(&self.integral, &pixels), self.integral.first_sample);
-        // The first edition had no sensor.
+            (self.backend.engine().shape(&self.integral, &pixels), self.integral.first_sample);
+        // Outdated samples are of the first `Edition`, whose pictures do not pass through the camera's sensor.
         if view.is_light() && !self.is_outdated {
             self.integral.camera.sense(&mut pixels);
         }
@@ -225,19 +196,31 @@ impl Render {
 
     /// What the renderer has left out of the scene, or approximated, so far.
     pub fn notes(&self) -> Vec<Note> {
-        let own = [self.backend.overflows().note(), self.rescue.note(), self.is_outdated.then(|| OUTDATED_NOTE.into())];
+        let own = [
+            self.backend.engine().overflows().note(),
+            self.rescue.note(),
+            self.is_outdated.then(|| OUTDATED_NOTE.into()),
+        ];
         self.backend.notes(&self.integral).into_iter().chain(own.into_iter().flatten().map(Note::new)).collect()
     }
 
     /// For a graph's render: the path and the GPU's time of each pass of a recent frame, if the device has timestamps.
     #[cfg(feature = "graph")]
-    pub fn pass_times(&self) -> Vec<(String, Duration)> {
-        self.backend.graph().map_or(Vec::new(), |graph| graph.capture.runner.pass_times())
+    pub fn pass_times(&self) -> Vec<(String, std::time::Duration)> {
+        self.backend.graph().map_or(Vec::new(), |graph| graph.pass_times())
     }
 
     /// For a raster render: what its stage holds, and what its last frame did.
     #[cfg(feature = "raster")]
     pub fn raster_report(&self) -> Option<(crate::StageReport, crate::FrameReport)> {
-        self.backend.frames().map(|frames| (frames.stage.report(), frames.view.report()))
+        self.backend.raster().map(|raster| raster.report())
     }
+}
+
+const OUTDATED_NOTE: &str =
+    "Ludus has corrected this scene's picture since the checkpoint was made, and this image is from before that";
+
+fn outdated_error() -> Error {
+    let message = "no samples can be added to the checkpoint, since Ludus has corrected this scene's picture";
+    Error::new(ErrorCode::InvalidSettings, message, "render the corrected picture with another checkpoint")
 }

@@ -1,5 +1,11 @@
-//! The library's types from the internal crates' own and back, for Ludus's own front ends. Nothing here is promised.
+//! What Ludus's own front ends need beyond the public API. Nothing here is promised.
+//!
+//! This file converts between the library's types and those of the internal crates.
 
+pub mod defaults;
+pub mod exposure;
+
+use crate::graph::preparers::{built_in_preparers, preparers_with};
 use crate::{Camera, Graph, GraphRender, Image, Renderer, Result, Scene, Settings};
 use ludus_neural::model::Model;
 use std::sync::Arc;
@@ -8,7 +14,7 @@ pub fn scene(scene: ludus_scene::Scene) -> Scene {
     Scene(scene)
 }
 
-/// With the BVH of an earlier import, which serves again if the meshes are the same.
+/// The import takes over the BVH in `earlier`, which need not be built again if the meshes are the same.
 pub fn import(import: ludus_io::Import, earlier: Option<&Settings>) -> crate::Import {
     let mut import = crate::import::with_settings(import);
     import.settings.prepared = earlier.map(|it| it.prepared.clone()).unwrap_or_default();
@@ -23,13 +29,14 @@ pub fn graph(package: Arc<ludus_graph::package::Package>) -> Graph {
     Graph::new(package)
 }
 
-/// With another model in the bundled one's place, so that a program which makes no other graph need not hold that.
+/// Gives the graph this Light Transformer model in place of the bundled one. A program that makes its graphs only in
+/// this way does not link the bundled model, and is smaller.
 pub fn graph_with_model(package: Arc<ludus_graph::package::Package>, model: Result<Model>) -> Graph {
-    Graph(package, crate::embed::preparers_with(move || model.clone()))
+    Graph(package, preparers_with(move || model.clone()))
 }
 
 pub fn preparers() -> ludus_graph_gpu::Preparers {
-    crate::embed::built_in_preparers()
+    built_in_preparers()
 }
 
 pub fn image(radiance: ludus_scene::RgbImage) -> Image {
@@ -53,7 +60,7 @@ pub fn integral(settings: &Settings, scene: &Scene) -> Result<ludus_scene::Integ
 }
 
 pub fn declares_bias(request: &GraphRender) -> bool {
-    crate::reference::declared(request).is_ok_and(|it| it.biased)
+    crate::graph::reference::declared(request).is_ok_and(|it| it.biased)
 }
 
 pub fn sets_exposure(graph: &Graph) -> bool {

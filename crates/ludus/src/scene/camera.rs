@@ -1,7 +1,7 @@
-use crate::transform::wide;
-use crate::{Result, Scene};
+use crate::Result;
+use crate::scene::transform::wide;
 use glam::{DAffine3, DVec3};
-use ludus_scene::{Bounds, Fit, Lens, NEAR_ORIGIN, Projection};
+use ludus_scene::{Fit, Lens, NEAR_ORIGIN, Projection};
 
 /// A point of view.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,12 +18,6 @@ impl Camera {
     /// A pinhole camera with +Y up, and a vertical field of view of 40 degrees.
     pub fn look_at(eye: [f32; 3], target: [f32; 3]) -> Result<Self> {
         Self::default().aimed(eye, target)
-    }
-
-    /// A three-quarter view of a whole scene, with +Y up.
-    pub fn framing(scene: &Scene) -> Result<Self> {
-        let bounds = scene.0.bounds().unwrap_or(Bounds { min: -DVec3::ONE, max: DVec3::ONE });
-        ludus_scene::Camera::framing(bounds).map(Self)
     }
 
     /// The same camera, moved to `eye` and turned to `target`. The world axis that was nearest to up stays up. It loses

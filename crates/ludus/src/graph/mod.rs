@@ -1,3 +1,16 @@
+//! Render graphs: opening them, watching their files, and testing what they compute.
+
+#[cfg(feature = "graph")]
+pub mod check;
+#[cfg(feature = "graph")]
+mod debugging;
+#[cfg(feature = "graph")]
+pub mod preparers;
+#[cfg(feature = "graph")]
+pub mod reference;
+#[cfg(not(target_family = "wasm"))]
+pub mod watcher;
+
 use crate::{Error, ErrorCode, Result};
 use ludus_graph::package::{Choices, Package, emit, open, runtime_file};
 use std::path::{Path, PathBuf};
@@ -55,7 +68,7 @@ impl Graph {
         Self(
             package,
             #[cfg(feature = "graph")]
-            crate::embed::built_in_preparers(),
+            preparers::built_in_preparers(),
         )
     }
 

@@ -1,4 +1,4 @@
-use crate::memory::{IMAGE_BYTES, first_hit_bytes};
+use crate::image::IMAGE_BYTES;
 use crate::{Component, Image, Render, Result};
 use glam::Vec3;
 use ludus_io::images::View;
@@ -68,4 +68,12 @@ impl Render {
         images.iter_mut().for_each(|image| image.partial = partial);
         Ok(images)
     }
+}
+
+/// The memory for one pixel's record of what the camera sees, from which these AOVs are picked.
+pub fn first_hit_bytes(aovs: &[Aov]) -> u64 {
+    let is_mean = |aov: &Aov| matches!(aov, Aov::Albedo | Aov::ShadingNormal | Aov::GeometricNormal);
+    let is_central = |aov: &Aov| !is_mean(aov) && !matches!(aov, Aov::Light(_));
+    let means = if aovs.iter().any(is_mean) { size_of::<Appearance>() } else { 0 };
+    (means + if aovs.iter().any(is_central) { size_of::<Option<CenterHit>>() } else { 0 }) as u64
 }

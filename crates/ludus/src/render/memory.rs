@@ -1,15 +1,15 @@
 //! What a render's images take of the host's memory. It is asked for before the first sample, and again at each use.
 
+use super::aov::first_hit_bytes;
+use crate::image::IMAGE_BYTES;
+use crate::image::checkpoint::CHECKPOINT_BYTES;
 use crate::{Aov, DenoiseQuality, Render, Result};
 use ludus_core::memory;
-use ludus_io::stored::checkpoint::FilmWords;
 use ludus_scene::Provenance;
-use ludus_trace_cpu::first_hit::{Appearance, CenterHit};
+use ludus_trace_cpu::first_hit::Appearance;
 use std::path::Path;
 
-/// These are for one pixel. An image has its colour and its count.
-pub const IMAGE_BYTES: u64 = 16;
-pub const CHECKPOINT_BYTES: u64 = size_of::<FilmWords>() as u64;
+/// The memory of one pixel's colour. The next two constants are for one pixel too.
 const COLOR_BYTES: u64 = 12;
 /// Raster and graphs take their mean on the host: a frame as texels, floats and colours, and sums in double precision.
 const FRAME_BYTES: u64 = 8 + 16 + COLOR_BYTES + 24;
@@ -23,7 +23,7 @@ const DRIFT_BYTES: u64 = 32 << 20;
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Plans<'a> {
-    /// None stands for the image alone.
+    /// An empty list stands for the image alone.
     pub aovs: &'a [Aov],
     pub denoise: Option<DenoiseQuality>,
     /// The file of the first image, whose format the others share.
@@ -65,17 +65,10 @@ impl Render {
         memory::check(subject, bytes_per_pixel * self.integral.pixel_count())
     }
 
-    /// The guides as they are traced and as they are handed over, the noisy image, and what the filter takes.
+    /// The memory that denoising needs: the albedo and normals as they are traced, the copies that the denoiser is given,
+    /// the noisy image, and the denoiser's own working memory.
     pub(crate) fn denoising_bytes(&self, quality: DenoiseQuality) -> u64 {
         let pixels = self.integral.pixel_count();
         pixels * (size_of::<Appearance>() as u64 + 2 * COLOR_BYTES + IMAGE_BYTES) + quality.working_bytes(pixels)
     }
-}
-
-/// For one pixel: what the camera sees there, from which these AOVs are picked.
-pub fn first_hit_bytes(aovs: &[Aov]) -> u64 {
-    let is_mean = |aov: &Aov| matches!(aov, Aov::Albedo | Aov::ShadingNormal | Aov::GeometricNormal);
-    let is_central = |aov: &Aov| !is_mean(aov) && !matches!(aov, Aov::Light(_));
-    let means = if aovs.iter().any(is_mean) { size_of::<Appearance>() } else { 0 };
-    (means + if aovs.iter().any(is_central) { size_of::<Option<CenterHit>>() } else { 0 }) as u64
 }

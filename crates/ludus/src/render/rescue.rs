@@ -1,8 +1,6 @@
 //! A film lives on its GPU, and is lost with it. So a long render copies it to the host now and then.
 
-use crate::memory::CHECKPOINT_BYTES;
-use crate::{Checkpoint, ErrorCode, Progress, Render, Result};
-use ludus_core::memory;
+use crate::{Checkpoint, Progress};
 use std::time::Duration;
 use web_time::Instant;
 
@@ -32,20 +30,6 @@ impl Default for Rescue {
     }
 }
 
-impl Render {
-    /// A copy is only a precaution, so the render goes on where there is no room for one.
-    pub(crate) fn copy_film(&mut self) -> Result<()> {
-        let bytes = CHECKPOINT_BYTES * self.integral.pixel_count() + self.rescue.reserved_bytes;
-        match memory::check("a copy of the film", bytes).and_then(|()| self.checkpoint()) {
-            Err(error) if error.code() == ErrorCode::Capacity && !self.renderer.has_failed() => {
-                (self.rescue.has_lacked_room, self.rescue.due) = (true, Instant::now() + LEAST_INTERVAL);
-                Ok(())
-            }
-            outcome => outcome.map(drop),
-        }
-    }
-}
-
 impl Rescue {
     pub fn note(&self) -> Option<String> {
         let note = "there is too little memory to copy the samples from the GPU, so they would be lost with it";
@@ -61,7 +45,11 @@ impl Rescue {
         self.due = Instant::now() + LEAST_INTERVAL.max(INTERVAL_IN_COPIES * took);
     }
 
-    /// What stands in for the device's film.
+    pub fn postpone_for_lack_of_memory(&mut self) {
+        (self.has_lacked_room, self.due) = (true, Instant::now() + LEAST_INTERVAL);
+    }
+
+    /// The last copy, which stands in for the device's film once the device has failed.
     pub fn after_failure(&self) -> Option<&Checkpoint> {
         self.kept.as_ref().filter(|_| self.has_device_failed).map(|(checkpoint, _)| checkpoint)
     }

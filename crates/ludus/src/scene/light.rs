@@ -1,4 +1,4 @@
-use crate::transform::wide;
+use crate::scene::transform::wide;
 use ludus_scene::{ConeFalloff, Emitter};
 
 /// A light that has no surface. For one that has, see [`Material::with_emission`](crate::Material::with_emission).

@@ -1,0 +1,67 @@
+//! The CPU tracer, as the engine of a render.
+
+use super::Engine;
+use super::tracer_notes::tracer_notes;
+use crate::{Component, Note, Progress, Result, Scene, Settings, Statistics};
+use glam::Vec3;
+use ludus_accel::RayScene;
+use ludus_io::stored::checkpoint::FilmWords;
+use ludus_scene::{Integral, Provenance};
+use ludus_trace_cpu::CpuTracer;
+use ludus_trace_cpu::film::Overflows;
+use std::sync::Arc;
+
+#[derive(Debug)]
+pub struct CpuEngine {
+    tracer: CpuTracer,
+    rays: Arc<RayScene>,
+}
+
+impl CpuEngine {
+    pub fn prepare(rays: Arc<RayScene>, integral: &Integral) -> Result<(Self, Statistics)> {
+        let statistics = Statistics { stored_triangles: rays.geometry.unique_count, ..Statistics::default() };
+        Ok((Self { tracer: CpuTracer::new(rays.clone(), integral)?, rays }, statistics))
+    }
+}
+
+impl Engine for CpuEngine {
+    fn serves(&self, settings: &Settings) -> bool {
+        settings.uses_path_tracer()
+    }
+
+    fn provenance(&self, scene: &Scene, integral: &Integral) -> Provenance {
+        Provenance::new(&scene.0, integral, false)
+    }
+
+    fn step(&mut self, target: u32, _wait: bool) -> Result<()> {
+        self.tracer.advance(target)
+    }
+
+    fn progress(&self, integral: &Integral, target: u32) -> Progress {
+        Progress::of(self.tracer.schedule(), integral, target)
+    }
+
+    fn read(&self, component: Component) -> Result<(Vec<Vec3>, Vec<u32>)> {
+        Ok(self.tracer.read(component))
+    }
+
+    fn notes(&self, scene: &Scene, integral: &Integral) -> Vec<Note> {
+        tracer_notes(scene, &self.rays, integral)
+    }
+
+    fn overflows(&self) -> Overflows {
+        self.tracer.overflows
+    }
+
+    fn rays(&self) -> Option<&Arc<RayScene>> {
+        Some(&self.rays)
+    }
+
+    fn film(&mut self) -> Result<Vec<FilmWords>> {
+        Ok(self.tracer.film())
+    }
+
+    fn resume(&mut self, film: &[FilmWords]) -> Result<()> {
+        self.tracer.resume(film)
+    }
+}

@@ -1,0 +1,98 @@
+//! The GPU tracer, as the engine of a render.
+
+use super::Engine;
+use super::tracer_notes::tracer_notes;
+use crate::{Component, Note, Progress, Result, Scene, Settings, Statistics};
+use glam::Vec3;
+use ludus_accel::RayScene;
+use ludus_gpu::Gpu;
+use ludus_io::stored::checkpoint::FilmWords;
+use ludus_scene::{Integral, Provenance};
+use ludus_trace_cpu::film::Overflows;
+use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel};
+use std::sync::Arc;
+use web_time::Instant;
+
+#[derive(Debug)]
+pub struct GpuEngine {
+    tracer: GpuTracer,
+    rays: Arc<RayScene>,
+}
+
+impl GpuEngine {
+    /// Shares the uploaded scene and the kernel of `previous`, as far as they still fit.
+    pub fn prepare(
+        gpu: &Gpu,
+        rays: Arc<RayScene>,
+        integral: &Integral,
+        previous: Option<&Self>,
+    ) -> Result<(Self, Statistics)> {
+        // Two engines hold the same BVH exactly if they were made from the same snapshot of the scene.
+        let is_same_scene = previous.is_some_and(|it| Arc::ptr_eq(&it.rays, &rays));
+        let on_device = match previous.map(|it| &it.tracer.scene) {
+            Some(earlier) if is_same_scene && earlier.traversal() == integral.traversal => earlier.clone(),
+            earlier => GpuScene::after(earlier, gpu, &rays, integral.traversal)?,
+        };
+        let compile_start = Instant::now();
+        let kernel = match previous.map(|it| &it.tracer.kernel) {
+            Some(kernel) if kernel.fits(&on_device, integral.estimator()) => kernel.clone(),
+            _ => Kernel::new(gpu, &on_device, integral.estimator())?,
+        };
+        let statistics = Statistics {
+            compile_time: compile_start.elapsed(),
+            stored_triangles: rays.geometry.unique_count,
+            gpu_geometry_bytes: on_device.memory.geometry,
+            gpu_texture_bytes: on_device.memory.textures,
+            ..Statistics::default()
+        };
+        Ok((Self { tracer: GpuTracer::new(gpu, on_device, kernel, integral)?, rays }, statistics))
+    }
+}
+
+impl Engine for GpuEngine {
+    fn serves(&self, settings: &Settings) -> bool {
+        settings.uses_path_tracer()
+    }
+
+    fn provenance(&self, scene: &Scene, integral: &Integral) -> Provenance {
+        Provenance::new(&scene.0, integral, true)
+    }
+
+    fn step(&mut self, target: u32, wait: bool) -> Result<()> {
+        self.tracer.poll()?;
+        self.tracer.submit(target);
+        if wait { self.tracer.wait() } else { Ok(()) }
+    }
+
+    fn progress(&self, integral: &Integral, target: u32) -> Progress {
+        Progress::of(self.tracer.schedule(), integral, target)
+    }
+
+    fn read(&self, component: Component) -> Result<(Vec<Vec3>, Vec<u32>)> {
+        self.tracer.read(component)
+    }
+
+    fn notes(&self, scene: &Scene, integral: &Integral) -> Vec<Note> {
+        tracer_notes(scene, &self.rays, integral)
+    }
+
+    fn overflows(&self) -> Overflows {
+        self.tracer.overflows
+    }
+
+    fn rays(&self) -> Option<&Arc<RayScene>> {
+        Some(&self.rays)
+    }
+
+    fn film(&mut self) -> Result<Vec<FilmWords>> {
+        self.tracer.film()
+    }
+
+    fn resume(&mut self, film: &[FilmWords]) -> Result<()> {
+        self.tracer.resume(film)
+    }
+
+    fn has_film_on_gpu(&self) -> bool {
+        true
+    }
+}

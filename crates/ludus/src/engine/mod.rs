@@ -1,0 +1,79 @@
+//! The engines that take a render's samples: the CPU tracer, the GPU tracer, the raster renderer and render graphs.
+//!
+//! Each has one file, which is compiled only with its cargo feature. `backend.rs` chooses among them.
+
+pub mod backend;
+mod cpu_tracer;
+#[cfg(feature = "ray")]
+mod gpu_tracer;
+#[cfg(feature = "graph")]
+pub mod graph;
+pub mod progress;
+#[cfg(feature = "raster")]
+mod raster;
+mod tracer_notes;
+
+use crate::{Component, Error, ErrorCode, Note, Progress, Result, Scene, Settings};
+use glam::Vec3;
+use ludus_accel::RayScene;
+use ludus_io::images::View;
+use ludus_io::stored::checkpoint::FilmWords;
+use ludus_scene::{Integral, Provenance};
+use ludus_trace_cpu::film::Overflows;
+use std::sync::Arc;
+
+/// What a render asks of its engine. A `scene` or an `integral` is the one that the engine is rendering.
+pub trait Engine {
+    /// Whether this is the engine that the settings ask for.
+    fn serves(&self, settings: &Settings) -> bool;
+
+    /// The record of a render that holds no samples yet.
+    fn provenance(&self, scene: &Scene, integral: &Integral) -> Provenance;
+
+    /// Works towards `target` samples a pixel. With `wait`, a whole batch ends before this returns.
+    fn step(&mut self, target: u32, wait: bool) -> Result<()>;
+
+    fn progress(&self, integral: &Integral, target: u32) -> Progress;
+
+    /// Each pixel's mean, and its number of samples.
+    fn read(&self, component: Component) -> Result<(Vec<Vec3>, Vec<u32>)>;
+
+    /// The image's size, and how a screen shows these pixels of it.
+    fn shape(&self, integral: &Integral, _pixels: &[Vec3]) -> ([u32; 2], View) {
+        ([integral.width, integral.height], View::Radiance)
+    }
+
+    /// What the engine leaves out of the scene, or approximates.
+    fn notes(&self, scene: &Scene, integral: &Integral) -> Vec<Note>;
+
+    /// The samples that were not finite.
+    fn overflows(&self) -> Overflows;
+
+    /// The scene's BVH, if the engine traces rays.
+    fn rays(&self) -> Option<&Arc<RayScene>>;
+
+    /// Starts over with another integral of the same size, if the engine can do so in place. Returns whether it has.
+    fn restart(&mut self, _integral: &Integral) -> bool {
+        false
+    }
+
+    /// The exact sums of the samples, for a checkpoint. Only the path tracers keep them.
+    fn film(&mut self) -> Result<Vec<FilmWords>> {
+        Err(has_no_film())
+    }
+
+    /// Replaces the sums with those of a checkpoint.
+    fn resume(&mut self, _film: &[FilmWords]) -> Result<()> {
+        Err(has_no_film())
+    }
+
+    /// Whether it has a film that would be lost with the GPU.
+    fn has_film_on_gpu(&self) -> bool {
+        false
+    }
+}
+
+fn has_no_film() -> Error {
+    let help = "render ranges of samples, or several seeds, and merge them";
+    Error::new(ErrorCode::Unsupported, "only the path tracer has checkpoints", help)
+}

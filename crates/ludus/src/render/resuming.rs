@@ -1,0 +1,64 @@
+//! Making a checkpoint of a render, and going on from one.
+
+use crate::image::checkpoint::CHECKPOINT_BYTES;
+use crate::{Checkpoint, Error, ErrorCode, Render, Result};
+use glam::Mat3;
+use ludus_core::memory;
+use ludus_io::stored::checkpoint::{self, Identity};
+use ludus_scene::{Edition, Provenance};
+
+impl Render {
+    /// The path tracer's samples so far. On a GPU, this waits for the batch that is running; once the device has
+    /// failed, it is the last copy that the render made.
+    pub fn checkpoint(&mut self) -> Result<Checkpoint> {
+        if let Some(kept) = self.rescue.after_failure() {
+            return Ok(kept.clone());
+        }
+        self.check_memory("a checkpoint", CHECKPOINT_BYTES)?;
+        let start = web_time::Instant::now();
+        let (identity, film) = (Identity::new(&self.integral, &self.provenance), self.backend.engine_mut().film()?);
+        let sensor_from_scene = if self.is_outdated { Mat3::IDENTITY } else { self.integral.camera.sensor_from_scene };
+        let checkpoint = Checkpoint(checkpoint::Checkpoint { identity, film, sensor_from_scene }.into());
+        if self.provenance.on_gpu {
+            self.rescue.keep(checkpoint.clone(), self.progress(), start.elapsed());
+        }
+        Ok(checkpoint)
+    }
+
+    /// Takes a checkpoint's samples in place of its own. They may come from another device. A checkpoint of another
+    /// scene or other settings, but for the number of samples, is refused, and nothing changes.
+    ///
+    /// If Ludus has corrected this scene's picture since the checkpoint was made, the render has the checkpoint's image
+    /// and says so in a note. It then refuses to add samples.
+    pub fn resume(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        let (scene, identity) = (&self.backend.scene.0, &checkpoint.0.identity);
+        let latest = Edition::of(scene, &self.integral);
+        let edition = identity.edition().filter(|&it| it < latest).unwrap_or(latest);
+        let Provenance { target, revision, on_gpu, .. } = self.provenance;
+        let record = Provenance { target, revision, ..Provenance::in_edition(edition, scene, &self.integral, on_gpu) };
+        if let Some(name) = identity.difference(&Identity::new(&self.integral, &record)) {
+            let help = "use the scene and the settings that it was made with, or another checkpoint; \
+                `ludus merge FILE -o image.exr` writes a checkpoint's image with no scene";
+            return Err(Error::new(ErrorCode::InvalidSettings, format!("the checkpoint has another {name}"), help));
+        }
+        self.backend.engine_mut().resume(&checkpoint.0.film)?;
+        (self.provenance, self.is_outdated) = (record, edition < latest);
+        if self.provenance.on_gpu {
+            self.rescue.keep(checkpoint.clone(), self.progress(), Default::default());
+        }
+        Ok(())
+    }
+
+    /// Copies the film from the GPU to the host. A copy is only a precaution, so the render goes on where there is
+    /// no room for one.
+    pub(super) fn copy_film(&mut self) -> Result<()> {
+        let bytes = CHECKPOINT_BYTES * self.integral.pixel_count() + self.rescue.reserved_bytes;
+        match memory::check("a copy of the film", bytes).and_then(|()| self.checkpoint()) {
+            Err(error) if error.code() == ErrorCode::Capacity && !self.renderer.has_failed() => {
+                self.rescue.postpone_for_lack_of_memory();
+                Ok(())
+            }
+            outcome => outcome.map(drop),
+        }
+    }
+}
