@@ -1,6 +1,7 @@
 //! What a command prints, for people or as JSON, and its exit code.
 
 use ludus::{Error, Note};
+use ludus_graph::document::json::canonical;
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -22,7 +23,13 @@ impl Outcome {
         Self { name, json, text, has_failed: false }
     }
 
-    /// Tells of an error after which the work so far was still written to `files`.
+    /// A result that is a JSON document in both forms. Without `--json` it is printed bare, in its canonical layout.
+    pub fn document(name: &'static str, json: Value) -> Self {
+        let text = canonical(&json).trim_end().into();
+        Self::new(name, json, text)
+    }
+
+    /// Reports an error after which the work so far was still written to `files`.
     pub fn failure(error: &Error, files: &[String], text: String) -> Self {
         tell(format_args!("error: {error}"));
         let mut json = error_json(error);
@@ -45,6 +52,11 @@ fn printable(text: &str) -> String {
 /// Prints a line to standard error. A closed pipe is no reason to lose a render.
 pub fn tell(line: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
+}
+
+/// Labels and values in two columns.
+pub fn table(rows: &[(&str, String)]) -> String {
+    rows.iter().map(|(label, value)| format!("{label:<14}{value}")).collect::<Vec<_>>().join("\n")
 }
 
 pub fn notes_json(notes: &[Note]) -> Value {

@@ -1,6 +1,6 @@
 //! The files that a command reads: within the user's bounds, and never replaced by its own output.
 
-use crate::values::limit;
+use super::values::limit;
 use clap::Args;
 use ludus::{Error, ErrorCode, GuardedFiles, Limits, Location, Result, Source};
 use std::path::{Path, PathBuf};
@@ -22,7 +22,7 @@ pub struct Guard {
     pub limits: LimitFlags,
 }
 
-/// Remembers what it has read.
+/// A source of files that remembers which paths it has read.
 pub struct Inputs {
     files: GuardedFiles,
     paths: Mutex<Vec<PathBuf>>,
@@ -67,14 +67,14 @@ impl LimitFlags {
         Ok(Inputs { files, paths: Mutex::default() })
     }
 
-    /// For a file that the user has named, which may lie anywhere.
+    /// Reads a file that the user has named, which may lie anywhere.
     pub fn read<T>(&self, outputs: &[PathBuf], read: impl FnOnce(&Inputs) -> Result<T>) -> Result<T> {
         self.inputs(None)?.sparing(outputs, read)
     }
 }
 
 impl Guard {
-    /// For a file that the command finds beside the scene, and that came with it.
+    /// Checks a file that the command finds beside the scene. It came with the scene, so `--confine` applies to it too.
     pub fn refuse_link(&self, path: PathBuf) -> Result<PathBuf> {
         if self.confine.is_none() || !path.is_symlink() {
             return Ok(path);
@@ -83,7 +83,7 @@ impl Guard {
         Err(Error::new(ErrorCode::Io, message, "remove it, or name the file yourself").at(Location::file(&path)))
     }
 
-    /// For a scene, with all that it names.
+    /// Reads a scene, with all the files that it names.
     pub fn read<T>(&self, outputs: &[PathBuf], read: impl FnOnce(&Inputs) -> Result<T>) -> Result<T> {
         self.limits.inputs(self.confine.clone())?.sparing(outputs, read)
     }

@@ -1,13 +1,24 @@
 //! `ludus import`.
 
-use crate::arguments;
+use crate::flags::scene::SceneFile;
 use crate::output::{Outcome, notes_json, tell};
+use clap::Args;
 use ludus::Result;
 use serde_json::json;
+use std::path::PathBuf;
 
-pub fn run(flags: &arguments::Import) -> Result<Outcome> {
+#[derive(Args)]
+pub struct Import {
+    #[command(flatten)]
+    pub file: SceneFile,
+    /// The World to make or update, named NAME.world.json
+    #[arg(short, long)]
+    pub output: PathBuf,
+}
+
+pub fn run(flags: &Import) -> Result<Outcome> {
     let was_there = flags.output.exists();
-    let arguments::SceneFile { scene, strict, pose, guard } = &flags.file;
+    let SceneFile { scene, strict, pose, guard } = &flags.file;
     let notes =
         guard.read(&[], |inputs| ludus::import_world_with(inputs, scene, &flags.output, *strict, &pose.options()))?;
     notes.iter().for_each(tell);

@@ -1,25 +1,68 @@
 //! The subcommands for a graph's ray passes.
 
-use super::arguments::{CaptureProfile, RayPathCapture};
-use super::building::{check_package_name, load, note_tools};
-use crate::arguments::SceneFile;
-use crate::images::has_extension;
+use super::building::{ToolFlags, check_package_name, load, note_tools};
+use crate::file_names::has_extension;
+use crate::flags::device::AdapterFlags;
+use crate::flags::graph::GraphFile;
+use crate::flags::inputs::Guard;
+use crate::flags::scene::{Lighting, SceneFile};
+use crate::flags::values::{pixel, size};
 use crate::output::{Outcome, tell};
-use crate::staging;
-use ludus::{Graph, GraphOptions, GraphRender, RayEvent, RayPaths, Result};
-use ludus_graph::document::json::canonical;
+use clap::Args;
+use ludus::{Graph, GraphOptions, GraphRender, Result};
 use ludus_graph::package::runtime_file;
 use ludus_graph::write_file;
 use serde_json::json;
-use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+#[derive(Args)]
+pub struct CaptureProfile {
+    #[command(flatten)]
+    pub package: GraphFile,
+    /// Other compilers build here. Nothing is written to it
+    pub folder: PathBuf,
+    /// The .lurgrt file to write
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub tools: ToolFlags,
+}
+
+#[derive(Args)]
+pub struct RayPathCapture {
+    #[command(flatten)]
+    pub package: GraphFile,
+    /// By default, the graph's own example, or builtin:cornell-box
+    pub scene: Option<PathBuf>,
+    /// Other compilers take a folder in place of the scene, and then a package to write
+    #[arg(hide = true)]
+    pub output: Option<PathBuf>,
+    /// From the top left. By default, the middle one
+    #[arg(long, value_name = "X,Y", value_parser = pixel)]
+    pub pixel: Option<[u32; 2]>,
+    /// The samples to record, up to 256
+    #[arg(long, value_name = "N", default_value = "16")]
+    pub spp: u32,
+    /// The image's size in pixels
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub seed: u64,
+    #[command(flatten)]
+    pub lighting: Lighting,
+    #[command(flatten)]
+    pub guard: Guard,
+    #[command(flatten)]
+    pub adapter: AdapterFlags,
+    #[command(flatten)]
+    pub tools: ToolFlags,
+}
 
 pub fn api() -> Outcome {
     let text = ludus_graph::codegen::scene_api::reference();
     Outcome::new("api", json!({ "markdown": text }), text.trim_end().into())
 }
 
-/// Scripts give these packages endings of their own, so only a source's are refused.
+/// Scripts give these packages extensions of their own, so only the extensions of a graph's source files are refused.
 fn write_package(path: &Path, bytes: &[u8]) -> Result<()> {
     if ["json", "wgsl"].iter().any(|it| has_extension(path, it)) {
         check_package_name(path)?;
@@ -60,41 +103,12 @@ pub fn ray_path_capture(flags: &RayPathCapture) -> Result<Outcome> {
         tell("note: any package of this graph can record its rays, so no folder is built");
         write_package(path, &bytes)?;
     }
-    let mut import = staging::with_camera(&SceneFile::new(&scene, &flags.guard), &flags.lighting, (None, None), &[])?;
+    let mut import = SceneFile::new(&scene, &flags.guard).load_uncropped(&flags.lighting, (None, None), &[])?;
     let settings = &mut import.settings;
     [settings.width, settings.height] = flags.size.unwrap_or([settings.width, settings.height]);
     (settings.samples, settings.seed, settings.graph) = (flags.spp, flags.seed, Some(GraphRender::new(graph)));
     let renderer = flags.adapter.open()?;
     let pixel = flags.pixel.unwrap_or([settings.width / 2, settings.height / 2]);
     let record = json!(renderer.ray_paths(&import.scene, settings, pixel)?);
-    Ok(Outcome::new("ray_path_capture", record.clone(), canonical(&record).trim_end().into()))
-}
-
-pub fn describe(paths: &RayPaths) -> String {
-    let mut text = String::new();
-    for it in &paths.invocations {
-        let failure = it.failure.map(|reason| format!(", FAILED with reason {reason}")).unwrap_or_default();
-        let truncation = if it.is_truncated { ", truncated" } else { "" };
-        _ = writeln!(
-            text,
-            "pixel {},{} sample {} of {}: {:.4?}{failure}{truncation}",
-            paths.pixel[0], paths.pixel[1], it.sample, it.pass, it.radiance
-        );
-        for event in &it.events {
-            _ = match event {
-                RayEvent::Ray { source, origin, direction, outcome, hit, .. } => {
-                    let found = hit
-                        .map(|it| format!(" instance {} triangle {} at {:.4}", it.instance, it.primitive, it.distance));
-                    writeln!(
-                        text,
-                        "  {source:<10} from {origin:.4?} along {direction:.4?}: {outcome}{}",
-                        found.unwrap_or_default()
-                    )
-                }
-                RayEvent::Print { label, value, .. } => writeln!(text, "  print {label}: {value:?}"),
-                _ => Ok(()),
-            };
-        }
-    }
-    text.trim_end().into()
+    Ok(Outcome::document("ray_path_capture", record))
 }

@@ -1,14 +1,14 @@
 //! `ludus completions` and `ludus manual`, which are made from the flags themselves.
 
-use crate::arguments::Arguments;
 use crate::output::Outcome;
+use clap::Command;
 use clap::builder::PossibleValuesParser;
-use clap::{Command, CommandFactory};
 use ludus::Result;
 use serde_json::json;
 use std::path::Path;
 
-/// Only for completion: the parser leaves an unknown template to the library, whose error has a code.
+/// Lets a shell complete the names of templates. The real parser accepts any name, so that an unknown one reaches the
+/// library, whose error has a code.
 fn with_template_names(command: Command) -> Command {
     let names = || PossibleValuesParser::new(ludus_graph::package::scaffold::summaries().map(|(name, _)| name));
     command
@@ -16,9 +16,9 @@ fn with_template_names(command: Command) -> Command {
         .mut_subcommands(with_template_names)
 }
 
-pub fn completions(shell: clap_complete::Shell) -> Outcome {
+pub fn completions(command: Command, shell: clap_complete::Shell) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut with_template_names(Arguments::command()), "ludus", &mut script);
+    clap_complete::generate(shell, &mut with_template_names(command), "ludus", &mut script);
     let script = String::from_utf8_lossy(&script).into_owned();
     Outcome::new("completions", json!({ "script": script }), script)
 }
@@ -30,8 +30,8 @@ fn write_pages(command: &Command, folder: &Path) -> Result<()> {
     command.get_subcommands().filter(|it| !it.is_hide_set()).try_for_each(|it| write_pages(it, folder))
 }
 
-pub fn manual(folder: &Path) -> Result<Outcome> {
-    let mut command = Arguments::command().disable_help_subcommand(true);
+pub fn manual(command: Command, folder: &Path) -> Result<Outcome> {
+    let mut command = command.disable_help_subcommand(true);
     command.build();
     write_pages(&command, folder)?;
     let folder = folder.display().to_string();

@@ -1,9 +1,8 @@
 //! `ludus check-material`.
 
-use crate::arguments::DeviceName;
-use crate::inputs::{Guard, Inputs};
+use crate::flags::device::{DeviceName, open_renderer};
+use crate::flags::inputs::{Guard, Inputs};
 use crate::output::Outcome;
-use crate::render;
 use clap::Args;
 use ludus::{Error, ErrorCode, Image, MaterialCheck, MaterialId, Result, Scene, SceneBuilder};
 use serde_json::json;
@@ -57,7 +56,7 @@ pub fn run(flags: &CheckMaterial) -> Result<Outcome> {
     let (scene, id) = flags.guard.read(flags.output.as_slice(), |inputs| find(flags, inputs))?;
     let has_adapter = matches!(flags.device, DeviceName::Auto) && !ludus::adapters().is_empty();
     let renderer =
-        render::open(if has_adapter { DeviceName::Gpu } else { flags.device }, flags.adapter.as_ref(), true)?;
+        open_renderer(if has_adapter { DeviceName::Gpu } else { flags.device }, flags.adapter.as_ref(), true)?;
     let MaterialCheck { failures, albedo, asymmetry, deviate, unsampled_albedo, twin_error, picture, .. } =
         renderer.check_material(&scene, id)?;
     flags.output.iter().try_for_each(|path| picture.save(path))?;

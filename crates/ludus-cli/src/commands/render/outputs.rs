@@ -1,10 +1,10 @@
 //! Which images a render writes, and to which files.
 
-use crate::advancing::Stop;
-use crate::arguments::{self, AovName, QualityName};
+use super::advancing::Stop;
+use super::arguments::{self, AovName, QualityName};
+use crate::file_names::{has_extension, sparing_older, tagged};
 use clap::ValueEnum;
 use ludus::{Aov, Component, DenoiseQuality, Denoiser, Error, ErrorCode, Image, Note, Plans, Render, Result};
-use ludus_io::images::Partial;
 use std::path::{Path, PathBuf};
 
 pub struct Outputs {
@@ -39,37 +39,9 @@ fn is_light(name: &AovName) -> bool {
     matches!(aov(name), Aov::Light(_))
 }
 
-pub fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
-/// `image.png` becomes `image.WORD.png`.
-fn tagged(path: &Path, word: &str) -> PathBuf {
-    path.with_extension(format!("{word}.{}", path.extension().unwrap_or_default().display()))
-}
-
 fn paths_from(first: &Path, names: &[AovName]) -> Vec<PathBuf> {
     let others = names[1..].iter().filter(|_| !has_extension(first, "exr"));
     [first.to_owned()].into_iter().chain(others.map(|name| tagged(first, &label(name)))).collect()
-}
-
-/// The files of a partial image. They all move to other names if any would replace a better one: one that does not say
-/// that it is partial, or that has more samples. Under the name that was asked for, it may have up to `most`.
-pub fn sparing_older(
-    first: &Path,
-    paths_of: impl Fn(&Path) -> Vec<PathBuf>,
-    [samples, most]: [u32; 2],
-    note: &mut impl FnMut(Note),
-) -> Vec<PathBuf> {
-    let may_replace = |path: &PathBuf, most: u32| {
-        path.symlink_metadata().is_err() || Partial::of_file(path).is_some_and(|older| older.samples <= most)
-    };
-    let Some(kept) = paths_of(first).into_iter().find(|path| !may_replace(path, most)) else { return paths_of(first) };
-    let words = (1..).map(|number: u64| if number == 1 { "partial".into() } else { format!("partial-{number}") });
-    let mut choices = words.map(|word| paths_of(&tagged(first, &word)));
-    let beside = choices.find(|paths| paths.iter().all(|path| may_replace(path, samples))).expect("a name is free");
-    note(Note::new(format!("the older {} is kept, and this render goes to {}", kept.display(), beside[0].display())));
-    beside
 }
 
 impl Outputs {
@@ -109,7 +81,7 @@ impl Outputs {
         render.reserve_memory(Plans { aovs: &aovs, denoise, output: Some(&self.paths[0]), has_checkpoint })
     }
 
-    /// For a render that has stopped early.
+    /// Moves the outputs of a render that has stopped early to other names, if they would replace better images.
     pub fn spare_older(&mut self, stop: &Stop, samples: u32, note: &mut impl FnMut(Note)) {
         // The user asked for a time limit's image under this name, and its samples vary from run to run.
         let most = if matches!(stop, Stop::Time) { u32::MAX } else { samples };

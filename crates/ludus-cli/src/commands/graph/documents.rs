@@ -1,10 +1,11 @@
 //! The subcommands that make, check and print documents.
 
-use super::arguments::{DumpFormat, GraphFile, OutputName, ProfileName, Root, StarterFlags};
+use crate::flags::graph::{GraphFile, Root};
 use crate::output::{Outcome, tell};
+use clap::{Args, ValueEnum};
 use ludus::Result;
 use ludus_graph::check::library::Library;
-use ludus_graph::document::json::{canonical, to_value};
+use ludus_graph::document::json::to_value;
 use ludus_graph::document::manifest::Profile;
 use ludus_graph::document::migrate;
 use ludus_graph::lower::dump;
@@ -16,6 +17,40 @@ use ludus_graph::package::update::{Action, DIGESTS, Update};
 use ludus_graph::package::{Choices, GRAPH_ENDING, MANIFEST_ENDING, Package};
 use serde_json::json;
 use std::path::{Path, PathBuf};
+
+#[derive(Args)]
+pub struct StarterFlags {
+    /// Write unlit programs that draw the meshes themselves, with a uniform
+    #[arg(long)]
+    pub renderer_static: bool,
+    /// Recorded in the manifest. WGSL runs on every device
+    #[arg(long, num_args = 1.., value_name = "PROFILE")]
+    pub profiles: Vec<ProfileName>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum OutputName {
+    #[value(alias = "present")]
+    Presentation,
+    Offscreen,
+    Depth,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ProfileName {
+    Wgsl,
+    Spirv,
+    Metal,
+    Glsl,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DumpFormat {
+    Text,
+    Json,
+    #[value(alias = "graphviz")]
+    Dot,
+}
 
 fn starter(flags: &StarterFlags) -> Starter {
     if flags.profiles.iter().any(|name| !matches!(name, ProfileName::Wgsl)) {
@@ -119,20 +154,20 @@ pub fn validate(graph: &GraphFile, is_library: bool) -> Result<Outcome> {
 pub fn dump(graph: &GraphFile, format: DumpFormat) -> Result<Outcome> {
     let (library, plan) = plan(graph, false)?;
     let mut record = dump::json(&library, &plan);
-    let text = match format {
-        DumpFormat::Text => dump::text(&plan),
-        DumpFormat::Json => canonical(&record).trim_end().into(),
-        DumpFormat::Dot => dump::graphviz(&plan),
-    };
-    if matches!(format, DumpFormat::Dot) {
-        record["graphviz"] = text.clone().into();
-    }
-    Ok(Outcome::new("plan", record, text))
+    Ok(match format {
+        DumpFormat::Text => Outcome::new("plan", record, dump::text(&plan)),
+        DumpFormat::Json => Outcome::document("plan", record),
+        DumpFormat::Dot => {
+            let text = dump::graphviz(&plan);
+            record["graphviz"] = text.clone().into();
+            Outcome::new("plan", record, text)
+        }
+    })
 }
 
 pub fn migrate_pipelines(graph: &Path, manifest: &Path) -> Result<Outcome> {
     let asset = migrate::migrate_pipelines(graph, manifest)?;
-    Ok(Outcome::new("document", to_value(&asset), canonical(&asset).trim_end().into()))
+    Ok(Outcome::document("document", to_value(&asset)))
 }
 
 pub fn format(files: &[PathBuf]) -> Result<Outcome> {

@@ -1,12 +1,12 @@
 //! `ludus study`.
 
-use crate::arguments::{Lighting, SceneFile};
-use crate::check::AdapterFlags;
-use crate::inputs::Guard;
+use crate::flags::device::{AdapterFlags, open_renderer};
+use crate::flags::inputs::Guard;
+use crate::flags::scene::{Lighting, SceneFile};
+use crate::flags::values::{numbers, region, seconds, size};
 use crate::output::{Outcome, tell};
-use crate::values::{numbers, region, seconds, size};
-use crate::{render, staging};
 use clap::{Args, value_parser};
+use ludus::internal::defaults::fitted;
 use ludus::{Filter, Result};
 use ludus_study::{Entry, LeadIn, Report};
 use std::path::PathBuf;
@@ -98,12 +98,11 @@ pub fn run(flags: &Study) -> Result<Outcome> {
     // The denoiser must be loaded before any driver is.
     graphs().any(|it| it.graph.denoises()).then(ludus::Denoiser::new).transpose()?;
     let file = SceneFile::new(&flags.scene, &flags.guard);
-    let import = staging::with_camera(&file, &flags.lighting, (flags.camera.as_deref(), flags.look_at), &[])?;
-    let renderer = render::open(flags.adapter.device, flags.adapter.adapter.as_ref(), graphs().next().is_none())?;
+    let import = file.load_uncropped(&flags.lighting, (flags.camera.as_deref(), flags.look_at), &[])?;
+    let renderer = open_renderer(flags.adapter.device, flags.adapter.adapter.as_ref(), graphs().next().is_none())?;
     Report::check_output(&flags.output)?;
     let (is_fast, mut settings) = (renderer.adapter().is_some_and(|it| it.is_hardware), import.settings);
-    [settings.width, settings.height] =
-        flags.size.unwrap_or(staging::fitted(&settings, if is_fast { 512 } else { 128 }));
+    [settings.width, settings.height] = flags.size.unwrap_or(fitted(&settings, if is_fast { 512 } else { 128 }));
     let mut lead_in = LeadIn { frames: 0, orbit_degrees: flags.orbit.map(|[it]| it), via: flags.via.clone() };
     lead_in.frames = flags.warm_up.unwrap_or(if lead_in.moves() { 32 } else { 0 });
     settings.samples = flags.spp.unwrap_or(if lead_in.frames > 0 { 1 } else { 16 });

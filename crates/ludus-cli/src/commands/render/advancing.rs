@@ -1,7 +1,7 @@
 //! Running a render to its end, or to wherever it is stopped, with its checkpoint.
 
+use super::{arguments, signals};
 use crate::output::tell;
-use crate::{arguments, signals};
 use indicatif::{ProgressBar, ProgressStyle};
 use ludus::{Checkpoint, Error, ErrorCode, Location, Note, Render, Result};
 use ludus_core::whole_file;
@@ -57,7 +57,7 @@ pub fn resume(
 /// Saves to `--checkpoint`, unless another render has since done so, as in a job array that gives all its tasks one name.
 struct Saver<'a> {
     path: Option<&'a Path>,
-    /// Of its last save, which it need not read again.
+    /// When the file was modified by the last save. While that time is unchanged, the file need not be read again.
     own_time: Option<SystemTime>,
 }
 
@@ -82,7 +82,8 @@ impl<'a> Saver<'a> {
     }
 }
 
-/// When it stops early, every pixel first gets as many samples as any other.
+/// Renders until `target` samples, the time limit or a signal. Before it stops early, it finishes the current sample, so
+/// that all pixels have the same number.
 pub fn advance(
     render: &mut Render,
     target: u32,

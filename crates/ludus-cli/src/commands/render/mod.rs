@@ -1,12 +1,22 @@
 //! `ludus render`.
 
-use crate::advancing::{Stop, advance, find_checkpoint, resume};
-use crate::arguments::{self, DeviceName};
-use crate::images::Outputs;
+mod advancing;
+pub mod arguments;
+mod baked_light;
+mod debug_pixel;
+mod outputs;
+mod settings;
+mod signals;
+
+use crate::flags::device::{DeviceName, open_renderer};
 use crate::output::{Outcome, notes_json, tell};
-use crate::{bake, debug_pixel, staging};
-use ludus::{Device, Error, ErrorCode, Location, Note, Render, Renderer, Result};
+use advancing::{Stop, advance, find_checkpoint, resume};
+use ludus::internal::defaults::{choose_size_and_samples, traces_in_graph};
+use ludus::internal::exposure;
+use ludus::{Error, ErrorCode, Location, Note, Render, Result};
+use outputs::Outputs;
 use serde_json::json;
+use settings::apply_flags;
 use std::time::Instant;
 
 pub fn run(flags: &arguments::Render) -> Result<Outcome> {
@@ -17,15 +27,17 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     let start = Instant::now();
     let graph = flags.graph.open(!outputs.as_ref().is_some_and(Outputs::are_tone_mapped))?;
     let viewpoint = (flags.camera.as_deref(), flags.look_at);
-    let mut import = staging::load_lit(&flags.file(graph.as_ref()), &flags.lighting, viewpoint, paths)?;
+    let mut import = flags.file(graph.as_ref()).load_lit(&flags.lighting, viewpoint, paths)?;
     import.settings.graph = graph;
-    if !flags.is_traced() && !staging::traces_in_graph(&import.settings) {
-        bake::attach(&mut import, flags)?;
+    if !flags.is_traced() && !traces_in_graph(&import.settings) {
+        baked_light::attach(&mut import, flags)?;
     }
     let load_time = start.elapsed();
-    let renderer = open(flags.device, flags.adapter.as_ref(), flags.is_traced())?;
+    let renderer = open_renderer(flags.device, flags.adapter.as_ref(), flags.is_traced())?;
     let adapter = renderer.adapter();
-    staging::apply_flags(&mut import, flags, adapter.as_ref().is_some_and(|adapter| adapter.is_hardware));
+    let on_hardware = adapter.as_ref().is_some_and(|adapter| adapter.is_hardware);
+    choose_size_and_samples(&mut import, on_hardware);
+    apply_flags(&mut import.settings, flags);
     let [width, height] = import.settings.image_size();
     let (scene, settings, mut notes) = (import.scene.clone(), import.settings.clone(), import.notes.clone());
     notes.iter().for_each(tell);
@@ -36,10 +48,7 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
 
     let device_name =
         adapter.as_ref().map_or("cpu".into(), |adapter| format!("gpu: {} ({})", adapter.name, adapter.backend));
-    let reason = if !adapter.as_ref().is_some_and(|adapter| adapter.is_hardware)
-        && flags.adapter.is_none()
-        && matches!(flags.device, DeviceName::Auto)
-    {
+    let reason = if !on_hardware && flags.adapter.is_none() && matches!(flags.device, DeviceName::Auto) {
         ", as no hardware GPU is found"
     } else {
         ""
@@ -73,16 +82,14 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
             render_time = start.elapsed().as_secs_f64();
             render.notes().into_iter().filter(|it| !first_notes.contains(it)).for_each(&mut note);
             if outputs.are_tone_mapped() {
-                let is_kept =
-                    import.is_exposed || (flags.exposure.is_none() && staging::only_seems_white(&image, &mut import));
-                exposure = staging::choose_exposure(flags.exposure, &image, is_kept, &mut note);
+                exposure = exposure::for_render(flags.exposure, &image, &mut import, &mut note);
             }
         }
         if flags.exposure.is_some() && !outputs.are_tone_mapped() {
             note(Note::new("--exposure is not used: it brightens only the light in a PNG"));
         }
         outputs.write(&render, exposure, &mut note)?;
-        let is_traced = flags.is_traced() || staging::traces_in_graph(&settings);
+        let is_traced = flags.is_traced() || traces_in_graph(&settings);
         lines.push(summary(outputs, &render, (render.progress().paths - resumed_paths, render_time), is_traced));
     }
     let files = Vec::from_iter(outputs.iter().flat_map(|it| &it.paths).map(|path| path.display().to_string()));
@@ -154,21 +161,4 @@ fn summary(outputs: &Outputs, render: &Render, (paths, seconds): (u64, f64), is_
         1 => format!("wrote {files}: 1 sample a pixel in {seconds:.2} s, {speed:.2} million paths a second"),
         count => format!("wrote {files}: {count} samples a pixel in {seconds:.2} s, {speed:.2} million paths a second"),
     }
-}
-
-pub fn open(device: DeviceName, adapter: Option<&String>, is_traced: bool) -> Result<Renderer> {
-    let renderer = Renderer::new(match (device, adapter) {
-        (_, Some(name)) => Device::Named(name.clone()),
-        (DeviceName::Auto, None) if is_traced => Device::Auto,
-        (DeviceName::Cpu, None) if is_traced => Device::Cpu,
-        (DeviceName::Cpu, None) => Device::Software,
-        (DeviceName::Auto | DeviceName::Gpu, None) => Device::Gpu,
-    });
-    renderer.map_err(|error| match error.code() {
-        ErrorCode::NoAdapter if !is_traced => {
-            let help = "raster and graphs need one that `ludus adapters` lists: install your GPU's driver, or a software one such as Debian's mesa-vulkan-drivers, or use --renderer path";
-            Error::new(error.code(), error.message(), help)
-        }
-        _ => error,
-    })
 }

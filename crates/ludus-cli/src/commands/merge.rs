@@ -1,12 +1,11 @@
 //! `ludus merge`.
 
-use crate::arguments::Exposure;
-use crate::images::{has_extension, sparing_older};
-use crate::inputs::LimitFlags;
+use crate::file_names::{has_extension, sparing_older};
+use crate::flags::inputs::LimitFlags;
+use crate::flags::values::exposure;
 use crate::output::{Outcome, tell};
-use crate::staging::choose_exposure;
-use crate::values::exposure;
 use clap::Args;
+use ludus::internal::exposure::{self, Exposure};
 use ludus::{Checkpoint, Error, ErrorCode, Image, Location, Result};
 use ludus_core::whole_file;
 use ludus_io::stored::checkpoint::is_checkpoint;
@@ -69,7 +68,7 @@ pub fn run(flags: &Merge) -> Result<Outcome> {
         check_is_no_part(flags, &output)?;
     }
     let is_shown = has_extension(&flags.output, "png");
-    let stops = if is_shown { choose_exposure(flags.exposure, &image, false, &mut tell) } else { 0.0 };
+    let stops = if is_shown { exposure::for_image(flags.exposure, &image, &mut tell) } else { 0.0 };
     image.with_exposure(stops).save(&output)?;
     if flags.exposure.is_some() && !is_shown {
         tell("note: --exposure is not used: it brightens only a PNG");

@@ -14,7 +14,7 @@ const NEVER: u64 = u64::MAX;
 static FIRST: AtomicU64 = AtomicU64::new(NEVER);
 
 /// From now on, Ctrl-C, a request to end and a closed terminal only set [`has_come`]. A second Ctrl-C ends the process.
-/// The others do not: they often come in pairs, from the terminal and the shell, or from a session that is shut down.
+/// The others do not: they often come in pairs, from the terminal and the shell, or when the user logs out.
 pub fn catch() {
     let start = Instant::now();
     for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {

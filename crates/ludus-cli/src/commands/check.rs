@@ -1,27 +1,18 @@
-//! `ludus check` and `ludus check-sampler`.
+//! `ludus check`.
 
-use crate::arguments::{DeviceName, Lighting, SceneFile};
-use crate::graph::arguments::RenderFlags;
-use crate::inputs::Guard;
+use crate::flags::device::AdapterFlags;
+use crate::flags::graph::RenderFlags;
+use crate::flags::inputs::Guard;
+use crate::flags::scene::{Lighting, SceneFile};
+use crate::flags::values::size;
 use crate::output::{Outcome, tell};
-use crate::values::{numbers, size};
-use crate::{render, staging};
 use clap::{Args, value_parser};
+use ludus::internal::defaults::fitted;
 use ludus::{Filter, Image, Region, Result, Verdict};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
 const BUILT_IN: [&str; 2] = ["builtin:cornell-box", "builtin:plates"];
-
-#[derive(Args)]
-pub struct AdapterFlags {
-    /// Any adapter will do, and cpu takes a software one
-    #[arg(long, default_value = "auto")]
-    pub device: DeviceName,
-    /// Use the adapter whose name or backend contains this text, or #N of `ludus adapters`
-    #[arg(long, value_name = "NAME")]
-    pub adapter: Option<String>,
-}
 
 #[derive(Args)]
 #[command(group(clap::ArgGroup::new("graph_source").required(true)))]
@@ -53,34 +44,11 @@ pub struct Check {
     pub graph: RenderFlags,
 }
 
-#[derive(Args)]
-pub struct CheckSampler {
-    /// WGSL with a function from random numbers to a sample, and one from a sample to its density
-    pub file: PathBuf,
-    /// The function that draws a sample. It returns a vec3f for a direction, a vec2f, or an f32
-    #[arg(long, value_name = "FUNCTION", default_value = "sample")]
-    pub sample: String,
-    /// The function that gives its density
-    #[arg(long, value_name = "FUNCTION", default_value = "pdf", visible_alias = "pdf")]
-    pub density: String,
-    /// Where a sample that is no direction may lie, along each axis
-    #[arg(long, value_name = "LEAST,MOST", default_value = "0,1", value_parser = numbers::<f32, 2>, allow_hyphen_values = true)]
-    pub domain: [f32; 2],
-    #[command(flatten)]
-    pub adapter: AdapterFlags,
-}
-
-impl AdapterFlags {
-    pub fn open(&self) -> Result<ludus::Renderer> {
-        render::open(self.device, self.adapter.as_ref(), false)
-    }
-}
-
 fn region_json(region: &Region) -> Value {
     json!({ "bounds": region.bounds, "bias": region.bias, "noise": region.noise, "off": region.is_off })
 }
 
-pub fn graph(flags: &Check) -> Result<Outcome> {
+pub fn run(flags: &Check) -> Result<Outcome> {
     let graph = flags.graph.open(true)?;
     let example = graph.as_ref().and_then(|it| it.graph.example_scene()).filter(|it| !BUILT_IN.contains(it));
     let built_in = BUILT_IN.into_iter().chain(example).map(PathBuf::from).collect();
@@ -97,10 +65,10 @@ pub fn graph(flags: &Check) -> Result<Outcome> {
     let (mut records, mut lines, mut has_failed) = (Vec::new(), Vec::new(), false);
     for scene in &scenes {
         let file = SceneFile::new(scene, &flags.guard);
-        let mut import = staging::with_camera(&file, &flags.lighting, (None, None), picture_of(scene).as_slice())?;
+        let mut import = file.load_uncropped(&flags.lighting, (None, None), picture_of(scene).as_slice())?;
         let settings = &mut import.settings;
 
-        [settings.width, settings.height] = flags.size.unwrap_or(staging::fitted(settings, 64));
+        [settings.width, settings.height] = flags.size.unwrap_or(fitted(settings, 64));
         (settings.samples, settings.seed, settings.filter, settings.graph) =
             (flags.spp, flags.seed, Filter::BOX, graph.clone());
         settings.depth = flags.depth.unwrap_or(settings.depth);
@@ -139,20 +107,4 @@ pub fn graph(flags: &Check) -> Result<Outcome> {
         has_failed,
         ..Outcome::new("check", json!({ "passes": !has_failed, "scenes": records }), lines.join("\n"))
     })
-}
-
-pub fn sampler(flags: &CheckSampler) -> Result<Outcome> {
-    let renderer = flags.adapter.open()?;
-    let ludus::SamplerCheck { passes, domain, deviate, integral, share_inside, .. } =
-        renderer.check_sampler(&flags.file, [&flags.sample, &flags.density], flags.domain)?;
-    let text = format!(
-        "`{}` {} `{}` on the {domain} (chi-square deviate {deviate:.1}, which fails from 4)\nthe density integrates to {integral:.3}, and {share_inside:.3} of the samples lie in the domain",
-        flags.sample,
-        if passes { "follows" } else { "does NOT follow" },
-        flags.density
-    );
-    let lacks_directions = domain == "sphere" && !passes && share_inside < integral - 0.01;
-    let text = text + if lacks_directions { "\na direction only counts if its length is 1" } else { "" };
-    let record = json!({ "passes": passes, "domain": domain, "deviate": deviate, "integral": integral, "share_inside": share_inside });
-    Ok(Outcome { has_failed: !passes, ..Outcome::new("check_sampler", record, text) })
 }

@@ -1,7 +1,8 @@
 //! Parsers for the values of flags.
 
-use crate::arguments::{EnvironmentChoice, Exposure};
+use ludus::internal::exposure::Exposure;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -42,6 +43,12 @@ pub fn numbers<T: FromStr + Into<f64> + Copy, const N: usize>(text: &str) -> Res
     let help =
         if N == 1 { "give a finite number".into() } else { format!("give {N} finite numbers, with commas between") };
     parsed.and_then(|numbers| numbers.try_into().ok()).ok_or(help)
+}
+
+#[derive(Clone)]
+pub enum EnvironmentChoice {
+    Even([f32; 3]),
+    Image(PathBuf),
 }
 
 pub fn environment(text: &str) -> Result<EnvironmentChoice, String> {

@@ -1,7 +1,7 @@
 //! `--debug-pixel`: one pixel's paths, as text and as JSON.
 
-use crate::arguments;
-use ludus::{PathStep, Render, Renderer, Result, Scene, Settings, StepValue};
+use super::arguments;
+use ludus::{PathStep, RayEvent, RayPaths, Render, Renderer, Result, Scene, Settings, StepValue};
 use serde_json::{Map, Value, json};
 use std::fmt::Write;
 
@@ -25,7 +25,7 @@ pub fn describe(render: &Render, pixel: [u32; 2], flags: &arguments::Render) -> 
     Ok((text.trim_end().into(), json!({ "pixel": pixel, "paths": paths })))
 }
 
-/// The same for a graph's ray passes.
+/// Like [`describe`], for a graph's ray passes.
 pub fn describe_rays(
     renderer: &Renderer,
     scene: &Scene,
@@ -38,7 +38,36 @@ pub fn describe_rays(
         settings.samples = DEFAULT_PATHS;
     }
     let paths = renderer.ray_paths(scene, &settings, pixel)?;
-    Ok((crate::graph::rays::describe(&paths), json!(paths)))
+    Ok((rays_as_text(&paths), json!(paths)))
+}
+
+fn rays_as_text(paths: &RayPaths) -> String {
+    let mut text = String::new();
+    for it in &paths.invocations {
+        let failure = it.failure.map(|reason| format!(", FAILED with reason {reason}")).unwrap_or_default();
+        let truncation = if it.is_truncated { ", truncated" } else { "" };
+        _ = writeln!(
+            text,
+            "pixel {},{} sample {} of {}: {:.4?}{failure}{truncation}",
+            paths.pixel[0], paths.pixel[1], it.sample, it.pass, it.radiance
+        );
+        for event in &it.events {
+            _ = match event {
+                RayEvent::Ray { source, origin, direction, outcome, hit, .. } => {
+                    let found = hit
+                        .map(|it| format!(" instance {} triangle {} at {:.4}", it.instance, it.primitive, it.distance));
+                    writeln!(
+                        text,
+                        "  {source:<10} from {origin:.4?} along {direction:.4?}: {outcome}{}",
+                        found.unwrap_or_default()
+                    )
+                }
+                RayEvent::Print { label, value, .. } => writeln!(text, "  print {label}: {value:?}"),
+                _ => Ok(()),
+            };
+        }
+    }
+    text.trim_end().into()
 }
 
 /// Four significant digits.

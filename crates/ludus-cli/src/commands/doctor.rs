@@ -6,7 +6,7 @@ use ludus::{
 };
 use serde_json::{Value, json};
 
-/// The GPU tracer takes the oracle's own samples, so it differs by rounding.
+/// The GPU tracer takes the same samples as the CPU tracer, so the two differ only by rounding.
 const TWIN_TOLERANCE: f64 = 0.005;
 /// Raster approximates the lamp's shadows, and a graph has noise of its own.
 const ESTIMATE_TOLERANCE: f64 = 0.1;
@@ -73,7 +73,7 @@ pub fn run() -> Result<Outcome> {
     let (import, mut findings) = (ludus::load("builtin:cornell-box")?, Vec::new());
     let mut find =
         |subject: &str, outcome, is_optional| findings.push(Finding { subject: subject.into(), outcome, is_optional });
-    // Before any driver, which may load an older C++ runtime than the denoiser needs.
+    // The denoiser is loaded first, since a driver may load an older C++ runtime than it needs.
     let (denoiser, cpu) = (Denoiser::new(), Renderer::new(Device::Cpu)?);
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let [whole, direct] = [Way::Paths, Way::Raster].map(|way| render(&cpu, &import, Way::Paths, way.depth()));

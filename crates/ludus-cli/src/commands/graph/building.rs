@@ -1,10 +1,10 @@
 //! The subcommands that build a graph, and those that take a build.
 
-use super::arguments::{Build, GraphFile, ToolFlags};
-use crate::images::has_extension;
+use crate::file_names::has_extension;
+use crate::flags::graph::GraphFile;
 use crate::output::{self, Outcome, tell};
+use clap::Args;
 use ludus::{Error, ErrorCode, Result};
-use ludus_graph::document::json::canonical;
 use ludus_graph::document::migrate;
 use ludus_graph::package::build::{Built, Writer};
 use ludus_graph::package::generation::Generation;
@@ -12,7 +12,37 @@ use ludus_graph::package::open::{Snapshot, open};
 use ludus_graph::package::{Choices, Package, emit, runtime_file};
 use ludus_graph::write_file;
 use serde_json::json;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub source: GraphFile,
+    /// The folder to build in
+    pub output: PathBuf,
+    /// Also write this .lurgrt after each build that succeeds
+    #[arg(long, value_name = "FILE")]
+    pub runtime_package: Option<PathBuf>,
+    #[command(flatten)]
+    pub tools: ToolFlags,
+}
+
+/// Other compilers need these. They are accepted so that such scripts run.
+#[derive(Args)]
+pub struct ToolFlags {
+    #[arg(long, hide = true)]
+    pub helper: Option<String>,
+    #[arg(long, hide = true)]
+    pub compiler: Option<String>,
+    #[arg(long, hide = true)]
+    pub validator: Option<String>,
+    #[arg(long, hide = true)]
+    pub spirv_cross: Option<String>,
+    #[arg(long, hide = true)]
+    pub worker_socket: Option<String>,
+    #[arg(long, hide = true)]
+    pub project: Option<String>,
+}
 
 pub fn load(GraphFile { path, choices }: &GraphFile) -> (Result<Package>, Snapshot) {
     open(path, choices.root.root.as_deref(), &choices.choices())
@@ -128,7 +158,7 @@ fn both(paths: [&Path; 2]) -> Result<[Package; 2]> {
 pub fn schema_diff(old: &Path, new: &Path) -> Result<Outcome> {
     let [old, new] = both([old, new])?;
     let record = migrate::schema_diff(&old.manifest, &new.manifest);
-    Ok(Outcome::new("schema_diff", record.clone(), canonical(&record).trim_end().into()))
+    Ok(Outcome::document("schema_diff", record))
 }
 
 pub fn migrate(paths: [&Path; 2], values: &Path, defaults: Option<&Path>) -> Result<Outcome> {
@@ -141,5 +171,5 @@ pub fn migrate(paths: [&Path; 2], values: &Path, defaults: Option<&Path>) -> Res
             record["missing_defaults"]
         ));
     }
-    Ok(Outcome { has_failed, ..Outcome::new("migration", record.clone(), canonical(&record).trim_end().into()) })
+    Ok(Outcome { has_failed, ..Outcome::document("migration", record) })
 }

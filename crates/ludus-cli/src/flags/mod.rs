@@ -1,0 +1,9 @@
+//! The groups of flags that several commands share, and the parsers of their values.
+//!
+//! clap turns the doc comments of flags, and of the structs that hold them, into help text.
+
+pub mod device;
+pub mod graph;
+pub mod inputs;
+pub mod scene;
+pub mod values;
