@@ -1,6 +1,6 @@
 //! Images, and their merge.
 
-use crate::Outcome;
+use crate::failure::Outcome;
 use pyo3::prelude::*;
 use std::collections::HashMap;
 use std::path::PathBuf;

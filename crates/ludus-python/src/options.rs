@@ -1,7 +1,7 @@
 //! The Python side's `Options`, as the library's settings.
 
+use crate::failure::{Outcome, invalid};
 use crate::scene::Scene;
-use crate::{Outcome, invalid};
 use ludus::{Camera, Filter, GraphOptions, GraphRender, RasterSettings, Sampler, Settings, Shading};
 use pyo3::prelude::*;
 use std::path::PathBuf;

@@ -1,9 +1,10 @@
 //! Devices, and what runs on one.
 
+use crate::arrays::values;
+use crate::failure::{Outcome, invalid};
 use crate::image::Image;
 use crate::options::{Options, named};
 use crate::scene::Scene;
-use crate::{Outcome, invalid, values};
 use ludus::{Aov, Component, Device, Ray};
 use pyo3::prelude::*;
 use serde_json::json;
@@ -82,7 +83,7 @@ impl Renderer {
         Ok(Queries(self.1.run(py, || self.0.ray_queries(&scene.scene, Default::default()))?, self.1.clone()))
     }
 
-    /// The verdict, the mean over the oracle's, the bias, its standard error, and the picture.
+    /// The verdict, the mean over the CPU tracer's, the bias, its standard error, and the picture.
     fn check(&self, py: Python, scene: &Scene, options: Options) -> Outcome<(String, f64, f64, f64, Image)> {
         let settings = options.settings(scene)?;
         let check = self.1.run(py, || self.0.check(&scene.scene, &settings))?;

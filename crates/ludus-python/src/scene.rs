@@ -1,8 +1,9 @@
 //! A scene that Python changes in place. Each change makes a new snapshot, so a render keeps its own.
 
+use crate::arrays::values;
+use crate::failure::Outcome;
 use crate::reading::Reading;
 use crate::recording::Recording;
-use crate::{Outcome, values};
 use ludus::{
     Environment, InstanceId, Light, LightId, MaterialId, Mesh, MeshId, Paint, SceneBuilder, Texture, Transform,
 };

@@ -8,7 +8,7 @@ use ludus_core::whole_file;
 use ludus_io::images::metrics::DARK;
 use std::path::PathBuf;
 
-/// Far from those of any entry.
+/// These lie far from the seeds of any entry, so that a reference's noise is independent of theirs.
 const SEEDS: [u64; 2] = [0x7265_6630_0000_0000, 0x7265_6631_0000_0000];
 const MASK_SAMPLES: u32 = 256;
 

@@ -1,12 +1,9 @@
-//! What a study found, its warnings, and the files that hold it.
+//! What a study found, and its warnings.
 
 use crate::reference::Reference;
 use crate::{LeadIn, Study};
-use ludus::Result;
-use ludus_core::whole_file;
 use serde::Serialize;
 use std::fmt;
-use std::path::{Path, PathBuf};
 
 /// Four times the samples should leave a quarter of the error. Past this share, it has stopped falling.
 const STALLED: f64 = 0.6;
@@ -25,7 +22,7 @@ pub struct Point {
     pub relative_mse: Figure,
 }
 
-/// Of one entry.
+/// What was measured for one entry.
 #[derive(Debug, Serialize)]
 pub struct Findings {
     pub name: String,
@@ -39,7 +36,7 @@ pub struct Findings {
     pub mean_ratio: Figure,
     pub curve: Vec<Point>,
     pub notes: Vec<String>,
-    /// Of the first seed: at equal samples, and at equal time.
+    /// The first seed's pictures: at equal samples, and at equal time.
     #[serde(skip)]
     pub(crate) pictures: Vec<Vec<[f32; 3]>>,
 }
@@ -84,12 +81,6 @@ impl fmt::Display for Figure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{:.2e} ± {:.1}%", self.mean, 100.0 * self.standard_error / self.mean.max(1e-30)))
     }
-}
-
-/// A spreadsheet would run a cell that begins like a formula.
-fn cell(text: &str) -> String {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
-    format!("{}{text}", if is_formula { "'" } else { "" })
 }
 
 impl Findings {
@@ -196,53 +187,5 @@ impl Report {
             if frames > 0 { format!(", after a warm-up of {frames} with the camera {camera}") } else { String::new() };
         let samples = if self.samples == 1 { "one sample".into() } else { format!("{} samples", self.samples) };
         [format!("At {samples}{after}, {by_samples}."), format!("In {:.3} s, {by_time}.", self.seconds)]
-    }
-
-    fn csv(&self) -> csv::Result<Vec<u8>> {
-        let mut table = csv::Writer::from_writer(Vec::new());
-        table.write_record([
-            "scene",
-            "entry",
-            "integral",
-            "samples",
-            "seconds",
-            "relative_mse",
-            "standard_error",
-            "equal_samples",
-            "equal_time",
-        ])?;
-        for entry in &self.entries {
-            let texts = [&self.scene, &entry.name, &self.references[entry.reference].integral].map(|it| cell(it));
-            for Point { samples, seconds, relative_mse: Figure { mean, standard_error } } in &entry.curve {
-                let marks = [entry.equal_samples, entry.equal_time].map(|it| it.samples == *samples);
-                table.serialize((&texts, samples, seconds, mean, standard_error, marks))?;
-            }
-        }
-        table.into_inner().map_err(|error| error.into_error().into())
-    }
-
-    /// The page, the JSON and the CSV of a folder; or of a page's own path, with the others beside it.
-    pub fn paths(output: &Path) -> [PathBuf; 3] {
-        let is_page = output.extension().is_some_and(|it| it.eq_ignore_ascii_case("html"));
-        let page = if is_page { output.into() } else { output.join("study.html") };
-        [page.clone(), page.with_extension("json"), page.with_extension("csv")]
-    }
-
-    /// Makes the folder, and finds out before any rendering whether the files could be written.
-    pub fn check_output(output: &Path) -> Result<()> {
-        let paths = Self::paths(output);
-        paths[0]
-            .parent()
-            .map_or(Ok(()), std::fs::create_dir_all)
-            .map_err(|error| whole_file::unwritable(output, error))?;
-        paths.iter().try_for_each(|path| whole_file::check(path))
-    }
-
-    pub fn write(&self, output: &Path) -> Result<()> {
-        let [page, json, csv] = Self::paths(output);
-        let table = self.csv().map_err(|error| whole_file::unwritable(&csv, error))?;
-        whole_file::write(&json, format!("{:#}\n", serde_json::json!({ "schema": 1, "study": self })).as_bytes())?;
-        whole_file::write(&csv, &table)?;
-        whole_file::write(&page, crate::page::page(self).into_string().as_bytes())
     }
 }
