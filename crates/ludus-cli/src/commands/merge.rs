@@ -1,0 +1,82 @@
+//! `ludus merge`.
+
+use crate::file_names::{has_extension, sparing_older};
+use crate::flags::inputs::LimitFlags;
+use crate::flags::values::exposure;
+use crate::output::{Outcome, tell};
+use clap::Args;
+use ludus::internal::exposure::{self, Exposure};
+use ludus::{Checkpoint, Error, ErrorCode, Image, Location, Result};
+use ludus_core::whole_file;
+use ludus_io::stored::checkpoint::is_checkpoint;
+use serde_json::json;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+#[derive(Args)]
+pub struct Merge {
+    /// .luhdr files of one scene and its flags, each with its own --samples or --seed; or one checkpoint
+    #[arg(required = true)]
+    pub parts: Vec<PathBuf>,
+    /// The image to write: .png is tone-mapped; .exr, .pfm and .luhdr hold raw radiance
+    #[arg(short, long)]
+    pub output: PathBuf,
+    /// Brighten a PNG by this many stops, or meter it [default: 0, unless it would be mostly white or black]
+    #[arg(long, value_name = "STOPS|auto", value_parser = exposure, allow_negative_numbers = true)]
+    pub exposure: Option<Exposure>,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+}
+
+struct Mean {
+    image: Image,
+    samples: u32,
+    gaps: Vec<(u64, Range<u32>)>,
+}
+
+fn mean(flags: &Merge) -> Result<Mean> {
+    if let Some(path) = flags.parts.iter().find(|path| is_checkpoint(path)) {
+        if flags.parts.len() > 1 {
+            let help = "name it alone to get its image, or resume it with `ludus render -o part.luhdr`";
+            let error = Error::new(ErrorCode::InvalidSettings, "a checkpoint does not merge with other files", help);
+            return Err(error.at(Location::file(path)));
+        }
+        let checkpoint = flags.limits.read(&[], |inputs| Checkpoint::open_from(inputs, path))?;
+        return Ok(Mean { image: checkpoint.image()?, samples: checkpoint.samples(), gaps: Vec::new() });
+    }
+    let mut merge = ludus::Merge::new();
+    for path in &flags.parts {
+        let part = flags.limits.read(&[], |inputs| Image::open_from(inputs, path))?;
+        merge.add(&part).map_err(|error| error.at(Location::file(path)))?;
+    }
+    Ok(Mean { image: merge.image()?, samples: merge.samples(), gaps: merge.gaps() })
+}
+
+fn check_is_no_part(flags: &Merge, output: &Path) -> Result<()> {
+    let Some(part) = flags.parts.iter().find(|part| whole_file::is_same(part, output)) else { return Ok(()) };
+    let message = format!("the output would replace {}, which is one of the parts", part.display());
+    Err(Error::new(ErrorCode::InvalidSettings, message, "give -o another name").at(Location::file(output)))
+}
+
+pub fn run(flags: &Merge) -> Result<Outcome> {
+    Image::check_output(&flags.output)?;
+    check_is_no_part(flags, &flags.output)?;
+    let Mean { image, samples, gaps } = mean(flags)?;
+    let mut output = flags.output.clone();
+    if image.is_partial() {
+        output = sparing_older(&output, |path| vec![path.into()], [samples; 2], &mut tell).remove(0);
+        check_is_no_part(flags, &output)?;
+    }
+    let is_shown = has_extension(&flags.output, "png");
+    let stops = if is_shown { exposure::for_image(flags.exposure, &image, &mut tell) } else { 0.0 };
+    image.with_exposure(stops).save(&output)?;
+    if flags.exposure.is_some() && !is_shown {
+        tell("note: --exposure is not used: it brightens only a PNG");
+    }
+    let file = output.display().to_string();
+    gaps.iter().for_each(|(seed, range)| tell(format_args!("note: no part has the samples {range:?} of seed {seed}")));
+    let gaps =
+        Vec::from_iter(gaps.iter().map(|(seed, range)| json!({ "seed": seed, "samples": [range.start, range.end] })));
+    let text = format!("wrote {file}: {samples} samples a pixel");
+    Ok(Outcome::new("merge", json!({ "file": file, "spp": samples, "gaps": gaps }), text))
+}

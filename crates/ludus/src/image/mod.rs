@@ -1,0 +1,155 @@
+//! What a render produces: images, the checkpoints that it can go on from, and the mean of several renders.
+
+pub mod checkpoint;
+pub mod merge;
+
+use crate::{Comparison, Result, Source};
+use ludus_io::images::{self, Display, Partial, Picture, View, metrics};
+use ludus_math::exposure::Meter;
+use ludus_scene::{Provenance, RgbImage};
+use std::path::Path;
+
+/// The memory of one pixel of an image: its colour and its sample count.
+pub const IMAGE_BYTES: u64 = 16;
+/// The memory that FLIP needs for one pixel: both images as they are shown, and its filtered copies of them.
+const FLIP_BYTES: u64 = 112;
+
+/// Linear RGB pixels, in rows from the top.
+#[derive(Clone, Debug)]
+pub struct Image {
+    pub(crate) raster: RgbImage,
+    /// For a render: each pixel's sample count, and how it was made.
+    pub(crate) samples: Option<(Vec<u32>, Provenance)>,
+    pub(crate) partial: Option<Partial>,
+    pub(crate) is_in_studio: bool,
+    display: Display,
+}
+
+impl Image {
+    pub(crate) fn new(raster: RgbImage, samples: Option<(Vec<u32>, Provenance)>, view: View) -> Self {
+        let partial = samples.as_ref().and_then(|(counts, record)| Partial::of_render(counts, record));
+        Self { raster, samples, partial, is_in_studio: false, display: Display { exposure: 0.0, view } }
+    }
+
+    /// Reads an EXR, PFM, `.luhdr`, HDR, PNG, JPEG, WebP, TGA, BMP or TIFF file. Integer formats are decoded from
+    /// sRGB. An infinite pixel is bounded, and a NaN is black.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_from(&ludus_io::FileSystem, path)
+    }
+
+    /// Like [`Self::open`], with the file read from `source`.
+    pub fn open_from(source: &dyn Source, path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_noting(source, path.as_ref(), &mut Vec::new())
+    }
+
+    #[doc(hidden)]
+    pub fn open_noting(source: &dyn Source, path: &Path, notes: &mut Vec<crate::Note>) -> Result<Self> {
+        let images::ImageFile { raster, samples, partial } = images::read_image(source, path, notes)?;
+        let view = if images::is_for_screens(path) { View::Color } else { View::Radiance };
+        Ok(Self { partial, ..Self::new(raster, samples, view) })
+    }
+
+    /// The width in pixels.
+    pub fn width(&self) -> u32 {
+        self.raster.width
+    }
+
+    /// The height in pixels.
+    pub fn height(&self) -> u32 {
+        self.raster.height
+    }
+
+    /// The raw pixels.
+    pub fn pixels(&self) -> &[[f32; 3]] {
+        bytemuck::cast_slice(&self.raster.pixels)
+    }
+
+    /// The number of samples behind each pixel, if the image is a render or came from a `.luhdr` file.
+    pub fn sample_counts(&self) -> Option<&[u32]> {
+        self.samples.as_ref().map(|(counts, _)| &counts[..])
+    }
+
+    /// Whether it has fewer samples than were asked for. An EXR, a PNG and a `.luhdr` file keep this, and a PFM cannot.
+    pub fn is_partial(&self) -> bool {
+        self.partial.is_some()
+    }
+
+    /// Brightens the PNG and [`Self::to_srgb`] by this many stops. The raw pixels do not change.
+    pub fn with_exposure(mut self, stops: f32) -> Self {
+        self.display.exposure = stops;
+        self
+    }
+
+    /// The stops for [`Self::with_exposure`], if the picture would be mostly white or mostly black without them. There are
+    /// none for an image that holds no light, or whose graph sets an exposure of its own.
+    pub fn auto_exposure(&self) -> Option<f32> {
+        let is_free = matches!(self.display.view, View::Radiance | View::Mapped { factor: 1.0, .. });
+        is_free.then(|| Meter::new(&self.raster.pixels).needed_stops(self.is_in_studio)).flatten()
+    }
+
+    /// The stops that make the picture a middle grey, however it looks without them.
+    pub fn metered_exposure(&self) -> f32 {
+        match self.display.view {
+            View::Mapped { factor, .. } => Meter::new(&self.raster.pixels).stops() - factor.log2(),
+            _ => Meter::new(&self.raster.pixels).stops(),
+        }
+    }
+
+    /// The pixels for a screen, in sRGB. Light is exposed, and tone-mapped with Khronos PBR Neutral. An AOV that is not
+    /// light is fitted to the range of a screen.
+    pub fn to_srgb(&self) -> Vec<[u8; 3]> {
+        self.raster.pixels.iter().map(|&pixel| self.display.srgb_bytes(pixel)).collect()
+    }
+
+    /// Writes `.exr`, `.pfm` or `.luhdr` with the raw pixels, or `.png` with those of [`Self::to_srgb`].
+    ///
+    /// The file appears whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        images::save(path.as_ref(), self.picture())
+    }
+
+    fn picture(&self) -> Picture<'_> {
+        let samples = self.samples.as_ref().map(|(counts, provenance)| (&counts[..], provenance));
+        Picture { raster: &self.raster, samples, partial: self.partial, display: self.display }
+    }
+
+    /// What [`Self::save`] would write to a file with this extension, such as `png`.
+    pub fn to_bytes(&self, extension: &str) -> Result<Vec<u8>> {
+        images::encode(&Path::new("image").with_extension(extension.replace(['/', '\\'], "")), self.picture())
+    }
+
+    /// Writes images of one size as the named layers of one `.exr` file. An empty name gives the file's own colour.
+    pub fn save_layers(path: impl AsRef<Path>, layers: &[(&str, &Image)]) -> Result<()> {
+        images::save_layers(
+            path.as_ref(),
+            &layers.iter().map(|&(name, image)| (name, &image.raster)).collect::<Vec<_>>(),
+            layers.iter().find_map(|(_, image)| image.partial),
+        )
+    }
+
+    /// Checks that [`Self::save`] could write this path, and changes nothing. Call it before a long render.
+    pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
+        images::check_output(path.as_ref())
+    }
+
+    /// Measures this image against a reference of the same size.
+    pub fn compare(&self, reference: &Image) -> Result<Comparison> {
+        metrics::compare(&self.raster, &reference.raster)
+    }
+
+    /// How different this image looks from a reference on a screen, from 0 to 1: the mean of NVIDIA's FLIP, on the
+    /// colours of [`Self::to_srgb`].
+    pub fn flip(&self, reference: &Image) -> Result<f64> {
+        metrics::check_sizes(&self.raster, &reference.raster)?;
+        ludus_core::memory::check("comparing the images", FLIP_BYTES * self.raster.pixels.len() as u64)?;
+        let shown = |image: &Image| Vec::from_iter(image.raster.pixels.iter().map(|&pixel| image.display.shown(pixel)));
+        Ok(ludus_io::images::flip::mean_flip(self.width(), &shown(self), &shown(reference)))
+    }
+
+    /// The relative error in false colour: red where this image is brighter than the reference, and blue where darker.
+    pub fn difference(&self, reference: &Image) -> Result<Image> {
+        ludus_core::memory::check("the difference", size_of_val(self.pixels()) as u64)?;
+        let raster = metrics::difference(&self.raster, &reference.raster)?;
+        Ok(Self::new(raster, None, View::Color))
+    }
+}

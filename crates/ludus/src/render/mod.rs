@@ -1,0 +1,226 @@
+//! A render in progress, and what can be asked of it: images, AOVs, checkpoints and denoising.
+
+pub mod aov;
+pub mod denoiser;
+pub mod memory;
+mod rescue;
+mod resuming;
+
+use crate::engine::backend::Backend;
+use crate::image::IMAGE_BYTES;
+use crate::{
+    Component, Error, ErrorCode, Image, Note, PathStep, Progress, Renderer, Result, Scene, Settings, Statistics,
+};
+use ludus_scene::{Integral, Provenance, RgbImage};
+use ludus_trace_cpu::path_log::log_path;
+use rescue::Rescue;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// A render in progress. It works in batches of about a tenth of a second, and its image can be read between any two.
+#[derive(Debug)]
+pub struct Render {
+    renderer: Renderer,
+    backend: Backend,
+    integral: Integral,
+    provenance: Provenance,
+    rescue: Rescue,
+    /// Whether its samples come from a checkpoint that was made before a correction changed this scene's picture.
+    is_outdated: bool,
+    canceller: Canceller,
+}
+
+/// Stops a render from any thread.
+#[derive(Clone, Debug, Default)]
+pub struct Canceller(Arc<AtomicBool>);
+
+impl Canceller {
+    /// Makes the render's next step fail with [`ErrorCode::Cancelled`]. Its samples stay, and it may be advanced again.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Renderer {
+    /// Renders a whole image, and blocks until it is done.
+    pub fn render(&self, scene: &Scene, settings: &Settings) -> Result<Image> {
+        self.start(scene, settings)?.finish()
+    }
+
+    /// Prepares a render, which takes no samples until it is advanced.
+    pub fn start(&self, scene: &Scene, settings: &Settings) -> Result<Render> {
+        Render::new(self, scene, settings)
+    }
+}
+
+impl Render {
+    fn new(renderer: &Renderer, scene: &Scene, settings: &Settings) -> Result<Self> {
+        let integral = settings.integral(scene)?;
+        let backend = Backend::new(renderer, scene, settings, None)?;
+        let provenance = Provenance { target: settings.samples, ..backend.provenance(&integral) };
+        let mut render = Self {
+            renderer: renderer.clone(),
+            backend,
+            integral,
+            provenance,
+            rescue: Rescue::default(),
+            is_outdated: false,
+            canceller: Canceller::default(),
+        };
+        render.check_plans(Default::default()).map(|()| render)
+    }
+
+    /// Renders one batch, and blocks until it is done.
+    ///
+    /// A sample that is not finite counts as black, and [`Self::notes`] says so. After an error, the image keeps the
+    /// samples so far.
+    pub fn advance(&mut self) -> Result<Progress> {
+        self.step(true)
+    }
+
+    /// Keeps a GPU busy without waiting for it: call this once a frame. On the CPU, it renders one batch.
+    pub fn poll(&mut self) -> Result<Progress> {
+        self.step(false)
+    }
+
+    fn step(&mut self, wait: bool) -> Result<Progress> {
+        if self.canceller.0.swap(false, Ordering::Relaxed) {
+            return Err(Error::new(ErrorCode::Cancelled, "the render was cancelled", "advance it again to go on"));
+        }
+        if self.is_outdated && !self.progress().is_done() {
+            return Err(outdated_error());
+        }
+        let outcome = self.backend.engine_mut().step(self.provenance.target, wait).and_then(|()| {
+            let is_at_risk = wait && self.backend.engine().has_film_on_gpu() && !self.progress().is_done();
+            (is_at_risk && self.rescue.is_due()).then(|| self.copy_film()).transpose()
+        });
+        self.rescue.has_device_failed = self.renderer.has_failed();
+        outcome.map(|_| self.progress())
+    }
+
+    /// Whether the GPU has been lost, or has run out of memory. Then [`Self::image`] and [`Self::checkpoint`] have the
+    /// samples of the last copy, which [`Self::advance`] makes about every ten seconds. To go on, open a new
+    /// [`Renderer`], and [resume](Self::resume) a render of it.
+    pub fn has_device_failed(&self) -> bool {
+        self.rescue.has_device_failed
+    }
+
+    /// Renders every remaining sample, and returns the image.
+    pub fn finish(&mut self) -> Result<Image> {
+        while !self.advance()?.is_done() {}
+        self.image()
+    }
+
+    /// How far the render has come.
+    pub fn progress(&self) -> Progress {
+        let own = self.backend.engine().progress(&self.integral, self.provenance.target);
+        self.rescue.progress_after_failure().map_or(own, |kept| Progress { total_paths: own.total_paths, ..kept })
+    }
+
+    /// Changes the number of samples to reach. Those already taken are kept, so the result is the same as if this
+    /// had been the target from the start. A target below the samples already begun ends the render evenly there.
+    pub fn set_samples(&mut self, samples: u32) {
+        self.provenance.target = samples.clamp(1, u32::MAX - self.integral.first_sample);
+    }
+
+    /// Goes on with another scene or other settings. Unless only the number of samples differs, the image starts over.
+    ///
+    /// If this fails, the render and its image stay as they were.
+    pub fn update(&mut self, scene: &Scene, settings: &Settings) -> Result<()> {
+        let integral = settings.integral(scene)?;
+        if integral != self.integral || !self.backend.scene.0.is(&scene.0) || !self.backend.engine().serves(settings) {
+            if !self.backend.restart(scene, settings, [&self.integral, &integral]) {
+                self.backend = Backend::new(&self.renderer, scene, settings, Some(&self.backend))?;
+            }
+            let revision = self.provenance.revision + 1;
+            self.provenance = Provenance { revision, ..self.backend.provenance(&integral) };
+            (self.integral, self.rescue, self.is_outdated) = (integral, Rescue::default(), false);
+        }
+        self.set_samples(settings.samples);
+        Ok(())
+    }
+
+    /// The mean of the samples so far. On a GPU, this waits for the batch that is running.
+    pub fn image(&self) -> Result<Image> {
+        self.component(Component::Total)
+    }
+
+    /// One share of the light in [`Self::image`].
+    pub fn component(&self, component: Component) -> Result<Image> {
+        self.check_memory("the image", IMAGE_BYTES)?;
+        let (mut pixels, counts): (Vec<_>, _) = match self.rescue.after_failure() {
+            Some(kept) => kept.pixels().map(|it| (it.mean(component).to_vec3(), it.count)).unzip(),
+            None => self.backend.engine().read(component)?,
+        };
+        let (least, most) =
+            counts.iter().fold((u32::MAX, 0), |(least, most), &count| (least.min(count), most.max(count)));
+        let (([width, height], view), first_sample) =
+            (self.backend.engine().shape(&self.integral, &pixels), self.integral.first_sample);
+        // Outdated samples are of the first `Edition`, whose pictures do not pass through the camera's sensor.
+        if view.is_light() && !self.is_outdated {
+            self.integral.camera.sense(&mut pixels);
+        }
+        let provenance = Provenance {
+            target: self.provenance.target.max(most),
+            ranges: Vec::from_iter((least > 0).then_some(first_sample..first_sample + least)),
+            // A share of the light is another integral than all of it.
+            integral_digest: self.provenance.integral_digest ^ component as u128,
+            ..self.provenance.clone()
+        };
+        let mut image = Image::new(RgbImage { width, height, pixels }, Some((counts, provenance)), view);
+        image.is_in_studio = self.backend.scene.0.is_in_studio;
+        Ok(image)
+    }
+
+    /// Traces one sample of one pixel again on the CPU, and returns each step of its path. The pixel counts from the
+    /// top left. A GPU takes the same path, up to rounding.
+    pub fn log_path(&self, [x, y]: [u32; 2], sample: u32) -> Result<Vec<PathStep>> {
+        let Integral { width, height, .. } = self.integral;
+        if x >= width || y >= height {
+            let message = format!("pixel ({x}, {y}) lies outside the image of {width} x {height}");
+            return Err(Error::new(ErrorCode::InvalidSettings, message, "pixels count from 0, from the top left"));
+        }
+        ludus_trace_cpu::custom::check_twins(&self.backend.scene.0)?;
+        Ok(log_path(self.backend.rays()?, &self.integral, [x, y].into(), sample))
+    }
+
+    /// A handle that stops this render.
+    pub fn canceller(&self) -> Canceller {
+        self.canceller.clone()
+    }
+
+    /// What it took to set the render up.
+    pub fn statistics(&self) -> Statistics {
+        self.backend.statistics
+    }
+
+    /// What the renderer has left out of the scene, or approximated, so far.
+    pub fn notes(&self) -> Vec<Note> {
+        let own = [
+            self.backend.engine().overflows().note(),
+            self.rescue.note(),
+            self.is_outdated.then(|| OUTDATED_NOTE.into()),
+        ];
+        self.backend.notes(&self.integral).into_iter().chain(own.into_iter().flatten().map(Note::new)).collect()
+    }
+
+    /// For a graph's render: the path and the GPU's time of each pass of a recent frame, if the device has timestamps.
+    #[cfg(feature = "graph")]
+    pub fn pass_times(&self) -> Vec<(String, std::time::Duration)> {
+        self.backend.graph().map_or(Vec::new(), |graph| graph.pass_times())
+    }
+
+    /// For a raster render: what its stage holds, and what its last frame did.
+    #[cfg(feature = "raster")]
+    pub fn raster_report(&self) -> Option<(crate::StageReport, crate::FrameReport)> {
+        self.backend.raster().map(|raster| raster.report())
+    }
+}
+
+const OUTDATED_NOTE: &str =
+    "Ludus has corrected this scene's picture since the checkpoint was made, and this image is from before that";
+
+fn outdated_error() -> Error {
+    let message = "no samples can be added to the checkpoint, since Ludus has corrected this scene's picture";
+    Error::new(ErrorCode::InvalidSettings, message, "render the corrected picture with another checkpoint")
+}
