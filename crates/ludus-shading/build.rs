@@ -10,7 +10,7 @@ const FUNCTIONS: &str = "
     candidate::accepts
     dielectric::cross_microfacet dielectric::sample_microfacet
     principled::sheen_lobe
-    fresnel::fresnel_dielectric
+    fresnel::fresnel_conductor fresnel::fresnel_dielectric
     material::bsdf_at material::emission_at
     microfacet::ggx_distribution microfacet::sample_ggx_visible_normal
     multiple_scattering::albedo_terms
@@ -29,7 +29,7 @@ const FUNCTIONS: &str = "
 /// The same, for the workspace's tests alone.
 const TESTED_FUNCTIONS: &str = "
     frame::clip_frame frame::clip_shading_normal frame::frame_from_normal
-    fresnel::cos_refracted fresnel::fresnel_conductor
+    fresnel::cos_refracted
     light::incident_from_surface light::mesh_light_pdf light::sample_incident light::select_light light::sky_along
     light_tree::choose_leaf light_tree::leaf_pmf_over_area
     ltc::compute_specular_ltc_albedo ltc::evaluate_ltc_density ltc::lookup_specular_ltc ltc::project_ltc_polygon
