@@ -78,6 +78,7 @@ fn a_study_refuses_an_entry_by_name_before_it_renders() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_graph_of_half_the_view_is_studied_at_full_size_and_a_bright_one_is_named() {
     let command =
         "study builtin:cornell-box rao-blackwell-mh --size 15x15 --seeds 4 --seconds 0.0001 --reference-spp 64";

@@ -122,6 +122,7 @@ fn a_ray_pass_is_built_from_an_empty_node() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_pixels_paths_are_captured_and_the_view_is_compared_with_the_reference() {
     let desk = Desk::new();
     let mut user = desk.open_project();

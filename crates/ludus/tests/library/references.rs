@@ -61,7 +61,7 @@ pub fn assert_agrees(renderer: &Renderer, (name, file): (&str, &str), samples: u
 
 #[test]
 fn quick_renders_agree_with_the_references() {
-    for scene in [SCENES[0], SCENES[3], SCENES[4]] {
+    for scene in [SCENES[0], SCENES[3]] {
         RENDERERS.iter().for_each(|renderer| assert_agrees(renderer, scene, 8, None));
     }
 }

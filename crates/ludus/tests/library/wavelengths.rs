@@ -84,6 +84,7 @@ fn both_tracers_find_the_same_optical_image_of_a_real_scene() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_bad_wavelength_keeps_the_image_and_a_limit_names_its_cause() {
     for renderer in RENDERERS.iter() {
         let Import { scene, mut settings, .. } = double_slit();

@@ -37,6 +37,7 @@ const TEMPLATES: [(&str, &str, &[&[&str]]); 7] = [
 ];
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn each_light_sampling_template_agrees_with_the_oracle() {
     for (name, example, _) in TEMPLATES {
         assert_eq!(template(name, &[]).graph.example_scene(), Some(&*format!("builtin:{example}")));

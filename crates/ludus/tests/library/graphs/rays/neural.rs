@@ -57,6 +57,7 @@ fn the_light_transformer_does_so_in_each_of_many_rooms_that_it_has_not_seen() {
 
 #[cfg(feature = "internal")]
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn the_light_transformers_pixels_are_those_of_the_cooperative_decoder() {
     use ludus_neural::decoder::Decoder;
     use ludus_neural::model::Model;

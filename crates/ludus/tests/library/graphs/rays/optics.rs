@@ -81,6 +81,7 @@ fn a_larger_source_blurs_the_spectrum_and_classical_optics_has_none() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_gratings_orders_and_its_facets_both_keep_the_light_of_an_even_sky() {
     let mut import = grating_under(Light::point([0.0, 0.0, -1.0], [1.0; 3]), 512);
     let mut builder = import.scene.edit();

@@ -116,6 +116,7 @@ fn cones_meet_the_triangles_that_the_oracles_do() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn optical_fields_match_their_oracle_through_three_regions_and_holes() {
     let mut import = double_slit();
     let mut builder = import.scene.edit();
