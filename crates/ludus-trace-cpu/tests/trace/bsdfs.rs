@@ -119,8 +119,7 @@ fn white_metallic_roughness_keeps_its_energy_at_any_roughness_and_angle() {
 #[test]
 fn a_rough_solid_keeps_its_energy_from_either_side() {
     for eta in [1.1, 1.33, 1.5, 2.42].into_iter().flat_map(|eta| [eta, 1.0 / eta]) {
-        for (alpha, view) in [0.01, 0.09, 0.3, 1.0].into_iter().flat_map(|alpha| views().map(|view| (alpha, view)))
-        {
+        for (alpha, view) in [0.01, 0.09, 0.3, 1.0].into_iter().flat_map(|alpha| views().map(|view| (alpha, view))) {
             let albedo = Tested::new(&gltf_glass(eta, alpha, true)).albedo(view);
             assert!((0.985..1.007).contains(&albedo), "index {eta}, alpha {alpha} from {view}: {albedo}");
         }
