@@ -29,13 +29,16 @@ pub struct Plan {
     camera: CameraRays,
     /// For each material, its place in the order of shading, from one on. A miss has zero.
     ranks: Vec<u8>,
+    /// By material.
+    may_hold_pane: Vec<bool>,
 }
 
 impl Plan {
     /// `None` for the estimators that trace rays in the middle of a stage.
     pub fn new(scene: &RayScene, integral: &Integral, instructions: InstructionSet) -> Option<Self> {
         let features = with_estimator(scene.packed.features, integral.estimator());
-        let materials: &[shading::Material] = cast_slice(scene.packed.tables()[0]);
+        // The table is only aligned as words are, so it is copied.
+        let materials: Vec<shading::Material> = bytemuck::pod_collect_to_vec(scene.packed.tables()[0]);
         // Materials that run the same code become neighbours, and share a rank if there are many.
         let mut order = Vec::from_iter(materials.iter().enumerate());
         order.sort_by_key(|(_, it)| {
@@ -45,7 +48,8 @@ impl Plan {
         for (place, (material, _)) in order.iter().enumerate() {
             ranks[*material] = (1 + place * 255 / order.len().max(255)) as u8;
         }
-        let plan = Self { instructions, features, camera: camera_rays(integral, scene.origin), ranks };
+        let may_hold_pane = materials.iter().map(|it| it.may_hold_pane != 0).collect();
+        let plan = Self { instructions, features, camera: camera_rays(integral, scene.origin), ranks, may_hold_pane };
         (!(features.resamples || features.has_luminaires || features.diffracts)).then_some(plan)
     }
 }
@@ -191,7 +195,6 @@ impl<'a> Wavefront<'a> {
 
     /// Follows each shadow ray from pane to pane, until it is blocked or arrives.
     fn connect_through_panes(&mut self, slots: &mut Vec<u32>, at_panes: &mut Vec<u32>) {
-        let materials: &[shading::Material] = cast_slice(self.scene.packed.tables()[0]);
         slots.iter().for_each(|&slot| self.passages[slot as usize] = Passage { share: Vec3::ONE, next_step: 1 });
         while !slots.is_empty() {
             self.tracer.trace_closest(&self.shadow_rays, slots, &mut self.hits);
@@ -199,7 +202,7 @@ impl<'a> Wavefront<'a> {
             for &slot in &*slots {
                 match self.material_in(slot) {
                     None => self.add_connection(slot as usize, self.passages[slot as usize].share),
-                    Some(material) if materials[material].may_hold_pane != 0 => at_panes.push(slot),
+                    Some(material) if self.plan.may_hold_pane[material] => at_panes.push(slot),
                     Some(_) => {}
                 }
             }

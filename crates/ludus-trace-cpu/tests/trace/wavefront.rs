@@ -79,3 +79,8 @@ fn every_instruction_set_and_one_lane_give_the_same_bits() {
         }
     }
 }
+
+#[test]
+fn a_scene_with_nothing_in_it_is_black() {
+    assert_eq!(render(&SceneBuilder::default().build(), &integral_of(2, 8), 1), [Vec3::ZERO; 4]);
+}
