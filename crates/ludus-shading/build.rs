@@ -6,16 +6,14 @@ use ludus_spmd::{Compiler, Settings};
 /// The functions that Rust can call, on one lane.
 const FUNCTIONS: &str = "
     bsdf::albedo_of bsdf::evaluate_bsdf bsdf::is_specular bsdf::sample_bsdf
-    camera::make_camera_ray camera::sample_filter
+    camera::sample_filter
     candidate::accepts
     dielectric::cross_microfacet dielectric::sample_microfacet
     principled::sheen_lobe
     fresnel::fresnel_conductor fresnel::fresnel_dielectric
     material::bsdf_at material::emission_at
     microfacet::ggx_distribution microfacet::sample_ggx_visible_normal
-    multiple_scattering::albedo_terms
     path::extend_path path::path_along path::path_is_sound path::start_path
-    path_vertex::sides_agree path_vertex::vertex_at
     program::material_at
     random::pixel_sampler
     receiver::scatter_at_receiver
@@ -28,6 +26,7 @@ const FUNCTIONS: &str = "
 
 /// The same, for the workspace's tests alone.
 const TESTED_FUNCTIONS: &str = "
+    camera::make_camera_ray
     frame::clip_frame frame::clip_shading_normal frame::frame_from_normal
     fresnel::cos_refracted
     light::incident_from_surface light::mesh_light_pdf light::sample_incident light::select_light light::sky_along
@@ -37,8 +36,9 @@ const TESTED_FUNCTIONS: &str = "
     luminaire::load_luminaire luminaire::sample_luminaire luminaire::tile_of
     microfacet::ggx_unshadowed
     multiple_scattering::gloss_layer multiple_scattering::mean_albedo_terms
-    multiple_scattering::recovered_lobe
+    multiple_scattering::albedo_terms multiple_scattering::recovered_lobe
     normal::standard_normal_quantile
+    path_vertex::sides_agree path_vertex::vertex_at
     polygon::approximate_projected_solid_angle polygon::clip_polygon
     polygon_light::compute_clamped_optimal_weight polygon_light::evaluate_polygon_light_densities
     polygon_light::get_local_corners polygon_light::make_receiver polygon_light::prepare_polygon_light
