@@ -37,6 +37,9 @@ impl Plan {
     /// `None` for the estimators that trace rays in the middle of a stage.
     pub fn new(scene: &RayScene, integral: &Integral, instructions: InstructionSet) -> Option<Self> {
         let features = with_estimator(scene.packed.features, integral.estimator());
+        if features.resamples || features.has_luminaires || features.diffracts {
+            return None;
+        }
         // The table is only aligned as words are, so it is copied.
         let materials: Vec<shading::Material> = bytemuck::pod_collect_to_vec(scene.packed.tables()[0]);
         // Materials that run the same code become neighbours, and share a rank if there are many.
@@ -49,8 +52,7 @@ impl Plan {
             ranks[*material] = (1 + place * 255 / order.len().max(255)) as u8;
         }
         let may_hold_pane = materials.iter().map(|it| it.may_hold_pane != 0).collect();
-        let plan = Self { instructions, features, camera: camera_rays(integral, scene.origin), ranks, may_hold_pane };
-        (!(features.resamples || features.has_luminaires || features.diffracts)).then_some(plan)
+        Some(Self { instructions, features, camera: camera_rays(integral, scene.origin), ranks, may_hold_pane })
     }
 }
 
