@@ -1,5 +1,7 @@
 //! Compiles the WGSL library to Rust.
 
+use ludus_shader::kinds::KINDS;
+use ludus_shader::tables::record_names;
 use ludus_shader::{Source, compose_for, naga};
 use ludus_spmd::{Compiler, Settings};
 
@@ -8,21 +10,27 @@ const FUNCTIONS: &str = "
     bsdf::albedo_of bsdf::evaluate_bsdf bsdf::is_specular bsdf::sample_bsdf
     camera::sample_filter
     candidate::accepts
-    dielectric::cross_microfacet dielectric::sample_microfacet
+    boundary::cross_microfacet boundary::sample_microfacet
     principled::sheen_lobe
     fresnel::fresnel_conductor fresnel::fresnel_dielectric
-    material::bsdf_at material::emission_at
+    emission::emission_at
+    inputs::material_point
+    material::bsdf_at
     microfacet::ggx_distribution microfacet::sample_ggx_visible_normal
-    path::extend_path path::path_along path::path_is_sound path::start_path
-    program::material_at
+    path::extend_path path::path_is_sound path::start_path
+    path_state::path_along path_state::time_of
     random::pixel_sampler
     receiver::scatter_at_receiver
     normal_map::shading_frame
     rough_solid::column_at
     surface::spawn_ray surface::surface_at
+    tables::load_material
     texture::coverage_at
     vertices::uv_at
     warp::sample_cosine_hemisphere";
+
+/// The same, from `wavefront.wgsl`.
+const OWN_FUNCTIONS: [&str; 1] = ["suspend"];
 
 /// The same, for the workspace's tests alone.
 const TESTED_FUNCTIONS: &str = "
@@ -49,7 +57,7 @@ const TESTED_FUNCTIONS: &str = "
     warp::sample_uniform_disk warp::unit_circle";
 
 /// The constants that Rust needs, beside those of the next.
-const CONSTANTS: &str = "principled::SHEEN_SIDE pane::MAX_PANES path::PAIR_PIXEL rough_solid::GREATEST_CONTRAST rough_solid::LOST_SHARES_SIDE";
+const CONSTANTS: &str = "principled::SHEEN_SIDE pane::MAX_PANES path_state::PAIR_PIXEL rough_solid::GREATEST_CONTRAST rough_solid::LOST_SHARES_SIDE";
 
 /// The modules whose every constant and feature Rust needs.
 const SHARED_MODULES: [&str; 3] = ["features", "ray", "records"];
@@ -59,11 +67,11 @@ const HOST_FUNCTIONS: &str = "texel_of evaluate_own sample_own";
 const ONE_LANE_HOST_FUNCTIONS: &str = "traverse optical_share
     log_miss log_hit log_found_light log_vertex log_source log_resampled log_connection log_shadow_ray log_scattering log_roulette";
 
-/// These estimators trace rays in the middle of a stage, so the queues leave them out.
-const NOT_QUEUED: [(&str, bool); 3] = [("RESAMPLES", false), ("HAS_LUMINAIRES", false), ("DIFFRACTS", false)];
+/// Only some estimators call these.
+const OUTLINED: [&str; 4] = ["resampled_vertex", "resample_incident", "resampled_pdf_solid_angle", "sample_luminaire"];
 
 /// Paths are sorted by material, and most scenes have few lights.
-const COHERENT: [&str; 5] = ["materials", "maps", "placements", "lights", "record_rows"];
+const COHERENT: [&str; 1] = ["record_rows"];
 
 macro_rules! sources {
     ($($name:literal),*) => {
@@ -78,30 +86,28 @@ fn function_paths() -> impl Iterator<Item = &'static str> {
 
 fn compile(module: &naga::Module) -> ludus_spmd::Result<[(&'static str, String); 3]> {
     let compiler = Compiler::new(module)?;
-    let names = Vec::from_iter(function_paths().filter_map(|path| path.rsplit("::").next()));
+    let names = Vec::from_iter(function_paths().filter_map(|path| path.rsplit("::").next()).chain(OWN_FUNCTIONS));
     let on_every_lane = Vec::from_iter(HOST_FUNCTIONS.split_whitespace());
     let on_one_lane = Vec::from_iter(on_every_lane.iter().copied().chain(ONE_LANE_HOST_FUNCTIONS.split_whitespace()));
+    let settings = Settings { host_functions: &on_every_lane, outlined: &OUTLINED, coherent_buffers: &COHERENT };
+    let kinds = String::from_iter(KINDS.iter().map(|kind| format!("({}, {:?}), ", kind.number, kind.name)));
+    let kinds = format!(
+        "/// The number and the name of each kind of surface.\npub const KINDS: &[(u32, &str)] = &[{kinds}];\n"
+    );
     Ok([
-        ("declarations.rs", compiler.declarations()? + &compiler.bindings()?),
-        ("functions.rs", compiler.functions(&names, Settings { host_functions: &on_one_lane, ..Settings::default() })?),
-        (
-            "kernels.rs",
-            compiler.kernels(Settings {
-                host_functions: &on_every_lane,
-                fixed: &NOT_QUEUED,
-                coherent_buffers: &COHERENT,
-            })?,
-        ),
+        ("declarations.rs", compiler.declarations(&Vec::from_iter(record_names()))? + &compiler.bindings()? + &kinds),
+        ("functions.rs", compiler.functions(&names, Settings { host_functions: &on_one_lane, ..settings })?),
+        ("kernels.rs", compiler.kernels(settings)?),
     ])
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build.rs");
-    let [kernels, own @ ..] =
-        sources!("wavefront", "features", "receiver", "shadow", "storage", "tables", "texels", "traversal");
+    let [kernels, own @ ..] = sources!("wavefront", "features", "receiver", "shadow", "storage", "texels", "traversal");
     let modules = [&own[..], &[ludus_shader::resampling_module(true)]].concat();
     let mut exports =
         Vec::from_iter(function_paths().chain(CONSTANTS.split_whitespace()).map(|path| format!("ludus::{path}")));
+    exports.extend(KINDS.iter().map(|kind| format!("ludus::{}::SURFACE_{}", kind.name, kind.name.to_uppercase())));
     for module in SHARED_MODULES {
         let file = format!("{module}.wgsl");
         let source = own.into_iter().find(|it| it.file == file).or(ludus_shader::library_source(&file)).ok_or(file)?;

@@ -4,8 +4,8 @@ use ludus_spmd::{Compiler, Refusal, Settings};
 
 fn compile(module: &naga::Module) -> Result<String, Refusal> {
     let compiler = Compiler::new(module)?;
-    let settings = Settings { host_functions: &["on_host"], fixed: &[], coherent_buffers: &["records"] };
-    Ok(compiler.declarations()? + &compiler.bindings()? + &compiler.kernels(settings)?)
+    let settings = Settings { host_functions: &["on_host"], outlined: &[], coherent_buffers: &["records"] };
+    Ok(compiler.declarations(&[])? + &compiler.bindings()? + &compiler.kernels(settings)?)
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

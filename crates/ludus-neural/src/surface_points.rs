@@ -9,7 +9,8 @@ use ludus_math::distribution::Distribution;
 use ludus_math::random::{Stream, unit_float};
 use ludus_math::warp::sample_uniform_triangle;
 use ludus_shading::{
-    Hit, SURFACE_DIFFUSE, SurfacePoint, bsdf_at, coverage_at, emission_at, material_at, shading_frame, surface_at,
+    Hit, SURFACE_DIFFUSE, SurfacePoint, bsdf_at, coverage_at, emission_at, load_material, material_point,
+    shading_frame, surface_at,
 };
 
 /// In world space. The normal is the front's, after any normal map.
@@ -25,11 +26,11 @@ impl Sample {
     pub fn new(scene: &RayScene, hit: &Hit) -> Self {
         let scene = &scene.bindings();
         let surface = surface_at(scene, *hit);
-        let material = material_at(scene, surface.material, surface.at);
-        let bsdf = bsdf_at(scene, material, surface.at, true, 0.0);
+        let point = material_point(scene, surface.material, surface.at, 0.0);
+        let bsdf = bsdf_at(scene, point, Vec3::Z);
         Self {
             surface,
-            normal: shading_frame(scene, surface, material, 1.0).z_axis,
+            normal: shading_frame(scene, surface, point.material).z_axis,
             albedo: if bsdf.lobes.kind == SURFACE_DIFFUSE && !bsdf.is_coated { bsdf.lobes.color } else { Vec3::ZERO },
             emission: emission_at(scene, surface, surface.geometric_normal),
         }
@@ -110,7 +111,7 @@ impl<'a> SurfaceSampler<'a> {
                 let barycentric = sample_uniform_triangle(Vec2::new(choice.remainder, unit_float(bits[1])));
                 let sample = Sample::new(self.scene, &Hit { t: 0.0, triangle, instance, barycentric });
                 let (scene, SurfacePoint { material, at, .. }) = (&self.scene.bindings(), sample.surface);
-                if self.numbers.float() < coverage_at(scene, material_at(scene, material, at), at) {
+                if self.numbers.float() < coverage_at(scene, load_material(scene, material), at) {
                     return Ok(sample);
                 }
                 bits = self.numbers.bits();

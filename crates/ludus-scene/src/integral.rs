@@ -93,6 +93,12 @@ impl Integral {
     /// outweighs the time that it saves.
     pub const ROULETTE_GAIN: f32 = 2.5;
 
+    /// With the default estimator, from the first sample of seed zero.
+    pub fn new(camera: Camera, [width, height]: [u32; 2], depth: u32, filter: Filter) -> Self {
+        let (sampler, seed, first_sample, traversal, light_sampling, rules) = Default::default();
+        Self { camera, width, height, depth, filter, sampler, seed, first_sample, traversal, light_sampling, rules }
+    }
+
     pub fn pixel_count(&self) -> u64 {
         u64::from(self.width) * u64::from(self.height)
     }

@@ -1,14 +1,10 @@
 //! Where in its own source a shader went wrong.
 
 use crate::Source;
-use naga_oil::compose::{Composer, ComposerError, ComposerErrorInner as Inner};
+use naga::valid::ValidationError;
+use naga::{Span, WithSpan};
 use std::error::Error;
 use std::ops::Range;
-
-/// naga_oil keeps a module's number above this many bits of a span.
-const SPAN_BITS: u32 = 21;
-/// naga_oil spells an imported name as the name, this, its module in base 32, and `X`.
-const DECORATION: &str = "X_naga_oil_mod_X";
 
 #[derive(Clone, Debug)]
 pub struct Fault {
@@ -18,16 +14,6 @@ pub struct Fault {
     pub column: u32,
     pub length: u32,
     pub message: String,
-}
-
-/// Text with imported names as their author wrote them.
-pub fn undecorated(text: &str) -> String {
-    let mut parts = text.split(DECORATION);
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |plain, part| {
-        let module = part.len() - part.trim_start_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit()).len();
-        plain + &part[module..]
-    })
 }
 
 /// naga's validator calls expressions by numbers in brackets, which mean nothing to an author.
@@ -65,88 +51,26 @@ fn without_handles(message: &str) -> String {
     Vec::from_iter(message.split(' ').filter(|word| !is_handle(word))).join(" ")
 }
 
-/// The number of the module that a span lies in. A kernel's own is zero.
-pub(crate) fn module_of(span: naga::Span) -> usize {
-    span.to_range().map_or(0, |range| range.start >> SPAN_BITS)
-}
-
-/// A span as a range of the text of the file that an error is in.
-fn range_in(error: &ComposerError, span: naga::Span) -> Range<usize> {
-    let [start, end] = span.to_range().map_or([0; 2], |range| [range.start, range.end]);
-    let place = |at: usize| (at % (1 << SPAN_BITS)).saturating_sub(error.source.offset());
-    place(start)..place(end)
+/// The innermost cause of an error, and its span.
+pub(crate) fn cause_of(error: &WithSpan<ValidationError>) -> (Span, String) {
+    let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
+    // A wrong argument is at fault where it is passed, and not where it was made.
+    let call = error.spans().filter(|(_, label)| label == "invalid function call");
+    let innermost = error.spans().chain(call).map(|(span, _)| *span).filter(Span::is_defined).last();
+    (innermost.unwrap_or_default(), causes.last().map(|it| without_handles(&it.to_string())).unwrap_or_default())
 }
 
 impl Fault {
-    pub(crate) fn new<'a>(
-        error: &ComposerError,
-        composer: &Composer,
-        sources: impl Iterator<Item = Source<'a>>,
-    ) -> Self {
-        let own = |span: naga::Span| range_in(error, span);
-        let (span, message): (Range<usize>, String) = match &error.inner {
-            Inner::WgslParseError(parse) => (
-                parse.labels().map(|(span, _)| own(span)).find(|span| span.end > 0).unwrap_or(0..0),
-                parse.message().into(),
-            ),
-            Inner::HeaderValidationError(invalid) | Inner::ShaderValidationError(invalid) => {
-                let causes = std::iter::successors(Some(invalid.as_inner() as &dyn Error), |&cause| cause.source());
-                // A wrong argument is at fault where it is passed, and not where it was made.
-                let call = invalid.spans().filter(|(_, label)| label == "invalid function call");
-                let innermost =
-                    invalid.spans().chain(call).map(|(span, _)| own(*span)).filter(|span| !span.is_empty()).last();
-                (
-                    innermost.unwrap_or(0..0),
-                    causes.last().map(|cause| without_handles(&cause.to_string())).unwrap_or_default(),
-                )
-            }
-            Inner::InvalidIdentifier { original, at } => (
-                own(*at),
-                format!("`{original}` cannot be a name here: it must not end in a digit or be a word of WGSL"),
-            ),
-            Inner::ImportParseError(_, at)
-            | Inner::ImportNotFound(_, at)
-            | Inner::NotEnoughEndIfs(at)
-            | Inner::TooManyEndIfs(at)
-            | Inner::ElseWithoutCondition(at)
-            | Inner::DefineInModule(at)
-            | Inner::UnknownShaderDef { pos: at, .. } => (*at..*at, error.inner.to_string()),
-            other => (0..0, other.to_string()),
-        };
-        Self::in_range(error, composer, sources, span, &message)
-    }
-
-    /// Another fault in the file that `error` is in.
-    pub(crate) fn at<'a>(
-        error: &ComposerError,
-        composer: &Composer,
-        sources: impl Iterator<Item = Source<'a>>,
-        span: naga::Span,
-        message: &str,
-    ) -> Self {
-        Self::in_range(error, composer, sources, range_in(error, span), message)
-    }
-
-    fn in_range<'a>(
-        error: &ComposerError,
-        composer: &Composer,
-        mut sources: impl Iterator<Item = Source<'a>>,
-        span: Range<usize>,
-        message: &str,
-    ) -> Self {
-        let (file, text) = (error.source.path(composer).clone(), error.source.source(composer));
-        let before = text.get(..span.start).unwrap_or_default();
-        let (line, start) =
-            (before.matches('\n').count(), undecorated(before.rsplit('\n').next().unwrap_or_default()).len());
-        let authored = sources.find(|source| source.file == file).and_then(|source| source.text.lines().nth(line));
-        let column = authored.unwrap_or_default().char_indices().take_while(|&(at, _)| at < start).count();
-        let faulty = undecorated(text.get(span).unwrap_or_default().lines().next().unwrap_or_default());
+    /// `span` is in bytes.
+    pub(crate) fn new(source: Source, span: Range<usize>, message: String) -> Self {
+        let before = source.text.get(..span.start).unwrap_or_default();
+        let faulty = source.text.get(span).and_then(|it| it.lines().next()).unwrap_or_default();
         Self {
-            file,
-            line: line as u32 + 1,
-            column: column as u32 + 1,
+            file: source.file.into(),
+            line: before.matches('\n').count() as u32 + 1,
+            column: before.chars().rev().take_while(|&it| it != '\n').count() as u32 + 1,
             length: faulty.chars().count() as u32,
-            message: undecorated(message),
+            message,
         }
     }
 }

@@ -1,25 +1,27 @@
 //! The shared WGSL library, and its composition into kernels.
 //!
-//! The library reads the scene through three modules that its user generates: `ludus::features`, the constants that
-//! specialise it; `ludus::storage`, the bindings; and `ludus::tables`, the loaders of `ludus::records`. The user
-//! also chooses a [`traversal_module`].
+//! The library reads the scene through two modules that its user generates: `ludus::features`, the constants that
+//! specialise it, and `ludus::storage`, the bindings. The user also chooses a [`traversal_module`], and may specialise
+//! [`tables`] and [`kinds`].
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
 mod fault;
+pub mod kinds;
 pub mod layout;
+mod link;
+mod outline;
 pub mod own_bsdfs;
 mod source;
+pub mod tables;
 
+use link::{Job, Linked};
 use ludus_core::{Error, ErrorCode, Result};
 use ludus_scene::Traversal;
-use naga::valid::Capabilities;
-use naga_oil::compose::{ComposableModuleDescriptor, Composer, ComposerError, ImportDefinition, NagaModuleDescriptor};
+use std::sync::LazyLock;
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::{Mutex, PoisonError};
-
-pub use fault::{Fault, undecorated};
+pub use fault::Fault;
+pub use link::undecorated;
 pub use naga;
 pub use source::Source;
 
@@ -30,40 +32,27 @@ macro_rules! library {
     };
 }
 
-const LIBRARY: &[Source] = library! {
+const RECORDS: Source = library!["scene": "records"][0];
+
+const FILES: &[Source] = library! {
     "math": "color" "distribution" "frame" "normal" "polygon" "projected" "random" "reservoir" "sphere_map" "warp";
-    "scene": "records" "texels" "texture" "vertices";
+    "scene": "texels" "texture" "vertices";
     "geometry": "candidate" "line" "ray" "surface" "triangle";
-    "material": "material" "program" "normal_map" "shading_view";
-    "bsdf": "bsdf" "cosine_power" "custom" "dielectric" "fresnel" "layered" "lobe" "microfacet" "multiple_scattering" "opaque" "own_bsdfs" "principled" "rough_solid";
-    "light": "environment" "light" "light_tree" "ltc" "luminaire" "polygon_light";
-    "integrator": "camera" "film" "pane" "path" "path_log" "path_vertex";
+    "material": "emission" "inputs" "material" "program" "normal_map" "shading_view";
+    "bsdf": "boundary" "bsdf" "fresnel" "glossy" "layered" "lobe" "microfacet" "multiple_scattering" "own_bsdfs" "rough_solid";
+    "medium": "absorption";
+    "light": "environment" "light" "light_selection" "light_tree" "ltc" "luminaire" "polygon_light";
+    "integrator": "camera" "connection" "film" "pane" "path" "path_log" "path_state" "path_vertex";
     "wave": "bessel" "cone" "cone_walk" "diffraction" "optical" "polarization" "spectrum";
     "raster": "look" "raster";
 };
 
-/// Composers that are not in use, each with a digest of the generated modules that it holds. Making one takes longer
-/// than most shaders do, and one that holds the library already compiles an edited kernel alone.
-static IDLE: Mutex<Vec<(u64, Composer)>> = Mutex::new(Vec::new());
-const MAX_IDLE: usize = 6;
-
-fn composer_for(key: u64) -> Composer {
-    let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(place) = idle.iter().position(|(own, _)| *own == key) {
-        return idle.remove(place).1;
-    }
-    // One that holds few modules has the least to lose.
-    let spare = (0..idle.len())
-        .min_by_key(|&place| idle[place].1.module_sets.len() > 8)
-        .filter(|&place| idle.len() >= MAX_IDLE || idle[place].1.module_sets.len() <= 8);
-    let Some((_, mut composer)) = spare.map(|place| idle.remove(place)) else {
-        drop(idle);
-        return Composer::default().with_capabilities(Capabilities::default() | Capabilities::RAY_QUERY);
-    };
-    composer.module_sets.clear();
-    composer.module_index.clear();
-    composer
-}
+/// The files, and the generated modules as they are for a scene that has everything.
+static LIBRARY: LazyLock<Vec<Source>> = LazyLock::new(|| {
+    let generated = [("tables", tables::module(&|_| None)), ("kinds", kinds::module(u32::MAX, &|_| None))];
+    let written = FILES.iter().copied().chain([RECORDS]).chain(kinds::KINDS.iter().map(|kind| kind.source));
+    written.chain(generated.map(|(file, text)| Source { file, text: text.leak() })).collect()
+});
 
 /// The module `ludus::traversal`, of which a kernel links one.
 pub fn traversal_module(traversal: Traversal) -> Source<'static> {
@@ -106,15 +95,14 @@ pub fn compose(kernel: Source, generated: &[Source]) -> Result<naga::Module> {
 
 /// As [`compose`], for text that a user wrote.
 pub fn try_compose(kernel: Source, generated: &[Source]) -> Result<naga::Module, Fault> {
-    // A generated module takes the place of the library's own.
-    let modules = Vec::from_iter(generated.iter().chain(LIBRARY).copied());
-    let key = BuildHasherDefault::<DefaultHasher>::default()
-        .hash_one(Vec::from_iter(generated.iter().map(|source| source.text)));
-    let mut composer = composer_for(key);
-    let composed = link(&mut composer, kernel, &modules, &[]);
-    let outcome = composed.map_err(|error| Fault::new(&error, &composer, modules.into_iter().chain([kernel])));
-    IDLE.lock().unwrap_or_else(PoisonError::into_inner).push((key, composer));
-    outcome
+    let modules = with_library(generated);
+    Linked::new(Job { kernel, modules: &modules, whole_module: None, exports: &[] })?.compile()
+}
+
+/// The same for a module that a user wrote. All of it is compiled, and not only what `caller` reaches.
+pub fn try_compose_module(caller: Source, module: Source, generated: &[Source]) -> Result<naga::Module, Fault> {
+    let modules = with_library(generated);
+    Linked::new(Job { kernel: caller, modules: &modules, whole_module: Some(module), exports: &[] })?.compile()
 }
 
 /// For build scripts: links a kernel, and hands the module to `work`, which may find fault with a span of it.
@@ -126,58 +114,14 @@ pub fn compose_for<T>(
     exports: &[&str],
     work: impl FnOnce(&naga::Module) -> Result<T, (naga::Span, String)>,
 ) -> Result<T, Fault> {
-    let (modules, mut composer) = (Vec::from_iter(generated.iter().chain(LIBRARY).copied()), Composer::default());
-    let sources = || modules.iter().copied().chain([kernel]);
-    let module = link(&mut composer, kernel, &modules, exports).map_err(|it| Fault::new(&it, &composer, sources()))?;
-    work(&module).map_err(|(span, message)| {
-        // Only naga_oil's own errors say where a file's text begins in its spans, so the file is made to have one.
-        let path = composer.module_index.get(&fault::module_of(span)).map(String::as_str);
-        let (owner, mut composer) =
-            (sources().find(|it| it.import_path() == path).unwrap_or(kernel), Composer::default());
-        let broken = Source { text: &format!("{}\n!", owner.text), ..owner };
-        let (kernel, modules) = (if path.is_some() { kernel } else { broken }, [&[broken], &modules[..]].concat());
-        match link(&mut composer, kernel, &modules, exports) {
-            Err(error) => Fault::at(&error, &composer, [owner].into_iter(), span, &message),
-            Ok(_) => Fault { file: owner.file.into(), line: 1, column: 1, length: 0, message },
-        }
-    })
+    let modules = with_library(generated);
+    let linked = Linked::new(Job { kernel, modules: &modules, whole_module: None, exports })?;
+    work(&linked.compile()?).map_err(|(span, message)| linked.fault_at(span, &message))
 }
 
-fn link(
-    composer: &mut Composer,
-    kernel: Source,
-    modules: &[Source],
-    exports: &[&str],
-) -> Result<naga::Module, Box<ComposerError>> {
-    add_imports(composer, Source { text: &exports.join(" "), ..kernel }, modules)?;
-    add_imports(composer, kernel, modules)?;
-    let items = exports.iter().filter_map(|path| path.rsplit_once("::"));
-    let additional_imports = &Vec::from_iter(
-        items.map(|(module, item)| ImportDefinition { import: module.into(), items: vec![item.into()] }),
-    );
-    let (source, file_path) = (kernel.text, kernel.file);
-    Ok(composer.make_naga_module(NagaModuleDescriptor {
-        source,
-        file_path,
-        additional_imports,
-        ..Default::default()
-    })?)
-}
-
-/// Adds the modules that `user` needs, each after those that it needs itself.
-fn add_imports(composer: &mut Composer, user: Source, modules: &[Source]) -> Result<(), Box<ComposerError>> {
-    for path in user.named_modules() {
-        if let Some(&source) = modules.iter().find(|module| module.import_path() == Some(path))
-            && source.text != user.text
-            && !composer.contains_module(path)
-        {
-            add_imports(composer, source, modules)?;
-            let descriptor =
-                ComposableModuleDescriptor { source: source.text, file_path: source.file, ..Default::default() };
-            composer.add_composable_module(descriptor)?;
-        }
-    }
-    Ok(())
+/// A generated module comes first, and so takes the place of the library's own.
+fn with_library<'a>(generated: &[Source<'a>]) -> Vec<Source<'a>> {
+    generated.iter().chain(&*LIBRARY).copied().collect()
 }
 
 /// The name and offset of each field of a struct in a composed module, and the struct's size.

@@ -1,6 +1,6 @@
 //! Users' BSDFs as modules, with the one that chooses between them.
 
-use crate::{Source, try_compose};
+use crate::{Source, try_compose_module};
 use ludus_core::{Error, Location, Result};
 use ludus_scene::CustomBsdf;
 
@@ -61,8 +61,8 @@ pub fn check(bsdf: &CustomBsdf) -> Result<()> {
             .at(Location::new(&bsdf.file, line, column))
     };
     let texts = modules(&[bsdf]);
-    let sources = [Source { file: &bsdf.file, text: &texts[0] }, Source { file: "", text: &texts[1] }];
-    let module = try_compose(Source { file: "caller", text: CALLER }, &sources).map_err(|fault| {
+    let (own, chooser) = (Source { file: &bsdf.file, text: &texts[0] }, Source { file: "", text: &texts[1] });
+    let module = try_compose_module(Source { file: "caller", text: CALLER }, own, &[chooser]).map_err(|fault| {
         let inputs = Vec::from_iter(bsdf.inputs.iter().map(|it| it.0.as_str())).join(", ");
         if fault.file != bsdf.file {
             let is_sample = texts[1].lines().nth(fault.line as usize - 1).is_some_and(|it| it.contains("::sample("));

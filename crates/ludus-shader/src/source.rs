@@ -1,4 +1,4 @@
-//! A file of WGSL, and the modules that it names.
+//! A file of WGSL, and what its lines say about it.
 
 /// WGSL text, with the name that errors call it by.
 #[derive(Clone, Copy, Debug)]
@@ -8,15 +8,13 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// The first two steps of every path in its code.
-    pub(crate) fn named_modules(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let code = self.text.lines().filter_map(|line| line.split("//").next());
-        let words = code
-            .flat_map(|line| line.split(|c: char| !(c.is_ascii_alphanumeric() || c == '_' || c == ':')))
-            .map(|word| word.trim_start_matches(':'));
-        words
-            .filter(|word| word.contains("::"))
-            .map(|word| word.match_indices("::").nth(1).map_or(word, |(end, _)| &word[..end]))
+    /// The name and the text of each struct, as the library writes them: from the start of a line to a `}` that starts another.
+    pub(crate) fn structs(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        let text = self.text;
+        text.match_indices("\nstruct ").filter_map(move |(start, keyword)| {
+            let whole = &text[start..start + text[start..].find("\n}")? + 2];
+            Some((whole[keyword.len()..].split(' ').next()?, whole))
+        })
     }
 
     pub(crate) fn import_path(&self) -> Option<&'a str> {

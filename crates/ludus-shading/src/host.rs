@@ -9,10 +9,11 @@ use std::sync::Arc;
 pub struct Host<'a> {
     /// By a map's `texture`.
     pub textures: &'a [Arc<Texture>],
-    /// By a material's `own_bsdf`. A BSDF that has no Rust twin is black.
+    /// By the `number` in a material's record. A BSDF that has no Rust twin is black.
     pub bsdfs: &'a [Option<BsdfTwin>],
     /// Without this, every ray misses.
     pub tracing: Option<&'a dyn Tracing>,
+    pub listener: Option<&'a dyn Fn(Step)>,
 }
 
 /// The services of a path that is traced alone.
@@ -20,7 +21,6 @@ pub trait Tracing {
     fn traverse(&self, ray: Ray, filter: RayFilter, stop_at_any: bool) -> Option<Hit>;
     /// The share of a light's power that arrives with diffraction, or NaN if that cannot be computed.
     fn optical_share(&self, ray: Ray, filter: RayFilter) -> f32;
-    fn log(&self, step: Step);
 }
 
 /// Something that happened to a path. `path_log.wgsl` has a function for each.
@@ -32,8 +32,8 @@ pub enum Step<'a> {
     Shaded(&'a Vertex),
     ChoseSource(u32),
     ChoseTriangle(u32),
-    Connected { pmf: f32, direction: Vec3, bsdf_cosine: Vec3, pdfs: Vec2, mis_weight: f32 },
-    TracedShadowRay { share: Vec3, radiance: Vec3 },
+    Connected { place: u32, pmf: f32, direction: Vec3, bsdf_cosine: Vec3, pdfs: Vec2, mis_weight: f32 },
+    TracedShadowRay { place: u32, share: Vec3, radiance: Vec3 },
     Scattered { direction: Vec3, sample: BsdfSample },
     Roulette { chance: f32, survives: bool },
 }
@@ -42,8 +42,8 @@ macro_rules! logged {
     ($($name:ident($($argument:ident: $kind:ty),*) => $step:expr;)*) => {$(
         #[inline(always)]
         pub(crate) fn $name(&self, $($argument: $kind),*) {
-            if let Some(tracing) = self.tracing {
-                tracing.log($step);
+            if let Some(listener) = self.listener {
+                listener($step);
             }
         }
     )*};
@@ -89,9 +89,9 @@ impl Host<'_> {
         log_vertex(vertex: Vertex) => Step::Shaded(&vertex);
         log_source(source: u32) => Step::ChoseSource(source);
         log_resampled(triangle: u32) => Step::ChoseTriangle(triangle);
-        log_connection(pmf: f32, direction: Vec3, bsdf_cosine: Vec3, pdfs: Vec2, mis_weight: f32) =>
-            Step::Connected { pmf, direction, bsdf_cosine, pdfs, mis_weight };
-        log_shadow_ray(share: Vec3, radiance: Vec3) => Step::TracedShadowRay { share, radiance };
+        log_connection(place: u32, pmf: f32, direction: Vec3, bsdf_cosine: Vec3, pdfs: Vec2, mis_weight: f32) =>
+            Step::Connected { place, pmf, direction, bsdf_cosine, pdfs, mis_weight };
+        log_shadow_ray(place: u32, share: Vec3, radiance: Vec3) => Step::TracedShadowRay { place, share, radiance };
         log_scattering(direction: Vec3, sample: BsdfSample) => Step::Scattered { direction, sample };
         log_roulette(chance: f32, survives: bool) => Step::Roulette { chance, survives };
     }

@@ -4,12 +4,15 @@
 // queue have had the same number of events.
 //
 // Laine, Karras and Aila 2013, "Megakernels Considered Harmful: Wavefront Path Tracing on GPUs".
-#import ludus::features::{HAS_CUT_OUTS, HAS_MEDIA, HAS_PANES, SPECULAR_CHAIN}
+#import ludus::connection::{Connection, Connections}
+#import ludus::features::{HAS_CUT_OUTS, HAS_LUMINAIRES, HAS_MEDIA, HAS_PANES, RESAMPLES, SPECULAR_CHAIN}
 #import ludus::pane::{PaneWalk, pass_pane}
-#import ludus::path::{Connection, Path, component_of, filter_for, path_along, path_is_sound, shade, start_path}
+#import ludus::path::{path_is_sound, shade, start_path}
+#import ludus::path_state::{Path, component_of, filter_for, path_along}
 #import ludus::random::{PixelSampler, pixel_sampler}
 #import ludus::ray::{Hit, Ray}
 #import ludus::records::CameraRays
+#import ludus::resampling::ResampledVertex
 
 struct Round {
     seed: vec2u,
@@ -61,6 +64,12 @@ struct Outcome {
     flags: u32,
 }
 
+// A connection other than the one to a source. The host moves it to the path's outcome when its turn comes.
+struct FurtherConnection {
+    radiance: vec3f,
+    shadow_ray: QueuedRay,
+}
+
 // How much of an outcome's light has passed the panes so far.
 struct Passage {
     share: vec3f,
@@ -80,6 +89,9 @@ struct Passage {
 @group(1) @binding(9) var<storage, read_write> passages: array<Passage>;
 // Emission, direct and indirect light.
 @group(1) @binding(10) var<storage, read_write> sums: array<array<vec4f, 3>>;
+// Only resampling and luminaires use these.
+@group(1) @binding(11) var<storage, read_write> further_connections: array<array<FurtherConnection, 2>>;
+@group(1) @binding(12) var<storage, read_write> resampled_vertices: array<ResampledVertex>;
 
 fn queued(path: Path, ray: Ray, is_shadow: bool) -> QueuedRay {
     var seed = 0u;
@@ -87,6 +99,10 @@ fn queued(path: Path, ray: Ray, is_shadow: bool) -> QueuedRay {
         seed = filter_for(path, is_shadow).seed;
     }
     return QueuedRay(ray.origin, ray.t_max, ray.direction, seed);
+}
+
+fn further(path: Path, connection: Connection) -> FurtherConnection {
+    return FurtherConnection(connection.radiance, queued(path, connection.shadow_ray, true));
 }
 
 fn ray_of(queued: QueuedRay) -> Ray {
@@ -126,6 +142,9 @@ fn resume(slot: u32) -> Path {
         path.receiver_position = fourth.xyz;
         path.crossings = u32(fourth.w);
     }
+    if RESAMPLES {
+        path.resampled = resampled_vertices[slot];
+    }
     return path;
 }
 
@@ -138,6 +157,9 @@ fn suspend(slot: u32, path: Path) {
     }
     if HAS_PANES {
         states[slot].receiver_position_and_crossings = vec4(path.receiver_position, f32(path.crossings));
+    }
+    if RESAMPLES {
+        resampled_vertices[slot] = path.resampled;
     }
 }
 
@@ -154,13 +176,17 @@ fn start_paths(@builtin(global_invocation_id) invocation: vec3u) {
 fn shade_paths(@builtin(global_invocation_id) invocation: vec3u) {
     let slot = order[invocation.x];
     var path = resume(slot);
-    var connection = Connection();
-    let goes_on = shade(&path, hit_in(slot), now.depth, &connection);
+    var connections = Connections();
+    let goes_on = shade(&path, hit_in(slot), now.depth, &connections);
+    let connection = connections.to_source;
     let is_sound = path_is_sound(path);
     let has_shadow_ray = any(connection.radiance != vec3(0.0));
     let flags = select(IS_UNSOUND, GOES_ON * u32(goes_on) + HAS_SHADOW_RAY * u32(has_shadow_ray), is_sound);
     outcomes[slot] = Outcome(connection.radiance, flags + component_of(path));
     shadow_rays[slot] = queued(path, connection.shadow_ray, true);
+    if RESAMPLES || HAS_LUMINAIRES {
+        further_connections[slot] = array(further(path, connections.along_lobe), further(path, connections.to_luminaire));
+    }
     suspend(slot, path);
     if any(path.emission + path.direct + path.indirect != vec3(0.0)) {
         let before = sums[slot];

@@ -10,7 +10,7 @@
 //! does nothing. An index must not wrap round when a constant is added to it.
 //!
 //! A *feature* is a value that the caller sets, and that is the same in all lanes. It is declared as a private scalar with
-//! no initial value, because naga_oil cannot import WGSL's overrides. A shader cannot assign to it.
+//! no initial value. A shader cannot assign to it.
 //!
 //! A function goes through `lower`, `liveness`, `divergence`, `placement` and `emit`, in that order. The result calls
 //! `ludus-lanes`, `glam` and `bytemuck`.
@@ -51,10 +51,10 @@ impl<'a> Compiler<'a> {
         Ok(Self { module, info })
     }
 
-    /// The module's constants and structs, and its features as the struct `Features`. A struct that a buffer holds has
-    /// the buffer's layout.
-    pub fn declarations(&self) -> Result<String> {
-        emit::declarations(self.module)
+    /// The module's constants and structs, and its features as the struct `Features`. A struct that a buffer holds, or that
+    /// is among `also_stored`, has a buffer's layout and the trait `Stored`.
+    pub fn declarations(&self, also_stored: &[&str]) -> Result<String> {
+        emit::declarations(self.module, also_stored)
     }
 
     /// The struct `Bindings`, which holds the features, the host, and each buffer under its own name.

@@ -15,8 +15,8 @@ pub struct Settings<'a> {
     /// Functions whose bodies are ignored. In their place, each active lane calls the method of the same name on
     /// `Bindings::host`.
     pub host_functions: &'a [&'a str],
-    /// Boolean features that have a known value, so that the code which they turn off is left out.
-    pub fixed: &'a [(&'a str, bool)],
+    /// Large functions that seldom run. They are never inlined, so that they do not crowd their callers' registers.
+    pub outlined: &'a [&'a str],
     /// Buffers in which the lanes mostly read the same element. A load tests for that first.
     pub coherent_buffers: &'a [&'a str],
 }
@@ -72,7 +72,7 @@ impl<'a> Program<'a> {
         self.count_calls(&self.module.functions[function], &self.info[function])
     }
 
-    /// The function is lowered for this, so that a call which a fixed feature turns off does not count.
+    /// The function is lowered for this, so that a call which a constant turns off does not count.
     fn count_calls(&mut self, source: &'a naga::Function, info: &'a FunctionInfo) -> Result<()> {
         lower::function(self, source, info)?.calls().iter().try_for_each(|call| self.count_call(call.function))
     }
@@ -83,7 +83,9 @@ impl<'a> Program<'a> {
 
     /// The function to call, or `None` if it is better inlined.
     pub fn called(&mut self, function: Handle<naga::Function>) -> Result<Option<Rc<Compiled>>> {
-        if self.call_counts[&function] < 2 {
+        if self.settings.outlined.contains(&plain_name(&self.module.functions[function].name)) {
+            return self.compiled(function).map(Some);
+        } else if self.call_counts[&function] < 2 {
             return Ok(None);
         }
         let compiled = self.compiled(function)?;

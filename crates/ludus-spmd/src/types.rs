@@ -4,9 +4,9 @@ use crate::ir::Kind;
 use crate::refusal::{Result, unsupported, variant_name};
 use naga::{AddressSpace, ArraySize, GlobalVariable, Module, Scalar, ScalarKind, Span, TypeInner};
 
-/// A name without the module that naga_oil appends to it.
+/// A name without the module that the linker in `ludus-shader` appends to it.
 pub fn plain_name(name: &Option<String>) -> &str {
-    name.as_deref().and_then(|name| name.split("X_naga_oil_mod_X").next()).unwrap_or_default()
+    name.as_deref().and_then(|name| name.split("X_module_").next()).unwrap_or_default()
 }
 
 /// `None` unless it is a feature: a private scalar with no initial value.

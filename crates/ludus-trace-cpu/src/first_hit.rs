@@ -70,7 +70,7 @@ pub fn appearance(scene: &RayScene, integral: &Integral, samples: u32, sees_thro
                 let goes_on = tracer.extend(&mut path, depth, &mut |step| match step {
                     Step::FoundLight { radiance, .. } if sees_through => glow += tint * radiance,
                     Step::Shaded(vertex) => {
-                        tint *= albedo_of(vertex.bsdf);
+                        tint *= albedo_of(&scene.bindings(), vertex.bsdf);
                         (seen.shading_normal, seen.geometric_normal) = (vertex.frame.z_axis, facing_normal(vertex));
                         is_settled = !(sees_through && is_specular(&scene.bindings(), vertex.bsdf));
                     }

@@ -2,12 +2,12 @@
 //! every device, and for any settings, so all parts of a render choose alike.
 
 use crate::first_hit::each_pixel;
+use crate::single_path::radiance_of;
 use glam::Vec3;
 use ludus_accel::RayScene;
 use ludus_accel::pack::camera::camera_rays;
-use ludus_math::random::Sampler;
 use ludus_scene::{Camera, Filter, Integral};
-use ludus_shading::{Step, albedo_of};
+use ludus_shading::{Step, albedo_of, path_is_sound};
 
 const SIDE: u32 = 32;
 const SAMPLES: u32 = 12;
@@ -23,20 +23,7 @@ pub struct GlimpsedPixel {
 }
 
 pub fn glimpse(scene: &RayScene, camera: &Camera) -> Vec<GlimpsedPixel> {
-    let (traversal, light_sampling, rules) = Default::default();
-    let integral = Integral {
-        camera: camera.clone(),
-        width: SIDE,
-        height: SIDE,
-        depth: DEPTH,
-        filter: Filter::BOX,
-        sampler: Sampler::Sobol,
-        seed: 0,
-        first_sample: 0,
-        traversal,
-        light_sampling,
-        rules,
-    };
+    let integral = Integral::new(camera.clone(), [SIDE; 2], DEPTH, Filter::BOX);
     let (rays, environment) = (camera_rays(&integral, scene.origin), &scene.scene.environment);
     let ambient = environment.radiance * environment.map.as_ref().map_or(Vec3::ONE, |it| it.texture.mean().truncate());
     each_pixel(scene, &integral, |tracer, pixel, sampler| {
@@ -45,11 +32,15 @@ pub fn glimpse(scene: &RayScene, camera: &Camera) -> Vec<GlimpsedPixel> {
             let (mut path, mut first_albedo) = (tracer.start(&rays, pixel, sampler, sample), None);
             let mut log = |step: Step| {
                 if let Step::Shaded(vertex) = step {
-                    first_albedo.get_or_insert(albedo_of(vertex.bsdf));
+                    first_albedo.get_or_insert(albedo_of(&scene.bindings(), vertex.bsdf));
                 }
             };
-            if let Some(radiance) = tracer.finish(&mut path, DEPTH, &mut log) {
-                let [emitted, direct, indirect] = radiance.map(|it| it / SAMPLES as f32);
+            let goes_on = tracer.extend(&mut path, DEPTH, &mut log);
+            if goes_on {
+                tracer.finish(&mut path, DEPTH);
+            }
+            if path_is_sound(path) {
+                let [emitted, direct, indirect] = radiance_of(&path).map(|it| it / SAMPLES as f32);
                 mean.traced += emitted + direct + indirect;
                 mean.rastered += emitted + direct.max(first_albedo.unwrap_or_default() * ambient / SAMPLES as f32);
                 mean.coverage += f32::from(first_albedo.is_some()) / SAMPLES as f32;

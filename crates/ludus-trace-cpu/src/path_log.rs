@@ -41,9 +41,14 @@ pub fn log_path(scene: &RayScene, integral: &Integral, pixel: UVec2, sample: u32
     let numbers = shading::pixel_sampler(key_of(integral.seed), pixel.y * integral.width + pixel.x);
     let tracer = PathTracer::of_integral(scene, integral);
     let mut path = tracer.start(&camera_rays(integral, scene.origin), pixel, numbers, sample);
-    let values = vec![("origin", vector(scene.in_world(path.ray.origin))), ("direction", vector(path.ray.direction))];
-    let mut log = Log { scene, steps: vec![PathStep { kind: "camera", values }], source: String::new() };
-    tracer.finish(&mut path, integral.depth, &mut |step| log.add(step));
+    let values = vec![
+        ("origin", vector(scene.in_world(path.ray.origin))),
+        ("direction", vector(path.ray.direction)),
+        ("time", Number(shading::time_of(&tracer.bindings(), path))),
+    ];
+    let mut log =
+        Log { scene, steps: vec![PathStep { kind: "camera", values }], source: String::new(), connections: [0; 3] };
+    while tracer.extend(&mut path, integral.depth, &mut |step| log.add(step)) {}
     let values = vec![("events", Integer(path.events)), ("radiance", vector(radiance_of(&path).iter().sum()))];
     log.steps.push(PathStep { kind: "end", values });
     log.steps
@@ -67,6 +72,8 @@ struct Log<'a> {
     steps: Vec<PathStep>,
     /// What the next connection leads to.
     source: String,
+    /// The step of each of the last vertex's connections, by its place.
+    connections: [usize; 3],
 }
 
 impl Log<'_> {
@@ -94,7 +101,7 @@ impl Log<'_> {
             Step::Shaded(vertex) => (
                 "shade",
                 vec![
-                    ("bsdf", Text(bsdf_name(&vertex.bsdf).into())),
+                    ("bsdf", Text(bsdf_name(&vertex.bsdf))),
                     ("geometric_normal", vector(facing_normal(vertex))),
                     ("shading_normal", vector(vertex.frame.z_axis)),
                 ],
@@ -109,7 +116,8 @@ impl Log<'_> {
                 self.source = source_name(rays.catalog.sources.iter().find(holds));
                 return;
             }
-            Step::Connected { pmf, direction, bsdf_cosine, pdfs, mis_weight } => {
+            Step::Connected { place, pmf, direction, bsdf_cosine, pdfs, mis_weight } => {
+                self.connections[place as usize] = self.steps.len();
                 let sample = [
                     ("source", Text(self.source.clone())),
                     ("chance", Number(pmf)),
@@ -119,7 +127,7 @@ impl Log<'_> {
                 ];
                 ("light", [&sample[..], &weights(pdfs, mis_weight, Vec3::ZERO)].concat())
             }
-            Step::TracedShadowRay { share, radiance } => return self.finish_connection(share, radiance),
+            Step::TracedShadowRay { place, share, radiance } => return self.finish_connection(place, share, radiance),
             Step::Scattered { sample, .. } if sample.weight == Vec3::ZERO => return,
             Step::Scattered { direction, sample } => (
                 "scatter",
@@ -138,9 +146,8 @@ impl Log<'_> {
     }
 
     /// A shadow ray is traced after its vertex has scattered, so its light sample is an earlier step.
-    fn finish_connection(&mut self, share: Vec3, radiance: Vec3) {
-        let has_source = |step: &&mut PathStep| step.kind == "light";
-        for (name, value) in self.steps.iter_mut().rev().find(has_source).into_iter().flat_map(|it| &mut it.values) {
+    fn finish_connection(&mut self, place: u32, share: Vec3, radiance: Vec3) {
+        for (name, value) in &mut self.steps[self.connections[place as usize]].values {
             match *name {
                 "blocked" => *value = Flag(share == Vec3::ZERO),
                 "added" if share != Vec3::ZERO => *value = vector(share * radiance),
@@ -159,18 +166,7 @@ fn source_name(source: Option<&Source>) -> String {
     }
 }
 
-fn bsdf_name(bsdf: &Bsdf) -> &'static str {
-    match bsdf.lobes.kind {
-        _ if bsdf.is_coated => "coated",
-        shading::SURFACE_DIFFUSE => "diffuse",
-        shading::SURFACE_CONDUCTOR => "conductor",
-        shading::SURFACE_DIFFUSE_CONDUCTOR_MIX => "diffuse and conductor",
-        shading::SURFACE_METALLIC_ROUGHNESS => "metallic-roughness",
-        shading::SURFACE_DIELECTRIC => "dielectric",
-        shading::SURFACE_SHEET | shading::SURFACE_THIN_DIELECTRIC => "thin dielectric",
-        shading::SURFACE_DIFFUSE_TRANSMISSION => "diffuse transmission",
-        shading::SURFACE_PRINCIPLED => "metallic-roughness with a finish",
-        shading::SURFACE_COSINE_POWER => "cosine powers",
-        _ => "custom",
-    }
+fn bsdf_name(bsdf: &Bsdf) -> String {
+    let kind = shading::KINDS.iter().find(|kind| kind.0 == bsdf.lobes.kind).map_or("", |kind| kind.1);
+    if bsdf.is_coated { "coated".into() } else { kind.replace('_', " ") }
 }

@@ -1,9 +1,9 @@
-//! Questions to one material's BSDF, at the middle of the first instance's first triangle. Twin of `probe.wgsl`.
+//! Questions to one material's BSDF, at the middle of the first instance's first triangle. A GPU answers them in `probe.wgsl`.
 
 use glam::{Vec2, Vec3};
 use ludus_accel::RayScene;
 use ludus_math::random::mix_bits;
-use ludus_shading::{MeshPoint, bsdf_at, evaluate_bsdf, material_at, sample_bsdf};
+use ludus_shading::{MeshPoint, bsdf_at, evaluate_bsdf, material_point, sample_bsdf};
 use rayon::prelude::*;
 
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -24,7 +24,7 @@ pub fn answer(rays: &RayScene, probes: &mut [Probe]) {
     let at = MeshPoint { instance: 0, primitive: 0, barycentric: Vec2::splat(1.0 / 3.0) };
     probes.par_iter_mut().enumerate().for_each(|(index, probe)| {
         let (scene, Probe { view, light, .. }, seed) = (&rays.bindings(), *probe, mix_bits(index as u32));
-        let bsdf = bsdf_at(scene, material_at(scene, probe.material, at), at, true, 0.5);
+        let bsdf = bsdf_at(scene, material_point(scene, probe.material, at, 0.5), Vec3::Z);
         if probe.is_sample != 0 {
             let it = sample_bsdf(scene, bsdf, view, light.truncate(), light.z, seed);
             (probe.light, probe.value, probe.pdf_solid_angle) =

@@ -30,12 +30,6 @@ pub struct PathTracer<'a> {
     fault: Cell<Option<OpticalFault>>,
 }
 
-/// Answers what the shaders ask during one call.
-struct Services<'a, 'b> {
-    of: &'b PathTracer<'a>,
-    listener: RefCell<&'b mut dyn FnMut(Step)>,
-}
-
 impl<'a> PathTracer<'a> {
     pub fn new(scene: &'a RayScene, estimator: Estimator, traversal: Traversal) -> Self {
         let features = with_estimator(scene.packed.features, estimator);
@@ -51,9 +45,9 @@ impl<'a> PathTracer<'a> {
         Bindings { features: &self.features, ..self.scene.bindings() }
     }
 
-    fn tracing<T>(&self, listener: &mut dyn FnMut(Step), work: impl FnOnce(&Bindings) -> T) -> T {
-        let (services, bindings) = (Services { of: self, listener: RefCell::new(listener) }, self.bindings());
-        work(&Bindings { host: Host { tracing: Some(&services), ..bindings.host }, ..bindings })
+    fn tracing(&self) -> Bindings<'_> {
+        let bindings = self.bindings();
+        Bindings { host: Host { tracing: Some(self), ..bindings.host }, ..bindings }
     }
 
     pub fn start(&self, camera: &CameraRays, pixel: UVec2, numbers: PixelSampler, sample: u32) -> Path {
@@ -70,18 +64,22 @@ impl<'a> PathTracer<'a> {
         sample: u32,
     ) -> (Path, bool) {
         let mut path = shading::path_along(Ray::default(), numbers, sample);
-        let goes_on = self.tracing(&mut |_| {}, |it| shading::scatter_at_receiver(it, &mut path, surface, at_front));
+        let goes_on = shading::scatter_at_receiver(&self.tracing(), &mut path, surface, at_front);
         (path, goes_on && shading::path_is_sound(path))
     }
 
     /// Follows the path's ray to its hit and scatters there. Returns whether the path goes on.
     pub fn extend(&self, path: &mut Path, depth: u32, listener: &mut dyn FnMut(Step)) -> bool {
-        self.tracing(listener, |bindings| shading::extend_path(bindings, path, depth)) && shading::path_is_sound(*path)
+        let (listener, mut bindings) = (RefCell::new(listener), self.tracing());
+        let tell = |step: Step| listener.borrow_mut()(step);
+        bindings.host.listener = Some(&tell);
+        shading::extend_path(&bindings, path, depth) && shading::path_is_sound(*path)
     }
 
     /// Extends a path until it ends. Returns its light, unless that is not finite.
-    pub fn finish(&self, path: &mut Path, depth: u32, listener: &mut dyn FnMut(Step)) -> Option<[Vec3; 3]> {
-        while self.extend(path, depth, listener) {}
+    pub fn finish(&self, path: &mut Path, depth: u32) -> Option<[Vec3; 3]> {
+        let bindings = self.tracing();
+        while shading::extend_path(&bindings, path, depth) && shading::path_is_sound(*path) {}
         shading::path_is_sound(*path).then(|| radiance_of(path))
     }
 
@@ -96,20 +94,15 @@ impl<'a> PathTracer<'a> {
     }
 }
 
-impl shading::Tracing for Services<'_, '_> {
+impl shading::Tracing for PathTracer<'_> {
     fn traverse(&self, ray: Ray, filter: shading::RayFilter, stop_at_any: bool) -> Option<Hit> {
-        let (mut tracer, filter) = (self.of.tracer.borrow_mut(), self.of.filter(&ray, filter));
+        let (mut tracer, filter) = (self.tracer.borrow_mut(), self.filter(&ray, filter));
         if stop_at_any { tracer.find_any(&ray, filter) } else { tracer.trace_closest(&ray, filter) }
     }
 
     fn optical_share(&self, ray: Ray, filter: shading::RayFilter) -> f32 {
-        let field =
-            optical_field(self.of.scene, &ray, self.of.filter(&ray, filter), self.of.features.wavelength.into());
-        self.of.fault.set(self.of.fault.get().or(field.err()));
+        let field = optical_field(self.scene, &ray, self.filter(&ray, filter), self.features.wavelength.into());
+        self.fault.set(self.fault.get().or(field.err()));
         field.map_or(f32::NAN, |it| it.length_squared() as f32)
-    }
-
-    fn log(&self, step: Step) {
-        self.listener.borrow_mut()(step)
     }
 }

@@ -46,7 +46,7 @@ impl CpuTracer {
         drop(StreamTracer::new(&scene, integral.traversal));
         memory::check("the film", integral.pixel_count() * size_of::<FilmPixel>() as u64)?;
         Ok(Self {
-            plan: instructions.and_then(|it| Plan::new(&scene, integral, it)),
+            plan: instructions.map(|it| Plan::new(&scene, integral, it)),
             scene,
             integral: integral.clone(),
             film: vec![FilmPixel::default(); integral.pixel_count() as usize],
@@ -168,7 +168,7 @@ impl Worker<'_> {
         let (pixel @ UVec2 { x, y }, numbers) =
             (UVec2::new(name.pixel % width, name.row), pixel_sampler(key_of(seed), name.pixel));
         let mut path = self.single.start(&self.camera, pixel, numbers, sample);
-        let radiance = self.single.finish(&mut path, depth, &mut |_| {}).unwrap_or([Vec3::NAN; 3]);
+        let radiance = self.single.finish(&mut path, depth).unwrap_or([Vec3::NAN; 3]);
         (radiance.map(Vec3A::from), SampleAddress { x, y, sample, depth: path.events })
     }
 

@@ -3,25 +3,26 @@
 //! Lanes pay only when they agree. So before each stage the paths that go on are listed without gaps, and sorted by the
 //! material that they have hit.
 
-use crate::single_path::key_of;
+use crate::optical::optical_field;
+use crate::single_path::{key_of, radiance_of};
 use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut};
 use glam::{Vec3, Vec4};
 use ludus_accel::RayScene;
 use ludus_accel::pack::camera::camera_rays;
 use ludus_accel::pack::features::with_estimator;
-use ludus_accel::traversal::stream::StreamTracer;
+use ludus_accel::traversal::stream::{StreamTracer, unqueued};
 use ludus_lanes::InstructionSet;
 use ludus_scene::Integral;
 use ludus_shading::{
-    self as shading, Bindings, CameraRays, Features, GOES_ON, HAS_SHADOW_RAY, IS_UNSOUND, Kernel, Outcome, Passage,
-    PathState, QueuedHit, QueuedRay, Round, SampleName,
+    Bindings, CameraRays, FAR, Features, FurtherConnection, GOES_ON, HAS_SHADOW_RAY, IS_UNSOUND, Kernel, NONE, Outcome,
+    Passage, Path, PathState, PixelSampler, QueuedHit, QueuedRay, ResampledVertex, Round, SampleName, suspend,
 };
 use std::cell::Cell;
 
 /// The most paths in a wavefront. More would fill the lanes better, and fewer the cache.
 pub const WAVEFRONT_PATHS: usize = 4096;
 
-/// What all threads know about a render whose paths can be queued.
+/// What all threads know about a render.
 #[derive(Debug)]
 pub struct Plan {
     instructions: InstructionSet,
@@ -34,25 +35,20 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// `None` for the estimators that trace rays in the middle of a stage.
-    pub fn new(scene: &RayScene, integral: &Integral, instructions: InstructionSet) -> Option<Self> {
-        let features = with_estimator(scene.packed.features, integral.estimator());
-        if features.resamples || features.has_luminaires || features.diffracts {
-            return None;
-        }
-        // The table is only aligned as words are, so it is copied.
-        let materials: Vec<shading::Material> = bytemuck::pod_collect_to_vec(scene.packed.tables()[0]);
+    pub fn new(scene: &RayScene, integral: &Integral, instructions: InstructionSet) -> Self {
+        let (features, materials) =
+            (with_estimator(scene.packed.features, integral.estimator()), scene.packed.materials());
         // Materials that run the same code become neighbours, and share a rank if there are many.
-        let mut order = Vec::from_iter(materials.iter().enumerate());
-        order.sort_by_key(|(_, it)| {
-            (it.is_coated, it.kind, it.is_principled, it.needs_tangents, it.color_map != shading::NONE)
+        let mut order = Vec::from_iter(materials.iter().zip(scene.scene.materials.values()).enumerate());
+        order.sort_by_cached_key(|(_, (it, authored))| {
+            (it.coat == NONE, it.kind, it.layers == NONE, it.tangents == NONE, authored.maps().count())
         });
         let mut ranks = vec![0; materials.len()];
         for (place, (material, _)) in order.iter().enumerate() {
             ranks[*material] = (1 + place * 255 / order.len().max(255)) as u8;
         }
         let may_hold_pane = materials.iter().map(|it| it.may_hold_pane != 0).collect();
-        Some(Self { instructions, features, camera: camera_rays(integral, scene.origin), ranks, may_hold_pane })
+        Self { instructions, features, camera: camera_rays(integral, scene.origin), ranks, may_hold_pane }
     }
 }
 
@@ -71,6 +67,9 @@ pub struct Wavefront<'a> {
     outcomes: Vec<Outcome>,
     passages: Vec<Passage>,
     sums: Vec<[Vec4; 3]>,
+    /// These two are empty unless the estimator needs them.
+    further_connections: Vec<[FurtherConnection; 2]>,
+    resampled_vertices: Vec<ResampledVertex>,
 }
 
 fn writable<T: Pod>(records: &mut [T]) -> &[Cell<u32>] {
@@ -94,6 +93,7 @@ impl<'a> Wavefront<'a> {
         fn slots<T: Pod>() -> Vec<T> {
             bytemuck::zeroed_vec(WAVEFRONT_PATHS)
         }
+        let Features { resamples, has_luminaires, .. } = plan.features;
         Self {
             scene,
             plan,
@@ -112,21 +112,45 @@ impl<'a> Wavefront<'a> {
             outcomes: slots(),
             passages: slots(),
             sums: slots(),
+            further_connections: if resamples || has_luminaires { slots() } else { Vec::new() },
+            resampled_vertices: if resamples { slots() } else { Vec::new() },
         }
     }
 
     /// The emission, direct and indirect light of each sample. It is not finite for one that fails.
     pub fn trace(&mut self, names: &[SampleName]) -> &[[Vec4; 3]] {
-        let mut going = Vec::from_iter(0..names.len() as u32);
-        let (mut sorted, mut connected) = Default::default();
+        let all = Vec::from_iter(0..names.len() as u32);
         self.sums[..names.len()].fill([Vec4::ZERO; 3]);
         self.names[..names.len()].copy_from_slice(names);
         self.now.events = 0;
-        self.run(Kernel::StartPaths, &going);
+        self.run(Kernel::StartPaths, &all);
+        self.extend_until_done(all);
+        &self.sums[..names.len()]
+    }
+
+    /// The same for paths that have had one event, and whose random numbers have one seed. Each comes with whether it goes on.
+    pub fn finish(&mut self, paths: &[(Path, bool)]) -> &[[Vec4; 3]] {
+        for (slot, (path, _)) in paths.iter().enumerate() {
+            let PixelSampler { key, pixel, scramble } = path.numbers;
+            self.names[slot] = SampleName { pixel, row: 0, number: path.sample_number, scramble };
+            self.sums[slot] = radiance_of(path).map(|it| it.extend(0.0));
+            (self.now.seed, self.now.events) = (key, 1);
+        }
+        let (bindings, mut going) = (self.bindings(&[]), Vec::new());
+        for (slot, (path, _)) in (0..).zip(paths).filter(|(_, (_, goes_on))| *goes_on) {
+            suspend(&bindings, slot, *path);
+            going.push(slot);
+        }
+        self.extend_until_done(going);
+        &self.sums[..paths.len()]
+    }
+
+    fn extend_until_done(&mut self, mut going: Vec<u32>) {
+        let (mut sorted, mut connected, mut spare) = Default::default();
         while !going.is_empty() {
             self.tracer.trace_closest(&self.rays, &going, &mut self.hits);
             if self.now.events == 0 && self.plan.features.has_hidden_backs {
-                let pairs = self.rays.iter().zip(&mut self.hits).take(names.len());
+                let pairs = self.rays.iter().zip(&mut self.hits).take(going.len());
                 pairs.for_each(|(ray, hit)| self.tracer.look_past_hidden_back(ray, hit));
             }
             self.sort_by_material(&going, &mut sorted);
@@ -136,19 +160,22 @@ impl<'a> Wavefront<'a> {
             }
             select_slots(&sorted, &mut connected, |slot| self.outcomes[slot].flags & HAS_SHADOW_RAY != 0);
             select_slots(&sorted, &mut going, |slot| self.outcomes[slot].flags & GOES_ON != 0);
-            if self.plan.features.has_panes {
-                self.connect_through_panes(&mut connected, &mut sorted);
-            } else {
-                self.tracer.keep_unblocked(&self.shadow_rays, &mut connected);
-                connected.iter().for_each(|&slot| self.add_connection(slot as usize, Vec3::ONE));
+            self.connect(&mut connected, &mut spare);
+            let Features { resamples, has_luminaires, .. } = self.plan.features;
+            for (place, _) in [resamples, has_luminaires].into_iter().enumerate().filter(|(_, is_used)| *is_used) {
+                self.take_further_connections(place, &sorted, &mut connected);
+                self.connect(&mut connected, &mut spare);
             }
             self.now.events += 1;
         }
-        &self.sums[..names.len()]
     }
 
     fn run(&mut self, kernel: Kernel, order: &[u32]) {
-        let bindings = Bindings {
+        kernel.run(self.plan.instructions, &self.bindings(order), order.len());
+    }
+
+    fn bindings<'b>(&'b mut self, order: &'b [u32]) -> Bindings<'b> {
+        Bindings {
             features: &self.plan.features,
             now: cast_slice(bytes_of(&self.now)),
             camera: cast_slice(bytes_of(&self.plan.camera)),
@@ -161,9 +188,10 @@ impl<'a> Wavefront<'a> {
             outcomes: writable(&mut self.outcomes),
             passages: writable(&mut self.passages),
             sums: writable(&mut self.sums),
+            further_connections: writable(&mut self.further_connections),
+            resampled_vertices: writable(&mut self.resampled_vertices),
             ..self.scene.bindings()
-        };
-        kernel.run(self.plan.instructions, &bindings, order.len());
+        }
     }
 
     /// The material that a slot's ray has hit.
@@ -193,6 +221,40 @@ impl<'a> Wavefront<'a> {
     fn add_connection(&mut self, slot: usize, share: Vec3) {
         let Outcome { radiance, flags } = self.outcomes[slot];
         self.sums[slot][flags as usize % 4] += (share * radiance).extend(0.0);
+    }
+
+    /// Makes one of each path's further connections its outcome, and lists the paths that have it.
+    fn take_further_connections(&mut self, place: usize, slots: &[u32], connected: &mut Vec<u32>) {
+        select_slots(slots, connected, |slot| {
+            self.further_connections[slot][place].radiance != Vec3::ZERO && self.outcomes[slot].flags & IS_UNSOUND == 0
+        });
+        for slot in connected.iter().map(|&slot| slot as usize) {
+            let FurtherConnection { radiance, shadow_ray, .. } = self.further_connections[slot][place];
+            (self.outcomes[slot].radiance, self.shadow_rays[slot]) = (radiance, shadow_ray);
+        }
+    }
+
+    /// Traces the slots' shadow rays, and adds the light that arrives. Both lists are used up.
+    fn connect(&mut self, slots: &mut Vec<u32>, spare: &mut Vec<u32>) {
+        if self.plan.features.diffracts {
+            slots.retain(|&slot| !self.connect_with_diffraction(slot as usize));
+        }
+        if self.plan.features.has_panes {
+            self.connect_through_panes(slots, spare);
+        } else {
+            self.tracer.keep_unblocked(&self.shadow_rays, slots);
+            slots.iter().for_each(|&slot| self.add_connection(slot as usize, Vec3::ONE));
+        }
+    }
+
+    /// Returns false for a light that is infinitely far away, which does not diffract.
+    fn connect_with_diffraction(&mut self, slot: usize) -> bool {
+        let (ray, filter) = unqueued(&self.shadow_rays[slot]);
+        if ray.t_max != FAR {
+            let field = optical_field(self.scene, &ray, filter, self.plan.features.wavelength.into());
+            self.add_connection(slot, Vec3::splat(field.map_or(f32::NAN, |it| it.length_squared() as f32)));
+        }
+        ray.t_max != FAR
     }
 
     /// Follows each shadow ray from pane to pane, until it is blocked or arrives.

@@ -54,7 +54,7 @@ pub struct GraphScene {
     pub needs: Needs,
     /// The number of emitting triangles, plus the number of other light sources.
     pub light_parts: u64,
-    /// The source of `ludus::features`, `ludus::storage`, `ludus::tables` and users' BSDFs. Scenes for which these are
+    /// The source of `ludus::features`, `ludus::storage`, `ludus::tables`, `ludus::kinds` and users' BSDFs. Scenes for which these are
     /// equal share their kernels.
     pub modules: Vec<String>,
 }
@@ -117,9 +117,8 @@ impl GraphScene {
         let mut modules = vec![
             source.features_module((Sampler::Philox, Default::default(), Default::default()), false),
             source.storage,
-            source.tables,
         ];
-        modules.extend(source.bsdfs);
+        modules.extend(source.records.into_iter().chain(source.bsdfs));
         Ok(Self { rays, on_device, tables, needs, light_parts, modules })
     }
 }

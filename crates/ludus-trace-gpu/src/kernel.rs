@@ -50,7 +50,7 @@ impl Kernel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::loaders::tables_module;
+    use crate::constant_fields::record_modules;
     use crate::records;
     use crate::storage::Paging;
     use ludus_scene::Traversal;
@@ -64,7 +64,7 @@ mod tests {
         let mut source = SceneSource {
             features,
             storage,
-            tables: tables_module(&scene.packed),
+            records: record_modules(&scene.packed),
             bsdfs: Vec::new(),
             traversal: Traversal::Bvh,
         };

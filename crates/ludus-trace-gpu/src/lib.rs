@@ -5,10 +5,10 @@
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
+mod constant_fields;
 mod film;
 mod graph_scene;
 mod kernel;
-mod loaders;
 mod native;
 mod picture;
 mod probe;

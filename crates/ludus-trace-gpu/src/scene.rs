@@ -1,6 +1,6 @@
 //! A scene on the device.
 
-use crate::loaders::tables_module;
+use crate::constant_fields::record_modules;
 use crate::native;
 use crate::scene_source::SceneSource;
 use crate::storage::Paging;
@@ -138,7 +138,7 @@ impl GpuScene {
         let source = SceneSource {
             features: packed.features,
             storage: paging.wgsl(),
-            tables: tables_module(&packed),
+            records: record_modules(&packed),
             bsdfs,
             traversal,
         };

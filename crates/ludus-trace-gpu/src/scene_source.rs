@@ -11,7 +11,8 @@ use ludus_shading::Features;
 pub(crate) struct SceneSource {
     pub features: Features,
     pub storage: String,
-    pub tables: String,
+    /// `ludus::tables` and `ludus::kinds`.
+    pub records: [String; 2],
     /// The modules of users' BSDFs.
     pub bsdfs: Vec<String>,
     pub traversal: Traversal,
@@ -25,16 +26,17 @@ impl SceneSource {
 
     pub fn compose(&self, kernel: Source, estimator: Estimator, has_masks: bool) -> Result<naga::Module> {
         let features = self.features_module(estimator, has_masks);
-        let [features, storage, tables] =
-            [("features", &features), ("storage", &self.storage), ("tables", &self.tables)]
-                .map(|(file, text)| Source { file, text });
-        // A kernel must enable what its imports enable.
-        let preamble = if self.traversal == Traversal::Native { "enable wgpu_ray_query;\n" } else { "" };
-        let kernel = Source { text: &format!("{preamble}{}", kernel.text), ..kernel };
+        let [features, storage, tables, kinds] = [
+            ("features", &features),
+            ("storage", &self.storage),
+            ("tables", &self.records[0]),
+            ("kinds", &self.records[1]),
+        ]
+        .map(|(file, text)| Source { file, text });
         let (resampling, shadow) =
             (resampling_module(estimator.1.resamples()), shadow_module(estimator.2.wavelength_nanometers.is_some()));
         let bsdfs = self.bsdfs.iter().map(|text| Source { file: "a BSDF", text });
-        let others = [features, storage, tables, traversal_module(self.traversal), resampling, shadow];
+        let others = [features, storage, tables, kinds, traversal_module(self.traversal), resampling, shadow];
         compose(kernel, &Vec::from_iter(bsdfs.chain(others)))
     }
 }

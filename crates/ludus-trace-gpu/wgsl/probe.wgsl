@@ -1,7 +1,7 @@
 // Evaluates or samples a BSDF at the middle of the first instance's first triangle. The CPU does so in its `probe.rs`.
 #import ludus::bsdf::{evaluate_bsdf, sample_bsdf}
+#import ludus::inputs::material_point
 #import ludus::material::bsdf_at
-#import ludus::program::material_at
 #import ludus::random::mix_bits
 #import ludus::vertices::MeshPoint
 
@@ -25,7 +25,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     }
     var probe = probes[thread.x];
     let at = MeshPoint(0u, 0u, vec2(1.0 / 3.0));
-    let bsdf = bsdf_at(material_at(probe.material, at), at, true, 0.5);
+    let bsdf = bsdf_at(material_point(probe.material, at, 0.5), vec3(0.0, 0.0, 1.0));
     if probe.is_sample != 0u {
         let drawn = sample_bsdf(bsdf, probe.view, probe.light.xy, probe.light.z, mix_bits(thread.x));
         probe.light = drawn.light;

@@ -2,7 +2,8 @@
 #import ludus::candidate::lacks_scene
 #import ludus::film::{FilmPixel, add_sample, weighted_sum}
 #import ludus::frame::{element_sum, is_finite}
-#import ludus::path::{Path, extend_path, path_is_sound, start_path}
+#import ludus::path::{extend_path, path_is_sound, start_path}
+#import ludus::path_state::Path
 #import ludus::random::pixel_sampler
 #import ludus::records::CameraRays
 #import ludus::shadow::optical_fault

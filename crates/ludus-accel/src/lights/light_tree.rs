@@ -42,6 +42,8 @@ pub struct LightTree {
     /// The distant lights (suns and the environment) come first. Point lights, spot lights and the parts of emitters
     /// follow.
     pub leaves: Vec<Source>,
+    /// For each leaf: the index of its source in the catalog.
+    pub sources: Vec<u32>,
     pub distant_count: u32,
     /// Chooses among the distant leaves and the tree, which is the last entry.
     pub selection: Option<Distribution>,
@@ -65,15 +67,16 @@ impl LightTree {
             match (source, light.map(|light| (light.emitter, luminance(light.strength)))) {
                 (Source::Mesh(light), _) => {
                     let parts = cut_emitter(scene, geometry, light, [light.luminance, 2.0 * total / MAX_PARTS]);
-                    placed.extend(parts.into_iter().map(|(part, bounds)| (Source::Mesh(part), bounds)));
+                    placed.extend(parts.into_iter().map(|(part, bounds)| (Source::Mesh(part), bounds, index)));
                 }
                 (_, Some((Emitter::Point { position, .. } | Emitter::Spot { position, .. }, intensity))) => {
                     let bounds = LightBounds::all_around(Aabb::from_point(position.as_vec3().into()), intensity.into());
-                    placed.push((source.clone(), bounds));
+                    placed.push((source.clone(), bounds, index));
                 }
                 _ => {
                     shares.extend(catalog.selection.as_ref().map(|selection| f64::from(selection.pmf(index))));
                     tree.leaves.push(source.clone());
+                    tree.sources.push(index);
                 }
             }
         }
@@ -82,6 +85,7 @@ impl LightTree {
         tree.selection = Distribution::new(&shares);
         tree.share = shares[shares.len() - 1] as f32;
         let mut groups = Vec::from_iter((tree.distant_count..).zip(placed.iter().map(|it| it.1)));
+        tree.sources.extend(placed.iter().map(|it| it.2));
         tree.leaves.extend(placed.into_iter().map(|it| it.0));
         tree.places = vec![NOWHERE; tree.leaves.len()];
         tree.root = if groups.is_empty() { NOWHERE } else { tree.add_subtree(&mut groups, NOWHERE) };

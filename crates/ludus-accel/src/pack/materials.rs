@@ -1,165 +1,194 @@
-//! Packs a material into the record that shaders read.
+//! Packs a material into the records that shaders read: a header, and one record for each part that it has.
 
 use super::{Packer, code_of};
-use glam::{UVec2, UVec3, UVec4, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 use ludus_scene::{Bump, EmissionKind, Material, Metal, Paint, Principled, Roughness, Scalar, Surface};
-use ludus_shading::{self as records, NONE};
-
-fn without_maps() -> records::Material {
-    records::Material {
-        color_map: NONE,
-        second_color_map: NONE,
-        weight_map: NONE,
-        gltf_roughness_map: NONE,
-        roughness_maps: UVec2::splat(NONE),
-        coat_roughness_maps: UVec2::splat(NONE),
-        transmission_map: NONE,
-        alpha_map: NONE,
-        normal_map: NONE,
-        height_map: NONE,
-        principled_maps: UVec4::splat(NONE),
-        clearcoat_maps: UVec3::splat(NONE),
-        anisotropy_map: NONE,
-        ..Default::default()
-    }
-}
+use ludus_shading::{self as records, NONE, Stored};
 
 impl Packer<'_> {
-    pub fn material(&mut self, material: &Material) -> records::Material {
-        let mut record = records::Material {
-            first_instruction: self.program(&material.program),
-            tangent_map: self.map(material.tangent_map(), 0),
-            needs_tangents: material.needs_tangents().into(),
-            emitting_sides: u32::from(material.glows()) * (1 + u32::from(material.emission.two_sided)),
+    /// `pmf_over_area` is the catalog's, for a material that emits.
+    pub fn material(&mut self, material: &Material, pmf_over_area: f32) -> records::Material {
+        let (kind, surface) = self.surface(&material.surface);
+        let is_partly_glass = matches!(material.surface, Surface::MetallicRoughness { .. }) && material.transmits();
+        let emission = material.glows().then(|| records::EmissionRecord {
+            radiance: self.paint(&material.emission.radiance),
+            pmf_over_area,
+            is_two_sided: material.emission.two_sided.into(),
             is_unlit: (material.emission.kind == EmissionKind::Unlit).into(),
             is_hidden: (material.emission.kind == EmissionKind::Hidden).into(),
-            may_hold_pane: material.may_hold_pane().into(),
+        });
+        let coat = material.coat.map(|it| records::CoatRecord {
+            eta: it.eta,
+            thickness: it.thickness,
+            roughness: self.roughness(&it.roughness),
+        });
+        let layers = material.principled.as_deref().map(|it| self.layers(it));
+        let tangents = material.needs_tangents().then(|| self.tangents(material));
+        let media = material.media.map(|it| records::MediaRecord {
+            behind: it.behind,
+            in_front: it.in_front,
+            ..Default::default()
+        });
+        let opacity = material
+            .opacity
+            .map(|it| records::OpacityRecord { alpha: self.scalar(&it.alpha), cutoff: it.cutoff.unwrap_or(-1.0) });
+        records::Material {
+            kind,
+            surface,
+            first_instruction: self.program(&material.program),
+            emission: self.part(emission),
+            coat: self.part(coat),
+            layers: self.part(layers),
+            tangents: self.part(tangents),
+            media: self.part(media),
+            opacity: self.part(opacity),
+            has_parts: (is_partly_glass || !material.parts().is_empty()).into(),
             hides_back: material.hides_back().into(),
-            ..without_maps()
-        };
-        (record.emission, record.emission_map) = self.paint(&material.emission.radiance);
-        record.kind = self.surface(&material.surface, &mut record);
-        self.packed.features.surface_kinds |= 1 << record.kind;
-        if let Some(roughness) = material.roughness() {
-            (record.roughness, record.roughness_maps, record.is_squared[0]) = self.roughness(roughness);
+            may_hold_pane: material.may_hold_pane().into(),
         }
-        if let Some(coat) = &material.coat {
-            (record.is_coated, record.coat_eta, record.coat_thickness) = (1, coat.eta, coat.thickness);
-            (record.coat_roughness, record.coat_roughness_maps, record.is_squared[1]) = self.roughness(&coat.roughness);
-        }
-        match material.bump {
-            Some(Bump::Normals { scale, .. }) => (record.normal_map, record.bump_scale) = (record.tangent_map, scale),
-            Some(Bump::Heights { scale, .. }) => (record.height_map, record.bump_scale) = (record.tangent_map, scale),
-            None => {}
-        }
-        if let Some(principled) = &material.principled {
-            self.principled(principled, &mut record);
-        }
-        if let Some(opacity) = &material.opacity {
-            (record.has_opacity, record.cutoff) = (1, opacity.cutoff.unwrap_or(-1.0));
-            (record.alpha, record.alpha_map) = self.scalar(&opacity.alpha);
-        }
-        if let Some(media) = material.media {
-            (record.has_media, record.behind, record.in_front) = (1, media.behind, media.in_front);
-        }
-        record
     }
 
-    fn surface(&mut self, surface: &Surface, record: &mut records::Material) -> u32 {
+    /// The row of a part that a material may lack.
+    fn part(&mut self, record: Option<impl Stored>) -> u32 {
+        record.map_or(NONE, |it| self.packed.append_records(&[it]))
+    }
+
+    fn uses_kind(&mut self, kind: u32) {
+        self.packed.features.surface_kinds |= 1 << kind;
+    }
+
+    fn of_kind(&mut self, kind: u32, record: impl Stored) -> (u32, u32) {
+        self.uses_kind(kind);
+        (kind, self.packed.append_records(&[record]))
+    }
+
+    /// The surface's kind, and the row of its record.
+    fn surface(&mut self, surface: &Surface) -> (u32, u32) {
         match surface {
             Surface::Diffuse { reflectance } => {
-                (record.color, record.color_map) = self.paint(reflectance);
-                records::SURFACE_DIFFUSE
+                let record = records::DiffuseRecord { reflectance: self.paint(reflectance) };
+                self.of_kind(records::SURFACE_DIFFUSE, record)
             }
             Surface::DiffuseTransmission { reflectance, transmittance } => {
-                (record.color, record.color_map) = self.paint(reflectance);
-                (record.second_color, record.second_color_map) = self.paint(transmittance);
-                records::SURFACE_DIFFUSE_TRANSMISSION
+                let (reflectance, transmittance) = (self.paint(reflectance), self.paint(transmittance));
+                let record = records::DiffuseTransmissionRecord { reflectance, transmittance };
+                self.of_kind(records::SURFACE_DIFFUSE_TRANSMISSION, record)
             }
-            Surface::Conductor { metal, .. } => {
-                self.metal(metal, record);
-                records::SURFACE_CONDUCTOR
+            Surface::Conductor { metal, roughness } => {
+                let record = self.conductor(metal, roughness);
+                self.of_kind(records::SURFACE_CONDUCTOR, record)
             }
-            Surface::DiffuseConductorMix { reflectance, metal, weight, .. } => {
-                self.metal(metal, record);
-                (record.color, record.color_map) = self.paint(reflectance);
-                (record.weight, record.weight_map) = self.scalar(weight);
-                records::SURFACE_DIFFUSE_CONDUCTOR_MIX
+            Surface::DiffuseConductorMix { reflectance, metal, roughness, weight } => {
+                let record = records::DiffuseConductorMixRecord {
+                    reflectance: self.paint(reflectance),
+                    metal: self.conductor(metal, roughness),
+                    weight: self.scalar(weight),
+                    ..Default::default()
+                };
+                self.of_kind(records::SURFACE_DIFFUSE_CONDUCTOR_MIX, record)
             }
-            Surface::Dielectric { eta, .. } => {
-                record.eta = Vec3::splat(*eta);
-                records::SURFACE_DIELECTRIC
+            Surface::Dielectric { eta, roughness } => {
+                let record = records::DielectricRecord { eta: *eta, roughness: self.roughness(roughness) };
+                self.of_kind(records::SURFACE_DIELECTRIC, record)
             }
             Surface::ThinDielectric { eta } => {
-                record.eta = Vec3::splat(*eta);
-                records::SURFACE_THIN_DIELECTRIC
+                self.of_kind(records::SURFACE_THIN_DIELECTRIC, records::ThinDielectricRecord { eta: *eta })
             }
             Surface::MetallicRoughness { base_color, metallic, roughness, eta, transmission, is_solid } => {
-                (record.color, record.color_map) = self.paint(base_color);
-                (record.weight, record.weight_map) = self.scalar(metallic);
-                (record.roughness[0], record.gltf_roughness_map) = self.scalar(roughness);
-                record.eta = Vec3::splat(*eta);
-                if transmission.factor > 0.0 {
-                    (record.transmits, record.is_solid) = (1, (*is_solid).into());
-                    (record.transmission, record.transmission_map) = self.scalar(transmission);
-                    self.packed.features.surface_kinds |=
-                        1 << if *is_solid { records::SURFACE_DIELECTRIC } else { records::SURFACE_SHEET };
+                let transmits = transmission.factor > 0.0;
+                if transmits {
+                    self.uses_kind(if *is_solid { records::SURFACE_DIELECTRIC } else { records::SURFACE_SHEET });
                 }
-                records::SURFACE_METALLIC_ROUGHNESS
+                let record = records::MetallicRoughnessRecord {
+                    base_color: self.paint(base_color),
+                    metallic: self.scalar(metallic),
+                    roughness: self.scalar(roughness),
+                    eta: *eta,
+                    transmits: transmits.into(),
+                    transmission: self.scalar(&if transmits { *transmission } else { 0.0.into() }),
+                    is_solid: (transmits && *is_solid).into(),
+                    ..Default::default()
+                };
+                self.of_kind(records::SURFACE_METALLIC_ROUGHNESS, record)
             }
             Surface::Mix { materials, weight } => {
-                record.parts = materials.map(|part| part.0).into();
-                (record.weight, record.weight_map) = self.scalar(weight);
-                records::SURFACE_MIX
+                let record = records::MixRecord { parts: materials.map(|it| it.0).into(), weight: self.scalar(weight) };
+                self.of_kind(records::SURFACE_MIX, record)
             }
             Surface::CosinePower { base_color, roughness, weights, powers, .. } => {
-                (record.color, record.roughness[0]) = (base_color.factor, roughness.factor);
-                (record.eta, record.second_color) = (*weights, *powers);
-                records::SURFACE_COSINE_POWER
+                let record = records::CosinePowerRecord {
+                    color: self.paint(&base_color.factor.into()),
+                    weights: *weights,
+                    powers: *powers,
+                    roughness: self.scalar(&roughness.factor.into()),
+                    ..Default::default()
+                };
+                self.of_kind(records::SURFACE_COSINE_POWER, record)
             }
             Surface::Custom { bsdf, inputs, color } => {
-                (record.color, record.inputs) = (color.factor, bytemuck::cast(*inputs));
-                record.own_bsdf = self.packed.bsdfs.partition_point(|it| code_of(it) < code_of(bsdf)) as u32;
-                record.transmits = bsdf.transmits.into();
-                records::SURFACE_CUSTOM
+                let record = records::CustomRecord {
+                    inputs: bytemuck::cast(*inputs),
+                    color: self.paint(&color.factor.into()),
+                    number: self.packed.bsdfs.partition_point(|it| code_of(it) < code_of(bsdf)) as u32,
+                    transmits: bsdf.transmits.into(),
+                    ..Default::default()
+                };
+                self.of_kind(records::SURFACE_CUSTOM, record)
             }
         }
     }
 
-    fn principled(&mut self, principled: &Principled, record: &mut records::Material) {
-        (record.specular_color, record.principled_maps[0]) = self.paint(&principled.specular_color);
-        (record.specular, record.principled_maps[1]) = self.scalar(&principled.specular);
-        (record.sheen_color, record.principled_maps[2]) = self.paint(&principled.sheen_color);
-        (record.sheen_roughness, record.principled_maps[3]) = self.scalar(&principled.sheen_roughness);
-        (record.clearcoat, record.clearcoat_maps[0]) = self.scalar(&principled.clearcoat);
-        (record.clearcoat_roughness, record.clearcoat_maps[1]) = self.scalar(&principled.clearcoat_roughness);
-        record.clearcoat_maps[2] = self.map(principled.clearcoat_normals, 0);
-        (record.anisotropy, record.anisotropy_map) = self.scalar(&principled.anisotropy);
-        record.anisotropy_direction = Vec2::from_angle(principled.anisotropy_radians);
-        (record.is_principled, record.clearcoat_normal_scale) = (1, principled.clearcoat_normal_scale);
-        self.packed.features.surface_kinds |= 1 << records::SURFACE_PRINCIPLED;
-    }
-
-    fn metal(&mut self, metal: &Metal, record: &mut records::Material) {
-        match metal {
-            Metal::Index { eta, k } => (record.eta, record.second_color) = (*eta, *k),
-            Metal::Reflectance(reflectance) => {
-                (record.eta, record.is_tinted) = (Vec3::ONE, 1);
-                (record.second_color, record.second_color_map) = self.paint(reflectance);
-            }
+    fn conductor(&mut self, metal: &Metal, roughness: &Roughness) -> records::ConductorRecord {
+        let (eta, color) = match *metal {
+            Metal::Index { eta, k } => (eta, k.into()),
+            Metal::Reflectance(reflectance) => (Vec3::ONE, reflectance),
+        };
+        records::ConductorRecord {
+            eta,
+            is_tinted: matches!(metal, Metal::Reflectance(_)).into(),
+            color: self.paint(&color),
+            roughness: self.roughness(roughness),
+            ..Default::default()
         }
     }
 
-    fn paint(&mut self, paint: &Paint) -> (Vec3, u32) {
-        (paint.factor, self.map(paint.map, 0))
+    fn layers(&mut self, principled: &Principled) -> records::LayersRecord {
+        self.uses_kind(records::SURFACE_PRINCIPLED);
+        records::LayersRecord {
+            specular_color: self.paint(&principled.specular_color),
+            sheen_color: self.paint(&principled.sheen_color),
+            specular: self.scalar(&principled.specular),
+            sheen_roughness: self.scalar(&principled.sheen_roughness),
+            clearcoat: self.scalar(&principled.clearcoat),
+            clearcoat_roughness: self.scalar(&principled.clearcoat_roughness),
+            anisotropy: self.scalar(&principled.anisotropy),
+            anisotropy_direction: Vec2::from_angle(principled.anisotropy_radians),
+            clearcoat_normal_map: self.map(principled.clearcoat_normals, 0),
+            clearcoat_normal_scale: principled.clearcoat_normal_scale,
+            ..Default::default()
+        }
     }
 
-    fn scalar(&mut self, scalar: &Scalar) -> (f32, u32) {
-        (scalar.factor, self.map(scalar.map, scalar.channel))
+    fn tangents(&mut self, material: &Material) -> records::TangentsRecord {
+        let tangent_map = self.map(material.tangent_map(), 0);
+        let (normal_map, height_map, bump_scale) = match material.bump {
+            Some(Bump::Normals { scale, .. }) => (tangent_map, NONE, scale),
+            Some(Bump::Heights { scale, .. }) => (NONE, tangent_map, scale),
+            None => (NONE, NONE, 0.0),
+        };
+        records::TangentsRecord { tangent_map, normal_map, height_map, bump_scale }
     }
 
-    fn roughness(&mut self, roughness: &Roughness) -> (Vec2, UVec2, u32) {
+    fn paint(&mut self, paint: &Paint) -> records::Paint {
+        records::Paint { factor: paint.factor, map: self.map(paint.map, 0) }
+    }
+
+    fn scalar(&mut self, scalar: &Scalar) -> records::Scalar {
+        records::Scalar { factor: scalar.factor, map: self.map(scalar.map, scalar.channel) }
+    }
+
+    fn roughness(&mut self, roughness: &Roughness) -> records::Roughness {
         let [along, across] = roughness.widths.each_ref().map(|width| self.scalar(width));
-        (Vec2::new(along.0, across.0), UVec2::new(along.1, across.1), roughness.is_squared.into())
+        records::Roughness { along, across, is_squared: roughness.is_squared.into() }
     }
 }

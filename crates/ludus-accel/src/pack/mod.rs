@@ -17,7 +17,7 @@ use ludus_scene::{
     BsdfTwin, ConeFalloff, CustomBsdf, Emitter, Luminaire, Material, Model, Scene, Surface, Texels, Texture,
     TextureFilter, TextureId, TextureMap,
 };
-use ludus_shading::{self as records, Bindings, Features, Host, NONE};
+use ludus_shading::{self as records, Bindings, Features, Host, NONE, Stored};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -25,8 +25,10 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub struct Packed {
     pub header: records::SceneHeader,
-    /// The light tree's nodes, materials, maps, placements and lights.
+    /// The materials' parts, the light tree's nodes, and the tables of materials, maps, placements and lights.
     pub rows: Vec<[u32; 4]>,
+    /// By the name of a type of record: each of its words, if that has one value in all records of the type.
+    pub shared_words: HashMap<&'static str, Vec<Option<u32>>>,
     /// Vertex data, material slots and distributions.
     pub words: Vec<u32>,
     /// Each texture, listed once. A GPU's pool of bytes and its pool of floats hold them in this order.
@@ -86,12 +88,16 @@ impl Packed {
         let packed = Self { is_general, bsdfs, twins, ..Self::default() };
         let mut packer = Packer { packed, scene, maps, placed, pool_sizes };
         let materials = scene.materials.values().zip(&catalog.pmf_over_area);
-        let materials = Vec::from_iter(
-            materials.map(|(it, &pmf_over_area)| records::Material { pmf_over_area, ..packer.material(it) }),
-        );
+        let materials = Vec::from_iter(materials.map(|(it, &pmf_over_area)| packer.material(it, pmf_over_area)));
         let placements = packer.placements(geometry, tree);
-        let sources = catalog.sources.iter().map(|source| (source, &NONE)).chain(tree.leaves.iter().zip(&tree.places));
-        let lights = Vec::from_iter(sources.map(|(source, &place)| records::Light { place, ..packer.light(source) }));
+        let whole = (0..).zip(&catalog.sources).map(|(index, source)| (source, NONE, index));
+        let leaves =
+            tree.leaves.iter().zip(&tree.places).zip(&tree.sources).map(|((it, &place), &index)| (it, place, index));
+        let lights = Vec::from_iter(whole.chain(leaves).map(|(it, place, source)| records::Light {
+            place,
+            source,
+            ..packer.light(it)
+        }));
         let sky = packer.sky(catalog);
         let Packer { mut packed, maps, .. } = packer;
         packed.header = records::SceneHeader {
@@ -119,10 +125,10 @@ impl Packed {
             first_leaf: catalog.sources.len() as u32,
             distant_count: tree.distant_count,
             light_nodes: packed.append_rows(&tree.nodes),
-            materials: packed.append_rows(&materials),
-            maps: packed.append_rows(&maps),
-            placements: packed.append_rows(&placements),
-            lights: packed.append_rows(&lights),
+            materials: packed.append_records(&materials),
+            maps: packed.append_records(&maps),
+            placements: packed.append_records(&placements),
+            lights: packed.append_records(&lights),
             flattened_count: geometry.flattened_count as u32,
             placement_count: placements.len() as u32,
             ..sky
@@ -133,35 +139,45 @@ impl Packed {
         packed
     }
 
-    /// The words of the materials, the maps, the placements and the lights.
-    #[inline]
-    pub fn tables(&self) -> [&[u32]; 4] {
-        let records::SceneHeader { materials, maps, placements, lights, .. } = self.header;
-        let starts = [materials, maps, placements, lights, self.rows.len() as u32];
-        [0, 1, 2, 3].map(|table| self.rows[starts[table] as usize..starts[table + 1] as usize].as_flattened())
+    /// The materials' headers.
+    pub fn materials(&self) -> &[records::Material] {
+        cast_slice(&self.rows[self.header.materials as usize..self.header.maps as usize])
     }
 
     #[inline]
     pub(crate) fn bindings<'a>(&'a self, geometry: &'a Geometry) -> Bindings<'a> {
-        let [materials, maps, placements, lights] = self.tables();
         Bindings {
-            host: Host { textures: &self.textures, bsdfs: &self.twins, tracing: None },
+            host: Host { textures: &self.textures, bsdfs: &self.twins, ..Host::default() },
             header: &self.header,
             triangle_rows: cast_slice(&geometry.triangles),
             record_rows: self.rows.as_flattened(),
             words: &self.words,
-            materials,
-            maps,
-            placements,
-            lights,
             ..Bindings::new(&self.features)
         }
     }
 
-    fn append_rows<T: Pod>(&mut self, records: &[T]) -> u32 {
-        let first = self.rows.len() as u32;
-        self.rows.extend_from_slice(bytemuck::cast_slice(records));
-        first
+    /// Returns the first row. The last is filled up with zeros.
+    fn append_rows<T: Pod>(&mut self, values: &[T]) -> u32 {
+        let (first, words) = (self.rows.len(), cast_slice::<T, u32>(values));
+        self.rows.resize(first + words.len().div_ceil(4), [0; 4]);
+        self.rows[first..].as_flattened_mut()[..words.len()].copy_from_slice(words);
+        first as u32
+    }
+
+    /// The same, and it notes the words in which the records differ.
+    fn append_records<T: Stored>(&mut self, records: &[T]) -> u32 {
+        let words_of = |record| cast_slice::<T, u32>(std::slice::from_ref(record));
+        if let Some(first) = records.first() {
+            let shared =
+                self.shared_words.entry(T::NAME).or_insert_with(|| words_of(first).iter().copied().map(Some).collect());
+            for record in records {
+                shared
+                    .iter_mut()
+                    .zip(words_of(record))
+                    .for_each(|(shared, word)| *shared = shared.filter(|it| it == word));
+            }
+        }
+        self.append_rows(records)
     }
 
     /// Appends values, and returns the index of their first word, or [`NONE`] if there are none.

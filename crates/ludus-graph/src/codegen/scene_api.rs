@@ -135,8 +135,7 @@ pub(crate) fn pane_functions(pieces: &[Piece]) -> String {
 }
 
 /// The modules of a scene that has everything and holds nothing, to check a shader with.
-pub(crate) const STAND_INS: [Source; 4] =
-    sources!["stand_ins/features", "stand_ins/storage", "stand_ins/tables", "stand_ins/switches"];
+pub(crate) const STAND_INS: [Source; 3] = sources!["stand_ins/features", "stand_ins/storage", "stand_ins/switches"];
 
 /// Each public declaration as an author writes it, with its comment.
 pub fn declarations() -> impl Iterator<Item = (String, String)> {

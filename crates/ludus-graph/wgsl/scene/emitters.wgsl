@@ -9,7 +9,7 @@
 #import ludus::records::NONE
 #import ludus::storage::{header, word}
 #import ludus::surface::surface_at
-#import ludus::tables::{load_light, load_material}
+#import ludus::tables::load_light
 #import ludus::triangle::load_triangle
 #import scene::geometry::{SurfaceHit, get_surface_hit, get_triangle, index_of, three_floats}
 #import scene::launch::{RANDOM_MAX_DIMENSION, RayLaunch, get_scene_info, sample_scene_random_bits_at, work}
@@ -100,7 +100,7 @@ fn get_emitter_bounds(emitter_index: u32) -> EmitterBounds {
         return EmitterBounds();
     }
     let first = first_word(emitter_index) + 4u;
-    let is_two_sided = load_material(emitter.material_index).emitting_sides == ludus::records::EMITS_BOTH;
+    let is_two_sided = ludus::emission::emission_of(emitter.material_index).is_two_sided != 0u;
     return EmitterBounds(true, three_floats(first), bitcast<f32>(word(first + 3u)), three_floats(first + 4u), bitcast<f32>(word(first + 7u)), is_two_sided);
 }
 
@@ -128,10 +128,10 @@ fn describe_emissive(emitter_index: u32, stored: u32) -> EmissiveTriangle {
     let middle = surface_at(place);
     let corners = load_triangle(stored).corners;
     let area = 0.5 * length(cross(corners[1] - corners[0], corners[2] - corners[0]));
-    let material = load_material(middle.material);
-    let is_two_sided = material.emitting_sides == ludus::records::EMITS_BOTH;
-    let radiance = material.pmf_over_area * select(1.0, 0.5, is_two_sided);
-    let pmf = material.pmf_over_area * area / header.emitter_share;
+    let emission = ludus::emission::emission_of(middle.material);
+    let is_two_sided = emission.is_two_sided != 0u;
+    let radiance = emission.pmf_over_area * select(1.0, 0.5, is_two_sided);
+    let pmf = emission.pmf_over_area * area / header.emitter_share;
     return EmissiveTriangle(true, index_of(place), emitter_index, corners, middle.geometric_normal, area, is_two_sided, radiance, pmf, stored);
 }
 

@@ -345,3 +345,8 @@ fn start_queries(launch: RayLaunch) -> RayQueryContext {
     let budgets = vec3(work.launch.surface_queries, work.launch.visibility_queries, work.launch.line_queries);
     return RayQueryContext(false, 0u, 0u, 0u, 0u, budgets.x, budgets.y, budgets.z, 0u, address, vec4(0u), false);
 }
+
+// The time of all the rays of a pixel's sample. It travels in their `RayFilter`, because users' shaders make `Ray`s.
+fn launch_time() -> f32 {
+    return ludus::random::unit_floats(vec2(ludus::random::mix_bits(~launch_seed))).x;
+}

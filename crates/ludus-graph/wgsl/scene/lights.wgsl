@@ -14,7 +14,7 @@
 #import scene::launch::{LUDUS_SCENE_FAILURE_RANDOM_EXHAUSTED, RANDOM_MAX_DIMENSION, Ray, RayLaunch, RayQueryContext}
 #import scene::launch::{SCENE_FAR_DISTANCE, SCENE_QUERY_MISS, fail_scene_query, get_scene_info, sample_scene_random_bits}
 #import scene::launch::{sample_scene_random_bits_at, work}
-#import scene::materials::evaluate_emission
+#import scene::materials::{MaterialSample, evaluate_emission}
 
 /// A light's `kind`.
 const SCENE_LIGHT_POINT: u32 = 0u;
@@ -24,7 +24,8 @@ const SCENE_LIGHT_MESH: u32 = 3u;
 const SCENE_LIGHT_ENVIRONMENT: u32 = 4u;
 
 /// How a source is selected: all alike; the same, but emitters divide their share by power; or as the reference tracer
-/// does, with equal shares for analytic lights, for emitters, by power, and for the environment.
+/// does without its light tree, with equal shares for analytic lights, for emitters, by power, and for the environment.
+/// For the tree, see `sample_light_for`.
 const LIGHT_SELECTION_POLICY_UNIFORM: u32 = 0u;
 const LIGHT_SELECTION_POLICY_MESH_POWER: u32 = 1u;
 const LIGHT_SELECTION_POLICY_REFERENCE: u32 = 2u;
@@ -85,6 +86,13 @@ struct LightAlongRay {
     light_index: u32,
     selection_pmf: f32,
     conditional_pdf_solid_angle: f32,
+}
+
+/// A point as the light tree sees it.
+struct LightReceiver {
+    position_world: vec3f,
+    // Zero if light from behind counts too.
+    normal_world: vec3f,
 }
 
 /// One source of the catalog.
@@ -167,16 +175,21 @@ fn evaluate_mesh_power_light_selection_pmf(light_index: u32) -> f32 {
     return evaluate_light_selection_pmf_with(LIGHT_SELECTION_POLICY_MESH_POWER, light_index);
 }
 
+// `record` is a source, or a leaf of the light tree.
+fn incident_from(record: u32, receiver_world: vec3f, bits: vec2u) -> IncidentLightSample {
+    let light = ludus::light::sample_incident(record, receiver_world, bits);
+    let is_discrete = light.pdf_solid_angle == 0.0;
+    let probability = select(light.pdf_solid_angle, 1.0, is_discrete);
+    let reach = select(SCENE_FAR_DISTANCE, distance(light.endpoint, receiver_world), light.has_endpoint);
+    return IncidentLightSample(any(light.weight != vec3(0.0)), light.direction, reach, light.weight * probability, probability, u32(is_discrete), light.endpoint);
+}
+
 /// Samples one source from two random words: an emitter evenly by area, and an environment map by its brightness.
 fn sample_incident_light_from_bits(light_index: u32, receiver_world: vec3f, bits: vec2u) -> IncidentLightSample {
     if light_index >= get_scene_info().light_count {
         return IncidentLightSample();
     }
-    let light = ludus::light::sample_incident(light_index, receiver_world, bits);
-    let is_discrete = light.pdf_solid_angle == 0.0;
-    let probability = select(light.pdf_solid_angle, 1.0, is_discrete);
-    let reach = select(SCENE_FAR_DISTANCE, distance(light.endpoint, receiver_world), light.has_endpoint);
-    return IncidentLightSample(any(light.weight != vec3(0.0)), light.direction, reach, light.weight * probability, probability, u32(is_discrete), light.endpoint);
+    return incident_from(light_index, receiver_world, bits);
 }
 
 /// The same, from two numbers from 0 to below 1.
@@ -231,9 +244,8 @@ fn evaluate_incident_light_pdf_solid_angle(receiver_world: vec3f, endpoint: Surf
     if !HAS_MESH_LIGHTS || index == NONE {
         return 0.0;
     }
-    let offset = endpoint.position_world - receiver_world;
-    let squared = dot(offset, offset);
-    return squared * sqrt(squared) / max(abs(dot(offset, endpoint.geometric_normal_world)) * load_light(index).area, 1e-30);
+    let direction = normalize(endpoint.position_world - receiver_world);
+    return ludus::light::mesh_light_pdf(1.0 / load_light(index).area, receiver_world, endpoint.ludus_point, direction);
 }
 
 /// That density, times the chance of a uniform selection.
@@ -262,5 +274,37 @@ fn evaluate_light_along_ray(found: SurfaceQuery, ray: Ray, policy: u32) -> Light
         }
     }
     light.selection_pmf = evaluate_light_selection_pmf_with(policy, light.light_index);
+    return light;
+}
+
+/// The receiver for a surface that is seen along `view_world`.
+fn make_light_receiver(material: MaterialSample, view_world: vec3f) -> LightReceiver {
+    let receiver = ludus::light_selection::receiver_at(ludus::path_vertex::seen_from(material.ludus_front, view_world));
+    return LightReceiver(receiver.position, receiver.normal);
+}
+
+/// Both steps as the reference tracer takes them, from two random words. Its light tree selects by how much light may
+/// reach the receiver, so a scene with many lights has far less noise. It selects a part of an emitter, and both
+/// probabilities are that part's.
+fn sample_light_for(receiver: LightReceiver, bits: vec2u) -> SceneLightSample {
+    if get_scene_info().light_count > 0u {
+        let own = ludus::light_tree::Receiver(receiver.position_world, receiver.normal_world);
+        let choice = ludus::light_selection::choose_source(own, bits, mix_bits(bits.x));
+        if choice.pmf > 0.0 {
+            let selection = LightSelection(true, load_light(choice.source).source, choice.pmf);
+            return SceneLightSample(selection, incident_from(choice.source, receiver.position_world, choice.bits));
+        }
+    }
+    return SceneLightSample(LightSelection(false, NONE, 0.0), IncidentLightSample());
+}
+
+/// As `evaluate_light_along_ray`, for a ray that left `receiver` and is weighed against `sample_light_for`. Only the
+/// product of the two probabilities has a meaning.
+fn evaluate_light_along_ray_for(receiver: LightReceiver, found: SurfaceQuery, ray: Ray) -> LightAlongRay {
+    var light = evaluate_light_along_ray(found, ray, LIGHT_SELECTION_POLICY_REFERENCE);
+    if found.status != SCENE_QUERY_MISS && light.light_index != NONE {
+        let own = ludus::light_tree::Receiver(receiver.position_world, receiver.normal_world);
+        light.selection_pmf = ludus::light_selection::emitter_pdf_area(own, found.hit.ludus_point) * load_light(light.light_index).area;
+    }
     return light;
 }

@@ -45,7 +45,7 @@ fn ludus_query_key(queries: Queries) -> u32 {
 }
 
 fn ludus_holes_for(key: u32) -> ludus::ray::RayFilter {
-    return ludus::ray::RayFilter(ludus::random::mix_bits(scene::launch::launch_seed + key), 0u, false);
+    return ludus::ray::RayFilter(ludus::random::mix_bits(scene::launch::launch_seed + key), 0u, false, scene::launch::launch_time());
 }
 
 fn ludus_segment(ray: scene::launch::Ray) -> ludus::ray::Ray {

@@ -1,19 +1,18 @@
-// A clear coat over an opaque base, as a random walk between the two.
+// A clear coat over a diffuse surface or a conductor, as a random walk between the two.
 //
 // Guo, Hašan and Zhao 2018, "Position-Free Monte Carlo Simulation for Arbitrary Layered BSDFs", with the limits of
 // Pharr, Jakob and Humphreys 2023, "Physically Based Rendering", fourth edition, section 14.3: the layer absorbs but
 // does not scatter, and light that is still inside after ten events is lost. Within those limits, a value is an
 // unbiased estimate. The density only guides multiple importance sampling, so it is a closed form that takes no walk.
 #define_import_path ludus::layered
-#import ludus::dielectric::{Interface, cross_microfacet, evaluate_crossing, evaluate_dielectric}
-#import ludus::dielectric::{is_smooth, sample_dielectric, sample_microfacet}
+#import ludus::boundary::{Interface, cross_microfacet, evaluate_crossing, evaluate_dielectric}
+#import ludus::boundary::{is_smooth, sample_dielectric, sample_microfacet}
+#import ludus::conductor::SURFACE_CONDUCTOR
 #import ludus::frame::max_element
 #import ludus::fresnel::fresnel_dielectric
-#import ludus::lobe::{BsdfSample, BsdfValue, flip, is_kind, null_sample, power_heuristic}
+#import ludus::lobe::{BsdfSample, BsdfValue, Lobes, flip, is_kind, null_sample, power_heuristic}
 #import ludus::microfacet::{SMOOTH_ALPHA, ggx_reflection_pdf}
-#import ludus::opaque::{Lobes, evaluate_opaque, sample_opaque}
 #import ludus::random::{next_float, next_pair}
-#import ludus::records::SURFACE_CONDUCTOR
 #import ludus::warp::cosine_hemisphere_pdf
 
 // Each round is one event at the base and one at the coat.
@@ -25,6 +24,30 @@ struct Coat {
     face: Interface,
     // The optical depth: light that crosses straight through keeps `exp(-thickness)`.
     thickness: f32,
+}
+
+fn evaluate_base(base: Lobes, view: vec3f, light: vec3f) -> BsdfValue {
+    if is_kind(base.kind, SURFACE_CONDUCTOR) {
+        return ludus::conductor::evaluate(base, view, light);
+    }
+    return ludus::diffuse::evaluate(base, view, light);
+}
+
+fn sample_base(base: Lobes, view: vec3f, u: vec2f) -> BsdfSample {
+    if is_kind(base.kind, SURFACE_CONDUCTOR) {
+        return ludus::conductor::sample(base, view, u, 0.0);
+    }
+    return ludus::diffuse::sample(base, view, u, 0.0);
+}
+
+// A metal's index is relative to the coat that it lies under.
+fn under_coat(base: Lobes, coat: Coat) -> Lobes {
+    var lobes = base;
+    if is_kind(base.kind, SURFACE_CONDUCTOR) {
+        lobes.fresnel /= coat.face.eta;
+        lobes.color /= coat.face.eta;
+    }
+    return lobes;
 }
 
 fn underside(coat: Coat) -> Interface {
@@ -51,7 +74,7 @@ fn sample_layered(coat: Coat, base: Lobes, view: vec3f, u: vec2f, u_lobe: f32, s
     var weight = entered.weight;
     var is_specular = entered.pdf_solid_angle == 0.0;
     for (var turn = 0u; turn < ROUNDS && light.z < 0.0 && any(weight != vec3(0.0)); turn++) {
-        let bounced = sample_opaque(base, -light, next_pair(&numbers), 0.0);
+        let bounced = sample_base(base, -light, next_pair(&numbers));
         if bounced.light.z <= 0.0 {
             return null_sample();
         }
@@ -91,10 +114,10 @@ fn evaluate_layered(coat: Coat, base: Lobes, view: vec3f, light: vec3f, seed: u3
     var weight = vec3(entered.weight * entered.chance);
     for (var turn = 0u; turn < ROUNDS && any(weight != vec3(0.0)); turn++) {
         weight *= layer_transmittance(coat, downwards);
-        let direct = evaluate_opaque(base, -downwards, -lit.light);
+        let direct = evaluate_base(base, -downwards, -lit.light);
         value += weight * direct.value * (lit_weight * power_heuristic(lit.pdf_solid_angle, direct.pdf_solid_angle));
 
-        let bounced = sample_opaque(base, -downwards, next_pair(&numbers), 0.0);
+        let bounced = sample_base(base, -downwards, next_pair(&numbers));
         if bounced.light.z <= 0.0 {
             break;
         }

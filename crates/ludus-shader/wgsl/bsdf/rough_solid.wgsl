@@ -4,7 +4,7 @@
 // sides. Each direction takes a share by what one bounce loses there and by its squared index, which keeps the lobe
 // reciprocal. The interface must be rough and isotropic.
 #define_import_path ludus::rough_solid
-#import ludus::dielectric::{Interface, evaluate_dielectric, sample_dielectric}
+#import ludus::boundary::{Interface, evaluate_dielectric, sample_dielectric}
 #import ludus::lobe::{BsdfSample, BsdfValue, flip, null_sample, weigh}
 #import ludus::storage::{header, word}
 #import ludus::warp::{cosine_hemisphere_pdf, sample_cosine_hemisphere}

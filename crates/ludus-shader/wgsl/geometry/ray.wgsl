@@ -11,7 +11,7 @@ struct Ray {
     t_max: f32,
 }
 
-// What a ray may pass through.
+// What a ray sees of the scene.
 struct RayFilter {
     // Decides whether the ray hits a surface that has partial coverage.
     seed: u32,
@@ -19,6 +19,8 @@ struct RayFilter {
     mask: u32,
     // A camera ray passes through the backs of single-sided materials.
     is_from_camera: bool,
+    // The moment at which the ray sees the scene: from zero when the shutter opens, to below one when it closes.
+    time: f32,
 }
 
 struct Hit {

@@ -3,44 +3,23 @@
 // A shadow ray goes on through them. So does a scattered ray, which keeps the density that it was drawn with. MIS then
 // weighs the two against each other as if the panes were not there, and each light counts once.
 #define_import_path ludus::pane
-#import ludus::bsdf::{Bsdf, interface_of}
-#import ludus::dielectric::{is_smooth, pane_reflectance}
 #import ludus::features::HAS_PANES
-#import ludus::fresnel::fresnel_dielectric
-#import ludus::lobe::is_kind
-#import ludus::material::{choose_part, color_of, metallic_roughness_at}
-#import ludus::program::material_at
+#import ludus::kinds::read_pane_share
+#import ludus::material::choose_part
 #import ludus::random::{mix_bits, unit_floats}
 #import ludus::ray::{FAR, Hit, Ray, RayFilter}
-#import ludus::records::{NONE, SURFACE_METALLIC_ROUGHNESS, SURFACE_SHEET, SURFACE_THIN_DIELECTRIC}
+#import ludus::records::NONE
 #import ludus::surface::{SurfacePoint, UNIT_ROUNDOFF, offset_position, surface_at}
 #import ludus::traversal::{trace_any, traverse}
 
 // The most panes that a light sample passes. Only scattered rays find the light behind more.
 const MAX_PANES: u32 = 16u;
 
-fn is_pane(bsdf: Bsdf) -> bool {
-    let kind = bsdf.lobes.kind;
-    return HAS_PANES && (is_kind(kind, SURFACE_THIN_DIELECTRIC) || (is_kind(kind, SURFACE_SHEET) && is_smooth(interface_of(bsdf.lobes))));
-}
-
 // The share of light that goes straight through a point. Where only a part of its material is a pane, `seed` decides
 // whether this ray meets that part.
 fn pane_transmittance(surface: SurfacePoint, direction: vec3f, seed: u32) -> vec3f {
     let bits = mix_bits(mix_bits(~seed ^ surface.at.instance) + surface.at.primitive);
-    let part = choose_part(surface, unit_floats(vec2(bits)).x);
-    let material = material_at(part.material, surface.at);
-    let cosine = abs(dot(normalize(direction), surface.shading_normal));
-    if is_kind(material.kind, SURFACE_THIN_DIELECTRIC) {
-        return vec3(1.0 - pane_reflectance(cosine, material.eta.x));
-    }
-    if is_kind(material.kind, SURFACE_METALLIC_ROUGHNESS) && material.transmits != 0u {
-        let lobes = metallic_roughness_at(material, surface.at, color_of(material, surface.at), part.u);
-        if is_kind(lobes.kind, SURFACE_SHEET) && is_smooth(interface_of(lobes)) {
-            return lobes.color * (1.0 - fresnel_dielectric(cosine, material.eta.x));
-        }
-    }
-    return vec3(0.0);
+    return read_pane_share(choose_part(surface, unit_floats(vec2(bits)).x), abs(dot(normalize(direction), surface.shading_normal)));
 }
 
 // The rest of a shadow ray, from the far side of a surface to the same end.

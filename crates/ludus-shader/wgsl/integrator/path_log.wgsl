@@ -21,10 +21,11 @@ fn log_source(source: u32) {}
 // The same, for a triangle that resampling has chosen.
 fn log_resampled(triangle: u32) {}
 
-fn log_connection(pmf: f32, direction: vec3f, bsdf_cosine: vec3f, pdfs: vec2f, mis_weight: f32) {}
+// `place` tells a vertex's connections apart.
+fn log_connection(place: u32, pmf: f32, direction: vec3f, bsdf_cosine: vec3f, pdfs: vec2f, mis_weight: f32) {}
 
 // The share of a connection's radiance that arrives. A connection that has no radiance gets no shadow ray.
-fn log_shadow_ray(share: vec3f, radiance: vec3f) {}
+fn log_shadow_ray(place: u32, share: vec3f, radiance: vec3f) {}
 
 fn log_scattering(direction: vec3f, drawn: BsdfSample) {}
 

@@ -1,9 +1,9 @@
 // Choosing a source, the light that it sends to a point, and the density of finding it. Nothing here tests visibility.
 #define_import_path ludus::light
 #import ludus::distribution::{Choice, choose}
+#import ludus::emission::{emission_at, emission_of}
 #import ludus::environment::{Sky, evaluate_environment, sample_environment}
 #import ludus::features::{HAS_ANALYTIC_LIGHTS, HAS_ENVIRONMENT, HAS_MANY_SOURCES, HAS_MESH_LIGHTS}
-#import ludus::material::emission_at
 #import ludus::random::unit_floats
 #import ludus::ray::Hit
 #import ludus::records::{LIGHT_DIRECTIONAL, LIGHT_ENVIRONMENT, LIGHT_MESH, LIGHT_SPOT, Light, NONE}
@@ -70,12 +70,11 @@ fn incident_from_surface(surface: SurfacePoint, receiver: vec3f, area: f32) -> I
     let pdf_solid_angle = select(separation * separation / (cos_light * area), 1.0, area == 0.0);
     // Seen from the receiver, the light's corners round in proportion to their distance.
     let endpoint = offset_position(surface, -direction, surface.clearance + 8.0 * UNIT_ROUNDOFF * separation);
-    let material = load_material(surface.material);
     let weight = emission_at(surface, -direction) / pdf_solid_angle;
-    if material.is_hidden != 0u {
+    if emission_of(surface.material).is_hidden != 0u {
         return IncidentLight(direction, weight, 0.0, endpoint, true);
     }
-    return IncidentLight(direction, weight * coverage_at(material, surface.at), pdf_solid_angle, endpoint, true);
+    return IncidentLight(direction, weight * coverage_at(load_material(surface.material), surface.at), pdf_solid_angle, endpoint, true);
 }
 
 // The density over solid angle, as seen from `receiver`, of a point that is drawn with `pdf_area`.

@@ -1,30 +1,25 @@
 // Takes the place of `resampling.wgsl` in a kernel that samples emitters by area, which then compiles far sooner.
 #define_import_path ludus::resampling
-#import ludus::bsdf::Bsdf
 #import ludus::light::IncidentLight
+#import ludus::path_vertex::Vertex
 #import ludus::random::PixelSampler
-#import ludus::surface::SurfacePoint
 
-struct Resampler {
+struct ResampledVertex {
     unused: u32,
 }
 
-fn make_resampler(surface: SurfacePoint, frame: mat3x3f, view: vec3f, bsdf: Bsdf, numbers: PixelSampler, address: vec2u) -> Resampler {
-    return Resampler();
+fn resampled_vertex(here: Vertex, first_pair: u32) -> ResampledVertex {
+    return ResampledVertex();
 }
 
-fn resamples(resampler: Resampler) -> bool {
+fn resamples(here: ResampledVertex) -> bool {
     return false;
 }
 
-fn resample(resampler: Resampler) -> u32 {
-    return 0u;
+fn resample_incident(here: ResampledVertex, numbers: PixelSampler, sample_number: u32) -> array<IncidentLight, 2> {
+    return array<IncidentLight, 2>();
 }
 
-fn incident_by(resampler: Resampler, chosen: u32, technique: u32) -> IncidentLight {
-    return IncidentLight();
-}
-
-fn resampled_pdf_solid_angle(resampler: Resampler, triangle: u32, direction: vec3f) -> f32 {
+fn resampled_pdf_solid_angle(here: ResampledVertex, numbers: PixelSampler, sample_number: u32, triangle: u32, direction: vec3f) -> f32 {
     return 0.0;
 }

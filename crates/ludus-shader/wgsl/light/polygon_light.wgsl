@@ -5,14 +5,17 @@
 // A direction that rounding has put outside the triangle is given the light of a point on its edge. The paper drops it.
 #define_import_path ludus::polygon_light
 #import ludus::bsdf::Bsdf
+#import ludus::conductor::SURFACE_CONDUCTOR
+#import ludus::diffuse::SURFACE_DIFFUSE
+#import ludus::diffuse_conductor_mix::SURFACE_DIFFUSE_CONDUCTOR_MIX
 #import ludus::fresnel::fresnel_conductor
 #import ludus::lobe::is_kind
 #import ludus::ltc::{SpecularLtc, compute_specular_ltc_albedo, evaluate_ltc_density, lookup_specular_ltc}
 #import ludus::ltc::{make_view_frame, project_ltc_polygon, transform_ltc_direction}
+#import ludus::metallic_roughness::SURFACE_METALLIC_ROUGHNESS
 #import ludus::multiple_scattering::gloss_layer
 #import ludus::polygon::make_triangle_polygon
 #import ludus::projected::{ProjectedPolygon, project_polygon, sample_projected_polygon}
-#import ludus::records::{SURFACE_CONDUCTOR, SURFACE_DIFFUSE, SURFACE_DIFFUSE_CONDUCTOR_MIX, SURFACE_METALLIC_ROUGHNESS}
 #import ludus::warp::PI
 
 /// The techniques, which are also places in a pair of densities.
@@ -64,8 +67,8 @@ fn reflection_of(bsdf: Bsdf) -> Reflection {
     } else if is_kind(lobes.kind, SURFACE_CONDUCTOR) {
         return Reflection(true, vec3(0.0), fresnel_conductor(1.0, lobes.fresnel, lobes.color), roughness);
     } else if is_kind(lobes.kind, SURFACE_DIFFUSE_CONDUCTOR_MIX) {
-        let head_on = fresnel_conductor(1.0, lobes.fresnel, lobes.mixed.xyz);
-        return Reflection(true, lobes.color * (1.0 - lobes.mixed.w), head_on * lobes.mixed.w, roughness);
+        let head_on = fresnel_conductor(1.0, lobes.fresnel, lobes.more.xyz);
+        return Reflection(true, lobes.color * (1.0 - lobes.more.w), head_on * lobes.more.w, roughness);
     }
     let layer = gloss_layer(lobes.fresnel, 1.0, lobes.alpha.x);
     let broad = lobes.color * (1.0 - lobes.fresnel) + layer.recovered * layer.mean_terms.x;

@@ -5,29 +5,43 @@
 // The stand-in is made of further candidates, independent of the first, so the two weights sum to one and there is no
 // bias.
 #define_import_path ludus::resampling
-#import ludus::bsdf::Bsdf
 #import ludus::color::luminance
 #import ludus::distribution::choose
+#import ludus::emission::emission_of
 #import ludus::features::{CANDIDATE_COUNT, HAS_EXACT_TARGET, NORMALIZATION_COUNT}
 #import ludus::light::{IncidentLight, incident_from_surface}
 #import ludus::path_log::log_resampled
+#import ludus::path_vertex::Vertex
 #import ludus::polygon::approximate_projected_solid_angle
 #import ludus::polygon_light::{PolygonLight, PolygonLightReceiver, get_barycentric_towards, compute_clamped_optimal_weight, get_local_corners}
 #import ludus::polygon_light::{prepare_polygon_light, sample_polygon_light, evaluate_polygon_light_densities}
-#import ludus::polygon_light::{make_receiver, reflection_of}
+#import ludus::polygon_light::{Reflection, make_receiver, reflection_of}
 #import ludus::random::{PixelSampler, mix_bits, sample_bits, unit_floats}
 #import ludus::ray::Hit
-#import ludus::records::{EMITS_BOTH, NONE}
+#import ludus::records::NONE
 #import ludus::reservoir::{WeightedReservoir, compute_reservoir_contribution_weight, update_reservoir}
 #import ludus::storage::{header, word}
-#import ludus::surface::{SurfacePoint, surface_at}
-#import ludus::tables::{load_light, load_material}
+#import ludus::surface::surface_at
+#import ludus::tables::load_light
 #import ludus::triangle::{MATERIAL_MASK, load_triangle}
 
 // Random addresses within an event's further pairs. They follow the pairs of the two techniques and of the luminaires.
 const FIRST_NORMALIZATION_PAIR: u32 = 8u;
 const FIRST_CANDIDATE_PAIR: u32 = 16u;
 const MIS_VISIBILITY: f32 = 0.5;
+
+// What a path keeps of a vertex that resamples, so that it can make the same `Resampler` again. The view is in world space.
+struct ResampledVertex {
+    position: vec3f,
+    clearance: f32,
+    normal: vec3f,
+    roughness: f32,
+    view: vec3f,
+    // The address of the vertex's random numbers, or zero if it does not resample.
+    first_pair: u32,
+    albedo: vec3f,
+    normal_reflectance: vec3f,
+}
 
 // What one vertex needs in order to resample the emitters.
 struct Resampler {
@@ -55,13 +69,19 @@ struct Resampled {
     stand_in: f32,
 }
 
-// `view` is in the frame. `address` holds the sample's number, and the vertex's first pair.
-fn make_resampler(surface: SurfacePoint, frame: mat3x3f, view: vec3f, bsdf: Bsdf, numbers: PixelSampler, address: vec2u) -> Resampler {
-    return Resampler(make_receiver(surface.position, surface.clearance, frame[2], frame * view, reflection_of(bsdf)), numbers, address.x, address.y);
+fn resampled_vertex(here: Vertex, first_pair: u32) -> ResampledVertex {
+    let it = reflection_of(here.bsdf);
+    let address = select(0u, first_pair, it.is_opaque);
+    return ResampledVertex(here.surface.position, here.surface.clearance, here.frame[2], it.roughness, here.frame * here.view, address, it.albedo, it.normal_reflectance);
 }
 
-fn resamples(resampler: Resampler) -> bool {
-    return resampler.receiver.is_opaque;
+fn resamples(here: ResampledVertex) -> bool {
+    return here.first_pair != 0u;
+}
+
+fn make_resampler(here: ResampledVertex, numbers: PixelSampler, sample_number: u32) -> Resampler {
+    let reflection = Reflection(true, here.albedo, here.normal_reflectance, here.roughness);
+    return Resampler(make_receiver(here.position, here.clearance, here.normal, here.view, reflection), numbers, sample_number, here.first_pair);
 }
 
 fn bits_of(resampler: Resampler, pair: u32) -> vec2u {
@@ -78,12 +98,12 @@ fn draw(bits: u32) -> Candidate {
 
 fn facing(receiver: PolygonLightReceiver, triangle: u32) -> Facing {
     let middle = surface_at(Hit(0.0, triangle, NONE, vec2(1.0 / 3.0)));
-    let material = load_material(middle.material);
-    let is_two_sided = material.emitting_sides == EMITS_BOTH;
+    let emission = emission_of(middle.material);
+    let is_two_sided = emission.is_two_sided != 0u;
     if !is_two_sided && dot(middle.geometric_normal, receiver.position - middle.position) <= 0.0 {
         return Facing();
     }
-    return Facing(get_local_corners(receiver, load_triangle(triangle).corners), material.pmf_over_area * select(1.0, 0.5, is_two_sided));
+    return Facing(get_local_corners(receiver, load_triangle(triangle).corners), emission.pmf_over_area * select(1.0, 0.5, is_two_sided));
 }
 
 // The target function of resampling: the luminance that the receiver would reflect from a triangle, with no shadows and
@@ -124,7 +144,7 @@ fn stand_in_pmf(resampler: Resampler, triangle: u32) -> f32 {
     }
     let stored = load_triangle(triangle);
     let area = 0.5 * length(cross(stored.corners[1] - stored.corners[0], stored.corners[2] - stored.corners[0]));
-    let pmf = load_material(stored.tag & MATERIAL_MASK).pmf_over_area * area / header.emitter_share;
+    let pmf = emission_of(stored.tag & MATERIAL_MASK).pmf_over_area * area / header.emitter_share;
     return capped_share(own, total / f32(NORMALIZATION_COUNT), pmf);
 }
 
@@ -165,8 +185,20 @@ fn incident_by(resampler: Resampler, chosen: Resampled, technique: u32) -> Incid
     return IncidentLight(receiver.frame * direction, found.weight * weight * chosen.contribution_weight, pdf_solid_angle, found.endpoint, true);
 }
 
+// Chooses a triangle, and samples its light by the cosine and by the glossy lobe.
+fn resample_incident(here: ResampledVertex, numbers: PixelSampler, sample_number: u32) -> array<IncidentLight, 2> {
+    let resampler = make_resampler(here, numbers, sample_number);
+    let chosen = resample(resampler);
+    var incidents: array<IncidentLight, 2>;
+    for (var technique = 0u; technique < 2u; technique++) {
+        incidents[technique] = incident_by(resampler, chosen, technique);
+    }
+    return incidents;
+}
+
 // The stand-in for the density of a direction that meets an emitter's triangle.
-fn resampled_pdf_solid_angle(resampler: Resampler, triangle: u32, direction: vec3f) -> f32 {
+fn resampled_pdf_solid_angle(here: ResampledVertex, numbers: PixelSampler, sample_number: u32, triangle: u32, direction: vec3f) -> f32 {
+    let resampler = make_resampler(here, numbers, sample_number);
     let light = prepare_polygon_light(resampler.receiver, facing(resampler.receiver, triangle).corners);
     let densities = evaluate_polygon_light_densities(resampler.receiver, light, direction * resampler.receiver.frame);
     return header.emitter_share * stand_in_pmf(resampler, triangle) * (densities.x + densities.y);

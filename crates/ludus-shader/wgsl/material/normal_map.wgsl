@@ -1,31 +1,32 @@
 // The shading frame: tangents, normal maps and bump maps.
 #define_import_path ludus::normal_map
 #import ludus::frame::frame_from_normal
-#import ludus::records::{Map, Material, NONE}
+#import ludus::records::{LayersRecord, Map, Material, NONE}
 #import ludus::surface::{SurfacePoint, world_edges}
-#import ludus::tables::{load_map, load_placement}
+#import ludus::tables::{load_layers_record, load_map, load_placement, load_tangents_record}
 #import ludus::texture::{image_point, map_at, sample_map}
 #import ludus::vertices::{corner_uvs, interpolate_four}
 
-// The frame's normal points to the front if `side` is one, and to the back if it is minus one.
-fn shading_frame(surface: SurfacePoint, material: Material, side: f32) -> mat3x3f {
-    if material.needs_tangents == 0u {
-        return frame_from_normal(side * surface.shading_normal);
+// The frame's normal points to the front.
+fn shading_frame(surface: SurfacePoint, material: Material) -> mat3x3f {
+    if material.tangents == NONE {
+        return frame_from_normal(surface.shading_normal);
     }
-    let map = material.tangent_map;
+    let record = load_tangents_record(material.tangents);
+    let map = record.tangent_map;
     let axes = image_axes(surface, map);
     let base = tangent_frame(surface, axes);
     var tilted = base[2];
-    if material.normal_map != NONE {
-        tilted = base * mapped_normal(surface, map, material.bump_scale);
-    } else if material.height_map != NONE {
-        tilted -= material.bump_scale * height_gradient(surface, load_map(map), axes);
+    if record.normal_map != NONE {
+        tilted = base * mapped_normal(surface, map, record.bump_scale);
+    } else if record.height_map != NONE {
+        tilted -= record.bump_scale * height_gradient(surface, load_map(map), axes);
     }
     var tangent = base[0];
-    if material.is_principled != 0u {
-        tangent = base * vec3(anisotropy_direction(surface, material), 0.0);
+    if material.layers != NONE {
+        tangent = base * vec3(anisotropy_direction(surface, load_layers_record(material.layers)), 0.0);
     }
-    return frame_towards(side * select(base[2], normalize(tilted), dot(tilted, tilted) < 1e36), tangent);
+    return frame_towards(select(base[2], normalize(tilted), dot(tilted, tilted) < 1e36), tangent);
 }
 
 // The normal map's vector, in tangent space and of any length.
@@ -35,21 +36,24 @@ fn mapped_normal(surface: SurfacePoint, map: u32, scale: f32) -> vec3f {
 }
 
 // The result is in tangent space, and of any length.
-fn anisotropy_direction(surface: SurfacePoint, material: Material) -> vec2f {
-    let turn = material.anisotropy_direction;
-    if material.anisotropy_map == NONE {
+fn anisotropy_direction(surface: SurfacePoint, layers: LayersRecord) -> vec2f {
+    let turn = layers.anisotropy_direction;
+    if layers.anisotropy.map == NONE {
         return turn;
     }
-    return mat2x2(turn, vec2(-turn.y, turn.x)) * mapped_normal(surface, material.anisotropy_map, 1.0).xy;
+    return mat2x2(turn, vec2(-turn.y, turn.x)) * mapped_normal(surface, layers.anisotropy.map, 1.0).xy;
 }
 
 // The clear coat's normal on the front of the surface, in world space.
 fn clearcoat_normal(surface: SurfacePoint, material: Material) -> vec3f {
-    let map = material.clearcoat_maps.z;
-    if map == NONE {
-        return surface.shading_normal;
+    if material.layers != NONE {
+        let layers = load_layers_record(material.layers);
+        let map = layers.clearcoat_normal_map;
+        if map != NONE {
+            return normalize(tangent_frame(surface, image_axes(surface, map)) * mapped_normal(surface, map, layers.clearcoat_normal_scale));
+        }
     }
-    return normalize(tangent_frame(surface, image_axes(surface, map)) * mapped_normal(surface, map, material.clearcoat_normal_scale));
+    return surface.shading_normal;
 }
 
 // The frame around `normal` whose tangent is nearest to `tangent`.

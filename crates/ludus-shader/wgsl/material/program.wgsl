@@ -2,15 +2,16 @@
 //
 // An instruction is four words: its code in the low byte with its argument above, and a constant.
 #define_import_path ludus::program
-#import ludus::records::{Material, NONE}
 #import ludus::storage::word
-#import ludus::tables::{load_map, load_material}
+#import ludus::tables::load_map
 #import ludus::texture::sample_map
 #import ludus::vertices::{MeshPoint, three_words, uv_at}
 #import ludus::warp::PI
 
 const MAX_STACK: u32 = 8u;
 const GREATEST: f32 = 1e18;
+// Marks an input that the program leaves alone. No result is this far from zero.
+const UNSET: f32 = -1e30;
 
 const CODE_CONSTANT: u32 = 0u;
 const CODE_UV: u32 = 1u;
@@ -22,7 +23,7 @@ const FIRST_BINARY: u32 = 10u;
 const FIRST_TERNARY: u32 = 18u;
 const FIRST_OWN_INPUT: u32 = 16u;
 
-// The fields of a material's record that a program can set.
+// The inputs that a program can set. Each then takes the place of a factor in the material's records.
 struct Varied {
     color: vec3f,
     second_color: vec3f,
@@ -31,6 +32,11 @@ struct Varied {
     transmission: f32,
     coat_roughness: vec2f,
     inputs: mat4x4f,
+}
+
+fn nothing_varied() -> Varied {
+    let unset = vec4(UNSET);
+    return Varied(unset.xyz, unset.xyz, UNSET, unset.xy, UNSET, unset.xy, mat4x4(unset, unset, unset, unset));
 }
 
 // The cases are in the order of `Operation`.
@@ -62,23 +68,23 @@ fn apply(operation: u32, a: vec3f, b: vec3f, c: vec3f) -> vec3f {
 
 // The cases are in the order of `Input`. For an input of a user's BSDF, the lowest four bits of `input` hold its first
 // place among the 16 numbers, and the bits above them how many numbers it has.
-fn store(material: ptr<function, Varied>, input: u32, value: vec3f) {
+fn store(varied: ptr<function, Varied>, input: u32, value: vec3f) {
     let color = max(value, vec3(0.0));
     let number = min(color.x, 100.0);
     switch input {
-        case 0u: { (*material).color = color; }
-        case 1u: { (*material).second_color = color; }
-        case 2u: { (*material).weight = number; }
-        case 3u: { (*material).roughness = vec2(number); }
-        case 4u: { (*material).roughness.y = number; }
-        case 5u: { (*material).transmission = number; }
-        case 6u: { (*material).coat_roughness = vec2(number); }
+        case 0u: { (*varied).color = color; }
+        case 1u: { (*varied).second_color = color; }
+        case 2u: { (*varied).weight = number; }
+        case 3u: { (*varied).roughness = vec2(number); }
+        case 4u: { (*varied).roughness.y = number; }
+        case 5u: { (*varied).transmission = number; }
+        case 6u: { (*varied).coat_roughness = vec2(number); }
         default: {
             // An index that is not constant would move the whole record out of the registers.
-            let inputs = (*material).inputs;
+            let inputs = (*varied).inputs;
             let first = vec4(0u, 1u, 2u, 3u) - input % FIRST_OWN_INPUT;
             let count = input / FIRST_OWN_INPUT;
-            (*material).inputs = mat4x4(
+            (*varied).inputs = mat4x4(
                 spliced(inputs[0], first, count, value),
                 spliced(inputs[1], first + 4u, count, value),
                 spliced(inputs[2], first + 8u, count, value),
@@ -93,24 +99,8 @@ fn spliced(old: vec4f, places: vec4u, count: u32, value: vec3f) -> vec4f {
     return select(old, taken, places < vec4(count));
 }
 
-// A material's record, with the inputs that its program gives at a point.
-fn material_at(index: u32, at: MeshPoint) -> Material {
-    var it = load_material(index);
-    if it.first_instruction != NONE {
-        var varied = Varied(it.color, it.second_color, it.weight, it.roughness, it.transmission, it.coat_roughness, it.inputs);
-        run_program(it.first_instruction, at, &varied);
-        it.color = varied.color;
-        it.second_color = varied.second_color;
-        it.weight = varied.weight;
-        it.roughness = varied.roughness;
-        it.transmission = varied.transmission;
-        it.coat_roughness = varied.coat_roughness;
-        it.inputs = varied.inputs;
-    }
-    return it;
-}
-
-fn run_program(first: u32, at: MeshPoint, material: ptr<function, Varied>) {
+fn run_program(first: u32, at: MeshPoint) -> Varied {
+    var varied = nothing_varied();
     var stack: array<vec3f, MAX_STACK>;
     var height = 0u;
     // The first word counts the instructions. The host has bounded that count, and the height of the stack.
@@ -131,10 +121,11 @@ fn run_program(first: u32, at: MeshPoint, material: ptr<function, Varied>) {
             value = clamp(value, vec3(-GREATEST), vec3(GREATEST));
         } else if code == CODE_STORE {
             height -= 1u;
-            store(material, argument, stack[height]);
+            store(&varied, argument, stack[height]);
             continue;
         }
         stack[height] = value;
         height += 1u;
     }
+    return varied;
 }

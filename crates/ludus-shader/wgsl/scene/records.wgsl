@@ -1,9 +1,9 @@
 // The scene's fixed-size records. The build script of `ludus-shading` generates their Rust structs from this file, and
 // `ludus::tables` loads them.
 //
-// A field named `first_*` is a position in the scene's words, unless it says otherwise. One named `*_map` is an index
-// into the maps, or `NONE`. On a GPU, an integer that is zero in every record, or `NONE` in every one, is loaded as a
-// constant, so the code that it guards is compiled away.
+// A field named `first_*` is a position in the scene's words, unless it says otherwise. One whose name ends in `map` is
+// an index into the maps, or `NONE`. On a GPU, an integer that is zero in every record of its type, or `NONE` in every
+// one, is loaded as a constant, so the code that it guards is compiled away.
 #define_import_path ludus::records
 
 // Stands for an index that is absent.
@@ -52,95 +52,103 @@ struct SceneHeader {
     lost_shares: u32,
 }
 
-const SURFACE_DIFFUSE: u32 = 0u;
-const SURFACE_DIFFUSE_TRANSMISSION: u32 = 1u;
-const SURFACE_CONDUCTOR: u32 = 2u;
-const SURFACE_DIFFUSE_CONDUCTOR_MIX: u32 = 3u;
-const SURFACE_DIELECTRIC: u32 = 4u;
-const SURFACE_THIN_DIELECTRIC: u32 = 5u;
-const SURFACE_SHEET: u32 = 6u;
-const SURFACE_METALLIC_ROUGHNESS: u32 = 7u;
-const SURFACE_MIX: u32 = 8u;
-// The scene shader API has 9 and 10 for coats.
-const SURFACE_COSINE_POWER: u32 = 11u;
-const SURFACE_CUSTOM: u32 = 12u;
-// Only a BSDF has this kind. Its material's record is metallic-roughness, with `is_principled` set.
-const SURFACE_PRINCIPLED: u32 = 13u;
-
-const EMITS_FRONT: u32 = 1u;
-const EMITS_BOTH: u32 = 2u;
-
+// A material's header. Each of its parts is a record of its own, which the header names by its first row, or by `NONE`
+// if the material lacks that part.
 struct Material {
-    color: vec3f,
+    // `SURFACE_MIX`, or the number of a file in `bsdf/kinds`. That file declares the record of the `surface`.
     kind: u32,
-    emitting_sides: u32,
-    color_map: u32,
-    roughness: vec2f,
-    // The index of refraction, or the weights of the cosine powers.
-    eta: vec3f,
-    // The weight of the metal, or of the second part of a mix.
-    weight: f32,
-    // A conductor's `k`, or its reflectance if it `is_tinted`; a diffuse sheet's transmittance; or the cosine powers.
-    second_color: vec3f,
-    is_tinted: u32,
-    emission: vec3f,
-    pmf_over_area: f32,
-    second_color_map: u32,
-    emission_map: u32,
-    weight_map: u32,
-    gltf_roughness_map: u32,
-    roughness_maps: vec2u,
-    // Whether the numbers are the squares of the GGX widths: first for `roughness`, and then for `coat_roughness`.
-    is_squared: vec2u,
-    is_coated: u32,
-    needs_tangents: u32,
-    coat_eta: f32,
-    coat_thickness: f32,
-    coat_roughness: vec2f,
-    coat_roughness_maps: vec2u,
-    transmits: u32,
-    is_solid: u32,
-    transmission: f32,
-    transmission_map: u32,
-    has_opacity: u32,
-    alpha: f32,
-    alpha_map: u32,
-    // The alpha below which the surface is a hole. It is negative if the alpha is a coverage instead.
-    cutoff: f32,
-    normal_map: u32,
-    height_map: u32,
-    parts: vec2u,
-    // The absorption of the medium behind the surface. It and `in_front` count only if `has_media` is set.
-    behind: vec3f,
-    has_media: u32,
-    in_front: vec3f,
-    bump_scale: f32,
-    is_unlit: u32,
-    // Only light samples find this emission, as with a pbrt light on a shape whose alpha is zero.
-    is_hidden: u32,
-    is_principled: u32,
+    surface: u32,
     first_instruction: u32,
-    specular_color: vec3f,
-    specular: f32,
-    sheen_color: vec3f,
-    sheen_roughness: f32,
-    clearcoat: f32,
-    clearcoat_roughness: f32,
-    clearcoat_normal_scale: f32,
-    anisotropy: f32,
-    // The maps of the specular colour, the specular factor, the sheen's colour and the sheen's roughness.
-    principled_maps: vec4u,
-    // The maps of the clear coat's weight, its roughness and its normals.
-    clearcoat_maps: vec3u,
-    anisotropy_map: u32,
-    anisotropy_direction: vec2f,
-    // The map whose coordinates give the tangents, where the mesh has none.
-    tangent_map: u32,
-    own_bsdf: u32,
-    inputs: mat4x4f,
+    emission: u32,
+    coat: u32,
+    layers: u32,
+    tangents: u32,
+    media: u32,
+    opacity: u32,
+    // Whether each hit takes one of several BSDFs at random.
+    has_parts: u32,
     hides_back: u32,
     // Whether the material may be a pane, or a mix that holds one.
     may_hold_pane: u32,
+}
+
+// A colour, which a map may multiply.
+struct Paint {
+    factor: vec3f,
+    map: u32,
+}
+
+// A number, which one channel of a map may multiply.
+struct Scalar {
+    factor: f32,
+    map: u32,
+}
+
+// The GGX widths along the tangent and the bitangent.
+struct Roughness {
+    along: Scalar,
+    across: Scalar,
+    // Whether the numbers are the squares of the widths.
+    is_squared: u32,
+}
+
+// A mix has no BSDF of its own. The scene shader API also takes the numbers 9 and 10, for coats.
+const SURFACE_MIX: u32 = 8u;
+
+struct MixRecord {
+    // Two earlier materials, and the chance of the second.
+    parts: vec2u,
+    weight: Scalar,
+}
+
+struct EmissionRecord {
+    radiance: Paint,
+    pmf_over_area: f32,
+    is_two_sided: u32,
+    is_unlit: u32,
+    // Only light samples find this emission, as with a pbrt light on a shape whose alpha is zero.
+    is_hidden: u32,
+}
+
+struct CoatRecord {
+    eta: f32,
+    thickness: f32,
+    roughness: Roughness,
+}
+
+// What glTF's extensions add to a metallic-roughness surface.
+struct LayersRecord {
+    specular_color: Paint,
+    sheen_color: Paint,
+    specular: Scalar,
+    sheen_roughness: Scalar,
+    clearcoat: Scalar,
+    clearcoat_roughness: Scalar,
+    anisotropy: Scalar,
+    anisotropy_direction: vec2f,
+    clearcoat_normal_map: u32,
+    clearcoat_normal_scale: f32,
+}
+
+// For a material whose shading depends on the direction of the tangent.
+struct TangentsRecord {
+    // The map whose coordinates give the tangents, where the mesh has none. Each of the next two is this map or `NONE`.
+    tangent_map: u32,
+    normal_map: u32,
+    height_map: u32,
+    bump_scale: f32,
+}
+
+// The absorption of the media on both sides of a surface.
+struct MediaRecord {
+    behind: vec3f,
+    in_front: vec3f,
+}
+
+struct OpacityRecord {
+    alpha: Scalar,
+    // The alpha below which the surface is a hole. It is negative if the alpha is a coverage instead.
+    cutoff: f32,
 }
 
 const TEXELS_SRGB: u32 = 0u;
@@ -214,6 +222,8 @@ struct Light {
     strength: vec3f,
     // For a leaf of the light tree: four times the node that links to it, plus its lane in that node.
     place: u32,
+    // The source that a leaf is, or is a part of.
+    source: u32,
 }
 
 const FILTER_BOX: u32 = 0u;

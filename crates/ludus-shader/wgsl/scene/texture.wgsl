@@ -3,8 +3,8 @@
 // Texels are blended here, because samplers do that at a precision which differs from one GPU to the next.
 #define_import_path ludus::texture
 #import ludus::features::HAS_RANGED_MAPS
-#import ludus::records::{Map, Material, NONE, WRAP_CLAMP, WRAP_MIRROR, WRAP_REPEAT}
-#import ludus::tables::load_map
+#import ludus::records::{Map, Material, NONE, Paint, Scalar, WRAP_CLAMP, WRAP_MIRROR, WRAP_REPEAT}
+#import ludus::tables::{load_map, load_opacity_record}
 #import ludus::texels::load_texel
 #import ludus::vertices::{MeshPoint, color_at, uv_at}
 
@@ -62,25 +62,26 @@ fn look_up(map: u32, at: MeshPoint) -> vec4f {
     return vec4(value.rgb, value[record.channel]);
 }
 
-fn paint_at(factor: vec3f, map: u32, at: MeshPoint) -> vec3f {
-    if map == NONE {
-        return factor;
+fn paint_at(paint: Paint, at: MeshPoint) -> vec3f {
+    if paint.map == NONE {
+        return paint.factor;
     }
-    return factor * look_up(map, at).rgb;
+    return paint.factor * look_up(paint.map, at).rgb;
 }
 
-fn scalar_at(factor: f32, map: u32, at: MeshPoint) -> f32 {
-    if map == NONE {
-        return factor;
+fn scalar_at(scalar: Scalar, at: MeshPoint) -> f32 {
+    if scalar.map == NONE {
+        return scalar.factor;
     }
-    return factor * look_up(map, at).a;
+    return scalar.factor * look_up(scalar.map, at).a;
 }
 
 // The chance that a ray meets the surface here, and does not pass through a hole.
 fn coverage_at(material: Material, at: MeshPoint) -> f32 {
-    if material.has_opacity == 0u {
+    if material.opacity == NONE {
         return 1.0;
     }
-    let alpha = scalar_at(material.alpha, material.alpha_map, at) * color_at(at).a;
-    return select(f32(alpha >= material.cutoff), min(alpha, 1.0), material.cutoff < 0.0);
+    let opacity = load_opacity_record(material.opacity);
+    let alpha = scalar_at(opacity.alpha, at) * color_at(at).a;
+    return select(f32(alpha >= opacity.cutoff), min(alpha, 1.0), opacity.cutoff < 0.0);
 }

@@ -9,8 +9,11 @@ use std::collections::BTreeMap;
 
 const DERIVED: &str = "Clone, Copy, Debug, Default, PartialEq";
 
-pub fn declarations(module: &Module) -> Result<String> {
-    let (mut text, stored) = (constants(module), stored_types(module));
+const STORED: &str = "/// A struct that has a buffer's layout.
+pub trait Stored: bytemuck::Pod {\n/// Its name in WGSL.\nconst NAME: &str;\n}\n";
+
+pub fn declarations(module: &Module, also_stored: &[&str]) -> Result<String> {
+    let (mut text, stored) = (constants(module) + STORED, stored_types(module, also_stored));
     for (handle, ty) in module.types.iter() {
         let TypeInner::Struct { members, span } = &ty.inner else { continue };
         let name = plain_name(&ty.name);
@@ -70,10 +73,9 @@ fn field(module: &Module, name: &str, ty: Handle<Type>) -> Result<String> {
     Ok(format!("pub r#{name}: {},\n", rust_type(module, &module.types[ty].inner)?))
 }
 
-/// Its `FIELDS` hold each member's name, its offset in words, and its type in WGSL.
 fn stored_struct(module: &Module, handle: Handle<Type>, members: &[StructMember], size: u32) -> Result<String> {
     let (name, span) = (plain_name(&module.types[handle].name), module.types.get_span(handle));
-    let (mut fields, mut described) = (String::new(), String::new());
+    let mut fields = String::new();
     for (number, member) in members.iter().enumerate() {
         let (ty, member_name) = (&module.types[member.ty].inner, plain_name(&member.name));
         let words = scalars(module, ty, span)?.len() as u32;
@@ -89,12 +91,10 @@ fn stored_struct(module: &Module, handle: Handle<Type>, members: &[StructMember]
         if gap > 0 {
             fields += &format!("pub padding_{number}: [u32; {}],\n", gap / 4);
         }
-        described +=
-            &format!("({member_name:?}, {}, {:?}),\n", member.offset / 4, module.types.type_to_string(member.ty));
     }
     Ok(format!(
         "#[derive({DERIVED}, bytemuck::Pod, bytemuck::Zeroable)]\n#[repr(C)]\npub struct {name} {{\n{fields}}}
-impl {name} {{\npub const FIELDS: &[(&str, usize, &str)] = &[\n{described}];\n}}\n"
+impl Stored for {name} {{\nconst NAME: &str = {name:?};\n}}\n"
     ))
 }
 

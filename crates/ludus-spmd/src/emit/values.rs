@@ -32,9 +32,11 @@ fn is_mat3(ty: &TypeInner) -> bool {
     matches!(ty, TypeInner::Matrix { columns: VectorSize::Tri, rows: VectorSize::Tri, .. })
 }
 
-/// The types that buffers hold, at any depth.
-pub fn stored_types(module: &Module) -> HashSet<TypeInner> {
-    let mut waiting = Vec::from_iter(module.global_variables.iter().map(|(_, it)| module.types[it.ty].inner.clone()));
+/// The types that buffers and the named structs hold, at any depth.
+pub fn stored_types(module: &Module, names: &[&str]) -> HashSet<TypeInner> {
+    let named = module.types.iter().map(|(_, it)| it).filter(|it| names.contains(&plain_name(&it.name)));
+    let of_buffers = module.global_variables.iter().map(|(_, it)| &module.types[it.ty]);
+    let mut waiting = Vec::from_iter(of_buffers.chain(named).map(|it| it.inner.clone()));
     let mut stored = HashSet::new();
     while let Some(ty) = waiting.pop() {
         match ty {

@@ -4,7 +4,7 @@ use super::{Lowering, Value};
 use crate::builder::Builder;
 use crate::ir::{Base, Definition, Id, Op, Statement};
 use crate::refusal::{Result, unsupported};
-use crate::types::{feature_type, kind_of, parts, plain_name, pointee, scalars};
+use crate::types::{feature_type, kind_of, parts, pointee, scalars};
 use naga::{AddressSpace, Expression, GlobalVariable, Handle, Span, StorageAccess, TypeInner};
 
 #[derive(Clone, Debug)]
@@ -25,9 +25,7 @@ impl Lowering<'_, '_> {
     pub(super) fn global(&mut self, handle: Handle<GlobalVariable>, span: Span) -> Result<Value> {
         let global = &self.program.module.global_variables[handle];
         if let Some(scalar) = feature_type(self.program.module, global) {
-            let fixed = self.program.settings.fixed.iter().find(|(name, _)| *name == plain_name(&global.name));
-            let definition = fixed.map_or(Definition::Feature(handle), |it| Definition::Constant(it.1.into()));
-            return Ok(Value::Scalars(vec![self.builder.intern(kind_of(scalar, span)?, definition)]));
+            return Ok(Value::Scalars(vec![self.builder.intern(kind_of(scalar, span)?, Definition::Feature(handle))]));
         }
         match global.space {
             AddressSpace::Uniform | AddressSpace::Storage { .. } => {

@@ -5,7 +5,7 @@ use ludus_math::chi_square::test_directions;
 use ludus_math::random::{PixelSampler, Sampler, Stream, mix_bits};
 use ludus_math::warp::sample_uniform_sphere;
 use ludus_scene::Material;
-use ludus_shading::{Bsdf, BsdfSample, BsdfValue, MeshPoint, bsdf_at, evaluate_bsdf, material_at, sample_bsdf};
+use ludus_shading::{Bsdf, BsdfSample, BsdfValue, MeshPoint, bsdf_at, evaluate_bsdf, material_point, sample_bsdf};
 
 /// A material's BSDF, made as a path makes it.
 pub struct Tested {
@@ -16,7 +16,7 @@ pub struct Tested {
 impl Tested {
     pub fn new(material: &Material) -> Self {
         let (scene, at) = (card_of(material), MeshPoint::default());
-        let bsdf = bsdf_at(&scene.bindings(), material_at(&scene.bindings(), 0, at), at, true, 0.5);
+        let bsdf = bsdf_at(&scene.bindings(), material_point(&scene.bindings(), 0, at, 0.5), Vec3::Z);
         Self { scene, bsdf }
     }
 

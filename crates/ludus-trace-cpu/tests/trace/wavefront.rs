@@ -6,28 +6,15 @@ use ludus_accel::RayScene;
 use ludus_lanes::InstructionSet;
 use ludus_scene::geometry::shapes::{self, Sweep};
 use ludus_scene::{
-    Camera, Component, Emission, Filter, Instance, Integral, Material, Mesh, Opacity, Scene, SceneBuilder,
+    Camera, Component, Emission, Filter, Instance, Integral, LightSampling, Luminaire, Material, Mesh, Opacity, Scene,
+    SceneBuilder,
 };
 use ludus_trace_cpu::CpuTracer;
 use std::sync::Arc;
 
 /// A square picture from the origin.
 pub fn integral_of(side: u32, depth: u32) -> Integral {
-    let (sampler, seed, first_sample, traversal, light_sampling, rules) = Default::default();
-    let (camera, filter) = (Camera::new(DAffine3::IDENTITY), Filter::BOX);
-    Integral {
-        camera,
-        width: side,
-        height: side,
-        depth,
-        filter,
-        sampler,
-        seed,
-        first_sample,
-        traversal,
-        light_sampling,
-        rules,
-    }
+    Integral::new(Camera::new(DAffine3::IDENTITY), [side; 2], depth, Filter::BOX)
 }
 
 fn advance_to(tracer: &mut CpuTracer, samples: u32) {
@@ -57,20 +44,33 @@ fn balls() -> Arc<RayScene> {
             0.62 * DVec3::new(f64::from(place % 6) - 2.5, f64::from(place / 6) - 2.5, f64::from(place % 2) - 9.0);
         builder.add_instance(Instance::new(mesh, DAffine3::from_translation(center))).unwrap();
     }
+    let panel = Luminaire::new(DAffine3::IDENTITY);
+    let facing_balls = glam::DQuat::from_rotation_arc(panel.frame().z_axis.as_dvec3(), DVec3::NEG_Z);
+    builder.add_luminaire(Luminaire::new(DAffine3::from_quat(facing_balls))).unwrap();
     builder.set_environment(Vec3::splat(0.5).into()).unwrap();
     RayScene::new(&builder.build()).unwrap().into()
 }
 
 #[test]
 fn every_instruction_set_and_one_lane_give_the_same_bits() {
-    let (scene, integral) = (balls(), integral_of(47, 8));
+    assert_same_bits(balls(), integral_of(47, 8));
+}
+
+#[test]
+fn resampled_lights_and_luminaires_give_the_same_bits_too() {
+    let mut integral = integral_of(35, 3);
+    (integral.light_sampling, integral.rules.luminaires) = (LightSampling::ResampledFormFactor, true);
+    assert_same_bits(balls(), integral);
+}
+
+fn assert_same_bits(scene: Arc<RayScene>, integral: Integral) {
     let film = |instructions: Option<InstructionSet>, targets: &[u32]| {
         let mut tracer = CpuTracer::with_instructions(scene.clone(), &integral, instructions).unwrap();
         targets.iter().for_each(|&samples| advance_to(&mut tracer, samples));
         tracer.film()
     };
     let alone = film(None, &[16]);
-    assert!(alone.windows(2).filter(|pair| pair[0] != pair[1]).count() > 1000);
+    assert!(alone.windows(2).filter(|pair| pair[0] != pair[1]).count() > 500);
     for instructions in InstructionSet::available() {
         // Other batches put a sample beside other neighbours.
         for targets in [&[16][..], &[1, 4, 16]] {

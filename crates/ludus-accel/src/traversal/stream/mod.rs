@@ -76,7 +76,7 @@ impl<'a> StreamTracer<'a> {
 }
 
 #[inline(always)]
-fn unqueued(&QueuedRay { origin, t_max, direction, seed }: &QueuedRay) -> (Ray, RayFilter) {
+pub fn unqueued(&QueuedRay { origin, t_max, direction, seed }: &QueuedRay) -> (Ray, RayFilter) {
     (Ray { origin, direction, t_max }, RayFilter { seed, ..RayFilter::default() })
 }
 

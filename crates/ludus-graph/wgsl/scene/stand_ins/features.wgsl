@@ -1,10 +1,13 @@
 #define_import_path ludus::features
+const CLIPS_NORMALS: bool = true;
 const HAS_ANALYTIC_LIGHTS: bool = true;
 const HAS_CUT_OUTS: bool = true;
 const HAS_ENVIRONMENT: bool = true;
 const HAS_ENVIRONMENT_MAP: bool = true;
 const HAS_FLOAT_TEXTURES: bool = true;
 const HAS_HIDDEN_BACKS: bool = true;
+const HAS_DISTANT_LEAVES: bool = true;
+const HAS_LIGHT_NODES: bool = true;
 const HAS_MANY_SOURCES: bool = true;
 const HAS_MASKS: bool = true;
 const HAS_MEDIA: bool = true;
@@ -17,6 +20,7 @@ const HAS_SHADING_NORMALS: bool = true;
 const HAS_SHARED_MESHES: bool = true;
 const HAS_SMOOTH_NORMALS: bool = true;
 const HAS_SOURCES: bool = true;
+const USES_LIGHT_TREE: bool = true;
 const USE_SOBOL: bool = true;
 const STACK_SIZE: u32 = 32u;
-const SURFACE_KINDS: u32 = 16383u;
+const SURFACE_KINDS: u32 = 0xffffffffu;

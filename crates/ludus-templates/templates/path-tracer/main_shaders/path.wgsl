@@ -3,7 +3,6 @@
 // Kajiya 1986, "The Rendering Equation", with the power heuristic of Veach and Guibas 1995, "Optimally Combining Sampling
 // Techniques for Monte Carlo Rendering".
 
-const POLICY = LIGHT_SELECTION_POLICY_REFERENCE;
 // The most panes that a shadow ray passes.
 const MOST_PANES = 16u;
 
@@ -26,8 +25,10 @@ fn trace_path(launch: RayLaunch, queries: Queries) -> vec3f {
     var absorption = vec3(0.0);
     // The density that the ray was drawn with, or zero if no light sample could have stood in for it.
     var ray_pdf = 0.0;
-    // The ray as it was drawn, and the panes that it has crossed since. They change nothing about its weight.
+    // The ray as it was drawn, the point that it left, and the panes that it has crossed since. Panes change nothing about
+    // its weight.
     var drawn_ray = ray;
+    var drawn_from = LightReceiver();
     var panes = 0u;
     // Refraction scales radiance by this, which roulette must not take for a loss.
     var eta_squared = 1.0;
@@ -37,7 +38,7 @@ fn trace_path(launch: RayLaunch, queries: Queries) -> vec3f {
         let is_hit = found.status == SCENE_QUERY_SURFACE;
         throughput *= evaluate_transmittance(absorption, select(SCENE_FAR_DISTANCE, found.hit.distance_world, is_hit));
 
-        let emitted = evaluate_light_along_ray(found, drawn_ray, POLICY);
+        let emitted = evaluate_light_along_ray_for(drawn_from, found, drawn_ray);
         let weight = power_heuristic(ray_pdf, emitted.selection_pmf * emitted.conditional_pdf_solid_angle);
         radiance += throughput * emitted.radiance * select(weight, 1.0, ray_pdf == 0.0);
         // Past the depth limit, the ray goes on only through panes, as a shadow ray does.
@@ -50,7 +51,8 @@ fn trace_path(launch: RayLaunch, queries: Queries) -> vec3f {
         let hit = found.hit;
         let material = evaluate_material(hit);
         let view = -ray.direction_world;
-        let light = sample_next_light(queries, hit, POLICY);
+        let receiver = make_light_receiver(material, view);
+        let light = sample_light_for(receiver, vec2(sample_scene_random_bits(queries), sample_scene_random_bits(queries)));
         var direct = vec3(0.0);
         if light.incident.has_sample {
             direct = throughput * unshadowed_light(hit, material, view, light, absorption);
@@ -67,6 +69,7 @@ fn trace_path(launch: RayLaunch, queries: Queries) -> vec3f {
         } else {
             ray_pdf = select(drawn.pdf, 0.0, drawn.is_specular);
             drawn_ray = ray;
+            drawn_from = receiver;
             panes = 0u;
         }
         throughput *= drawn.weight;

@@ -2,14 +2,12 @@
 //
 // Walter, Marschner, Li and Torrance 2007, "Microfacet Models for Refraction through Rough Surfaces", with
 // height-correlated masking and sampling of visible normals. As in pbrt, a solid loses the light that would bounce
-// between microfacets, unless `rough_solid.wgsl` gives that back. A sheet loses none.
-#define_import_path ludus::dielectric
+// between microfacets, unless `rough_solid.wgsl` gives that back.
+#define_import_path ludus::boundary
 #import ludus::features::HAS_ROUGH_INTERFACES
 #import ludus::fresnel::{cos_refracted, fresnel_dielectric}
-#import ludus::lobe::{BsdfSample, BsdfValue, flip, weigh}
+#import ludus::lobe::{BsdfSample, BsdfValue, Lobes}
 #import ludus::microfacet::{SMOOTH_ALPHA, ggx_reflection_pdf, ggx_unshadowed, sample_ggx_visible_normal}
-#import ludus::multiple_scattering::{albedo_terms, mean_albedo_terms}
-#import ludus::warp::{cosine_hemisphere_pdf, sample_cosine_hemisphere}
 
 struct Interface {
     // The index of refraction on the far side over that on the view's side.
@@ -96,50 +94,17 @@ fn evaluate_dielectric(face: Interface, view: vec3f, light: vec3f) -> BsdfValue 
     return BsdfValue(vec3(crossed.weight * pdf_solid_angle), pdf_solid_angle);
 }
 
-// A sheet is a wall with no thickness, as in glTF's `KHR_materials_transmission`: what it does not reflect goes on as
-// the reflection's mirror image.
-fn sample_sheet(face: Interface, view: vec3f, u: vec2f, u_lobe: f32) -> BsdfSample {
-    let lost = select(albedo_terms(view.z, face.alpha.x).x, 0.0, is_smooth(face));
-    let halfway = sample_microfacet(face, view, u);
-    var above = reflect(-view, halfway);
-    var reflects = u_lobe - lost < (1.0 - lost) * fresnel_dielectric(dot(view, halfway), face.eta);
-    if u_lobe < lost {
-        above = sample_cosine_hemisphere(u);
-        reflects = u_lobe < lost * recovered_reflectance(face);
-    }
-    let light = select(flip(above), above, reflects);
-    if is_smooth(face) {
-        return BsdfSample(light, vec3(1.0), 0.0, 1.0);
-    } else if above.z <= 0.0 {
-        return weigh(light, BsdfValue());
-    }
-    return weigh(light, evaluate_sheet(face, view, light));
+// The interface of a kind that keeps its index in `Lobes.fresnel.x`.
+fn interface_of(lobes: Lobes) -> Interface {
+    return Interface(lobes.fresnel.x, lobes.alpha);
 }
 
-fn evaluate_sheet(face: Interface, view: vec3f, light: vec3f) -> BsdfValue {
-    if is_smooth(face) {
-        return BsdfValue();
-    }
-    let above = vec3(light.xy, abs(light.z));
-    let crossed = evaluate_crossing(face, view, above);
-    let reflectances = vec2(crossed.chance, recovered_reflectance(face));
-    let on_this_side = select(1.0 - reflectances, reflectances, light.z > 0.0);
-    let lost = albedo_terms(view.z, face.alpha.x).x;
-    let single = on_this_side.x * crossed.pdf_solid_angle;
-    let recovered = lost * on_this_side.y * cosine_hemisphere_pdf(above.z);
-    let value = single * crossed.weight + recovered * albedo_terms(above.z, face.alpha.x).x / mean_albedo_terms(face.alpha.x).x;
-    return BsdfValue(vec3(value), (1.0 - lost) * single + recovered);
+// A tint multiplies only the light that passes through.
+fn tinted_value(scattered: BsdfValue, tint: vec3f, light: vec3f) -> BsdfValue {
+    return BsdfValue(scattered.value * select(vec3(1.0), tint, light.z < 0.0), scattered.pdf_solid_angle);
 }
 
-// The reflected share of the light that bounces between a sheet's microfacets: the Fresnel term at the mean angle.
-fn recovered_reflectance(face: Interface) -> f32 {
-    return fresnel_dielectric(0.5, face.eta);
-}
-
-// The reflectance of both faces of a smooth pane, summed over every bounce between them.
-//
-// Pharr, Jakob and Humphreys 2023, "Physically Based Rendering", fourth edition, section 9.5.1.
-fn pane_reflectance(cos_view: f32, eta: f32) -> f32 {
-    let single = fresnel_dielectric(cos_view, eta);
-    return 2.0 * single / (1.0 + single);
+fn tinted_sample(drawn: BsdfSample, tint: vec3f) -> BsdfSample {
+    let weight = drawn.weight * select(vec3(1.0), tint, drawn.light.z < 0.0);
+    return BsdfSample(drawn.light, weight, drawn.pdf_solid_angle, drawn.eta);
 }

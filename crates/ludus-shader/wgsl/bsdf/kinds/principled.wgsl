@@ -3,14 +3,23 @@
 // A sheen or a clear coat dims the specular lobe under it by what it reflects itself, towards the view or the light,
 // whichever is more. glTF's own formulas take the view alone, and are not reciprocal. A white diffuse base under either
 // sends out all that gets in.
+//
+// Its material is a metallic-roughness one that has `layers`, so it has no record of its own.
 #define_import_path ludus::principled
 #import ludus::frame::{frame_from_normal, max_element}
-#import ludus::lobe::{BsdfSample, BsdfValue, weigh}
+#import ludus::glossy::{ggx_reflection, glossy_chance}
+#import ludus::lobe::{BsdfSample, BsdfValue, Lobes, several_lobes, weigh}
+#import ludus::metallic_roughness::MIN_ROUGHNESS
 #import ludus::microfacet::sample_ggx_visible_normal
-#import ludus::multiple_scattering::{GlossLayer, albedo_terms, gloss_layer, masked_albedo_terms, paint_lobe, passed_share, recovered_lobe}
-#import ludus::opaque::{ggx_reflection, glossy_chance}
+#import ludus::multiple_scattering::{GlossLayer, albedo_terms, gloss_layer, masked_albedo_terms, paint_albedo, paint_lobe}
+#import ludus::multiple_scattering::{passed_share, recovered_lobe}
+#import ludus::records::{LayersRecord, NONE}
 #import ludus::storage::{header, word}
+#import ludus::texture::look_up
+#import ludus::vertices::MeshPoint
 #import ludus::warp::{PI, cosine_hemisphere_pdf, sample_cosine_hemisphere}
+
+const SURFACE_PRINCIPLED: u32 = 13u;
 
 // A smoother sheen is a rim too thin to sample.
 const MIN_SHEEN_ROUGHNESS: f32 = 0.07;
@@ -34,6 +43,66 @@ struct Principled {
     clearcoat_alpha: f32,
     // This is in the shading frame.
     clearcoat_normal: vec3f,
+}
+
+fn lobes_of(it: Principled) -> Lobes {
+    let layers = mat4x4(vec4(it.clearcoat_normal, it.clearcoat), vec4(it.sheen_color, it.sheen_roughness), vec4(it.clearcoat_alpha, 0.0, 0.0, 0.0), vec4(0.0));
+    return Lobes(SURFACE_PRINCIPLED, several_lobes(), it.albedo, it.normal_reflectance, it.alpha, vec4(it.untinted_reflectance, it.grazing_reflectance), layers);
+}
+
+fn principled_of(lobes: Lobes) -> Principled {
+    let layers = lobes.extra;
+    return Principled(lobes.color, lobes.fresnel, lobes.more.xyz, lobes.more.w, lobes.alpha, layers[1].xyz, layers[1].w, layers[0].w, layers[2].x, layers[0].xyz);
+}
+
+// Adds the layers to the opaque lobes of a metallic-roughness surface. The clear coat's normal is in the shading frame.
+fn with_layers(base: Lobes, layers: LayersRecord, at: MeshPoint, clearcoat_normal: vec3f) -> Lobes {
+    var maps = array(
+        layers.specular_color.map,
+        layers.specular.map,
+        layers.sheen_color.map,
+        layers.sheen_roughness.map,
+        layers.clearcoat.map,
+        layers.clearcoat_roughness.map,
+        layers.anisotropy.map,
+    );
+    // Each holds a result of `look_up`. They are read in a loop, so that the lookup is compiled once.
+    var texels: array<vec4f, 7>;
+    for (var place = 0u; place < 7u; place++) {
+        texels[place] = vec4(1.0);
+        if maps[place] != NONE {
+            texels[place] = look_up(maps[place], at);
+        }
+    }
+    let color = base.more.rgb;
+    let metallic = base.more.w;
+    let specular = min(layers.specular.factor * texels[1].a, 1.0);
+    let tinted = min(base.extra[3].x * layers.specular_color.factor * texels[0].rgb, vec3(1.0)) * specular;
+    let anisotropy = min(layers.anisotropy.factor * texels[6].a, 1.0);
+    let coat_roughness = clamp(layers.clearcoat_roughness.factor * texels[5].a, MIN_ROUGHNESS, 1.0);
+    return lobes_of(Principled(
+        paint_albedo(color, metallic, max_element(tinted)),
+        mix(tinted, color, metallic),
+        mix(vec3(max_element(tinted)), color, metallic),
+        mix(specular, 1.0, metallic),
+        vec2(mix(base.alpha.x, 1.0, anisotropy * anisotropy), base.alpha.x),
+        min(layers.sheen_color.factor * texels[2].rgb, vec3(1.0)),
+        min(layers.sheen_roughness.factor * texels[3].a, 1.0),
+        min(layers.clearcoat.factor * texels[4].a, 1.0),
+        coat_roughness * coat_roughness,
+        clearcoat_normal,
+    ));
+}
+
+// The back's frame has the front's tangent and the opposite of its other axes, and its coat has the opposite normal.
+fn from_behind(lobes: Lobes) -> Lobes {
+    var behind = lobes;
+    behind.extra[0].x = -lobes.extra[0].x;
+    return behind;
+}
+
+fn albedo(lobes: Lobes) -> vec3f {
+    return ludus::metallic_roughness::albedo(lobes);
 }
 
 // Estevez and Kulla 2017, "Production Friendly Microfacet Sheen BRDF", eq. 2, with the visibility of Neubelt and
@@ -105,7 +174,8 @@ fn lobe_chances(principled: Principled, view: vec3f) -> vec2f {
     return vec2(coat, (1.0 - coat) * glossy_chance(principled.albedo, layer, terms_towards(principled.alpha, view), sheen));
 }
 
-fn evaluate_principled(principled: Principled, view: vec3f, light: vec3f) -> BsdfValue {
+fn evaluate(lobes: Lobes, view: vec3f, light: vec3f) -> BsdfValue {
+    let principled = principled_of(lobes);
     if light.z <= 0.0 {
         return BsdfValue();
     }
@@ -148,7 +218,8 @@ fn evaluate_principled(principled: Principled, view: vec3f, light: vec3f) -> Bsd
     return BsdfValue(sharp + broad, pdf_solid_angle);
 }
 
-fn sample_principled(principled: Principled, view: vec3f, u: vec2f, u_lobe: f32) -> BsdfSample {
+fn sample(lobes: Lobes, view: vec3f, u: vec2f, u_lobe: f32) -> BsdfSample {
+    let principled = principled_of(lobes);
     let chances = lobe_chances(principled, view);
     var light = sample_cosine_hemisphere(u);
     if u_lobe < chances.x {
@@ -157,5 +228,5 @@ fn sample_principled(principled: Principled, view: vec3f, u: vec2f, u_lobe: f32)
     } else if u_lobe < chances.x + chances.y {
         light = reflect(-view, sample_ggx_visible_normal(view, principled.alpha, u));
     }
-    return weigh(light, evaluate_principled(principled, view, light));
+    return weigh(light, evaluate(lobes, view, light));
 }

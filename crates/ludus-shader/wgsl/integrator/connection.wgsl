@@ -1,0 +1,137 @@
+// Next-event estimation: the light samples of a path's vertex, and their weights against the scattered ray.
+#define_import_path ludus::connection
+#import ludus::absorption::{medium_towards, transmittance}
+#import ludus::features::{HAS_LUMINAIRES, HAS_PANES, HAS_SOURCES, RESAMPLES, SAMPLED_LIGHTS_ONLY, USES_LIGHT_TREE}
+#import ludus::light::{IncidentLight, mesh_light_pdf, sample_incident}
+#import ludus::light_selection::{choose_source, emitter_pdf_area, receiver_at}
+#import ludus::light_tree::{Receiver, SourceChoice}
+#import ludus::lobe::power_heuristic
+#import ludus::luminaire::{load_luminaire, sample_luminaire}
+#import ludus::path_log::{log_connection, log_shadow_ray, log_source}
+#import ludus::path_state::{PAIR_BEAM, PAIR_CHOICES, PAIR_INCIDENT, PAIR_PANEL, Path, add, event_bits, filter_for}
+#import ludus::path_state::{first_further_pair, is_dark, walk_seed}
+#import ludus::path_vertex::{Vertex, evaluate_towards}
+#import ludus::random::{multiply_high, sample_bits, unit_floats}
+#import ludus::ray::Ray
+#import ludus::records::{LIGHT_MESH, NONE}
+#import ludus::resampling::{resample_incident, resampled_pdf_solid_angle, resampled_vertex, resamples}
+#import ludus::shadow::arriving_share
+#import ludus::storage::header
+#import ludus::surface::{SurfacePoint, ended_at, spawn_ray}
+#import ludus::tables::load_light
+
+// Light that reaches the camera, unless something lies on the shadow ray.
+struct Connection {
+    radiance: vec3f,
+    shadow_ray: Ray,
+}
+
+// The places of a vertex's connections. Most estimators make only the first. A resampled emitter also gets the second,
+// along the glossy lobe.
+const TO_SOURCE: u32 = 0u;
+const ALONG_LOBE: u32 = 1u;
+const TO_LUMINAIRE: u32 = 2u;
+
+struct Connections {
+    to_source: Connection,
+    along_lobe: Connection,
+    to_luminaire: Connection,
+}
+
+fn connect_to_lights(path: ptr<function, Path>, here: Vertex) -> Connections {
+    var made = Connections();
+    if HAS_LUMINAIRES && header.luminaire_count > 0u {
+        made.to_luminaire = connect_to_luminaire(*path, here);
+    }
+    if !HAS_SOURCES {
+        return made;
+    }
+    let choice = choose_for_path(path, here);
+    if RESAMPLES {
+        (*path).resampled = resampled_vertex(here, first_further_pair(*path));
+    }
+    if choice.pmf == 0.0 || is_dark(load_light(choice.source).kind) {
+        return made;
+    } else if RESAMPLES && resamples((*path).resampled) && load_light(choice.source).kind == LIGHT_MESH {
+        var incidents = resample_incident((*path).resampled, (*path).numbers, (*path).sample_number);
+        // This is a loop so that the BSDF is compiled once.
+        for (var place = TO_SOURCE; place <= ALONG_LOBE; place++) {
+            made.to_source = made.along_lobe;
+            made.along_lobe = connect(*path, here, place, header.emitter_share, incidents[place]);
+        }
+    } else {
+        log_source(choice.source);
+        made.to_source = connect(*path, here, TO_SOURCE, choice.pmf, sample_incident(choice.source, here.surface.position, choice.bits));
+    }
+    return made;
+}
+
+fn choose_for_path(path: ptr<function, Path>, here: Vertex) -> SourceChoice {
+    var source_bits = 0u;
+    if USES_LIGHT_TREE {
+        (*path).receiver_normal = receiver_at(here).normal;
+    } else {
+        source_bits = event_bits(*path, PAIR_CHOICES).x;
+    }
+    return choose_source(receiver_at(here), event_bits(*path, PAIR_INCIDENT), source_bits);
+}
+
+// Luminaires are no part of the catalog of sources, so one of them gets a sample of its own.
+fn connect_to_luminaire(path: Path, here: Vertex) -> Connection {
+    let choices = sample_bits(path.numbers, path.sample_number, first_further_pair(path) + PAIR_PANEL);
+    let u = unit_floats(sample_bits(path.numbers, path.sample_number, first_further_pair(path) + PAIR_BEAM));
+    let luminaire = load_luminaire(multiply_high(choices.x, header.luminaire_count));
+    let incident = sample_luminaire(luminaire, here.surface.position, u, unit_floats(choices).y);
+    log_source(NONE);
+    return connect(path, here, TO_LUMINAIRE, 1.0 / f32(header.luminaire_count), incident);
+}
+
+// Weighs a sample of a source that had the chance `pmf`.
+fn connect(path: Path, here: Vertex, place: u32, pmf: f32, incident: IncidentLight) -> Connection {
+    let scattered = evaluate_towards(here, incident.direction, walk_seed(path, here));
+    let radiance = scattered.value * incident.weight;
+    let pdfs = vec2(pmf * incident.pdf_solid_angle, scattered.pdf_solid_angle);
+    let mis_weight = select(power_heuristic(pdfs.x, pdfs.y), 1.0, SAMPLED_LIGHTS_ONLY);
+    log_connection(place, pmf, incident.direction, scattered.value, pdfs, mis_weight);
+    if all(scattered.value == vec3(0.0)) | all(radiance == vec3(0.0)) {
+        return Connection();
+    }
+    var shadow_ray = spawn_ray(here.surface, incident.direction);
+    if incident.has_endpoint {
+        shadow_ray = ended_at(shadow_ray, incident.endpoint);
+    }
+    let medium = medium_towards(here.surface, incident.direction, path.absorption);
+    let passed = transmittance(medium, shadow_ray.t_max * length(shadow_ray.direction));
+    return Connection(path.throughput * (radiance * passed * (mis_weight / pmf)), shadow_ray);
+}
+
+// The density with which the last vertex's light sample would have found the emitter that the ray has hit.
+fn emitter_pdf(path: Path, surface: SurfacePoint) -> f32 {
+    let origin = select(path.ray.origin, path.receiver_position, HAS_PANES);
+    let pdf_area = emitter_pdf_area(Receiver(origin, path.receiver_normal), surface);
+    if RESAMPLES && resamples(path.resampled) && pdf_area > 0.0 {
+        return resampled_pdf_solid_angle(path.resampled, path.numbers, path.sample_number, surface.triangle, path.ray.direction);
+    }
+    return mesh_light_pdf(pdf_area, origin, surface, path.ray.direction);
+}
+
+fn add_if_visible(path: ptr<function, Path>, place: u32, connection: Connection) {
+    if any(connection.radiance != vec3(0.0)) {
+        let share = arriving_share(connection.shadow_ray, filter_for(*path, true));
+        log_shadow_ray(place, share, connection.radiance);
+        if any(share != vec3(0.0)) {
+            add(path, share * connection.radiance);
+        }
+    }
+}
+
+// Traces the shadow rays in the order of their places.
+fn add_visible(path: ptr<function, Path>, connections: Connections) {
+    add_if_visible(path, TO_SOURCE, connections.to_source);
+    if RESAMPLES {
+        add_if_visible(path, ALONG_LOBE, connections.along_lobe);
+    }
+    if HAS_LUMINAIRES {
+        add_if_visible(path, TO_LUMINAIRE, connections.to_luminaire);
+    }
+}

@@ -1,0 +1,111 @@
+// What a path carries from one vertex to the next, and the addresses of its random numbers.
+#define_import_path ludus::path_state
+#import ludus::features::{DARK_KINDS, HAS_PANES, SPECULAR_CHAIN}
+#import ludus::path_vertex::Vertex
+#import ludus::random::{PixelSampler, hashed_seed, sample_bits, unit_floats}
+#import ludus::ray::{Ray, RayFilter}
+#import ludus::records::LIGHT_DIRECTIONAL
+#import ludus::resampling::ResampledVertex
+
+// Random addresses, in pairs of dimensions. Each decision has its own, so skipping one moves no other.
+const PAIR_PIXEL: u32 = 0u;
+const PAIR_LENS: u32 = 1u;
+const FIRST_EVENT_PAIR: u32 = 2u;
+const PAIRS_PER_EVENT: u32 = 5u;
+// Within an event: the point on the light; the scattered direction; the source and the lobe; the roulette; and the part
+// of a mixed material and the seed of a walk through a coat.
+const PAIR_INCIDENT: u32 = 0u;
+const PAIR_BSDF: u32 = 1u;
+const PAIR_CHOICES: u32 = 2u;
+const PAIR_ROULETTE: u32 = 3u;
+const PAIR_MATERIAL: u32 = 4u;
+// Resampling and luminaires have further pairs, far from those, so that using them moves no other number.
+const FIRST_FURTHER_PAIR: u32 = 0x10000u;
+const FURTHER_PAIRS_PER_EVENT: u32 = 64u;
+// Within those: a luminaire's beam, and then the luminaire and its tile.
+const PAIR_BEAM: u32 = 2u;
+const PAIR_PANEL: u32 = 3u;
+// A path's time takes the first of the further pairs, which come before those of its first event.
+const PAIR_TIME: u32 = FIRST_FURTHER_PAIR;
+
+// One sample of one pixel, from the camera to its end.
+struct Path {
+    numbers: PixelSampler,
+    sample_number: u32,
+    ray: Ray,
+    throughput: vec3f,
+    // The absorption of the medium that the ray crosses.
+    absorption: vec3f,
+    // The density with which the ray was scattered, or zero if no light sample could have found it.
+    pdf_solid_angle: f32,
+    // Undoes refraction's scaling of the throughput, which says nothing about how much a path matters.
+    eta_squared: f32,
+    // The scattering events so far, and those of them that `SPECULAR_CHAIN` does not count.
+    events: u32,
+    free_events: u32,
+    // The panes that the ray has crossed since a vertex that sampled a light.
+    crossings: u32,
+    // Where the ray left the last vertex that is no pane, and that vertex's normal as the light tree saw it.
+    receiver_position: vec3f,
+    receiver_normal: vec3f,
+    // That vertex, if it resampled the emitters. MIS needs it when the ray hits one.
+    resampled: ResampledVertex,
+    // The light found after no scattering event, after one, and after more.
+    emission: vec3f,
+    direct: vec3f,
+    indirect: vec3f,
+}
+
+fn path_along(ray: Ray, numbers: PixelSampler, sample: u32) -> Path {
+    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, 0u, ray.origin, vec3(0.0), ResampledVertex(), vec3(0.0), vec3(0.0), vec3(0.0));
+}
+
+// All the rays of a path have this time. It depends only on the path's address, so no path holds it.
+fn time_of(path: Path) -> f32 {
+    return unit_floats(sample_bits(path.numbers, path.sample_number, PAIR_TIME)).x;
+}
+
+fn filter_for(path: Path, is_shadow: bool) -> RayFilter {
+    return RayFilter(hashed_seed(path.numbers, path.sample_number, 2u * path.events + u32(is_shadow)), 0u, !is_shadow && path.events == 0u, time_of(path));
+}
+
+// Where light that is found now belongs: 0 for emission, 1 for direct light and 2 for indirect light.
+fn component_of(path: Path) -> u32 {
+    return min(path.events - select(0u, path.crossings, HAS_PANES), 2u);
+}
+
+fn add(path: ptr<function, Path>, radiance: vec3f) {
+    if component_of(*path) == 0u {
+        (*path).emission += radiance;
+    } else if component_of(*path) == 1u {
+        (*path).direct += radiance;
+    } else {
+        (*path).indirect += radiance;
+    }
+}
+
+// The events that count towards the depth limit.
+fn counted_events(path: Path) -> u32 {
+    return path.events - select(0u, path.free_events, SPECULAR_CHAIN > 0u);
+}
+
+// Whether the integral leaves out the light that surfaces receive from this kind of source.
+fn is_dark(kind: u32) -> bool {
+    return DARK_KINDS != 0u && ((DARK_KINDS >> (max(kind, LIGHT_DIRECTIONAL) - LIGHT_DIRECTIONAL)) & 1u) != 0u;
+}
+
+fn first_further_pair(path: Path) -> u32 {
+    return FIRST_FURTHER_PAIR + path.events * FURTHER_PAIRS_PER_EVENT;
+}
+
+fn event_bits(path: Path, pair: u32) -> vec2u {
+    return sample_bits(path.numbers, path.sample_number, FIRST_EVENT_PAIR + (path.events - 1u) * PAIRS_PER_EVENT + pair);
+}
+
+// The seed of a random walk through a coat.
+fn walk_seed(path: Path, here: Vertex) -> u32 {
+    if !here.bsdf.is_coated {
+        return 0u;
+    }
+    return event_bits(path, PAIR_MATERIAL).y;
+}
