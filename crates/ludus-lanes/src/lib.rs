@@ -167,6 +167,8 @@ pub enum InstructionSet {
     Avx512(fearless_simd::Avx512),
     #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Sse4(fearless_simd::Sse4_2),
     #[cfg(target_arch = "aarch64")]
     Neon(fearless_simd::Neon),
     #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
@@ -174,12 +176,16 @@ pub enum InstructionSet {
 }
 
 impl InstructionSet {
-    /// All that this processor has, from the widest. An x86 processor from before AVX2 has none.
+    /// All that this processor has, from the widest. An x86 processor from before SSE4.2 has none.
     #[allow(unused_mut, unused_variables)]
     pub fn available() -> Vec<Self> {
         let (level, mut sets) = (fearless_simd::Level::new(), Vec::new());
         #[cfg(target_arch = "x86_64")]
-        sets.extend(level.as_avx512().map(Self::Avx512).into_iter().chain(level.as_avx2().map(Self::Avx2)));
+        sets.extend(
+            [level.as_avx512().map(Self::Avx512), level.as_avx2().map(Self::Avx2), level.as_sse4_2().map(Self::Sse4)]
+                .into_iter()
+                .flatten(),
+        );
         #[cfg(target_arch = "aarch64")]
         sets.extend(level.as_neon().map(Self::Neon));
         #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
@@ -194,6 +200,8 @@ impl InstructionSet {
             Self::Avx512(simd) => job.run(Wide(simd)),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(simd) => job.run(Wide(simd)),
+            #[cfg(target_arch = "x86_64")]
+            Self::Sse4(simd) => job.run(Wide(simd)),
             #[cfg(target_arch = "aarch64")]
             Self::Neon(simd) => job.run(Wide(simd)),
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]

@@ -8,6 +8,13 @@ use fearless_simd::prelude::*;
 /// An instruction set's transposition. The defaults leave it to the compiler.
 pub trait Rows: Simd {
     #[inline(always)]
+    fn lanes_of(self, words: Self::u32s) -> [u32; MAX_LANES] {
+        let mut lanes = [0; MAX_LANES];
+        words.store_slice(&mut lanes[..Self::u32s::LEN]);
+        lanes
+    }
+
+    #[inline(always)]
     fn columns_of(self, row: impl Fn(usize) -> [u32; 4]) -> [Self::u32s; 4] {
         let mut columns = [[0; MAX_LANES]; 4];
         let [a, b, c, d] = &mut columns;
@@ -26,6 +33,9 @@ pub trait Rows: Simd {
         rows
     }
 }
+
+#[cfg(target_arch = "x86_64")]
+impl Rows for fearless_simd::Sse4_2 {}
 
 #[cfg(target_arch = "aarch64")]
 impl Rows for fearless_simd::Neon {}
@@ -105,7 +115,31 @@ mod x86 {
         }
     }
 
+    kernel!(
+        /// The compiler cannot see that the halves came from one register, and so stores them apart.
+        #[inline(always)]
+        #[allow(unsafe_code)]
+        fn halves(simd: Avx512, words: u32x16<Avx512>) -> [[u32; 8]; 2] {
+            let mut upper = _mm512_extracti64x4_epi64::<1>(words.into());
+            // SAFETY: the assembly is empty.
+            unsafe {
+                std::arch::asm!("/* {0} */", inout(ymm_reg) upper, options(pure, nomem, nostack, preserves_flags))
+            };
+            [u32x8::simd_from(simd, _mm512_castsi512_si256(words.into())).into(), u32x8::simd_from(simd, upper).into()]
+        }
+    );
+
     impl Rows for Avx512 {
+        /// Intel's processors cannot forward a word from the upper half of a 64-byte store to a load, which would then
+        /// wait for every earlier store to reach the cache.
+        #[inline(always)]
+        fn lanes_of(self, words: u32x16<Self>) -> [u32; MAX_LANES] {
+            let (mut lanes, [lower, upper]) = ([0; MAX_LANES], halves(self, words));
+            lanes[..8].copy_from_slice(&lower);
+            lanes[8..].copy_from_slice(&upper);
+            lanes
+        }
+
         #[inline(always)]
         fn columns_of(self, row: impl Fn(usize) -> [u32; 4]) -> [u32x16<Self>; 4] {
             let vectors = [

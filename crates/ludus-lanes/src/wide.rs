@@ -26,6 +26,7 @@ impl<S: Rows> Lanes for Wide<S> {
         word(self, value: u32) -> Self::U = S::u32s::splat(self.0, value);
         flag(self, value: bool) -> Self::M = S::mask32s::splat(self.0, value);
         words_of(self, lanes: &[u32; MAX_LANES]) -> Self::U = S::u32s::from_slice(self.0, &lanes[..Self::COUNT]);
+        lanes_of(self, words: Self::U) -> [u32; MAX_LANES] = self.0.lanes_of(words);
         bits_of(self, flags: Self::M) -> u32 = flags.to_bitmask() as u32;
         any(self, flags: Self::M) -> bool = flags.any_true();
 
@@ -80,13 +81,6 @@ impl<S: Rows> Lanes for Wide<S> {
 
         columns_of(self, row: impl Fn(usize) -> [u32; 4]) -> [Self::U; 4] = self.0.columns_of(row);
         rows_of(self, columns: [Self::U; 4]) -> [[u32; 4]; MAX_LANES] = self.0.rows_of(columns);
-    }
-
-    #[inline(always)]
-    fn lanes_of(self, words: Self::U) -> [u32; MAX_LANES] {
-        let mut lanes = [0; MAX_LANES];
-        words.store_slice(&mut lanes[..Self::COUNT]);
-        lanes
     }
 
     /// No instruction set divides integers. A double holds each exactly, and its quotient rounds down to theirs.

@@ -22,7 +22,7 @@ pub struct PixelSampler {
     sampler: Sampler,
     key: [u32; 2],
     pixel: u32,
-    scramble: u32,
+    pub scramble: u32,
 }
 
 impl PixelSampler {

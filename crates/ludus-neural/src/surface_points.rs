@@ -62,7 +62,7 @@ impl Triangles {
         Self { places, by_area: Distribution::new(&areas), area: areas.iter().sum() }
     }
 
-    /// In the authored order, and each once, whatever the hierarchy has made of them.
+    /// In the authored order, and each once, whatever the BVH has made of them.
     pub fn all(scene: &RayScene, budget: u64) -> Result<Self> {
         let (geometry, needed) = (&scene.geometry, scene.scene.triangle_count().saturating_mul(TRIANGLE_BYTES));
         if needed > budget {

@@ -30,6 +30,16 @@ OVERDUE_FACTOR = 1.5
 MOST_ATTEMPTS = 3
 
 
+def run_part(task: Callable[[Part], Result], part: Part) -> Result:
+    """A panic in the native module is no `Exception`. Dask would lose the worker's thread, and never report the part."""
+    try:
+        return task(part)
+    except (Exception, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as panic:
+        raise RuntimeError(f"a worker failed, which is a fault in Ludus; please report it: {panic}") from None
+
+
 @dataclass
 class Attempt:
     number: int
@@ -134,7 +144,7 @@ class Dispatcher(Generic[Part, Result]):
 
     def submit(self, number: int, worker: str | None) -> None:
         place = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        future = self.client.submit(self.task, self.parts[number], pure=False, **place)
+        future = self.client.submit(run_part, self.task, self.parts[number], pure=False, **place)
         self.running[future] = Attempt(number, worker, time.monotonic())
         self.starts.setdefault(number, []).append(time.monotonic())
         future.add_done_callback(self.ended.put)

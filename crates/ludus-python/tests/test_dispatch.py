@@ -52,6 +52,15 @@ def test_a_slow_worker_with_many_threads_holds_one_part_and_nobody_waits_for_it(
     assert Counter(board.begun)[0] == 1 and time.monotonic() - start < 50
 
 
+def test_a_panic_in_a_worker_reaches_the_client(cluster_of):
+    def panic(part):
+        raise type("PanicException", (BaseException,), {"__module__": "pyo3_runtime"})(f"index {part} is out of bounds")
+
+    _, client = cluster_of(1, Board())
+    with pytest.raises(RuntimeError, match="index 7 is out of bounds"):
+        list(Dispatcher(client, panic, [7]).results())
+
+
 def test_workers_that_join_late_get_parts(cluster_of):
     cluster, client = cluster_of(0, board := Board(0))
 

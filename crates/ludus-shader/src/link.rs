@@ -124,7 +124,9 @@ impl<'a> Linked<'a> {
         for (module, index, mut changes) in taken {
             let outline = &linker.opened[module].2;
             let span = outline.declarations[index].span.clone();
-            changes.extend(outline.skipped.iter().filter(|it| span.contains(&it.start)).map(|it| (it.clone(), String::new())));
+            changes.extend(
+                outline.skipped.iter().filter(|it| span.contains(&it.start)).map(|it| (it.clone(), String::new())),
+            );
             changes.sort_by_key(|(place, _)| place.start);
             linked.append(module, span, changes);
         }
@@ -147,10 +149,12 @@ impl<'a> Linked<'a> {
     pub fn fault_at(&self, span: naga::Span, message: &str) -> Fault {
         let range = span.to_range().unwrap_or(self.text.len()..self.text.len());
         let piece_before = |end: usize| self.pieces[..self.pieces.partition_point(|it| it.0 < end)].last();
-        let Some((first, last)) = piece_before(range.start + 1).zip(piece_before(range.end.max(range.start + 1))) else {
+        let Some((first, last)) = piece_before(range.start + 1).zip(piece_before(range.end.max(range.start + 1)))
+        else {
             return Fault::new(self.sources[0], 0..0, undecorated(message));
         };
-        let in_source = |(at, _, span): &(usize, usize, Range<usize>), place: usize| span.end.min(span.start + place - at);
+        let in_source =
+            |(at, _, span): &(usize, usize, Range<usize>), place: usize| span.end.min(span.start + place - at);
         let start = in_source(first, range.start);
         let end = if last.1 == first.1 { in_source(last, range.end).max(start) } else { start };
         Fault::new(self.sources[first.1], start..end, undecorated(message))

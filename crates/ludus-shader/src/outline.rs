@@ -136,7 +136,8 @@ impl<'a> Outline<'a> {
 
 fn declaration<'a>(tokens: &[Token<'a>]) -> Declaration<'a> {
     let text_at = |place: usize| tokens.get(place).map_or("", |it| it.text);
-    let keyword = tokens.iter().position(|it| matches!(it.text, "fn" | "struct" | "var" | "const" | "override" | "alias"));
+    let keyword =
+        tokens.iter().position(|it| matches!(it.text, "fn" | "struct" | "var" | "const" | "override" | "alias"));
     let name = keyword.and_then(|place| match text_at(place + 1) {
         "<" => tokens[place..].iter().skip_while(|it| it.text != ">").nth(1),
         _ => tokens.get(place + 1),
@@ -145,13 +146,16 @@ fn declaration<'a>(tokens: &[Token<'a>]) -> Declaration<'a> {
     // Members, attributes, address spaces and access modes have names that no declaration can hide.
     let has_fixed_meaning = |place: usize| {
         let before = |count: usize| text_at(place.wrapping_sub(count));
-        let is_attribute = |count: usize| before(count + 1) == "@" && matches!(before(count), "builtin" | "interpolate");
+        let is_attribute =
+            |count: usize| before(count + 1) == "@" && matches!(before(count), "builtin" | "interpolate");
         matches!(before(1), "." | "@")
             || (is_struct && text_at(place + 1) == ":")
             || is_attribute(2)
             || (before(1) == "," && is_attribute(4))
             || (before(1) == "<" && matches!(before(2), "var" | "ptr"))
-            || (matches!(text_at(place), "read" | "write" | "read_write") && before(1) == "," && text_at(place + 1) == ">")
+            || (matches!(text_at(place), "read" | "write" | "read_write")
+                && before(1) == ","
+                && text_at(place + 1) == ">")
     };
     let names = (0..tokens.len()).filter(|&place| tokens[place].is_name() && !has_fixed_meaning(place));
     Declaration {

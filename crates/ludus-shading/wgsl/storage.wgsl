@@ -6,6 +6,8 @@
 @group(0) @binding(1) var<storage> triangle_rows: array<vec4u>;
 @group(0) @binding(2) var<storage> record_rows: array<vec4u>;
 @group(0) @binding(3) var<storage> words: array<u32>;
+// A part of the record rows. It has its own name because lanes seldom agree on a node, as they do on a record.
+@group(0) @binding(4) var<storage> light_node_rows: array<vec4u>;
 
 fn triangle_row(index: u32) -> vec4u {
     return triangle_rows[index];
@@ -13,6 +15,10 @@ fn triangle_row(index: u32) -> vec4u {
 
 fn record_row(index: u32) -> vec4u {
     return record_rows[index];
+}
+
+fn light_node_row(index: u32) -> vec4u {
+    return light_node_rows[index];
 }
 
 fn word(index: u32) -> u32 {

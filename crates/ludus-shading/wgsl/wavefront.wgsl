@@ -9,7 +9,7 @@
 #import ludus::pane::{PaneWalk, pass_pane}
 #import ludus::path::{path_is_sound, shade, start_path}
 #import ludus::path_state::{Path, component_of, filter_for, path_along}
-#import ludus::random::{PixelSampler, pixel_sampler}
+#import ludus::random::PixelSampler
 #import ludus::ray::{Hit, Ray}
 #import ludus::records::CameraRays
 #import ludus::resampling::ResampledVertex
@@ -26,7 +26,7 @@ struct SampleName {
     pixel: u32,
     row: u32,
     number: u32,
-    // `start_paths` fills this in.
+    // That of the pixel's `PixelSampler`.
     scramble: u32,
 }
 
@@ -80,7 +80,7 @@ struct Passage {
 @group(1) @binding(0) var<storage> now: Round;
 @group(1) @binding(1) var<storage> camera: CameraRays;
 @group(1) @binding(2) var<storage> order: array<u32>;
-@group(1) @binding(3) var<storage, read_write> names: array<SampleName>;
+@group(1) @binding(3) var<storage> names: array<SampleName>;
 @group(1) @binding(4) var<storage> hits: array<QueuedHit>;
 @group(1) @binding(5) var<storage, read_write> rays: array<QueuedRay>;
 @group(1) @binding(6) var<storage, read_write> states: array<PathState>;
@@ -165,9 +165,7 @@ fn suspend(slot: u32, path: Path) {
 
 @compute @workgroup_size(1)
 fn start_paths(@builtin(global_invocation_id) invocation: vec3u) {
-    var name = names[invocation.x];
-    name.scramble = pixel_sampler(now.seed, name.pixel).scramble;
-    names[invocation.x] = name;
+    let name = names[invocation.x];
     let path = start_path(camera, vec2(name.pixel - name.row * now.width, name.row), numbers_of(name), name.number);
     rays[invocation.x] = queued(path, path.ray, false);
 }

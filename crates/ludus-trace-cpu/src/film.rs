@@ -1,4 +1,4 @@
-//! The sums of a pixel's samples. Twin of `film.wgsl`.
+//! The sums of a pixel's samples. A GPU keeps the same sums in `film.wgsl`.
 
 use crate::optical::OpticalFault;
 use glam::Vec3A;
@@ -35,7 +35,7 @@ impl FilmPixel {
         (self.count, self.overflows) = (self.count + 1, self.overflows + 1);
     }
 
-    /// As the twin lies in memory: six vectors of four words, with the two counts in the padding of the first two.
+    /// As a GPU's film holds it: six vectors of four words, with the two counts in the padding of the first two.
     pub fn to_words(&self) -> [u32; 24] {
         let vectors = self.sums.map(|it| [it.sum, it.excess].map(|vector| vector.extend(0.0).to_array()));
         let mut words: [u32; 24] = bytemuck::cast(vectors);

@@ -11,11 +11,15 @@ use ludus_accel::traversal::check_on_cpu;
 use ludus_accel::traversal::stream::StreamTracer;
 use ludus_core::{Result, memory};
 use ludus_lanes::InstructionSet;
+use ludus_math::random::PixelSampler;
 use ludus_scene::{Component, Integral};
 use ludus_shading::{CameraRays, SampleName, pixel_sampler};
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex, PoisonError};
 use web_time::Instant;
+
+/// Fewer paths would leave many lanes empty.
+const SHORTEST_RUN_PATHS: usize = 512;
 
 #[derive(Debug)]
 pub struct CpuTracer {
@@ -45,12 +49,13 @@ impl CpuTracer {
         // The first stream builds the tree that all streams walk, which belongs to the preparation.
         drop(StreamTracer::new(&scene, integral.traversal));
         memory::check("the film", integral.pixel_count() * size_of::<FilmPixel>() as u64)?;
+        let first_batch_paths = WAVEFRONT_PATHS * rayon::current_num_threads();
         Ok(Self {
             plan: instructions.map(|it| Plan::new(&scene, integral, it)),
             scene,
             integral: integral.clone(),
             film: vec![FilmPixel::default(); integral.pixel_count() as usize],
-            schedule: Schedule::new(integral.width, integral.height, 1 << 13, u32::MAX),
+            schedule: Schedule::new(integral.width, integral.height, first_batch_paths as u32, u32::MAX),
             overflows: Overflows::default(),
         })
     }
@@ -68,13 +73,13 @@ impl CpuTracer {
             in_batch[self.schedule.band(place) as usize] = true;
         }
         let (scene, integral) = (&*self.scene, &self.integral);
-        let run_pixels = (WAVEFRONT_PATHS / (batch.sample_count - self.schedule.complete_samples) as usize).max(1);
         let band_pixels = (BAND_ROWS * integral.width) as usize;
-        let bands = self.film.chunks_mut(band_pixels).enumerate().filter(|(band, _)| in_batch[*band]);
-        let runs =
-            Mutex::new(bands.flat_map(|(band, pixels)| {
-                (band * band_pixels..).step_by(run_pixels).zip(pixels.chunks_mut(run_pixels))
-            }));
+        let bands = (0..).step_by(band_pixels).zip(self.film.chunks_mut(band_pixels)).zip(in_batch);
+        let runs = Mutex::new(Runs {
+            bands: bands.filter_map(|(band, is_in_batch)| is_in_batch.then_some(band)).collect(),
+            samples: (batch.sample_count - self.schedule.complete_samples) as usize,
+            paths_left: batch.paths as usize,
+        });
         let next_run = || runs.lock().unwrap_or_else(PoisonError::into_inner).next();
         let outcomes = (0..rayon::current_num_threads()).into_par_iter().map(|_| {
             let mut worker = Worker {
@@ -117,6 +122,28 @@ impl CpuTracer {
     }
 }
 
+/// Hands out a batch's pixels in runs that fill a wavefront. The last runs are shorter, so that the threads end together.
+struct Runs<'a> {
+    /// What is left of each band, with the number of its first pixel.
+    bands: Vec<(usize, &'a mut [FilmPixel])>,
+    /// For each pixel.
+    samples: usize,
+    paths_left: usize,
+}
+
+impl<'a> Iterator for Runs<'a> {
+    type Item = (usize, &'a mut [FilmPixel]);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (first, band) = self.bands.pop()?;
+        let paths = (self.paths_left / (2 * rayon::current_num_threads())).clamp(SHORTEST_RUN_PATHS, WAVEFRONT_PATHS);
+        let (run, rest) = band.split_at_mut((paths / self.samples).clamp(1, band.len()));
+        self.paths_left -= run.len() * self.samples;
+        self.bands.extend((!rest.is_empty()).then_some((first + run.len(), rest)));
+        Some((first, run))
+    }
+}
+
 /// One thread's part in a batch.
 struct Worker<'a> {
     integral: &'a Integral,
@@ -132,11 +159,12 @@ impl Worker<'_> {
     fn render_run(&mut self, first: u32, film: &mut [FilmPixel], sample_count: u32) {
         let (integral, counts) = (self.integral, Vec::from_iter(film.iter().map(|pixel| pixel.count)));
         let mut all = (first..).zip(counts).flat_map(|(pixel, count)| {
-            let row = pixel / integral.width;
+            let (row, scramble) =
+                (pixel / integral.width, PixelSampler::new(integral.sampler, integral.seed, pixel).scramble);
             (count..sample_count).map(move |it| SampleName {
                 pixel,
                 row,
-                scramble: 0,
+                scramble,
                 number: integral.first_sample.wrapping_add(it),
             })
         });

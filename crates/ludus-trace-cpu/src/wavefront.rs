@@ -180,7 +180,7 @@ impl<'a> Wavefront<'a> {
             now: cast_slice(bytes_of(&self.now)),
             camera: cast_slice(bytes_of(&self.plan.camera)),
             order,
-            names: writable(&mut self.names),
+            names: cast_slice(&self.names),
             hits: cast_slice(&self.hits),
             rays: writable(&mut self.rays),
             states: writable(&mut self.states),

@@ -33,6 +33,7 @@ for (const { name } of ludus("render-graph templates").templates) {
     writeFileSync(join(folder, "page.png"), Buffer.from(bytes));
     const { mean_ratio } = ludus("compare page.png native.png").compare;
     t.diagnostic(`mean ratio ${mean_ratio}`);
+    // These are tone-mapped pictures of only 8 samples, and the two front ends do not jitter alike.
     assert.ok(Math.abs(mean_ratio - 1) < 0.05);
   });
 }

@@ -184,7 +184,7 @@ fn check_capacity(triangles: u64) -> Result<()> {
     }
     Err(Error::new(
         ErrorCode::Capacity,
-        format!("the scene stores {triangles} triangles, and the hierarchy holds {INDEX_MASK}"),
+        format!("the scene stores {triangles} triangles, and the BVH holds {INDEX_MASK}"),
         "simplify the largest meshes, or instance the ones that repeat and do not emit",
     ))
 }

@@ -113,7 +113,9 @@ impl Unit {
             traversal.into_iter().flat_map(|traversal| [&scene_api::MODULES, scene, &[traversal]].concat()),
         );
         let composed = match self.hook {
-            Some(hook) => ludus_shader::try_compose_module(Source { file: "caller.wgsl", text: &hook_caller(hook) }, own, &[]),
+            Some(hook) => {
+                ludus_shader::try_compose_module(Source { file: "caller.wgsl", text: &hook_caller(hook) }, own, &[])
+            }
             None => ludus_shader::try_compose(own, &modules),
         };
         Ok(composed.map_err(|fault| self.mapped(self.unclosed_before(&fault).unwrap_or(fault)))?)

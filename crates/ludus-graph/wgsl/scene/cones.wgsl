@@ -1,4 +1,4 @@
-// Cone queries and optical connections. They count against budgets as rays do, and walk the hierarchy in compute.
+// Cone queries and optical connections. They count against budgets as rays do, and walk the BVH in compute.
 #define_import_path scene::cones
 #import ludus::cone::Cone
 #import ludus::cone_walk::{find_nearest, member_count, members, next_touch, remember_touch, start_walk, touch}

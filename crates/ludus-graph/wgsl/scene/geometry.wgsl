@@ -68,7 +68,7 @@ struct SceneTriangle {
     primitive: u32,
 }
 
-/// A node of a binary hierarchy over all triangles, in world space. The root is node zero, and the first child of a
+/// A node of a binary BVH over all triangles, in world space. The root is node zero, and the first child of a
 /// node is the next one.
 struct GeometryHierarchyNode {
     is_valid: bool,
@@ -220,7 +220,7 @@ fn spawn_surface_ray(surface: SurfaceHit, direction_world: vec3f, max_distance_w
     return Ray(surface.position_world + height * normal, 0.0, direction_world, max_distance_world);
 }
 
-/// The hierarchy is built only for a graph that names one of its functions.
+/// The BVH is built only for a graph that names one of its functions.
 fn get_geometry_hierarchy_node_count() -> u32 {
     return work.tables.node_count;
 }

@@ -51,15 +51,21 @@ fn a_fault_has_the_place_and_the_names_that_its_author_wrote() {
     let (file, place, message) = place_of("const é = 1.0;\nfn f() -> f32 { return é + my::tools::missing(); }");
     assert_eq!((file.as_str(), place), ("kernel", [2, 28, 18]));
     assert!(message.ends_with("`missing`"), "{message}");
-    assert_eq!(place_of("const A = my::absent::B;"), ("kernel".into(), [1, 11, 13], "there is no module `my::absent`".into()));
-    for unfinished in ["fn f() -> f32 { return my::tools::HALF;", "const A = my::tools::HALF; /* ", "#ifdef A", "const\nfn f() {}"] {
+    assert_eq!(
+        place_of("const A = my::absent::B;"),
+        ("kernel".into(), [1, 11, 13], "there is no module `my::absent`".into())
+    );
+    for unfinished in
+        ["fn f() -> f32 { return my::tools::HALF;", "const A = my::tools::HALF; /* ", "#ifdef A", "const\nfn f() {}"]
+    {
         assert_eq!(place_of(unfinished).0, "kernel");
     }
 }
 
 #[test]
 fn every_part_of_a_text_links_or_fails_without_a_panic() {
-    let text = format!("#import my::tools::{{HALF}}\n/* é */ var<private> a: f32 = 1.e2;{TOOLS}").replace("#define", "#");
+    let text =
+        format!("#import my::tools::{{HALF}}\n/* é */ var<private> a: f32 = 1.e2;{TOOLS}").replace("#define", "#");
     let places = Vec::from_iter(text.char_indices().map(|it| it.0));
     let linked = places.iter().flat_map(|&at| [&text[..at], &text[at..]]).filter(|part| link(part).is_ok()).count();
     assert!((1..2 * places.len()).contains(&linked));

@@ -39,9 +39,10 @@ fn surface_at(hit: Hit) -> SurfacePoint {
     var position = triangle.corners[0] + (hit.barycentric.x * edge_b + hit.barycentric.y * edge_c);
     let extent = max_element(max(max(abs(edge_b), abs(edge_c)), abs(triangle.corners[2] - triangle.corners[1])));
     // The edges are scaled to a unit extent, so that the cross product's square can neither overflow nor vanish.
-    let crossed = cross(edge_b / extent, edge_c / extent);
+    let scale = 1.0 / extent;
+    let crossed = cross(edge_b * scale, edge_c * scale);
     let width = length(crossed);
-    var normal = select(vec3(0.0, 0.0, 1.0), crossed / width, width > 0.0);
+    var normal = select(vec3(0.0, 0.0, 1.0), normalize(crossed), width > 0.0);
     // This counts unit roundoffs. The position rounds twice here, and once more when it is moved. The second term grows
     // for slivers, whose edge functions lose accuracy in proportion to their length over their width.
     var clearance = 3.0 * dot(abs(position), abs(normal)) + 6.0 * extent / clamp(width, 1.0 / 1024.0, 1.0);

@@ -11,7 +11,7 @@
 #import ludus::features::{HAS_DISTANT_LEAVES, HAS_LIGHT_NODES}
 #import ludus::random::{mix_bits, unit_floats}
 #import ludus::records::NONE
-#import ludus::storage::{header, record_row, word}
+#import ludus::storage::{header, light_node_row, word}
 #import ludus::tables::{load_light, load_placement}
 #import ludus::vertices::MeshPoint
 
@@ -38,7 +38,7 @@ struct SourceChoice {
 }
 
 fn node_bits(node: u32, row: u32) -> vec4u {
-    return record_row(header.light_nodes + NODE_ROWS * node + row);
+    return light_node_row(NODE_ROWS * node + row);
 }
 
 fn lanes(node: u32, row: u32) -> vec4f {

@@ -23,8 +23,10 @@ pub fn call(builder: &mut Builder, function: Function, arguments: &[Operand]) ->
             vec![length(builder, &offset)]
         }
         Function::Normalize => {
-            let length = length(builder, a);
-            builder.each(Op::Divide, &[a, &[length]])
+            // A length is a square root, so its reciprocal cannot overflow.
+            let (length, one) = (length(builder, a), builder.float(1.0));
+            let scale = builder.op(Op::Divide, &[one, length]);
+            builder.each(Op::Multiply, &[a, &[scale]])
         }
         Function::Reflect => {
             let height = builder.dot(a, b);

@@ -59,7 +59,8 @@ fn two_slits_make_fringes_in_what_is_otherwise_shadow() {
                 darkest(&row).abs_diff(darkest(&exact)) <= 1 && row[darkest(&row)] < 0.2 * row[0],
                 "{row:?} {exact:?}"
             );
-            assert!((sums[0] / sums[1] - 1.0).abs() < 0.2, "{row:?} {exact:?}");
+            // With so coarse a mask, the diffraction model finds 10 to 13% more light than the exact integral.
+            assert!((sums[0] / sums[1] - 1.0).abs() < 0.15, "{row:?} {exact:?}");
         }
     }
 }

@@ -1,24 +1,25 @@
 //! Traces many rays through a [`WideTree`] together, one step at a time. A *walk* is the traversal of one ray.
 //!
-//! Each round sorts the walks into lists by the kind of their next link, and then runs one loop over each list. The
-//! iterations of such a loop do not depend on each other, so the processor overlaps them.
+//! Each round sorts the walks into lists by the kind of their next link, and then runs a few loops over each list. The
+//! iterations of such a loop are short and do not depend on each other, so the processor overlaps them.
 
-use super::eight::{intersect_boxes, intersect_triangles, nearest, set_lanes, sorted_down};
-use super::{queued, unqueued};
+use super::eight::{BoxRay, PackHits, intersect_boxes, intersect_triangles, nearest, set_lanes, sorted_down};
+use super::list::{List, WALKS, members};
+use super::unqueued;
 use crate::RayScene;
 use crate::bvh::geometry::NO_INSTANCE;
-use crate::bvh::triangle::{ShearedRay, intersect_triangle, shear_ray};
+use crate::bvh::triangle::{ShearedRay, shear_ray};
 use crate::bvh::wide_tree::{PACK, WIDTH, WideTree};
 use crate::bvh::{DONE, INDEX_MASK, INSTANCE, LEAF, LEAVE_INSTANCE};
-use crate::traversal::{EXIT_MARGIN, Hit, test_triangle};
-use bytemuck::must_cast as cast;
+use crate::traversal::{EXIT_MARGIN, test_triangle};
+use bytemuck::{must_cast as cast, zeroed_vec};
 use glam::{Vec3, Vec3A};
 use ludus_shading::{QueuedHit, QueuedRay};
 use std::arch::x86_64::*;
 use std::hint::select_unpredictable;
 
-/// The number of walks that run side by side. Their working set fits in the L1 cache.
-const WALKS: usize = 128;
+/// Finished walks are given new rays once no more than this many are still going.
+const FEW_WALKS: usize = WALKS * 3 / 4;
 /// A byte indexes a stack, so that no index needs a check.
 pub const STACK_SIZE: usize = u8::MAX as usize;
 /// A stack needs padding, because a whole vector is read below its top, and written above it.
@@ -38,28 +39,34 @@ pub fn is_supported() -> bool {
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 struct Walk {
-    inverse: Vec3A,
-    scaled_origin: Vec3A,
+    for_boxes: BoxRay,
     sheared: ShearedRay,
     t_max: f32,
-    link: u32,
+    /// The ray's slot.
+    slot: u32,
     instance: u32,
     /// The triangle and the instance of the closest hit so far.
     found: [u32; 2],
+    /// The second holds that hit's weights of two corners, and the sum of all three. A pack that has no closer hit writes
+    /// to the first, which spares a branch.
+    weights: [Vec3A; 2],
     /// The number of links on the stack.
     top: u8,
     /// The stack of links, which starts at index [`WIDTH`]. The entries below that are [`DONE`].
     links: [u32; STACK_ROOM],
     /// For each link, the bits of the distance at which the ray enters it.
     distances: [u32; STACK_ROOM],
+    /// Makes the size an odd number of cache lines, so that the walks spread over all the sets of the cache.
+    padding: [u32; 16],
 }
+
+const _: () = assert!(size_of::<Walk>() / 64 % 2 == 1);
 
 impl Walk {
     #[inline(always)]
     fn aim(&mut self, origin: &Vec3, direction: &Vec3, instance: u32) {
-        self.inverse = direction.to_vec3a().recip().clamp(Vec3A::splat(-1e18), Vec3A::splat(1e18));
-        (self.scaled_origin, self.sheared, self.instance) =
-            (origin.to_vec3a() * self.inverse, shear_ray(origin.as_ref(), direction.as_ref()), instance);
+        (self.for_boxes, self.sheared, self.instance) =
+            (BoxRay::new(*origin, *direction), shear_ray(origin.as_ref(), direction.as_ref()), instance);
     }
 
     fn enter_instance(&mut self, scene: &RayScene, ray: &QueuedRay, instance: u32) {
@@ -82,47 +89,43 @@ impl Walk {
                 _mm256_cmp_ps::<_CMP_NGT_UQ>(cast(last), _mm256_set1_ps(self.t_max * (EXIT_MARGIN * KEY_MARGIN)));
             self.top -= (_mm256_movemask_ps(is_near) as u8 | 1).leading_zeros() as u8;
         }
-        self.link = self.links[WIDTH - 1 + usize::from(self.top)];
+        let link = self.links[WIDTH - 1 + usize::from(self.top)];
         self.top = self.top.wrapping_sub(1);
-        self.link
+        link
     }
 
-    /// Pushes the children that the ray enters. Unless any hit will do, the nearest comes last.
+    /// Pushes the first `count` children in an order. Unless any hit will do, the order's entries are keys.
     #[inline]
-    #[target_feature(enable = "avx2,fma,popcnt")]
-    fn enter_node<const ANY: bool>(&mut self, tree: &WideTree) {
-        let (node, top) = (&tree.nodes[self.link as usize], WIDTH + usize::from(self.top));
-        let (keys, entered) = intersect_boxes(&node.planes, &self.inverse, &self.scaled_origin, self.t_max);
-        let order = if ANY { set_lanes(entered) } else { sorted_down(keys) };
+    #[target_feature(enable = "avx2")]
+    fn push_children<const ANY: bool>(&mut self, links: &[u32; WIDTH], order: __m256i, count: u8) {
+        let top = WIDTH + usize::from(self.top);
         if !ANY {
             self.distances[top..top + WIDTH].copy_from_slice(&cast::<_, [u32; WIDTH]>(order));
         }
-        let links = _mm256_permutevar8x32_epi32(cast(node.links), order);
+        let links = _mm256_permutevar8x32_epi32(cast(*links), order);
         self.links[top..top + WIDTH].copy_from_slice(&cast::<_, [u32; WIDTH]>(links));
-        self.top += entered.count_ones() as u8;
+        self.top += count;
     }
 
-    /// Tests a pack of triangles, and returns whether it holds the closest hit so far.
+    /// Takes a pack's hits. If any hit will do, one ends the walk.
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn test_pack<const ANY: bool>(&mut self, scene: &RayScene) -> bool {
-        let first = self.link & INDEX_MASK;
-        let pack = scene.geometry.triangles[first as usize..].first_chunk().expect("a pack is whole");
-        let distances = intersect_triangles(pack, &self.sheared);
+    fn take_pack<const ANY: bool>(&mut self, link: u32, hits: &PackHits) {
+        let (first, distances) = (link & INDEX_MASK, hits.distances);
         if ANY {
             let is_hit = _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LT_OQ>(distances, _mm256_set1_ps(self.t_max))) != 0;
-            self.found[0] = select_unpredictable(is_hit, first, MISS);
-            return is_hit;
+            (self.found[0], self.top) =
+                (select_unpredictable(is_hit, first, MISS), select_unpredictable(is_hit, 0, self.top));
+            return;
         }
         let ((bits, lane), before) = (nearest(distances), self.t_max.to_bits());
         self.found = select_unpredictable(bits < before, [first + lane, self.instance], self.found);
         self.t_max = f32::from_bits(bits.min(before));
-        bits < before
+        self.weights[usize::from(bits < before)] = hits.weights_in(lane);
     }
 
-    /// Enters or leaves an instance, or tests a leaf that is not a pack. Returns whether that gave a hit.
-    fn take_other_link(&mut self, scene: &RayScene, tree: &WideTree, ray: &QueuedRay) -> bool {
-        let (link, before) = (self.link, self.t_max);
+    /// Enters or leaves an instance, or tests a leaf that is not a pack.
+    fn take_other_link<const ANY: bool>(&mut self, link: u32, scene: &RayScene, tree: &WideTree, ray: &QueuedRay) {
         if link == LEAVE_INSTANCE {
             self.aim(&ray.origin, &ray.direction, NO_INSTANCE);
         } else if link >= INSTANCE {
@@ -135,32 +138,11 @@ impl Walk {
                     test_triangle(scene, &self.sheared, unqueued(ray).1, [triangle, self.instance], self.t_max)
                 {
                     (self.t_max, self.found) = (hit.t, [triangle, hit.instance]);
+                    self.weights[1] = hit.barycentric.extend(1.0).into();
+                    self.top = if ANY { 0 } else { self.top };
                 }
             }
         }
-        self.t_max < before
-    }
-}
-
-/// A list of walks, by their indices. To avoid a branch, a push always stores the index, and only the count depends on
-/// the condition.
-struct List {
-    places: [u8; 256],
-    count: u8,
-}
-
-impl List {
-    const EMPTY: Self = Self { places: [0; 256], count: 0 };
-
-    #[inline(always)]
-    fn push_if(&mut self, place: usize, condition: bool) {
-        self.places[usize::from(self.count)] = place as u8;
-        self.count += u8::from(condition);
-    }
-
-    #[inline(always)]
-    fn drain(&mut self) -> impl Iterator<Item = usize> {
-        self.places[..usize::from(std::mem::take(&mut self.count))].iter().map(|&place| usize::from(place) % WALKS)
     }
 }
 
@@ -169,82 +151,105 @@ pub struct Walks<'a> {
     scene: &'a RayScene,
     tree: &'a WideTree,
     walks: Vec<Walk>,
+    /// What one loop leaves for the next, by the place in their list.
+    orders: Vec<__m256i>,
+    pack_hits: Vec<PackHits>,
 }
 
 impl<'a> Walks<'a> {
     pub fn new(scene: &'a RayScene, tree: &'a WideTree) -> Self {
-        let (inverse, scaled_origin, sheared, t_max, link, instance, found, top) = Default::default();
+        let (for_boxes, sheared, t_max, slot, instance, found, weights, top) = Default::default();
         let (links, distances) = ([DONE; STACK_ROOM], [0; STACK_ROOM]);
-        let idle = Walk { inverse, scaled_origin, sheared, t_max, link, instance, found, top, links, distances };
-        Self { scene, tree, walks: vec![idle; WALKS] }
+        let idle =
+            Walk { for_boxes, sheared, t_max, slot, instance, found, weights, top, links, distances, padding: [0; 16] };
+        Self { scene, tree, walks: vec![idle; WALKS], orders: zeroed_vec(WALKS), pack_hits: zeroed_vec(WALKS) }
     }
 
     #[target_feature(enable = "avx2,fma,lzcnt,popcnt")]
     pub fn trace_closest(&mut self, rays: &[QueuedRay], slots: &[u32], hits: &mut [QueuedHit]) {
-        for slots in slots.chunks(WALKS) {
-            self.walk::<false>(rays, slots);
-            for (walk, &slot) in self.walks.iter_mut().zip(slots) {
-                let (ray, [triangle, instance]) = (&rays[slot as usize], walk.found);
-                let hit = self.scene.geometry.triangles.get(triangle as usize).and_then(|stored| {
-                    if instance != NO_INSTANCE {
-                        walk.enter_instance(self.scene, ray, instance);
-                    }
-                    // Computing the barycentric weights once here is cheaper than keeping them at every test.
-                    let (t, barycentric) = intersect_triangle(stored, &walk.sheared, f32::MAX)?;
-                    Some(Hit { t, triangle, instance, barycentric })
-                });
-                hits[slot as usize] = queued(hit, &unqueued(ray).0);
-            }
-        }
+        self.walk::<false>(rays, slots, |walk| {
+            let ([triangle, instance], [_, weights]) = (walk.found, walk.weights);
+            let barycentric = (weights / weights.z).abs().truncate();
+            hits[walk.slot as usize] =
+                QueuedHit { barycentric, triangle, instance, t: walk.t_max, ..Default::default() };
+        });
     }
 
+    /// The slots that are kept are in no order.
     #[target_feature(enable = "avx2,fma,lzcnt,popcnt")]
     pub fn keep_unblocked(&mut self, rays: &[QueuedRay], slots: &mut Vec<u32>) {
-        let mut kept = 0;
-        for first in (0..slots.len()).step_by(WALKS) {
-            let places = first..slots.len().min(first + WALKS);
-            self.walk::<true>(rays, &slots[places.clone()]);
-            for (walk, place) in self.walks.iter().zip(places) {
-                slots[kept] = slots[place];
-                kept += usize::from(walk.found[0] == MISS);
-            }
-        }
+        let (all, mut kept) = (slots.clone(), 0);
+        self.walk::<true>(rays, &all, |walk| {
+            slots[kept] = walk.slot;
+            kept += usize::from(walk.found[0] == MISS);
+        });
         slots.truncate(kept);
     }
 
-    #[inline(never)]
+    /// Walks each ray, and then hands its walk to `finish`.
+    #[inline]
     #[target_feature(enable = "avx2,fma,lzcnt,popcnt")]
-    fn walk<const ANY: bool>(&mut self, rays: &[QueuedRay], slots: &[u32]) {
-        let (scene, tree, walks) = (self.scene, self.tree, &mut self.walks[..WALKS]);
-        let (mut going, mut at_nodes, mut at_packs, mut at_others) =
-            (List::EMPTY, List::EMPTY, List::EMPTY, List::EMPTY);
-        for (place, (walk, &slot)) in walks.iter_mut().zip(slots).enumerate() {
-            let ray = &rays[slot as usize];
-            walk.aim(&ray.origin, &ray.direction, NO_INSTANCE);
-            (walk.link, walk.top, walk.t_max, walk.found) = (tree.root, 0, ray.t_max, [MISS; 2]);
-            if tree.root < PACK {
-                at_nodes.push_if(place, true);
-            } else {
-                walk.push(tree.root);
-                going.push_if(place, true);
+    fn walk<const ANY: bool>(&mut self, rays: &[QueuedRay], slots: &[u32], mut finish: impl FnMut(&Walk)) {
+        let (mut waiting, mut going, mut in_use) = (slots.iter(), List::EMPTY, 0);
+        loop {
+            let mut still_going = 0;
+            going.walks().for_each(|place| still_going |= 1 << place);
+            members(in_use & !still_going).for_each(|place| finish(&self.walks[place]));
+            in_use = still_going;
+            for (place, &slot) in members(!still_going).zip(&mut waiting) {
+                let (walk, ray) = (&mut self.walks[place], &rays[slot as usize]);
+                walk.aim(&ray.origin, &ray.direction, NO_INSTANCE);
+                (walk.slot, walk.top, walk.t_max, walk.found) = (slot, 0, ray.t_max, [MISS; 2]);
+                walk.weights[1] = Vec3A::Z;
+                going.push(place, self.tree.root);
+                in_use |= 1 << place;
             }
+            if in_use == 0 {
+                return;
+            }
+            self.step::<ANY>(rays, &mut going, if waiting.len() == 0 { 0 } else { FEW_WALKS });
         }
-        while going.count | at_nodes.count > 0 {
-            for place in going.drain() {
-                let link = walks[place].pop::<ANY>();
-                at_nodes.push_if(place, link < PACK);
-                at_packs.push_if(place, (PACK..LEAF).contains(&link));
-                at_others.push_if(place, (LEAF..DONE).contains(&link));
+    }
+
+    /// Steps the walks until no more than `until` are going.
+    #[inline]
+    #[target_feature(enable = "avx2,fma,lzcnt,popcnt")]
+    fn step<const ANY: bool>(&mut self, rays: &[QueuedRay], going: &mut List, until: usize) {
+        let (scene, tree, walks) = (self.scene, self.tree, &mut self.walks[..WALKS]);
+        let (mut at_nodes, mut at_packs, mut at_others) = (List::EMPTY, List::EMPTY, List::EMPTY);
+        let (orders, mut counts) = (&mut self.orders[..WALKS], [0u8; WALKS]);
+        loop {
+            going.split([(&mut at_nodes, 0..PACK), (&mut at_packs, PACK..LEAF), (&mut at_others, LEAF..DONE)]);
+            for (((place, link), order), count) in at_nodes.iter().zip(&mut *orders).zip(&mut counts) {
+                let (keys, entered) =
+                    intersect_boxes(&tree.nodes[link as usize].planes, &walks[place].for_boxes, walks[place].t_max);
+                (*order, *count) = (if ANY { set_lanes(entered) } else { keys }, entered.count_ones() as u8);
             }
-            for place in at_nodes.drain() {
-                walks[place].enter_node::<ANY>(tree);
-                going.push_if(place, true);
+            if !ANY {
+                for keys in &mut orders.as_chunks_mut::<4>().0[..at_nodes.len().div_ceil(4)] {
+                    *keys = sorted_down(*keys);
+                }
             }
-            for place in at_packs.drain() {
-                going.push_if(place, !(ANY & walks[place].test_pack::<ANY>(scene)));
+            for (((place, link), order), count) in at_nodes.iter().zip(&*orders).zip(&counts) {
+                walks[place].push_children::<ANY>(&tree.nodes[link as usize].links, *order, *count);
             }
-            for place in at_others.drain() {
-                going.push_if(place, !(ANY & walks[place].take_other_link(scene, tree, &rays[slots[place] as usize])));
+            for ((place, link), hits) in at_packs.iter().zip(&mut self.pack_hits) {
+                let pack =
+                    scene.geometry.triangles[(link & INDEX_MASK) as usize..].first_chunk().expect("a pack is whole");
+                let found = intersect_triangles(pack, &walks[place].sheared);
+                if ANY { hits.distances = found.distances } else { *hits = found }
+            }
+            for ((place, link), hits) in at_packs.iter().zip(&self.pack_hits) {
+                walks[place].take_pack::<ANY>(link, hits);
+            }
+            for (place, link) in at_others.iter() {
+                let ray = &rays[walks[place].slot as usize];
+                walks[place].take_other_link::<ANY>(link, scene, tree, ray);
+            }
+            going.join([&at_nodes, &at_packs, &at_others]);
+            going.set_links(|place| walks[place].pop::<ANY>());
+            if going.len() <= until {
+                return;
             }
         }
     }

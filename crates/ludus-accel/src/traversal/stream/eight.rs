@@ -4,24 +4,37 @@ use crate::bvh::triangle::{ShearedRay, Triangle};
 use crate::bvh::wide_tree::WIDTH;
 use crate::traversal::EXIT_MARGIN;
 use bytemuck::must_cast as cast;
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 use std::arch::x86_64::*;
+
+/// A ray, as the slab test takes it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BoxRay {
+    inverse: Vec3,
+    scaled_origin: Vec3,
+    /// For each axis: whether the ray meets a box's greater plane first.
+    is_backwards: [bool; 3],
+}
+
+impl BoxRay {
+    #[inline(always)]
+    pub fn new(origin: Vec3, direction: Vec3) -> Self {
+        let inverse = direction.to_vec3a().recip().clamp(Vec3A::splat(-1e18), Vec3A::splat(1e18));
+        let is_backwards = inverse.to_array().map(f32::is_sign_negative);
+        Self { inverse: inverse.into(), scaled_origin: (origin.to_vec3a() * inverse).into(), is_backwards }
+    }
+}
 
 /// For each box, a key that sorts by the distance at which the ray enters it, and a bit that is set if the ray does
 /// enter. A key's lowest bits are its lane, and the key of a miss is negative.
 #[inline]
 #[target_feature(enable = "avx2,fma")]
-pub fn intersect_boxes(
-    planes: &[[f32; WIDTH]; 6],
-    inverse: &Vec3A,
-    scaled_origin: &Vec3A,
-    t_max: f32,
-) -> (__m256i, u8) {
+pub fn intersect_boxes(planes: &[[f32; WIDTH]; 6], ray: &BoxRay, t_max: f32) -> (__m256i, u8) {
     let crossings = |axis: usize| {
-        let (inverse, origin) = (_mm256_set1_ps(inverse[axis]), _mm256_set1_ps(scaled_origin[axis]));
-        let [least, greatest] = [cast(planes[2 * axis]), cast(planes[2 * axis + 1])];
-        let (least, greatest) = (_mm256_fmsub_ps(least, inverse, origin), _mm256_fmsub_ps(greatest, inverse, origin));
-        (_mm256_blendv_ps(least, greatest, inverse), _mm256_blendv_ps(greatest, least, inverse))
+        let (inverse, origin) = (_mm256_set1_ps(ray.inverse[axis]), _mm256_set1_ps(ray.scaled_origin[axis]));
+        let crossing =
+            |is_greater: bool| _mm256_fmsub_ps(cast(planes[2 * axis + usize::from(is_greater)]), inverse, origin);
+        (crossing(ray.is_backwards[axis]), crossing(!ray.is_backwards[axis]))
     };
     let (x, y, z) = (crossings(0), crossings(1), crossings(2));
     let entry = _mm256_max_ps(_mm256_max_ps(x.0, y.0), _mm256_max_ps(z.0, _mm256_setzero_ps()));
@@ -33,21 +46,29 @@ pub fn intersect_boxes(
     (keys, !(_mm256_movemask_ps(is_missed) as u8))
 }
 
-/// Batcher 1968, "Sorting Networks and Their Applications": a bitonic sort.
+/// Batcher 1968, "Sorting Networks and Their Applications": a bitonic sort. Each of its steps waits for the one before,
+/// so four vectors take them together.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub fn sorted_down(keys: __m256i) -> __m256i {
-    /// Lanes whose bit is set take the lesser of the two.
+pub fn sorted_down(mut vectors: [__m256i; 4]) -> [__m256i; 4] {
+    /// Lanes whose bit is set take the lesser of themselves and their partners.
+    #[inline]
     #[target_feature(enable = "avx2")]
-    fn exchange<const LESSER: i32>(keys: __m256i, partners: __m256i) -> __m256i {
-        _mm256_blend_epi32::<LESSER>(_mm256_max_epi32(keys, partners), _mm256_min_epi32(keys, partners))
+    fn exchange<const LESSER: i32>(vectors: &mut [__m256i; 4], partners_of: impl Fn(__m256i) -> __m256i) {
+        for keys in vectors {
+            let partners = partners_of(*keys);
+            *keys = _mm256_blend_epi32::<LESSER>(_mm256_max_epi32(*keys, partners), _mm256_min_epi32(*keys, partners));
+        }
     }
-    let neighbours = |keys| exchange::<0b1010_1010>(keys, _mm256_shuffle_epi32::<0b10_11_00_01>(keys));
-    let reversed = |keys| _mm256_shuffle_epi32::<0b00_01_10_11>(keys);
-    let twos = neighbours(keys);
-    let fours = neighbours(exchange::<0b1100_1100>(twos, reversed(twos)));
-    let halves = exchange::<0b1111_0000>(fours, _mm256_permute2x128_si256::<1>(reversed(fours), fours));
-    neighbours(exchange::<0b1100_1100>(halves, _mm256_shuffle_epi32::<0b01_00_11_10>(halves)))
+    let (neighbours, reversed) =
+        (|keys| _mm256_shuffle_epi32::<0b10_11_00_01>(keys), |keys| _mm256_shuffle_epi32::<0b00_01_10_11>(keys));
+    exchange::<0b1010_1010>(&mut vectors, neighbours);
+    exchange::<0b1100_1100>(&mut vectors, reversed);
+    exchange::<0b1010_1010>(&mut vectors, neighbours);
+    exchange::<0b1111_0000>(&mut vectors, |keys| _mm256_permute2x128_si256::<1>(reversed(keys), keys));
+    exchange::<0b1100_1100>(&mut vectors, |keys| _mm256_shuffle_epi32::<0b01_00_11_10>(keys));
+    exchange::<0b1010_1010>(&mut vectors, neighbours);
+    vectors
 }
 
 /// The indices of the lanes whose bits are set, packed from the first lane on.
@@ -65,12 +86,26 @@ pub fn set_lanes(bits: u8) -> __m256i {
     _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(LANES[usize::from(bits)]))
 }
 
-/// The ray parameter of each hit. A miss has every bit set.
-///
+/// Where a ray meets each of eight triangles.
+#[derive(Clone, Copy, Debug, bytemuck::Zeroable)]
+pub struct PackHits {
+    /// The ray parameters. A miss has every bit set.
+    pub distances: __m256,
+    /// The weights of the second and third corners, and the sum of all three. They have a common sign.
+    weights: [[f32; WIDTH]; 3],
+}
+
+impl PackHits {
+    #[inline(always)]
+    pub fn weights_in(&self, lane: u32) -> Vec3A {
+        Vec3A::from(self.weights.each_ref().map(|it| it[lane as usize % WIDTH]))
+    }
+}
+
 /// The arithmetic is that of [`crate::bvh::triangle::intersect_triangle`], step for step, so both agree on every hit.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub fn intersect_triangles(pack: &[Triangle; WIDTH], ray: &ShearedRay) -> __m256 {
+pub fn intersect_triangles(pack: &[Triangle; WIDTH], ray: &ShearedRay) -> PackHits {
     let (add, sub, mul) = (|a, b| _mm256_add_ps(a, b), |a, b| _mm256_sub_ps(a, b), |a, b| _mm256_mul_ps(a, b));
     // One coordinate of each of the three corners, relative to the ray's origin.
     let corners = |axis: usize| {
@@ -96,8 +131,10 @@ pub fn intersect_triangles(pack: &[Triangle; WIDTH], ray: &ShearedRay) -> __m256
     );
     // For a ray inside the triangle, the three weights have the same sign, which cancels in the division.
     let depth = add(add(mul(a, z[0]), mul(b, z[1])), mul(c, z[2]));
-    let t = _mm256_div_ps(mul(depth, _mm256_set1_ps(ray.shear.z)), add(add(a, b), c));
-    _mm256_or_ps(t, _mm256_or_ps(is_outside, _mm256_cmp_ps::<_CMP_NGT_UQ>(t, zero)))
+    let total = add(add(a, b), c);
+    let t = _mm256_div_ps(mul(depth, _mm256_set1_ps(ray.shear.z)), total);
+    let distances = _mm256_or_ps(t, _mm256_or_ps(is_outside, _mm256_cmp_ps::<_CMP_NGT_UQ>(t, zero)));
+    PackHits { distances, weights: cast([b, c, total]) }
 }
 
 /// The bits of the least distance, and its lane. As unsigned integers, misses are the greatest.

@@ -8,6 +8,8 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod eight;
+#[cfg(target_arch = "x86_64")]
+mod list;
 
 use crate::RayScene;
 use crate::traversal::candidate::{RayFilter, is_hidden_back};
@@ -49,7 +51,7 @@ impl<'a> StreamTracer<'a> {
         }
     }
 
-    /// Keeps in `slots` only the rays that hit nothing.
+    /// Keeps in `slots` only the rays that hit nothing, in any order.
     pub fn keep_unblocked(&mut self, rays: &[QueuedRay], slots: &mut Vec<u32>) {
         #[cfg(target_arch = "x86_64")]
         if let Some(walks) = &mut self.wide {

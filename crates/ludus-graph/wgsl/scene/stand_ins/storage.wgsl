@@ -7,4 +7,5 @@ const POOL_SIDE: u32 = 2048u;
 fn node_row(index: u32) -> vec4u { return vec4(index); }
 fn triangle_row(index: u32) -> vec4u { return vec4(index); }
 fn record_row(index: u32) -> vec4u { return vec4(index); }
+fn light_node_row(index: u32) -> vec4u { return vec4(index); }
 fn word(index: u32) -> u32 { return index; }

@@ -23,7 +23,7 @@ fn a_baked_cornell_box_agrees_with_the_oracle_at_full_depth() {
         let mut import = ludus::load(&path).unwrap();
         import.scene = baked(&import.scene, 64);
         for shading in [Shading::Forward, Shading::Deferred] {
-            compare(import.clone(), shading, 48, 32, 64).assert_mean(&format!("{}, baked", path.display()), 0.1);
+            compare(import.clone(), shading, 48, 32, 64).assert_mean(&format!("{}, baked", path.display()), 0.02);
         }
     }
 }

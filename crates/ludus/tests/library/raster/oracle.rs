@@ -137,7 +137,7 @@ fn glossy_surfaces_and_coats_come_near_under_a_mesh_light() {
         r#""coateddiffuse" "float roughness" 0.01"#,
     ] {
         compare(floor_under(&light, &format!("Material {material}")), Shading::Deferred, 32, 256, 1)
-            .assert_mean(material, 0.05);
+            .assert_mean(material, 0.03);
     }
 }
 
@@ -150,9 +150,9 @@ fn an_environment_lights_a_convex_object() {
             r#"LookAt 0 0 4 0 0 0 0 1 0 Camera "perspective" "float fov" 20 WorldBegin {turned} {material} Shape "sphere""#
         ))
     };
-    compare(ball(""), Shading::Deferred, 32, 1024, 1).assert_tiles("an environment, matte", 0.05);
+    compare(ball(""), Shading::Deferred, 32, 1024, 1).assert_tiles("an environment, matte", 0.02);
     compare(ball(r#"Material "conductor" "float roughness" 0.02"#), Shading::Forward, 32, 256, 1)
-        .assert_mean("an environment, metal", 0.05);
+        .assert_mean("an environment, metal", 0.01);
     let Some(folder) = scenes_folder() else { return };
     for name in ["studio.exr", "sunset.exr", "venice_sunset_1k.hdr"] {
         let mut import = ball("");
@@ -161,7 +161,7 @@ fn an_environment_lights_a_convex_object() {
             .set_environment(ludus::Environment::open(folder.join("env").join(name)).unwrap().rotated(70.0))
             .unwrap();
         import.scene = builder.build();
-        compare(import, Shading::Deferred, 32, 256, 1).assert_mean(name, 0.05);
+        compare(import, Shading::Deferred, 32, 256, 1).assert_mean(name, 0.02);
     }
 }
 
@@ -175,7 +175,8 @@ fn shadowed_rooms_agree_in_their_mean_and_their_umbra() {
         for shading in &PATHS[if name.contains("cornell") { 0 } else { 2 }..] {
             let (pair, name) =
                 (compare(ludus::load(&path).unwrap(), *shading, 96, 64, 1), format!("{name}, {shading:?}"));
-            pair.assert_mean(&name, 0.1);
+            // Each group of emitters casts one shadow from its centre, and the staircase's umbra keeps over a tenth of its light.
+            pair.assert_mean(&name, if name.contains("cornell") { 0.01 } else { 0.08 });
             pair.assert_umbra(&name);
         }
     }
@@ -193,6 +194,7 @@ fn frames_average_to_the_pixel_filter() {
         let traced = RENDERERS[0].render(&scene, &settings).unwrap();
         settings.raster = Some(RasterSettings::default());
         let drawn = RENDERERS[1].render(&scene, &settings).unwrap();
+        // On an edge, each of a pixel's 128 samples is in or out, and the two renderers place them differently.
         assert!(drawn.pixels().iter().zip(traced.pixels()).all(|(a, b)| (a[0] - b[0]).abs() < 0.05), "{filter:?}");
     }
     assert_eq!(RENDERERS[0].start(&scene, &settings).unwrap_err().code(), ludus::ErrorCode::NoAdapter);

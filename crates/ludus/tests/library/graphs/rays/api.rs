@@ -64,8 +64,31 @@ fn lights_are_drawn_with_the_densities_that_they_report() {
         EXPECT(distance(point.position_world, bounds.center_world) <= bounds.radius_world && dot(bounds.axis_world, point.geometric_normal_world) >= bounds.cos_half_angle - 1e-4)
         return vec3(get_triangle(chosen.triangle_index).area_world / chosen.selection_pmf);",
     );
-    let area = mean(&render(&showroom("", 1.0), project.request()).unwrap());
-    assert!((area / (0.36 + 0.16) - 1.0).abs() < 0.1, "{area}");
+    let mut room = showroom("", 1.0);
+    room.settings.samples = 1024;
+    let area = mean(&render(&room, project.request()).unwrap());
+    assert!((area / (0.36 + 0.16) - 1.0).abs() < 0.02, "{area}");
+}
+
+#[test]
+fn the_light_tree_draws_lights_with_the_densities_that_it_reports() {
+    let project = checking(
+        "let here = trace_closest(queries, launch.camera_ray).hit;
+        let receiver = make_light_receiver(evaluate_material(here), -launch.camera_ray.direction_world);
+        let drawn = sample_light_for(receiver, vec2(sample_scene_random_bits(queries), sample_scene_random_bits(queries)));
+        let kind = get_light_info(drawn.selection.light_index).kind;
+        EXPECT(!drawn.incident.has_sample || (drawn.incident.measure == INCIDENT_LIGHT_MEASURE_DISCRETE) == (kind <= SCENE_LIGHT_DIRECTIONAL))
+        if !drawn.incident.has_sample || kind != SCENE_LIGHT_MESH || test_visibility(queries, here, drawn.incident) != SCENE_QUERY_MISS {
+            return vec3(0.0);
+        }
+        let ray = spawn_surface_ray(here, drawn.incident.direction_world, SCENE_FAR_DISTANCE);
+        let found = evaluate_light_along_ray_for(receiver, trace_closest(queries, ray), ray);
+        let ratio = found.selection_pmf * found.conditional_pdf_solid_angle / (drawn.selection.selection_pmf * drawn.incident.conditional_probability);
+        return vec3(1.0, f32(found.light_index == drawn.selection.light_index && abs(ratio - 1.0) < 0.01), 0.0);",
+    );
+    let sums: glam::Vec3 = pixels_of(&project, &showroom("", 1.0)).iter().sum();
+    // A ray that grazes an emitter, or passes its very edge, may find another density or none.
+    assert!(sums.x > 20.0 && sums.y > 0.995 * sums.x, "{sums}");
 }
 
 #[test]

@@ -140,6 +140,7 @@ fn a_chain_starts_over_when_the_camera_moves_and_a_resolver_needs_its_owner() {
 #[ignore = "long: cargo xtask full"]
 fn every_chain_estimator_agrees_with_the_path_tracer() {
     (1..=2).for_each(|depth| assert_parity(&metal_room(16, 512), depth, &EXPORTS[2..]));
+    // The template's README gives the biases of its estimators, which reach 3% here and do not fall with more steps.
     for process in PROCESSES {
         for export in EXPORTS {
             assert_within(&check(&built_in("penumbra", 32, 8192), template(NAME, &[process, export])), 0.05, export);

@@ -155,7 +155,7 @@ fn luminaires_light_only_where_the_world_puts_them() {
             "cameras": [{"id": "eye", "translation": [0, 1, 3.9]}], "objects": [{"id": "room", "mesh": "box/room"}], "luminaires": luminaires});
         let mut import =
             ludus::load_from(&MemoryFiles::default().with("a.world.json", world.to_string()), "a.world.json")?;
-        (import.settings.width, import.settings.height, import.settings.samples) = (32, 32, 16);
+        (import.settings.width, import.settings.height, import.settings.samples) = (32, 32, 256);
         let mut render = RENDERERS[1].start(&import.scene, &with(&import.settings, template(SLICE, &[])))?;
         let image = render.finish()?;
         let sum = |xs: std::ops::Range<usize>, ys: std::ops::Range<usize>| {
@@ -173,7 +173,7 @@ fn luminaires_light_only_where_the_world_puts_them() {
             .map(|it| room(it).unwrap());
     assert!(none.0 == [0.0; 2] && none.1.contains("there is no luminaire") && floor.1.is_empty(), "{none:?} {floor:?}");
     assert!(floor.0[0] > 20.0 * wall.0[0] && wall.0[1] > 20.0 * floor.0[1], "{floor:?} {wall:?}");
-    assert!((both.0[0] / floor.0[0] - 1.0).abs() < 0.2 && (both.0[1] / wall.0[1] - 1.0).abs() < 0.2, "{both:?}");
+    assert!((both.0[0] / floor.0[0] - 1.0).abs() < 0.03 && (both.0[1] / wall.0[1] - 1.0).abs() < 0.03, "{both:?}");
     assert!(room(json!([{"id": "wide", "beam_width": 3}])).unwrap_err().help().contains("from 0.001 to 1"));
 }
 

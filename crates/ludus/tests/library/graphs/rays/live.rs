@@ -94,6 +94,6 @@ fn a_denoise_node_smooths_frames_and_files() {
     let (mut view, stage) = (project.view(), card_stage());
     assert!(roughness(&draw(&mut view, &stage, &above()).pixels) > 0.15);
     let settled = eventually(|| Some(draw(&mut view, &stage, &above())).filter(|_| !view.has_pending_samples()));
-    assert!(roughness(&settled.pixels) < 0.05 && (settled.mean() - 0.5).abs() < 0.05);
-    assert!(roughness(render(&card_import(64, 1), project.request()).unwrap().pixels()) < 0.05);
+    assert!(roughness(&settled.pixels) < 0.02 && (settled.mean() - 0.5).abs() < 0.01);
+    assert!(roughness(render(&card_import(64, 1), project.request()).unwrap().pixels()) < 0.02);
 }

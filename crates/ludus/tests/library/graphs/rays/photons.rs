@@ -181,7 +181,8 @@ fn assert_matches(image: &Image, expected: &[[Vec3; 2]]) {
         }
         let (whole, ratios) = (quarters.iter().sum::<Vec2>(), quarters.map(|it| it.x / it.y));
         println!("{name}: {} {ratios:?}", whole.x / whole.y);
-        assert!((whole.x / whole.y - 1.0).abs() < 0.03 && ratios.iter().all(|it| (it - 1.0).abs() < 0.06), "{name}");
+        // Both sides are estimates. A quarter has a fourth of their samples, and so twice the whole picture's noise.
+        assert!((whole.x / whole.y - 1.0).abs() < 0.02 && ratios.iter().all(|it| (it - 1.0).abs() < 0.04), "{name}");
     }
 }
 

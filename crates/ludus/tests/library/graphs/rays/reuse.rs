@@ -58,7 +58,7 @@ fn the_other_kinds_of_reuse_agree_with_the_oracle() {
     let room = built_in("cornell-box", 32, 32);
     agrees(&room, GI, &[], 0.02);
     agrees(&room, GI, &["#StochasticPairwise"], 0.02);
-    agrees(&room, CONDITIONAL, &[], 0.05);
+    agrees(&built_in("cornell-box", 32, 256), CONDITIONAL, &[], 0.02);
 }
 
 #[test]
