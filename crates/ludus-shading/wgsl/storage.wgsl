@@ -6,7 +6,7 @@
 @group(0) @binding(1) var<storage> triangle_rows: array<vec4u>;
 @group(0) @binding(2) var<storage> record_rows: array<vec4u>;
 @group(0) @binding(3) var<storage> words: array<u32>;
-// A part of the record rows. It has its own name because lanes seldom agree on a node, as they do on a record.
+// The record rows again. They have a second name because lanes mostly agree on a record, and seldom on a light tree's node.
 @group(0) @binding(4) var<storage> light_node_rows: array<vec4u>;
 
 fn triangle_row(index: u32) -> vec4u {

@@ -37,7 +37,7 @@ const POOL_SIDE: u32 = {POOL_SIDE}u;
 @group(0) @binding(0) var<uniform> header: SceneHeader;
 @group(0) @binding(1) var byte_texels: texture_2d_array<f32>;
 @group(0) @binding(2) var float_texels: texture_2d_array<f32>;
-fn light_node_row(index: u32) -> vec4u {{ return record_row(header.light_nodes + index); }}
+fn light_node_row(index: u32) -> vec4u {{ return record_row(index); }}
 "
         );
         let mut first_binding = FIRST_PAGE_BINDING;

@@ -152,7 +152,7 @@ impl Packed {
             triangle_rows: cast_slice(&geometry.triangles),
             record_rows: self.rows.as_flattened(),
             words: &self.words,
-            light_node_rows: self.rows[self.header.light_nodes as usize..].as_flattened(),
+            light_node_rows: self.rows.as_flattened(),
             ..Bindings::new(&self.features)
         }
     }

@@ -38,7 +38,7 @@ struct SourceChoice {
 }
 
 fn node_bits(node: u32, row: u32) -> vec4u {
-    return light_node_row(NODE_ROWS * node + row);
+    return light_node_row(header.light_nodes + NODE_ROWS * node + row);
 }
 
 fn lanes(node: u32, row: u32) -> vec4f {
