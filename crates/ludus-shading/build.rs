@@ -2,7 +2,7 @@
 
 use ludus_shader::kinds::KINDS;
 use ludus_shader::tables::record_names;
-use ludus_shader::{Source, compose_for, naga};
+use ludus_shader::{Fault, Source, compose_for, naga};
 use ludus_spmd::{Compiler, Settings};
 
 /// The functions that Rust can call, on one lane.
@@ -108,6 +108,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut exports =
         Vec::from_iter(function_paths().chain(CONSTANTS.split_whitespace()).map(|path| format!("ludus::{path}")));
     exports.extend(KINDS.iter().map(|kind| format!("ludus::{}::SURFACE_{}", kind.name, kind.name.to_uppercase())));
+    // The CPU has no use for this one, but a mistake in it should fail the build too.
+    exports.push("ludus::kinds::read_summary".into());
     for module in SHARED_MODULES {
         let file = format!("{module}.wgsl");
         let source = own.into_iter().find(|it| it.file == file).or(ludus_shader::library_source(&file)).ok_or(file)?;
@@ -116,8 +118,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         exports.extend(declared.filter_map(|rest| Some(format!("ludus::{module}::{}", rest.split_once(':')?.0))));
     }
     let exports = Vec::from_iter(exports.iter().map(String::as_str));
-    let files = compose_for(kernels, &modules, &exports, |module| compile(module).map_err(|it| (it.span, it.message)))
-        .map_err(|fault| format!("{}:{}:{}: {}", fault.file, fault.line, fault.column, fault.message))?;
+    let files = compose_for(kernels, &modules, &exports, |module| compile(&module).map_err(|it| (it.span, it.message)))
+        .map_err(|Fault { file, line, column, message, .. }| {
+            // The file may be generated, so its line is shown too.
+            let code = ludus_shader::library_source(&file).and_then(|it| it.text.lines().nth(line as usize - 1));
+            format!("{file}:{line}:{column}: {message}: {}", code.unwrap_or_default().trim())
+        })?;
     let folder = std::path::PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
     files.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?;
     Ok(())

@@ -16,6 +16,9 @@ pub static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
     let sources = FOLDER.files().filter_map(|it| Some(Source { file: it.path().to_str()?, text: it.contents_utf8()? }));
     let mut kinds = Vec::from_iter(sources.filter_map(Kind::new));
     kinds.sort_by_key(|kind| kind.number);
+    for pair in kinds.windows(2) {
+        assert_ne!(pair[0].number, pair[1].number, "{} and {} have the same number", pair[0].name, pair[1].name);
+    }
     kinds
 });
 
@@ -94,12 +97,30 @@ impl Kind {
     fn new(source: Source<'static>) -> Option<Self> {
         let name = source.file.strip_suffix(".wgsl")?;
         let prefix = format!("const SURFACE_{}: u32 = ", name.to_uppercase());
-        let number = source.text.lines().find_map(|line| line.strip_prefix(&prefix)?.strip_suffix("u;")?.parse().ok());
+        let number = source.text.lines().find_map(|line| line.strip_prefix(&prefix)?.split_once("u;")?.0.parse().ok());
         let Some(number @ ..32) = number else {
             panic!("{} must have the line `{prefix}Nu;`, with N below 32", source.file)
         };
         let record = source.structs().map(|it| it.0).find(|it| loader_name(it) == format!("load_{name}_record"));
-        Some(Self { name, number, record, source })
+        let kind = Self { name, number, record, source };
+        // A record under another name leaves its `read` with nothing to take.
+        assert_eq!(
+            record.is_some(),
+            kind.declares("read"),
+            "{} must have both `fn read` and its `struct …Record`, named after the file, or neither",
+            source.file
+        );
+        for function in FUNCTIONS.iter().filter(|it| it.default.is_none() && (record.is_some() || !it.takes_record())) {
+            let Function { name, parameters, result, .. } = function;
+            let first =
+                record.filter(|_| function.takes_record()).map_or(String::new(), |it| format!("record: {it}, "));
+            assert!(kind.declares(name), "{} must declare `fn {name}({first}{parameters}) -> {result}`", source.file);
+        }
+        Some(kind)
+    }
+
+    fn declares(&self, function: &str) -> bool {
+        self.source.text.contains(&format!("\nfn {function}("))
     }
 
     /// `None` if the function's default serves this kind, or if it takes a record and this kind has none.
@@ -110,7 +131,7 @@ impl Kind {
             loaded = format!("{}(point.material.surface)", loader_name(self.record?));
             arguments.insert(0, &loaded);
         }
-        (function.default.is_none() || self.source.text.contains(&format!("\nfn {}(", function.name)))
+        self.declares(function.name)
             .then(|| format!("ludus::{}::{}({})", self.name, function.name, arguments.join(", ")))
     }
 }
@@ -153,7 +174,6 @@ mod tests {
 
     #[test]
     fn every_kind_has_its_own_number_and_module() {
-        assert!(KINDS.windows(2).all(|pair| pair[0].number < pair[1].number));
         // A mix has 8, and the scene shader API gives 9 and 10 to coats.
         assert!(KINDS.iter().all(|kind| !(8..=10).contains(&kind.number)));
         assert_eq!(KINDS[0].name, "diffuse");

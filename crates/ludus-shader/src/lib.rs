@@ -21,8 +21,9 @@ use ludus_scene::Traversal;
 use std::sync::LazyLock;
 
 pub use fault::Fault;
-pub use link::undecorated;
+pub use link::{Shadows, undecorated};
 pub use naga;
+pub use outline::without_comments;
 pub use source::Source;
 
 /// The named files of each folder.
@@ -87,36 +88,42 @@ pub fn library_texts() -> impl Iterator<Item = &'static str> {
 
 /// Links one of Ludus's own kernels with what it imports from the library and from `generated`, and validates it.
 pub fn compose(kernel: Source, generated: &[Source]) -> Result<naga::Module> {
-    try_compose(kernel, generated).map_err(|Fault { file, line, column, message, .. }| {
+    compose_for(kernel, generated, &[], Ok).map_err(|Fault { file, line, column, message, .. }| {
         let message = format!("cannot compile {}: {file}:{line}:{column}: {message}", kernel.file);
         Error::new(ErrorCode::Device, message, "this is a fault in Ludus; render on the CPU, and please report it")
     })
 }
 
-/// As [`compose`], for text that a user wrote.
-pub fn try_compose(kernel: Source, generated: &[Source]) -> Result<naga::Module, Fault> {
-    let modules = with_library(generated);
-    Linked::new(Job { kernel, modules: &modules, whole_module: None, exports: &[] })?.compile()
+/// Text that a user wrote, with what Ludus has generated around it.
+#[derive(Clone, Copy)]
+pub struct UsersShader<'a> {
+    pub source: Source<'a>,
+    /// If the source is a module: a kernel that calls it. All of the module is compiled, and not only what that reaches.
+    pub caller: Option<Source<'a>>,
+    pub shadows: Option<Shadows<'a>>,
 }
 
-/// The same for a module that a user wrote. All of it is compiled, and not only what `caller` reaches.
-pub fn try_compose_module(caller: Source, module: Source, generated: &[Source]) -> Result<naga::Module, Fault> {
-    let modules = with_library(generated);
-    Linked::new(Job { kernel: caller, modules: &modules, whole_module: Some(module), exports: &[] })?.compile()
+impl UsersShader<'_> {
+    /// As [`compose`], but a fault is the user's.
+    pub fn compose(self, generated: &[Source]) -> Result<naga::Module, Fault> {
+        let (kernel, whole_module) = (self.caller.unwrap_or(self.source), self.caller.and(Some(self.source)));
+        let modules = &with_library(generated);
+        Linked::new(Job { kernel, modules, whole_module, exports: &[], shadows: self.shadows })?.compile()
+    }
 }
 
-/// For build scripts: links a kernel, and hands the module to `work`, which may find fault with a span of it.
+/// Links a kernel, and hands the module to `work`, which may find fault with a span of it.
 ///
 /// The module also holds the `exports`, which are paths such as `ludus::bsdf::sample_bsdf`.
 pub fn compose_for<T>(
     kernel: Source,
     generated: &[Source],
     exports: &[&str],
-    work: impl FnOnce(&naga::Module) -> Result<T, (naga::Span, String)>,
+    work: impl FnOnce(naga::Module) -> Result<T, (naga::Span, String)>,
 ) -> Result<T, Fault> {
     let modules = with_library(generated);
-    let linked = Linked::new(Job { kernel, modules: &modules, whole_module: None, exports })?;
-    work(&linked.compile()?).map_err(|(span, message)| linked.fault_at(span, &message))
+    let linked = Linked::new(Job { kernel, modules: &modules, whole_module: None, exports, shadows: None })?;
+    work(linked.compile()?).map_err(|(span, message)| linked.fault_at(span, &message))
 }
 
 /// A generated module comes first, and so takes the place of the library's own.

@@ -23,6 +23,10 @@ pub fn undecorated(text: &str) -> String {
     parts.fold(first, |plain, part| plain + part.split_once('X').map_or(part, |(_, rest)| rest))
 }
 
+/// For a text that is partly generated: whether a use of one of WGSL's own names, such as `distance`, means the text's
+/// declaration of that name. It takes the name, the line of the use and the line of the declaration, which count from one.
+pub type Shadows<'a> = &'a dyn Fn(&str, [u32; 2]) -> bool;
+
 /// What to link.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -33,6 +37,8 @@ pub struct Job<'a> {
     pub whole_module: Option<Source<'a>>,
     /// The paths of further declarations to take.
     pub exports: &'a [&'a str],
+    /// For the whole module, or else for the kernel. Without it, a declaration hides WGSL's own name in all of its file.
+    pub shadows: Option<Shadows<'a>>,
 }
 
 /// The joined text, and where each piece of it came from.
@@ -49,6 +55,8 @@ struct Linker<'a> {
     available: Vec<(&'a str, Source<'a>)>,
     /// The kernel, and the modules that it has reached so far.
     opened: Vec<(Option<&'a str>, Source<'a>, Outline<'a>)>,
+    /// With the number of the module that it is for.
+    shadows: Option<(usize, Shadows<'a>)>,
 }
 
 impl<'a> Linker<'a> {
@@ -67,12 +75,24 @@ impl<'a> Linker<'a> {
         number.map(|it| (it, name.into())).ok_or_else(|| format!("there is no module `{module}`"))
     }
 
+    fn is_declared_for(&self, module: usize, token: Token) -> bool {
+        let (_, source, outline) = &self.opened[module];
+        let line_of = |place: usize| source.text[..place].matches('\n').count() as u32 + 1;
+        let is_built_in = || naga::keywords::wgsl::BUILTIN_IDENTIFIERS.contains(&token.text);
+        outline.by_name.get(token.text).is_some_and(|&index| {
+            let places = [token.start, outline.declarations[index].span.start];
+            self.shadows
+                .filter(|it| it.0 == module && is_built_in())
+                .is_none_or(|it| it.1(token.text, places.map(line_of)))
+        })
+    }
+
     /// The module and the name that a token stands for, or `None` if it is a local name or one of WGSL's own.
     fn resolve(&mut self, module: usize, token: Token) -> Result<Option<(usize, String)>, Fault> {
         let (_, source, outline) = &self.opened[module];
         let (source, (first, rest)) = (*source, token.text.split_at(token.text.find("::").unwrap_or(token.text.len())));
         let path = match outline.imports.get(first) {
-            _ if outline.by_name.contains_key(token.text) => return Ok(Some((module, token.text.into()))),
+            _ if self.is_declared_for(module, token) => return Ok(Some((module, token.text.into()))),
             Some(imported) => format!("{imported}{rest}"),
             None if rest.is_empty() => return Ok(None),
             None => token.text.into(),
@@ -89,7 +109,8 @@ impl<'a> Linker<'a> {
 impl<'a> Linked<'a> {
     pub fn new(job: Job<'a>) -> Result<Self, Fault> {
         let available = Vec::from_iter(job.modules.iter().filter_map(|&it| Some((it.import_path()?, it))));
-        let (mut linker, mut waiting) = (Linker { available, opened: Vec::new() }, Vec::new());
+        let shadows = job.shadows.map(|it| (usize::from(job.whole_module.is_some()), it));
+        let (mut linker, mut waiting) = (Linker { available, opened: Vec::new(), shadows }, Vec::new());
         for source in [job.kernel].into_iter().chain(job.whole_module) {
             let module = linker.open(source);
             waiting.extend((0..linker.opened[module].2.declarations.len()).map(|index| (module, index)));

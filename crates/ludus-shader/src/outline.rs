@@ -91,6 +91,16 @@ fn tokens(text: &str) -> Vec<Token<'_>> {
     tokens
 }
 
+/// The text with spaces in place of its comments. Every other byte keeps its place and its line.
+pub fn without_comments(text: &str) -> String {
+    let mut code = String::with_capacity(text.len());
+    for token in tokens(text).into_iter().chain([Token { start: text.len(), text: "" }]) {
+        code.extend(text[code.len()..token.start].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        code += token.text;
+    }
+    code
+}
+
 impl<'a> Outline<'a> {
     pub fn new(text: &'a str) -> Self {
         let (mut outline, all, mut code) = (Self::default(), tokens(text), Vec::new());

@@ -1,6 +1,6 @@
 //! Users' BSDFs as modules, with the one that chooses between them.
 
-use crate::{Source, try_compose_module};
+use crate::{Source, UsersShader};
 use ludus_core::{Error, Location, Result};
 use ludus_scene::CustomBsdf;
 
@@ -62,30 +62,33 @@ pub fn check(bsdf: &CustomBsdf) -> Result<()> {
     };
     let texts = modules(&[bsdf]);
     let (own, chooser) = (Source { file: &bsdf.file, text: &texts[0] }, Source { file: "", text: &texts[1] });
-    let module = try_compose_module(Source { file: "caller", text: CALLER }, own, &[chooser]).map_err(|fault| {
-        let inputs = Vec::from_iter(bsdf.inputs.iter().map(|it| it.0.as_str())).join(", ");
-        if fault.file != bsdf.file {
-            let is_sample = texts[1].lines().nth(fault.line as usize - 1).is_some_and(|it| it.contains("::sample("));
-            let function = if is_sample { "`sample`" } else { "`evaluate` or `density`" };
-            refuse(
-                &format!("{function} is missing, or has another signature: {}", fault.message),
-                SIGNATURES,
-                None,
-                None,
-            )
-        } else if fault.line as usize > bsdf.source.lines().count() {
-            let help =
-                format!("close every brace, and declare no `Inputs`: Ludus does that, with the members {inputs}");
-            refuse(&fault.message, &help, None, None)
-        } else {
-            refuse(
-                &fault.message,
-                &format!("correct the WGSL; `Inputs` has {inputs}"),
-                Some(fault.line),
-                Some(fault.column),
-            )
-        }
-    })?;
+    let module = UsersShader { source: own, caller: Some(Source { file: "caller", text: CALLER }), shadows: None }
+        .compose(&[chooser])
+        .map_err(|fault| {
+            let inputs = Vec::from_iter(bsdf.inputs.iter().map(|it| it.0.as_str())).join(", ");
+            if fault.file != bsdf.file {
+                let is_sample =
+                    texts[1].lines().nth(fault.line as usize - 1).is_some_and(|it| it.contains("::sample("));
+                let function = if is_sample { "`sample`" } else { "`evaluate` or `density`" };
+                refuse(
+                    &format!("{function} is missing, or has another signature: {}", fault.message),
+                    SIGNATURES,
+                    None,
+                    None,
+                )
+            } else if fault.line as usize > bsdf.source.lines().count() {
+                let help =
+                    format!("close every brace, and declare no `Inputs`: Ludus does that, with the members {inputs}");
+                refuse(&fault.message, &help, None, None)
+            } else {
+                refuse(
+                    &fault.message,
+                    &format!("correct the WGSL; `Inputs` has {inputs}"),
+                    Some(fault.line),
+                    Some(fault.column),
+                )
+            }
+        })?;
     if module.global_variables.iter().any(|(_, it)| it.space != naga::AddressSpace::Private) {
         return Err(refuse("it declares a resource or shared memory", "pass what it needs as its inputs", None, None));
     }

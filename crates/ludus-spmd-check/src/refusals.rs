@@ -12,7 +12,7 @@ fn compile(declaration: &str, statement: &str) -> Result<String, Fault> {
     let kernel = "#import test::part::work
         @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) { work(id.x); }";
     compose_for(Source { file: "kernel.wgsl", text: kernel }, &[Source { file: "part.wgsl", text }], &[], |module| {
-        Compiler::new(module).and_then(|it| it.kernels(Settings::default())).map_err(|it| (it.span, it.message))
+        Compiler::new(&module).and_then(|it| it.kernels(Settings::default())).map_err(|it| (it.span, it.message))
     })
 }
 

@@ -53,12 +53,12 @@ fn add(
     user.limit("levels of imports", depth, MAX_DEPTH)?;
     seen.push(file.clone());
     let mut text = String::with_capacity(source.len());
-    for (number, line) in (1..).zip(source.lines()) {
+    for ((number, line), code) in (1..).zip(source.lines()).zip(ludus_shader::without_comments(&source).lines()) {
         let place = |at: usize| {
             Place::named(&file)
                 .with(|it| (it.line, it.column) = (Some(number), Some(line[..at].chars().count() as u32 + 1)))
         };
-        let (code, start) = (line.split("//").next().unwrap_or_default(), line.len() - line.trim_start().len());
+        let start = (code.len() - code.trim_start().len()).min(line.len());
         let rest = ["#import", "#include"].iter().find_map(|word| line[start..].strip_prefix(word)).map(str::trim);
         if let Some((name, _)) = rest.and_then(|rest| rest.strip_prefix('"')?.split_once('"')) {
             add(files, &beside(&file, name), &place(start), seen, pieces, depth + 1)?;

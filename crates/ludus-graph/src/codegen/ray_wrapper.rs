@@ -50,6 +50,7 @@ impl RayWrapping<'_> {
         let mut unit =
             Unit::new(&listed(self.callbacks.iter().map(|it| &it.program.id)), &self.callbacks[0].function, place);
         (unit.traversal, unit.payload_bytes) = (Some(self.traversal), self.payload_bytes);
+        unit.callbacks.extend(self.callbacks.iter().map(|it| it.function.clone()));
         let schemas =
             base.manifest.schemas.iter().map(|it| &it.id).chain(base.manifest.settings.iter().map(|it| &it.id));
         let taken = Vec::from_iter(schemas.chain(base.around.ports.iter().map(|it| &it.name)).cloned());
@@ -59,14 +60,14 @@ impl RayWrapping<'_> {
         unit.buffers.extend(base.around.ports.iter().filter(|it| it.format == Format::Bytes).map(|it| it.name.clone()));
         base.declare_schemas(&mut unit, 1, &Vec::from_iter(self.callbacks.iter().map(|it| it.program)));
         base.declare_settings(&mut unit);
-        unit.generate(&format!("{QUERIES}{}", scene_api::pane_functions(base.pieces)), place, BUILT_IN);
+        unit.add_fixed(&format!("{QUERIES}{}", scene_api::pane_functions(base.pieces)), place);
         match self.traversal {
             Traversal::Custom => unit.generate(
                 CUSTOM,
                 place,
                 "the traversal's source must declare `fn trace_world(vec3f, vec3f, f32, f32, bool) -> TraversalHit`",
             ),
-            _ => unit.generate(BUILT_IN_TRAVERSAL, place, BUILT_IN),
+            _ => unit.add_fixed(BUILT_IN_TRAVERSAL, place),
         }
         self.declare_callbacks(&mut unit);
         if base.mentions("load_visibility_") || base.mentions("get_visibility_ray") {
@@ -89,7 +90,7 @@ impl RayWrapping<'_> {
                 place,
                 "give the pass a ColorTexture input, and wire a visibility buffer to it",
             );
-            unit.generate(FIRST_HITS, place, BUILT_IN);
+            unit.add_fixed(FIRST_HITS, place);
         }
         self.declare_entry(&mut unit);
         unit.include(base.pieces);

@@ -11,7 +11,7 @@ use crate::document::place::Place;
 use ludus_core::ErrorCode::RenderGraphShader;
 use ludus_core::{Diagnostic, Result};
 use ludus_shader::naga::{self, valid};
-use ludus_shader::{Fault, Source};
+use ludus_shader::{Fault, Source, UsersShader};
 use serde_json::{Value, json};
 use std::cell::LazyCell;
 use std::sync::{LazyLock, OnceLock};
@@ -29,6 +29,8 @@ enum Origin {
     Authored(String),
     /// The record that it was written from, and how to repair that.
     Generated(Box<Place>, String),
+    /// Ludus's own text, in which no name comes from the graph, with the record that asked for it.
+    Fixed(Box<Place>),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -46,6 +48,8 @@ pub struct Unit {
     pub(crate) is_blind: bool,
     pub(crate) place: Place,
     pub(crate) function: String,
+    /// The author's other functions that generated text calls.
+    pub(crate) callbacks: Vec<String>,
     pub(crate) returns_nothing: bool,
     /// The globals that were generated.
     pub(crate) bound: Vec<String>,
@@ -74,6 +78,22 @@ impl Unit {
 
     pub(crate) fn generate(&mut self, text: &str, cause: &Place, repair: &str) {
         self.push(text, Origin::Generated(cause.clone().into(), repair.into()));
+    }
+
+    pub(crate) fn add_fixed(&mut self, text: &str, cause: &Place) {
+        self.push(text, Origin::Fixed(cause.clone().into()));
+    }
+
+    /// An author's `fn distance` must not take the place of WGSL's in the text that Ludus adds.
+    fn shadows(&self, name: &str, lines: [u32; 2]) -> bool {
+        let [used, declared] = lines.map(|line| self.origins.partition_point(|(first, _)| *first <= line) - 1);
+        match (&self.origins[used].1, &self.origins[declared].1) {
+            (Origin::Fixed(_), _) => used == declared,
+            (Origin::Generated(..), Origin::Authored(_)) => {
+                name == self.function || self.callbacks.iter().any(|it| it == name)
+            }
+            _ => true,
+        }
     }
 
     pub(crate) fn include(&mut self, pieces: &[Piece]) {
@@ -112,12 +132,9 @@ impl Unit {
         let modules = Vec::from_iter(
             traversal.into_iter().flat_map(|traversal| [&scene_api::MODULES, scene, &[traversal]].concat()),
         );
-        let composed = match self.hook {
-            Some(hook) => {
-                ludus_shader::try_compose_module(Source { file: "caller.wgsl", text: &hook_caller(hook) }, own, &[])
-            }
-            None => ludus_shader::try_compose(own, &modules),
-        };
+        let (caller, shadows) = (self.hook.map(hook_caller), |name: &str, lines| self.shadows(name, lines));
+        let caller = caller.as_deref().map(|text| Source { file: "caller.wgsl", text });
+        let composed = UsersShader { source: own, caller, shadows: Some(&shadows) }.compose(&modules);
         Ok(composed.map_err(|fault| self.mapped(self.unclosed_before(&fault).unwrap_or(fault)))?)
     }
 
@@ -155,12 +172,12 @@ impl Unit {
         read_outputs.filter_map(|(_, global)| Some(global.binding.as_ref()?.binding)).collect()
     }
 
-    /// A brace that one file leaves open makes the compiler stumble only in the next.
+    /// A brace that one file leaves open makes the compiler stumble only in the next, or at the end of them all.
     fn unclosed_before(&self, fault: &Fault) -> Option<Fault> {
         let (start, _) = self.origins.iter().rev().find(|(first, _)| *first <= fault.line && fault.file == FILE)?;
-        let mut open = Vec::new();
-        for (line, text) in (1..*start).zip(self.text.lines()) {
-            for (column, character) in (1..).zip(text.split("//").next().unwrap_or_default().chars()) {
+        let (end, mut open) = (if fault.message.ends_with("found \"\"") { u32::MAX } else { *start }, Vec::new());
+        for (line, text) in (1..end).zip(ludus_shader::without_comments(&self.text).lines()) {
+            for (column, character) in (1..).zip(text.chars()) {
                 match character {
                     '{' => open.push((line, column)),
                     '}' => _ = open.pop(),
@@ -192,10 +209,18 @@ impl Unit {
                 let general = "correct the WGSL here; if it is right for another pass, move it to a file of its own, since each pass compiles whole files";
                 place.fault(RenderGraphShader, message, advice.as_deref().unwrap_or(general))
             }
-            Some((_, Origin::Generated(place, repair))) => place
-                .clone()
-                .with(|it| (it.program, it.generated) = (program, Some(FILE)))
-                .fault(RenderGraphShader, message, repair),
+            Some((_, origin @ (Origin::Generated(place, _) | Origin::Fixed(place)))) => {
+                let repair = if let Origin::Generated(_, repair) = origin {
+                    repair
+                } else {
+                    "rename whatever has a built-in name"
+                };
+                place.clone().with(|it| (it.program, it.generated) = (program, Some(FILE))).fault(
+                    RenderGraphShader,
+                    message,
+                    repair,
+                )
+            }
             None => self.place.fault(RenderGraphShader, message, "correct the program's WGSL"),
         }
     }

@@ -75,7 +75,7 @@ fn structure(name: &str, members: impl Iterator<Item = String>) -> String {
 
 /// Begins a unit with what every pass has, and with its ports.
 pub fn declare_pass(unit: &mut Unit, ports: &[Port]) {
-    unit.generate(PRELUDE, &unit.place.clone(), "rename whatever has a built-in name");
+    unit.add_fixed(PRELUDE, &unit.place.clone());
     unit.bound.extend(["frame", "linear_sampler", "nearest_sampler"].map(String::from));
     declare_ports(unit, 0, ports);
 }
@@ -90,7 +90,7 @@ pub fn declare_ports(unit: &mut Unit, group: u32, ports: &[Port]) {
 }
 
 pub fn declare_screen(unit: &mut Unit) {
-    unit.generate(SCREEN, &unit.place.clone(), "rename whatever has a built-in name");
+    unit.add_fixed(SCREEN, &unit.place.clone());
 }
 
 /// Everything that a program is compiled from.
@@ -194,7 +194,7 @@ impl Wrapping<'_> {
                 (VISIBILITY, self.mentions("visibility") || self.mentions("primitive_index")),
             ];
             for (text, _) in wanted.into_iter().filter(|(_, is_wanted)| *is_wanted) {
-                unit.generate(text, &self.place, "rename whatever has a built-in name");
+                unit.add_fixed(text, &self.place);
             }
         }
     }

@@ -46,6 +46,31 @@ fn a_mistake_is_at_its_authored_line_and_column() {
 }
 
 #[test]
+fn an_authors_names_hide_wgsls_own_only_in_the_authors_files() {
+    // Neither the scene API nor a wrapper could call any of these as it calls WGSL's own.
+    let own = ["distance", "saturate", "max", "all", "any", "select", "length", "transpose"]
+        .map(|name| format!("fn {name}(flag: bool) -> bool {{ return flag; }}\n"))
+        .concat()
+        + "/*\n#import \"absent.wgsl\"\n*/\n";
+    let of_mesh = "fn color_main(in: RasterVarying) -> vec4f { return vec4(f32(length(true))); }";
+    checked(with(starter_texts(), &[(COLOR, &format!("{own}{of_mesh}"))])).unwrap();
+    let of_ray = "fn step(launch: RayLaunch, queries: Queries) -> vec3f { return vec3(f32(distance(true))); }";
+    let mut texts = with(template("path-tracer").unwrap(), &[("main_shaders/path.wgsl", &format!("{own}{of_ray}"))]);
+    let manifest = texts["main.lushader.json"].replace("\"trace_path\"", "\"step\"");
+    texts.insert("main.lushader.json".into(), manifest.into());
+    checked(texts).unwrap();
+}
+
+#[test]
+fn a_brace_that_the_last_file_leaves_open_is_named() {
+    let found = place(with(
+        starter_texts(),
+        &[(COLOR, "// {\nfn color_main(in: RasterVarying) -> vec4f {\n    return vec4(1.0);")],
+    ));
+    assert_eq!([found.line, found.column], [Some(2), Some(43)]);
+}
+
+#[test]
 fn an_integral_names_only_the_manifests_settings() {
     let texts = template("path-tracer").unwrap();
     for (integral, word) in

@@ -3,8 +3,6 @@
 use ludus_core::whole_file;
 use std::fs;
 use std::path::Path;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 
 fn names(folder: &Path) -> Vec<String> {
     let mut names = Vec::from_iter(folder.read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()));
@@ -41,6 +39,8 @@ fn what_a_dead_run_left_is_removed_and_what_a_live_one_holds_is_not() {
 #[test]
 fn a_draft_that_is_taken_away_is_written_again_with_the_old_permissions() {
     use std::os::unix::fs::PermissionsExt;
+    use std::sync::atomic::AtomicU32;
+    use std::sync::atomic::Ordering::Relaxed;
     let (folder, attempts) = (tempfile::tempdir().unwrap(), AtomicU32::new(0));
     // The longest name that most disks allow.
     let path = folder.path().join("a".repeat(255));

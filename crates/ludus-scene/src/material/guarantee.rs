@@ -40,7 +40,10 @@ impl Guarantee {
             (Self::BuiltInModel, _) if material.principled.is_some() => {
                 Some("has a clear coat, a sheen, anisotropy or a specular tint")
             }
-            _ => None,
+            // A new kind of surface must say here what it guarantees.
+            (_, Diffuse { .. } | DiffuseTransmission { .. } | Conductor { .. } | DiffuseConductorMix { .. })
+            | (_, Dielectric { .. } | ThinDielectric { .. } | MetallicRoughness { .. } | Mix { .. })
+            | (_, CosinePower { .. } | Custom { .. }) => None,
         }
     }
 }

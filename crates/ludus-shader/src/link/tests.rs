@@ -1,4 +1,4 @@
-use crate::{Fault, Source, naga, try_compose, undecorated};
+use crate::{Fault, Source, compose_for, naga, undecorated};
 
 const TOOLS: &str = "#define_import_path my::tools
 const HALF: f32 = 0.5;
@@ -10,7 +10,7 @@ fn broken() -> f32 {
 }";
 
 fn link(kernel: &str) -> Result<naga::Module, Fault> {
-    try_compose(Source { file: "kernel", text: kernel }, &[Source { file: "tools", text: TOOLS }])
+    compose_for(Source { file: "kernel", text: kernel }, &[Source { file: "tools", text: TOOLS }], &[], Ok)
 }
 
 fn place_of(kernel: &str) -> (String, [u32; 3], String) {
