@@ -31,7 +31,7 @@ MOST_ATTEMPTS = 3
 
 
 def run_part(task: Callable[[Part], Result], part: Part) -> Result:
-    """A panic in the native module is no `Exception`. Dask would lose the worker's thread, and never report the part."""
+    """A panic in the native module is no `Exception`. Dask would never report its part as ended."""
     try:
         return task(part)
     except (Exception, KeyboardInterrupt, SystemExit):
