@@ -29,6 +29,7 @@ fn a_study_ranks_its_entries_keeps_its_reference_and_writes_three_files() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_study_warns_of_other_integrals_and_of_bias_and_keeps_names_as_text() {
     let (folder, name) = (folder_with(&[]), "=1+1,\"<img>:x");
     ludus(&folder, &format!("render-graph new {name} --template compute-ray-tracing"));

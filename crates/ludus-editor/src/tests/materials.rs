@@ -65,6 +65,7 @@ fn an_instance_is_edited_and_saved_and_a_broken_definition_keeps_the_picture() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn an_unsupported_material_is_repaired_in_one_step_and_stays_so_through_an_import() {
     let desk = Desk::new();
     let scene = r#"WorldBegin MakeNamedMaterial "fur" "string type" "hair" "rgb reflectance" [0.5 0.25 0] "float beta_m" 0.4

@@ -56,6 +56,7 @@ fn boxed_nodes_are_framed_collapsed_and_duplicated() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_texture_is_probed_and_the_viewport_shows_what_is_chosen() {
     let desk = Desk::new();
     let mut user = desk.open(None);

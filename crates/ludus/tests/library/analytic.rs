@@ -87,6 +87,7 @@ fn filters_weigh_an_edge_by_their_integrals() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn the_picture_does_not_depend_on_units_or_on_the_origin() {
     for renderer in RENDERERS.iter() {
         let render = |transform, scale| {

@@ -64,6 +64,7 @@ fn yard(place: [f64; 3], scale: f64) -> Import {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_model_looks_the_same_in_map_coordinates_and_is_framed_at_any_scale() {
     let plain = yard([0.0; 3], 1.0);
     let references = Vec::from_iter(pictures(&plain, &EVERY_KIND).map(|(_, image)| image));

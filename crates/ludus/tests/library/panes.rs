@@ -34,6 +34,7 @@ fn lamp(scene: &mut SceneBuilder) {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_sun_a_point_and_a_lamp_each_pass_a_pane() {
     let point = |scene: &mut SceneBuilder| _ = scene.add_light(Light::point([0.0, 0.0, 2.0], [4.0 * PI; 3])).unwrap();
     assert_color(&tile_under(clear, sun), &["cpu", "gpu", "path-tracer", "restir-di"], [PASSED; 3], 1e-3);

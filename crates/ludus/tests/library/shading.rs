@@ -21,6 +21,7 @@ fn white_paint_and_rough_white_metal_absorb_nothing() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn white_paint_under_a_sheen_or_a_coat_absorbs_next_to_nothing() {
     for finish in [r#""sheen_color": 1, "sheen_roughness": 0.6"#, r#""clearcoat": 1, "clearcoat_roughness": 0.3"#] {
         let surface = format!(r#"{{"op": "metallic_roughness", "base_color": 1, "roughness": 0.7, {finish}}}"#);

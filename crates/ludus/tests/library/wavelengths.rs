@@ -66,6 +66,7 @@ fn two_slits_make_fringes_in_what_is_otherwise_shadow() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn both_tracers_find_the_same_optical_image() {
     let mut import = showroom("", 1.0);
     (import.settings.depth, import.settings.wavelength_nanometers) = (3, Some(550.0));

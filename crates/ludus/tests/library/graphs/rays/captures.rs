@@ -149,6 +149,7 @@ fn ranges_merge(request: GraphRender) -> bool {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn ranges_of_a_graph_merge_only_if_it_has_no_history() {
     for (write, has_history) in [("=", false), ("+=", true)] {
         let project = Project::bare();

@@ -181,6 +181,7 @@ fn wave_tracing_fails_with_the_cause_of_each_limit() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn each_wave_optics_template_repeats_its_example_exactly() {
     for (name, example) in [(PLT, "disc"), (PHYSICAL, "brewster"), (WAVES, "double-slit")] {
         assert_eq!(template(name, &[]).graph.example_scene(), Some(&*format!("builtin:{example}")));
