@@ -13,6 +13,7 @@ mod wide;
 
 pub use one::One;
 pub use places::Places;
+pub use rows::{Rows, bytes_of_words};
 pub use wide::Wide;
 
 use std::cell::Cell;
@@ -55,9 +56,15 @@ pub fn store(buffer: &[Cell<u32>], place: u32, value: u32) {
 
 /// The numbers of the bits that are set, from the lowest.
 #[inline(always)]
-pub fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+pub fn set_bits(bits: u32) -> impl Iterator<Item = usize> {
+    set_bits_below::<MAX_LANES>(bits.into())
+}
+
+/// The same, for any number of bits. The compiler sees that each number is below `END`, and so needs no bounds check.
+#[inline(always)]
+pub fn set_bits_below<const END: usize>(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize % MAX_LANES);
+        let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize % END);
         bits &= bits.wrapping_sub(1);
         lowest
     })
@@ -160,6 +167,21 @@ pub trait Job {
     fn run<L: Lanes>(self, lanes: L) -> Self::Output;
 }
 
+/// Hand-written work that can run with any instruction set, and may use vectors of any width.
+pub trait SimdJob {
+    type Output;
+
+    fn run_with<S: Rows>(self, simd: S) -> Self::Output;
+}
+
+impl<J: Job> SimdJob for J {
+    type Output = J::Output;
+
+    fn run_with<S: Rows>(self, simd: S) -> J::Output {
+        self.run(Wide(simd))
+    }
+}
+
 /// A SIMD instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
 pub enum InstructionSet {
@@ -194,18 +216,18 @@ impl InstructionSet {
     }
 
     #[allow(unused_variables)]
-    pub fn run<J: Job>(self, job: J) -> J::Output {
+    pub fn run<J: SimdJob>(self, job: J) -> J::Output {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(simd) => job.run(Wide(simd)),
+            Self::Avx512(simd) => job.run_with(simd),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(simd) => job.run(Wide(simd)),
+            Self::Avx2(simd) => job.run_with(simd),
             #[cfg(target_arch = "x86_64")]
-            Self::Sse4(simd) => job.run(Wide(simd)),
+            Self::Sse4(simd) => job.run_with(simd),
             #[cfg(target_arch = "aarch64")]
-            Self::Neon(simd) => job.run(Wide(simd)),
+            Self::Neon(simd) => job.run_with(simd),
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-            Self::WebAssembly(simd) => job.run(Wide(simd)),
+            Self::WebAssembly(simd) => job.run_with(simd),
         }
     }
 }

@@ -2,10 +2,20 @@
 //!
 //! Loading whole rows and transposing them is several times faster than four gathers, and records are laid out in rows.
 
-use crate::{Lanes, MAX_LANES, Wide};
+use crate::MAX_LANES;
 use fearless_simd::prelude::*;
+use fearless_simd::{u32x4, u32x8};
 
-/// An instruction set's transposition. The defaults leave it to the compiler.
+/// Transposes four rows of four words.
+#[inline(always)]
+fn transpose_four<S: Simd>(simd: S, row: impl Fn(usize) -> [u32; 4]) -> [u32x4<S>; 4] {
+    let (first, third) = u32x4::load_array(simd, row(0)).interleave(u32x4::load_array(simd, row(2)));
+    let (second, fourth) = u32x4::load_array(simd, row(1)).interleave(u32x4::load_array(simd, row(3)));
+    let ((a, b), (c, d)) = (first.interleave(second), third.interleave(fourth));
+    [a, b, c, d]
+}
+
+/// The shuffles that an instruction set does best in its own way. The defaults are for registers of four lanes.
 pub trait Rows: Simd {
     #[inline(always)]
     fn lanes_of(self, words: Self::u32s) -> [u32; MAX_LANES] {
@@ -16,22 +26,45 @@ pub trait Rows: Simd {
 
     #[inline(always)]
     fn columns_of(self, row: impl Fn(usize) -> [u32; 4]) -> [Self::u32s; 4] {
-        let mut columns = [[0; MAX_LANES]; 4];
-        let [a, b, c, d] = &mut columns;
-        for lane in 0..Self::u32s::LEN {
-            [a[lane], b[lane], c[lane], d[lane]] = row(lane);
-        }
-        [Wide(self).words_of(a), Wide(self).words_of(b), Wide(self).words_of(c), Wide(self).words_of(d)]
+        let [a, b, c, d] = transpose_four(self, row);
+        [Self::u32s::block_splat(a), Self::u32s::block_splat(b), Self::u32s::block_splat(c), Self::u32s::block_splat(d)]
     }
 
     #[inline(always)]
-    fn rows_of(self, [a, b, c, d]: [Self::u32s; 4]) -> [[u32; 4]; MAX_LANES] {
+    fn rows_of(self, columns: [Self::u32s; 4]) -> [[u32; 4]; MAX_LANES] {
         let mut rows = [[0; 4]; MAX_LANES];
-        for (lane, row) in rows[..Self::u32s::LEN].iter_mut().enumerate() {
-            *row = [a[lane], b[lane], c[lane], d[lane]];
-        }
+        let transposed = transpose_four(
+            self,
+            #[inline(always)]
+            |column| [columns[column][0], columns[column][1], columns[column][2], columns[column][3]],
+        );
+        rows.iter_mut().zip(transposed).for_each(|(row, words)| *row = words.into());
         rows
     }
+
+    /// As [`Self::columns_of`], for eight rows whatever the width of a register.
+    #[inline(always)]
+    fn eight_columns_of(self, row: impl Fn(usize) -> [u32; 4]) -> [u32x8<Self>; 4] {
+        let [a, b, c, d] = transpose_four(self, &row);
+        let upper = transpose_four(
+            self,
+            #[inline(always)]
+            |lane| row(lane + 4),
+        );
+        [a.combine(upper[0]), b.combine(upper[1]), c.combine(upper[2]), d.combine(upper[3])]
+    }
+
+    /// For each lane, the word that the lowest three bits of its index name.
+    #[inline(always)]
+    fn permute_eight(self, words: u32x8<Self>, indices: u32x8<Self>) -> u32x8<Self> {
+        words.swizzle_dyn(bytes_of_words(indices & 7))
+    }
+}
+
+/// Turns the indices of words into the indices of their bytes, which is what a swizzle takes.
+#[inline(always)]
+pub fn bytes_of_words<S: Simd, V: SimdInt<S, Element = u32>>(indices: V) -> V::ByteVector {
+    (indices * 0x0404_0404 + 0x0302_0100).to_bytes()
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -46,7 +79,7 @@ impl Rows for fearless_simd::WasmSimd128 {}
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use super::*;
-    use fearless_simd::{Avx2, Avx512, kernel, u32x4, u32x8, u32x16};
+    use fearless_simd::{Avx2, Avx512, kernel, u32x16};
     use std::arch::x86_64::*;
 
     /// Defines the transposition of each block of four lanes in four registers.
@@ -71,6 +104,15 @@ mod x86 {
     transposition!(
         transpose_eight,
         Avx2,
+        u32x8,
+        _mm256_unpacklo_epi32,
+        _mm256_unpackhi_epi32,
+        _mm256_unpacklo_epi64,
+        _mm256_unpackhi_epi64
+    );
+    transposition!(
+        transpose_half,
+        Avx512,
         u32x8,
         _mm256_unpacklo_epi32,
         _mm256_unpackhi_epi32,
@@ -103,10 +145,33 @@ mod x86 {
         rows
     }
 
+    /// Defines the shuffles of eight lanes, for an instruction set that includes AVX2.
+    macro_rules! eight_lanes {
+        ($simd:ident, $transpose:ident) => {
+            #[inline(always)]
+            fn eight_columns_of(self, row: impl Fn(usize) -> [u32; 4]) -> [u32x8<Self>; 4] {
+                $transpose(self, [pair(self, &row, 0), pair(self, &row, 1), pair(self, &row, 2), pair(self, &row, 3)])
+            }
+
+            #[inline(always)]
+            fn permute_eight(self, words: u32x8<Self>, indices: u32x8<Self>) -> u32x8<Self> {
+                kernel!(
+                    #[inline(always)]
+                    fn permute(simd: $simd, words: u32x8<$simd>, indices: u32x8<$simd>) -> u32x8<$simd> {
+                        _mm256_permutevar8x32_epi32(words.into(), indices.into()).simd_into(simd)
+                    }
+                );
+                permute(self, words, indices)
+            }
+        };
+    }
+
     impl Rows for Avx2 {
+        eight_lanes!(Avx2, transpose_eight);
+
         #[inline(always)]
         fn columns_of(self, row: impl Fn(usize) -> [u32; 4]) -> [u32x8<Self>; 4] {
-            transpose_eight(self, [pair(self, &row, 0), pair(self, &row, 1), pair(self, &row, 2), pair(self, &row, 3)])
+            self.eight_columns_of(row)
         }
 
         #[inline(always)]
@@ -130,6 +195,8 @@ mod x86 {
     );
 
     impl Rows for Avx512 {
+        eight_lanes!(Avx512, transpose_half);
+
         /// Intel's processors cannot forward a word from the upper half of a 64-byte store to a load, which would then
         /// wait for every earlier store to reach the cache.
         #[inline(always)]

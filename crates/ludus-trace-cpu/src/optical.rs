@@ -136,6 +136,11 @@ impl Beam<'_> {
     }
 }
 
+/// The share of a light's power that arrives along a shadow ray. The wavelength is in meters.
+pub fn optical_share(scene: &RayScene, ray: &Ray, filter: RayFilter, wavelength: f32) -> Result<f32, OpticalFault> {
+    Ok(optical_field(scene, ray, filter, wavelength.into())?.length_squared() as f32)
+}
+
 /// The field at the start of a shadow ray, over that of a free beam from its end. The wavelength is in meters.
 pub fn optical_field(scene: &RayScene, ray: &Ray, filter: RayFilter, wavelength: f64) -> Result<DVec2, OpticalFault> {
     let (receiver, length) = (ray.origin.as_dvec3(), ray.direction.as_dvec3().length());

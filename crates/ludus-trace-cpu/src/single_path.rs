@@ -1,6 +1,6 @@
 //! Traces one path at a time, by the same steps as a GPU's kernel, and tells a listener what happens to it.
 
-use crate::optical::{OpticalFault, optical_field};
+use crate::optical::{OpticalFault, optical_share};
 use glam::{UVec2, Vec3};
 use ludus_accel::RayScene;
 use ludus_accel::pack::features::with_estimator;
@@ -101,8 +101,8 @@ impl shading::Tracing for PathTracer<'_> {
     }
 
     fn optical_share(&self, ray: Ray, filter: shading::RayFilter) -> f32 {
-        let field = optical_field(self.scene, &ray, self.filter(&ray, filter), self.features.wavelength.into());
-        self.fault.set(self.fault.get().or(field.err()));
-        field.map_or(f32::NAN, |it| it.length_squared() as f32)
+        let share = optical_share(self.scene, &ray, self.filter(&ray, filter), self.features.wavelength);
+        self.fault.set(self.fault.get().or(share.err()));
+        share.unwrap_or(f32::NAN)
     }
 }

@@ -3,12 +3,12 @@
 use crate::film::{FailedSample, FilmPixel, Overflows, SampleAddress};
 use crate::schedule::{BAND_ROWS, Schedule};
 use crate::single_path::{PathTracer, key_of};
-use crate::wavefront::{Plan, WAVEFRONT_PATHS, Wavefront};
+use crate::wavefront::{Plan, Queue, WAVEFRONT_PATHS, Wavefront};
 use glam::{UVec2, Vec3, Vec3A};
 use ludus_accel::RayScene;
 use ludus_accel::pack::camera::camera_rays;
 use ludus_accel::traversal::check_on_cpu;
-use ludus_accel::traversal::stream::StreamTracer;
+use ludus_accel::traversal::stream::tree_for_streams;
 use ludus_core::{Result, memory};
 use ludus_lanes::InstructionSet;
 use ludus_math::random::PixelSampler;
@@ -27,6 +27,8 @@ pub struct CpuTracer {
     integral: Integral,
     /// Without one, paths are traced one at a time.
     plan: Option<Plan>,
+    /// For each thread. Each is made at its first use, and then serves every batch.
+    queues: Vec<Option<Queue>>,
     film: Vec<FilmPixel>,
     schedule: Schedule,
     pub overflows: Overflows,
@@ -46,12 +48,13 @@ impl CpuTracer {
         integral.check()?;
         check_on_cpu(integral.traversal)?;
         crate::custom::check_twins(&scene.scene)?;
-        // The first stream builds the tree that all streams walk, which belongs to the preparation.
-        drop(StreamTracer::new(&scene, integral.traversal));
+        // Building this tree belongs to the preparation.
+        instructions.and_then(|_| tree_for_streams(&scene, integral.traversal));
         memory::check("the film", integral.pixel_count() * size_of::<FilmPixel>() as u64)?;
         let first_batch_paths = WAVEFRONT_PATHS * rayon::current_num_threads();
         Ok(Self {
             plan: instructions.map(|it| Plan::new(&scene, integral, it)),
+            queues: Vec::new(),
             scene,
             integral: integral.clone(),
             film: vec![FilmPixel::default(); integral.pixel_count() as usize],
@@ -81,12 +84,18 @@ impl CpuTracer {
             paths_left: batch.paths as usize,
         });
         let next_run = || runs.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let outcomes = (0..rayon::current_num_threads()).into_par_iter().map(|_| {
+        self.queues.resize_with(rayon::current_num_threads(), || None);
+        let outcomes = self.queues.par_iter_mut().map(|queue| {
+            let wavefront = self.plan.as_ref().map(|plan| Wavefront {
+                scene,
+                plan,
+                queue: queue.get_or_insert_with(|| Queue::new(integral, plan)),
+            });
             let mut worker = Worker {
                 integral,
                 camera: camera_rays(integral, scene.origin),
                 single: PathTracer::of_integral(scene, integral),
-                wavefront: self.plan.as_ref().map(|plan| Wavefront::new(scene, integral, plan)),
+                wavefront,
                 overflows: Overflows::default(),
                 failure: None,
             };

@@ -3,7 +3,7 @@
 //! Lanes pay only when they agree. So before each stage the paths that go on are listed without gaps, and sorted by the
 //! material that they have hit.
 
-use crate::optical::optical_field;
+use crate::optical::optical_share;
 use crate::single_path::{key_of, radiance_of};
 use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut};
 use glam::{Vec3, Vec4};
@@ -54,10 +54,8 @@ impl Plan {
 
 /// The working memory of one thread. A path has the same slot in each buffer.
 #[derive(Debug)]
-pub struct Wavefront<'a> {
-    scene: &'a RayScene,
-    plan: &'a Plan,
-    tracer: StreamTracer<'a>,
+pub struct Queue {
+    tracer: StreamTracer,
     now: Round,
     names: Vec<SampleName>,
     hits: Vec<QueuedHit>,
@@ -72,6 +70,14 @@ pub struct Wavefront<'a> {
     resampled_vertices: Vec<ResampledVertex>,
 }
 
+/// A queue at work on a scene.
+#[derive(Debug)]
+pub struct Wavefront<'a> {
+    pub scene: &'a RayScene,
+    pub plan: &'a Plan,
+    pub queue: &'a mut Queue,
+}
+
 fn writable<T: Pod>(records: &mut [T]) -> &[Cell<u32>] {
     Cell::from_mut(cast_slice_mut(records)).as_slice_of_cells()
 }
@@ -80,24 +86,22 @@ fn writable<T: Pod>(records: &mut [T]) -> &[Cell<u32>] {
 #[inline(always)]
 fn select_slots(slots: &[u32], kept: &mut Vec<u32>, test: impl Fn(usize) -> bool) {
     kept.resize(slots.len(), 0);
-    let mut count = 0;
+    let (room, mut count) = (kept.as_mut_slice(), 0);
     for &slot in slots {
-        kept[count] = slot;
+        room[count] = slot;
         count += usize::from(test(slot as usize));
     }
     kept.truncate(count);
 }
 
-impl<'a> Wavefront<'a> {
-    pub fn new(scene: &'a RayScene, integral: &Integral, plan: &'a Plan) -> Self {
+impl Queue {
+    pub fn new(integral: &Integral, plan: &Plan) -> Self {
         fn slots<T: Pod>() -> Vec<T> {
             bytemuck::zeroed_vec(WAVEFRONT_PATHS)
         }
         let Features { resamples, has_luminaires, .. } = plan.features;
         Self {
-            scene,
-            plan,
-            tracer: StreamTracer::new(scene, integral.traversal),
+            tracer: StreamTracer::new(integral.traversal, plan.instructions),
             now: Round {
                 seed: key_of(integral.seed),
                 width: integral.width,
@@ -116,25 +120,27 @@ impl<'a> Wavefront<'a> {
             resampled_vertices: if resamples { slots() } else { Vec::new() },
         }
     }
+}
 
+impl Wavefront<'_> {
     /// The emission, direct and indirect light of each sample. It is not finite for one that fails.
     pub fn trace(&mut self, names: &[SampleName]) -> &[[Vec4; 3]] {
         let all = Vec::from_iter(0..names.len() as u32);
-        self.sums[..names.len()].fill([Vec4::ZERO; 3]);
-        self.names[..names.len()].copy_from_slice(names);
-        self.now.events = 0;
+        self.queue.sums[..names.len()].fill([Vec4::ZERO; 3]);
+        self.queue.names[..names.len()].copy_from_slice(names);
+        self.queue.now.events = 0;
         self.run(Kernel::StartPaths, &all);
         self.extend_until_done(all);
-        &self.sums[..names.len()]
+        &self.queue.sums[..names.len()]
     }
 
     /// The same for paths that have had one event, and whose random numbers have one seed. Each comes with whether it goes on.
     pub fn finish(&mut self, paths: &[(Path, bool)]) -> &[[Vec4; 3]] {
         for (slot, (path, _)) in paths.iter().enumerate() {
             let PixelSampler { key, pixel, scramble } = path.numbers;
-            self.names[slot] = SampleName { pixel, row: 0, number: path.sample_number, scramble };
-            self.sums[slot] = radiance_of(path).map(|it| it.extend(0.0));
-            (self.now.seed, self.now.events) = (key, 1);
+            self.queue.names[slot] = SampleName { pixel, row: 0, number: path.sample_number, scramble };
+            self.queue.sums[slot] = radiance_of(path).map(|it| it.extend(0.0));
+            (self.queue.now.seed, self.queue.now.events) = (key, 1);
         }
         let (bindings, mut going) = (self.bindings(&[]), Vec::new());
         for (slot, (path, _)) in (0..).zip(paths).filter(|(_, (_, goes_on))| *goes_on) {
@@ -142,31 +148,30 @@ impl<'a> Wavefront<'a> {
             going.push(slot);
         }
         self.extend_until_done(going);
-        &self.sums[..paths.len()]
+        &self.queue.sums[..paths.len()]
     }
 
     fn extend_until_done(&mut self, mut going: Vec<u32>) {
         let (mut sorted, mut connected, mut spare) = Default::default();
         while !going.is_empty() {
-            self.tracer.trace_closest(&self.rays, &going, &mut self.hits);
-            if self.now.events == 0 && self.plan.features.has_hidden_backs {
-                let pairs = self.rays.iter().zip(&mut self.hits).take(going.len());
-                pairs.for_each(|(ray, hit)| self.tracer.look_past_hidden_back(ray, hit));
+            self.queue.tracer.trace_closest(self.scene, &self.queue.rays, &going, &mut self.queue.hits);
+            if self.queue.now.events == 0 && self.plan.features.has_hidden_backs {
+                self.queue.tracer.look_past_hidden_backs(
+                    self.scene,
+                    &self.queue.rays[..going.len()],
+                    &mut self.queue.hits,
+                );
             }
             self.sort_by_material(&going, &mut sorted);
             self.run(Kernel::ShadePaths, &sorted);
-            for &slot in sorted.iter().filter(|&&slot| self.outcomes[slot as usize].flags & IS_UNSOUND != 0) {
-                self.sums[slot as usize][0] = Vec4::NAN;
-            }
-            select_slots(&sorted, &mut connected, |slot| self.outcomes[slot].flags & HAS_SHADOW_RAY != 0);
-            select_slots(&sorted, &mut going, |slot| self.outcomes[slot].flags & GOES_ON != 0);
+            self.sort_by_outcome(&mut going, &mut connected);
             self.connect(&mut connected, &mut spare);
             let Features { resamples, has_luminaires, .. } = self.plan.features;
             for (place, _) in [resamples, has_luminaires].into_iter().enumerate().filter(|(_, is_used)| *is_used) {
                 self.take_further_connections(place, &sorted, &mut connected);
                 self.connect(&mut connected, &mut spare);
             }
-            self.now.events += 1;
+            self.queue.now.events += 1;
         }
     }
 
@@ -177,19 +182,19 @@ impl<'a> Wavefront<'a> {
     fn bindings<'b>(&'b mut self, order: &'b [u32]) -> Bindings<'b> {
         Bindings {
             features: &self.plan.features,
-            now: cast_slice(bytes_of(&self.now)),
+            now: cast_slice(bytes_of(&self.queue.now)),
             camera: cast_slice(bytes_of(&self.plan.camera)),
             order,
-            names: cast_slice(&self.names),
-            hits: cast_slice(&self.hits),
-            rays: writable(&mut self.rays),
-            states: writable(&mut self.states),
-            shadow_rays: writable(&mut self.shadow_rays),
-            outcomes: writable(&mut self.outcomes),
-            passages: writable(&mut self.passages),
-            sums: writable(&mut self.sums),
-            further_connections: writable(&mut self.further_connections),
-            resampled_vertices: writable(&mut self.resampled_vertices),
+            names: cast_slice(&self.queue.names),
+            hits: cast_slice(&self.queue.hits),
+            rays: writable(&mut self.queue.rays),
+            states: writable(&mut self.queue.states),
+            shadow_rays: writable(&mut self.queue.shadow_rays),
+            outcomes: writable(&mut self.queue.outcomes),
+            passages: writable(&mut self.queue.passages),
+            sums: writable(&mut self.queue.sums),
+            further_connections: writable(&mut self.queue.further_connections),
+            resampled_vertices: writable(&mut self.queue.resampled_vertices),
             ..self.scene.bindings()
         }
     }
@@ -197,40 +202,63 @@ impl<'a> Wavefront<'a> {
     /// The material that a slot's ray has hit.
     #[inline(always)]
     fn material_in(&self, slot: u32) -> Option<usize> {
-        let (geometry, hit) = (&self.scene.geometry, &self.hits[slot as usize]);
+        let (geometry, hit) = (&self.scene.geometry, &self.queue.hits[slot as usize]);
         Some(geometry.material_of(geometry.triangles.get(hit.triangle as usize)?, hit.instance).0 as usize)
     }
 
-    /// A counting sort.
+    /// A counting sort. Neighbouring slots often have one material, so they take turns among several counters, and no count
+    /// has to wait for the one before it.
     fn sort_by_material(&self, slots: &[u32], sorted: &mut Vec<u32>) {
-        let (mut ranks, mut starts) = ([0u8; WAVEFRONT_PATHS], [0u32; 256]);
-        for (rank, &slot) in ranks.iter_mut().zip(slots) {
-            *rank = self.material_in(slot).map_or(0, |material| self.plan.ranks[material]);
-            starts[usize::from(*rank)] += 1;
+        const COUNTERS: usize = 4;
+        let (mut keys, mut starts) = ([0u16; WAVEFRONT_PATHS], [0u32; 256 * COUNTERS]);
+        for (place, (key, &slot)) in keys.iter_mut().zip(slots).enumerate() {
+            let rank = self.material_in(slot).map_or(0, |material| self.plan.ranks[material]);
+            *key = (usize::from(rank) * COUNTERS + place % COUNTERS) as u16;
+            starts[usize::from(*key)] += 1;
         }
-        let used = &mut starts[..=self.plan.ranks.len().min(255)];
+        let used = &mut starts[..(self.plan.ranks.len().min(255) + 1) * COUNTERS];
         used.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
         sorted.resize(slots.len(), 0);
-        for (&rank, &slot) in ranks.iter().zip(slots) {
-            sorted[starts[usize::from(rank)] as usize] = slot;
-            starts[usize::from(rank)] += 1;
+        let sorted = sorted.as_mut_slice();
+        for (&key, &slot) in keys.iter().zip(slots) {
+            sorted[starts[usize::from(key)] as usize] = slot;
+            starts[usize::from(key)] += 1;
         }
+    }
+
+    /// Of the paths that have just been shaded, keeps those that go on, and lists those that have a shadow ray.
+    fn sort_by_outcome(&mut self, shaded: &mut Vec<u32>, connected: &mut Vec<u32>) {
+        connected.resize(shaded.len(), 0);
+        let (slots, room, mut counts) = (shaded.as_mut_slice(), connected.as_mut_slice(), [0; 2]);
+        let Queue { outcomes, sums, .. } = &mut *self.queue;
+        for place in 0..slots.len() {
+            let (slot, flags) = (slots[place], outcomes[slots[place] as usize].flags);
+            (slots[counts[0]], room[counts[1]]) = (slot, slot);
+            counts[0] += usize::from(flags & GOES_ON != 0);
+            counts[1] += usize::from(flags & HAS_SHADOW_RAY != 0);
+            if flags & IS_UNSOUND != 0 {
+                sums[slot as usize][0] = Vec4::NAN;
+            }
+        }
+        shaded.truncate(counts[0]);
+        connected.truncate(counts[1]);
     }
 
     #[inline(always)]
     fn add_connection(&mut self, slot: usize, share: Vec3) {
-        let Outcome { radiance, flags } = self.outcomes[slot];
-        self.sums[slot][flags as usize % 4] += (share * radiance).extend(0.0);
+        let Outcome { radiance, flags } = self.queue.outcomes[slot];
+        self.queue.sums[slot][flags as usize % 4] += (share * radiance).extend(0.0);
     }
 
     /// Makes one of each path's further connections its outcome, and lists the paths that have it.
     fn take_further_connections(&mut self, place: usize, slots: &[u32], connected: &mut Vec<u32>) {
         select_slots(slots, connected, |slot| {
-            self.further_connections[slot][place].radiance != Vec3::ZERO && self.outcomes[slot].flags & IS_UNSOUND == 0
+            self.queue.further_connections[slot][place].radiance != Vec3::ZERO
+                && self.queue.outcomes[slot].flags & IS_UNSOUND == 0
         });
         for slot in connected.iter().map(|&slot| slot as usize) {
-            let FurtherConnection { radiance, shadow_ray, .. } = self.further_connections[slot][place];
-            (self.outcomes[slot].radiance, self.shadow_rays[slot]) = (radiance, shadow_ray);
+            let FurtherConnection { radiance, shadow_ray, .. } = self.queue.further_connections[slot][place];
+            (self.queue.outcomes[slot].radiance, self.queue.shadow_rays[slot]) = (radiance, shadow_ray);
         }
     }
 
@@ -242,36 +270,36 @@ impl<'a> Wavefront<'a> {
         if self.plan.features.has_panes {
             self.connect_through_panes(slots, spare);
         } else {
-            self.tracer.keep_unblocked(&self.shadow_rays, slots);
+            self.queue.tracer.keep_unblocked(self.scene, &self.queue.shadow_rays, slots);
             slots.iter().for_each(|&slot| self.add_connection(slot as usize, Vec3::ONE));
         }
     }
 
     /// Returns false for a light that is infinitely far away, which does not diffract.
     fn connect_with_diffraction(&mut self, slot: usize) -> bool {
-        let (ray, filter) = unqueued(&self.shadow_rays[slot]);
+        let (ray, filter) = unqueued(&self.queue.shadow_rays[slot]);
         if ray.t_max != FAR {
-            let field = optical_field(self.scene, &ray, filter, self.plan.features.wavelength.into());
-            self.add_connection(slot, Vec3::splat(field.map_or(f32::NAN, |it| it.length_squared() as f32)));
+            let share = optical_share(self.scene, &ray, filter, self.plan.features.wavelength);
+            self.add_connection(slot, Vec3::splat(share.unwrap_or(f32::NAN)));
         }
         ray.t_max != FAR
     }
 
     /// Follows each shadow ray from pane to pane, until it is blocked or arrives.
     fn connect_through_panes(&mut self, slots: &mut Vec<u32>, at_panes: &mut Vec<u32>) {
-        slots.iter().for_each(|&slot| self.passages[slot as usize] = Passage { share: Vec3::ONE, next_step: 1 });
+        slots.iter().for_each(|&slot| self.queue.passages[slot as usize] = Passage { share: Vec3::ONE, next_step: 1 });
         while !slots.is_empty() {
-            self.tracer.trace_closest(&self.shadow_rays, slots, &mut self.hits);
+            self.queue.tracer.trace_closest(self.scene, &self.queue.shadow_rays, slots, &mut self.queue.hits);
             at_panes.clear();
             for &slot in &*slots {
                 match self.material_in(slot) {
-                    None => self.add_connection(slot as usize, self.passages[slot as usize].share),
+                    None => self.add_connection(slot as usize, self.queue.passages[slot as usize].share),
                     Some(material) if self.plan.may_hold_pane[material] => at_panes.push(slot),
                     Some(_) => {}
                 }
             }
             self.run(Kernel::PassPanes, at_panes);
-            select_slots(at_panes, slots, |slot| self.passages[slot].next_step != 0);
+            select_slots(at_panes, slots, |slot| self.queue.passages[slot].next_step != 0);
         }
     }
 }

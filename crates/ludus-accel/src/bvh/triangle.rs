@@ -93,11 +93,15 @@ pub(crate) enum Axis {
     Z,
 }
 
+/// The axes in the order that puts a direction's longest last. The index is two if that is X, plus one if Y is longer than
+/// Z. They are looked up, because a branch on a random direction is mispredicted half of the time.
+pub(crate) const AXES: [[Axis; 3]; 4] = {
+    use Axis::{X, Y, Z};
+    [[X, Y, Z], [Z, X, Y], [Y, Z, X], [Y, Z, X]]
+};
+
 #[inline(always)]
 pub fn shear_ray(origin: &[f32; 3], direction: &[f32; 3]) -> ShearedRay {
-    // Looked up, because a branch on a random direction is mispredicted half of the time.
-    use Axis::{X, Y, Z};
-    const AXES: [[Axis; 3]; 4] = [[X, Y, Z], [Z, X, Y], [Y, Z, X], [Y, Z, X]];
     let size = Vec3::from(*direction).abs();
     let axes = AXES[2 * usize::from((size.x > size.y) & (size.x > size.z)) + usize::from(size.y > size.z)];
     let permute = |vector: &[f32; 3]| Vec3::from(axes.map(|axis| vector[axis as usize]));
@@ -105,13 +109,19 @@ pub fn shear_ray(origin: &[f32; 3], direction: &[f32; 3]) -> ShearedRay {
     ShearedRay { axes, origin: permute(origin), shear: direction.with_z(1.0) * direction.z.recip() }
 }
 
-/// The ray parameter, and the weights of the second and third corners, if the ray hits before `t_max`.
+/// The barycentric coordinates of the second and third corners, from the weights of all three.
+#[inline(always)]
+pub fn barycentric_of(weights: Vec3A) -> Vec2 {
+    (weights.yz() / weights.element_sum()).abs()
+}
+
+/// The ray parameter, and the weights of the three corners times a common factor, if the ray hits before `t_max`.
 ///
 /// Woop, Benthin and Wald 2013, "Watertight Ray/Triangle Intersection". We compare each edge's two products instead
 /// of testing the sign of their difference. A compiler cannot fuse a comparison, so both triangles at an edge round
 /// alike, and no fallback to double precision is needed.
 #[inline]
-pub fn intersect_triangle(triangle: &Triangle, ray: &ShearedRay, t_max: f32) -> Option<(f32, Vec2)> {
+pub fn intersect_triangle(triangle: &Triangle, ray: &ShearedRay, t_max: f32) -> Option<(f32, Vec3A)> {
     let z = triangle.coordinates(ray.axes[2]) - ray.origin.z;
     let x = (triangle.coordinates(ray.axes[0]) - ray.origin.x) - ray.shear.x * z;
     let y = (triangle.coordinates(ray.axes[1]) - ray.origin.y) - ray.shear.y * z;
@@ -120,8 +130,7 @@ pub fn intersect_triangle(triangle: &Triangle, ray: &ShearedRay, t_max: f32) -> 
         return None;
     }
     let weights = (left - right).abs();
-    let total = weights.element_sum();
     // A ray in the triangle's plane gives zero over zero, which fails both comparisons.
-    let t = weights.dot(z) * ray.shear.z / total;
-    ((t > 0.0) & (t < t_max)).then(|| (t, weights.yz() / total))
+    let t = weights.dot(z) * ray.shear.z / weights.element_sum();
+    ((t > 0.0) & (t < t_max)).then_some((t, weights))
 }

@@ -7,12 +7,16 @@ use obvhs::aabb::Aabb;
 use std::collections::HashMap;
 
 pub const WIDTH: usize = 8;
-/// Marks a link to a *pack*: [`WIDTH`] consecutive triangles, none with holes. A pack may run past the end of its
-/// subtree, but those further triangles belong to the same mesh or to the world, so testing them too does no harm. All
-/// other links are as in the four-wide tree.
-pub const PACK: u32 = 0b01 << 30;
-/// Two children share a pack, unless the area of its box would exceed that of their own boxes by more than this factor.
-const MERGE_GROWTH: f32 = 1.3;
+/// The least link to a *pack*: two to [`WIDTH`] consecutive triangles, none with holes. Bits 28 to 30 hold their count
+/// less one, and the bits below them the first. A pack may include triangles from outside its subtree, but they belong
+/// to the same mesh or to the world, so testing them too does no harm. All other links are as in the four-wide tree.
+pub const PACK: u32 = 1 << 28;
+/// Two children share a pack if the area of its box is less than this many times the areas of their own boxes. A walk
+/// tests a whole pack at once. A group of rays pays for each triangle, and so has the lower factor.
+const MERGED_AREA_FOR_WALKS: f32 = 1.3;
+const MERGED_AREA_FOR_GROUPS: f32 = 0.7;
+/// Few groups reach a box that has less than this share of the area of the whole scene's box.
+const LEAST_AREA_FOR_GROUPS: f32 = 1e-4;
 /// The span given to any link that leads to an instance. It is too long for a pack.
 const EVERYTHING: [u32; 2] = [0, u32::MAX];
 
@@ -49,18 +53,24 @@ struct Builder<'a> {
     spans: Vec<[u32; 2]>,
     /// The stored triangles of the tree that is being converted.
     range: [u32; 2],
+    /// The half area below which a box of that tree is left to walks.
+    walked_area: f32,
 }
 
 impl WideTree {
     pub fn new(geometry: &Geometry) -> Self {
         let spans = vec![EVERYTHING; geometry.nodes.len()];
-        let mut builder = Builder { geometry, nodes: Vec::with_capacity(spans.len() / 4), spans, range: [0; 2] };
+        let scene_area = geometry.nodes.get(geometry.root as usize).map_or(0.0, |root| root.bounds().half_area());
+        let (nodes, walked_area) = (Vec::with_capacity(spans.len() / 4), LEAST_AREA_FOR_GROUPS * scene_area);
+        let mut builder = Builder { geometry, nodes, spans, range: [0; 2], walked_area };
         // Outside the top tree, children are stored after their parents, so going backwards visits children first.
         for node in (0..geometry.layout.first_top_node).rev() {
             let links = geometry.nodes[node].links.into_iter().filter(|&link| link != DONE);
             builder.spans[node] = links.map(|link| builder.span_of(link)).fold([u32::MAX, 0], joined);
         }
         let (root, top_depth) = builder.add_tree(geometry.root, [0, geometry.flattened_count as u32]);
+        // No group enters an instance.
+        builder.walked_area = f32::INFINITY;
         let mut trees = HashMap::new();
         let mesh_roots = Vec::from_iter(geometry.placements.iter().map(|it| match it.triangles {
             [first, end] if first < end => {
@@ -71,6 +81,12 @@ impl WideTree {
         let depth = top_depth + trees.values().map(|tree| tree.1).max().unwrap_or(0);
         Self { nodes: builder.nodes, root, mesh_roots, stack_size: (WIDTH - 1) * depth + 3 }
     }
+}
+
+/// The number of triangles in the pack that a link names.
+#[inline(always)]
+pub fn pack_size(link: u32) -> usize {
+    (link / PACK) as usize % WIDTH + 1
 }
 
 fn joined(a: [u32; 2], b: [u32; 2]) -> [u32; 2] {
@@ -95,12 +111,13 @@ impl Builder<'_> {
         }
     }
 
-    /// The link to a pack that holds these triangles, if one can.
+    /// The link to a pack that holds these triangles, if one can. A whole [`WIDTH`] can be read from its start.
     fn pack(&self, [first, end]: [u32; 2]) -> Option<u32> {
         let last_start = self.range[1].checked_sub(WIDTH as u32).filter(|&start| start >= self.range[0])?;
         let start = Some(first.min(last_start)).filter(|_| end - first <= WIDTH as u32)?;
-        let triangles = &self.geometry.triangles[start as usize..][..WIDTH];
-        (!self.geometry.has_holes || triangles.iter().all(|it| it.tag() & CUT_OUT == 0)).then_some(PACK | start)
+        let link = (end - start - 1).max(1) * PACK + start;
+        let triangles = &self.geometry.triangles[start as usize..][..pack_size(link)];
+        (!self.geometry.has_holes || triangles.iter().all(|it| it.tag() & CUT_OUT == 0)).then_some(link)
     }
 
     /// Appends a node's children, merging neighbours that fit in one pack.
@@ -110,7 +127,9 @@ impl Builder<'_> {
             let span = self.span_of(link);
             let merge = |other: &Child| {
                 let (span, all) = (joined(span, other.span), bounds.union(&other.bounds));
-                let pays = all.half_area() < MERGE_GROWTH * (bounds.half_area() + other.bounds.half_area());
+                let factor =
+                    if all.half_area() < self.walked_area { MERGED_AREA_FOR_WALKS } else { MERGED_AREA_FOR_GROUPS };
+                let pays = all.half_area() < factor * (bounds.half_area() + other.bounds.half_area());
                 Some(Child { link: self.pack(span).filter(|_| pays)?, bounds: all, span })
             };
             match (first..children.len()).find_map(|place| Some((place, merge(&children[place])?))) {

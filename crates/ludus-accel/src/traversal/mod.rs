@@ -7,7 +7,7 @@ pub mod stream;
 
 use crate::RayScene;
 use crate::bvh::geometry::NO_INSTANCE;
-use crate::bvh::triangle::{CUT_OUT, ShearedRay, intersect_triangle, shear_ray};
+use crate::bvh::triangle::{CUT_OUT, ShearedRay, barycentric_of, intersect_triangle, shear_ray};
 use crate::bvh::{DONE, INSTANCE, LEAF, LEAVE_INSTANCE, Node, leaf_triangles};
 use crate::traversal::candidate::{RayFilter, accepts};
 use glam::{Vec3, Vec3A, Vec3Swizzles, Vec4};
@@ -71,6 +71,7 @@ pub struct Tracer<'a> {
     stack: Vec<(u32, f32)>,
 }
 
+/// The hit, if it counts, and the weights that its barycentric coordinates come from.
 #[inline(always)]
 pub(crate) fn test_triangle(
     scene: &RayScene,
@@ -78,11 +79,11 @@ pub(crate) fn test_triangle(
     filter: RayFilter,
     [triangle, instance]: [u32; 2],
     t_max: f32,
-) -> Option<Hit> {
+) -> Option<(Hit, Vec3A)> {
     let stored = &scene.geometry.triangles[triangle as usize];
-    let (t, barycentric) = intersect_triangle(stored, ray, t_max)?;
-    let hit = Hit { t, triangle, instance, barycentric };
-    ((stored.tag() & CUT_OUT == 0 && !filter.is_selective()) || accepts(scene, &hit, filter)).then_some(hit)
+    let (t, weights) = intersect_triangle(stored, ray, t_max)?;
+    let hit = Hit { t, triangle, instance, barycentric: barycentric_of(weights) };
+    ((stored.tag() & CUT_OUT == 0 && !filter.is_selective()) || accepts(scene, &hit, filter)).then_some((hit, weights))
 }
 
 /// The closest hit, by testing every triangle.
@@ -91,7 +92,7 @@ fn test_all(scene: &RayScene, ray: &Ray, filter: RayFilter) -> Option<Hit> {
     let mut test_range = |[first, end]: [u32; 2], instance, sheared: ShearedRay| {
         for triangle in first..end {
             let t_max = closest.map_or(ray.t_max, |hit| hit.t);
-            closest = test_triangle(scene, &sheared, filter, [triangle, instance], t_max).or(closest);
+            closest = test_triangle(scene, &sheared, filter, [triangle, instance], t_max).map(|it| it.0).or(closest);
         }
     };
     test_range(
@@ -167,7 +168,7 @@ impl<'a> Tracer<'a> {
                 }
             } else if link < INSTANCE {
                 for triangle in leaf_triangles(link) {
-                    if let Some(hit) = test_triangle(scene, &local.sheared, filter, [triangle, instance], t_max) {
+                    if let Some((hit, _)) = test_triangle(scene, &local.sheared, filter, [triangle, instance], t_max) {
                         (closest, t_max) = (Some(hit), hit.t);
                         if ANY {
                             return closest;

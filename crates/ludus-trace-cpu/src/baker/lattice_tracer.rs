@@ -2,7 +2,7 @@
 
 use super::{BakeControl, BakeSettings};
 use crate::single_path::{PathTracer, key_of, radiance_of};
-use crate::wavefront::{Plan, WAVEFRONT_PATHS, Wavefront};
+use crate::wavefront::{Plan, Queue, WAVEFRONT_PATHS, Wavefront};
 use glam::{DAffine3, Vec2, Vec3, Vec4};
 use ludus_accel::RayScene;
 use ludus_accel::bvh::geometry::NO_INSTANCE;
@@ -66,12 +66,14 @@ impl<'a> LatticeTracer<'a> {
             paths = if paths < WAVEFRONT_PATHS { paths } else { 0 } + 2 * it.samples as usize;
             paths >= WAVEFRONT_PATHS
         });
-        let wavefront = || self.plan.as_ref().map(|plan| Wavefront::new(self.rays, &self.integral, plan));
-        let sums = Vec::from_iter(runs).into_par_iter().map_init(wavefront, |it, run| self.trace_run(it.as_mut(), run));
+        let queue = || self.plan.as_ref().map(|plan| Queue::new(&self.integral, plan));
+        let sums = Vec::from_iter(runs).into_par_iter().map_init(queue, |it, run| self.trace_run(it.as_mut(), run));
         Ok(sums.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
-    fn trace_run(&self, mut wavefront: Option<&mut Wavefront>, run: &[Lattice]) -> Result<Vec<Sums>> {
+    fn trace_run(&self, queue: Option<&mut Queue>, run: &[Lattice]) -> Result<Vec<Sums>> {
+        let mut wavefront =
+            self.plan.as_ref().zip(queue).map(|(plan, queue)| Wavefront { scene: self.rays, plan, queue });
         let single = PathTracer::of_integral(self.rays, &self.integral);
         let mut sums = Vec::from_iter(run.iter().map(|it| vec![Sum::default(); lattice_size(it.divisions)]));
         let skipped = run.iter().filter(|it| it.triangle.is_none()).map(|it| 2 * u64::from(it.samples));

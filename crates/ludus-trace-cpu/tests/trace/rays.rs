@@ -2,8 +2,9 @@ use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
 use ludus_accel::RayScene;
 use ludus_accel::bvh::geometry::NO_INSTANCE;
 use ludus_accel::traversal::candidate::RayFilter;
-use ludus_accel::traversal::stream::StreamTracer;
+use ludus_accel::traversal::stream::{StreamTracer, unqueued};
 use ludus_accel::traversal::{FAR, Hit, Ray, Tracer};
+use ludus_lanes::InstructionSet;
 use ludus_math::random::Stream;
 use ludus_math::warp::{sample_uniform_sphere, sample_uniform_triangle};
 use ludus_scene::geometry::shapes::{self, Sweep};
@@ -147,39 +148,67 @@ fn balls(stream: &mut Stream, count: usize, is_holed: bool) -> Scene {
     builder.build()
 }
 
-/// Holds streams through one scene to a test of every triangle of another.
-fn assert_same_hits(streamed: &RayScene, tested: &RayScene, stream: &mut Stream) {
-    let mut ray = |seed: u32| {
+/// Rays from all around the origin. Some run along an axis, and some end.
+fn scattered_rays(stream: &mut Stream, count: u32) -> Vec<QueuedRay> {
+    let ray = |seed: u32| {
         let (origin, along) = (3.0 * stream.float() * direction(stream), direction(stream));
         let direction = if seed.is_multiple_of(9) { Vec3::AXES[seed as usize % 2] * along.x.signum() } else { along };
-        let t_max = if seed.is_multiple_of(2) { FAR } else { 3.0 * stream.float() };
-        (Ray { origin, direction, t_max }, RayFilter { seed, ..ALL })
+        QueuedRay { origin, t_max: if seed.is_multiple_of(2) { FAR } else { 3.0 * stream.float() }, direction, seed }
     };
-    let rays = Vec::from_iter((0..700).map(&mut ray));
-    let (mut tracer, mut plain) = (StreamTracer::new(streamed, Traversal::Bvh), Tracer::new(tested, Traversal::Loop));
-    let queue = |&(Ray { origin, direction, t_max }, filter): &(Ray, RayFilter)| QueuedRay {
-        origin,
-        t_max,
-        direction,
-        seed: filter.seed,
-    };
-    let (queued, mut slots, mut hits) =
-        (Vec::from_iter(rays.iter().map(queue)), Vec::from_iter(0..700), [QueuedHit::default(); 700]);
-    tracer.trace_closest(&queued, &slots, &mut hits);
-    tracer.keep_unblocked(&queued, &mut slots);
-    let blocked = (0..700).map(|slot| !slots.contains(&slot));
-    let hits = hits.map(|QueuedHit { t, triangle, instance, barycentric, .. }| {
+    (0..count).map(ray).collect()
+}
+
+/// Each ray's hit, and whether it is blocked, when the rays are traced in streams of a length.
+fn streamed(scene: &RayScene, rays: &[QueuedRay], length: usize, set: InstructionSet) -> Vec<(Option<Hit>, bool)> {
+    let (mut tracer, mut hits) = (StreamTracer::new(Traversal::Bvh, set), vec![QueuedHit::default(); rays.len()]);
+    let mut are_blocked = vec![true; rays.len()];
+    for mut slots in Vec::from_iter(0..rays.len() as u32).chunks(length).map(<[u32]>::to_vec) {
+        tracer.trace_closest(scene, rays, &slots, &mut hits);
+        tracer.keep_unblocked(scene, rays, &mut slots);
+        slots.iter().for_each(|&slot| are_blocked[slot as usize] = false);
+    }
+    let unqueued = |QueuedHit { t, triangle, instance, barycentric, .. }| {
         (triangle != NONE).then_some(Hit { t, triangle, instance, barycentric })
-    });
+    };
+    hits.into_iter().map(unqueued).zip(are_blocked).collect()
+}
+
+/// Holds streams through one scene to a test of every triangle of another. Long streams go mostly in groups, and short
+/// ones in walks.
+fn assert_same_hits(scene: &RayScene, tested: &RayScene, stream: &mut Stream) {
+    let (rays, mut plain) = (scattered_rays(stream, 700), Tracer::new(tested, Traversal::Loop));
     let describe = |scene: &RayScene, hit: Hit| {
         let it = surface_at(&scene.bindings(), hit);
         (hit.t, it.at.instance, it.at.primitive, it.position, it.geometric_normal, it.material)
     };
-    for (((ray, filter), hit), is_blocked) in rays.iter().zip(hits).zip(blocked) {
-        let expected = plain.trace_closest(ray, *filter).map(|hit| describe(tested, hit));
-        assert_eq!((hit.map(|hit| describe(streamed, hit)), is_blocked), (expected, expected.is_some()));
+    let closest = |(ray, filter)| plain.trace_closest(&ray, filter).map(|hit| describe(tested, hit));
+    let expected = Vec::from_iter(rays.iter().map(unqueued).map(closest));
+    assert!(expected.iter().flatten().count() > 50);
+    for (set, length) in InstructionSet::available().into_iter().flat_map(|set| [(set, 700), (set, 5)]) {
+        for ((hit, is_blocked), &expected) in streamed(scene, &rays, length, set).into_iter().zip(&expected) {
+            assert_eq!((hit.map(|hit| describe(scene, hit)), is_blocked), (expected, expected.is_some()), "{set:?}");
+        }
     }
-    assert!(hits.len() == rays.len() && hits.iter().flatten().count() > 50);
+}
+
+#[test]
+fn among_coincident_surfaces_a_rays_hit_does_not_depend_on_the_other_rays() {
+    let mut stream = Stream::new(11);
+    let turned = |count: u32| DAffine3::from_rotation_y(f64::from(count) * std::f64::consts::TAU / 12.0);
+    let nested = scene_of(shapes::sphere(1.0, [-1.0, 1.0], Sweep::full(12)), &[0, 0, 1, 2, 5].map(turned));
+    let rays = scattered_rays(&mut stream, 5000);
+    for (budget, set) in
+        [u64::MAX, 0].into_iter().flat_map(|it| InstructionSet::available().into_iter().map(move |set| (it, set)))
+    {
+        let scene = RayScene::with_flattening_budget(&nested, budget).unwrap();
+        let bits = |length: usize| {
+            let hits = streamed(&scene, &rays, length, set).into_iter();
+            Vec::from_iter(hits.map(|(hit, _)| hit.map(|it| (it.t, it.triangle, it.instance, it.barycentric))))
+        };
+        let alone = bits(1);
+        assert!(alone.iter().flatten().count() > 1000);
+        assert!([40, 5000].into_iter().all(|length| bits(length) == alone), "{set:?}");
+    }
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Lists of walks, each with its next link. Nothing here branches on a link.
 
 use super::eight::set_lanes;
-use bytemuck::must_cast as cast;
-use std::arch::x86_64::*;
+use fearless_simd::prelude::*;
+use fearless_simd::u32x8;
+use ludus_lanes::Rows;
 use std::ops::Range;
 
 /// The number of walks that run side by side. Their working set fits in the L1 cache.
@@ -10,16 +11,7 @@ pub const WALKS: usize = u64::BITS as usize;
 /// An entry is written with the seven after it.
 const ROOM: usize = WALKS + 8;
 
-/// The numbers of the bits that are set.
-#[inline(always)]
-pub fn members(mut set: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then_some(set.trailing_zeros() as usize % WALKS);
-        set &= set.wrapping_sub(1);
-        lowest
-    })
-}
-
+#[derive(Debug)]
 pub struct List {
     walks: [u32; ROOM],
     links: [u32; ROOM],
@@ -68,21 +60,17 @@ impl List {
     }
 
     /// Fills each part with the walks whose links lie in its range. No range holds the greatest number.
-    #[inline]
-    #[target_feature(enable = "avx2,popcnt")]
-    pub fn split(&mut self, mut parts: [(&mut Self, Range<u32>); 3]) {
+    #[inline(always)]
+    pub fn split<S: Rows>(&mut self, simd: S, mut parts: [(&mut Self, Range<u32>); 3]) {
         self.links[self.count..][..8].fill(u32::MAX);
         let mut counts = [0; 3];
         let groups = self.walks.as_chunks::<8>().0.iter().zip(self.links.as_chunks::<8>().0);
         for (&walks, &links) in groups.take(self.count.div_ceil(8)) {
+            let (walks, links) = (u32x8::load_array(simd, walks), u32x8::load_array(simd, links));
             for ((part, range), count) in parts.iter_mut().zip(&mut counts) {
-                let offsets = _mm256_sub_epi32(cast(links), _mm256_set1_epi32(range.start as i32));
-                let clamped = _mm256_min_epu32(offsets, _mm256_set1_epi32((range.end - range.start - 1) as i32));
-                let inside = _mm256_movemask_ps(cast(_mm256_cmpeq_epi32(offsets, clamped))) as u8;
-                let gathered =
-                    |words: [u32; 8]| cast::<_, [u32; 8]>(_mm256_permutevar8x32_epi32(cast(words), set_lanes(inside)));
-                part.walks[*count..][..8].copy_from_slice(&gathered(walks));
-                part.links[*count..][..8].copy_from_slice(&gathered(links));
+                let inside = (links - range.start).simd_le(range.end - range.start - 1).to_bitmask() as u8;
+                simd.permute_eight(walks, set_lanes(simd, inside)).store_slice(&mut part.walks[*count..][..8]);
+                simd.permute_eight(links, set_lanes(simd, inside)).store_slice(&mut part.links[*count..][..8]);
                 *count += inside.count_ones() as usize;
             }
         }

@@ -1,78 +1,135 @@
-//! Tracing many rays at once on the CPU.
+//! Tracing many rays at once on the CPU, with any SIMD instruction set.
 //!
-//! A single walk spends most of its time on mispredicted branches and on waiting for its next node. Where the processor
-//! has AVX2, [`avx2`] steps many walks in turn through a tree of eight-wide nodes, with no branch that depends on a
-//! ray. Elsewhere, each ray takes the plain walk of [`Tracer`]. Both find the same hits, unless two are equally near.
+//! A ray that is traced alone spends most of its time on mispredicted branches and on waiting for its next node. A stream
+//! has no branch that depends on one ray. It first goes down a tree of eight-wide nodes in [`groups`], for as long as
+//! many rays share a node, and [`walks`] do the rest. A stream finds the same hits as the plain [`Tracer`], unless two are
+//! equally near.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
-#[cfg(target_arch = "x86_64")]
 mod eight;
-#[cfg(target_arch = "x86_64")]
+mod groups;
+mod intersect;
 mod list;
+mod rays;
+mod tasks;
+mod walks;
 
 use crate::RayScene;
+use crate::bvh::wide_tree::WideTree;
 use crate::traversal::candidate::{RayFilter, is_hidden_back};
 use crate::traversal::{Hit, Ray, Tracer};
+use groups::Groups;
+use ludus_lanes::{InstructionSet, Rows, SimdJob};
 use ludus_scene::Traversal;
 use ludus_shading::{NONE, QueuedHit, QueuedRay};
+use rays::{BLOCKED, Rays, STREAM_RAYS};
+use tasks::Tasks;
+use walks::Walks;
 
 /// Traces lists of rays, and keeps its working memory from one to the next.
 #[derive(Debug)]
-pub struct StreamTracer<'a> {
-    plain: Tracer<'a>,
-    #[cfg(target_arch = "x86_64")]
-    wide: Option<avx2::Walks<'a>>,
+pub struct StreamTracer {
+    traversal: Traversal,
+    instructions: InstructionSet,
+    rays: Rays,
+    groups: Groups,
+    tasks: Tasks,
+    walks: Walks,
 }
 
-impl<'a> StreamTracer<'a> {
-    pub fn new(scene: &'a RayScene, traversal: Traversal) -> Self {
-        Self {
-            plain: Tracer::new(scene, traversal),
-            #[cfg(target_arch = "x86_64")]
-            wide: (traversal == Traversal::Bvh && avx2::is_supported())
-                .then(|| scene.geometry.wide_tree())
-                .filter(|tree| tree.stack_size < avx2::STACK_SIZE)
-                .map(|tree| avx2::Walks::new(scene, tree)),
+/// Leaves the best hit of each listed ray in the tracer's [`Rays`]. If `ANY`, it only marks those that are blocked.
+struct Stream<'a, const ANY: bool> {
+    tracer: &'a mut StreamTracer,
+    scene: &'a RayScene,
+    tree: &'a WideTree,
+    queued: &'a [QueuedRay],
+    slots: &'a [u32],
+}
+
+impl<const ANY: bool> SimdJob for Stream<'_, ANY> {
+    type Output = ();
+
+    fn run_with<S: Rows>(self, simd: S) {
+        let Self { tracer: StreamTracer { rays, groups, tasks, walks, .. }, scene, tree, queued, slots } = self;
+        simd.vectorize(
+            #[inline(always)]
+            || rays.prepare::<S, ANY>(simd, queued, slots),
+        );
+        groups.start(tree.root, slots.len());
+        // Until a task is done, its ray still enters the boxes behind what the task will hit. In a forest of instances that
+        // would be thousands, so the groups pause for the walks whenever there are two tasks for each ray.
+        let enough = 2 * slots.len();
+        while !groups.are_done() {
+            simd.vectorize(
+                #[inline(always)]
+                || groups.descend::<S, ANY>(simd, (tree, &scene.geometry.triangles), rays, (tasks, enough)),
+            );
+            let bundles = tasks.take(rays);
+            simd.vectorize(
+                #[inline(always)]
+                || walks.run::<S, ANY>(simd, (scene, tree), (rays, queued), bundles),
+            );
         }
+    }
+}
+
+/// The tree that streams take, which the first call builds. Without one, each ray takes the plain traversal.
+pub fn tree_for_streams(scene: &RayScene, traversal: Traversal) -> Option<&WideTree> {
+    (traversal == Traversal::Bvh).then(|| scene.geometry.wide_tree()).filter(|tree| tree.stack_size < walks::STACK_SIZE)
+}
+
+impl StreamTracer {
+    pub fn new(traversal: Traversal, instructions: InstructionSet) -> Self {
+        let (groups, tasks) = Default::default();
+        Self { traversal, instructions, rays: Rays::new(), groups, tasks, walks: Walks::new() }
     }
 
     /// Finds the hit of each ray that `slots` lists, and puts it in the same slot of `hits`.
-    pub fn trace_closest(&mut self, rays: &[QueuedRay], slots: &[u32], hits: &mut [QueuedHit]) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(walks) = &mut self.wide {
-            // SAFETY: the wide tree is built only after the processor has reported the features that this enables.
-            #[allow(unsafe_code)]
-            return unsafe { walks.trace_closest(rays, slots, hits) };
-        }
-        for &slot in slots {
-            let (ray, filter) = unqueued(&rays[slot as usize]);
-            hits[slot as usize] = queued(self.plain.trace_closest(&ray, filter), &ray);
+    pub fn trace_closest(&mut self, scene: &RayScene, queued: &[QueuedRay], slots: &[u32], hits: &mut [QueuedHit]) {
+        let Some(tree) = tree_for_streams(scene, self.traversal) else {
+            let mut plain = Tracer::new(scene, self.traversal);
+            for &slot in slots {
+                let (ray, filter) = unqueued(&queued[slot as usize]);
+                hits[slot as usize] = queued_hit(plain.trace_closest(&ray, filter), &ray);
+            }
+            return;
+        };
+        for slots in slots.chunks(STREAM_RAYS) {
+            self.instructions.run(Stream::<false> { tracer: self, scene, tree, queued, slots });
+            self.rays.report(queued, slots, hits);
         }
     }
 
-    /// Keeps in `slots` only the rays that hit nothing, in any order.
-    pub fn keep_unblocked(&mut self, rays: &[QueuedRay], slots: &mut Vec<u32>) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(walks) = &mut self.wide {
-            // SAFETY: as above.
-            #[allow(unsafe_code)]
-            return unsafe { walks.keep_unblocked(rays, slots) };
+    /// Keeps in `slots` only the rays that hit nothing.
+    pub fn keep_unblocked(&mut self, scene: &RayScene, queued: &[QueuedRay], slots: &mut Vec<u32>) {
+        let Some(tree) = tree_for_streams(scene, self.traversal) else {
+            let mut plain = Tracer::new(scene, self.traversal);
+            return slots.retain(|&slot| {
+                let (ray, filter) = unqueued(&queued[slot as usize]);
+                !plain.trace_any(&ray, filter)
+            });
+        };
+        let mut kept = 0;
+        for first in (0..slots.len()).step_by(STREAM_RAYS) {
+            let count = STREAM_RAYS.min(slots.len() - first);
+            let part = &slots[first..][..count];
+            self.instructions.run(Stream::<true> { tracer: self, scene, tree, queued, slots: part });
+            for ray in &self.rays.prepared[..count] {
+                slots[kept] = ray.slot;
+                kept += usize::from(ray.bound != BLOCKED);
+            }
         }
-        slots.retain(|&slot| {
-            let (ray, filter) = unqueued(&rays[slot as usize]);
-            !self.plain.trace_any(&ray, filter)
-        });
+        slots.truncate(kept);
     }
 
-    /// Traces a camera ray again if it hit the back of a single-sided material. Few rays do, so this spares all the
+    /// Traces each camera ray again that has hit the back of a single-sided material. Few rays do, so this spares all the
     /// others the cost of that filter.
-    pub fn look_past_hidden_back(&mut self, ray: &QueuedRay, hit: &mut QueuedHit) {
-        let ((ray, filter), QueuedHit { barycentric, triangle, instance, t, .. }) = (unqueued(ray), *hit);
-        if triangle != NONE
-            && is_hidden_back(self.plain.scene, &Hit { t, triangle, instance, barycentric }, ray.direction)
-        {
-            *hit = queued(self.plain.trace_closest(&ray, RayFilter { sight: Some(ray.direction), ..filter }), &ray);
+    pub fn look_past_hidden_backs(&self, scene: &RayScene, queued: &[QueuedRay], hits: &mut [QueuedHit]) {
+        let mut plain = Tracer::new(scene, self.traversal);
+        for (ray, hit) in queued.iter().zip(hits) {
+            let ((ray, filter), QueuedHit { barycentric, triangle, instance, t, .. }) = (unqueued(ray), *hit);
+            if triangle != NONE && is_hidden_back(scene, &Hit { t, triangle, instance, barycentric }, ray.direction) {
+                *hit = queued_hit(plain.trace_closest(&ray, RayFilter { sight: Some(ray.direction), ..filter }), &ray);
+            }
         }
     }
 }
@@ -83,7 +140,7 @@ pub fn unqueued(&QueuedRay { origin, t_max, direction, seed }: &QueuedRay) -> (R
 }
 
 #[inline(always)]
-fn queued(hit: Option<Hit>, ray: &Ray) -> QueuedHit {
+fn queued_hit(hit: Option<Hit>, ray: &Ray) -> QueuedHit {
     let miss = Hit { t: ray.t_max, triangle: NONE, instance: NONE, barycentric: glam::Vec2::ZERO };
     let Hit { t, triangle, instance, barycentric } = hit.unwrap_or(miss);
     QueuedHit { barycentric, triangle, instance, t, ..Default::default() }
