@@ -1,6 +1,7 @@
 //! Where in its own source a shader went wrong.
 
 use crate::Source;
+use crate::outline::{Outline, without_comments};
 use naga::valid::ValidationError;
 use naga::{Span, WithSpan};
 use std::error::Error;
@@ -61,6 +62,27 @@ pub(crate) fn cause_of(error: &WithSpan<ValidationError>) -> (Span, String) {
 }
 
 impl Fault {
+    /// Where a text leaves its last declaration unfinished, if it does. A compiler notices that only in whatever follows.
+    pub fn unfinished(source: Source) -> Option<Self> {
+        let last = Outline::new(source.text).declarations.pop()?.span;
+        let (code, mut open) = (without_comments(&source.text[last.clone()]), Vec::new());
+        for (place, brace) in code.match_indices(['{', '}']) {
+            if brace == "{" { open.push(last.start + place) } else { _ = open.pop() }
+        }
+        if let Some(place) = open.pop() {
+            return Some(Self::new(source, place..place + 1, "this brace is never closed".into()));
+        }
+        let end = code.chars().next_back().filter(|it| !matches!(it, ';' | '}'))?;
+        let message = "the file ends here, and its last declaration has no `;` or `}`";
+        Some(Self::new(source, last.end - end.len_utf8()..last.end, message.into()))
+    }
+
+    /// A fault at the declaration of a name, if the text has one.
+    pub(crate) fn at_declaration(source: Source, name: &str, message: String) -> Option<Self> {
+        let outline = Outline::new(source.text);
+        Some(Self::new(source, outline.declarations[*outline.by_name.get(name)?].span.clone(), message))
+    }
+
     /// `span` is in bytes.
     pub(crate) fn new(source: Source, span: Range<usize>, message: String) -> Self {
         let before = source.text.get(..span.start).unwrap_or_default();

@@ -5,13 +5,11 @@
 use crate::codegen::imports::Piece;
 use crate::codegen::scene_api::{self, BUILT_IN_TRAVERSAL, CALLBACKS, CUSTOM, FIRST_HITS, QUERIES};
 use crate::codegen::tone_map::tone_map_text;
-use crate::codegen::unit::Unit;
+use crate::codegen::unit::{RENAME, Unit};
 use crate::codegen::wrapper::{Port, Wrapping, declare_ports};
 use crate::document::manifest::Program;
 use crate::document::place::{Place, listed};
 use crate::document::{Curve, Format, Traversal};
-
-const BUILT_IN: &str = "rename whatever has a built-in name";
 
 /// A program of the pass, with the name that its function has in the kernel.
 pub struct Callback<'a> {
@@ -55,7 +53,7 @@ impl RayWrapping<'_> {
             base.manifest.schemas.iter().map(|it| &it.id).chain(base.manifest.settings.iter().map(|it| &it.id));
         let taken = Vec::from_iter(schemas.chain(base.around.ports.iter().map(|it| &it.name)).cloned());
         let enable = if self.traversal == Traversal::NativeQuery { "enable wgpu_ray_query;\n" } else { "" };
-        unit.generate(&format!("{enable}{}", scene_api::imports(base.pieces, &taken, None)), place, BUILT_IN);
+        unit.generate(&format!("{enable}{}", scene_api::imports(base.pieces, &taken, None)), place, RENAME);
         declare_ports(&mut unit, 1, &base.around.ports);
         unit.buffers.extend(base.around.ports.iter().filter(|it| it.format == Format::Bytes).map(|it| it.name.clone()));
         base.declare_schemas(&mut unit, 1, &Vec::from_iter(self.callbacks.iter().map(|it| it.program)));
@@ -110,7 +108,7 @@ impl RayWrapping<'_> {
     fn declare_callbacks(&self, unit: &mut Unit) {
         let (place, payload) = (&self.base.place, "queries: Queries, payload: ptr<function, ScenePayload>");
         if !self.base.mentions("struct ScenePayload") {
-            unit.generate("struct ScenePayload {\n    radiance: vec3f,\n}", place, BUILT_IN);
+            unit.generate("struct ScenePayload {\n    radiance: vec3f,\n}", place, RENAME);
         }
         let mut body = "scene::launch::fail_scene_query(queries, scene::launch::LUDUS_SCENE_FAILURE_NO_CALLBACKS);";
         if let [_, miss, closest] = &self.callbacks[..] {
@@ -179,7 +177,7 @@ impl RayWrapping<'_> {
     if ludus::candidate::lacks_scene() || any(pixel >= scene::launch::work.launch.size) {{
         return;
     }}
-    let launch = scene::launch::start_launch(pixel);
+    let launch = scene::camera::start_launch(pixel);
     var mean: vec4f;
     if scene::status::replays() {{
         mean = scene::status::replay(launch.pixel_index);
@@ -194,6 +192,6 @@ impl RayWrapping<'_> {
             listed(self.base.around.group_size),
             store.unwrap_or_default()
         );
-        unit.generate(&text, &self.base.place, BUILT_IN);
+        unit.generate(&text, &self.base.place, RENAME);
     }
 }

@@ -5,7 +5,7 @@
 //! names without breaking one.
 
 use crate::codegen::imports::Piece;
-use ludus_shader::Source;
+use ludus_shader::{Source, without_comments};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -15,8 +15,10 @@ macro_rules! sources {
     };
 }
 
-pub const MODULES: [Source; 13] = sources![
+pub const MODULES: [Source; 15] = sources![
     "launch",
+    "random",
+    "camera",
     "geometry",
     "materials",
     "lights",
@@ -56,11 +58,7 @@ impl Item {
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split("//")
-        .next()
-        .unwrap_or_default()
-        .split(|c: char| !(c.is_alphanumeric() || c == '_'))
-        .filter(|word| !word.is_empty())
+    line.split(|c: char| !(c.is_alphanumeric() || c == '_')).filter(|word| !word.is_empty())
 }
 
 /// The name that a line declares at the top level.
@@ -112,9 +110,9 @@ pub(crate) const MATHEMATICS: [&str; 8] = [
 
 /// Tells whether some files use a name, and do not declare it.
 fn is_needed_by(pieces: &[Piece]) -> impl Fn(&str) -> bool {
-    let lines = pieces.iter().flat_map(|piece| piece.text.lines());
-    let (used, own) =
-        (BTreeSet::from_iter(lines.clone().flat_map(words)), BTreeSet::from_iter(lines.filter_map(declared)));
+    let code = String::from_iter(pieces.iter().map(|piece| without_comments(&piece.text)));
+    let used = BTreeSet::from_iter(words(&code).map(String::from));
+    let own = BTreeSet::from_iter(code.lines().filter_map(declared).map(String::from));
     move |name| used.contains(name) && !own.contains(name)
 }
 
@@ -165,8 +163,8 @@ pub fn reference() -> String {
 
 /// A text with no heading goes on with the chapter before it.
 fn chapters() -> Vec<&'static str> {
-    const ORDER: &str = "scene/launch scene/queries scene/geometry scene/materials scene/lights scene/panes \
-        scene/emitters scene/sampling reservoir scene/reuse scene/metropolis polygon projected ltc polygon_light scene/polygon_lights \
+    const ORDER: &str = "scene/launch scene/random scene/camera scene/queries scene/geometry scene/materials scene/lights \
+        scene/panes scene/emitters scene/sampling reservoir scene/reuse scene/metropolis polygon projected ltc polygon_light scene/polygon_lights \
         scene/lines luminaire scene/luminaires spectrum bessel polarization cone scene/cones scene/callbacks \
         scene/first_hits scene/custom";
     let own = MODULES.into_iter().chain(sources!["queries", "panes", "callbacks", "first_hits", "custom"]);
@@ -185,7 +183,11 @@ pub(crate) fn advice(code: &str, message: &str) -> Option<String> {
             Vec::from_iter(all.iter().flat_map(|it| &it.names).map(|&name| (name, format!("`{name}`"))))
         }
         _ if message.contains("field accessor") => Vec::from_iter(all.iter().flat_map(|item| {
-            let members = item.code.lines().filter(|line| line.starts_with(' ')).filter_map(|line| words(line).next());
+            let members = item
+                .code
+                .lines()
+                .filter(|line| line.starts_with(' ') && !line.trim_start().starts_with("//"))
+                .filter_map(|line| words(line).next());
             members.map(|name| (name, format!("`{name}` in `{}`", item.names[0])))
         })),
         _ => return None,

@@ -11,12 +11,14 @@ use crate::document::place::Place;
 use ludus_core::ErrorCode::RenderGraphShader;
 use ludus_core::{Diagnostic, Result};
 use ludus_shader::naga::{self, valid};
-use ludus_shader::{Fault, Source, UsersShader};
+use ludus_shader::{Fault, Source, UsersShader, without_comments};
 use serde_json::{Value, json};
 use std::cell::LazyCell;
 use std::sync::{LazyLock, OnceLock};
 
 const FILE: &str = "wrapper.wgsl";
+/// The repair of a fault in text that takes no name from the graph.
+pub(crate) const RENAME: &str = "rename whatever has a built-in name";
 
 static COMPILER: LazyLock<String> = LazyLock::new(|| {
     digest(String::from_iter(
@@ -135,7 +137,7 @@ impl Unit {
         let (caller, shadows) = (self.hook.map(hook_caller), |name: &str, lines| self.shadows(name, lines));
         let caller = caller.as_deref().map(|text| Source { file: "caller.wgsl", text });
         let composed = UsersShader { source: own, caller, shadows: Some(&shadows) }.compose(&modules);
-        Ok(composed.map_err(|fault| self.mapped(self.unclosed_before(&fault).unwrap_or(fault)))?)
+        Ok(composed.map_err(|fault| self.mapped(self.unfinished_before(&fault).unwrap_or(fault)))?)
     }
 
     /// `scene` has the modules that a scene generates.
@@ -172,25 +174,14 @@ impl Unit {
         read_outputs.filter_map(|(_, global)| Some(global.binding.as_ref()?.binding)).collect()
     }
 
-    /// A brace that one file leaves open makes the compiler stumble only in the next, or at the end of them all.
-    fn unclosed_before(&self, fault: &Fault) -> Option<Fault> {
-        let (start, _) = self.origins.iter().rev().find(|(first, _)| *first <= fault.line && fault.file == FILE)?;
-        let (end, mut open) = (if fault.message.ends_with("found \"\"") { u32::MAX } else { *start }, Vec::new());
-        for (line, text) in (1..end).zip(ludus_shader::without_comments(&self.text).lines()) {
-            for (column, character) in (1..).zip(text.chars()) {
-                match character {
-                    '{' => open.push((line, column)),
-                    '}' => _ = open.pop(),
-                    _ => {}
-                }
-            }
-        }
-        open.pop().map(|(line, column)| Fault {
-            file: FILE.into(),
-            line,
-            column,
-            length: 1,
-            message: "this brace is never closed".into(),
+    /// A declaration that one file leaves unfinished makes the compiler stumble only in the next, or at the end of them all.
+    fn unfinished_before(&self, fault: &Fault) -> Option<Fault> {
+        let starts = self.origins.iter().map(|(first, _)| *first as usize - 1).chain([self.lines as usize]);
+        let (is_at_end, lines) = (fault.message.ends_with("found \"\""), Vec::from_iter(self.text.lines()));
+        let files = starts.clone().zip(starts.skip(1)).filter(|_| fault.file == FILE);
+        files.take_while(|&(_, end)| is_at_end || end < fault.line as usize).find_map(|(start, end)| {
+            let found = Fault::unfinished(Source { file: FILE, text: &lines[start..end].join("\n") })?;
+            Some(Fault { line: found.line + start as u32, ..found })
         })
     }
 
@@ -210,11 +201,7 @@ impl Unit {
                 place.fault(RenderGraphShader, message, advice.as_deref().unwrap_or(general))
             }
             Some((_, origin @ (Origin::Generated(place, _) | Origin::Fixed(place)))) => {
-                let repair = if let Origin::Generated(_, repair) = origin {
-                    repair
-                } else {
-                    "rename whatever has a built-in name"
-                };
+                let repair = if let Origin::Generated(_, repair) = origin { repair } else { RENAME };
                 place.clone().with(|it| (it.program, it.generated) = (program, Some(FILE))).fault(
                     RenderGraphShader,
                     message,
@@ -227,9 +214,10 @@ impl Unit {
 
     /// A fault at the last authored line that holds all of some words.
     fn at_words(&self, words: &[&str], message: String, repair: &str) -> Diagnostic {
-        let has_all = |line: &str| words.iter().all(|word| line.split("//").next().unwrap_or_default().contains(word));
-        let (line, text) = (1..).zip(self.text.lines()).filter(|(_, line)| has_all(line)).last().unwrap_or((0, ""));
-        let column = text[..text.find(words[0]).unwrap_or(0)].chars().count() as u32 + 1;
+        let (code, has_all) = (without_comments(&self.text), |line: &str| words.iter().all(|word| line.contains(word)));
+        let lines = (1..).zip(code.lines().zip(self.text.lines()));
+        let (line, (code, text)) = lines.filter(|(_, (code, _))| has_all(code)).last().unwrap_or_default();
+        let column = text[..code.find(words[0]).unwrap_or(0)].chars().count() as u32 + 1;
         let mut fault =
             self.mapped(Fault { file: FILE.into(), line, column, length: words[0].chars().count() as u32, message });
         fault.repair = repair.into();

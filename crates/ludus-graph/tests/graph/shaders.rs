@@ -71,6 +71,21 @@ fn a_brace_that_the_last_file_leaves_open_is_named() {
 }
 
 #[test]
+fn a_semicolon_that_an_imported_file_lacks_at_its_end_is_missed_in_that_file() {
+    let main = "#import \"a.wgsl\"\nfn color_main(in: RasterVarying) -> vec4f { return vec4(HALF); }";
+    let found = place(with(starter_texts(), &[(COLOR, main), ("main_shaders/a.wgsl", "\nconst HALF = 0.5 // ;\n")]));
+    assert_eq!((found.source.as_str(), found.line, found.column), ("main_shaders/a.wgsl", Some(2), Some(16)));
+}
+
+#[test]
+fn a_declaration_in_a_block_comment_hides_no_name_of_the_scene_api() {
+    let mut texts = template("path-tracer").unwrap();
+    let path = format!("/*\nstruct RayLaunch {{ unused: u32 }}\n*/\n{}", texts["main_shaders/path.wgsl"]);
+    texts.insert("main_shaders/path.wgsl".into(), path.into());
+    checked(texts).unwrap();
+}
+
+#[test]
 fn an_integral_names_only_the_manifests_settings() {
     let texts = template("path-tracer").unwrap();
     for (integral, word) in

@@ -12,7 +12,8 @@
 #import ludus::tables::load_light
 #import ludus::triangle::load_triangle
 #import scene::geometry::{SurfaceHit, get_surface_hit, get_triangle, index_of, three_floats}
-#import scene::launch::{RANDOM_MAX_DIMENSION, RayLaunch, get_scene_info, sample_scene_random_bits_at, work}
+#import scene::launch::{RayLaunch, get_scene_info, work}
+#import scene::random::{RANDOM_MAX_DIMENSION, sample_scene_random_bits_at}
 #import scene::lights::IncidentLightSample
 
 /// One emitting slot of one instance.

@@ -5,7 +5,7 @@
 
 /// The ray along which the raster pass saw this pixel, with the frame's jitter.
 fn get_visibility_ray(launch: scene::launch::RayLaunch) -> scene::launch::Ray {
-    return scene::launch::pinhole_ray(launch.position_pixel, scene::launch::work.launch.jitter);
+    return scene::camera::pinhole_ray(launch.position_pixel, scene::launch::work.launch.jitter);
 }
 
 /// The surface that the raster pass drew at this pixel, as if that ray had found it.

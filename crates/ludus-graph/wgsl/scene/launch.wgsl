@@ -4,7 +4,7 @@
 //! the budgets, holds the random stream, and remembers a failure. `Queries` is short for its pointer's type.
 #define_import_path scene::launch
 #import ludus::frame::{element_sum, is_finite}
-#import ludus::random::{mix_bits, multiply_high, philox, unit_floats}
+#import ludus::random::{mix_bits, unit_floats}
 #import ludus::records::CameraRays
 
 // Twin of `Launch` in `ray_pass.rs`.
@@ -71,8 +71,6 @@ var<private> launch_seed: u32;
 const SCENE_INVALID_INDEX: u32 = 0xffffffffu;
 /// The reach of a ray that has no end.
 const SCENE_FAR_DISTANCE: f32 = 1e30;
-/// The last dimension of a sample's random numbers.
-const RANDOM_MAX_DIMENSION: u32 = 0xfffffu;
 
 /// What a query found: nothing, a surface or an occluder, or a failure that `queries` has latched.
 const SCENE_QUERY_MISS: u32 = 0u;
@@ -161,12 +159,6 @@ struct SceneInfo {
     emitter_count: u32,
 }
 
-/// A camera, without jitter.
-struct SceneCamera {
-    clip_from_world: mat4x4f,
-    position_world: vec3f,
-}
-
 /// Whether the pass has that member of its scene wired in.
 fn has_scene_data(member: u32) -> bool {
     return (work.launch.scene_data & member) == member;
@@ -182,22 +174,6 @@ fn get_scene_info() -> SceneInfo {
 /// The pass's place among the graph's ray passes, from zero.
 fn get_graph_pass_index() -> u32 {
     return work.launch.pass_index;
-}
-
-/// This frame's.
-fn get_camera() -> SceneCamera {
-    return SceneCamera(work.launch.clip_from_world, work.launch.position);
-}
-
-/// The last frame's. In the first frame, it is this one's.
-fn get_previous_camera() -> SceneCamera {
-    return SceneCamera(work.launch.previous_clip_from_world, work.launch.previous_position);
-}
-
-/// Where a camera shows a point, in pixels from the top left. Z is not above zero for a point behind it.
-fn project_to_pixel(camera: SceneCamera, position_world: vec3f) -> vec3f {
-    let clip = camera.clip_from_world * vec4(position_world, 1.0);
-    return vec3((clip.xy / clip.w * vec2(0.5, -0.5) + 0.5) * vec2f(work.launch.size), clip.w);
 }
 
 /// Fails the pixel, which turns magenta. Only the first reason is kept.
@@ -228,116 +204,10 @@ fn is_finite_vector(vector: vec3f) -> bool {
     return is_finite(vector.x) && is_finite(vector.y) && is_finite(vector.z);
 }
 
-/// Four random words for any counter, under the render's seed: Philox 4x32-10. Scene functions leave the last word of
-/// the counter zero, so any other gives a stream of your own.
-fn sample_scene_random_block(counter: vec4u) -> vec4u {
-    return philox(counter, work.launch.seed);
-}
-
-/// The 32 random bits of one dimension of a pixel's sample. They are the same in every pass.
-fn sample_scene_random_bits_at(launch: RayLaunch, dimension: u32) -> u32 {
-    return sample_scene_random_block(vec4(launch.pixel_index, launch.sample_index, dimension / 4u, 0u))[dimension % 4u];
-}
-
-/// The same, from 0 to below 1.
-fn sample_scene_random_at(launch: RayLaunch, dimension: u32) -> f32 {
-    return unit_floats(vec2(sample_scene_random_bits_at(launch, dimension))).x;
-}
-
-/// Two dimensions in a row.
-fn sample_scene_random_pair_at(launch: RayLaunch, dimension: u32) -> vec2f {
-    return vec2(sample_scene_random_at(launch, dimension), sample_scene_random_at(launch, dimension + 1u));
-}
-
-/// The next dimension's bits, from the automatic stream. That starts at dimension zero in every pass, so keep it apart
-/// from the dimensions that you address.
-fn sample_scene_random_bits(queries: ptr<function, RayQueryContext>) -> u32 {
-    let dimension = (*queries).next_dimension;
-    if dimension > RANDOM_MAX_DIMENSION {
-        fail_scene_query(queries, LUDUS_SCENE_FAILURE_RANDOM_EXHAUSTED);
-        return 0u;
-    }
-    if dimension % 4u == 0u {
-        (*queries).ludus_block = sample_scene_random_block(vec4((*queries).ludus_address, dimension / 4u, 0u));
-    }
-    let block = (*queries).ludus_block;
-    (*queries).ludus_block = block.yzwx;
-    (*queries).next_dimension = dimension + 1u;
-    return block.x;
-}
-
-/// The next number of the automatic stream, from 0 to below 1.
-fn sample_scene_random(queries: ptr<function, RayQueryContext>) -> f32 {
-    return unit_floats(vec2(sample_scene_random_bits(queries))).x;
-}
-
-/// The next two.
-fn sample_scene_random_pair(queries: ptr<function, RayQueryContext>) -> vec2f {
-    let first = sample_scene_random(queries);
-    return vec2(first, sample_scene_random(queries));
-}
-
-/// A whole number from `least` to below `end`, each equally likely. It takes one dimension.
-//
-// Lemire 2019, "Fast Random Integer Generation in an Interval". Further tries come from counters of their own.
-fn sample_scene_random_integer(queries: ptr<function, RayQueryContext>, least: u32, end: u32) -> u32 {
-    if least >= end {
-        fail_scene_query(queries, LUDUS_SCENE_FAILURE_INVALID_ARGUMENT);
-        return 0u;
-    }
-    let count = end - least;
-    var bits = sample_scene_random_bits(queries);
-    for (var attempt = 0u; attempt < 64u; attempt++) {
-        if bits * count >= (0u - count) % count {
-            return least + multiply_high(bits, count);
-        }
-        bits = sample_scene_random_block(vec4((*queries).ludus_address, 0x80000000u + (*queries).next_dimension * 64u + attempt, 0u)).x;
-    }
-    fail_scene_query(queries, LUDUS_SCENE_FAILURE_RANDOM_EXHAUSTED);
-    return 0u;
-}
-
-// Through a point that lies this far from a pixel's centre, with no lens.
-fn pinhole_ray(pixel: vec2u, offset: vec2f) -> Ray {
-    var camera = work.camera;
-    camera.corner += offset * camera.pixel_step;
-    camera.filter_radius = vec2(0.0);
-    camera.filter_kind = ludus::records::FILTER_BOX;
-    camera.lens_radius = 0.0;
-    return between_planes(ludus::camera::make_lens_ray(camera, pixel, vec2(0.5), vec2(0.0)));
-}
-
-fn between_planes(ray: ludus::ray::Ray) -> Ray {
-    let interval = ludus::camera::depth_interval(work.camera, ray.direction);
-    return Ray(ray.origin, interval.x, ray.direction, interval.y);
-}
-
-// On the lens, or on the film of an orthographic camera.
-fn starts_at_camera(ray: Ray) -> bool {
-    let offset = ray.origin_world - work.camera.origin;
-    let rounding = 1e-6 * (length(work.camera.origin) + length(offset));
-    let is_within = work.camera.orthographic != 0u || length(offset) <= 1.001 * work.camera.lens_radius * length(work.camera.right) + rounding;
-    return is_within && abs(dot(offset, normalize(work.camera.forward))) <= rounding;
-}
-
-/// A ray through the pixel, from the camera's near plane to its far one. Two numbers from 0 to 1 are warped by the
-/// render's filter. A camera with a lens draws its point on that itself, the same in every pass.
-fn make_camera_ray(launch: RayLaunch, u: vec2f) -> Ray {
-    let on_lens = unit_floats(vec2(mix_bits(launch_seed ^ 0x51ed270bu), mix_bits(launch_seed ^ 0x2545f491u)));
-    return between_planes(ludus::camera::make_lens_ray(work.camera, launch.position_pixel, u, on_lens));
-}
-
 fn is_valid_ray(ray: Ray) -> bool {
     let is_unit = abs(dot(ray.direction_world, ray.direction_world) - 1.0) < 2e-3;
     let is_ordered = ray.min_distance_world >= 0.0 && ray.max_distance_world >= ray.min_distance_world;
     return is_finite(element_sum(ray.origin_world + ray.direction_world) + ray.max_distance_world) && is_unit && is_ordered;
-}
-
-fn start_launch(pixel: vec2u) -> RayLaunch {
-    let index = pixel.y * work.launch.size.x + pixel.x;
-    launch_seed = sample_scene_random_block(vec4(index, work.launch.sample_index, 0xffffffffu, 0u)).x;
-    let ray = pinhole_ray(pixel, vec2(0.0));
-    return RayLaunch(pixel, work.launch.size, index, work.launch.sample_index, work.launch.age, work.launch.history_stamp, work.launch.depth, work.launch.seconds, ray);
 }
 
 fn start_queries(launch: RayLaunch) -> RayQueryContext {
@@ -348,5 +218,5 @@ fn start_queries(launch: RayLaunch) -> RayQueryContext {
 
 // The time of all the rays of a pixel's sample. It travels in their `RayFilter`, because users' shaders make `Ray`s.
 fn launch_time() -> f32 {
-    return ludus::random::unit_floats(vec2(ludus::random::mix_bits(~launch_seed))).x;
+    return unit_floats(vec2(mix_bits(~launch_seed))).x;
 }

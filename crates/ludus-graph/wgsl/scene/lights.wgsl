@@ -11,9 +11,9 @@
 #import ludus::storage::header
 #import ludus::tables::load_light
 #import scene::geometry::{SurfaceHit, SurfaceQuery}
-#import scene::launch::{LUDUS_SCENE_FAILURE_RANDOM_EXHAUSTED, RANDOM_MAX_DIMENSION, Ray, RayLaunch, RayQueryContext}
-#import scene::launch::{SCENE_FAR_DISTANCE, SCENE_QUERY_MISS, fail_scene_query, get_scene_info, sample_scene_random_bits}
-#import scene::launch::{sample_scene_random_bits_at, work}
+#import scene::launch::{LUDUS_SCENE_FAILURE_RANDOM_EXHAUSTED, Ray, RayLaunch, RayQueryContext, SCENE_FAR_DISTANCE}
+#import scene::launch::{SCENE_QUERY_MISS, fail_scene_query, get_scene_info, work}
+#import scene::random::{RANDOM_MAX_DIMENSION, sample_scene_random_bits, sample_scene_random_bits_at}
 #import scene::materials::{MaterialSample, evaluate_emission}
 
 /// A light's `kind`.

@@ -55,7 +55,7 @@ fn ludus_segment(ray: scene::launch::Ray) -> ludus::ray::Ray {
 
 fn ludus_find(queries: Queries, ray: scene::launch::Ray, key: u32) -> ludus::ray::Hit {
     var ray_filter = ludus_holes_for(key);
-    ray_filter.is_from_camera = scene::launch::starts_at_camera(ray);
+    ray_filter.is_from_camera = scene::camera::starts_at_camera(ray);
     var hit = ludus_trace(queries, ludus_segment(ray), ray_filter, false);
     hit.t += ray.min_distance_world;
     return hit;
@@ -169,7 +169,7 @@ fn follow_specular_chain(queries: Queries, launch: scene::launch::RayLaunch, fir
         if chain.event_count == SCENE_SPECULAR_CHAIN_EVENTS || !scene::materials::is_specular_material(chain.material) {
             break;
         }
-        let u = scene::launch::sample_scene_random_pair_at(launch, first_dimension + 2u * chain.event_count);
+        let u = scene::random::sample_scene_random_pair_at(launch, first_dimension + 2u * chain.event_count);
         let drawn = scene::materials::sample_standard_bsdf_transport(chain.material, chain.view_direction_world, u.xxy);
         chain.radiance += chain.throughput * scene::materials::evaluate_emission(found.hit, chain.view_direction_world);
         chain.throughput *= drawn.weight;

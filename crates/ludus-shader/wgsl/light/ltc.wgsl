@@ -29,7 +29,7 @@ fn make_view_frame(normal: vec3f, view: vec3f) -> mat3x3f {
 }
 
 // The table has rows by view and columns by roughness. An entry holds the four corners of the matrix, and the two terms
-// of the albedo. `xtask/src/ltc.rs` fits them.
+// of the albedo. `cargo xtask ltc` fits them.
 fn entry(place: u32) -> mat3x2f {
     let first = header.ltc_table + 6u * place;
     let corners = bitcast<vec4f>(vec4(word(first), word(first + 1u), word(first + 2u), word(first + 3u)));
