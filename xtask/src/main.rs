@@ -4,7 +4,6 @@ mod bench;
 mod bench_graph;
 mod bench_growth;
 mod conda;
-mod ltc;
 mod neural;
 mod packages;
 mod process;
@@ -49,7 +48,7 @@ fn main() -> ExitCode {
         Some(("train", flags)) => neural::train(flags),
         Some(("wheel", [])) => python::wheel(&["--release"]).map(drop),
         Some(("dist", [])) => packages::archive(),
-        Some(("ltc", [])) => ltc::run(),
+        Some(("ltc", [])) => run(&mut cargo("run --release -p ludus-math --example fit_ltc")),
         Some(("bench-raster", [])) => run(&mut cargo("run --release -p ludus --example raster_bench")),
         Some(("bench-neural", model)) => {
             run(cargo("run --release -p ludus-neural --example neural_bench --").args(model))
@@ -117,8 +116,14 @@ fn test(is_full: bool, filter: &[String]) -> Outcome {
 
 fn lint() -> Outcome {
     timed("rustfmt", || run(&mut cargo("fmt --all --check")))?;
-    timed("ruff and mypy", python::lint)?;
-    timed("clippy", || run(&mut cargo("clippy --workspace --all-targets -- -D warnings")))?;
+    // These tools and their installation keep one core busy at most, so they run beside clippy.
+    let scripts = std::thread::spawn(|| {
+        let outcome = timed("ruff and mypy", python::lint).and_then(|()| timed("prettier", web::check_format));
+        outcome.map_err(|error| error.to_string())
+    });
+    let rust = timed("clippy", || run(&mut cargo("clippy --workspace --all-targets -- -D warnings")));
+    scripts.join().expect("a linter's failure is no panic")?;
+    rust?;
     web::lint()
 }
 

@@ -13,18 +13,28 @@ const PORT: &str = "8000";
 pub enum Profile {
     /// What visitors download.
     Small,
-    /// Unoptimised, for the linters and the quick test.
+    /// Unoptimised and linted, for the quick test.
     Quick,
 }
 
-fn for_browsers(task: &str, profile: Profile) -> Outcome<Command> {
+/// The command that builds the WebAssembly module.
+fn module_build(profile: Profile) -> Outcome<Command> {
     require_target(TARGET)?;
-    let flags = match profile {
-        Profile::Small => "--profile web",
-        // A profile of its own would compile every macro and build script again.
-        Profile::Quick => "--config profile.dev.opt-level=0 --config profile.dev.debug=false",
-    };
-    Ok(cargo(&format!("{task} -p ludus-web --target {TARGET} {flags}")))
+    let mut build = cargo(&format!("build -p ludus-web --target {TARGET}"));
+    if profile == Profile::Small {
+        build.args(["--profile", "web"]);
+        return Ok(build);
+    }
+    // A profile of its own would compile every macro and build script again.
+    let unoptimised = ["", "package.naga.", "package.obvhs.", "package.ludus-shading."];
+    for setting in unoptimised.map(|scope| format!("{scope}opt-level=0")).into_iter().chain(["debug=false".into()]) {
+        build.args(["--config", &format!("profile.dev.{setting}")]);
+    }
+    // Clippy takes the compiler's place for our own crates, since `cargo clippy` would go through every dependency once
+    // more. wgpu's types can cross threads everywhere but in a browser.
+    let lints = format!("target.{TARGET}.rustflags=['-Dwarnings', '-Aclippy::arc_with_non_send_sync']");
+    build.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver").args(["--config", &lints]);
+    Ok(build)
 }
 
 /// Runs one of the tools that `package.json` lists.
@@ -48,7 +58,7 @@ fn tool(arguments: &str) -> Outcome<Command> {
 pub fn build(profile: Profile) -> Outcome<PathBuf> {
     let (target, source) = (target_folder()?, Path::new(PACKAGE).join("site"));
     let site = target.join(if profile == Profile::Small { "site" } else { "quick-site" });
-    run(&mut for_browsers("build", profile)?)?;
+    run(&mut module_build(profile)?)?;
     _ = std::fs::remove_dir_all(&site);
     let module =
         target.join(TARGET).join(if profile == Profile::Small { "web" } else { "debug" }).join("ludus_web.wasm");
@@ -73,12 +83,12 @@ pub fn serve(port: Option<&String>) -> Outcome {
 }
 
 pub fn lint() -> Outcome {
-    // wgpu's types can cross threads everywhere but in a browser.
-    let flags = ["--", "-D", "warnings", "-A", "clippy::arc_with_non_send_sync"];
-    timed("clippy for browsers", || run(for_browsers("clippy", Profile::Quick)?.args(flags)))?;
-    timed("building the site, and tsc", || build(Profile::Quick))?;
-    timed("eslint", || run(&mut tool("eslint")?))?;
-    timed("prettier", || run(&mut tool("prettier --check . --ignore-path ../../.gitignore")?))
+    timed("building the site, with clippy and tsc", || build(Profile::Quick))?;
+    timed("eslint", || run(&mut tool("eslint")?))
+}
+
+pub fn check_format() -> Outcome {
+    run(&mut tool("prettier --check . --ignore-path ../../.gitignore")?)
 }
 
 /// `CHROMIUM` names the browser, where it is not `chromium` on the path.

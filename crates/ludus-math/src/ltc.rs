@@ -1,4 +1,4 @@
-//! The table of linearly transformed cosines that stand for the GGX lobe. `ltc.wgsl` reads it, and `xtask/src/ltc.rs`
+//! The table of linearly transformed cosines that stand for the GGX lobe. `ltc.wgsl` reads it, and `cargo xtask ltc`
 //! fits it.
 //!
 //! Heitz, Dupuy, Hill and Neubelt 2016, "Real-Time Polygonal-Light Shading with Linearly Transformed Cosines".

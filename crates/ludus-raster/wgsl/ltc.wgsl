@@ -1,4 +1,4 @@
-// The glossy lobe as a linearly transformed cosine. `xtask/src/ltc.rs` fits the table.
+// The glossy lobe as a linearly transformed cosine. `cargo xtask ltc` fits the table.
 //
 // Heitz, Dupuy, Hill and Neubelt 2016, "Real-Time Polygonal-Light Shading with Linearly Transformed Cosines".
 #define_import_path raster::ltc

@@ -53,6 +53,7 @@ fn every_heuristic_and_each_strategy_alone_converges() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_wrong_weight_and_a_missing_cosine_are_found() {
     for (name, file, from, to) in [
         (MIS, "multiple_importance", "shares.x / (shares.x + shares.y)", "shares.x / max(shares.x, shares.y)"),

@@ -120,6 +120,7 @@ fn the_light_transformer_refuses_what_it_does_not_know_and_the_image_stays() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn the_light_transformer_reads_a_model_beside_its_graph_and_beside_its_package() {
     let (import, project) = (built_in("cornell-box", 8, 1), Project::of_template(NAME));
     let (own, folder) =
