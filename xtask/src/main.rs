@@ -87,9 +87,13 @@ fn test(is_full: bool, filter: &[String]) -> Outcome {
     let (is_asked, harness_flags) =
         (|part: &str| filter.iter().all(|word| word == part), is_full.then_some("--ignored"));
     // Finding an adapter takes the command, built as the tests build it so that nothing is compiled twice.
-    timed("building the tests", || run(&mut cargo("test --workspace --no-run")))?;
+    // The examples are left to clippy.
+    timed("building the tests", || run(&mut cargo("test --workspace --tests --no-run")))?;
     let usual = timed("installing what the tests need", provide)?;
-    timed("the Rust tests", || run(cargo("test --workspace --").args(harness_flags).args(filter).envs(usual.clone())))?;
+    for (step, targets) in [("the Rust tests", "--tests"), ("the manual's code", "--doc")] {
+        let mut tests = cargo(&format!("test --workspace {targets} --"));
+        timed(step, || run(tests.args(harness_flags).args(filter).envs(usual.clone())))?;
+    }
     if is_asked("python") {
         timed("the Python tests", || if is_full { python::test_wheel(&usual) } else { python::test(&usual) })?;
     }

@@ -61,6 +61,7 @@ fn quick_add(user: &mut User, name: &str, inward: [f32; 2]) {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_template_is_wired_in_broken_and_mended() {
     let desk = Desk::new();
     let mut user = desk.open_project();

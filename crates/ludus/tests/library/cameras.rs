@@ -83,6 +83,7 @@ fn a_model_looks_the_same_in_map_coordinates_and_is_framed_at_any_scale() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn of_two_faces_that_lie_back_to_back_the_front_is_seen_by_native_queries_too() {
     for order in [[0, 1], [1, 0]] {
         let mut import = built(downwards(), |scene| {

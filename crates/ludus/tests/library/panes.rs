@@ -50,6 +50,7 @@ fn a_sun_a_point_and_a_lamp_each_pass_a_pane() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn light_that_both_kinds_of_ray_can_find_counts_once_and_is_direct() {
     let sky = |scene: &mut SceneBuilder| scene.set_environment([1.0; 3]).unwrap();
     let fresnel = |cos: f32| {

@@ -19,6 +19,7 @@ pub fn assert_parity(scene: &Scene, settings: &Settings) {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn every_component_matches_at_every_depth() {
     let mut import = showroom("", 1.0);
     for (depth, sampler) in

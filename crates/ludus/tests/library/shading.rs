@@ -10,6 +10,7 @@ fn from_above(degrees: f32) -> Camera {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn white_paint_and_rough_white_metal_absorb_nothing() {
     for (metallic, roughness, degrees) in [(0.0, 0.8, 14.0), (0.0, 0.2, 60.0), (1.0, 1.0, 80.0), (0.5, 0.6, 30.0)] {
         let import = built(from_above(degrees), |scene| {

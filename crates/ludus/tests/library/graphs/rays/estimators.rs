@@ -96,6 +96,7 @@ fn both_strategies_together_have_less_error_than_either() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn two_passes_give_the_pixels_of_one() {
     let single = Project::kernel(
         "let ray = make_camera_ray(launch, sample_scene_random_pair(queries));

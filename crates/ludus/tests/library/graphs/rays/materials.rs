@@ -125,6 +125,7 @@ fn with_twin(scene: &Scene, twin: BsdfTwin) -> Scene {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn the_tutorials_bsdf_needs_its_twin_on_the_cpu_and_a_broken_edit_keeps_the_image() {
     let ([clay], [shader]) =
         (blocks(TUTORIAL, "json").try_into().unwrap(), blocks(TUTORIAL, "wgsl").try_into().unwrap());

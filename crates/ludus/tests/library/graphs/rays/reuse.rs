@@ -157,6 +157,7 @@ fn history_of_another_scene_size_or_frame_is_rejected() {
 }
 
 #[test]
+#[ignore = "long: cargo xtask full"]
 fn a_short_buffer_and_a_picture_too_large_are_refused() {
     let project = Project::of_template(DI);
     project.change("library.lurender.json", |library| {
