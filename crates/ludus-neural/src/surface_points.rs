@@ -53,7 +53,7 @@ impl Triangles {
     pub fn new(scene: &RayScene, places: Vec<[u32; 2]>) -> Self {
         let area = |&[triangle, instance]: &[u32; 2]| {
             let placement = scene.geometry.placements.get(instance as usize);
-            let corners = scene.geometry.triangles[triangle as usize].corners();
+            let corners = scene.geometry.triangle(triangle).corners.map(glam::Vec3::from);
             let [a, b, c] =
                 corners.map(|it| placement.map_or(it, |own| own.world_from_object.transform_point3(it)).as_dvec3());
             0.5 * (b - a).cross(c - a).length()
@@ -73,13 +73,10 @@ impl Triangles {
                 "raise surface_bytes in model.json, or use fewer triangles",
             ));
         }
-        let shared = (0..).zip(&geometry.placements).map(|(instance, it)| (instance, it.triangles));
-        let ranges = shared.chain([(NO_INSTANCE, [0, geometry.flattened_count as u32])]);
-        let mut places =
-            Vec::from_iter(ranges.flat_map(|(instance, [first, end])| (first..end).map(move |it| [it, instance])));
+        let mut places = Vec::from_iter(geometry.placed_triangles());
         let identity = |&[triangle, instance]: &[u32; 2]| {
-            let stored = &geometry.triangles[triangle as usize];
-            (if instance == NO_INSTANCE { stored.instance() } else { instance }, stored.primitive())
+            let stored = geometry.triangle(triangle);
+            (if instance == NO_INSTANCE { stored.instance } else { instance }, stored.primitive)
         };
         places.sort_unstable_by_key(identity);
         places.dedup_by_key(|it| identity(it));

@@ -38,7 +38,7 @@ const RECORDS: Source = library!["scene": "records"][0];
 const FILES: &[Source] = library! {
     "math": "color" "distribution" "frame" "normal" "polygon" "projected" "random" "reservoir" "sphere_map" "warp";
     "scene": "texels" "texture" "vertices";
-    "geometry": "candidate" "line" "ray" "surface" "triangle";
+    "geometry": "candidate" "line" "links" "ray" "surface" "triangle" "walk_bvh";
     "material": "emission" "inputs" "material" "program" "normal_map" "shading_view";
     "bsdf": "boundary" "bsdf" "fresnel" "glossy" "layered" "lobe" "microfacet" "multiple_scattering" "own_bsdfs" "rough_solid";
     "medium": "absorption";
@@ -63,6 +63,12 @@ pub fn traversal_module(traversal: Traversal) -> Source<'static> {
         Traversal::Native => native,
         _ => bvh,
     }
+}
+
+/// The module `ludus::walk` that goes with a traversal. The library's own is that of the BVH.
+pub fn walk_module(traversal: Traversal) -> Source<'static> {
+    library!["geometry": "walk_bvh" "walk_at_once"]
+        [usize::from(matches!(traversal, Traversal::Loop | Traversal::Native))]
 }
 
 /// The module `ludus::resampling`, of which a path tracer's kernel links one.

@@ -1,11 +1,10 @@
 // Paths that begin on a surface, for baking its light.
 #define_import_path ludus::receiver
 #import ludus::bsdf::uncoated
-#import ludus::connection::{TO_SOURCE, add_if_visible, choose_for_path, connect}
+#import ludus::connection::{TO_SOURCE, add_if_visible, choose_for_path, connect_to_source}
 #import ludus::diffuse::diffuse_lobes
 #import ludus::features::HAS_SOURCES
 #import ludus::frame::frame_from_normal
-#import ludus::light::sample_incident
 #import ludus::path::scatter
 #import ludus::path_state::Path
 #import ludus::path_vertex::Vertex
@@ -22,7 +21,7 @@ fn scatter_at_receiver(path: ptr<function, Path>, surface: SurfacePoint, at_fron
     if HAS_SOURCES {
         let choice = choose_for_path(path, here);
         if choice.pmf > 0.0 && load_light(choice.source).kind >= LIGHT_MESH {
-            add_if_visible(path, TO_SOURCE, connect(*path, here, TO_SOURCE, choice.pmf, sample_incident(choice.source, surface.position, choice.bits)));
+            add_if_visible(path, TO_SOURCE, connect_to_source(*path, here, choice));
         }
     }
     return scatter(path, here);

@@ -48,7 +48,7 @@ struct QueuedHit {
 // The rest of a path. The last two rows are touched only in a scene that needs them.
 struct PathState {
     throughput_and_pdf: vec4f,
-    receiver_normal_and_eta_squared: vec4f,
+    density_scale_and_eta_squared: vec4f,
     absorption_and_free_events: vec4f,
     receiver_position_and_crossings: vec4f,
 }
@@ -127,11 +127,11 @@ fn resume(slot: u32) -> Path {
         return path;
     }
     let first = states[slot].throughput_and_pdf;
-    let second = states[slot].receiver_normal_and_eta_squared;
+    let second = states[slot].density_scale_and_eta_squared;
     path.throughput = first.xyz;
     path.pdf_solid_angle = first.w;
-    path.receiver_normal = second.xyz;
-    path.eta_squared = second.w;
+    path.density_scale = second.x;
+    path.eta_squared = second.y;
     if HAS_MEDIA || SPECULAR_CHAIN > 0u {
         let third = states[slot].absorption_and_free_events;
         path.absorption = third.xyz;
@@ -151,7 +151,7 @@ fn resume(slot: u32) -> Path {
 fn suspend(slot: u32, path: Path) {
     rays[slot] = queued(path, path.ray, false);
     states[slot].throughput_and_pdf = vec4(path.throughput, path.pdf_solid_angle);
-    states[slot].receiver_normal_and_eta_squared = vec4(path.receiver_normal, path.eta_squared);
+    states[slot].density_scale_and_eta_squared = vec4(path.density_scale, path.eta_squared, 0.0, 0.0);
     if HAS_MEDIA || SPECULAR_CHAIN > 0u {
         states[slot].absorption_and_free_events = vec4(path.absorption, f32(path.free_events));
     }

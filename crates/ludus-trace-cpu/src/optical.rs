@@ -96,7 +96,7 @@ impl Beam<'_> {
         // A column, a depth and the barycentrics.
         let values =
             [0, 1, 2].map(|k| DVec4::new(points[k].x, touch.corners[k].z, f64::from(k == 1), f64::from(k == 2)));
-        let has_holes = self.scene.geometry.triangles[touch.triangle as usize].tag() & CUT_OUT != 0;
+        let has_holes = self.scene.geometry.triangle(touch.triangle).tag & CUT_OUT != 0;
         for (row, bits) in (0..).map(f64::from).zip(mask) {
             // From the upper corner, so that two triangles find the same point on the edge that they share.
             let mut ends = [[0, 1], [1, 2], [2, 0], [1, 0], [2, 1], [0, 2]].into_iter().filter_map(|[upper, lower]| {

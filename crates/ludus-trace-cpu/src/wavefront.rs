@@ -203,7 +203,7 @@ impl Wavefront<'_> {
     #[inline(always)]
     fn material_in(&self, slot: u32) -> Option<usize> {
         let (geometry, hit) = (&self.scene.geometry, &self.queue.hits[slot as usize]);
-        Some(geometry.material_of(geometry.triangles.get(hit.triangle as usize)?, hit.instance).0 as usize)
+        (hit.triangle != ludus_shading::NONE).then(|| geometry.material_of(hit.triangle, hit.instance).0 as usize)
     }
 
     /// A counting sort. Neighbouring slots often have one material, so they take turns among several counters, and no count

@@ -124,8 +124,8 @@ impl GraphScene {
 }
 
 fn emitter_record(rays: &RayScene, light: &MeshLight) -> [u32; 12] {
-    let triangles = light.triangles.iter().map(|&index| (index, &rays.geometry.triangles[index as usize]));
-    let corners = triangles.clone().flat_map(|(_, triangle)| triangle.corners());
+    let triangles = light.triangles.iter().map(|&index| (index, rays.geometry.triangle(index)));
+    let corners = triangles.clone().flat_map(|(_, triangle)| triangle.corners.map(Vec3::from));
     let center = corners.clone().fold(Vec3::MAX, Vec3::min).midpoint(corners.clone().fold(Vec3::MIN, Vec3::max));
     let radius = corners.map(|corner| corner.distance(center)).fold(0.0, f32::max) * (1.0 + 1e-6);
     let at = |triangle| Hit { t: 0.0, triangle, instance: NONE, barycentric: glam::Vec2::splat(1.0 / 3.0) };

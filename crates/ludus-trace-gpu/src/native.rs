@@ -36,8 +36,9 @@ struct Bottom {
 
 impl Bottom {
     fn new(gpu: &Gpu, geometry: &Geometry, [first, end]: [u32; 2]) -> Self {
-        let triangles = &geometry.triangles[first as usize..end as usize];
-        let corners: Vec<[Vec3; 3]> = triangles.iter().map(|triangle| triangle.corners()).collect();
+        // An absent triangle has no area, so that no ray hits it.
+        let stored = |index: usize| geometry.quads[index / 2].triangle(index % 2).unwrap_or_default();
+        let corners = Vec::from_iter((first..end).map(|index| stored(index as usize).corners.map(Vec3::from)));
         let size = wgpu::BlasTriangleGeometrySizeDescriptor {
             vertex_format: wgpu::VertexFormat::Float32x3,
             vertex_count: 3 * (end - first),

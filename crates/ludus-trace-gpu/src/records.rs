@@ -13,9 +13,10 @@ records! {
         band_stride: u32,
         band_count: u32,
         depth: u32,
-        max_steps: u32,
+        place_count: u32,
+        most_pixels: u32,
         zero: u32,
-    } + 2
+    } + 1
 
     struct Status {
         bad_sample: [u32; 4],
@@ -24,7 +25,8 @@ records! {
         failures: u32,
         finished_paths: u32,
         fault: u32,
-    } + 0
+        taken: u32,
+    } + 3
 
     struct Query {
         origin: [f32; 3],

@@ -53,7 +53,7 @@ struct Contents {
 }
 
 fn arrays<'a>(geometry: &'a Geometry, packed: &'a Packed) -> [&'a [u8]; 4] {
-    [cast_slice(&geometry.nodes), cast_slice(&geometry.triangles), cast_slice(&packed.rows), cast_slice(&packed.words)]
+    [cast_slice(&geometry.nodes), cast_slice(&geometry.quads), cast_slice(&packed.rows), cast_slice(&packed.words)]
 }
 
 impl Contents {

@@ -3,7 +3,7 @@
 use ludus_accel::pack::features::with_estimator;
 use ludus_core::Result;
 use ludus_scene::{Estimator, Traversal};
-use ludus_shader::{Source, compose, naga, resampling_module, shadow_module, traversal_module};
+use ludus_shader::{Source, compose, naga, resampling_module, shadow_module, traversal_module, walk_module};
 use ludus_shading::Features;
 
 /// The modules that a scene generates. Scenes whose modules are equal share their kernels.
@@ -36,7 +36,16 @@ impl SceneSource {
         let (resampling, shadow) =
             (resampling_module(estimator.1.resamples()), shadow_module(estimator.2.wavelength_nanometers.is_some()));
         let bsdfs = self.bsdfs.iter().map(|text| Source { file: "a BSDF", text });
-        let others = [features, storage, tables, kinds, traversal_module(self.traversal), resampling, shadow];
+        let others = [
+            features,
+            storage,
+            tables,
+            kinds,
+            traversal_module(self.traversal),
+            walk_module(self.traversal),
+            resampling,
+            shadow,
+        ];
         compose(kernel, &Vec::from_iter(bsdfs.chain(others)))
     }
 }

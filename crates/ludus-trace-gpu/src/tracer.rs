@@ -15,8 +15,6 @@ use wgpu::BufferUsages;
 
 /// The most samples that one invocation traces. With more, a few slow pixels would hold a dispatch up.
 const MAX_PASS_SAMPLES: u32 = 128;
-/// The rays of a path that do not count towards its depth: the last ray, and those that pass through panes.
-const FURTHER_STEPS: u32 = 1 + ludus_shading::MAX_PANES;
 
 #[derive(Debug)]
 struct BoundPage {
@@ -213,9 +211,7 @@ impl GpuTracer {
         let Integral { width, height, depth, seed, first_sample, .. } = self.integral;
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         encoder.clear_buffer(&self.status, 0, None);
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(&self.kernel.render);
-        self.scene.bind(&mut pass);
+        let tiles = [width.div_ceil(BAND_ROWS), batch.band_count];
         for BoundPage { page, work, bind_group } in &self.pages {
             let dispatch = Dispatch {
                 size: [width, height],
@@ -227,15 +223,20 @@ impl GpuTracer {
                 band_stride: self.schedule.band_stride,
                 band_count: self.schedule.band_count,
                 depth,
-                max_steps: MAX_PASS_SAMPLES * (depth + self.integral.rules.specular_chain + FURTHER_STEPS) + 1,
+                place_count: tiles[0] * tiles[1] * BAND_ROWS * BAND_ROWS,
+                // A software driver limits the iterations of an invocation, and runs few at a time anyway.
+                most_pixels: if is_hardware(&self.gpu.info) { u32::MAX } else { 1 },
                 zero: 0,
                 padding: [0; _],
             };
             self.gpu.queue.write_buffer(work, 0, bytemuck::bytes_of(&dispatch));
+            encoder.clear_buffer(&self.status, std::mem::offset_of!(Status, taken) as u64, None);
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&self.kernel.render);
+            self.scene.bind(&mut pass);
             pass.set_bind_group(1, bind_group, &[]);
-            pass.dispatch_workgroups(width.div_ceil(BAND_ROWS), batch.band_count, 1);
+            pass.dispatch_workgroups(tiles[0], tiles[1], 1);
         }
-        drop(pass);
         let status = Readback::start(&self.gpu, &mut encoder, &self.status);
         self.gpu.queue.submit([encoder.finish()]);
         status

@@ -21,7 +21,7 @@ pub fn triangle_tables(
         let (mesh, [start, end]) = (scene.mesh_of(instance), placement.triangles);
         let mut table = || {
             let mut stored = vec![NONE; mesh.triangle_count() as usize];
-            (start..end).for_each(|index| stored[geometry.triangles[index as usize].primitive() as usize] = index);
+            geometry.triangles([start, end]).for_each(|(index, triangle)| stored[triangle.primitive as usize] = index);
             packed.array(&stored)
         };
         let stored = if start < end { *shared.entry(instance.mesh).or_insert_with(table) } else { table() };
@@ -34,8 +34,8 @@ pub fn triangle_tables(
         records.push([first, stored, slots, by_slot]);
         first += mesh.triangle_count();
     }
-    for (index, triangle) in (0..).zip(&geometry.triangles[..geometry.flattened_count]) {
-        packed.words[(records[triangle.instance() as usize][1] + triangle.primitive()) as usize] = index;
+    for (index, triangle) in geometry.flattened_triangles() {
+        packed.words[(records[triangle.instance as usize][1] + triangle.primitive) as usize] = index;
     }
     for (index, light) in (0..).zip(emitters) {
         packed.words[(records[light.instance.0 as usize][3] + light.slot) as usize] = index;

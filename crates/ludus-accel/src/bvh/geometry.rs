@@ -3,12 +3,16 @@
 //! Entering an instance costs a transform and a second descent, and instances' boxes overlap. So instances are
 //! flattened into one world-space tree wherever that costs little memory. The rest share one tree for each mesh.
 
-use crate::bvh::triangle::{CUT_OUT, FLIPPED, MATERIAL_MASK, MIRRORED, SMOOTH, Triangle};
+use crate::bvh::flattener::Flattener;
+use crate::bvh::mesh_tree::MeshTree;
+use crate::bvh::quad::Quad;
+use crate::bvh::triangle::{CUT_OUT, MATERIAL_MASK, SMOOTH, Triangle};
 use crate::bvh::wide_tree::WideTree;
-use crate::bvh::{self, DONE, INDEX_MASK, INSTANCE, Node, Subtree};
-use glam::{Affine3A, DAffine3};
+use crate::bvh::{self, DONE, INSTANCE, MAX_QUADS, Node, Subtree, build, moved_link};
+use bytemuck::zeroed_vec;
+use glam::Affine3A;
 use ludus_core::{Error, ErrorCode, Result};
-use ludus_scene::{Instance, InstanceId, MaterialId, Mesh, MeshId, Normals, Scene};
+use ludus_scene::{InstanceId, MaterialId, MeshId, Scene};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -39,8 +43,9 @@ pub struct Geometry {
     /// The nodes of the tree over the flattened triangles, of each shared mesh's tree, and of the top tree over all of
     /// these.
     pub nodes: Vec<Node>,
-    /// The flattened triangles come first.
-    pub triangles: Vec<Triangle>,
+    /// The flattened ones come first.
+    pub quads: Vec<Quad>,
+    /// The stored triangle after the last flattened one.
     pub flattened_count: usize,
     /// Indexed by instance id.
     pub placements: Vec<Placement>,
@@ -60,8 +65,8 @@ pub struct Geometry {
 /// The decisions that a build makes, and that a refit keeps.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layout {
-    /// The tree over the flattened triangles. Its bounds are those that it had when it was built.
-    world: Option<Subtree>,
+    /// The tree over the flattened triangles.
+    pub world: Option<Subtree>,
     pub world_node_count: usize,
     pub built_area: f32,
     pub first_top_node: usize,
@@ -83,40 +88,48 @@ impl Geometry {
         let meshes = (flattened.iter().map(|(_, instance)| instance.mesh)).chain(shared_meshes.iter().copied());
         check_capacity(meshes.map(|mesh| u64::from(scene.meshes[mesh].mesh.triangle_count())).sum())?;
 
-        let flatten = |&(id, instance): &(InstanceId, &Instance)| {
-            let (flattener, mesh) = (Flattener::new(scene, id), scene.mesh_of(instance));
-            primitives(mesh).map(move |primitive| flattener.triangle(primitive, flags(mesh, primitive)))
-        };
-        let (world, collapsed): (Vec<_>, Vec<_>) =
-            flattened.par_iter().flat_map(flatten).partition(|it| it.area() > 0.0);
-        let (mut layout, mut nodes, mut triangles) = (Layout::default(), Vec::new(), Vec::new());
-        collapsed.iter().for_each(|it| *layout.collapsed.entry(InstanceId(it.instance())).or_default() += 1);
-        layout.unique_count = world.len() as u64;
-        layout.world = bvh::build_over_triangles(&{ world }, &mut nodes, &mut triangles);
-        (layout.flattened_count, layout.world_node_count) = (triangles.len(), nodes.len());
-        layout.built_area = bvh::total_area(&nodes);
-
         let has_holes =
             |instance| scene.materials_of(instance).any(|material| scene.materials[material].opacity.is_some());
         let cut_out: BTreeSet<_> =
             shared.iter().filter(|(_, instance)| has_holes(instance)).map(|(_, instance)| instance.mesh).collect();
-        for id in shared_meshes {
-            let (mesh, holes) = (&*scene.meshes[id].mesh, if cut_out.contains(&id) { CUT_OUT } else { 0 });
-            let triangle =
-                |it| Triangle::new(mesh.corners(it), NO_INSTANCE, it, mesh.slot(it) | flags(mesh, it) | holes);
-            let (own, first) = (primitives(mesh).map(triangle).collect::<Vec<_>>(), triangles.len() as u32);
-            let tree = bvh::build_over_triangles(&own, &mut nodes, &mut triangles);
-            layout.shared.insert(id, (tree, [first, triangles.len() as u32]));
-            layout.unique_count += own.len() as u64;
+        let world = flattened.iter().map(|&(id, _)| Flattener::of_instance(scene, id)).collect();
+        let own = |id: &MeshId| vec![Flattener::of_shared_mesh(&scene.meshes[*id].mesh, cut_out.contains(id))];
+        let sources = Vec::from_iter([world].into_iter().chain(shared_meshes.iter().map(own)));
+        let trees: Vec<MeshTree> = sources.into_par_iter().map(MeshTree::new).collect();
+
+        let sizes = Vec::from_iter(trees.iter().map(|it| it.tree.size()));
+        let [node_count, quad_count] = [0, 1].map(|array| sizes.iter().map(|it| it[array] as usize).sum());
+        check_capacity(quad_count as u64)?;
+        // The top tree has fewer nodes than leaves. Pages that it leaves unused are never touched.
+        let (mut nodes, mut quads) = (zeroed_vec(node_count + shared.len()), zeroed_vec(quad_count));
+        nodes.truncate(node_count);
+        let mut layout = Layout { first_top_node: node_count, ..Layout::default() };
+        let (mut rest, mut first, mut writes) = ((&mut nodes[..], &mut quads[..]), [0; 2], Vec::new());
+        for ((tree, size), mesh) in
+            trees.into_iter().zip(sizes).zip([None].into_iter().chain(shared_meshes.into_iter().map(Some)))
+        {
+            let root = tree.tree.root.map(|root| Subtree { link: moved_link(root.link, first), ..root });
+            match mesh {
+                Some(mesh) => drop(layout.shared.insert(mesh, (root, [2 * first[1], 2 * (first[1] + size[1])]))),
+                None => {
+                    (layout.world, layout.world_node_count, layout.flattened_count) =
+                        (root, size[0] as usize, 2 * size[1] as usize)
+                }
+            }
+            layout.unique_count += tree.triangle_count;
+            layout.collapsed.extend(tree.collapsed.iter().map(|&(id, count)| (InstanceId(id), count)));
+            let arrays = rest.0.split_off_mut(..size[0] as usize).zip(rest.1.split_off_mut(..size[1] as usize));
+            writes.extend(arrays.map(|arrays| (tree, arrays, first)));
+            first = [0, 1].map(|array| first[array] + size[array]);
         }
-        check_capacity(triangles.len() as u64)?;
-        layout.first_top_node = nodes.len();
-        Ok(Self::assemble(scene, layout, nodes, triangles))
+        writes.into_par_iter().for_each(|(tree, arrays, first)| tree.write(arrays, first));
+        layout.built_area = bvh::total_area(&nodes[..layout.world_node_count]);
+        Ok(Self::assemble(scene, layout, nodes, quads))
     }
 
     /// Places the instances, and builds the top tree over the other trees.
-    pub(crate) fn assemble(scene: &Scene, layout: Layout, mut nodes: Vec<Node>, triangles: Vec<Triangle>) -> Self {
-        let mut subtrees = Vec::from_iter(layout.world.map(|tree| Subtree { bounds: nodes[0].bounds(), ..tree }));
+    pub(crate) fn assemble(scene: &Scene, layout: Layout, mut nodes: Vec<Node>, quads: Vec<Quad>) -> Self {
+        let mut subtrees = Vec::from_iter(layout.world);
         let (mut placements, mut slot_materials) =
             (vec![Placement::default(); scene.instances.next_id().0 as usize], Vec::new());
         for (id, instance) in scene.instances.iter() {
@@ -128,17 +141,18 @@ impl Geometry {
                 (placement.root, placement.triangles, placement.first_slot) =
                     (tree.link, range, slot_materials.len() as u32);
                 slot_materials.extend(scene.materials_of(instance));
-                let bounds = bvh::transformed(tree.bounds, &instance.world_from_object);
+                let bounds = tree.bounds.transformed(&instance.world_from_object);
                 // Padded twice: the ray rounds again on its way into object space.
-                let bounds = bvh::pad(bvh::pad(bounds, bounds), bounds);
+                let bounds = bounds.padded(&bounds).padded(&bounds);
                 subtrees.push(Subtree { link: INSTANCE | id.0, bounds, stack_size: tree.stack_size + 1 });
             }
         }
-        let top = bvh::build_over_subtrees(&subtrees, &mut nodes);
-        let tags = triangles.par_iter().map(Triangle::tag).reduce(|| 0, |a, b| a | b);
+        let build::Tree { root: top, nodes: top_nodes, .. } = build::over_subtrees(&subtrees, nodes.len() as u32);
+        nodes.extend(top_nodes);
+        let tags = quads.par_iter().with_min_len(4096).map(|it| it.identity.tag).reduce(|| 0, |a, b| a | b);
         Self {
             nodes,
-            triangles,
+            quads,
             flattened_count: layout.flattened_count,
             placements,
             slot_materials,
@@ -157,10 +171,31 @@ impl Geometry {
         self.wide_tree.get_or_init(|| WideTree::new(self))
     }
 
+    /// A stored triangle that a hit or a light names.
+    pub fn triangle(&self, index: u32) -> Triangle {
+        self.quads[index as usize / 2].triangle(index as usize % 2).expect("only present triangles are named")
+    }
+
+    /// The stored triangles from one index up to another, each with its index. A triangle that was cut comes more than once.
+    pub fn triangles(&self, [first, end]: [u32; 2]) -> impl Iterator<Item = (u32, Triangle)> {
+        (first..end).filter_map(|index| Some((index, self.quads[index as usize / 2].triangle(index as usize % 2)?)))
+    }
+
+    pub fn flattened_triangles(&self) -> impl Iterator<Item = (u32, Triangle)> {
+        self.triangles([0, self.flattened_count as u32])
+    }
+
+    /// Each stored triangle that a ray can meet, with the instance through which it does so.
+    pub fn placed_triangles(&self) -> impl Iterator<Item = [u32; 2]> {
+        let shared = (0..).zip(&self.placements).map(|(instance, it)| (instance, it.triangles));
+        let ranges = [(NO_INSTANCE, [0, self.flattened_count as u32])].into_iter().chain(shared);
+        ranges.flat_map(|(instance, range)| self.triangles(range).map(move |(index, _)| [index, instance]))
+    }
+
     /// The material of a stored triangle, as a ray meets it through an instance or through [`NO_INSTANCE`].
     #[inline(always)]
-    pub fn material_of(&self, triangle: &Triangle, instance: u32) -> MaterialId {
-        let own = triangle.tag() & MATERIAL_MASK;
+    pub fn material_of(&self, triangle: u32, instance: u32) -> MaterialId {
+        let own = self.quads[triangle as usize / 2].identity.tag & MATERIAL_MASK;
         if instance == NO_INSTANCE {
             return MaterialId(own);
         }
@@ -179,12 +214,12 @@ impl Geometry {
 }
 
 fn check_capacity(triangles: u64) -> Result<()> {
-    if triangles <= u64::from(INDEX_MASK) {
+    if triangles <= u64::from(MAX_QUADS) {
         return Ok(());
     }
     Err(Error::new(
         ErrorCode::Capacity,
-        format!("the scene stores {triangles} triangles, and the BVH holds {INDEX_MASK}"),
+        format!("the scene stores {triangles} triangles, and the BVH holds {MAX_QUADS}"),
         "simplify the largest meshes, or instance the ones that repeat and do not emit",
     ))
 }
@@ -200,51 +235,4 @@ fn choose_shared_meshes(scene: &Scene, mut budget: u64) -> BTreeSet<MeshId> {
     let unaffordable =
         costs.into_iter().skip_while(|&(cost, _)| budget.checked_sub(cost).map(|left| budget = left).is_some());
     unaffordable.map(|(_, mesh)| mesh).collect()
-}
-
-fn primitives(mesh: &Mesh) -> impl ParallelIterator<Item = u32> {
-    (0..mesh.triangle_count()).into_par_iter().with_min_len(4096).filter(|&primitive| mesh.has_area(primitive))
-}
-
-/// Makes an instance's triangles in world space.
-pub(crate) struct Flattener<'a> {
-    id: InstanceId,
-    mesh: &'a Mesh,
-    world_from_object: DAffine3,
-    /// The tag for each material slot. A mirroring transform reverses the winding, but the same side stays the front,
-    /// so a mirrored instance's tags are [`FLIPPED`].
-    tags: Vec<u32>,
-}
-
-impl<'a> Flattener<'a> {
-    pub fn new(scene: &'a Scene, id: InstanceId) -> Self {
-        let instance @ &Instance { world_from_object, .. } = &scene.instances[id];
-        let mirrored = if world_from_object.matrix3.determinant() < 0.0 { FLIPPED | MIRRORED } else { 0 };
-        let tag = |it: MaterialId| it.0 | mirrored | if scene.materials[it].opacity.is_some() { CUT_OUT } else { 0 };
-        Self {
-            id,
-            mesh: scene.mesh_of(instance),
-            world_from_object,
-            tags: scene.materials_of(instance).map(tag).collect(),
-        }
-    }
-
-    fn triangle(&self, primitive: u32, flags: u32) -> Triangle {
-        let corners =
-            self.mesh.corners(primitive).map(|it| self.world_from_object.transform_point3(it.as_dvec3()).as_vec3());
-        Triangle::new(corners, self.id.0, primitive, self.tags[self.mesh.slot(primitive) as usize] ^ flags)
-    }
-
-    /// The replacement for a triangle that was flattened for this instance earlier.
-    pub fn moved(&self, old: &Triangle) -> Triangle {
-        self.triangle(old.primitive(), if old.tag() & SMOOTH != 0 { SMOOTH } else { flags(self.mesh, old.primitive()) })
-    }
-}
-
-fn flags(mesh: &Mesh, primitive: u32) -> u32 {
-    match mesh.normals_of(primitive) {
-        Normals::Flat => 0,
-        Normals::Reversed => FLIPPED,
-        Normals::Smooth => SMOOTH,
-    }
 }

@@ -3,14 +3,16 @@
 //! Wald, Boulos and Shirley 2007, "Ray Tracing Deformable Scenes Using Dynamic Bounding Volume Hierarchies". The tree
 //! keeps its shape and its boxes follow, so it grows looser. Once it is too loose, it is built anew.
 
-use crate::bvh::geometry::{Flattener, Geometry};
-use crate::bvh::triangle::Triangle;
-use crate::bvh::{self, LEAF, Node, leaf_triangles};
+use crate::bvh::flattener::Flattener;
+use crate::bvh::geometry::Geometry;
+use crate::bvh::quad::Quad;
+use crate::bvh::{self, Aabb, LEAF, Node, leaf_quads};
 use glam::DAffine3;
 use ludus_scene::{Instance, Scene};
-use obvhs::aabb::Aabb;
 use rayon::prelude::*;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The factor by which refits may raise the cost of traversal, relative to the last build.
 const MAX_COST_GROWTH: f32 = 1.3;
@@ -45,7 +47,7 @@ pub fn refit(geometry: &Arc<Geometry>, before: &Scene, scene: &Scene) -> Option<
             return None;
         } else if is_flattened && !(is_still && has_same_tags) {
             let new_from_old = instance.world_from_object * old.world_from_object.inverse();
-            changes[id.0 as usize] = Some(Change { flattener: Flattener::new(scene, id), new_from_old });
+            changes[id.0 as usize] = Some(Change { flattener: Flattener::of_instance(scene, id), new_from_old });
         }
         is_same &= is_still && has_same_tags && old.mask == instance.mask;
     }
@@ -53,50 +55,47 @@ pub fn refit(geometry: &Arc<Geometry>, before: &Scene, scene: &Scene) -> Option<
         return Some(geometry.clone());
     }
 
-    let change_of = |triangle: &Triangle| changes.get(triangle.instance() as usize)?.as_ref();
-    let update = |old: &Triangle| match change_of(old) {
-        Some(change) => {
-            let new = change.flattener.moved(old);
-            (new, if new.area() > 0.0 { State::Changed } else { State::Collapsed })
-        }
-        None => (*old, State::Same),
+    let change_of = |quad: &Quad| changes.get(quad.identity.instance as usize)?.as_ref();
+    let is_lost = AtomicBool::new(false);
+    let update = |old: &Quad| {
+        change_of(old).map_or(Some(*old), |change| change.flattener.moved(old)).unwrap_or_else(|| {
+            is_lost.store(true, Relaxed);
+            *old
+        })
     };
-    let (triangles, states): (Vec<_>, Vec<_>) = geometry.triangles.par_iter().map(update).unzip();
-    if states.contains(&State::Collapsed) {
+    let quads: Vec<Quad> = geometry.quads.par_iter().map(update).collect();
+    if is_lost.into_inner() {
         return None;
     }
-    // A triangle may be split among several leaves, so this leaf only has to bound the piece that it bounded before.
+    // A quad may be cut among several leaves, so this leaf only has to bound the piece that it bounded before.
     let piece = |index: u32, leaf: &Aabb| {
-        let [old, new] =
-            [&geometry.triangles, &triangles].map(|it| Aabb::from_points(&it[index as usize].wide_corners()));
-        let (piece, new) = (bvh::pad(old, old).intersection(leaf), bvh::pad(new, new));
-        match change_of(&triangles[index as usize]) {
+        let [old, new] = [&geometry.quads, &quads].map(|it| Aabb::from_points(&it[index as usize].corners()));
+        let (piece, new) = (old.padded(&old).intersection(leaf), new.padded(&new));
+        match change_of(&quads[index as usize]) {
             None => piece,
-            Some(_) if leaf.contains_point(old.min) && leaf.contains_point(old.max) => new,
-            Some(change) => {
-                new.intersection(&bvh::pad(bvh::transformed(bvh::pad(piece, old), &change.new_from_old), new))
-            }
+            Some(_) if leaf.contains(&old) => new,
+            Some(change) => new.intersection(&piece.padded(&old).transformed(&change.new_from_old).padded(&new)),
         }
     };
-    let mut nodes = Vec::with_capacity(geometry.nodes.len());
-    nodes.par_extend(&geometry.nodes[..geometry.layout.first_top_node]);
-    let world_nodes = &mut nodes[..geometry.layout.world_node_count];
-    refit_nodes(world_nodes, |leaf, bounds| {
-        let has_changed = leaf_triangles(leaf).any(|index| states[index as usize] == State::Changed);
-        has_changed.then(|| leaf_triangles(leaf).fold(Aabb::INVALID, |all, index| all.union(&piece(index, bounds))))
-    });
-    if bvh::total_area(world_nodes) > MAX_COST_GROWTH * geometry.layout.built_area {
+    let new_bounds = |leaf: u32, bounds: &Aabb| {
+        let has_changed = leaf_quads(leaf).any(|index| change_of(&quads[index as usize]).is_some());
+        has_changed.then(|| leaf_quads(leaf).fold(Aabb::EMPTY, |all, index| all.union(&piece(index, bounds))))
+    };
+    let (mut nodes, mut layout) = (Vec::with_capacity(geometry.nodes.len()), geometry.layout.clone());
+    nodes.par_extend(&geometry.nodes[..layout.first_top_node]);
+    let world_nodes = &mut nodes[..layout.world_node_count];
+    refit_nodes(world_nodes, new_bounds);
+    if let Some(world) = &mut layout.world {
+        world.bounds = world_nodes
+            .first()
+            .map(Node::bounds)
+            .or_else(|| new_bounds(world.link, &world.bounds))
+            .unwrap_or(world.bounds);
+    }
+    if bvh::total_area(world_nodes) > MAX_COST_GROWTH * layout.built_area {
         return None;
     }
-    let layout = geometry.layout.clone();
-    Some(Geometry::assemble(scene, layout, nodes, triangles).into())
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    Same,
-    Changed,
-    Collapsed,
+    Some(Geometry::assemble(scene, layout, nodes, quads).into())
 }
 
 /// For each of an instance's slots, whether its material may have holes.

@@ -1,18 +1,17 @@
-//! An eight-wide BVH, collapsed from the four-wide one. Both use the same stored triangles.
+//! An eight-wide BVH, collapsed from the four-wide one. Both use the same quads.
 
 use crate::bvh::geometry::Geometry;
 use crate::bvh::triangle::CUT_OUT;
-use crate::bvh::{DONE, INSTANCE, LEAF, leaf_triangles};
-use obvhs::aabb::Aabb;
+use crate::bvh::{Aabb, DONE, INSTANCE, LEAF, leaf_quads};
 use std::collections::HashMap;
 
 pub const WIDTH: usize = 8;
-/// The least link to a *pack*: two to [`WIDTH`] consecutive triangles, none with holes. Bits 28 to 30 hold their count
-/// less one, and the bits below them the first. A pack may include triangles from outside its subtree, but they belong
+/// The least link to a *pack*: two to [`WIDTH`] consecutive quads, none with holes. Bits 28 to 30 hold their count
+/// less one, and the bits below them the first. A pack may include quads from outside its subtree, but they belong
 /// to the same mesh or to the world, so testing them too does no harm. All other links are as in the four-wide tree.
 pub const PACK: u32 = 1 << 28;
 /// Two children share a pack if the area of its box is less than this many times the areas of their own boxes. A walk
-/// tests a whole pack at once. A group of rays pays for each triangle, and so has the lower factor.
+/// tests a whole pack at once. A group of rays pays for each quad, and so has the lower factor.
 const MERGED_AREA_FOR_WALKS: f32 = 1.3;
 const MERGED_AREA_FOR_GROUPS: f32 = 0.7;
 /// Few groups reach a box that has less than this share of the area of the whole scene's box.
@@ -42,16 +41,16 @@ pub struct WideTree {
 struct Child {
     link: u32,
     bounds: Aabb,
-    /// The first stored triangle below it, and the one after the last.
+    /// The first quad below it, and the one after the last.
     span: [u32; 2],
 }
 
 struct Builder<'a> {
     geometry: &'a Geometry,
     nodes: Vec<WideNode>,
-    /// The span of stored triangles below each four-wide node.
+    /// The span of quads below each four-wide node.
     spans: Vec<[u32; 2]>,
-    /// The stored triangles of the tree that is being converted.
+    /// The quads of the tree that is being converted.
     range: [u32; 2],
     /// The half area below which a box of that tree is left to walks.
     walked_area: f32,
@@ -68,13 +67,13 @@ impl WideTree {
             let links = geometry.nodes[node].links.into_iter().filter(|&link| link != DONE);
             builder.spans[node] = links.map(|link| builder.span_of(link)).fold([u32::MAX, 0], joined);
         }
-        let (root, top_depth) = builder.add_tree(geometry.root, [0, geometry.flattened_count as u32]);
+        let (root, top_depth) = builder.add_tree(geometry.root, [0, geometry.flattened_count as u32 / 2]);
         // No group enters an instance.
         builder.walked_area = f32::INFINITY;
         let mut trees = HashMap::new();
         let mesh_roots = Vec::from_iter(geometry.placements.iter().map(|it| match it.triangles {
             [first, end] if first < end => {
-                trees.entry(first).or_insert_with(|| builder.add_tree(it.root, it.triangles)).0
+                trees.entry(first).or_insert_with(|| builder.add_tree(it.root, [first / 2, end / 2])).0
             }
             _ => DONE,
         }));
@@ -83,7 +82,7 @@ impl WideTree {
     }
 }
 
-/// The number of triangles in the pack that a link names.
+/// The number of quads in the pack that a link names.
 #[inline(always)]
 pub fn pack_size(link: u32) -> usize {
     (link / PACK) as usize % WIDTH + 1
@@ -106,18 +105,18 @@ impl Builder<'_> {
     fn span_of(&self, link: u32) -> [u32; 2] {
         match link {
             ..LEAF => self.spans[link as usize],
-            LEAF..INSTANCE => [leaf_triangles(link).start, leaf_triangles(link).end],
+            LEAF..INSTANCE => [leaf_quads(link).start, leaf_quads(link).end],
             _ => EVERYTHING,
         }
     }
 
-    /// The link to a pack that holds these triangles, if one can. A whole [`WIDTH`] can be read from its start.
+    /// The link to a pack that holds these quads, if one can. A whole [`WIDTH`] can be read from its start.
     fn pack(&self, [first, end]: [u32; 2]) -> Option<u32> {
         let last_start = self.range[1].checked_sub(WIDTH as u32).filter(|&start| start >= self.range[0])?;
         let start = Some(first.min(last_start)).filter(|_| end - first <= WIDTH as u32)?;
         let link = (end - start - 1).max(1) * PACK + start;
-        let triangles = &self.geometry.triangles[start as usize..][..pack_size(link)];
-        (!self.geometry.has_holes || triangles.iter().all(|it| it.tag() & CUT_OUT == 0)).then_some(link)
+        let quads = &self.geometry.quads[start as usize..][..pack_size(link)];
+        (!self.geometry.has_holes || quads.iter().all(|it| it.identity.tag & CUT_OUT == 0)).then_some(link)
     }
 
     /// Appends a node's children, merging neighbours that fit in one pack.

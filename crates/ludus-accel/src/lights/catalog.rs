@@ -14,6 +14,7 @@ use glam::Vec3;
 use ludus_math::color::luminance;
 use ludus_math::distribution::Distribution;
 use ludus_scene::{Environment, InstanceId, LightId, Material, MaterialId, Scene};
+use rayon::prelude::*;
 use std::collections::BTreeMap;
 
 /// One source of light. Its identity stays the same from one snapshot to the next, but its index does not.
@@ -30,7 +31,7 @@ pub struct MeshLight {
     pub instance: InstanceId,
     pub slot: u32,
     pub material: MaterialId,
-    /// Indices into [`Geometry::triangles`].
+    /// Stored triangles.
     pub triangles: Vec<u32>,
     pub by_area: Distribution,
     pub area: f32,
@@ -114,17 +115,18 @@ fn mesh_lights(scene: &Scene, geometry: &Geometry, luminances: &[f64]) -> impl I
     // Ordered by primitive, so that the choice does not depend on the BVH, and a triangle that the BVH has split counts
     // once.
     let mut groups: BTreeMap<_, BTreeMap<u32, u32>> = BTreeMap::new();
-    for (index, triangle) in (0..).zip(&geometry.triangles[..geometry.flattened_count]) {
-        let material = MaterialId(triangle.tag() & MATERIAL_MASK);
-        if luminances[material.0 as usize] > 0.0 {
-            let instance = InstanceId(triangle.instance());
-            let slot = scene.mesh_of(&scene.instances[instance]).slot(triangle.primitive());
-            groups.entry((instance, slot, material)).or_default().insert(triangle.primitive(), index);
-        }
+    let material_of = |tag: u32| MaterialId(tag & MATERIAL_MASK);
+    let emits = |&quad: &u32| luminances[material_of(geometry.quads[quad as usize].identity.tag).0 as usize] > 0.0;
+    let searched = if luminances.iter().any(|&it| it > 0.0) { geometry.flattened_count as u32 / 2 } else { 0 };
+    let quads: Vec<u32> = (0..searched).into_par_iter().with_min_len(4096).filter(emits).collect();
+    for (index, triangle) in quads.into_iter().flat_map(|quad| geometry.triangles([2 * quad, 2 * quad + 2])) {
+        let instance = InstanceId(triangle.instance);
+        let slot = scene.mesh_of(&scene.instances[instance]).slot(triangle.primitive);
+        groups.entry((instance, slot, material_of(triangle.tag))).or_default().insert(triangle.primitive, index);
     }
     groups.into_iter().filter_map(|((instance, slot, material), triangles)| {
         let triangles: Vec<u32> = triangles.into_values().collect();
-        let areas: Vec<f64> = triangles.iter().map(|&index| geometry.triangles[index as usize].area()).collect();
+        let areas: Vec<f64> = triangles.iter().map(|&index| geometry.triangle(index).area()).collect();
         let area = areas.iter().sum::<f64>() as f32;
         let (by_area, luminance) = (Distribution::new(&areas)?, luminances[material.0 as usize]);
         Some(MeshLight { instance, slot, material, triangles, by_area, area, luminance })

@@ -1,13 +1,13 @@
 //! The bounds that a light tree keeps for a group of lights, and the cutting of emitters into parts that the tree can
 //! tell apart.
 
+use crate::bvh::Aabb;
 use crate::bvh::geometry::Geometry;
 use crate::bvh::triangle::{FLIPPED, SMOOTH};
 use crate::lights::catalog::MeshLight;
 use glam::{Vec2, Vec3A};
 use ludus_math::distribution::Distribution;
 use ludus_scene::{InstanceId, MeshPoint, Scene};
-use obvhs::aabb::Aabb;
 
 /// A part's normals lie within about 35 degrees of their mean.
 const MAX_PART_SPREAD: f32 = 0.6;
@@ -34,9 +34,9 @@ impl LightBounds {
 
     /// The bounds around one or more groups.
     pub fn union(groups: impl Iterator<Item = Self> + Clone) -> Self {
-        let positions = groups.clone().fold(Aabb::INVALID, |all, it| all.union(&it.positions));
+        let positions = groups.clone().fold(Aabb::EMPTY, |all, it| all.union(&it.positions));
         let normals = groups.clone().map(|it| Aabb::new(it.axis - it.spread, it.axis + it.spread));
-        let axis = normals.fold(Aabb::INVALID, |all, it| all.union(&it)).center();
+        let axis = normals.fold(Aabb::EMPTY, |all, it| all.union(&it)).center();
         let mut all = Self { positions, axis, spread: 0.0, thickness: f32::MIN, intensity: 0.0 };
         for group in groups {
             let shift = positions.center() - group.positions.center();
@@ -58,8 +58,8 @@ pub fn cut_emitter(
 ) -> Vec<(MeshLight, LightBounds)> {
     let is_two_sided = scene.materials[light.material].emission.two_sided;
     let bounds_of = |index: u32| {
-        let triangle = &geometry.triangles[index as usize];
-        let corners = triangle.wide_corners();
+        let triangle = geometry.triangle(index);
+        let corners = triangle.corners;
         let (positions, intensity) = (Aabb::from_points(&corners), luminance * triangle.area());
         let one_sided = |axis: Vec3A| {
             let inwards = positions.center() - corners[0];
@@ -82,8 +82,7 @@ pub fn cut_emitter(
             );
             continue;
         }
-        let centers =
-            members.iter().fold(Aabb::INVALID, |all, it| all.union(&Aabb::from_point(it.1.positions.center())));
+        let centers = members.iter().fold(Aabb::EMPTY, |all, it| all.union(&Aabb::from_point(it.1.positions.center())));
         let axis = centers.diagonal().max_position();
         let halves: (Vec<_>, Vec<_>) =
             members.iter().partition(|it| it.1.positions.center()[axis] < centers.center()[axis]);
@@ -99,13 +98,12 @@ pub fn cut_emitter(
 /// The geometric normal of a flattened triangle's front. `None` if its vertex normals make the other side the front
 /// anywhere on it.
 fn front_normal(scene: &Scene, geometry: &Geometry, triangle: u32) -> Option<Vec3A> {
-    let stored = &geometry.triangles[triangle as usize];
-    let normal = stored.normal().to_vec3a() * if stored.tag() & FLIPPED != 0 { -1.0 } else { 1.0 };
-    if stored.tag() & SMOOTH == 0 {
+    let stored = geometry.triangle(triangle);
+    let normal = stored.normal().to_vec3a() * if stored.tag & FLIPPED != 0 { -1.0 } else { 1.0 };
+    if stored.tag & SMOOTH == 0 {
         return Some(normal);
     }
-    let at =
-        MeshPoint { instance: InstanceId(stored.instance()), primitive: stored.primitive(), barycentric: Vec2::ZERO };
+    let at = MeshPoint { instance: InstanceId(stored.instance), primitive: stored.primitive, barycentric: Vec2::ZERO };
     let (mesh, turn) = (at.mesh(scene), geometry.placements[at.instance.0 as usize].object_from_world.matrix3);
     let sides =
         at.corners(mesh, &mesh.normals)?.map(|corner| (turn.transpose() * corner.to_vec3a()).dot(normal) >= 0.0);

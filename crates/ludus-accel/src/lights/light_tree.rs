@@ -4,6 +4,7 @@
 //! splitting. Our nodes have four children, and bound cosines by dot products with boxes in place of angles. That is
 //! cheaper, and exact behind a flat emitter. Suns and the environment have no place, so they keep their fixed shares.
 
+use crate::bvh::Aabb;
 use crate::bvh::geometry::Geometry;
 use crate::lights::catalog::{Catalog, Source};
 use crate::lights::light_bounds::{LightBounds, cut_emitter};
@@ -12,7 +13,6 @@ use glam::Vec4;
 use ludus_math::color::luminance;
 use ludus_math::distribution::Distribution;
 use ludus_scene::{Emitter, Scene};
-use obvhs::aabb::Aabb;
 
 /// Marks a link to a leaf. Any other link leads to a node.
 pub const LIGHT_LEAF: u32 = 1 << 31;
@@ -49,6 +49,8 @@ pub struct LightTree {
     pub selection: Option<Distribution>,
     /// The probability of choosing the tree.
     pub share: f32,
+    /// The sum of the intensities of the leaves in the tree.
+    pub intensity: f64,
     pub nodes: Vec<LightNode>,
     pub root: u32,
     /// For each leaf: four times the index of the node that links to it, plus the lane of that link.
@@ -84,6 +86,7 @@ impl LightTree {
         shares.push(if placed.is_empty() { 0.0 } else { 1.0 - shares.iter().sum::<f64>() });
         tree.selection = Distribution::new(&shares);
         tree.share = shares[shares.len() - 1] as f32;
+        tree.intensity = placed.iter().map(|it| it.1.intensity).sum();
         let mut groups = Vec::from_iter((tree.distant_count..).zip(placed.iter().map(|it| it.1)));
         tree.sources.extend(placed.iter().map(|it| it.2));
         tree.leaves.extend(placed.into_iter().map(|it| it.0));
@@ -94,7 +97,7 @@ impl LightTree {
             let Source::Mesh(part) = source else { continue };
             let table = &mut tree.leaves_of_triangles[part.instance.0 as usize];
             table.resize(scene.mesh_of(&scene.instances[part.instance]).triangle_count() as usize, NOWHERE);
-            part.triangles.iter().for_each(|&it| table[geometry.triangles[it as usize].primitive() as usize] = leaf);
+            part.triangles.iter().for_each(|&it| table[geometry.triangle(it).primitive as usize] = leaf);
         }
         tree
     }
@@ -137,15 +140,15 @@ impl LightTree {
 /// Divides two or more groups in two, so that the sum of each half's intensity times its size is least. Each half gets
 /// at least an eighth, which bounds the tree's depth.
 fn split(groups: &mut [(u32, LightBounds)]) -> [&mut [(u32, LightBounds)]; 2] {
-    let centers = groups.iter().fold(Aabb::INVALID, |all, it| all.union(&Aabb::from_point(it.1.positions.center())));
+    let centers = groups.iter().fold(Aabb::EMPTY, |all, it| all.union(&Aabb::from_point(it.1.positions.center())));
     let axis = centers.diagonal().max_position();
     groups.sort_by(|a, b| a.1.positions.center()[axis].total_cmp(&b.1.positions.center()[axis]));
     let grow = |(positions, intensity): &mut (Aabb, f64), (_, bounds): &(u32, LightBounds)| {
         (*positions, *intensity) = (positions.union(&bounds.positions), *intensity + bounds.intensity);
         Some(*intensity * f64::from(positions.diagonal().length()))
     };
-    let firsts = Vec::from_iter(groups.iter().scan((Aabb::INVALID, 0.0), grow));
-    let lasts = Vec::from_iter(groups.iter().rev().scan((Aabb::INVALID, 0.0), grow));
+    let firsts = Vec::from_iter(groups.iter().scan((Aabb::EMPTY, 0.0), grow));
+    let lasts = Vec::from_iter(groups.iter().rev().scan((Aabb::EMPTY, 0.0), grow));
     let (count, least) = (groups.len(), groups.len().div_ceil(8));
     let cost = |first_count: usize| firsts[first_count - 1] + lasts[count - first_count - 1];
     let first_count = (least..=count - least).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(1);

@@ -5,6 +5,7 @@ pub mod camera;
 pub mod features;
 mod materials;
 mod program;
+mod vertices;
 
 use crate::bvh::geometry::Geometry;
 use crate::lights::catalog::{Catalog, Source};
@@ -14,8 +15,8 @@ use glam::{Affine3A, Mat4, UVec3, Vec3, Vec4};
 use ludus_math::distribution::Distribution;
 use ludus_math::sphere_map::SphereMap;
 use ludus_scene::{
-    BsdfTwin, ConeFalloff, CustomBsdf, Emitter, Luminaire, Material, Model, Scene, Surface, Texels, Texture,
-    TextureFilter, TextureId, TextureMap,
+    BsdfTwin, ConeFalloff, CustomBsdf, Emitter, Luminaire, Material, Scene, Surface, Texels, Texture, TextureFilter,
+    TextureId, TextureMap,
 };
 use ludus_shading::{self as records, Bindings, Features, Host, NONE, Stored};
 use std::collections::HashMap;
@@ -85,11 +86,12 @@ impl Packed {
         let (twins, is_general) =
             (bsdfs.iter().map(|it| it.twin).collect(), scene.materials.values().any(|it| it.origin.is_defined()));
         let (maps, placed, pool_sizes) = Default::default();
-        let packed = Self { is_general, bsdfs, twins, ..Self::default() };
+        let (words, meshes) = vertices::pack(scene);
+        let packed = Self { words, is_general, bsdfs, twins, ..Self::default() };
         let mut packer = Packer { packed, scene, maps, placed, pool_sizes };
         let materials = scene.materials.values().zip(&catalog.pmf_over_area);
         let materials = Vec::from_iter(materials.map(|(it, &pmf_over_area)| packer.material(it, pmf_over_area)));
-        let placements = packer.placements(geometry, tree);
+        let placements = packer.placements(geometry, tree, &meshes);
         let whole = (0..).zip(&catalog.sources).map(|(index, source)| (source, NONE, index));
         let leaves =
             tree.leaves.iter().zip(&tree.places).zip(&tree.sources).map(|((it, &place), &index)| (it, place, index));
@@ -121,6 +123,7 @@ impl Packed {
             root: geometry.root,
             leaf_selection: tree.selection.as_ref().map(|shares| packed.distribution(shares)).unwrap_or_default(),
             tree_share: tree.share,
+            tree_intensity: tree.intensity as f32,
             light_root: tree.root,
             first_leaf: catalog.sources.len() as u32,
             distant_count: tree.distant_count,
@@ -149,7 +152,7 @@ impl Packed {
         Bindings {
             host: Host { textures: &self.textures, bsdfs: &self.twins, ..Host::default() },
             header: &self.header,
-            triangle_rows: cast_slice(&geometry.triangles),
+            triangle_rows: cast_slice(&geometry.quads),
             record_rows: self.rows.as_flattened(),
             words: &self.words,
             light_node_rows: self.rows.as_flattened(),
@@ -252,27 +255,15 @@ impl Packer<'_> {
         }
     }
 
-    /// Where a mesh's indices and attributes begin.
-    fn vertex_data(&mut self, model: &Model) -> [u32; 6] {
-        let mesh = model.mesh.data();
-        let mut firsts = [
-            NONE,
-            self.packed.array(&mesh.normals),
-            self.packed.array(&mesh.uvs),
-            self.packed.array(&mesh.second_uvs),
-            self.packed.array(&mesh.colors),
-            self.packed.array(&mesh.tangents),
-        ];
-        if firsts != [NONE; 6] {
-            firsts[0] = self.packed.array(&mesh.triangles);
-        }
-        firsts
-    }
-
-    fn placements(&mut self, geometry: &Geometry, light_tree: &LightTree) -> Vec<records::Placement> {
+    /// `meshes` says where each mesh's indices and attributes begin.
+    fn placements(
+        &mut self,
+        geometry: &Geometry,
+        light_tree: &LightTree,
+        meshes: &[[u32; 6]],
+    ) -> Vec<records::Placement> {
         let scene = self.scene;
         let slots = self.packed.array(&geometry.slot_materials.iter().map(|material| material.0).collect::<Vec<_>>());
-        let meshes: Vec<_> = scene.meshes.values().map(|model| self.vertex_data(model)).collect();
         let instances = scene.instances.rows().zip(&geometry.placements).zip(&light_tree.leaves_of_triangles);
         let records = instances.map(|((instance, placement), leaves)| {
             let [first_index, first_normal, first_uv, first_second_uv, first_color, first_tangent] =
@@ -291,6 +282,11 @@ impl Packer<'_> {
                 triangles: placement.triangles.into(),
                 mask: placement.mask.into(),
                 first_light_leaf: self.packed.array(leaves),
+                has_long_indices: instance
+                    .as_ref()
+                    .is_some_and(|it| vertices::has_long_indices(scene.mesh_of(it).data()))
+                    .into(),
+                ..Default::default()
             }
         });
         records.collect()
@@ -304,6 +300,7 @@ impl Packer<'_> {
             Source::Mesh(light) => {
                 (record.by_area, record.area) = (self.packed.distribution(&light.by_area), light.area);
                 record.first_triangle = self.packed.array(&light.triangles);
+                record.luminance = light.luminance as f32;
                 records::LIGHT_MESH
             }
             Source::Analytic(id) => {

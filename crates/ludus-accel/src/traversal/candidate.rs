@@ -28,10 +28,10 @@ impl RayFilter {
 /// Whether a hit is on the back of a single-sided material. The back is the side from which the mesh's corners run
 /// clockwise, whatever its normals say.
 pub fn is_hidden_back(scene: &RayScene, hit: &Hit, direction: Vec3) -> bool {
-    let triangle = &scene.geometry.triangles[hit.triangle as usize];
-    scene.scene.materials[scene.geometry.material_of(triangle, hit.instance)].hides_back() && {
+    scene.scene.materials[scene.geometry.material_of(hit.triangle, hit.instance)].hides_back() && {
+        let triangle = scene.geometry.triangle(hit.triangle);
         let stored = match hit.instance {
-            NO_INSTANCE if triangle.tag() & MIRRORED != 0 => -direction,
+            NO_INSTANCE if triangle.tag & MIRRORED != 0 => -direction,
             NO_INSTANCE => direction,
             instance => scene.geometry.placements[instance as usize].object_from_world.transform_vector3(direction),
         };
@@ -41,8 +41,8 @@ pub fn is_hidden_back(scene: &RayScene, hit: &Hit, direction: Vec3) -> bool {
 
 #[inline(never)]
 pub fn accepts(scene: &RayScene, hit: &Hit, filter: RayFilter) -> bool {
-    let triangle = &scene.geometry.triangles[hit.triangle as usize];
-    let instance = if hit.instance == NO_INSTANCE { triangle.instance() } else { hit.instance };
+    let identity = &scene.geometry.quads[hit.triangle as usize / 2].identity;
+    let instance = if hit.instance == NO_INSTANCE { identity.instance } else { hit.instance };
     filter.mask.is_none_or(|mask| mask & scene.geometry.placements[instance as usize].mask != 0)
         && !filter.sight.is_some_and(|direction| is_hidden_back(scene, hit, direction))
         && ludus_shading::accepts(

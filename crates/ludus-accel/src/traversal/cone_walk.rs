@@ -2,10 +2,9 @@
 
 use crate::RayScene;
 use crate::bvh::geometry::{Geometry, NO_INSTANCE};
-use crate::bvh::{DONE, INSTANCE, LEAF, leaf_triangles};
+use crate::bvh::{Aabb, DONE, INSTANCE, LEAF, leaf_triangles};
 use glam::{DAffine3, DVec3};
 use ludus_math::cone::Cone;
-use obvhs::aabb::Aabb;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Touch {
@@ -61,10 +60,10 @@ impl<'a> ConeWalk<'a> {
 
     /// Tests one stored triangle against the cone, without using the BVH.
     pub fn touch(&self, triangle: u32, instance: u32) -> Option<Touch> {
-        let (stored, [world_from_object, _]) =
-            (&self.geometry.triangles[triangle as usize], placed(self.geometry, instance));
-        let corners = stored.corners().map(|it| self.cone.local(world_from_object.transform_point3(it.as_dvec3())));
-        let identity = [if instance == NO_INSTANCE { stored.instance() } else { instance }, stored.primitive()];
+        let stored = self.geometry.quads[triangle as usize / 2].triangle(triangle as usize % 2)?;
+        let [world_from_object, _] = placed(self.geometry, instance);
+        let corners = stored.corners.map(|it| self.cone.local(world_from_object.transform_point3(it.as_dvec3())));
+        let identity = [if instance == NO_INSTANCE { stored.instance } else { instance }, stored.primitive];
         self.cone.nearest(corners).map(|depth| Touch { depth, corners, triangle, instance, identity })
     }
 

@@ -7,7 +7,7 @@
 use crate::RayScene;
 use crate::bvh::geometry::NO_INSTANCE;
 use crate::bvh::triangle::CUT_OUT;
-use crate::bvh::{DONE, INDEX_MASK, INSTANCE, LEAF, Node};
+use crate::bvh::{DONE, INSTANCE, LEAF, Node, leaf_triangles};
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
 pub const INTERVAL_CAPACITY: usize = 32;
@@ -111,22 +111,18 @@ pub fn find_shadows(scene: &RayScene, wedge: &Wedge, walks: bool) -> Shadows {
             && scene.scene.materials[geometry.material_of(triangle, instance)].may_hold_pane()
     };
     let test = |shadows: &mut Shadows, index: u32, instance: u32| {
-        let triangle = &geometry.triangles[index as usize];
-        let identity = [if instance == NO_INSTANCE { triangle.instance() } else { instance }, triangle.primitive()];
+        let Some(triangle) = geometry.quads[index as usize / 2].triangle(index as usize % 2) else { return };
+        let identity = [if instance == NO_INSTANCE { triangle.instance } else { instance }, triangle.primitive];
         let corners =
-            triangle.corners().map(|it| coordinates * (placed(instance)[0].transform_point3(it) - wedge.apex));
+            triangle.corners.map(|it| coordinates * (placed(instance)[0].transform_point3(it.into()) - wedge.apex));
         match hidden_by(corners).filter(|_| !wedge.excluded.contains(&identity)) {
-            Some(_) if triangle.tag() & CUT_OUT != 0 || may_be_pane(triangle, instance) => shadows.is_partial = true,
+            Some(_) if triangle.tag & CUT_OUT != 0 || may_be_pane(index, instance) => shadows.is_partial = true,
             Some(interval) => shadows.hide(interval),
             None => {}
         }
     };
     if !walks {
-        let shared = (0..).zip(&geometry.placements).map(|(instance, it)| (instance, it.triangles));
-        for (instance, [first, end]) in [(NO_INSTANCE, [0, geometry.flattened_count as u32])].into_iter().chain(shared)
-        {
-            (first..end).for_each(|index| test(&mut shadows, index, instance));
-        }
+        geometry.placed_triangles().for_each(|[index, instance]| test(&mut shadows, index, instance));
     }
     let mut pending = Vec::from_iter((walks && geometry.root != DONE).then_some((geometry.root, NO_INSTANCE)));
     while let Some((link, instance)) = pending.pop().filter(|_| !shadows.is_dark()) {
@@ -138,7 +134,7 @@ pub fn find_shadows(scene: &RayScene, wedge: &Wedge, walks: bool) -> Shadows {
                     .map(|lane| (node.links[lane], instance)),
             );
         } else if link < INSTANCE {
-            (0..=link >> 28 & 3).for_each(|place| test(&mut shadows, (link & INDEX_MASK) + place, instance));
+            leaf_triangles(link).for_each(|index| test(&mut shadows, index, instance));
         } else {
             pending.push((geometry.placements[(link - INSTANCE) as usize].root, link - INSTANCE));
         }

@@ -3,18 +3,29 @@
 pub mod candidate;
 pub mod cone_walk;
 pub mod line;
+mod sheared_ray;
 pub mod stream;
 
 use crate::RayScene;
 use crate::bvh::geometry::NO_INSTANCE;
-use crate::bvh::triangle::{CUT_OUT, ShearedRay, barycentric_of, intersect_triangle, shear_ray};
-use crate::bvh::{DONE, INSTANCE, LEAF, LEAVE_INSTANCE, Node, leaf_triangles};
+use crate::bvh::triangle::CUT_OUT;
+use crate::bvh::{DONE, INSTANCE, LEAF, LEAVE_INSTANCE, Node, leaf_quads};
 use crate::traversal::candidate::{RayFilter, accepts};
 use glam::{Vec3, Vec3A, Vec3Swizzles, Vec4};
 use ludus_core::{Error, ErrorCode, Result};
 use ludus_scene::Traversal;
+use sheared_ray::{ShearedRay, shear_ray};
 
 pub use ludus_shading::{FAR, Hit, Ray};
+
+/// Keeps the product of a coordinate and a direction's inverse finite.
+const GREATEST_INVERSE: f32 = 1e18;
+
+/// The inverse of a direction, as every traversal computes it.
+#[inline(always)]
+fn inverse_of(direction: Vec3A) -> Vec3A {
+    direction.recip().clamp(Vec3A::splat(-GREATEST_INVERSE), Vec3A::splat(GREATEST_INVERSE))
+}
 
 /// A ray in the space of the tree that it is walking, arranged for box and triangle tests.
 struct LocalRay {
@@ -28,7 +39,7 @@ struct LocalRay {
 #[inline(always)]
 fn local_ray(origin: Vec3, direction: Vec3) -> LocalRay {
     let (origin, direction) = (origin.to_vec3a(), direction.to_vec3a());
-    let inverse = direction.recip().clamp(Vec3A::splat(-1e18), Vec3A::splat(1e18));
+    let inverse = inverse_of(direction);
     let (backwards, splats) = (inverse.is_negative_bitmask() as usize, |v: Vec3A| [v.xxxx(), v.yyyy(), v.zzzz()]);
     LocalRay {
         inverse: splats(inverse),
@@ -71,28 +82,34 @@ pub struct Tracer<'a> {
     stack: Vec<(u32, f32)>,
 }
 
-/// The hit, if it counts, and the weights that its barycentric coordinates come from.
+/// The hits on a quad that count and that come before `t_max`, each with the weights that its barycentric coordinates
+/// come from.
 #[inline(always)]
-pub(crate) fn test_triangle(
+fn test_quad(
     scene: &RayScene,
     ray: &ShearedRay,
     filter: RayFilter,
-    [triangle, instance]: [u32; 2],
+    [quad, instance]: [u32; 2],
     t_max: f32,
-) -> Option<(Hit, Vec3A)> {
-    let stored = &scene.geometry.triangles[triangle as usize];
-    let (t, weights) = intersect_triangle(stored, ray, t_max)?;
-    let hit = Hit { t, triangle, instance, barycentric: barycentric_of(weights) };
-    ((stored.tag() & CUT_OUT == 0 && !filter.is_selective()) || accepts(scene, &hit, filter)).then_some((hit, weights))
+) -> impl Iterator<Item = (Hit, Vec3A)> {
+    let stored = &scene.geometry.quads[quad as usize];
+    (0..2).zip(ray.intersect(stored)).filter_map(move |(half, crossing)| {
+        let (t, weights) = crossing.filter(|it| it.0 < t_max)?;
+        let hit =
+            Hit { t, triangle: 2 * quad + half, instance, barycentric: stored.barycentric(half as usize, weights) };
+        let is_plain = stored.identity.tag & CUT_OUT == 0 && !filter.is_selective();
+        (is_plain || accepts(scene, &hit, filter)).then_some((hit, weights))
+    })
 }
 
 /// The closest hit, by testing every triangle.
 fn test_all(scene: &RayScene, ray: &Ray, filter: RayFilter) -> Option<Hit> {
     let mut closest: Option<Hit> = None;
     let mut test_range = |[first, end]: [u32; 2], instance, sheared: ShearedRay| {
-        for triangle in first..end {
-            let t_max = closest.map_or(ray.t_max, |hit| hit.t);
-            closest = test_triangle(scene, &sheared, filter, [triangle, instance], t_max).map(|it| it.0).or(closest);
+        for (hit, _) in
+            (first / 2..end / 2).flat_map(|quad| test_quad(scene, &sheared, filter, [quad, instance], ray.t_max))
+        {
+            closest = closest.filter(|it| it.t <= hit.t).or(Some(hit));
         }
     };
     test_range(
@@ -167,11 +184,12 @@ impl<'a> Tracer<'a> {
                     continue;
                 }
             } else if link < INSTANCE {
-                for triangle in leaf_triangles(link) {
-                    if let Some((hit, _)) = test_triangle(scene, &local.sheared, filter, [triangle, instance], t_max) {
-                        (closest, t_max) = (Some(hit), hit.t);
+                for quad in leaf_quads(link) {
+                    for (hit, _) in test_quad(scene, &local.sheared, filter, [quad, instance], t_max) {
                         if ANY {
-                            return closest;
+                            return Some(hit);
+                        } else if hit.t < t_max {
+                            (closest, t_max) = (Some(hit), hit.t);
                         }
                     }
                 }

@@ -7,18 +7,16 @@
 #define_import_path ludus::line
 #import ludus::features::{HAS_PANES, HAS_SHARED_MESHES, STACK_SIZE}
 #import ludus::frame::max_element
+#import ludus::links::{DONE, INSTANCE, LEAF, LEAVE_INSTANCE, after_triangle, first_triangle_of}
 #import ludus::records::NONE
 #import ludus::storage::{header, node_row, word}
 #import ludus::tables::{load_material, load_placement}
-#import ludus::triangle::{CUT_OUT, MATERIAL_MASK, load_triangle}
+#import ludus::triangle::{CUT_OUT, MATERIAL_MASK, is_present, load_triangle}
 
 const INTERVAL_CAPACITY: u32 = 32u;
 // Narrower gaps count as hidden, so that no light leaks between neighbouring triangles.
 const MERGE_TOLERANCE: f32 = 1e-6;
 // These repeat the constants of `traversal_bvh.wgsl`, because a pass with another traversal lacks that module.
-const LEAF: u32 = 0x80000000u;
-const INSTANCE: u32 = 0xc0000000u;
-const LEAVE_INSTANCE: u32 = 0xfffffffeu;
 
 struct Wedge {
     apex: vec3f,
@@ -130,7 +128,7 @@ fn test_triangle(wedge: Wedge, rows: mat3x3f, index: u32, instance: u32) {
         identity.x = instance;
     }
     let interval = hidden_by((corners[0] - wedge.apex) * rows, (corners[1] - wedge.apex) * rows, (corners[2] - wedge.apex) * rows);
-    if interval.x < interval.y && any(identity != wedge.excluded.xy) && any(identity != wedge.excluded.zw) {
+    if interval.x < interval.y && is_present(index) && any(identity != wedge.excluded.xy) && any(identity != wedge.excluded.zw) {
         if (triangle.tag & CUT_OUT) != 0u || may_be_pane(triangle.tag, instance) {
             is_partial = true;
         } else {
@@ -196,8 +194,8 @@ fn walk(wedge: Wedge, rows: mat3x3f) {
                 }
             }
         } else if link < INSTANCE {
-            for (var place = 0u; place <= ((link >> 28u) & 3u); place++) {
-                test_triangle(wedge, rows, (link & 0x0fffffffu) + place, instance);
+            for (var rest = link; rest != DONE; rest = after_triangle(rest)) {
+                test_triangle(wedge, rows, first_triangle_of(rest), instance);
             }
         } else if HAS_SHARED_MESHES {
             instance = select(link - INSTANCE, NONE, link == LEAVE_INSTANCE);

@@ -7,7 +7,7 @@
 #import ludus::storage::word
 #import ludus::tables::load_placement
 #import ludus::triangle::{FLIPPED, MATERIAL_MASK, SMOOTH, load_triangle}
-#import ludus::vertices::{MeshPoint, corner_weights, corner_words, interpolate_three, three_words}
+#import ludus::vertices::{MeshPoint, corner_normals, corner_weights}
 
 const UNIT_ROUNDOFF: f32 = 5.9604645e-8;
 // A ray's origin is lifted once the ray's cosine with its triangle's normal is below this.
@@ -67,8 +67,9 @@ fn surface_at(hit: Hit) -> SurfacePoint {
     let at = MeshPoint(instance, triangle.primitive, hit.barycentric);
     var surface = SurfacePoint(position, normal, normal, clearance, vec2(0.0), material, hit.triangle, at);
     if HAS_SMOOTH_NORMALS && (triangle.tag & SMOOTH) != 0u {
-        interpolate_normal(&surface);
-        surface.bulges = bulges(surface);
+        let normals = corner_normals(at);
+        interpolate_normal(&surface, normals);
+        surface.bulges = bulges(surface, normals, in_world(mat2x3(edge_b, edge_c), hit.instance));
     }
     return surface;
 }
@@ -79,9 +80,9 @@ fn transform_error(rows: mat3x4f, point: vec3f) -> vec3f {
     return 6.0 * (vec4(abs(point), 1.0) * mat3x4f(abs(rows[0]), abs(rows[1]), abs(rows[2])));
 }
 
-fn interpolate_normal(surface: ptr<function, SurfacePoint>) {
+fn interpolate_normal(surface: ptr<function, SurfacePoint>, normals: mat3x3f) {
     let placement = load_placement((*surface).at.instance);
-    let normal = interpolate_three((*surface).at, placement.first_normal);
+    let normal = normals * corner_weights((*surface).at);
     if dot(normal, normal) > 1e-12 {
         (*surface).shading_normal = normalize((placement.object_from_world * normal).xyz);
         if dot((*surface).shading_normal, (*surface).geometric_normal) < 0.0 {
@@ -96,19 +97,24 @@ fn offset_position(surface: SurfacePoint, direction: vec3f, amount: f32) -> vec3
     return surface.position + side * surface.geometric_normal;
 }
 
-// The triangle's two edges from its first corner, in world space.
-fn world_edges(surface: SurfacePoint) -> mat2x3f {
-    let triangle = load_triangle(surface.triangle);
-    let edges = mat2x3(triangle.corners[1] - triangle.corners[0], triangle.corners[2] - triangle.corners[0]);
-    if HAS_SHARED_MESHES && triangle.instance == NONE {
-        let rows = load_placement(surface.at.instance).world_from_object;
+// Takes a stored triangle's edges to world space. `shared_instance` is as in a hit.
+fn in_world(edges: mat2x3f, shared_instance: u32) -> mat2x3f {
+    if HAS_SHARED_MESHES && shared_instance != NONE {
+        let rows = load_placement(shared_instance).world_from_object;
         return mat2x3(vec4(edges[0], 0.0) * rows, vec4(edges[1], 0.0) * rows);
     }
     return edges;
 }
 
-fn corner_bulges(surface: SurfacePoint, first_word: u32, offset: vec3f) -> vec2f {
-    let turned = (load_placement(surface.at.instance).object_from_world * bitcast<vec3f>(three_words(first_word))).xyz;
+// The triangle's two edges from its first corner, in world space.
+fn world_edges(surface: SurfacePoint) -> mat2x3f {
+    let triangle = load_triangle(surface.triangle);
+    let edges = mat2x3(triangle.corners[1] - triangle.corners[0], triangle.corners[2] - triangle.corners[0]);
+    return in_world(edges, select(NONE, surface.at.instance, triangle.instance == NONE));
+}
+
+fn corner_bulges(surface: SurfacePoint, own_normal: vec3f, offset: vec3f) -> vec2f {
+    let turned = (load_placement(surface.at.instance).object_from_world * own_normal).xyz;
     let normal = turned * inverseSqrt(max(dot(turned, turned), 1e-36));
     return saturate(16.0 * (dot(normal, surface.geometric_normal) - SHARP_COSINE)) * max(vec2(1.0, -1.0) * dot(offset, normal), vec2(0.0));
 }
@@ -117,14 +123,12 @@ fn corner_bulges(surface: SurfacePoint, first_word: u32, offset: vec3f) -> vec2f
 // back. A grazing ray that starts up there clears the neighbouring triangles, so the shadow terminator has no steps.
 //
 // Hanika 2021, "Hacking the Shadow Terminator", with the offset taken along the geometric normal.
-fn bulges(surface: SurfacePoint) -> vec2f {
-    let edges = world_edges(surface);
+fn bulges(surface: SurfacePoint, normals: mat3x3f, edges: mat2x3f) -> vec2f {
     let point = edges * surface.at.barycentric;
-    let words = corner_words(surface.at, load_placement(surface.at.instance).first_normal, 3u);
     return mat3x2(
-        corner_bulges(surface, words.x, -point),
-        corner_bulges(surface, words.y, edges[0] - point),
-        corner_bulges(surface, words.z, edges[1] - point),
+        corner_bulges(surface, normals[0], -point),
+        corner_bulges(surface, normals[1], edges[0] - point),
+        corner_bulges(surface, normals[2], edges[1] - point),
     ) * corner_weights(surface.at);
 }
 

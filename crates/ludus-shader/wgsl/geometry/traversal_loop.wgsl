@@ -6,14 +6,16 @@
 #import ludus::records::NONE
 #import ludus::storage::header
 #import ludus::tables::load_placement
-#import ludus::triangle::{ShearedRay, intersect_triangle, shear_ray}
+#import ludus::triangle::{ShearedRay, authored_barycentric, intersect_quad, shear_ray}
 
 fn test_range(closest: Hit, range: vec2u, instance: u32, ray: ShearedRay, ray_filter: RayFilter) -> Hit {
     var hit = closest;
-    for (var triangle = range.x; triangle < range.y; triangle++) {
-        let found = intersect_triangle(triangle, ray);
-        let candidate = Hit(found.z, triangle, instance, found.xy);
-        if found.z > 0.0 && found.z < hit.t && !is_hidden_back(candidate, found.w != 0.0, ray_filter) && accepts(candidate, ray_filter) {
+    var first = range.x;
+    while first < range.y {
+        let found = intersect_quad(first, ray);
+        first = select((first | 1u) + 1u, first + 1u, found.has_more);
+        let candidate = Hit(found.t, found.triangle, instance, authored_barycentric(found.triangle, found.weights));
+        if found.t > 0.0 && found.t < hit.t && !is_hidden_back(candidate, found.is_clockwise, ray_filter) && accepts(candidate, ray_filter) {
             hit = candidate;
         }
     }

@@ -1,10 +1,11 @@
 // Next-event estimation: the light samples of a path's vertex, and their weights against the scattered ray.
 #define_import_path ludus::connection
 #import ludus::absorption::{medium_towards, transmittance}
+#import ludus::emission::emission_of
 #import ludus::features::{HAS_LUMINAIRES, HAS_PANES, HAS_SOURCES, RESAMPLES, SAMPLED_LIGHTS_ONLY, USES_LIGHT_TREE}
 #import ludus::light::{IncidentLight, mesh_light_pdf, sample_incident}
-#import ludus::light_selection::{choose_source, emitter_pdf_area, receiver_at}
-#import ludus::light_tree::{Receiver, SourceChoice}
+#import ludus::light_selection::{choose_source, receiver_at}
+#import ludus::light_tree::{SourceChoice, guessed_pdf, leaf_at}
 #import ludus::lobe::power_heuristic
 #import ludus::luminaire::{load_luminaire, sample_luminaire}
 #import ludus::path_log::{log_connection, log_shadow_ray, log_source}
@@ -57,23 +58,32 @@ fn connect_to_lights(path: ptr<function, Path>, here: Vertex) -> Connections {
         // This is a loop so that the BSDF is compiled once.
         for (var place = TO_SOURCE; place <= ALONG_LOBE; place++) {
             made.to_source = made.along_lobe;
-            made.along_lobe = connect(*path, here, place, header.emitter_share, incidents[place]);
+            made.along_lobe = connect(*path, here, place, header.emitter_share, incidents[place], header.emitter_share * incidents[place].pdf_solid_angle);
         }
     } else {
-        log_source(choice.source);
-        made.to_source = connect(*path, here, TO_SOURCE, choice.pmf, sample_incident(choice.source, here.surface.position, choice.bits));
+        made.to_source = connect_to_source(*path, here, choice);
     }
     return made;
 }
 
 fn choose_for_path(path: ptr<function, Path>, here: Vertex) -> SourceChoice {
     var source_bits = 0u;
-    if USES_LIGHT_TREE {
-        (*path).receiver_normal = receiver_at(here).normal;
-    } else {
+    if !USES_LIGHT_TREE {
         source_bits = event_bits(*path, PAIR_CHOICES).x;
     }
-    return choose_source(receiver_at(here), event_bits(*path, PAIR_INCIDENT), source_bits);
+    let choice = choose_source(receiver_at(here), event_bits(*path, PAIR_INCIDENT), source_bits);
+    (*path).density_scale = choice.density_scale;
+    return choice;
+}
+
+fn connect_to_source(path: Path, here: Vertex, choice: SourceChoice) -> Connection {
+    log_source(choice.source);
+    let incident = sample_incident(choice.source, here.surface.position, choice.bits);
+    var light_pdf = choice.pmf * incident.pdf_solid_angle;
+    if USES_LIGHT_TREE && load_light(choice.source).kind == LIGHT_MESH {
+        light_pdf = guessed_pdf(choice.source, choice.density_scale, incident.pdf_solid_angle);
+    }
+    return connect(path, here, TO_SOURCE, choice.pmf, incident, light_pdf);
 }
 
 // Luminaires are no part of the catalog of sources, so one of them gets a sample of its own.
@@ -83,14 +93,15 @@ fn connect_to_luminaire(path: Path, here: Vertex) -> Connection {
     let luminaire = load_luminaire(multiply_high(choices.x, header.luminaire_count));
     let incident = sample_luminaire(luminaire, here.surface.position, u, unit_floats(choices).y);
     log_source(NONE);
-    return connect(path, here, TO_LUMINAIRE, 1.0 / f32(header.luminaire_count), incident);
+    let pmf = 1.0 / f32(header.luminaire_count);
+    return connect(path, here, TO_LUMINAIRE, pmf, incident, pmf * incident.pdf_solid_angle);
 }
 
-// Weighs a sample of a source that had the chance `pmf`.
-fn connect(path: Path, here: Vertex, place: u32, pmf: f32, incident: IncidentLight) -> Connection {
+// Weighs a sample of a source that had the chance `pmf`. MIS takes `light_pdf` for its density.
+fn connect(path: Path, here: Vertex, place: u32, pmf: f32, incident: IncidentLight, light_pdf: f32) -> Connection {
     let scattered = evaluate_towards(here, incident.direction, walk_seed(path, here));
     let radiance = scattered.value * incident.weight;
-    let pdfs = vec2(pmf * incident.pdf_solid_angle, scattered.pdf_solid_angle);
+    let pdfs = vec2(light_pdf, scattered.pdf_solid_angle);
     let mis_weight = select(power_heuristic(pdfs.x, pdfs.y), 1.0, SAMPLED_LIGHTS_ONLY);
     log_connection(place, pmf, incident.direction, scattered.value, pdfs, mis_weight);
     if all(scattered.value == vec3(0.0)) | all(radiance == vec3(0.0)) {
@@ -108,7 +119,14 @@ fn connect(path: Path, here: Vertex, place: u32, pmf: f32, incident: IncidentLig
 // The density with which the last vertex's light sample would have found the emitter that the ray has hit.
 fn emitter_pdf(path: Path, surface: SurfacePoint) -> f32 {
     let origin = select(path.ray.origin, path.receiver_position, HAS_PANES);
-    let pdf_area = emitter_pdf_area(Receiver(origin, path.receiver_normal), surface);
+    if USES_LIGHT_TREE {
+        let leaf = leaf_at(surface.at);
+        if leaf == NONE {
+            return 0.0;
+        }
+        return guessed_pdf(leaf, path.density_scale, mesh_light_pdf(1.0 / load_light(leaf).area, origin, surface, path.ray.direction));
+    }
+    let pdf_area = emission_of(surface.material).pmf_over_area;
     if RESAMPLES && resamples(path.resampled) && pdf_area > 0.0 {
         return resampled_pdf_solid_angle(path.resampled, path.numbers, path.sample_number, surface.triangle, path.ray.direction);
     }
@@ -125,9 +143,8 @@ fn add_if_visible(path: ptr<function, Path>, place: u32, connection: Connection)
     }
 }
 
-// Traces the shadow rays in the order of their places.
-fn add_visible(path: ptr<function, Path>, connections: Connections) {
-    add_if_visible(path, TO_SOURCE, connections.to_source);
+// Traces the shadow rays of the connections other than the one to a source, in the order of their places.
+fn add_further_visible(path: ptr<function, Path>, connections: Connections) {
     if RESAMPLES {
         add_if_visible(path, ALONG_LOBE, connections.along_lobe);
     }

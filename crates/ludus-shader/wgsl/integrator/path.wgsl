@@ -1,7 +1,8 @@
 // The path tracer: next-event estimation and BSDF sampling, combined by multiple importance sampling.
 //
 // A path is cut into stages that trace no rays: `start_path`, and then at each hit `shade`, which arrives, connects to
-// a light and scatters. A GPU loops over them with `extend_path`. The CPU runs each over a queue of paths.
+// a light and scatters. A GPU loops over them in `render.wgsl`, and the CPU runs each over a queue of paths.
+// `extend_path` takes one path through them.
 //
 // Pharr, Jakob and Humphreys 2023, "Physically Based Rendering", fourth edition, section 13.4. The only bias is the
 // depth limit.
@@ -9,7 +10,7 @@
 #import ludus::absorption::{medium_towards, transmittance}
 #import ludus::bsdf::{chooses_lobe, is_pane, is_specular}
 #import ludus::camera::make_camera_ray
-#import ludus::connection::{Connections, add_visible, connect_to_lights, emitter_pdf}
+#import ludus::connection::{Connections, TO_SOURCE, add_further_visible, add_if_visible, connect_to_lights, emitter_pdf}
 #import ludus::emission::emission_at
 #import ludus::features::{HAS_ENVIRONMENT, HAS_PANES, ROULETTE_DEPTH, ROULETTE_GAIN, SAMPLED_LIGHTS_ONLY, SPECULAR_CHAIN}
 #import ludus::frame::{element_sum, is_finite, max_element}
@@ -43,7 +44,8 @@ fn extend_path(path: ptr<function, Path>, depth: u32) -> bool {
     var connections = Connections();
     let goes_on = shade(path, trace_closest((*path).ray, filter_for(*path, false)), depth, &connections);
     // The shadow rays wait until the vertex is done with, so that their walks need not hold it in registers.
-    add_visible(path, connections);
+    add_if_visible(path, TO_SOURCE, connections.to_source);
+    add_further_visible(path, connections);
     return goes_on;
 }
 
@@ -98,6 +100,7 @@ fn shade(path: ptr<function, Path>, hit: Hit, depth: u32, connections: ptr<funct
     if may_cross && is_pane(here.bsdf) && all((*path).ray.direction == ray.direction) {
         (*path).pdf_solid_angle = before.pdf_solid_angle;
         (*path).receiver_position = before.receiver_position;
+        (*path).density_scale = before.density_scale;
         (*path).resampled = before.resampled;
         (*path).crossings = before.crossings + 1u;
     } else if HAS_PANES && is_past_depth {

@@ -45,9 +45,9 @@ struct Path {
     free_events: u32,
     // The panes that the ray has crossed since a vertex that sampled a light.
     crossings: u32,
-    // Where the ray left the last vertex that is no pane, and that vertex's normal as the light tree saw it.
+    // Where the ray left the last vertex that is no pane, and what the light tree guessed there. See `guessed_pdf`.
     receiver_position: vec3f,
-    receiver_normal: vec3f,
+    density_scale: f32,
     // That vertex, if it resampled the emitters. MIS needs it when the ray hits one.
     resampled: ResampledVertex,
     // The light found after no scattering event, after one, and after more.
@@ -57,7 +57,7 @@ struct Path {
 }
 
 fn path_along(ray: Ray, numbers: PixelSampler, sample: u32) -> Path {
-    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, 0u, ray.origin, vec3(0.0), ResampledVertex(), vec3(0.0), vec3(0.0), vec3(0.0));
+    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, 0u, ray.origin, 0.0, ResampledVertex(), vec3(0.0), vec3(0.0), vec3(0.0));
 }
 
 // All the rays of a path have this time. It depends only on the path's address, so no path holds it.
@@ -74,14 +74,18 @@ fn component_of(path: Path) -> u32 {
     return min(path.events - select(0u, path.crossings, HAS_PANES), 2u);
 }
 
-fn add(path: ptr<function, Path>, radiance: vec3f) {
-    if component_of(*path) == 0u {
+fn add_to(path: ptr<function, Path>, component: u32, radiance: vec3f) {
+    if component == 0u {
         (*path).emission += radiance;
-    } else if component_of(*path) == 1u {
+    } else if component == 1u {
         (*path).direct += radiance;
     } else {
         (*path).indirect += radiance;
     }
+}
+
+fn add(path: ptr<function, Path>, radiance: vec3f) {
+    add_to(path, component_of(*path), radiance);
 }
 
 // The events that count towards the depth limit.

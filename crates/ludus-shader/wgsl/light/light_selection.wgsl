@@ -19,7 +19,7 @@ fn choose_source(receiver: Receiver, bits: vec2u, source_bits: u32) -> SourceCho
         return choose_leaf(receiver, bits);
     }
     let choice = select_light(source_bits);
-    return SourceChoice(choice.index, choice.pmf, bits);
+    return SourceChoice(choice.index, choice.pmf, bits, 0.0);
 }
 
 // The density over area with which `choose_source` and then `sample_incident` draw a point that gives off light.

@@ -35,6 +35,9 @@ struct SourceChoice {
     pmf: f32,
     // The random numbers for a point on the source.
     bits: vec2u,
+    // For the light tree: a guess at the density over solid angle with which it finds an emitter, per unit of the emitter's
+    // luminance. See `guessed_pdf`.
+    density_scale: f32,
 }
 
 fn node_bits(node: u32, row: u32) -> vec4u {
@@ -80,42 +83,70 @@ fn running_sums(values: vec4f) -> vec4f {
 
 fn choose_leaf(receiver: Receiver, bits: vec2u) -> SourceChoice {
     if !HAS_DISTANT_LEAVES && !HAS_LIGHT_NODES {
-        return SourceChoice(header.first_leaf, 1.0, bits);
+        return SourceChoice(header.first_leaf, 1.0, bits, 0.0);
     }
     var link = header.light_root;
+    var distant_link = NONE;
     var pmf = 1.0;
     var u = unit_floats(bits).x;
     if HAS_DISTANT_LEAVES {
         let choice = choose(header.leaf_selection, bits.x);
-        link = select(link, LIGHT_LEAF | choice.index, choice.index < header.distant_count);
+        distant_link = select(NONE, LIGHT_LEAF | choice.index, choice.index < header.distant_count);
         pmf = choice.pmf;
         u = choice.remainder;
     }
+    var density_scale = 0.0;
     while HAS_LIGHT_NODES && link < LIGHT_LEAF {
         let weights = importances(link, receiver);
         let ends = running_sums(weights);
+        if link == header.light_root && ends.w > 0.0 {
+            density_scale = header.tree_share / (ends.w * header.tree_intensity);
+        }
+        if distant_link != NONE {
+            break;
+        }
         let drawn = u * ends.w;
         let lane = dot(vec3u(ends.xyz <= vec3(drawn)), vec3(1u));
         if weights[lane] == 0.0 {
-            return SourceChoice(header.first_leaf, 0.0, bits);
+            return SourceChoice(header.first_leaf, 0.0, bits, density_scale);
         }
         link = node_bits(link, 12u)[lane];
         pmf *= weights[lane] / ends.w;
         u = clamp(1.0 - (ends[lane] - drawn) / weights[lane], 0.0, 0.99999988);
     }
+    link = select(distant_link, link, distant_link == NONE);
     // The choices have used up the number's leading digits, so a hash stands in for as many trailing ones.
     let refill = unit_floats(vec2(mix_bits(bits.x))).x * min(5.9604645e-8 / pmf, 1.0);
     let rest = (u32((u + refill) * 16777216.0) << 8u) | 0x80u;
-    return SourceChoice(header.first_leaf + (link - LIGHT_LEAF), pmf, vec2(rest, bits.y));
+    return SourceChoice(header.first_leaf + (link - LIGHT_LEAF), pmf, vec2(rest, bits.y), density_scale);
+}
+
+// The record of the leaf that holds a point of an emitter, or `NONE`.
+fn leaf_at(at: MeshPoint) -> u32 {
+    let table = load_placement(at.instance).first_light_leaf;
+    if table == NONE || word(table + at.primitive) == NONE {
+        return NONE;
+    }
+    return header.first_leaf + word(table + at.primitive);
+}
+
+// A guess at the density over solid angle with which a choice and then a sample find a point of a leaf's emitter.
+// `pdf_solid_angle` is the density once the leaf has been chosen.
+//
+// MIS is unbiased with any such guess, if both techniques use the same one. This one spares a scattered ray the walk up
+// the tree, for which all of a GPU's lanes would wait. A perfect tree would give a density in proportion to the
+// luminance, and no leaf's chance is more than the tree's.
+fn guessed_pdf(leaf: u32, density_scale: f32, pdf_solid_angle: f32) -> f32 {
+    let most = header.tree_share * pdf_solid_angle;
+    return select(most, min(most, max(density_scale * load_light(leaf).luminance, 1e-18)), HAS_LIGHT_NODES);
 }
 
 // The chance that `choose_leaf` draws the part of an emitter that holds a point, over that part's area.
 fn leaf_pmf_over_area(receiver: Receiver, at: MeshPoint) -> f32 {
-    let table = load_placement(at.instance).first_light_leaf;
-    if table == NONE || word(table + at.primitive) == NONE {
+    if leaf_at(at) == NONE {
         return 0.0;
     }
-    let leaf = load_light(header.first_leaf + word(table + at.primitive));
+    let leaf = load_light(leaf_at(at));
     var place = leaf.place;
     var pmf = header.tree_share;
     while HAS_LIGHT_NODES && place != NONE {

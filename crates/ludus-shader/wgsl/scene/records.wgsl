@@ -50,6 +50,8 @@ struct SceneHeader {
     luminaire_count: u32,
     sheen_albedos: u32,
     lost_shares: u32,
+    // The sum over the light tree's leaves, of which its nodes hold shares.
+    tree_intensity: f32,
 }
 
 // A material's header. Each of its parts is a record of its own, which the header names by its first row, or by `NONE`
@@ -199,6 +201,8 @@ struct Placement {
     mask: u32,
     // A table from each primitive to its leaf in the light tree.
     first_light_leaf: u32,
+    // Whether each of the mesh's indices takes a whole word.
+    has_long_indices: u32,
 }
 
 const LIGHT_POINT: u32 = 0u;
@@ -224,6 +228,8 @@ struct Light {
     place: u32,
     // The source that a leaf is, or is a part of.
     source: u32,
+    // For an emitter: the mean luminance of each side that emits.
+    luminance: f32,
 }
 
 const FILTER_BOX: u32 = 0u;

@@ -8,21 +8,19 @@
 #import ludus::texels::load_texel
 #import ludus::vertices::{MeshPoint, color_at, uv_at}
 
-// A remainder that is never negative. It applies `%` only to unsigned numbers, on which every driver agrees.
-fn remainder(number: i32, size: u32) -> u32 {
-    return select(u32(number) % size, size - 1u - u32(~number) % size, number < 0);
-}
-
-// The texel that a column or row number stands for, or `NONE` where the texture is black.
-fn wrap_texel(number: i32, size: u32, wrap: u32) -> u32 {
-    if u32(number) < size {
-        return u32(number);
-    }
+// The texels that a whole number of a column or row, and the next, stand for. Each is `NONE` where the texture is black.
+fn wrap_texels(number: f32, size: u32, wrap: u32) -> vec2u {
     if wrap == WRAP_REPEAT || wrap == WRAP_MIRROR {
-        let phase = remainder(number, select(size, 2u * size, wrap == WRAP_MIRROR));
-        return min(phase, 2u * size - 1u - phase);
+        // A remainder of floats, because neither GPUs nor SIMD lanes divide integers. The half keeps the quotient's
+        // rounding away from whole numbers.
+        let period = select(size, 2u * size, wrap == WRAP_MIRROR);
+        let first = min(u32(number - f32(period) * floor((number + 0.5) / f32(period))), period - 1u);
+        let phases = vec2(first, select(first + 1u, 0u, first + 1u == period));
+        return min(phases, 2u * size - 1u - phases);
     }
-    return select(NONE, u32(clamp(number, 0, i32(size) - 1)), wrap == WRAP_CLAMP);
+    let numbers = vec2(number, number + 1.0);
+    let clamped = clamp(numbers, vec2(0.0), vec2(f32(size - 1u)));
+    return select(vec2(NONE), vec2u(clamped), vec2(wrap == WRAP_CLAMP) | (clamped == numbers));
 }
 
 fn texel(map: Map, x: u32, y: u32) -> vec4f {
@@ -35,10 +33,10 @@ fn texel(map: Map, x: u32, y: u32) -> vec4f {
 fn sample_map(map: Map, image: vec2f) -> vec4f {
     let point = clamp(image * vec2f(map.size), vec2(-1e9), vec2(1e9));
     let centered = select(point - 0.5, floor(point), map.nearest != 0u);
-    let corner = vec2i(floor(centered));
-    let blend = centered - floor(centered);
-    let x = vec2(wrap_texel(corner.x, map.size.x, map.wrap.x), wrap_texel(corner.x + 1, map.size.x, map.wrap.x));
-    let y = vec2(wrap_texel(corner.y, map.size.y, map.wrap.y), wrap_texel(corner.y + 1, map.size.y, map.wrap.y));
+    let corner = floor(centered);
+    let blend = centered - corner;
+    let x = wrap_texels(corner.x, map.size.x, map.wrap.x);
+    let y = wrap_texels(corner.y, map.size.y, map.wrap.y);
     let upper = mix(texel(map, x[0], y[0]), texel(map, x[1], y[0]), blend.x);
     let lower = mix(texel(map, x[0], y[1]), texel(map, x[1], y[1]), blend.x);
     let value = mix(upper, lower, blend.y);

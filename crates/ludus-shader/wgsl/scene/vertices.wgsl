@@ -16,9 +16,21 @@ fn three_words(first: u32) -> vec3u {
     return vec3(word(first), word(first + 1u), word(first + 2u));
 }
 
+// The indices of the triangle's vertices. Where a mesh has few enough vertices, two indices share a word.
+fn corner_indices(at: MeshPoint) -> vec3u {
+    let placement = load_placement(at.instance);
+    let first = 3u * at.primitive;
+    if placement.has_long_indices != 0u {
+        return three_words(placement.first_index + first);
+    }
+    let low = word(placement.first_index + first / 2u);
+    let high = word(placement.first_index + first / 2u + 1u);
+    return select(vec3(low, low >> 16u, high), vec3(low >> 16u, high, high >> 16u), first % 2u == 1u) & vec3(0xffffu);
+}
+
 // Where an attribute of `size` words lies for each of the triangle's corners.
 fn corner_words(at: MeshPoint, first: u32, size: u32) -> vec3u {
-    return first + size * three_words(load_placement(at.instance).first_index + 3u * at.primitive);
+    return first + size * corner_indices(at);
 }
 
 // One number from each corner.
@@ -30,9 +42,21 @@ fn corner_weights(at: MeshPoint) -> vec3f {
     return vec3(1.0 - at.barycentric.x - at.barycentric.y, at.barycentric);
 }
 
-fn interpolate_three(at: MeshPoint, first: u32) -> vec3f {
-    let words = corner_words(at, first, 3u);
-    return corner_weights(at) * mat3x3f(gather(words), gather(words + 1u), gather(words + 2u));
+// A unit vector as two signed 16-bit coordinates on the unfolded octahedron. The one code that is left over stands for zero.
+//
+// Cigolle et al. 2014, "A Survey of Efficient Representations for Independent Unit Vectors".
+fn unpack_normal(code: u32) -> vec3f {
+    let flat = vec2f(bitcast<vec2i>(vec2(code << 16u, code)) >> vec2(16u));
+    let height = 32767.0 - abs(flat.x) - abs(flat.y);
+    let fold = vec2(max(-height, 0.0));
+    let normal = vec3(flat + select(-fold, fold, flat < vec2(0.0)), height);
+    return normal * select(inverseSqrt(dot(normal, normal)), 0.0, code == 0x80008000u);
+}
+
+// A column for each corner, in the mesh's own space.
+fn corner_normals(at: MeshPoint) -> mat3x3f {
+    let words = corner_words(at, load_placement(at.instance).first_normal, 1u);
+    return mat3x3(unpack_normal(word(words.x)), unpack_normal(word(words.y)), unpack_normal(word(words.z)));
 }
 
 fn interpolate_four(at: MeshPoint, first: u32, absent: vec4f) -> vec4f {

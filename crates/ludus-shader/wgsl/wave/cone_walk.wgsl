@@ -6,10 +6,11 @@
 #import ludus::features::{HAS_SHARED_MESHES, STACK_SIZE}
 #import ludus::frame::max_element
 #import ludus::line::{INSTANCE, LEAF}
+#import ludus::links::{DONE, INSTANCE, LEAF, after_triangle, first_triangle_of}
 #import ludus::records::NONE
 #import ludus::storage::{header, node_row}
 #import ludus::tables::load_placement
-#import ludus::triangle::load_triangle
+#import ludus::triangle::{is_present, load_triangle}
 
 const MAX_TRIANGLES: u32 = 256u;
 
@@ -108,10 +109,9 @@ fn next_touch() -> bool {
                 }
             }
         } else if link < INSTANCE {
-            // The rest of a leaf is a leaf of one triangle fewer.
-            waiting[waiting_count].x = link - 0x0fffffffu;
-            waiting_count += u32((link & 0x30000000u) != 0u);
-            if is_touched(link & 0x0fffffffu, instance) {
+            waiting[waiting_count].x = after_triangle(link);
+            waiting_count += u32(after_triangle(link) != DONE);
+            if is_present(first_triangle_of(link)) && is_touched(first_triangle_of(link), instance) {
                 return true;
             }
         } else if HAS_SHARED_MESHES {

@@ -112,12 +112,12 @@ impl<'a> LatticeTracer<'a> {
         side: usize,
     ) -> Option<impl Iterator<Item = (Start, (Path, bool))> + use<'b, 'a>> {
         let triangle = lattice.triangle?;
-        let stored = &self.rays.geometry.triangles[triangle as usize];
-        let (instance, [a, b, c]) = (&self.rays.scene.instances[InstanceId(stored.instance())], stored.wide_corners());
+        let stored = self.rays.geometry.triangle(triangle);
+        let (instance, [a, b, c]) = (&self.rays.scene.instances[InstanceId(stored.instance)], stored.corners);
         let winding = (b - a).as_dvec3().cross((c - a).as_dvec3()) * instance.world_from_object.matrix3.determinant();
         let share = (stored.area() / f64::from(lattice.samples)).clamp(1e-20, 1e20) as f32;
         let (seed, address) =
-            (self.integral.seed ^ (u64::from(stored.instance()) << 32), 2 * stored.primitive() + side as u32);
+            (self.integral.seed ^ (u64::from(stored.instance) << 32), 2 * stored.primitive + side as u32);
         let (sampler, numbers) =
             (PixelSampler::new(Sampler::Sobol, seed, address), pixel_sampler(key_of(seed), address));
         Some((0..lattice.samples).map(move |sample| {
@@ -130,10 +130,9 @@ impl<'a> LatticeTracer<'a> {
     }
 
     fn not_finite(&self, start: &Start) -> Error {
-        let stored = &self.rays.geometry.triangles[start.triangle as usize];
-        let id = InstanceId(stored.instance());
-        let (sample, place, name) =
-            (start.sample, stored.primitive(), id.described(&self.rays.scene.instances[id].name));
+        let stored = self.rays.geometry.triangle(start.triangle);
+        let id = InstanceId(stored.instance);
+        let (sample, place, name) = (start.sample, stored.primitive, id.described(&self.rays.scene.instances[id].name));
         let help = "look for a light so bright that it overflows, or one that touches a surface; test a BSDF of your own with `ludus check-material`";
         Error::new(ErrorCode::NonFinite, format!("sample {sample} of triangle {place} of {name} is not finite"), help)
     }

@@ -104,8 +104,8 @@ impl Baker {
     pub fn run(self, control: &BakeControl) -> Result<Bake> {
         // Flattened, so that every triangle of every instance can be named.
         let rays = RayScene::with_flattening_budget(&self.scene, u64::MAX)?;
-        let triangles = (0..).zip(&rays.geometry.triangles);
-        let stored: HashMap<_, u32> = triangles.map(|(index, it)| ((it.instance(), it.primitive()), index)).collect();
+        let triangles = rays.geometry.flattened_triangles();
+        let stored: HashMap<_, u32> = triangles.map(|(index, it)| ((it.instance, it.primitive), index)).collect();
         let tracer = LatticeTracer::new(&rays, self.settings, control);
         let light = |(id, chart): &(InstanceId, Chart)| {
             let lattices = (0..).zip(&chart.divisions).map(|(primitive, &divisions)| Lattice {

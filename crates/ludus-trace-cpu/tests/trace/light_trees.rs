@@ -73,7 +73,8 @@ fn leaves_follow_the_chances_that_a_scattered_ray_evaluates_and_leave_an_even_nu
 fn every_point_that_shines_on_a_receiver_can_be_chosen_and_most_others_cannot() {
     let mut stream = Stream::new(2);
     let (scene, mut dark) = (lamps(&mut stream), [0, 0]);
-    for triangle in (0..scene.geometry.triangles.len() as u32).cycle().take(50_000) {
+    for triangle in Vec::from_iter(scene.geometry.flattened_triangles().map(|it| it.0)).into_iter().cycle().take(50_000)
+    {
         let (position, normal) = (5.0 * stream.float() * direction(&mut stream), direction(&mut stream));
         let receiver = Receiver { position, normal };
         let point = point_on(&scene, triangle, sample_uniform_triangle(stream.pair()));

@@ -32,10 +32,9 @@ fn a_cones_walk_meets_what_a_scan_meets() {
                 far: 3.0,
             };
             let (walk, geometry) = (ConeWalk::new(&rays, cone), &rays.geometry);
-            let shared = (0..).zip(&geometry.placements).map(|(instance, it)| (instance, it.triangles));
-            let stored = shared.chain([(NO_INSTANCE, [0, geometry.flattened_count as u32])]);
-            let stored = stored.flat_map(|(instance, [first, end])| (first..end).map(move |it| (it, instance)));
-            let scanned = Vec::from_iter(stored.filter_map(|(triangle, instance)| walk.touch(triangle, instance)));
+            let scanned = Vec::from_iter(
+                geometry.placed_triangles().filter_map(|[triangle, instance]| walk.touch(triangle, instance)),
+            );
             let identities = |all: &[Touch]| BTreeSet::from_iter(all.iter().map(|it| it.identity));
             assert_eq!(identities(&Vec::from_iter(walk)), identities(&scanned));
             let depth = ConeWalk::new(&rays, cone).nearest().map_or(9.0, |it| it.depth);

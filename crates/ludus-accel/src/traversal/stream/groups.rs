@@ -6,17 +6,18 @@
 //!
 //! Barringer and Akenine-Möller 2014, "Dynamic Ray Stream Traversal", whose streams go all the way down.
 
-use super::eight::{first_lanes, sorted_down};
 use super::intersect::{Crossing, enter_box};
-use super::rays::{BLOCKED, Candidate, FINE_BITS, Rays, rank_of, sight};
+use super::keys::{first_lanes, keys_of, sorted_down};
+use super::rays::{BLOCKED, Candidate, FINE_BITS, Rays, coarse, rank_of, sight};
 use super::tasks::Tasks;
 use crate::bvh::geometry::NO_INSTANCE;
-use crate::bvh::triangle::{AXES, Triangle};
+use crate::bvh::quad::Quad;
 use crate::bvh::wide_tree::{PACK, WIDTH, WideNode, WideTree, pack_size};
-use crate::bvh::{DONE, INDEX_MASK, LEAF};
+use crate::bvh::{DONE, LEAF};
+use crate::traversal::sheared_ray::AXES;
 use bytemuck::must_cast;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, i32x8, u32x4};
+use fearless_simd::{f32x4, u32x4, u32x8};
 use glam::{Vec3A, Vec4};
 use ludus_lanes::{MAX_LANES, Rows, bytes_of_words, set_bits};
 
@@ -61,7 +62,7 @@ impl Groups {
     pub fn descend<S: Rows, const ANY: bool>(
         &mut self,
         simd: S,
-        (tree, triangles): (&WideTree, &[Triangle]),
+        (tree, quads): (&WideTree, &[Quad]),
         rays: &mut Rays,
         (tasks, enough): (&mut Tasks, usize),
     ) {
@@ -70,7 +71,7 @@ impl Groups {
             if group.link < PACK {
                 self.split::<S, ANY>(simd, &tree.nodes[group.link as usize], group, rays, tasks);
             } else if group.link < LEAF {
-                self.test_pack::<S, ANY>(simd, triangles, group, rays);
+                self.test_pack::<S, ANY>(simd, quads, group, rays);
             } else {
                 for first in (start..start + count).step_by(WIDTH) {
                     let count = WIDTH.min(start + count - first);
@@ -117,23 +118,22 @@ impl Groups {
                     (near[axis], far[axis]) = (least.min(greatest), least.max(greatest));
                 }
                 let (entry, enters) = enter_box(near, far, bound);
-                let entered = entry.to_bits() & (i32::MAX as u32 - FINE_BITS) | numbers;
+                let entered = coarse(entry.to_bits()) | numbers;
                 entered.compress(enters).store_slice(&mut members[*end..][..lanes]);
                 *end += enters.to_bitmask().count_ones() as usize;
             }
         }
         // Small groups become tasks. The other children take their turns by the distance at which their
         // first members enter them.
-        let (mut keys, mut group_count) = ([-1; WIDTH], 0);
+        let (mut firsts, mut counts) = ([0; WIDTH], [0; WIDTH]);
         for child in 0..WIDTH {
             let (start, count) = (child * room, ends[child] - child * room);
-            let is_small = count < FEWEST_RAYS;
-            tasks.add(&members[start..], node.links[child], if is_small { count } else { 0 });
-            keys[child] = (members[start] & !7 | child as u32) as i32 | -i32::from(is_small);
-            group_count += usize::from(!is_small);
+            tasks.add(&members[start..], node.links[child], if count < FEWEST_RAYS { count } else { 0 });
+            (firsts[child], counts[child]) = (members[start], count as u32);
         }
-        let [order] = sorted_down([i32x8::load_array(simd, keys)]);
-        let waiting = self.waiting.len() + group_count;
+        let is_group = u32x8::load_array(simd, counts).simd_ge(FEWEST_RAYS as u32);
+        let [order] = sorted_down([keys_of(u32x8::load_array(simd, firsts), is_group)]);
+        let waiting = self.waiting.len() + is_group.to_bitmask().count_ones() as usize;
         self.waiting.extend(order.to_array().map(|key| {
             let child = key as usize % WIDTH;
             Group {
@@ -146,14 +146,14 @@ impl Groups {
         self.waiting.truncate(waiting);
     }
 
-    /// Tests a group against a pack's triangles.
+    /// Tests a group against a pack's quads.
     #[inline(always)]
-    fn test_pack<S: Rows, const ANY: bool>(&self, simd: S, triangles: &[Triangle], group: Group, rays: &mut Rays) {
-        let (lanes, count, first_triangle) = (S::u32s::LEN, group.count as usize, group.link & INDEX_MASK);
-        let (stored, size) = (&triangles[first_triangle as usize..][..WIDTH], pack_size(group.link));
-        let pack: [[Vec3A; 3]; WIDTH] = std::array::from_fn(|place| stored[place].wide_corners());
+    fn test_pack<S: Rows, const ANY: bool>(&self, simd: S, quads: &[Quad], group: Group, rays: &mut Rays) {
+        let (lanes, count, first_quad) = (S::u32s::LEN, group.count as usize, group.link % PACK);
+        let (stored, size) = (&quads[first_quad as usize..][..WIDTH], pack_size(group.link));
+        let pack: [[Vec3A; 4]; WIDTH] = std::array::from_fn(|place| stored[place].corners());
         let unset = S::f32s::splat(simd, f32::INFINITY);
-        let mut crossings = [Crossing { weights: [unset; 3], scaled_t: unset }; WIDTH];
+        let mut crossings = [Crossing::unset(unset); WIDTH];
         for first in (0..count).step_by(lanes) {
             let members = &self.members[group.start as usize + first..][..lanes];
             let ([x, y, z, axes], [a, b, c, reach]) = (rays.row(simd, members, 2), rays.row(simd, members, 3));
@@ -161,8 +161,8 @@ impl Groups {
             let permutation = [axis_bytes(simd, axes, 0), axis_bytes(simd, axes, 1), axis_bytes(simd, axes, 2)];
             // The processor overlaps the iterations of two short loops better than those of one long loop.
             for (crossing, positions) in crossings[..size].iter_mut().zip(&pack) {
-                let mut corners = [[unset; 3]; 3];
-                for corner in 0..3 {
+                let mut corners = [[unset; 4]; 3];
+                for corner in 0..4 {
                     let position = S::f32s::block_splat(f32x4::load_array(simd, must_cast(positions[corner])));
                     for axis in 0..3 {
                         corners[axis][corner] = position.swizzle_dyn_within_blocks(permutation[axis]);
@@ -184,9 +184,10 @@ impl Groups {
             }
             let (least_t, nearest) = (simd.lanes_of(least_t.to_bits()), simd.lanes_of(nearest));
             for lane in hit_lanes {
-                let ([a, b, c], t) =
-                    (&crossings[nearest[lane] as usize % WIDTH].weights, f32::from_bits(least_t[lane]));
-                let (crossing, triangle) = (Vec4::new(a[lane], b[lane], c[lane], t), first_triangle + nearest[lane]);
+                let (Crossing { weights: [a, b, c], half, .. }, t) =
+                    (&crossings[nearest[lane] as usize % WIDTH], f32::from_bits(least_t[lane]));
+                let (crossing, triangle) =
+                    (Vec4::new(a[lane], b[lane], c[lane], t), 2 * (first_quad + nearest[lane]) + half[lane].to_bits());
                 rays.offer(
                     members[lane],
                     rank_of(t, members[lane]),

@@ -8,6 +8,7 @@
 mod eight;
 mod groups;
 mod intersect;
+mod keys;
 mod list;
 mod rays;
 mod tasks;
@@ -61,7 +62,7 @@ impl<const ANY: bool> SimdJob for Stream<'_, ANY> {
         while !groups.are_done() {
             simd.vectorize(
                 #[inline(always)]
-                || groups.descend::<S, ANY>(simd, (tree, &scene.geometry.triangles), rays, (tasks, enough)),
+                || groups.descend::<S, ANY>(simd, (tree, &scene.geometry.quads), rays, (tasks, enough)),
             );
             let bundles = tasks.take(rays);
             simd.vectorize(
@@ -95,7 +96,7 @@ impl StreamTracer {
         };
         for slots in slots.chunks(STREAM_RAYS) {
             self.instructions.run(Stream::<false> { tracer: self, scene, tree, queued, slots });
-            self.rays.report(queued, slots, hits);
+            self.rays.report(&scene.geometry.quads, queued, slots, hits);
         }
     }
 

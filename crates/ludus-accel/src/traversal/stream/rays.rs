@@ -5,10 +5,11 @@
 //! distance, raised if need be to the *coarse* distance at which the ray enters its leaf. No leaf is entered before its
 //! ancestors, so a box whose coarse distance is beyond the best rank cannot hold a better candidate, whatever the rounding.
 
-use crate::bvh::triangle::barycentric_of;
+use crate::bvh::quad::Quad;
+use crate::traversal::GREATEST_INVERSE;
 use bytemuck::{Pod, Zeroable, must_cast_ref, must_cast_slice_mut};
 use fearless_simd::prelude::*;
-use glam::{Vec3, Vec3A, Vec4};
+use glam::{Vec2, Vec3, Vec3A, Vec4};
 use ludus_lanes::Rows;
 use ludus_shading::{FAR, NONE, QueuedHit, QueuedRay};
 
@@ -18,8 +19,6 @@ pub const STREAM_RAYS: usize = 4096;
 pub const FINE_BITS: u32 = STREAM_RAYS as u32 - 1;
 /// The bound of a shadow ray that is blocked. Such a ray enters no box.
 pub const BLOCKED: f32 = -1.0;
-/// Keeps the product of a coordinate and a direction's inverse finite.
-const GREATEST_INVERSE: f32 = 1e18;
 
 /// Four rows of four words, so that the same row of several rays can be transposed.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -39,25 +38,25 @@ pub struct PreparedRay {
     pub reach: f32,
 }
 
-/// The inverse of a direction, as [`Rays::prepare`] computes it.
-#[inline(always)]
-pub fn inverse_of(direction: Vec3A) -> Vec3A {
-    direction.recip().clamp(Vec3A::splat(-GREATEST_INVERSE), Vec3A::splat(GREATEST_INVERSE))
-}
-
 /// A triangle that a ray crosses.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Candidate {
-    /// The weights of the three corners, times a common factor, and the ray parameter.
+    /// The weights of the three corners in the quad's order, times a common factor, and the ray parameter.
     pub crossing: Vec4,
     pub triangle: u32,
     pub instance: u32,
 }
 
+/// The bits of the coarse distance in a key, or in a member of a group.
+#[inline(always)]
+pub fn coarse<T: std::ops::BitAnd<u32, Output = T>>(bits: T) -> T {
+    bits & (i32::MAX as u32 - FINE_BITS)
+}
+
 /// The rank of a hit at `t`, in a leaf that the ray enters at the coarse distance of `entry`.
 #[inline(always)]
 pub fn rank_of(t: f32, entry: u32) -> u32 {
-    t.to_bits().max(entry & !FINE_BITS)
+    t.to_bits().max(coarse(entry))
 }
 
 /// How far a ray looks for boxes, given its bound. If any hit will do, ranks do not matter.
@@ -162,9 +161,13 @@ impl Rays {
     }
 
     /// Puts each ray's best candidate in its slot of `hits`. A miss is at the ray's end.
-    pub fn report(&self, rays: &[QueuedRay], slots: &[u32], hits: &mut [QueuedHit]) {
+    pub fn report(&self, quads: &[Quad], rays: &[QueuedRay], slots: &[u32], hits: &mut [QueuedHit]) {
+        // A miss reads the last quad, which spares a branch.
+        let last = quads.len().saturating_sub(1);
         for (&slot, &Candidate { crossing, triangle, instance }) in slots.iter().zip(&self.best[..]) {
-            let barycentric = barycentric_of(Vec3A::from_vec4(crossing));
+            let barycentric = quads
+                .get((triangle as usize / 2).min(last))
+                .map_or(Vec2::ZERO, |it| it.barycentric(triangle as usize % 2, Vec3A::from_vec4(crossing)));
             let t = crossing.w.min(rays[slot as usize].t_max);
             hits[slot as usize] = QueuedHit { barycentric, triangle, instance, t, ..Default::default() };
         }

@@ -1,6 +1,6 @@
 //! The subtrees that single rays still have to walk.
 
-use super::rays::{FINE_BITS, Rays, STREAM_RAYS};
+use super::rays::{Rays, STREAM_RAYS, coarse};
 use crate::bvh::wide_tree::WIDTH;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,7 +52,7 @@ impl Tasks {
         for place in 0..added.len() {
             let task = added[place];
             added[count] = task;
-            count += usize::from(f32::from_bits(task.member & !FINE_BITS) <= rays.ray(task.member).bound);
+            count += usize::from(f32::from_bits(coarse(task.member)) <= rays.ray(task.member).bound);
         }
         self.places.resize(STREAM_RAYS, 0);
         self.bundles.resize(self.bundles.len().max(count), Bundle::default());

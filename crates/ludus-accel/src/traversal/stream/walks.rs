@@ -1,22 +1,21 @@
 //! Takes many rays through subtrees of a [`WideTree`] together, one step at a time. A *walk* does one [`Bundle`], with a
-//! stack of its own, and with the boxes or triangles of each step on the SIMD lanes.
+//! stack of its own, and with the boxes or quads of each step on the SIMD lanes.
 //!
 //! Each round sorts the walks into lists by the kind of their next link, and then runs a few loops over each list. The
 //! iterations of such a loop are short and do not depend on each other, so the processor overlaps them.
 
-use super::eight::{
-    BoxRay, PackHits, first_lanes, intersect_boxes, intersect_triangles, keys_of, set_lanes, sorted_down,
-};
+use super::eight::{BoxRay, PackHits, intersect_boxes, intersect_quads, set_lanes};
+use super::keys::{first_lanes, keys_of, sorted_down};
 use super::list::{List, WALKS};
-use super::rays::{BLOCKED, Candidate, MISS, PreparedRay, Rays, inverse_of, is_better, rank_of, sight};
+use super::rays::{BLOCKED, Candidate, MISS, PreparedRay, Rays, is_better, rank_of, sight};
 use super::tasks::Bundle;
 use super::unqueued;
 use crate::RayScene;
 use crate::bvh::geometry::NO_INSTANCE;
-use crate::bvh::triangle::{AXES, ShearedRay, shear_ray};
 use crate::bvh::wide_tree::{PACK, WIDTH, WideTree, pack_size};
-use crate::bvh::{DONE, INDEX_MASK, INSTANCE, LEAF, LEAVE_INSTANCE};
-use crate::traversal::test_triangle;
+use crate::bvh::{DONE, INSTANCE, LEAF, LEAVE_INSTANCE, leaf_quads};
+use crate::traversal::sheared_ray::{AXES, ShearedRay, shear_ray};
+use crate::traversal::{inverse_of, test_quad};
 use bytemuck::zeroed_vec;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
@@ -162,8 +161,8 @@ impl Walk {
         if ANY {
             self.block_if(f32x8::load_array(simd, hits.distances).simd_le(self.bound).any_true());
         } else {
-            let (lane, crossing) = hits.nearest(simd);
-            self.offer((link & INDEX_MASK) + lane, crossing);
+            let (place, crossing) = hits.nearest(simd);
+            self.offer(2 * (link % PACK) + place, crossing);
         }
     }
 
@@ -183,12 +182,10 @@ impl Walk {
             self.push(LEAVE_INSTANCE);
             self.push(tree.mesh_roots[self.instance as usize]);
         } else {
-            for triangle in crate::bvh::leaf_triangles(link) {
-                let (filter, t_max) = (unqueued(ray).1, self.bound.next_up());
-                match test_triangle(scene, &self.sheared, filter, [triangle, self.instance], t_max) {
-                    Some(_) if ANY => self.block_if(true),
-                    Some((hit, weights)) => self.offer(triangle, weights.extend(hit.t)),
-                    None => {}
+            let (sheared, filter) = (self.sheared, unqueued(ray).1);
+            for quad in leaf_quads(link) {
+                for (hit, weights) in test_quad(scene, &sheared, filter, [quad, self.instance], self.bound.next_up()) {
+                    if ANY { self.block_if(true) } else { self.offer(hit.triangle, weights.extend(hit.t)) }
                 }
             }
         }
@@ -280,8 +277,8 @@ impl Walks {
             walks[place].push_children::<S, ANY>(&tree.nodes[link as usize].links, order, *count);
         }
         for ((place, link), hits) in at_packs.iter().zip(&mut self.pack_hits) {
-            let pack = scene.geometry.triangles[(link & INDEX_MASK) as usize..].first_chunk().expect("a pack is whole");
-            let found = intersect_triangles(simd, pack, pack_size(link), &walks[place].sheared);
+            let pack = scene.geometry.quads[(link % PACK) as usize..].first_chunk().expect("a pack is whole");
+            let found = intersect_quads(simd, pack, pack_size(link), &walks[place].sheared);
             if ANY { hits.distances = found.distances } else { *hits = found }
         }
         for ((place, link), hits) in at_packs.iter().zip(&self.pack_hits) {
