@@ -41,8 +41,7 @@ impl Gpu {
             label: Some("ludus"),
             required_limits,
             required_features: adapter.features() & (RAY_QUERIES | wgpu::Features::TIMESTAMP_QUERY),
-            // SAFETY: this accepts that wgpu's ray queries may have faults. Only the native traversal calls them, and
-            // only when it is asked for.
+            // SAFETY: this accepts that wgpu's ray queries may have faults. Only the native traversal calls them.
             #[allow(unsafe_code)]
             experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             ..Default::default()

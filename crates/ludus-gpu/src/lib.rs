@@ -6,6 +6,7 @@ mod adapter;
 mod binding;
 mod device;
 mod loss;
+mod pruning;
 mod readback;
 mod texels;
 #[cfg(feature = "translation-check")]

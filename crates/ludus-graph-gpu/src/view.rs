@@ -8,12 +8,12 @@ use crate::resources::preparers::Preparers;
 use crate::runner::{Runner, TextureRequest};
 use crate::slot::{fill, take};
 use ludus_core::{Error, ErrorCode, Result};
-use ludus_gpu::Readback;
+use ludus_gpu::{Readback, TextureReadback};
 use ludus_graph::document::PortType;
 use ludus_graph::package::Package;
 use ludus_raster::{Context, Output, Presenter, Stage};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use web_time::{Duration, Instant};
 use wgpu::{CommandEncoder, TextureView};
 
 /// Which graph a view draws with.
@@ -28,7 +28,7 @@ pub struct Activation {
     pub failure: Option<Error>,
     /// How long the latest graph that took over had taken to compile for the device.
     pub compile_time: Duration,
-    /// The part of `compile_time` that wgpu and the driver spent on its ray passes.
+    /// The part of `compile_time` that wgpu and the driver spent on its slowest ray pass.
     pub driver_time: Duration,
 }
 
@@ -157,6 +157,22 @@ impl GraphView {
         outcome
     }
 
+    /// A frame that is cut into bands gets an encoder of its own, because the host's must not be submitted early.
+    fn record(&mut self, encoder: &mut CommandEncoder, frame: &Frame, wanted: &[usize]) -> Vec<TextureReadback> {
+        let (start, context) = (Instant::now(), self.host.context.clone());
+        let mut own = self.runner.is_banded().then(|| context.gpu.device.create_command_encoder(&Default::default()));
+        let encoder = own.as_mut().unwrap_or(encoder);
+        let copies = self.runner.record(encoder, &mut self.host, frame, wanted);
+        if self.runner.traced.is_some() {
+            self.runner.pace.time(encoder, start);
+        }
+        if let Some(own) = own {
+            self.host.uploads.finish(&own);
+            context.gpu.queue.submit([own.finish()]);
+        }
+        copies
+    }
+
     pub fn draw(&mut self, encoder: &mut CommandEncoder, target: Option<&TextureView>, frame: &Frame) -> Result<()> {
         target.map_or(Ok(()), |target| self.presenter.check(target, &frame.mapping))?;
         if !self.statuses.is_empty() {
@@ -175,7 +191,7 @@ impl GraphView {
             }
         };
         let (wanted, requests): (Vec<_>, Vec<_>) = self.requests.drain(..).filter_map(found).unzip();
-        let copies = self.runner.record(encoder, &mut self.host, frame, &wanted);
+        let copies = self.record(encoder, frame, &wanted);
         if self.statuses.is_empty() {
             self.statuses = self.runner.read_statuses(&self.host.context.gpu, encoder);
         }

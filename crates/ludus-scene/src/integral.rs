@@ -8,8 +8,10 @@ use ludus_math::random::Sampler;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Traversal {
-    /// Ludus's own bounding volume hierarchy (BVH), which runs on every device.
+    /// The BVH, unless the GPU has ray queries that find the same hits sooner. A render that is long enough tries them.
     #[default]
+    Auto,
+    /// Ludus's own bounding volume hierarchy (BVH), which runs on every device.
     Bvh,
     /// A test of every triangle, to check the others on small scenes.
     Loop,

@@ -111,7 +111,7 @@ impl GraphScene {
             gpu,
             &rays,
             packed.into(),
-            if needs.ray_queries { Traversal::Native } else { Traversal::Bvh },
+            (if needs.ray_queries { Traversal::Native } else { Traversal::Bvh }, true),
         )?;
         let source = on_device.source.clone();
         let mut modules = vec![

@@ -6,6 +6,7 @@ use ludus_core::Result;
 use ludus_gpu::{Gpu, buffer_type};
 use ludus_scene::Estimator;
 use ludus_shader::{Source, compose};
+use web_time::{Duration, Instant};
 use wgpu::BufferBindingType::{Storage, Uniform};
 
 const RENDER: Source = Source { file: "render.wgsl", text: include_str!("../wgsl/render.wgsl") };
@@ -21,24 +22,33 @@ pub struct Kernel {
     pub(crate) render: wgpu::ComputePipeline,
     pub(crate) resolve: wgpu::ComputePipeline,
     pub(crate) show: wgpu::ComputePipeline,
+    pub(crate) compile_time: Duration,
     source: SceneSource,
     estimator: Estimator,
 }
 
 impl Kernel {
     pub fn new(gpu: &Gpu, scene: &GpuScene, estimator: Estimator) -> Result<Self> {
+        let start = Instant::now();
         let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
         let render_layout = gpu.bind_group_layout(&[Uniform, Uniform, write, write].map(buffer_type));
         let resolve_layout = gpu.bind_group_layout(&[Uniform, read, write].map(buffer_type));
         let module = scene.source.compose(RENDER, estimator, false)?;
-        let render = gpu.compute_pipeline("render", module, &scene.layouts(&render_layout));
+        let shader = match scene.source.bsdfs.is_empty() {
+            // SAFETY: the kernel holds no code of users. Each loop of the library counts up to a limit, or walks a finite
+            // tree or table that Ludus has built.
+            #[allow(unsafe_code)]
+            true => unsafe { gpu.shader_that_ends("render", module) },
+            false => gpu.shader("render", module),
+        };
+        let render = gpu.pipeline_of("render", &shader, &scene.layouts(&render_layout));
         let resolve = gpu.compute_pipeline("resolve", compose(RESOLVE, &[])?, &[&resolve_layout]);
         let (access, view_dimension) = (wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureViewDimension::D2);
         let picture = wgpu::BindingType::StorageTexture { access, format: PICTURE_FORMAT, view_dimension };
         let show_layout = gpu.bind_group_layout(&[buffer_type(Uniform), buffer_type(read), picture]);
         let show = gpu.compute_pipeline("show", compose(SHOW, &[])?, &[&show_layout]);
         gpu.check()?;
-        Ok(Self { render, resolve, show, source: scene.source.clone(), estimator })
+        Ok(Self { render, resolve, show, compile_time: start.elapsed(), source: scene.source.clone(), estimator })
     }
 
     /// Whether this kernel can render another scene too.
@@ -64,7 +74,7 @@ mod tests {
         let mut source = SceneSource {
             features,
             storage,
-            records: record_modules(&scene.packed),
+            records: record_modules(&scene.packed, features.surface_kinds, false),
             bsdfs: Vec::new(),
             traversal: Traversal::Bvh,
         };

@@ -6,6 +6,7 @@
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
 mod constant_fields;
+mod contest;
 mod film;
 mod graph_scene;
 mod kernel;

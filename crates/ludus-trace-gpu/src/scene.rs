@@ -9,10 +9,12 @@ use bytemuck::cast_slice;
 use ludus_accel::RayScene;
 use ludus_accel::bvh::geometry::Geometry;
 use ludus_accel::pack::Packed;
+use ludus_accel::pack::features::with_any_definition;
 use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::{Gpu, buffer_type};
 use ludus_scene::Traversal;
 use ludus_shader::own_bsdfs;
+use ludus_shading::Features;
 use std::sync::Arc;
 use wgpu::{BindingResource, BindingType, BufferBindingType, BufferUsages};
 
@@ -66,14 +68,23 @@ impl Contents {
 
 impl GpuScene {
     pub fn new(gpu: &Gpu, scene: &RayScene, traversal: Traversal) -> Result<Self> {
-        Self::after(None, gpu, scene, traversal)
+        Self::after(None, gpu, scene, traversal, false)
     }
 
     /// Uploads a scene. Data that `previous` already holds is shared, or copied on the device. `previous` is not
     /// changed.
-    pub fn after(previous: Option<&Self>, gpu: &Gpu, scene: &RayScene, traversal: Traversal) -> Result<Self> {
+    ///
+    /// A scene with material definitions can have a *general* kernel, which keeps every BSDF, so that editing them needs no
+    /// new one. That kernel is slower, so it is used only if the scene `is_edited` live, or once an edit has needed another.
+    pub fn after(
+        previous: Option<&Self>,
+        gpu: &Gpu,
+        scene: &RayScene,
+        traversal: Traversal,
+        is_edited: bool,
+    ) -> Result<Self> {
         check_traversal(gpu, scene, traversal)?;
-        Self::of_packed(previous, gpu, scene, scene.packed.clone(), traversal)
+        Self::of_packed(previous, gpu, scene, scene.packed.clone(), (traversal, is_edited))
     }
 
     pub(crate) fn of_packed(
@@ -81,12 +92,13 @@ impl GpuScene {
         gpu: &Gpu,
         scene: &RayScene,
         packed: Arc<Packed>,
-        traversal: Traversal,
+        (traversal, is_edited): (Traversal, bool),
     ) -> Result<Self> {
         let bsdfs = own_bsdfs::modules(&Vec::from_iter(packed.bsdfs.iter().map(|it| &**it)));
         if previous.is_none_or(|it| it.source.bsdfs != bsdfs) {
             packed.bsdfs.iter().try_for_each(|it| own_bsdfs::check(it))?;
         }
+        let earlier_source = previous.map(|it| &it.source);
         let (arrays, previous) = (arrays(&scene.geometry, &packed), previous.map(|it| &*it.contents));
         let sizes = arrays.map(|bytes| bytes.len() as u64);
         let paging = Paging::new(sizes, gpu.max_binding_bytes());
@@ -135,15 +147,35 @@ impl GpuScene {
             textures: pools[0].bytes + pools[1].bytes,
         };
         let native = (traversal == Traversal::Native).then(|| native::build(gpu, &scene.geometry)).transpose()?;
-        let source = SceneSource {
-            features: packed.features,
-            storage: paging.wgsl(),
-            records: record_modules(&packed),
-            bsdfs,
-            traversal,
+        let source_for = |features: Features, is_general: bool| {
+            let records = record_modules(&packed, features.surface_kinds, is_general);
+            SceneSource { features, storage: paging.wgsl(), records, bsdfs: bsdfs.clone(), traversal }
         };
+        let mut source = source_for(packed.features, false);
+        if packed.has_definitions && (is_edited || earlier_source.is_some_and(|it| *it != source)) {
+            source = source_for(with_any_definition(packed.features), true);
+        }
         let contents = Contents { geometry: scene.geometry.clone(), packed, pages, pools }.into();
         Ok(Self { source, layout, bind_group, native, memory, origin: scene.origin, contents })
+    }
+
+    /// The same scene, for the native traversal.
+    pub(crate) fn with_ray_queries(&self, gpu: &Gpu) -> Result<Self> {
+        let source = SceneSource { traversal: Traversal::Native, ..self.source.clone() };
+        Ok(Self { source, native: Some(native::build(gpu, &self.contents.geometry)?), ..self.clone() })
+    }
+
+    /// A scene whose ray queries would be built over other triangles, as if the driver were faulty.
+    #[cfg(test)]
+    pub(crate) fn with_geometry_of(&self, other: &RayScene) -> Self {
+        let Contents { packed, pages, pools, .. } = &*self.contents;
+        let contents = Contents {
+            geometry: other.geometry.clone(),
+            packed: packed.clone(),
+            pages: pages.clone(),
+            pools: pools.clone(),
+        };
+        Self { contents: contents.into(), ..self.clone() }
     }
 
     pub fn traversal(&self) -> Traversal {

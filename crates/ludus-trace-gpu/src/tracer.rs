@@ -1,5 +1,6 @@
 //! Runs a render's batches, one at a time, and checks that each finished every path.
 
+use crate::contest::Contest;
 use crate::film::{self, Page, PendingImage};
 use crate::records::{Dispatch, Status};
 use crate::{GpuScene, Kernel};
@@ -43,6 +44,7 @@ pub struct GpuTracer {
     status: wgpu::Buffer,
     schedule: Schedule,
     running: Option<Running>,
+    contest: Contest,
     pub overflows: Overflows,
 }
 
@@ -76,6 +78,7 @@ impl GpuTracer {
             status,
             schedule,
             running: None,
+            contest: Contest::new(gpu, integral),
             overflows: Overflows::default(),
         };
         // A dispatch with no samples makes the driver clear the film and load the kernel now. That work would otherwise
@@ -110,6 +113,7 @@ impl GpuTracer {
         self.pages().for_each(|page| encoder.clear_buffer(&page.sums, 0, None));
         self.gpu.queue.submit([encoder.finish()]);
         self.schedule.restart();
+        self.contest.restart();
         (self.integral, self.running, self.overflows) = (integral.clone(), None, Overflows::default());
     }
 
@@ -120,6 +124,9 @@ impl GpuTracer {
     /// Starts the next batch towards `target` samples a pixel, unless one is running.
     pub fn submit(&mut self, target: u32) {
         if let Some(batch) = self.schedule.next_batch(target).filter(|_| !self.is_running()) {
+            let paths_left =
+                (u64::from(target) * self.integral.pixel_count()).saturating_sub(self.schedule.finished_paths);
+            self.contest.consider(&self.gpu, (&self.scene, &self.kernel), &self.integral, paths_left);
             self.running =
                 Some(Running { batch, started: Instant::now(), finished_paths: 0, status: self.dispatch(&batch) });
         }
@@ -137,7 +144,11 @@ impl GpuTracer {
         }
         let finished_paths = running.finished_paths + u64::from(status.finished_paths);
         if finished_paths == running.batch.paths {
-            self.schedule.finish(&running.batch, running.started.elapsed());
+            let took = running.started.elapsed();
+            self.schedule.finish(&running.batch, took);
+            if self.contest.observe(finished_paths as f64 / took.as_secs_f64()) {
+                self.schedule.set_batch_paths((finished_paths / 8) as u32);
+            }
         } else if status.finished_paths > 0 && finished_paths < running.batch.paths {
             // The driver cut some loops short. Each pixel stores its own sample count, so repeating the dispatch
             // continues from there.
@@ -211,6 +222,8 @@ impl GpuTracer {
         let Integral { width, height, depth, seed, first_sample, .. } = self.integral;
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         encoder.clear_buffer(&self.status, 0, None);
+        let (scene, kernel) =
+            self.contest.challenger().map_or((&self.scene, &self.kernel), |(scene, kernel)| (scene, kernel));
         let tiles = [width.div_ceil(BAND_ROWS), batch.band_count];
         for BoundPage { page, work, bind_group } in &self.pages {
             let dispatch = Dispatch {
@@ -232,8 +245,8 @@ impl GpuTracer {
             self.gpu.queue.write_buffer(work, 0, bytemuck::bytes_of(&dispatch));
             encoder.clear_buffer(&self.status, std::mem::offset_of!(Status, taken) as u64, None);
             let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(&self.kernel.render);
-            self.scene.bind(&mut pass);
+            pass.set_pipeline(&kernel.render);
+            scene.bind(&mut pass);
             pass.set_bind_group(1, bind_group, &[]);
             pass.dispatch_workgroups(tiles[0], tiles[1], 1);
         }

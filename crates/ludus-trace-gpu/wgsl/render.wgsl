@@ -15,10 +15,10 @@
 #import ludus::path::{path_is_sound, shade, start_path}
 #import ludus::path_state::{Path, add_to, component_of, filter_for}
 #import ludus::random::pixel_sampler
-#import ludus::ray::{Ray, RayFilter}
+#import ludus::ray::{Hit, Ray, RayFilter}
 #import ludus::records::{CameraRays, NONE}
 #import ludus::shadow::optical_fault
-#import ludus::walk::{found_by, has_ended, start_walk, step_walk}
+#import ludus::walk::{Walk, found_by, has_ended, start_walk, step_walk, stop_walk}
 
 // A lane whose shadow ray has ended starts its path's ray after at most this many steps.
 const LAP_STEPS: u32 = 6u;
@@ -79,16 +79,20 @@ struct Shadow {
     ray_filter: RayFilter,
 }
 
-fn film_index(pixel: u32) -> u32 {
-    return pixel - work.rows.x * work.size.x;
-}
+// Whether the lane's path is under way, and its pixel. Until its first hit is shaded, a path holds the ended one's light.
+var<private> has_path: bool;
+var<private> pixel: vec2u;
+var<private> ended: Ended;
+var<private> shadow: Shadow;
+// How many places the lane has taken, or `NONE` once there are no more.
+var<private> taken: u32;
 
-fn coordinates_of(pixel: u32) -> vec2u {
-    return vec2(pixel % work.size.x, pixel / work.size.x);
+fn film_index(number: u32) -> u32 {
+    return number - work.rows.x * work.size.x;
 }
 
 // Adds the light that `path` holds to the ended path's pixel, as black if it overflows, or reports its fault.
-fn commit(ended: Ended, path: Path) {
+fn commit(path: Path) {
     let index = film_index(ended.pixel);
     let before = film[index];
     let sums = add_sample(before, path.emission, path.direct, path.indirect, work.zero);
@@ -96,7 +100,7 @@ fn commit(ended: Ended, path: Path) {
         film[index] = sums;
         return;
     }
-    let address = vec4(coordinates_of(ended.pixel), work.first_sample + before.count, ended.events);
+    let address = vec4(ended.pixel % work.size.x, ended.pixel / work.size.x, work.first_sample + before.count, ended.events);
     if optical_fault() == 0u {
         film[index].count++;
         film[index].overflows++;
@@ -109,21 +113,95 @@ fn commit(ended: Ended, path: Path) {
     }
 }
 
-// Takes a pixel that lacks samples, and returns its coordinates. They are `NONE` if there is none left for this lane.
-fn take_pixel(taken: ptr<function, u32>) -> vec2u {
+// Moves on to a pixel that lacks samples. Returns whether there was one left for this lane.
+fn take_pixel() -> bool {
     let tiles_across = (work.size.x + TILE_SIDE - 1u) / TILE_SIDE;
-    while *taken < work.most_pixels {
+    while taken < work.most_pixels {
         let place = atomicAdd(&status.taken, 1u);
-        *taken = select(NONE, *taken + 1u, place < work.place_count);
+        taken = select(NONE, taken + 1u, place < work.place_count);
         let tile = place / (TILE_SIDE * TILE_SIDE);
         let band = (work.first_place + tile / tiles_across) * work.band_stride % work.band_count;
-        let pixel = TILE_SIDE * vec2(tile % tiles_across, band) + vec2(place, place / TILE_SIDE) % TILE_SIDE;
-        let is_in_page = place < work.place_count && pixel.x < work.size.x && pixel.y >= work.rows.x && pixel.y < work.rows.y;
+        pixel = TILE_SIDE * vec2(tile % tiles_across, band) + vec2(place, place / TILE_SIDE) % TILE_SIDE;
+        let is_in_page = taken != NONE && pixel.x < work.size.x && pixel.y >= work.rows.x && pixel.y < work.rows.y;
         if is_in_page && film[film_index(pixel.y * work.size.x + pixel.x)].count < work.sample_count {
-            return pixel;
+            return true;
         }
     }
-    return vec2(NONE);
+    return false;
+}
+
+// Starts the pixel's next sample, or else another pixel's, if there is one.
+fn start_next_path(path: ptr<function, Path>) {
+    let last = *path;
+    var numbers = last.numbers;
+    var sample = last.sample_number + 1u;
+    if !has_path || sample - work.first_sample >= work.sample_count {
+        has_path = take_pixel();
+        if has_path {
+            numbers = pixel_sampler(work.seed, pixel.y * work.size.x + pixel.x);
+            sample = work.first_sample + film[film_index(numbers.pixel)].count;
+        }
+    }
+    *path = start_path(camera, pixel, numbers, sample);
+    (*path).emission = last.emission;
+    (*path).direct = last.direct;
+    (*path).indirect = last.indirect;
+}
+
+// Shades a hit, and leaves its connection to a source in `shadow`. The rare other shadow rays are traced at once. Returns
+// whether the path goes on.
+fn shade_hit(path: ptr<function, Path>, hit: Hit) -> bool {
+    var connections = Connections();
+    let scatters = shade(path, hit, work.depth, &connections);
+    let connection = connections.to_source;
+    if DIFFRACTS {
+        add_if_visible(path, TO_SOURCE, connection);
+    }
+    add_further_visible(path, connections);
+    let component = select(NONE, component_of(*path), !DIFFRACTS && any(connection.radiance != vec3(0.0)));
+    shadow = Shadow(component, connection.radiance, PaneWalk(connection.shadow_ray, vec3(1.0), 0u), filter_for(*path, true));
+    let is_sound = path_is_sound(*path);
+    ended = Ended(select((*path).numbers.pixel, NONE, scatters & is_sound), (*path).events, is_sound);
+    return scatters & is_sound;
+}
+
+// The shadow ray comes before the path's own.
+fn current_ray(path: Path) -> Ray {
+    if shadow.component != NONE {
+        return shadow.panes.ray;
+    }
+    return path.ray;
+}
+
+fn next_walk(path: Path) -> Walk {
+    var walk = start_walk(current_ray(path));
+    if !has_path & (shadow.component == NONE) {
+        stop_walk(&walk);
+    }
+    return walk;
+}
+
+fn trace_lap(path: ptr<function, Path>, walk: ptr<function, Walk>) {
+    let is_shadow = shadow.component != NONE;
+    var ray_filter = filter_for(*path, false);
+    if is_shadow {
+        ray_filter = shadow.ray_filter;
+    }
+    for (var step = 0u; step < LAP_STEPS && !has_ended(*walk); step++) {
+        step_walk(walk, current_ray(*path), ray_filter, is_shadow && (!HAS_PANES || shadow.panes.step == 0u));
+    }
+    if is_shadow && has_ended(*walk) {
+        var panes = shadow.panes;
+        if !pass_pane(&panes, found_by(*walk), ray_filter.seed) {
+            if any(panes.share != vec3(0.0)) {
+                add_to(path, shadow.component, panes.share * shadow.radiance);
+            }
+            shadow.component = NONE;
+        } else {
+            shadow.panes = panes;
+        }
+        *walk = next_walk(*path);
+    }
 }
 
 // Some software drivers cut every loop short after 65,535 iterations in all. A path is committed at the start of a round,
@@ -133,96 +211,36 @@ fn main() {
     if lacks_scene() {
         return;
     }
-    var pixel = vec2(NONE);
-    var taken = 0u;
-    var finished_paths = 0u;
-    // Until its first hit is shaded, a path holds the light of the ended one.
+    ended.pixel = NONE;
+    shadow.component = NONE;
     var path = Path();
-    var ended = Ended(NONE, 0u, true);
-    var shadow = Shadow(NONE, vec3(0.0), PaneWalk(), RayFilter());
-    var walk = start_walk(path.ray);
-    var is_first = true;
+    var walk = next_walk(path);
+    var finished_paths = 0u;
     loop {
-        if is_first || (has_ended(walk) && shadow.component == NONE) {
+        if has_ended(walk) {
             if ended.pixel != NONE {
-                commit(ended, path);
+                commit(path);
                 if optical_fault() != 0u {
                     break;
                 }
                 finished_paths++;
-                ended.pixel = NONE;
                 path.emission = vec3(0.0);
                 path.direct = vec3(0.0);
                 path.indirect = vec3(0.0);
             }
-            var goes_on = false;
-            var connections = Connections();
-            if !is_first {
-                if pixel.x == NONE {
-                    break;
-                }
-                goes_on = shade(&path, found_by(walk), work.depth, &connections);
-                if DIFFRACTS {
-                    add_if_visible(&path, TO_SOURCE, connections.to_source);
-                }
-                add_further_visible(&path, connections);
-                goes_on = goes_on && path_is_sound(path);
-                ended = Ended(select(path.numbers.pixel, NONE, goes_on), path.events, path_is_sound(path));
+            ended = Ended(NONE, 0u, true);
+            shadow = Shadow(NONE, vec3(0.0), PaneWalk(), RayFilter());
+            if !has_path || !shade_hit(&path, found_by(walk)) {
+                start_next_path(&path);
             }
-            let connection = connections.to_source;
-            let component = select(NONE, component_of(path), !DIFFRACTS && any(connection.radiance != vec3(0.0)));
-            shadow = Shadow(component, connection.radiance, PaneWalk(connection.shadow_ray, vec3(1.0), 0u), filter_for(path, true));
-            if !goes_on {
-                var numbers = path.numbers;
-                var sample = path.sample_number + 1u;
-                if is_first || sample - work.first_sample >= work.sample_count {
-                    pixel = take_pixel(&taken);
-                    if pixel.x != NONE {
-                        numbers = pixel_sampler(work.seed, pixel.y * work.size.x + pixel.x);
-                        sample = work.first_sample + film[film_index(numbers.pixel)].count;
-                    } else if is_first {
-                        break;
-                    }
-                }
-                let last = path;
-                path = start_path(camera, pixel, numbers, sample);
-                path.ray.t_max = select(path.ray.t_max, 0.0, pixel.x == NONE);
-                path.emission = last.emission;
-                path.direct = last.direct;
-                path.indirect = last.indirect;
+            if !has_path && ended.pixel == NONE {
+                break;
             }
-            is_first = false;
-            walk = start_walk(current_ray(path, shadow));
+            walk = next_walk(path);
         }
         for (var lap = 0u; lap < LAPS && !has_ended(walk); lap++) {
-            let is_shadow = shadow.component != NONE;
-            var ray_filter = filter_for(path, false);
-            if is_shadow {
-                ray_filter = shadow.ray_filter;
-            }
-            for (var step = 0u; step < LAP_STEPS && !has_ended(walk); step++) {
-                step_walk(&walk, current_ray(path, shadow), ray_filter, is_shadow && (!HAS_PANES || shadow.panes.step == 0u));
-            }
-            if is_shadow && has_ended(walk) {
-                var panes = shadow.panes;
-                let goes_on = pass_pane(&panes, found_by(walk), ray_filter.seed);
-                shadow.panes = panes;
-                if !goes_on {
-                    if any(shadow.panes.share != vec3(0.0)) {
-                        add_to(&path, shadow.component, shadow.panes.share * shadow.radiance);
-                    }
-                    shadow.component = NONE;
-                }
-                walk = start_walk(current_ray(path, shadow));
-            }
+            trace_lap(&path, &walk);
         }
     }
     atomicAdd(&status.finished_paths, finished_paths);
-}
-
-fn current_ray(path: Path, shadow: Shadow) -> Ray {
-    if shadow.component != NONE {
-        return shadow.panes.ray;
-    }
-    return path.ray;
 }

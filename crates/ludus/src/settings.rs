@@ -121,7 +121,7 @@ impl Default for Settings {
             wavelength_nanometers: None,
             rules: Rules::default(),
             prepared: Prepared::default(),
-            traversal: Traversal::Bvh,
+            traversal: Traversal::Auto,
             camera: None,
             #[cfg(feature = "raster")]
             raster: None,

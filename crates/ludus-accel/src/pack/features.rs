@@ -20,21 +20,20 @@ pub(super) fn of_scene(
 ) -> Features {
     let any_material = |test: fn(&Material) -> bool| scene.materials.values().any(test);
     let any_source = |test: fn(&Source) -> bool| catalog.sources.iter().any(test);
-    let is_general = packed.is_general;
     let features = Features {
         has_shared_meshes: geometry.has_shared_meshes(),
         has_smooth_normals: geometry.has_smooth_normals,
         // Rounded up, so that a small edit seldom needs a new kernel.
         stack_size: geometry.stack_size.next_multiple_of(8),
-        surface_kinds: packed.features.surface_kinds | if is_general { !(1 << SURFACE_CUSTOM) } else { 0 },
-        has_shading_normals: geometry.has_smooth_normals || is_general || any_material(|it| it.bump.is_some()),
+        surface_kinds: packed.features.surface_kinds,
+        has_shading_normals: geometry.has_smooth_normals || any_material(|it| it.bump.is_some()),
         has_hidden_backs: any_material(Material::hides_back),
-        has_panes: is_general || any_material(Material::may_be_pane),
-        has_float_textures: is_general || packed.textures.iter().any(|it| matches!(it.texels(), Texels::Float(_))),
+        has_panes: any_material(Material::may_be_pane),
+        has_float_textures: packed.textures.iter().any(|it| matches!(it.texels(), Texels::Float(_))),
         has_ranged_maps: any_material(|material| material.maps().any(|map| map.range != [Vec3::ZERO, Vec3::ONE])),
         has_cut_outs: any_material(|material| material.opacity.is_some()),
         has_media: any_material(|material| material.media.is_some()),
-        has_rough_interfaces: is_general || any_material(has_rough_interface),
+        has_rough_interfaces: any_material(has_rough_interface),
         has_rough_solids: any_material(Material::may_be_rough_solid),
         has_sources: !catalog.sources.is_empty(),
         has_many_sources: catalog.sources.len() > 1,
@@ -47,6 +46,18 @@ pub(super) fn of_scene(
         ..Features::default()
     };
     with_estimator(features, Estimator::default())
+}
+
+/// The features of a scene, and all those that an edit of a material definition could add.
+pub fn with_any_definition(of_scene: Features) -> Features {
+    Features {
+        surface_kinds: of_scene.surface_kinds | !(1 << SURFACE_CUSTOM),
+        has_shading_normals: true,
+        has_panes: true,
+        has_float_textures: true,
+        has_rough_interfaces: true,
+        ..of_scene
+    }
 }
 
 pub fn with_estimator(of_scene: Features, (sampler, mode, rules): Estimator) -> Features {

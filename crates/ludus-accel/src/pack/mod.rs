@@ -36,9 +36,8 @@ pub struct Packed {
     pub textures: Vec<Arc<Texture>>,
     /// The features that the scene needs with the default estimator.
     pub features: Features,
-    /// Whether any material comes from a definition. A GPU's kernel then keeps every BSDF, so that editing the
-    /// definition needs no new kernel.
-    pub is_general: bool,
+    /// Whether any material comes from a definition.
+    pub has_definitions: bool,
     /// The BSDFs that users wrote, each listed once, in an order that does not depend on their materials.
     pub bsdfs: Vec<Arc<CustomBsdf>>,
     twins: Vec<Option<BsdfTwin>>,
@@ -83,11 +82,11 @@ impl Packed {
         );
         bsdfs.sort_by(|a, b| (code_of(a), a.twin.is_none()).cmp(&(code_of(b), b.twin.is_none())));
         bsdfs.dedup_by(|a, b| code_of(a) == code_of(b));
-        let (twins, is_general) =
+        let (twins, has_definitions) =
             (bsdfs.iter().map(|it| it.twin).collect(), scene.materials.values().any(|it| it.origin.is_defined()));
         let (maps, placed, pool_sizes) = Default::default();
         let (words, meshes) = vertices::pack(scene);
-        let packed = Self { words, is_general, bsdfs, twins, ..Self::default() };
+        let packed = Self { words, has_definitions, bsdfs, twins, ..Self::default() };
         let mut packer = Packer { packed, scene, maps, placed, pool_sizes };
         let materials = scene.materials.values().zip(&catalog.pmf_over_area);
         let materials = Vec::from_iter(materials.map(|(it, &pmf_over_area)| packer.material(it, pmf_over_area)));

@@ -10,7 +10,7 @@ pub struct Sampling {
     pub filter: Filter,
     pub depth: u32,
     /// `Some` only in a capture, where it counts the first frames, which are left out of the mean. A capture also
-    /// submits a large pass in bands, and keeps the failures of every frame.
+    /// keeps the failures of every frame.
     pub warm_up: Option<u32>,
     /// The pixel whose rays are recorded.
     pub watched: Option<[u32; 2]>,

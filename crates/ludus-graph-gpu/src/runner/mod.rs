@@ -7,6 +7,7 @@ use crate::host::frame::Frame;
 use crate::host::sampling::Sampling;
 use crate::host::{Host, coverage};
 use crate::pass::pipelines::{self, Work};
+use crate::pass::ray::pace::Pace;
 use crate::pass::ray::progress::Progress;
 use crate::pass::ray::scene::{check_device, check_materials, traced_scene};
 use crate::pass::ray::status::{self, RayFailure};
@@ -24,6 +25,8 @@ use ludus_graph::package::Package;
 use ludus_raster::{Buffer, Category, Context, Timers};
 use ludus_scene::Scene;
 use ludus_trace_gpu::GraphScene;
+#[cfg(not(target_family = "wasm"))]
+use rayon::prelude::*;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -46,6 +49,9 @@ pub struct Runner {
     /// The last frame's scene, if any pass traces rays.
     pub traced: Option<Arc<GraphScene>>,
     pub(crate) progress: Progress,
+    pub(crate) pace: Pace,
+    /// For the planned frame: whether it is cut into bands, and the pace's number of them.
+    banding: (bool, Option<u32>),
     pub times: Times,
 }
 
@@ -56,7 +62,7 @@ impl Runner {
         context: &Arc<Context>,
         (package, linked, preparers): (Arc<Package>, Linked, Preparers),
         (sampling, scene, last): (&Sampling, Option<&Scene>, Option<&Arc<GraphScene>>),
-        is_superseded: impl Fn() -> bool,
+        is_superseded: impl Fn() -> bool + wgpu::WasmNotSync,
     ) -> Result<Self> {
         check_device(context, &linked)?;
         scene.map_or(Ok(()), |scene| check_materials(&linked, scene))?;
@@ -64,19 +70,26 @@ impl Runner {
         let rays = traced.as_ref().map(|it| &*it.rays);
         let asked = scene.map(|scene| Preparation { gpu: &context.gpu, scene, rays, package: &package, file: None });
         let prepared = asked.map_or(Ok(None), |asked| preparers.prepare(&linked.plan, asked, None))?;
-        let mut times = Times::default();
         let pass = |step| {
+            let mut times = Times::default();
             if is_superseded() {
                 return Err(Error::new(ErrorCode::Cancelled, "a newer graph has come", "wait for that"));
             }
-            let (layout, mut work) =
-                timed(&mut times.total, || pipelines::compile(context, &linked.plan, step, sampling))?;
+            let (layout, mut work) = pipelines::compile(context, &linked.plan, step, sampling)?;
             if let (Work::Ray(pass), Some(ray), Some(traced)) = (&mut work, step.ray(), &traced) {
                 pass.compile(context, (step, ray), &layout, traced, &mut times)?;
             }
-            Ok(Pass::new(layout, work))
+            Ok((Pass::new(layout, work), times.driver))
         };
-        let passes = linked.steps.iter().map(pass).collect::<Result<Vec<_>>>()?;
+        // A driver takes a second or more for each ray pass, on one thread. In a browser, wgpu's types stay on theirs.
+        #[cfg(not(target_family = "wasm"))]
+        let steps = linked.steps.par_iter().with_max_len(1);
+        #[cfg(target_family = "wasm")]
+        let steps = linked.steps.iter();
+        let mut times = Times::default();
+        let compiled: Vec<_> = timed(&mut times.total, || steps.map(pass).collect());
+        let (passes, in_driver): (Vec<_>, Vec<_>) = compiled.into_iter().collect::<Result<_>>()?;
+        times.driver = in_driver.into_iter().max().unwrap_or_default();
         let records = context.buffer(
             "frame records",
             Category::Views,
@@ -84,7 +97,7 @@ impl Runner {
             wgpu::BufferUsages::UNIFORM,
         )?;
         let timers = Timers::new(context, passes.len().clamp(1, 2048));
-        let (record_bytes, progress) = Default::default();
+        let (record_bytes, progress, pace, banding) = Default::default();
         Ok(Self {
             package,
             linked,
@@ -98,6 +111,8 @@ impl Runner {
             timers,
             traced,
             progress,
+            pace,
+            banding,
             times,
         })
     }
@@ -152,10 +167,25 @@ impl Runner {
                 return Err(error);
             }
         }
+        // Moving things about changes a frame's cost little, and an animation must not lose its pace in every frame.
+        let triangles = |traced: &Option<Arc<GraphScene>>| traced.as_ref().map(|it| it.rays.geometry.unique_count);
+        if resized || triangles(&traced) != triangles(&self.traced) {
+            self.pace = Pace::default();
+        }
         self.epoch += u64::from(resized);
         self.prepared = prepared.or(self.prepared.take());
         (self.resources, self.traced) = (fresh.or(self.resources.take()), traced);
+        let bands = self.pace.bands();
+        let mut rays = self.passes.iter().zip(&self.linked.steps).filter_map(|(pass, step)| pass.ray().zip(step.ray()));
+        let is_banded = rays
+            .any(|(pass, ray)| bands > Some(1) || pass.band_rows(&host.context, ray, bands) < pass.work.launch.size[1]);
+        self.banding = (is_banded, bands);
         Ok(())
+    }
+
+    /// Whether the planned frame is too long for one submission.
+    pub fn is_banded(&self) -> bool {
+        self.banding.0
     }
 
     /// Finds a texture by its node's id, or by as much of its path as tells it from others.

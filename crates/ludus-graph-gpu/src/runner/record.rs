@@ -24,8 +24,8 @@ const MAX_UNIFORMS: usize = 8;
 struct Recorder<'a> {
     context: &'a Context,
     uniforms: &'a Uniforms,
-    /// Whether it may submit what it has recorded, as in a capture.
-    submits: bool,
+    /// Whether it submits each band of a ray pass, and how many bands were measured to be needed.
+    banding: (bool, Option<u32>),
     /// The samples that the last ray pass has averaged.
     samples: u32,
     plan: &'a Plan,
@@ -37,6 +37,7 @@ struct Recorder<'a> {
 
 impl Runner {
     /// Each of `wanted` is copied for the host after its last write, before another target can have its texture.
+    /// If the frame [is banded](Self::is_banded), the encoder is submitted and replaced on the way.
     pub fn record(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -86,7 +87,7 @@ impl Runner {
         let mut recorder = Recorder {
             context: &host.context,
             uniforms: &host.uniforms,
-            submits: host.sampling.warm_up.is_some(),
+            banding: self.banding,
             samples: 0,
             plan,
             resources,
@@ -281,7 +282,8 @@ impl Recorder<'_> {
             (Work::Ray(rays), Action::Ray(ray)) => {
                 self.clear(encoder, step, ray.color.filter(|_| ray.threads.is_none()));
                 let bound = (group, &offsets(0)[..step.uniforms.len()]);
-                rays.dispatch((encoder, uploads), self.context, (step, self.submits), bound, timers.compute(index));
+                let rows = self.banding.0.then(|| rays.band_rows(self.context, ray, self.banding.1));
+                rays.dispatch((encoder, uploads), self.context, (step, rows), bound, timers.compute(index));
                 self.samples = rays.work.launch.age.saturating_add(1).min(ray.sample_limit.unwrap_or(u32::MAX));
             }
             _ => unreachable!("a pass is compiled from its step, and copies have been made"),

@@ -12,6 +12,10 @@ fn start_walk(ray: Ray) -> Walk {
     return Walk();
 }
 
+fn stop_walk(walk: ptr<function, Walk>) {
+    (*walk).is_over = true;
+}
+
 fn has_ended(walk: Walk) -> bool {
     return walk.is_over;
 }

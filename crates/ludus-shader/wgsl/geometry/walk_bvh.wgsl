@@ -78,6 +78,10 @@ fn start_walk(ray: Ray) -> Walk {
     return Walk(Hit(ray.t_max, NONE, NONE, vec2(0.0)), local_ray(ray.origin, ray.direction), NONE, header.root, 1u);
 }
 
+fn stop_walk(walk: ptr<function, Walk>) {
+    (*walk).link = DONE;
+}
+
 fn has_ended(walk: Walk) -> bool {
     return walk.link == DONE;
 }

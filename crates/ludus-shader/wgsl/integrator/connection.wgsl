@@ -2,10 +2,11 @@
 #define_import_path ludus::connection
 #import ludus::absorption::{medium_towards, transmittance}
 #import ludus::emission::emission_of
-#import ludus::features::{HAS_LUMINAIRES, HAS_PANES, HAS_SOURCES, RESAMPLES, SAMPLED_LIGHTS_ONLY, USES_LIGHT_TREE}
+#import ludus::features::{HAS_ENVIRONMENT, HAS_ENVIRONMENT_MAP, HAS_LUMINAIRES, HAS_MANY_SOURCES, HAS_PANES, HAS_SOURCES}
+#import ludus::features::{RESAMPLES, SAMPLED_LIGHTS_ONLY, USES_LIGHT_TREE}
 #import ludus::light::{IncidentLight, mesh_light_pdf, sample_incident}
 #import ludus::light_selection::{choose_source, receiver_at}
-#import ludus::light_tree::{SourceChoice, guessed_pdf, leaf_at}
+#import ludus::light_tree::{SourceChoice, avoiding_sky, guessed_pdf, leaf_at}
 #import ludus::lobe::power_heuristic
 #import ludus::luminaire::{load_luminaire, sample_luminaire}
 #import ludus::path_log::{log_connection, log_shadow_ray, log_source}
@@ -39,12 +40,22 @@ struct Connections {
     to_luminaire: Connection,
 }
 
+// Whether only scattered rays find the environment. If it is the same in all directions, they already follow its light
+// exactly, so its share of the light samples is better spent on other sources, or saved.
+fn leaves_sky_out() -> bool {
+    return USES_LIGHT_TREE & HAS_ENVIRONMENT & !HAS_ENVIRONMENT_MAP & !SAMPLED_LIGHTS_ONLY;
+}
+
+fn samples_sources() -> bool {
+    return select(HAS_SOURCES, HAS_MANY_SOURCES, leaves_sky_out());
+}
+
 fn connect_to_lights(path: ptr<function, Path>, here: Vertex) -> Connections {
     var made = Connections();
     if HAS_LUMINAIRES && header.luminaire_count > 0u {
         made.to_luminaire = connect_to_luminaire(*path, here);
     }
-    if !HAS_SOURCES {
+    if !samples_sources() {
         return made;
     }
     let choice = choose_for_path(path, here);
@@ -71,7 +82,14 @@ fn choose_for_path(path: ptr<function, Path>, here: Vertex) -> SourceChoice {
     if !USES_LIGHT_TREE {
         source_bits = event_bits(*path, PAIR_CHOICES).x;
     }
-    let choice = choose_source(receiver_at(here), event_bits(*path, PAIR_INCIDENT), source_bits);
+    var bits = event_bits(*path, PAIR_INCIDENT);
+    if leaves_sky_out() {
+        bits.x = avoiding_sky(bits.x);
+    }
+    var choice = choose_source(receiver_at(here), bits, source_bits);
+    if leaves_sky_out() {
+        choice.pmf /= 1.0 - header.environment_pmf;
+    }
     (*path).density_scale = choice.density_scale;
     return choice;
 }

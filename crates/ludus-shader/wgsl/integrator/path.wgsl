@@ -10,7 +10,7 @@
 #import ludus::absorption::{medium_towards, transmittance}
 #import ludus::bsdf::{chooses_lobe, is_pane, is_specular}
 #import ludus::camera::make_camera_ray
-#import ludus::connection::{Connections, TO_SOURCE, add_further_visible, add_if_visible, connect_to_lights, emitter_pdf}
+#import ludus::connection::{Connections, TO_SOURCE, add_further_visible, add_if_visible, connect_to_lights, emitter_pdf, leaves_sky_out}
 #import ludus::emission::emission_at
 #import ludus::features::{HAS_ENVIRONMENT, HAS_PANES, ROULETTE_DEPTH, ROULETTE_GAIN, SAMPLED_LIGHTS_ONLY, SPECULAR_CHAIN}
 #import ludus::frame::{element_sum, is_finite, max_element}
@@ -58,7 +58,7 @@ fn shade(path: ptr<function, Path>, hit: Hit, depth: u32, connections: ptr<funct
         log_miss();
         if HAS_ENVIRONMENT {
             let sky = sky_along(ray.direction);
-            add_found_light(path, LIGHT_ENVIRONMENT, sky.radiance, sky.pdf_solid_angle);
+            add_found_light(path, LIGHT_ENVIRONMENT, sky.radiance, select(sky.pdf_solid_angle, 0.0, leaves_sky_out()));
         }
         return false;
     }

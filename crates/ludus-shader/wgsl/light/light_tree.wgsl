@@ -9,7 +9,7 @@
 #define_import_path ludus::light_tree
 #import ludus::distribution::choose
 #import ludus::features::{HAS_DISTANT_LEAVES, HAS_LIGHT_NODES}
-#import ludus::random::{mix_bits, unit_floats}
+#import ludus::random::{mix_bits, multiply_high, unit_floats}
 #import ludus::records::NONE
 #import ludus::storage::{header, light_node_row, word}
 #import ludus::tables::{load_light, load_placement}
@@ -119,6 +119,14 @@ fn choose_leaf(receiver: Receiver, bits: vec2u) -> SourceChoice {
     let refill = unit_floats(vec2(mix_bits(bits.x))).x * min(5.9604645e-8 / pmf, 1.0);
     let rest = (u32((u + refill) * 16777216.0) << 8u) | 0x80u;
     return SourceChoice(header.first_leaf + (link - LIGHT_LEAF), pmf, vec2(rest, bits.y), density_scale);
+}
+
+// Spreads a random number over those with which `choose_leaf` does not choose the environment, the last distant leaf.
+fn avoiding_sky(bits: u32) -> u32 {
+    let start = 2u * word(header.leaf_selection.x + header.distant_count - 1u);
+    let share = 2u * word(header.leaf_selection.x + header.distant_count) - start;
+    let number = multiply_high(bits, 0u - share);
+    return select(number, number + share, number >= start);
 }
 
 // The record of the leaf that holds a point of an emitter, or `NONE`.

@@ -6,6 +6,8 @@
 #[cfg(feature = "graph")]
 mod graph;
 mod overlay;
+#[cfg(feature = "ray")]
+mod pace;
 #[cfg(feature = "graph")]
 mod preparer;
 #[cfg(feature = "ray")]

@@ -1,3 +1,4 @@
+use super::pace::Pace;
 use super::{Context, Output, Viewport, wgpu};
 use crate::{Camera, Error, ErrorCode, Note, Progress, Result, Scene, Settings};
 use ludus_accel::RayScene;
@@ -6,6 +7,7 @@ use ludus_raster::{Mapping, Presenter, Uploads};
 use ludus_scene::{Fit, Integral, Projection};
 use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel, Picture};
 use std::sync::Arc;
+use web_time::{Duration, Instant};
 
 /// A snapshot that is ready for the GPU path tracer. Like a [`Stage`](super::Stage), it never changes.
 #[derive(Clone, Debug)]
@@ -27,7 +29,11 @@ pub struct TracedView {
     presenter: Presenter,
     uploads: Uploads,
     output: Output,
-    paths_per_frame: u32,
+    /// What the host has asked for, in place of the pace.
+    paths_per_frame: Option<u32>,
+    pace: Pace,
+    /// When the running batch was submitted, and for how long it has been seen to run.
+    running: (Instant, Duration),
     samples: Option<u32>,
     pub(crate) film: Option<(TracedStage, GpuTracer, Picture)>,
 }
@@ -43,13 +49,15 @@ impl Context {
     /// Makes a view that path-traces into texture views of one format.
     pub fn traced_view(&self, format: wgpu::TextureFormat) -> Result<TracedView> {
         let (gpu, presenter, uploads) = (self.0.gpu.clone(), Presenter::new(&self.0, format)?, Uploads::new(&self.0));
-        let paths_per_frame = if is_hardware(&gpu.info) { 1 << 21 } else { 1 << 16 };
+        let pace = Pace::new(if is_hardware(&gpu.info) { 1 << 21 } else { 1 << 16 });
         Ok(TracedView {
             gpu,
             presenter,
             uploads,
             output: Output::default(),
-            paths_per_frame,
+            paths_per_frame: None,
+            pace,
+            running: (Instant::now(), Duration::ZERO),
             samples: None,
             film: None,
         })
@@ -59,7 +67,7 @@ impl Context {
 impl TracedStage {
     fn new(gpu: &Gpu, scene: &Scene, settings: &Settings, previous: Option<&Prepared>) -> Result<Self> {
         let rays = RayScene::after(previous.map(|it| &it.rays).or(settings.prepared.0.as_deref()), &scene.0)?;
-        let scene = GpuScene::after(previous.map(|it| &it.scene), gpu, &rays, settings.traversal)?;
+        let scene = GpuScene::after(previous.map(|it| &it.scene), gpu, &rays, settings.traversal, true)?;
         let kernel = previous.map(|it| &it.kernel).filter(|kernel| kernel.fits(&scene, settings.estimator())).cloned();
         let kernel = kernel.map_or_else(|| Kernel::new(gpu, &scene, settings.estimator()), Ok)?;
         Ok(Self(Arc::new(Prepared { gpu: gpu.clone(), rays, scene, kernel, settings: settings.clone() })))
@@ -120,11 +128,17 @@ impl TracedView {
                 film.insert((stage.clone(), tracer, picture))
             }
         };
+        let (paths_before, (submitted, seen_running)) = (tracer.schedule().finished_paths, self.running);
+        tracer.poll()?;
+        if let paths @ 1.. = tracer.schedule().finished_paths - paths_before {
+            self.pace.observe(paths, [seen_running, submitted.elapsed()]);
+        }
         if *tracer.integral() != integral {
             tracer.restart(&integral);
         }
-        tracer.poll()?;
-        tracer.set_batch_paths(self.paths_per_frame);
+        self.running =
+            if tracer.is_running() { (submitted, submitted.elapsed()) } else { (Instant::now(), Duration::ZERO) };
+        tracer.set_batch_paths(self.paths_per_frame.unwrap_or(self.pace.paths()));
         tracer.submit(samples);
         picture.refresh(encoder);
         self.presenter.sensor_from_scene = camera.0.sensor_from_scene;
@@ -143,10 +157,10 @@ impl TracedView {
         &mut self.output
     }
 
-    /// About how many paths a frame adds: two million by default, and 65,536 on a software adapter. With fewer paths
-    /// than pixels, each frame takes some of the rows.
+    /// About how many paths a frame adds. By default, that is what the GPU is measured to trace in 40 ms, up to two
+    /// million, or 65,536 on a software adapter. With fewer paths than pixels, each frame takes some of the rows.
     pub fn set_paths_per_frame(&mut self, paths: u32) {
-        self.paths_per_frame = paths;
+        self.paths_per_frame = Some(paths);
     }
 
     /// Stops at this many samples, in place of the number in the stage's settings. The samples so far are kept, even

@@ -31,7 +31,7 @@ impl GpuEngine {
         let is_same_scene = previous.is_some_and(|it| Arc::ptr_eq(&it.rays, &rays));
         let on_device = match previous.map(|it| &it.tracer.scene) {
             Some(earlier) if is_same_scene && earlier.traversal() == integral.traversal => earlier.clone(),
-            earlier => GpuScene::after(earlier, gpu, &rays, integral.traversal)?,
+            earlier => GpuScene::after(earlier, gpu, &rays, integral.traversal, false)?,
         };
         let compile_start = Instant::now();
         let kernel = match previous.map(|it| &it.tracer.kernel) {

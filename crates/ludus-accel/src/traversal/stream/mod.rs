@@ -75,7 +75,9 @@ impl<const ANY: bool> SimdJob for Stream<'_, ANY> {
 
 /// The tree that streams take, which the first call builds. Without one, each ray takes the plain traversal.
 pub fn tree_for_streams(scene: &RayScene, traversal: Traversal) -> Option<&WideTree> {
-    (traversal == Traversal::Bvh).then(|| scene.geometry.wide_tree()).filter(|tree| tree.stack_size < walks::STACK_SIZE)
+    (traversal != Traversal::Loop)
+        .then(|| scene.geometry.wide_tree())
+        .filter(|tree| tree.stack_size < walks::STACK_SIZE)
 }
 
 impl StreamTracer {

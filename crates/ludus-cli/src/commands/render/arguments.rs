@@ -78,7 +78,7 @@ pub struct Render {
     /// How many of the CPU's threads to use. Any number gives the same image [default: all]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     pub threads: Option<u16>,
-    /// How rays find what they hit: loop tests every triangle; native needs an adapter with ray queries [default: bvh, or a graph's own]
+    /// How rays find what they hit: loop tests every triangle; native needs an adapter with ray queries; auto times it against bvh [default: auto, or a graph's own]
     #[arg(long)]
     pub traversal: Option<TraversalName>,
     /// Use this camera of the scene, by name or by number from 0
@@ -227,6 +227,7 @@ pub enum SamplerName {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum TraversalName {
+    Auto,
     Bvh,
     Loop,
     Native,

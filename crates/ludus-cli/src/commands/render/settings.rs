@@ -29,6 +29,7 @@ pub fn apply_flags(settings: &mut Settings, flags: &Render) {
     (settings.light_sampling, settings.luminaires) = (flags.light_sampling.unwrap_or_default(), flags.luminaires);
     settings.wavelength_nanometers = flags.wavelength;
     let traversal = flags.traversal.map(|name| match name {
+        TraversalName::Auto => Traversal::Auto,
         TraversalName::Bvh => Traversal::Bvh,
         TraversalName::Loop => Traversal::Loop,
         TraversalName::Native => Traversal::Native,

@@ -210,17 +210,18 @@ impl RayPass {
         };
     }
 
-    /// The rows that one submission of a capture takes, so that none nears a driver's watchdog.
-    fn band_rows(&self, context: &Context, ray: &RayAction) -> u32 {
-        let pixels: u32 = if ludus_gpu::is_hardware(&context.gpu.info) { 1 << 21 } else { 1 << 16 };
+    /// The rows that one submission takes. `bands` is the measured number of them, if there is one yet.
+    pub fn band_rows(&self, context: &Context, ray: &RayAction, bands: Option<u32>) -> u32 {
+        let [width, height] = self.work.launch.size;
+        let pixels: u32 = if ludus_gpu::is_hardware(&context.gpu.info) { 1 << 18 } else { 1 << 16 };
         let cost = if ray.loops_over_triangles || ray.traversal == Traversal::Custom {
             self.work.tables.triangle_count / 256 + 1
         } else {
             1
         };
-        (pixels / cost / (self.light_queries(ray) as u32 / 16 + 1) / self.work.launch.size[0])
-            .max(1)
-            .next_multiple_of(ray.group_size[1])
+        let guess = pixels / cost / (self.light_queries(ray) as u32 / 16 + 1) / width.max(1);
+        let rows = if ray.needs_whole_image { height } else { bands.map_or(guess, |it| height.div_ceil(it)) };
+        rows.max(1).next_multiple_of(ray.group_size[1])
     }
 
     /// Forgets failures, unless they are those of samples that the film or a capture still holds.
@@ -230,24 +231,19 @@ impl RayPass {
         }
     }
 
-    /// With `submits`, a large pass goes in bands of rows, and all but the last are submitted here.
+    /// With `band_rows`, the pass goes in bands, and each is submitted here, after whatever the encoder holds.
     pub fn dispatch(
         &self,
         (encoder, uploads): (&mut wgpu::CommandEncoder, &mut Uploads),
         context: &Context,
-        (step, submits): (&Step, bool),
+        (step, band_rows): (&Step, Option<u32>),
         (group, offsets): (&wgpu::BindGroup, &[u32]),
         times: Option<wgpu::ComputePassTimestampWrites>,
     ) {
         let (Some((scene, pipeline)), Some(ray)) = (&self.kernel, step.ray()) else { return };
         let (mut work, [width, height]) = (self.work, self.work.launch.size);
-        let rows = if submits && !ray.needs_whole_image { self.band_rows(context, ray) } else { height };
+        let rows = band_rows.unwrap_or(height);
         for first in (0..height).step_by(rows as usize) {
-            if first > 0 {
-                uploads.finish(encoder);
-                let full = std::mem::replace(encoder, context.gpu.device.create_command_encoder(&Default::default()));
-                context.gpu.queue.submit([full.finish()]);
-            }
             work.launch.first_row = first;
             uploads.write(encoder, &self.uniform, bytemuck::bytes_of(&work));
             let (is_first, is_last) = (first == 0, height - first <= rows);
@@ -267,6 +263,12 @@ impl RayPass {
                 rows.min(height - first).div_ceil(ray.group_size[1]),
                 1,
             );
+            drop(pass);
+            if band_rows.is_some() {
+                uploads.finish(encoder);
+                let full = std::mem::replace(encoder, context.gpu.device.create_command_encoder(&Default::default()));
+                context.gpu.queue.submit([full.finish()]);
+            }
         }
     }
 }
