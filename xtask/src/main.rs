@@ -1,8 +1,6 @@
 //! `cargo xtask`: tests, lints and benchmarks.
 
 mod bench;
-mod bench_graph;
-mod bench_growth;
 mod conda;
 mod neural;
 mod packages;
@@ -28,14 +26,14 @@ cargo xtask bench-raster       how raster scales with instances and lights
 cargo xtask bench-neural [MODEL_JSON]
                                how long the Light Transformer takes to encode and to decode
 cargo xtask bench-graph        how long a render graph takes to build
-cargo xtask bench-growth [PROGRAM]
-                               the time and the memory that ten times the input takes
 cargo xtask bench-passes TEMPLATE SCENE [CONFIGURATION]
                                how long each pass of a template takes
 cargo xtask bench-reload [SCENE]
                                how long a saved ray shader takes to show
 cargo xtask bench [SCENE...] [-- RENDER FLAGS]
-                               paths a second, set-up time and bytes a triangle; with no scene, also start-up, scaling and edits";
+                               paths a second, set-up time and bytes a triangle; with no scene, also start-up, scaling and edits
+cargo xtask bench wide [FILTER...] [FLAGS]
+                               every feature and interface, beside its target or Mitsuba, and the worst gaps; --help lists the flags";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -53,11 +51,11 @@ fn main() -> ExitCode {
         Some(("bench-neural", model)) => {
             run(cargo("run --release -p ludus-neural --example neural_bench --").args(model))
         }
-        Some(("bench-graph", [])) => bench_graph::run(),
-        Some(("bench-growth", program)) => bench_growth::run(program.first()),
+        Some(("bench-graph", [])) => bench::graph::run(),
         Some(("bench-passes", rest)) => run(cargo("run --release -p ludus --example pass_bench --").args(rest)),
         Some(("bench-reload", scene)) => run(cargo("run --release -p ludus --example reload_bench --").args(scene)),
-        Some(("bench", rest)) => bench::run(rest),
+        Some(("bench", [first, rest @ ..])) if first == "wide" => bench::wide::run(rest),
+        Some(("bench", rest)) => bench::speed::run(rest),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);

@@ -33,8 +33,18 @@ impl Environment {
         Ok(own)
     }
 
+    /// For a wheel of our own, whose content changes while its name stays.
+    fn fresh(name: &str, packages: &[&str]) -> Outcome<Self> {
+        _ = std::fs::remove_dir_all(target_folder()?.join(name));
+        Self::with(name, packages)
+    }
+
+    fn path_of(&self, tool: &str) -> PathBuf {
+        self.0.join(if cfg!(windows) { "Scripts" } else { "bin" }).join(tool)
+    }
+
     fn tool(&self, name: &str) -> Command {
-        let mut command = Command::new(self.0.join(if cfg!(windows) { "Scripts" } else { "bin" }).join(name));
+        let mut command = Command::new(self.path_of(name));
         command.env("PYTHONDONTWRITEBYTECODE", "1");
         command
     }
@@ -51,7 +61,9 @@ impl Environment {
 /// It needs no PyTorch.
 pub fn lint() -> Outcome {
     let tools = Environment::with("python", &TOOLS)?;
-    for (folder, source) in [(crate::neural::SCRIPTS, &["."][..]), (PACKAGE, &["ludus", "benchmarks"])] {
+    let folders =
+        [(crate::neural::SCRIPTS, &["."][..]), ("xtask/scripts", &["."]), (PACKAGE, &["ludus", "benchmarks"])];
+    for (folder, source) in folders {
         run(tools.tool("ruff").args(["check", "--no-cache"]).current_dir(folder))?;
         run(tools.tool("ruff").args(["format", "--no-cache", "--check"]).current_dir(folder))?;
         run(tools.tool("mypy").arg("--cache-dir").arg(tools.0.join("cache")).args(source).current_dir(folder))?;
@@ -82,10 +94,15 @@ pub fn wheel(flags: &[&str]) -> Outcome<PathBuf> {
     Ok(std::fs::read_dir(folder)?.next().ok_or("maturin made no wheel")??.path())
 }
 
+/// Returns a Python that has a release build of the package.
+pub fn install_release() -> Outcome<PathBuf> {
+    let wheel = wheel(&["--release"])?.display().to_string();
+    Ok(Environment::fresh("python-release", &[&wheel])?.path_of("python"))
+}
+
 /// The same tests and the long ones, on a wheel that is installed into a new environment.
 pub fn test_wheel(variables: &[(&str, OsString)]) -> Outcome {
     let wheel = format!("{}[distributed]", wheel(&[])?.display());
-    _ = std::fs::remove_dir_all(target_folder()?.join("python-wheel"));
-    let fresh = Environment::with("python-wheel", &[&wheel, "pytest"])?;
+    let fresh = Environment::fresh("python-wheel", &[&wheel, "pytest"])?;
     run(fresh.pytest()?.env_remove("PYTHONPATH").envs(variables.iter().cloned()))
 }

@@ -1,8 +1,8 @@
 //! Times whole runs of `ludus render-graph build` on a package of three programs.
 
-use crate::process::{self, Outcome, cargo, json, target_folder};
+use super::program::Program;
+use crate::process::{Outcome, json};
 use std::fs;
-use std::process::Command;
 use std::time::Instant;
 
 const RUNS: usize = 21;
@@ -11,19 +11,9 @@ const RUNS: usize = 21;
 type Preparation<'a> = &'a dyn Fn(usize) -> std::io::Result<()>;
 
 pub fn run() -> Outcome {
-    process::run(&mut cargo("build --release -p ludus-cli"))?;
-    let target = target_folder()?;
-    let folder = target.join("bench-graph");
-    _ = fs::remove_dir_all(&folder);
-    fs::create_dir(&folder)?;
-    let ludus = |arguments: &str| {
-        json(
-            Command::new(target.join("release/ludus"))
-                .args(["--json", "render-graph"])
-                .args(arguments.split(' '))
-                .current_dir(&folder),
-        )
-    };
+    let program = Program::new(None)?;
+    let folder = &program.folder;
+    let ludus = |arguments: &str| json(&mut program.in_folder(&format!("render-graph {arguments}")));
     ludus("new graph --renderer-static")?;
     let shader = folder.join("graph/main_shaders/color.wgsl");
     let source = fs::read_to_string(&shader)?;
