@@ -32,7 +32,8 @@ def main(path: str, device: str, side: str, samples: str) -> None:
     with job("read"):
         np.asarray(render.image())
     with job("edit"):
-        scene.set_override(next(iter(scene.instances.values())), scene.add_material(ludus.Material(0.3)))
+        for material in scene.materials.values():
+            scene.set_material(material, ludus.Material(0.3))
         render.update(scene, size=size, spp=1)
         np.asarray(render.finish(progress=False).image())
     print(json.dumps(seconds))

@@ -4,6 +4,7 @@
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -47,9 +48,10 @@ def main(patience: str, adapter: str, browser: str, site: str, scene: str, _: st
     Thread(target=server.serve_forever, daemon=True).start()
     webgpu = ["--enable-unsafe-webgpu", "--enable-features=Vulkan", *ADAPTER_FLAGS[adapter]]
     # A new profile has nothing in its caches, as on a first visit.
-    profile = f"--user-data-dir={Path(mkdtemp(dir='.')).resolve()}"
-    command = [browser, *FLAGS, *webgpu, profile, f"http://127.0.0.1:{server.server_port}/"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    profile = str(Path(mkdtemp(dir=".")).resolve())
+    command = [browser, *FLAGS, *webgpu, f"--user-data-dir={profile}", f"http://127.0.0.1:{server.server_port}/"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env={**os.environ, "TMPDIR": str(Path.cwd())}) as process:
+        Thread(target=lambda: reports.put(f"the browser ended with the code {process.wait()}"), daemon=True).start()
         try:
             report = reports.get(timeout=float(patience))
         except Empty:

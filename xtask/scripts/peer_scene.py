@@ -128,7 +128,7 @@ class Translation:
         surface = rough if width >= LEAST_ROUGH_WIDTH else {"type": kind}
         match kind, given.get("reflectance", [0.5, 0.5, 0.5]):
             case "dielectric", _:
-                return {**surface, "int_ior": given.get("eta", [1.5])[0], "ext_ior": 1}
+                return {**surface, "int_ior": given.get("eta", [1.5])[0], "ext_ior": 1.0}
             case "conductor", _:
                 front = {**surface, "eta": rgb(given["eta"]), "k": rgb(given["k"])}
             case "diffuse", [str(texture)]:

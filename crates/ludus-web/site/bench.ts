@@ -1,4 +1,4 @@
-/** Times four jobs through the viewer, for `cargo xtask bench wide interface/page`. The page itself never loads this. */
+/** Times four jobs through the viewer, for `cargo xtask bench wide`. The page itself never loads this. */
 
 async function timed<T>(work: () => Promise<T>): Promise<[seconds: number, result: T]> {
   const start = performance.now();

@@ -27,9 +27,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     render.image()?;
     let read = lap();
 
-    let ((instance, _), mut edited) = (scene.instances().next().ok_or("the scene is empty")?, scene.edit());
-    let paint = edited.add_material(Material::diffuse([0.3; 3]))?;
-    edited.set_override(instance, 0, Some(paint))?;
+    let mut edited = scene.edit();
+    for (material, _) in scene.materials() {
+        edited.set_material(material, Material::diffuse([0.3; 3]))?;
+    }
     render.update(&edited.build(), &settings)?;
     render.finish()?;
     let edit = lap();

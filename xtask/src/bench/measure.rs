@@ -84,7 +84,7 @@ fn run(mut command: Command, limit: Duration, folder: &Path) -> Outcome<(Usage, 
         }
         if start.elapsed() > limit {
             child.kill().and_then(|()| child.wait())?;
-            return Err(format!("it was stopped after {} s", limit.as_secs()).into());
+            return Err(format!("it was stopped after {limit:?}").into());
         }
         std::thread::sleep(Duration::from_millis(1));
     };

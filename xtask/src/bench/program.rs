@@ -24,6 +24,8 @@ impl Program {
             }
         };
         let folder = std::path::absolute(std::env::temp_dir())?.join(format!("ludus-bench-{}", std::process::id()));
+        // A run that was interrupted may have had the same process id.
+        _ = std::fs::remove_dir_all(&folder);
         std::fs::create_dir(&folder)?;
         Ok(Self { path, folder })
     }

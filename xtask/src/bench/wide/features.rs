@@ -93,7 +93,7 @@ fn on_cpu(rig: &Rig, scene: &Path, flags: &str) -> Outcome<Runs> {
     rig.measure(|_| Ok(rig.on_scene(&format!("render --device cpu --spp 1 {} {flags}", rig.size(PREVIEW)), scene)))
 }
 
-/// The driver is given a cache folder of the row's own: a new one for each cold run, or one that a first run has filled.
+/// The driver's cache is a folder of the row's own: a new one for each cold run, or one that a first run has filled.
 fn on_gpu(rig: &Rig, scene: &Path, cache: Cache, flags: &str) -> Outcome<Runs> {
     rig.require_device("gpu")?;
     let command = |run: usize| {

@@ -1,6 +1,7 @@
-//! Generated inputs of any size. Each function writes its files into a folder, and returns the arguments that name them.
+//! Generated inputs of any size. Each function writes into a folder, and returns the arguments that name its files.
 //!
-//! The scenes lie around (50, 50, 0), to be seen along -Z. They are written a line at a time, which keeps this process small.
+//! The scenes lie around (50, 50, 0), to be seen along -Z. They are written a line at a time, because this process
+//! must stay small to measure the peak memory of another.
 
 use crate::process::Outcome;
 use serde_json::{Value, json};

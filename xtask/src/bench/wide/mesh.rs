@@ -61,7 +61,9 @@ impl Hills {
     pub fn write_scene(&self, folder: &Path) -> Outcome {
         let text = format!(
             r#"LookAt {} 0 0 0 0 1 0 Camera "perspective" "float fov" 40
-            WorldBegin LightSource "infinite" Material "diffuse" Shape "plymesh" "string filename" "hills.ply""#,
+            WorldBegin LightSource "infinite"
+            MakeNamedMaterial "ground" "string type" "diffuse" NamedMaterial "ground"
+            Shape "plymesh" "string filename" "hills.ply""#,
             EYE.replace(',', " ")
         );
         fs::write(folder.join("hills.pbrt"), text)?;

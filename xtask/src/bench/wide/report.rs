@@ -99,17 +99,17 @@ impl Report {
             Ok(figures) => {
                 self.measured += 1;
                 for (place, figure) in figures.into_iter().enumerate() {
-                    println!("{:<36} {figure}", if place == 0 { row } else { "" });
+                    println!("{:<42} {figure}", if place == 0 { row } else { "" });
                     self.figures.push((row.into(), figure));
                 }
             }
             Err(error) if error.is::<Skipped>() => {
                 self.skipped += 1;
-                println!("{row:<36} skipped: {error}");
+                println!("{row:<42} skipped: {error}");
             }
             Err(error) => {
                 self.failed.push(row.into());
-                println!("{row:<36} FAILED: {error}");
+                println!("{row:<42} FAILED: {error}");
             }
         }
     }
@@ -119,7 +119,7 @@ impl Report {
         self.figures.retain(|(_, figure)| figure.gap > 1.0);
         self.figures.sort_by(|(_, a), (_, b)| b.gap.total_cmp(&a.gap));
         println!("\nRows measured: {}. Skipped: {}. Failed: {}.", self.measured, self.skipped, self.failed.len());
-        println!("{}", if self.figures.is_empty() { "There are no gaps." } else { "The worst gaps:" });
+        println!("{}", if self.figures.is_empty() { "The measured rows have no gaps." } else { "The worst gaps:" });
         let mut others = 0;
         for (row, figure) in &self.figures {
             others += usize::from(!figure.misses_target);
