@@ -157,7 +157,7 @@ pub fn read_image(source: &dyn Source, path: &Path, notes: &mut Vec<Note>) -> Re
     let pixels = match texture.texels() {
         // Other renderers' filters leave negative values, which a comparison must see.
         Texels::Float(texels) => texels.iter().map(|texel| Vec3::from_slice(texel)).collect(),
-        _ => (0..width * height).map(|index| texture.texel(index % width, index / width).truncate()).collect(),
+        _ => (0..width as usize * height as usize).map(|index| texture.texel_at(index).truncate()).collect(),
     };
     Ok(ImageFile { raster: RgbImage { width, height, pixels }, samples: None, partial })
 }

@@ -3,6 +3,11 @@
 use glam::Vec3;
 use ludus_math::color::{linear_from_srgb, srgb_from_linear, tone_map_pbr_neutral};
 use ludus_math::random::{HashedNumbers, mix_bits};
+use rayon::prelude::*;
+use std::sync::LazyLock;
+
+/// Enough work to be worth handing to another thread.
+const TASK_PIXELS: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum View {
@@ -34,6 +39,7 @@ pub struct Display {
 
 impl Display {
     /// Linear, from 0 to 1.
+    #[inline]
     pub fn shown(&self, value: Vec3) -> Vec3 {
         let exposed = (value * self.exposure.exp2()).clamp(Vec3::ZERO, Vec3::splat(1e30));
         let shown = match self.view {
@@ -53,7 +59,66 @@ impl Display {
         shown.clamp(Vec3::ZERO, Vec3::ONE)
     }
 
+    #[inline]
     pub fn srgb_bytes(&self, value: Vec3) -> [u8; 3] {
-        self.shown(value).to_array().map(|channel| (srgb_from_linear(channel) * 255.0).round() as u8)
+        let (table, shown) = (&*SRGB_TABLE, self.shown(value));
+        [table.byte(shown.x), table.byte(shown.y), table.byte(shown.z)]
+    }
+
+    pub fn srgb_pixels(&self, values: &[Vec3]) -> Vec<[u8; 3]> {
+        values.par_iter().with_min_len(TASK_PIXELS).map(|&value| self.srgb_bytes(value)).collect()
+    }
+}
+
+fn srgb_byte(linear: f32) -> u8 {
+    (srgb_from_linear(linear) * 255.0).round() as u8
+}
+
+static SRGB_TABLE: LazyLock<SrgbTable> = LazyLock::new(SrgbTable::new);
+
+/// Gives exactly what [`srgb_byte`] does, without a power for each value. It works on the bits of floats, which sort as
+/// the positive floats do.
+struct SrgbTable {
+    /// For each byte, the least value that has a greater one.
+    ends: [u32; 256],
+    /// The byte of the least value with each upper half. The other values with that half have this byte or the next.
+    by_upper_half: Vec<u8>,
+}
+
+impl SrgbTable {
+    const ONE: u32 = 1f32.to_bits();
+
+    fn new() -> Self {
+        let ends = std::array::from_fn(|byte| {
+            let (mut low, mut high) = (0, Self::ONE + 1);
+            while low < high {
+                let middle = u32::midpoint(low, high);
+                if usize::from(srgb_byte(f32::from_bits(middle))) > byte { high = middle } else { low = middle + 1 }
+            }
+            low
+        });
+        let least_byte = |half: u32| ends.partition_point(|&end| end <= half << 16) as u8;
+        Self { by_upper_half: (0..=Self::ONE >> 16).map(least_byte).collect(), ends }
+    }
+
+    #[inline]
+    fn byte(&self, linear: f32) -> u8 {
+        let bits = if linear > 0.0 { linear.to_bits().min(Self::ONE) } else { 0 };
+        let least = self.by_upper_half[(bits >> 16) as usize];
+        least + u8::from(bits >= self.ends[usize::from(least)])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_gives_the_bytes_of_the_formula() {
+        let near_steps = SRGB_TABLE.ends.into_iter().flat_map(|end| end - 64..end + 64);
+        let values = near_steps.chain((0..=SrgbTable::ONE).step_by(4093)).map(f32::from_bits);
+        for linear in values.chain([f32::NAN, -0.0, -1.0, f32::INFINITY]) {
+            assert_eq!(SRGB_TABLE.byte(linear), srgb_byte(linear), "{linear}");
+        }
     }
 }

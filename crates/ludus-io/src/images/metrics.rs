@@ -4,9 +4,12 @@ use glam::{DVec3, Vec3};
 use ludus_core::{Error, ErrorCode, Result};
 use ludus_math::color::linear_from_srgb;
 use ludus_scene::RgbImage;
+use rayon::prelude::*;
 
 /// Keeps the relative errors finite where the reference is black.
 pub const DARK: f64 = 0.01;
+/// Pixels are summed in runs of this many, and the runs in order, so that any number of threads gives the same bits.
+const RUN_PIXELS: usize = 1 << 14;
 
 /// Each figure is taken over every channel of every pixel. `a` is the image, and `b` the reference.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,16 +27,20 @@ pub struct Comparison {
 
 pub fn compare(image: &RgbImage, reference: &RgbImage) -> Result<Comparison> {
     check_sizes(image, reference)?;
-    let mean = |term: fn(DVec3, DVec3) -> DVec3| {
-        let terms = image.pixels.iter().zip(&reference.pixels).map(|(a, b)| term(a.as_dvec3(), b.as_dvec3()));
-        terms.sum::<DVec3>().element_sum() / (3 * image.pixels.len()) as f64
+    let add = |sums: [DVec3; 5], terms: [DVec3; 5]| std::array::from_fn(|k| sums[k] + terms[k]);
+    let terms = |(a, b): (&Vec3, &Vec3)| {
+        let (a, b) = (a.as_dvec3(), b.as_dvec3());
+        [a, b, (a - b) * (a - b), (a - b) * (a - b) / (b * b + DARK), (a - b).abs() / (b.abs() + DARK)]
     };
-    let (image_mean, reference_mean) = (mean(|a, _| a), mean(|_, b| b));
+    let runs = image.pixels.par_chunks(RUN_PIXELS).zip(reference.pixels.par_chunks(RUN_PIXELS));
+    let sums: Vec<_> = runs.map(|(a, b)| a.iter().zip(b).map(terms).fold([DVec3::ZERO; 5], add)).collect();
+    let [image_mean, reference_mean, mse, relative_mse, mape] =
+        sums.into_iter().fold([DVec3::ZERO; 5], add).map(|sum| sum.element_sum() / (3 * image.pixels.len()) as f64);
     Ok(Comparison {
         mean_ratio: if image_mean == reference_mean { 1.0 } else { image_mean / reference_mean },
-        rmse: mean(|a, b| (a - b) * (a - b)).sqrt(),
-        relative_mse: mean(|a, b| (a - b) * (a - b) / (b * b + DARK)),
-        mape: mean(|a, b| (a - b).abs() / (b.abs() + DARK)),
+        rmse: mse.sqrt(),
+        relative_mse,
+        mape,
     })
 }
 
@@ -47,7 +54,7 @@ pub fn difference(image: &RgbImage, reference: &RgbImage) -> Result<RgbImage> {
         let whiteness = ((error - 0.25) / 0.75).clamp(0.0, 1.0);
         (hue * (4.0 * error).min(1.0)).lerp(Vec3::ONE, whiteness).map(linear_from_srgb)
     };
-    let pixels = image.pixels.iter().zip(&reference.pixels).map(color).collect();
+    let pixels = image.pixels.par_iter().zip(&reference.pixels).with_min_len(RUN_PIXELS).map(color).collect();
     Ok(RgbImage { width: image.width, height: image.height, pixels })
 }
 

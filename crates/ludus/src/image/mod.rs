@@ -8,18 +8,17 @@ use ludus_io::images::{self, Display, Partial, Picture, View, metrics};
 use ludus_math::exposure::Meter;
 use ludus_scene::{Provenance, RgbImage};
 use std::path::Path;
+use std::sync::Arc;
 
 /// The memory of one pixel of an image: its colour and its sample count.
 pub const IMAGE_BYTES: u64 = 16;
-/// The memory that FLIP needs for one pixel: both images as they are shown, and its filtered copies of them.
-const FLIP_BYTES: u64 = 112;
 
-/// Linear RGB pixels, in rows from the top.
+/// Linear RGB pixels, in rows from the top. Clones share their pixels.
 #[derive(Clone, Debug)]
 pub struct Image {
-    pub(crate) raster: RgbImage,
+    pub(crate) raster: Arc<RgbImage>,
     /// For a render: each pixel's sample count, and how it was made.
-    pub(crate) samples: Option<(Vec<u32>, Provenance)>,
+    pub(crate) samples: Option<(Arc<Vec<u32>>, Provenance)>,
     pub(crate) partial: Option<Partial>,
     pub(crate) is_in_studio: bool,
     display: Display,
@@ -28,6 +27,7 @@ pub struct Image {
 impl Image {
     pub(crate) fn new(raster: RgbImage, samples: Option<(Vec<u32>, Provenance)>, view: View) -> Self {
         let partial = samples.as_ref().and_then(|(counts, record)| Partial::of_render(counts, record));
+        let (raster, samples) = (raster.into(), samples.map(|(counts, record)| (counts.into(), record)));
         Self { raster, samples, partial, is_in_studio: false, display: Display { exposure: 0.0, view } }
     }
 
@@ -98,7 +98,7 @@ impl Image {
     /// The pixels for a screen, in sRGB. Light is exposed, and tone-mapped with Khronos PBR Neutral. An AOV that is not
     /// light is fitted to the range of a screen.
     pub fn to_srgb(&self) -> Vec<[u8; 3]> {
-        self.raster.pixels.iter().map(|&pixel| self.display.srgb_bytes(pixel)).collect()
+        self.display.srgb_pixels(&self.raster.pixels)
     }
 
     /// Writes `.exr`, `.pfm` or `.luhdr` with the raw pixels, or `.png` with those of [`Self::to_srgb`].
@@ -122,7 +122,7 @@ impl Image {
     pub fn save_layers(path: impl AsRef<Path>, layers: &[(&str, &Image)]) -> Result<()> {
         images::save_layers(
             path.as_ref(),
-            &layers.iter().map(|&(name, image)| (name, &image.raster)).collect::<Vec<_>>(),
+            &layers.iter().map(|&(name, image)| (name, &*image.raster)).collect::<Vec<_>>(),
             layers.iter().find_map(|(_, image)| image.partial),
         )
     }
@@ -141,9 +141,7 @@ impl Image {
     /// colours of [`Self::to_srgb`].
     pub fn flip(&self, reference: &Image) -> Result<f64> {
         metrics::check_sizes(&self.raster, &reference.raster)?;
-        ludus_core::memory::check("comparing the images", FLIP_BYTES * self.raster.pixels.len() as u64)?;
-        let shown = |image: &Image| Vec::from_iter(image.raster.pixels.iter().map(|&pixel| image.display.shown(pixel)));
-        Ok(ludus_io::images::flip::mean_flip(self.width(), &shown(self), &shown(reference)))
+        Ok(images::flip::mean_flip((&self.raster, self.display), (&reference.raster, reference.display)))
     }
 
     /// The relative error in false colour: red where this image is brighter than the reference, and blue where darker.
