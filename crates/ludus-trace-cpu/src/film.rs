@@ -7,11 +7,15 @@ use ludus_math::sum::CompensatedSum;
 use ludus_scene::Component;
 use std::fmt;
 
+/// A pixel as a GPU and a checkpoint hold it: six vectors of four words, with the two counts in the padding of the
+/// first two.
+pub type FilmWords = [u32; 24];
+
 /// Samples are added one at a time and in order, so the sums do not depend on how the work was divided.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FilmPixel {
     /// Emission, direct and indirect light.
-    sums: [CompensatedSum; 3],
+    pub(crate) sums: [CompensatedSum; 3],
     pub count: u32,
     /// How many of those samples overflowed.
     pub overflows: u32,
@@ -35,21 +39,23 @@ impl FilmPixel {
         (self.count, self.overflows) = (self.count + 1, self.overflows + 1);
     }
 
-    /// As a GPU's film holds it: six vectors of four words, with the two counts in the padding of the first two.
-    pub fn to_words(&self) -> [u32; 24] {
+    #[inline]
+    pub fn to_words(&self) -> FilmWords {
         let vectors = self.sums.map(|it| [it.sum, it.excess].map(|vector| vector.extend(0.0).to_array()));
-        let mut words: [u32; 24] = bytemuck::cast(vectors);
+        let mut words: FilmWords = bytemuck::cast(vectors);
         (words[3], words[7]) = (self.count, self.overflows);
         words
     }
 
-    pub fn from_words(words: &[u32; 24]) -> Self {
+    #[inline]
+    pub fn from_words(words: &FilmWords) -> Self {
         let vectors: [[[f32; 4]; 2]; 3] = bytemuck::cast(*words);
         let sums = vectors
             .map(|[sum, excess]| CompensatedSum { sum: Vec3A::from_slice(&sum), excess: Vec3A::from_slice(&excess) });
         Self { sums, count: words[3], overflows: words[7] }
     }
 
+    #[inline]
     pub fn mean(&self, component: Component) -> Vec3A {
         let selected = self.sums.iter().zip(component_weights(component)).map(|(sum, weight)| sum.total() * weight);
         selected.sum::<Vec3A>() / self.count.max(1) as f32
@@ -90,10 +96,6 @@ pub struct Overflows {
 }
 
 impl Overflows {
-    pub fn in_film(film: &[[u32; 24]]) -> Self {
-        Self { count: film.iter().map(|it| u64::from(FilmPixel::from_words(it).overflows)).sum(), example: None }
-    }
-
     pub fn add(&mut self, count: u64, example: Option<SampleAddress>) {
         self.count += count;
         self.example = self.example.into_iter().chain(example).min();

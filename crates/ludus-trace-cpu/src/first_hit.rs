@@ -7,6 +7,7 @@ use ludus_accel::pack::camera::camera_rays;
 use ludus_scene::{Integral, Traversal};
 use ludus_shading::{CameraRays, PixelSampler, Step, Vertex, albedo_of, is_specular, pixel_sampler, uv_at};
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// More samples would barely smooth the edges further.
 const MAX_SAMPLES: u32 = 16;
@@ -32,13 +33,14 @@ pub struct Appearance {
     pub geometric_normal: Vec3,
 }
 
-pub fn center_hits(scene: &RayScene, integral: &Integral) -> Vec<Option<CenterHit>> {
+/// `pixels` are counted in rows from the top.
+pub fn center_hits(scene: &RayScene, integral: &Integral, pixels: Range<usize>) -> Vec<Option<CenterHit>> {
     let camera = CameraRays {
         filter_kind: ludus_scene::Filter::Center.code(),
         lens_radius: 0.0,
         ..camera_rays(integral, scene.origin)
     };
-    each_pixel(scene, integral, |tracer, pixel, sampler| {
+    each_pixel(scene, integral, pixels, |tracer, pixel, sampler| {
         let mut found = None;
         let mut path = tracer.start(&camera, pixel, sampler, integral.first_sample);
         let mut log = |step: Step| {
@@ -59,9 +61,20 @@ pub fn center_hits(scene: &RayScene, integral: &Integral) -> Vec<Option<CenterHi
 /// Follows the render's own first `samples`. For a denoiser, `sees_through` goes on past mirrors and glass, and gives
 /// the albedo of what is only seen to shine, such as the sky, so that the detail there is kept.
 pub fn appearance(scene: &RayScene, integral: &Integral, samples: u32, sees_through: bool) -> Vec<Appearance> {
+    appearance_of(scene, integral, 0..integral.pixel_count() as usize, samples, sees_through)
+}
+
+/// The [`appearance`] of some pixels.
+pub fn appearance_of(
+    scene: &RayScene,
+    integral: &Integral,
+    pixels: Range<usize>,
+    samples: u32,
+    sees_through: bool,
+) -> Vec<Appearance> {
     let (camera, samples) = (camera_rays(integral, scene.origin), samples.clamp(1, MAX_SAMPLES));
     let depth = if sees_through { MAX_SPECULAR_EVENTS } else { 1 };
-    each_pixel(scene, integral, |tracer, pixel, sampler| {
+    each_pixel(scene, integral, pixels, |tracer, pixel, sampler| {
         let mut mean = Appearance::default();
         for sample in 0..samples {
             let mut path = tracer.start(&camera, pixel, sampler, integral.first_sample.wrapping_add(sample));
@@ -92,13 +105,14 @@ pub fn appearance(scene: &RayScene, integral: &Integral, samples: u32, sees_thro
 pub(crate) fn each_pixel<T: Send>(
     scene: &RayScene,
     integral: &Integral,
+    pixels: Range<usize>,
     work: impl Fn(&PathTracer, UVec2, PixelSampler) -> T + Sync,
 ) -> Vec<T> {
     let at = |tracer: &mut PathTracer, index: u32| {
         let pixel = UVec2::new(index % integral.width, index / integral.width);
         work(tracer, pixel, pixel_sampler(key_of(integral.seed), index))
     };
-    (0..integral.pixel_count() as u32)
+    (pixels.start as u32..pixels.end as u32)
         .into_par_iter()
         .map_init(|| PathTracer::new(scene, integral.estimator(), Traversal::Bvh), at)
         .collect()

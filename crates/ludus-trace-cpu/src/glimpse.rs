@@ -26,7 +26,7 @@ pub fn glimpse(scene: &RayScene, camera: &Camera) -> Vec<GlimpsedPixel> {
     let integral = Integral::new(camera.clone(), [SIDE; 2], DEPTH, Filter::BOX);
     let (rays, environment) = (camera_rays(&integral, scene.origin), &scene.scene.environment);
     let ambient = environment.radiance * environment.map.as_ref().map_or(Vec3::ONE, |it| it.texture.mean().truncate());
-    each_pixel(scene, &integral, |tracer, pixel, sampler| {
+    each_pixel(scene, &integral, 0..integral.pixel_count() as usize, |tracer, pixel, sampler| {
         let mut mean = GlimpsedPixel::default();
         for sample in 0..SAMPLES {
             let (mut path, mut first_albedo) = (tracer.start(&rays, pixel, sampler, sample), None);

@@ -8,6 +8,7 @@
 pub mod baker;
 pub mod custom;
 pub mod film;
+mod film_planes;
 pub mod first_hit;
 pub mod glimpse;
 pub mod optical;
@@ -18,4 +19,5 @@ pub mod single_path;
 mod tracer;
 mod wavefront;
 
+pub use film_planes::{Film, Zeros};
 pub use tracer::CpuTracer;

@@ -4,7 +4,6 @@
 //! of samples to every pixel. When even one sample a pixel is too much for a batch, a pass is split into bands of
 //! rows. Each batch takes its bands from all over the picture, so that its time predicts the next one's.
 
-use crate::film::FilmPixel;
 use ludus_core::{Error, Result};
 use std::time::Duration;
 
@@ -67,19 +66,19 @@ impl Schedule {
         (self.complete_samples, self.pass_samples, self.next_place, self.finished_paths) = (0, 0, 0, 0);
     }
 
-    /// Takes the state in which it would have left this film between two batches. If there is none, nothing changes.
-    pub fn resume(&mut self, film: &[[u32; 24]]) -> Result<()> {
-        let count = |pixel: &[u32; 24]| FilmPixel::from_words(pixel).count;
-        let bands = Vec::from_iter(film.chunks((BAND_ROWS * self.width) as usize));
-        let band = |place: u32| bands[self.band(place) as usize].iter().map(count);
-        let least = film.iter().map(count).min().unwrap_or(0);
+    /// Takes the state in which it would have left these sample counts between two batches. If there is none, nothing
+    /// changes.
+    pub fn resume(&mut self, counts: &[u32]) -> Result<()> {
+        let bands = Vec::from_iter(counts.chunks((BAND_ROWS * self.width) as usize));
+        let band = |place: u32| bands[self.band(place) as usize].iter().copied();
+        let least = counts.iter().copied().min().unwrap_or(0);
         let ahead = (0..self.band_count).take_while(|&place| band(place).all(|it| it - least == 1)).count() as u32;
         if !(ahead..self.band_count).flat_map(band).all(|it| it == least) {
             let message = "the checkpoint's pixels have uneven samples, as they do after a sample has failed";
             return Err(Error::malformed(message, "remove it to start over"));
         }
         (self.complete_samples, self.pass_samples, self.next_place) = (least, 1, ahead);
-        self.finished_paths = film.iter().map(|it| u64::from(count(it))).sum();
+        self.finished_paths = counts.iter().copied().map(u64::from).sum();
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Renders an image on every core. Each pixel is summed in order by one thread, so any number gives the same bits.
 
-use crate::film::{FailedSample, FilmPixel, Overflows, SampleAddress};
+use crate::film::{FailedSample, Overflows, SampleAddress};
+use crate::film_planes::{Film, Span};
 use crate::schedule::{BAND_ROWS, Schedule};
 use crate::single_path::{PathTracer, key_of};
 use crate::wavefront::{Plan, Queue, WAVEFRONT_PATHS, Wavefront};
@@ -29,7 +30,9 @@ pub struct CpuTracer {
     plan: Option<Plan>,
     /// For each thread. Each is made at its first use, and then serves every batch.
     queues: Vec<Option<Queue>>,
-    film: Vec<FilmPixel>,
+    /// It is allocated for the first batch, since a checkpoint's may take its place. Checkpoints share it, and it is
+    /// copied only if one is still held at the next batch.
+    film: Option<Arc<Film>>,
     schedule: Schedule,
     pub overflows: Overflows,
 }
@@ -50,14 +53,14 @@ impl CpuTracer {
         crate::custom::check_twins(&scene.scene)?;
         // Building this tree belongs to the preparation.
         instructions.and_then(|_| tree_for_streams(&scene, integral.traversal));
-        memory::check("the film", integral.pixel_count() * size_of::<FilmPixel>() as u64)?;
+        memory::check("the film", integral.pixel_count() * Film::PIXEL_BYTES)?;
         let first_batch_paths = WAVEFRONT_PATHS * rayon::current_num_threads();
         Ok(Self {
             plan: instructions.map(|it| Plan::new(&scene, integral, it)),
             queues: Vec::new(),
             scene,
             integral: integral.clone(),
-            film: vec![FilmPixel::default(); integral.pixel_count() as usize],
+            film: None,
             schedule: Schedule::new(integral.width, integral.height, first_batch_paths as u32, u32::MAX),
             overflows: Overflows::default(),
         })
@@ -70,14 +73,21 @@ impl CpuTracer {
     /// Renders one batch towards `target` samples a pixel. After an error, every other sample so far is kept.
     pub fn advance(&mut self, target: u32) -> Result<()> {
         let Some(batch) = self.schedule.next_batch(target) else { return Ok(()) };
-        let start = Instant::now();
+        let film = match &mut self.film {
+            Some(film) => film,
+            none => none.insert(Film::new("the film", self.integral.pixel_count())?.into()),
+        };
+        if Arc::strong_count(film) > 1 {
+            memory::check("a copy of the film", self.integral.pixel_count() * Film::PIXEL_BYTES)?;
+        }
+        let (film, start) = (Arc::make_mut(film), Instant::now());
         let mut in_batch = vec![false; self.schedule.band_count as usize];
         for place in batch.first_place..batch.first_place + batch.band_count {
             in_batch[self.schedule.band(place) as usize] = true;
         }
         let (scene, integral) = (&*self.scene, &self.integral);
         let band_pixels = (BAND_ROWS * integral.width) as usize;
-        let bands = (0..).step_by(band_pixels).zip(self.film.chunks_mut(band_pixels)).zip(in_batch);
+        let bands = film.whole().chunks(band_pixels).into_iter().zip(in_batch);
         let runs = Mutex::new(Runs {
             bands: bands.filter_map(|(band, is_in_batch)| is_in_batch.then_some(band)).collect(),
             samples: (batch.sample_count - self.schedule.complete_samples) as usize,
@@ -99,8 +109,8 @@ impl CpuTracer {
                 overflows: Overflows::default(),
                 failure: None,
             };
-            while let Some((first, pixels)) = next_run() {
-                worker.render_run(first as u32, pixels, batch.sample_count);
+            while let Some(run) = next_run() {
+                worker.render_run(run, batch.sample_count);
             }
             (worker.failure, worker.overflows)
         });
@@ -113,43 +123,57 @@ impl CpuTracer {
         Ok(())
     }
 
-    pub fn film(&self) -> Vec<[u32; 24]> {
-        self.film.iter().map(FilmPixel::to_words).collect()
+    /// The memory that the first batch will allocate.
+    pub fn unallocated_bytes(&self) -> u64 {
+        if self.film.is_some() { 0 } else { self.integral.pixel_count() * Film::PIXEL_BYTES }
+    }
+
+    pub fn film(&self) -> Result<Arc<Film>> {
+        self.film.clone().map_or_else(|| Film::new("a checkpoint", self.integral.pixel_count()).map(Arc::new), Ok)
+    }
+
+    /// Gives up the film, unless a checkpoint shares it. The tracer must then neither advance nor be read.
+    pub fn take_film(&mut self) -> Option<Film> {
+        self.film.take_if(|film| Arc::strong_count(film) == 1).and_then(Arc::into_inner)
     }
 
     /// `film` is of this integral.
-    pub fn resume(&mut self, film: &[[u32; 24]]) -> Result<()> {
-        self.schedule.resume(film)?;
-        self.film.iter_mut().zip(film).for_each(|(pixel, words)| *pixel = FilmPixel::from_words(words));
-        self.overflows = Overflows::in_film(film);
+    pub fn resume(&mut self, film: &Arc<Film>) -> Result<()> {
+        self.schedule.resume(film.counts())?;
+        (self.film, self.overflows) = (Some(film.clone()), film.overflows());
         Ok(())
     }
 
     /// Each pixel's mean and sample count.
     pub fn read(&self, component: Component) -> (Vec<Vec3>, Vec<u32>) {
-        self.film.iter().map(|pixel| (pixel.mean(component).to_vec3(), pixel.count)).unzip()
+        let length = self.integral.pixel_count() as usize;
+        match &self.film {
+            Some(film) => (film.means(component), film.counts().to_vec()),
+            None => (vec![Vec3::ZERO; length], vec![0; length]),
+        }
     }
 }
 
 /// Hands out a batch's pixels in runs that fill a wavefront. The last runs are shorter, so that the threads end together.
 struct Runs<'a> {
-    /// What is left of each band, with the number of its first pixel.
-    bands: Vec<(usize, &'a mut [FilmPixel])>,
+    /// What is left of each band.
+    bands: Vec<Span<'a>>,
     /// For each pixel.
     samples: usize,
     paths_left: usize,
 }
 
 impl<'a> Iterator for Runs<'a> {
-    type Item = (usize, &'a mut [FilmPixel]);
+    type Item = Span<'a>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (first, band) = self.bands.pop()?;
+        let band = self.bands.pop()?;
         let paths = (self.paths_left / (2 * rayon::current_num_threads())).clamp(SHORTEST_RUN_PATHS, WAVEFRONT_PATHS);
-        let (run, rest) = band.split_at_mut((paths / self.samples).clamp(1, band.len()));
+        let length = (paths / self.samples).clamp(1, band.len());
+        let (run, rest) = band.split_at(length);
         self.paths_left -= run.len() * self.samples;
-        self.bands.extend((!rest.is_empty()).then_some((first + run.len(), rest)));
-        Some((first, run))
+        self.bands.extend((rest.len() > 0).then_some(rest));
+        Some(run)
     }
 }
 
@@ -164,9 +188,9 @@ struct Worker<'a> {
 }
 
 impl Worker<'_> {
-    /// Brings a run of pixels, which begins with the one at `first`, up to `sample_count`.
-    fn render_run(&mut self, first: u32, film: &mut [FilmPixel], sample_count: u32) {
-        let (integral, counts) = (self.integral, Vec::from_iter(film.iter().map(|pixel| pixel.count)));
+    /// Brings a run of pixels up to `sample_count`.
+    fn render_run(&mut self, mut run: Span, sample_count: u32) {
+        let (integral, first, counts) = (self.integral, run.first as u32, run.counts().to_vec());
         let mut all = (first..).zip(counts).flat_map(|(pixel, count)| {
             let (row, scramble) =
                 (pixel / integral.width, PixelSampler::new(integral.sampler, integral.seed, pixel).scramble);
@@ -185,15 +209,21 @@ impl Worker<'_> {
                 break;
             }
             let queued = wavefront.as_mut().map(|it| it.trace(&names));
-            for (slot, name) in names.iter().enumerate() {
-                let pixel = &mut film[(name.pixel - first) as usize];
-                // A pixel takes no sample after one that has failed.
-                if pixel.count == name.number.wrapping_sub(integral.first_sample) {
-                    let radiance = queued.map_or_else(|| self.trace_alone(name).0, |it| it[slot].map(Vec3A::from_vec4));
-                    if !pixel.add_sample(radiance) {
-                        self.add_failure(pixel, name);
+            let mut slot = 0;
+            for of_pixel in names.chunk_by(|a, b| a.pixel == b.pixel) {
+                run.update((of_pixel[0].pixel - first) as usize, |pixel| {
+                    for (slot, name) in (slot..).zip(of_pixel) {
+                        // A pixel takes no sample after one that has failed.
+                        if pixel.count == name.number.wrapping_sub(integral.first_sample) {
+                            let radiance =
+                                queued.map_or_else(|| self.trace_alone(name).0, |it| it[slot].map(Vec3A::from_vec4));
+                            if !pixel.add_sample(radiance) && self.record_failure(name) {
+                                pixel.add_overflow();
+                            }
+                        }
                     }
-                }
+                });
+                slot += of_pixel.len();
             }
         }
         self.wavefront = wavefront;
@@ -209,15 +239,16 @@ impl Worker<'_> {
         (radiance.map(Vec3A::from), SampleAddress { x, y, sample, depth: path.events })
     }
 
-    /// A wavefront does not keep where a sample went wrong, so the sample is traced again, alone.
+    /// Records a sample that is not finite, and returns whether it overflowed, or else had a fault. A wavefront does not
+    /// keep where a sample went wrong, so the sample is traced again, alone.
     #[cold]
-    fn add_failure(&mut self, pixel: &mut FilmPixel, name: &SampleName) {
+    fn record_failure(&mut self, name: &SampleName) -> bool {
         let (_, address) = self.trace_alone(name);
-        if let Some(fault) = self.single.take_fault() {
-            self.failure = self.failure.into_iter().chain([FailedSample(address, fault)]).min();
-        } else {
-            pixel.add_overflow();
-            self.overflows.add(1, Some(address));
+        let fault = self.single.take_fault();
+        match fault {
+            Some(fault) => self.failure = self.failure.into_iter().chain([FailedSample(address, fault)]).min(),
+            None => self.overflows.add(1, Some(address)),
         }
+        fault.is_none()
     }
 }

@@ -7,11 +7,22 @@ use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::{Gpu, Readback};
 use ludus_scene::{Component, Integral};
 use ludus_trace_cpu::film::component_weights;
+use ludus_trace_cpu::{Film, Zeros};
+use rayon::prelude::*;
 use wgpu::BufferUsages;
 
 /// The size of `FilmPixel` in `film.wgsl`.
 pub const PIXEL_BYTES: u64 = 96;
 const RESOLVE_GROUP: u64 = 256;
+/// Means and sums cross between the device and the host in pieces of these many pixels, so that the buffers on their way
+/// stay small. Each is a multiple of what a binding's offset must be aligned to.
+const MEANS_PIECE_PIXELS: u64 = 1 << 20;
+const SUMS_PIECE_PIXELS: u64 = 1 << 18;
+/// Enough work to be worth handing to another thread.
+const TASK_PIXELS: usize = 1 << 15;
+
+/// Each pixel's mean and sample count.
+type Means = (Vec<Vec3>, Vec<u32>);
 
 #[derive(Debug)]
 pub struct Page {
@@ -38,10 +49,85 @@ pub fn allocate(gpu: &Gpu, integral: &Integral) -> Result<Vec<Page>> {
     Ok((0..integral.height).step_by(page_rows as usize).map(page).collect())
 }
 
+/// Consecutive pixels of one page.
+struct Piece<'a> {
+    sums: &'a wgpu::Buffer,
+    offset_bytes: u64,
+    pixels: u64,
+}
+
+/// All of the film, in order.
+fn pieces<'a>(pages: impl Iterator<Item = &'a Page>, most_pixels: u64) -> impl Iterator<Item = Piece<'a>> {
+    pages.flat_map(move |Page { sums, .. }| {
+        let length = sums.size() / PIXEL_BYTES;
+        let piece =
+            move |first| Piece { sums, offset_bytes: first * PIXEL_BYTES, pixels: most_pixels.min(length - first) };
+        (0..length).step_by(most_pixels as usize).map(piece)
+    })
+}
+
+/// Reads the means, and blocks until they arrive.
+pub fn read_means<'a>(
+    gpu: &Gpu,
+    kernel: &Kernel,
+    pages: impl Iterator<Item = &'a Page>,
+    pixel_count: u64,
+    component: Component,
+) -> Result<Means> {
+    let mut image = Means::default();
+    for piece in pieces(pages, MEANS_PIECE_PIXELS) {
+        let pending = PendingImage::of_pieces(gpu, kernel, [piece].into_iter(), component);
+        // The host asks for its memory while the device works. A piece has its means, and a copy that can be mapped.
+        if image.0.is_empty() {
+            let bytes = |pixels: u64| pixels * size_of::<Resolved>() as u64;
+            gpu.check_memory("the image", 2 * bytes(pixel_count.min(MEANS_PIECE_PIXELS)), bytes(pixel_count))?;
+            image = with_room_for(pixel_count as usize);
+        }
+        gpu.wait_until(|| pending.is_ready())?;
+        pending.append_to(&mut image)?;
+    }
+    Ok(image)
+}
+
+fn with_room_for(pixels: usize) -> Means {
+    (Vec::with_capacity(pixels), Vec::with_capacity(pixels))
+}
+
+/// Copies the raw sums to the host, and blocks until they arrive.
+pub fn download<'a>(gpu: &Gpu, pages: impl Iterator<Item = &'a Page>, pixel_count: u64) -> Result<Film> {
+    let (mut film, mut first) = (Film::new("a copy of the film", pixel_count)?, 0);
+    for Piece { sums, offset_bytes, pixels } in pieces(pages, SUMS_PIECE_PIXELS) {
+        let (mut encoder, size) = (gpu.device.create_command_encoder(&Default::default()), pixels * PIXEL_BYTES);
+        let copy = Readback::filled_by(gpu, &mut encoder, size, |encoder, staging| {
+            encoder.copy_buffer_to_buffer(sums, offset_bytes, staging, 0, size)
+        });
+        gpu.queue.submit([encoder.finish()]);
+        gpu.wait_until(|| copy.is_ready())?;
+        copy.read(|bytes| film.fill(first, bytemuck::cast_slice(bytes), Zeros::Skipped))?;
+        first += pixels as usize;
+    }
+    Ok(film)
+}
+
+/// Replaces the sums with those of a film of the same size.
+pub fn upload<'a>(gpu: &Gpu, pages: impl Iterator<Item = &'a Page>, film: &Film) -> Result<()> {
+    let (mut words, mut first) = (Vec::new(), 0);
+    // wgpu stages each piece until it has been submitted and copied, so two are in memory at once.
+    for Piece { sums, offset_bytes, pixels } in pieces(pages, SUMS_PIECE_PIXELS / 2) {
+        let indices = (first..first + pixels as usize).into_par_iter().with_min_len(TASK_PIXELS);
+        indices.map(|index| film.pixel(index).to_words()).collect_into_vec(&mut words);
+        gpu.queue.write_buffer(sums, offset_bytes, bytemuck::cast_slice(&words));
+        gpu.queue.submit([]);
+        gpu.wait()?;
+        first += pixels as usize;
+    }
+    Ok(())
+}
+
 /// An image that is being copied to the host.
 #[derive(Debug)]
 pub struct PendingImage {
-    pages: Vec<Readback>,
+    pieces: Vec<Readback>,
     pixels: usize,
 }
 
@@ -52,15 +138,25 @@ impl PendingImage {
         pages: impl Iterator<Item = &'a Page>,
         component: Component,
     ) -> Self {
+        Self::of_pieces(gpu, kernel, pieces(pages, MEANS_PIECE_PIXELS), component)
+    }
+
+    fn of_pieces<'a>(
+        gpu: &Gpu,
+        kernel: &Kernel,
+        pieces: impl Iterator<Item = Piece<'a>>,
+        component: Component,
+    ) -> Self {
         let weights = gpu.upload("weights", bytemuck::bytes_of(&component_weights(component)), BufferUsages::UNIFORM);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut all_pixels = 0;
-        let readbacks = pages.map(|page| {
-            let pixels = page.sums.size() / PIXEL_BYTES;
+        let readbacks = pieces.map(|Piece { sums, offset_bytes, pixels }| {
             all_pixels += pixels as usize;
             let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
             let resolved = gpu.buffer("resolved", pixels * size_of::<Resolved>() as u64, usage);
-            let resources = [&weights, &page.sums, &resolved].map(wgpu::Buffer::as_entire_binding);
+            let size = wgpu::BufferSize::new(pixels * PIXEL_BYTES);
+            let sums = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: sums, offset: offset_bytes, size });
+            let resources = [weights.as_entire_binding(), sums, resolved.as_entire_binding()];
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(&kernel.resolve);
             pass.set_bind_group(0, &gpu.bind_group(&kernel.resolve.get_bind_group_layout(0), resources), &[]);
@@ -68,23 +164,29 @@ impl PendingImage {
             drop(pass);
             Readback::start(gpu, &mut encoder, &resolved)
         });
-        let pending = Self { pages: readbacks.collect(), pixels: all_pixels };
+        let pending = Self { pieces: readbacks.collect(), pixels: all_pixels };
         gpu.queue.submit([encoder.finish()]);
         pending
     }
 
     /// Whether the image has arrived, as of the last [`Gpu::poll`].
     pub fn is_ready(&self) -> bool {
-        self.pages.iter().all(Readback::is_ready)
+        self.pieces.iter().all(Readback::is_ready)
     }
 
     /// Each pixel's mean and sample count, once the image has arrived.
-    pub fn read(self) -> Result<(Vec<Vec3>, Vec<u32>)> {
-        let mut image = (Vec::with_capacity(self.pixels), Vec::with_capacity(self.pixels));
-        for page in self.pages {
-            let unpack = |pixel: &Resolved| (Vec3::from(pixel.mean), pixel.count);
-            page.read(|bytes| image.extend(bytemuck::cast_slice(bytes).iter().map(unpack)))?;
-        }
-        Ok(image)
+    pub fn read(self) -> Result<Means> {
+        let mut image = with_room_for(self.pixels);
+        self.append_to(&mut image).map(|()| image)
+    }
+
+    /// Most of this time goes to the first touch of the image's pages, which the threads share.
+    fn append_to(self, image: &mut Means) -> Result<()> {
+        self.pieces.into_iter().try_for_each(|piece| {
+            piece.read(|bytes| {
+                let pixels = bytemuck::cast_slice::<_, Resolved>(bytes).par_iter().with_min_len(TASK_PIXELS);
+                image.par_extend(pixels.map(|pixel| (Vec3::from(pixel.mean), pixel.count)));
+            })
+        })
     }
 }

@@ -4,10 +4,11 @@ use crate::film::{self, Page, PendingImage};
 use crate::records::{Dispatch, Status};
 use crate::{GpuScene, Kernel};
 use ludus_accel::pack::camera::camera_rays;
-use ludus_core::{Error, ErrorCode, Result, memory};
+use ludus_core::{Error, ErrorCode, Result};
 use ludus_gpu::{Gpu, Readback, is_hardware};
 use ludus_scene::{Component, Integral, Traversal};
-use ludus_trace_cpu::film::{FailedSample, FilmPixel, Overflows, SampleAddress};
+use ludus_trace_cpu::Film;
+use ludus_trace_cpu::film::{FailedSample, Overflows, SampleAddress};
 use ludus_trace_cpu::optical::OpticalFault;
 use ludus_trace_cpu::schedule::{BAND_ROWS, Batch, Schedule};
 use web_time::Instant;
@@ -169,42 +170,20 @@ impl GpuTracer {
 
     /// Reads each pixel's mean and sample count, and blocks until they arrive.
     pub fn read(&self, component: Component) -> Result<(Vec<glam::Vec3>, Vec<u32>)> {
-        // Memory is needed for the means, for a copy that the host can map, and for the image.
-        self.gpu.check_memory("the image", 2 * 16 * self.integral.pixel_count(), 16 * self.integral.pixel_count())?;
-        let image = self.start_read(component);
-        self.gpu.wait_until(|| image.is_ready())?;
-        image.read()
+        film::read_means(&self.gpu, &self.kernel, self.pages(), self.integral.pixel_count(), component)
     }
 
-    /// Reads the film's raw sums, a page at a time, and blocks until they arrive.
-    pub fn film(&mut self) -> Result<Vec<[u32; 24]>> {
+    /// Reads the film's raw sums, and blocks until they arrive.
+    pub fn film(&mut self) -> Result<Film> {
         self.wait()?;
-        let page_bytes = self.pages().map(|page| page.sums.size()).max().unwrap_or(0);
-        memory::check("a copy of the film", page_bytes + film::PIXEL_BYTES * self.integral.pixel_count())?;
-        let mut film = Vec::with_capacity(self.integral.pixel_count() as usize);
-        for page in self.pages() {
-            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-            let copy = Readback::start(&self.gpu, &mut encoder, &page.sums);
-            self.gpu.queue.submit([encoder.finish()]);
-            self.gpu.wait_until(|| copy.is_ready())?;
-            // A shader's store may leave anything in the padding, so each pixel is unpacked and packed again.
-            let plain = |pixel: &[u32; 24]| FilmPixel::from_words(pixel).to_words();
-            copy.read(|bytes| film.extend(bytemuck::cast_slice(bytes).iter().map(plain)))?;
-        }
-        Ok(film)
+        film::download(&self.gpu, self.pages(), self.integral.pixel_count())
     }
 
     /// Continues from saved sums. `film` must have been rendered with this tracer's integral.
-    pub fn resume(&mut self, film: &[[u32; 24]]) -> Result<()> {
-        // wgpu stages what it is given in the host's memory.
-        memory::check("a copy of the film", size_of_val(film) as u64)?;
-        self.schedule.resume(film)?;
-        (self.running, self.overflows) = (None, Overflows::in_film(film));
-        for page in self.pages() {
-            let [first, end] = page.rows.map(|row| row as usize * self.integral.width as usize);
-            self.gpu.queue.write_buffer(&page.sums, 0, bytemuck::cast_slice(&film[first..end]));
-        }
-        self.gpu.check()
+    pub fn resume(&mut self, film: &Film) -> Result<()> {
+        self.schedule.resume(film.counts())?;
+        (self.running, self.overflows) = (None, film.overflows());
+        film::upload(&self.gpu, self.pages(), film)
     }
 
     fn dispatch(&self, batch: &Batch) -> Readback {

@@ -7,6 +7,7 @@ mod decode;
 mod display;
 mod error;
 mod exr;
+mod exr_layers;
 mod output;
 mod partial;
 mod pfm;
@@ -20,5 +21,6 @@ pub use decode::{
     Encoding, ImageFile, decode_texture, decode_texture_as, flaws_note, is_for_screens, read_image, read_texture,
 };
 pub use display::{Display, View};
-pub use output::{Picture, check_output, encode, encoding_bytes, save, save_layers};
+pub use exr_layers::Layers;
+pub use output::{Picture, check_output, encode, encoding_bytes, has_layers, save, save_layers, save_layers_by_rows};
 pub use partial::Partial;

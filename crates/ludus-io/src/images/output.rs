@@ -1,10 +1,9 @@
 //! Writing images. A file appears whole or not at all.
 
 use super::partial::PNG_KEYWORD;
-use super::{Display, Partial, pfm};
+use super::{Display, Layers, Partial, exr_layers, pfm};
 use crate::source::extension;
 use crate::stored::luhdr;
-use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
 use ludus_core::{Error, ErrorCode, Location, Result, memory, whole_file};
 use ludus_scene::{Provenance, RgbImage};
 use std::collections::HashSet;
@@ -49,20 +48,25 @@ pub fn check_output(path: &Path) -> Result<()> {
     whole_file::check(path)
 }
 
-/// The most memory for each pixel that it takes to write some images: as the layers of an EXR, or else one by one.
-pub fn encoding_bytes(path: &Path, images: u64) -> Result<u64> {
+/// Whether several images go into this one file.
+pub fn has_layers(path: &Path) -> bool {
+    matches!(format_of(path), Ok(Format::Exr))
+}
+
+/// The most memory that it takes to write some images of one size: as the layers of an EXR, or else one by one.
+pub fn encoding_bytes(path: &Path, images: u64, size: [u32; 2]) -> Result<u64> {
+    let pixels = u64::from(size[0]) * u64::from(size[1]);
     Ok(match format_of(path)? {
         // The colours, their compressed form in a buffer that grows by doubling, and the file.
-        Format::Png => 3 + 6 + 3,
-        // The channels apart, and the file.
-        Format::Exr => images * (12 + 12),
-        Format::Pfm => 12,
-        Format::Luhdr => 16,
+        Format::Png => pixels * (3 + 6 + 3),
+        Format::Exr => pixels * images * 12 + exr_layers::working_bytes(images, size),
+        Format::Pfm => pixels * 12,
+        Format::Luhdr => pixels * 16,
     })
 }
 
-fn check_memory(path: &Path, images: usize, pixels: usize) -> Result<()> {
-    memory::check("encoding the image", encoding_bytes(path, images as u64)? * pixels as u64)
+fn check_memory(path: &Path, images: usize, size: [u32; 2]) -> Result<()> {
+    memory::check("encoding the image", encoding_bytes(path, images as u64, size)?)
         .map_err(|it| it.at(Location::file(path)))
 }
 
@@ -73,10 +77,10 @@ pub fn save(path: &Path, picture: Picture) -> Result<()> {
 
 /// What [`save`] writes.
 pub fn encode(path: &Path, Picture { raster, samples, partial, display }: Picture) -> Result<Vec<u8>> {
-    check_memory(path, 1, raster.pixels.len())?;
+    check_memory(path, 1, [raster.width, raster.height])?;
     let encoded = match format_of(path)? {
         Format::Png => encode_png(raster, display, partial).map_err(io::Error::other),
-        Format::Exr => encode_exr(&[("", raster)], partial),
+        Format::Exr => exr_layers::of_rasters(&[("", raster)], partial, encode_exr),
         Format::Pfm => Ok(pfm::encode(raster)),
         Format::Luhdr => {
             let (counts, provenance) = samples.ok_or_else(|| {
@@ -91,7 +95,7 @@ pub fn encode(path: &Path, Picture { raster, samples, partial, display }: Pictur
 }
 
 fn encode_png(raster: &RgbImage, display: Display, partial: Option<Partial>) -> Result<Vec<u8>, png::EncodingError> {
-    let rgb: Vec<u8> = raster.pixels.iter().flat_map(|&pixel| display.srgb_bytes(pixel)).collect();
+    let rgb = display.srgb_pixels(&raster.pixels).into_flattened();
     let mut bytes = with_room_for(rgb.len(), raster.height);
     let mut encoder = png::Encoder::new(&mut bytes, raster.width, raster.height);
     encoder.set_color(png::ColorType::Rgb);
@@ -113,35 +117,39 @@ fn with_room_for(pixel_bytes: usize, rows: u32) -> Vec<u8> {
 
 /// Writes several images of one size as the layers of one EXR file. An empty name gives the file's own colour.
 pub fn save_layers(path: &Path, layers: &[(&str, &RgbImage)], partial: Option<Partial>) -> Result<()> {
+    check_layers(path, layers.iter().map(|&(name, raster)| (name, [raster.width, raster.height])))?;
+    exr_layers::of_rasters(layers, partial, |layers| save_layers_by_rows(path, layers))
+}
+
+/// Like [`save_layers`], for images that need not be in memory whole.
+pub fn save_layers_by_rows(path: &Path, layers: &Layers) -> Result<()> {
+    check_layers(path, layers.names.iter().map(|&name| (name, layers.size)))?;
+    check_memory(path, layers.names.len(), layers.size)?;
+    whole_file::write(path, &encode_exr(layers).map_err(|error| whole_file::unwritable(path, error))?)
+}
+
+/// Each layer is given by its name and its size.
+fn check_layers<'a>(path: &Path, layers: impl ExactSizeIterator<Item = (&'a str, [u32; 2])>) -> Result<()> {
     let refuse =
         |message: &str, help| Err(Error::new(ErrorCode::InvalidSettings, message, help).at(Location::file(path)));
-    if extension(path) != "exr" {
+    if !has_layers(path) {
         return refuse("only an EXR file has layers", "end the name in .exr");
     }
-    let names: HashSet<&str> = layers.iter().map(|(name, _)| *name).filter(|name| name.is_ascii()).collect();
-    let sizes: HashSet<_> = layers.iter().map(|(_, raster)| [raster.width, raster.height]).collect();
-    if names.len() != layers.len() || sizes.len() != 1 {
+    let count = layers.len();
+    let (names, sizes): (HashSet<_>, HashSet<_>) = layers.filter(|(name, _)| name.is_ascii()).unzip();
+    if names.len() != count || sizes.len() != 1 {
         return refuse(
             "the layers do not fit in one file",
             "give at least one, of one size, each with its own ASCII name",
         );
     }
-    check_memory(path, layers.len(), layers[0].1.pixels.len())?;
-    whole_file::write(path, &encode_exr(layers, partial).map_err(|error| whole_file::unwritable(path, error))?)
+    Ok(())
 }
 
-fn encode_exr(layers: &[(&str, &RgbImage)], partial: Option<Partial>) -> io::Result<Vec<u8>> {
-    let channels = layers.iter().flat_map(|&(layer, raster)| {
-        ["R", "G", "B"].into_iter().enumerate().map(move |(axis, channel)| {
-            let name = if layer.is_empty() { channel.into() } else { format!("{layer}.{channel}") };
-            AnyChannel::new(name.as_str(), FlatSamples::F32(raster.pixels.iter().map(|pixel| pixel[axis]).collect()))
-        })
-    });
-    let size = (layers[0].1.width as usize, layers[0].1.height as usize);
-    let mut image =
-        Image::from_encoded_channels(size, exr::image::Encoding::SMALL_LOSSLESS, AnyChannels::sort(channels.collect()));
-    image.layer_data.attributes.comments = partial.map(|it| it.to_string().as_str().into());
-    let mut bytes = Cursor::new(with_room_for(12 * layers.len() * size.0 * size.1, layers[0].1.height));
-    image.write().to_buffered(&mut bytes).map_err(io::Error::other)?;
+/// The file is put together in memory, since it begins with a table of where each compressed block lies.
+fn encode_exr(layers: &Layers) -> io::Result<Vec<u8>> {
+    let [width, height] = layers.size;
+    let mut bytes = Cursor::new(with_room_for(12 * layers.names.len() * width as usize * height as usize, height));
+    exr_layers::encode(layers, &mut bytes).map_err(io::Error::other)?;
     Ok(bytes.into_inner())
 }

@@ -1,20 +1,27 @@
-//! The checkpoint file, whose layout `docs/checkpoints.md` gives.
+//! The checkpoint file, whose layout `docs/checkpoints.md` gives. It is read and written in pieces, since it is larger
+//! than the film that it holds.
 
 use crate::Source;
 use crate::source::read_named;
 use glam::Mat3;
-use ludus_core::{Error, ErrorCode, Location, Result, memory, whole_file};
+use ludus_core::{Error, ErrorCode, Location, Result, whole_file};
 use ludus_math::random::Sampler;
 use ludus_scene::{Edition, Integral, Provenance};
-use std::io::Read;
+use rayon::prelude::*;
+use std::fs::File;
+use std::io::{self, Cursor, Read};
 use std::path::Path;
-use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+use xxhash_rust::xxh3::Xxh3;
 
 const MAGIC: &[u8; 8] = b"LUDUSCKP";
 /// The second adds the sensor, and is written only for a camera that has one.
 const VERSION: u32 = 1;
 const VERSION_WITH_SENSOR: u32 = 2;
 const HEADER_WORDS: usize = 17;
+const CHECKSUM_BYTES: u64 = 16;
+const PIECE_PIXELS: usize = 1 << 16;
+/// Enough work to be worth handing to another thread.
+const TASK_PIXELS: usize = 1 << 12;
 
 /// A pixel's count and compensated sums, laid out as `FilmPixel` in `film.wgsl`.
 pub type FilmWords = [u32; 24];
@@ -23,10 +30,10 @@ pub type FilmWords = [u32; 24];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Identity([u32; HEADER_WORDS]);
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Checkpoint {
+/// All that a checkpoint holds besides its pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Header {
     pub identity: Identity,
-    pub film: Vec<FilmWords>,
     /// The camera's, which makes an image of the film's means.
     pub sensor_from_scene: Mat3,
 }
@@ -67,6 +74,10 @@ impl Identity {
         [self.0[0], self.0[1]]
     }
 
+    pub fn pixel_count(&self) -> u64 {
+        u64::from(self.0[0]) * u64::from(self.0[1])
+    }
+
     pub fn edition(&self) -> Option<Edition> {
         Provenance::traced_edition(self.0[6])
     }
@@ -88,68 +99,136 @@ impl Identity {
 /// Whether a file on disk begins as a checkpoint does.
 pub fn is_checkpoint(path: &Path) -> bool {
     let mut start = [0; MAGIC.len()];
-    path.is_file() && std::fs::File::open(path).and_then(|mut it| it.read_exact(&mut start)).is_ok() && start == *MAGIC
+    path.is_file() && File::open(path).and_then(|mut it| it.read_exact(&mut start)).is_ok() && start == *MAGIC
 }
 
-impl Checkpoint {
-    pub fn save(&self, path: &Path) -> Result<()> {
+impl Header {
+    /// Writes a checkpoint, whose pixels `pixel` gives by their numbers.
+    pub fn save(&self, path: &Path, pixel: impl Fn(usize) -> FilmWords + Sync) -> Result<()> {
         let bytes_of = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
         let (version, sensor) = match self.sensor_from_scene == Mat3::IDENTITY {
             true => (VERSION, Vec::new()),
             false => (VERSION_WITH_SENSOR, bytes_of(&self.sensor_from_scene.to_cols_array().map(f32::to_bits))),
         };
+        let header = [MAGIC.to_vec(), bytes_of(&[version]), bytes_of(&self.identity.0), sensor].concat();
+        let count = self.identity.pixel_count() as usize;
         whole_file::write_with(path, &|file| {
-            let header = [MAGIC.to_vec(), bytes_of(&[version]), bytes_of(&self.identity.0), sensor.clone()];
-            let mut checksum = Xxh3::new();
-            for bytes in header.into_iter().chain(self.film.as_flattened().chunks(1 << 16).map(bytes_of)) {
-                checksum.update(&bytes);
-                file.write_all(&bytes)?;
+            let (mut checksum, mut piece) = (Xxh3::new(), Vec::new());
+            let mut write = |bytes: &[u8]| {
+                checksum.update(bytes);
+                file.write_all(bytes)
+            };
+            write(&header)?;
+            for first in (0..count).step_by(PIECE_PIXELS) {
+                let indices = (first..count.min(first + PIECE_PIXELS)).into_par_iter().with_min_len(TASK_PIXELS);
+                indices.map(|index| pixel(index).map(u32::to_le)).collect_into_vec(&mut piece);
+                write(bytemuck::cast_slice(&piece))?;
             }
             file.write_all(&checksum.digest128().to_le_bytes())
         })
     }
+}
 
-    pub fn open(source: &dyn Source, path: &Path) -> Result<Self> {
-        let bytes = read_named(source, path)?;
-        let refuse = |code, message: &str, help| Error::new(code, message, help).at(Location::file(path));
-        let Some((version, _)) = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk) else {
-            return Err(refuse(ErrorCode::Malformed, "this is not a checkpoint", "name another file"));
-        };
-        memory::check("the checkpoint", bytes.len() as u64).map_err(|error| error.at(Location::file(path)))?;
-        match u32::from_le_bytes(*version) {
-            known @ (VERSION | VERSION_WITH_SENSOR) => decode(known, &bytes).ok_or_else(|| {
-                let help = "restore it from a copy, or remove it to start over";
-                refuse(ErrorCode::Malformed, "the checkpoint is cut short or damaged", help)
-            }),
-            other => {
-                Err(refuse(ErrorCode::Unsupported, &format!("the checkpoint has version {other}"), "update Ludus"))
-            }
+/// A checkpoint whose header has been read, and matches its length. Only [`Self::read_pixels`] finds other damage.
+pub struct Reader<'a> {
+    pub header: Header,
+    input: Input<'a>,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads a file on disk, without ever holding all of it.
+    pub fn open(path: &'a Path) -> Result<Self> {
+        let open = || File::open(path).and_then(|file| Ok((file.metadata()?.len(), file))).ok();
+        match is_checkpoint(path).then(open).flatten() {
+            Some((length, file)) => Self::new(path, Box::new(file), length),
+            // This says what is wrong in the same words as for any other file.
+            None => Self::open_from(&crate::FileSystem, path),
         }
+    }
+
+    pub fn open_from(source: &dyn Source, path: &'a Path) -> Result<Self> {
+        let bytes = read_named(source, path)?;
+        let length = bytes.len() as u64;
+        Self::new(path, Box::new(Cursor::new(bytes)), length)
+    }
+
+    fn new(path: &'a Path, file: Box<dyn Read>, length: u64) -> Result<Self> {
+        let mut input = Input { path, file, checksum: Xxh3::new(), bytes_left: length };
+        let start = if length < 12 { [0; 3] } else { input.words()? };
+        if start.map(u32::to_le_bytes).as_flattened()[..MAGIC.len()] != *MAGIC {
+            return Err(input.error(ErrorCode::Malformed, "this is not a checkpoint", "name another file"));
+        }
+        let [.., version] = start;
+        if ![VERSION, VERSION_WITH_SENSOR].contains(&version) {
+            let message = format!("the checkpoint has version {version}");
+            return Err(input.error(ErrorCode::Unsupported, &message, "update Ludus"));
+        }
+        let identity = Identity(input.words()?);
+        let sensor_from_scene = if version == VERSION {
+            Mat3::IDENTITY
+        } else {
+            Mat3::from_cols_array(&input.words()?.map(f32::from_bits))
+        };
+        let rest = u128::from(identity.pixel_count()) * size_of::<FilmWords>() as u128 + u128::from(CHECKSUM_BYTES);
+        if !sensor_from_scene.is_finite() || identity.pixel_count() == 0 || rest != input.bytes_left.into() {
+            return Err(input.damaged());
+        }
+        Ok(Self { header: Header { identity, sensor_from_scene }, input })
+    }
+
+    /// Hands `take` the pixels in pieces, each with the number of its first. They are sound only if this succeeds.
+    pub fn read_pixels(mut self, mut take: impl FnMut(usize, &[FilmWords])) -> Result<()> {
+        let count = self.header.identity.pixel_count() as usize;
+        let mut buffer = vec![FilmWords::default(); count.min(PIECE_PIXELS)];
+        let is_finite = |pixel: &FilmWords| {
+            pixel.iter().enumerate().fold(true, |all, (at, &word)| all & (at == 3 || f32::from_bits(word).is_finite()))
+        };
+        for first in (0..count).step_by(PIECE_PIXELS) {
+            let piece = &mut buffer[..PIECE_PIXELS.min(count - first)];
+            self.input.read(piece.as_flattened_mut())?;
+            if !piece.par_iter().with_min_len(TASK_PIXELS).all(is_finite) {
+                return Err(self.input.damaged());
+            }
+            take(first, piece);
+        }
+        let expected = self.input.checksum.digest128().to_le_bytes();
+        let is_sound = self.input.words::<4>()?.map(u32::to_le_bytes).as_flattened() == expected;
+        if is_sound { Ok(()) } else { Err(self.input.damaged()) }
     }
 }
 
-fn decode(version: u32, bytes: &[u8]) -> Option<Checkpoint> {
-    let (body, checksum) = bytes.split_last_chunk()?;
-    let (words, []) = body.get(MAGIC.len() + 4..).filter(|_| xxh3_128(body).to_le_bytes() == *checksum)?.as_chunks()
-    else {
-        return None;
-    };
-    let (header, pixels) = words.split_first_chunk::<HEADER_WORDS>()?;
-    let (sensor_from_scene, pixels) = match version {
-        VERSION => (Mat3::IDENTITY, pixels),
-        _ => {
-            pixels.split_first_chunk().map(|(own, rest)| (Mat3::from_cols_array(&own.map(f32::from_le_bytes)), rest))?
-        }
-    };
-    let (identity @ [width, height, ..], (pixels, [])) = (header.map(u32::from_le_bytes), pixels.as_chunks()) else {
-        return None;
-    };
-    let film = Vec::from_iter(pixels.iter().map(|pixel| pixel.map(u32::from_le_bytes)));
-    let is_finite =
-        |pixel: &FilmWords| pixel.iter().enumerate().all(|(at, it)| at == 3 || f32::from_bits(*it).is_finite());
-    (sensor_from_scene.is_finite()
-        && !film.is_empty()
-        && film.len() as u64 == u64::from(width) * u64::from(height)
-        && film.iter().all(is_finite))
-    .then_some(Checkpoint { identity: Identity(identity), film, sensor_from_scene })
+/// A file of words, and the checksum of those that have been read.
+struct Input<'a> {
+    path: &'a Path,
+    file: Box<dyn Read>,
+    checksum: Xxh3,
+    bytes_left: u64,
+}
+
+impl Input<'_> {
+    fn read(&mut self, words: &mut [u32]) -> Result<()> {
+        let bytes = bytemuck::cast_slice_mut(words);
+        self.file.read_exact(bytes).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => self.damaged(),
+            _ => self.error(ErrorCode::Io, &format!("cannot read the file: {error}"), "check the disk that holds it"),
+        })?;
+        self.checksum.update(bytes);
+        self.bytes_left = self.bytes_left.saturating_sub(bytes.len() as u64);
+        words.iter_mut().for_each(|word| *word = u32::from_le(*word));
+        Ok(())
+    }
+
+    fn words<const COUNT: usize>(&mut self) -> Result<[u32; COUNT]> {
+        let mut words = [0; COUNT];
+        self.read(&mut words).map(|()| words)
+    }
+
+    fn error(&self, code: ErrorCode, message: &str, help: &str) -> Error {
+        Error::new(code, message, help).at(Location::file(self.path))
+    }
+
+    fn damaged(&self) -> Error {
+        let help = "restore it from a copy, or remove it to start over";
+        self.error(ErrorCode::Malformed, "the checkpoint is cut short or damaged", help)
+    }
 }

@@ -67,7 +67,8 @@ fn assert_same_bits(scene: Arc<RayScene>, integral: Integral) {
     let film = |instructions: Option<InstructionSet>, targets: &[u32]| {
         let mut tracer = CpuTracer::with_instructions(scene.clone(), &integral, instructions).unwrap();
         targets.iter().for_each(|&samples| advance_to(&mut tracer, samples));
-        tracer.film()
+        let film = tracer.film().unwrap();
+        Vec::from_iter((0..film.counts().len()).map(|index| film.pixel(index).to_words()))
     };
     let alone = film(None, &[16]);
     assert!(alone.windows(2).filter(|pair| pair[0] != pair[1]).count() > 500);

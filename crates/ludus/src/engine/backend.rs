@@ -36,6 +36,14 @@ pub struct Backend {
     engine: AnyEngine,
 }
 
+/// A scene made ready for rays, with whatever still fits of an earlier one.
+pub fn rays_after(earlier: Option<&Arc<RayScene>>, scene: &Scene) -> Result<Arc<RayScene>> {
+    match earlier {
+        Some(same) if same.source.is(&scene.0) => Ok(same.clone()),
+        _ => RayScene::after(earlier.map(Arc::as_ref), &scene.0).map(Arc::new),
+    }
+}
+
 impl Backend {
     /// Shares whatever still fits with `previous`, and leaves it as it was.
     #[cfg_attr(not(any(feature = "ray", feature = "raster")), allow(unused_variables))]
@@ -54,10 +62,7 @@ impl Backend {
         }
         let rays = match previous.filter(|previous| previous.scene.0.is(&scene.0)) {
             Some(previous) => previous.rays()?.clone(),
-            None => {
-                let earlier = previous.and_then(|it| it.rays.get()).or(settings.prepared.0.as_ref());
-                Arc::new(RayScene::after(earlier.map(Arc::as_ref), &scene.0)?)
-            }
+            None => rays_after(previous.and_then(|it| it.rays.get()).or(settings.prepared.0.as_ref()), scene)?,
         };
         #[cfg(feature = "ray")]
         if let Some(gpu) = &renderer.gpu {

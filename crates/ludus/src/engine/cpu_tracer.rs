@@ -5,10 +5,9 @@ use super::tracer_notes::tracer_notes;
 use crate::{Component, Note, Progress, Result, Scene, Settings, Statistics};
 use glam::Vec3;
 use ludus_accel::RayScene;
-use ludus_io::stored::checkpoint::FilmWords;
 use ludus_scene::{Integral, Provenance};
-use ludus_trace_cpu::CpuTracer;
 use ludus_trace_cpu::film::Overflows;
+use ludus_trace_cpu::{CpuTracer, Film};
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -57,11 +56,19 @@ impl Engine for CpuEngine {
         Some(&self.rays)
     }
 
-    fn film(&mut self) -> Result<Vec<FilmWords>> {
-        Ok(self.tracer.film())
+    fn film(&mut self) -> Result<Arc<Film>> {
+        self.tracer.film()
     }
 
-    fn resume(&mut self, film: &[FilmWords]) -> Result<()> {
+    fn take_film(&mut self) -> Option<Film> {
+        self.tracer.take_film()
+    }
+
+    fn unallocated_bytes(&self) -> u64 {
+        self.tracer.unallocated_bytes()
+    }
+
+    fn resume(&mut self, film: &Arc<Film>) -> Result<()> {
         self.tracer.resume(film)
     }
 }

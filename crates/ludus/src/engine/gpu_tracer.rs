@@ -6,8 +6,8 @@ use crate::{Component, Note, Progress, Result, Scene, Settings, Statistics};
 use glam::Vec3;
 use ludus_accel::RayScene;
 use ludus_gpu::Gpu;
-use ludus_io::stored::checkpoint::FilmWords;
 use ludus_scene::{Integral, Provenance};
+use ludus_trace_cpu::Film;
 use ludus_trace_cpu::film::Overflows;
 use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel};
 use std::sync::Arc;
@@ -84,11 +84,11 @@ impl Engine for GpuEngine {
         Some(&self.rays)
     }
 
-    fn film(&mut self) -> Result<Vec<FilmWords>> {
-        self.tracer.film()
+    fn film(&mut self) -> Result<Arc<Film>> {
+        self.tracer.film().map(Arc::new)
     }
 
-    fn resume(&mut self, film: &[FilmWords]) -> Result<()> {
+    fn resume(&mut self, film: &Arc<Film>) -> Result<()> {
         self.tracer.resume(film)
     }
 

@@ -17,8 +17,8 @@ use crate::{Component, Error, ErrorCode, Note, Progress, Result, Scene, Settings
 use glam::Vec3;
 use ludus_accel::RayScene;
 use ludus_io::images::View;
-use ludus_io::stored::checkpoint::FilmWords;
 use ludus_scene::{Integral, Provenance};
+use ludus_trace_cpu::Film;
 use ludus_trace_cpu::film::Overflows;
 use std::sync::Arc;
 
@@ -58,13 +58,24 @@ pub trait Engine {
     }
 
     /// The exact sums of the samples, for a checkpoint. Only the path tracers keep them.
-    fn film(&mut self) -> Result<Vec<FilmWords>> {
+    fn film(&mut self) -> Result<Arc<Film>> {
         Err(has_no_film())
     }
 
     /// Replaces the sums with those of a checkpoint.
-    fn resume(&mut self, _film: &[FilmWords]) -> Result<()> {
+    fn resume(&mut self, _film: &Arc<Film>) -> Result<()> {
         Err(has_no_film())
+    }
+
+    /// Gives up the sums, if they lie in the host's memory and nothing else holds them. The engine must then neither
+    /// step nor be read.
+    fn take_film(&mut self) -> Option<Film> {
+        None
+    }
+
+    /// The host's memory that its first step will allocate.
+    fn unallocated_bytes(&self) -> u64 {
+        0
     }
 
     /// Whether it has a film that would be lost with the GPU.

@@ -1,59 +1,70 @@
 use super::IMAGE_BYTES;
-use crate::{Component, FileSystem, Image, Result, Source};
+use crate::{Component, Image, Location, Result, Source};
 use ludus_core::memory;
 use ludus_io::images::View;
-use ludus_io::stored::checkpoint::{self, FilmWords};
+use ludus_io::stored::checkpoint::{Header, Reader};
 use ludus_scene::{Camera, RgbImage};
 use ludus_trace_cpu::film::FilmPixel;
+use ludus_trace_cpu::{Film, Zeros};
 use std::path::Path;
 use std::sync::Arc;
-
-/// The memory of one pixel of a checkpoint.
-pub const CHECKPOINT_BYTES: u64 = size_of::<FilmWords>() as u64;
 
 /// The exact sums of a path-traced render, from which it can go on as if it had never stopped. Cloning it copies a
 /// pointer.
 #[derive(Clone, Debug)]
-pub struct Checkpoint(pub(crate) Arc<checkpoint::Checkpoint>);
+pub struct Checkpoint {
+    pub(crate) header: Header,
+    pub(crate) film: Arc<Film>,
+}
 
 impl Checkpoint {
     /// Reads a file that [`Self::save`] wrote.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::open_from(&FileSystem, path)
+        Self::read(Reader::open(path.as_ref())?, path.as_ref())
     }
 
     /// Like [`Self::open`], with the file read from `source`.
     pub fn open_from(source: &dyn Source, path: impl AsRef<Path>) -> Result<Self> {
-        checkpoint::Checkpoint::open(source, path.as_ref()).map(|it| Self(it.into()))
+        Self::read(Reader::open_from(source, path.as_ref())?, path.as_ref())
+    }
+
+    fn read(reader: Reader, path: &Path) -> Result<Self> {
+        let header = reader.header;
+        let film = Film::new("the checkpoint", header.identity.pixel_count());
+        let mut film = film.map_err(|error| error.at(Location::file(path)))?;
+        reader.read_pixels(|first, pixels| film.fill(first, pixels, Zeros::Written))?;
+        Ok(Self { header, film: film.into() })
     }
 
     /// The file appears whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.0.save(path.as_ref())
+        self.header.save(path.as_ref(), |index| self.film.pixel(index).to_words())
     }
 
     /// The samples that every pixel has.
     pub fn samples(&self) -> u32 {
-        self.pixels().map(|it| it.count).min().unwrap_or(0)
+        self.film.counts().iter().copied().min().unwrap_or(0)
     }
 
     /// The mean of its samples, which needs no scene. A checkpoint records neither its view nor how many samples
     /// were asked for, so the image is not marked as partial, and can be neither merged nor saved as `.luhdr`.
     pub fn image(&self) -> Result<Image> {
-        memory::check("the image", IMAGE_BYTES * self.0.film.len() as u64)?;
-        let [width, height] = self.0.identity.size();
-        let mut pixels = Vec::from_iter(self.pixels().map(|it| it.mean(Component::Total).to_vec3()));
-        Camera { sensor_from_scene: self.0.sensor_from_scene, ..Camera::new(glam::DAffine3::IDENTITY) }
+        memory::check("the image", IMAGE_BYTES * self.header.identity.pixel_count())?;
+        let [width, height] = self.header.identity.size();
+        let mut pixels = self.film.means(Component::Total);
+        Camera { sensor_from_scene: self.header.sensor_from_scene, ..Camera::new(glam::DAffine3::IDENTITY) }
             .sense(&mut pixels);
         Ok(Image::new(RgbImage { width, height, pixels }, None, View::Radiance))
     }
 
+    /// Whether saving to this path would replace a sound checkpoint of another render, or one with more samples.
     #[doc(hidden)]
-    pub fn is_like(&self, other: &Self) -> bool {
-        self.0.identity.difference(&other.0.identity).is_none()
-    }
-
-    pub(crate) fn pixels(&self) -> impl Iterator<Item = FilmPixel> {
-        self.0.film.iter().map(FilmPixel::from_words)
+    pub fn would_lose_samples_at(&self, path: &Path) -> bool {
+        let Ok(other) = Reader::open(path) else { return false };
+        let (is_alike, mut samples) = (other.header.identity == self.header.identity, u32::MAX);
+        let read = other.read_pixels(|_, pixels| {
+            samples = pixels.iter().map(|it| FilmPixel::from_words(it).count).fold(samples, u32::min);
+        });
+        read.is_ok() && (!is_alike || samples > self.samples())
     }
 }

@@ -5,6 +5,7 @@
 pub mod defaults;
 pub mod exposure;
 
+use crate::engine::backend::rays_after;
 use crate::graph::preparers::{built_in_preparers, preparers_with};
 use crate::{Camera, Graph, GraphRender, Image, Renderer, Result, Scene, Settings};
 use ludus_neural::model::Model;
@@ -19,6 +20,15 @@ pub fn import(import: ludus_io::Import, earlier: Option<&Settings>) -> crate::Im
     let mut import = crate::import::with_settings(import);
     import.settings.prepared = earlier.map(|it| it.prepared.clone()).unwrap_or_default();
     import
+}
+
+/// Builds the path tracer's BVH, which needs no device, and keeps it in the settings for the render that follows. A scene
+/// for which that fails is left to the render, which reports the error in its turn.
+pub fn prepare_rays(import: &mut crate::Import) {
+    let prepared = &mut import.settings.prepared.0;
+    if let Ok(rays) = rays_after(prepared.as_ref(), &import.scene) {
+        *prepared = Some(rays);
+    }
 }
 
 pub fn camera(camera: ludus_scene::Camera) -> Camera {

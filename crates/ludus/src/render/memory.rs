@@ -1,11 +1,12 @@
 //! What a render's images take of the host's memory. It is asked for before the first sample, and again at each use.
 
-use super::aov::first_hit_bytes;
+use super::images::components_for;
 use crate::image::IMAGE_BYTES;
-use crate::image::checkpoint::CHECKPOINT_BYTES;
 use crate::{Aov, DenoiseQuality, Render, Result};
 use ludus_core::memory;
+use ludus_io::images::{encoding_bytes, has_layers};
 use ludus_scene::Provenance;
+use ludus_trace_cpu::Film;
 use ludus_trace_cpu::first_hit::Appearance;
 use std::path::Path;
 
@@ -26,9 +27,12 @@ pub struct Plans<'a> {
     /// An empty list stands for the image alone.
     pub aovs: &'a [Aov],
     pub denoise: Option<DenoiseQuality>,
-    /// The file of the first image, whose format the others share.
+    /// The file of the first image, whose format the others share. If it has layers, [`Render::save_aovs`] writes it.
     pub output: Option<&'a Path>,
+    /// Each is saved and dropped before the render goes on.
     pub has_checkpoint: bool,
+    /// Whether [`Render::develop`] comes before the images are used.
+    pub develops: bool,
 }
 
 impl Render {
@@ -42,17 +46,25 @@ impl Render {
 
     pub(crate) fn check_plans(&mut self, plans: Plans) -> Result<()> {
         let (pixels, count) = (self.integral.pixel_count(), plans.aovs.len().max(1) as u64);
-        let encoding = plans.output.map_or(Ok(0), |path| ludus_io::images::encoding_bytes(path, count))?;
+        let size = [self.integral.width, self.integral.height];
+        let encoding = plans.output.map_or(Ok(0), |path| encoding_bytes(path, count, size))?;
         let denoising = plans.denoise.map_or(0, |quality| self.denoising_bytes(quality));
-        // The images are held throughout. The other steps come one after the other.
-        let greatest_step = (pixels * first_hit_bytes(plans.aovs).max(encoding)).max(denoising);
-        let of_images = pixels * count * IMAGE_BYTES + greatest_step;
-        let of_checkpoint = if plans.has_checkpoint { pixels * CHECKPOINT_BYTES } else { 0 };
+        let is_traced_by_rows = count > 1 && plans.output.is_some_and(has_layers);
+        let others = plans.aovs.iter().filter(|it| !is_traced_by_rows && !matches!(it, Aov::Light(_))).count() as u64;
+        let lights = components_for(plans.aovs).len() as u64;
+        // The images are held throughout, a denoised one too. The other steps come one after the other.
+        let colors = others + u64::from(plans.denoise.is_some());
+        let of_images = pixels * (lights * IMAGE_BYTES + colors * COLOR_BYTES) + encoding.max(denoising);
+        let (of_film, unallocated) = (pixels * Film::PIXEL_BYTES, self.backend.engine().unallocated_bytes());
         let host_bytes = match self.provenance.profile {
             Provenance::RASTER_PROFILE | Provenance::GRAPH_PROFILE => of_images + pixels * FRAME_BYTES,
             // A GPU's last checkpoint stays, in case the device is lost.
-            _ if self.provenance.on_gpu => of_images.max(of_checkpoint) + of_checkpoint,
-            _ => of_images.max(of_checkpoint),
+            _ if self.provenance.on_gpu && plans.has_checkpoint => of_images.max(of_film) + of_film,
+            _ if self.provenance.on_gpu => of_images,
+            // The images take the film's place, but one may be read beside it after a failure.
+            _ if plans.develops => unallocated + of_images.saturating_sub(of_film).max(pixels * IMAGE_BYTES),
+            // On the CPU, a checkpoint shares the film.
+            _ => unallocated + of_images,
         };
         let subject = format!("an image of {} x {}", self.integral.width, self.integral.height);
         let device_bytes = if self.provenance.on_gpu { pixels * READBACK_BYTES } else { 0 };

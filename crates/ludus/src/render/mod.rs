@@ -2,16 +2,16 @@
 
 pub mod aov;
 pub mod denoiser;
+mod images;
 pub mod memory;
 mod rescue;
 mod resuming;
 
 use crate::engine::backend::Backend;
-use crate::image::IMAGE_BYTES;
 use crate::{
     Component, Error, ErrorCode, Image, Note, PathStep, Progress, Renderer, Result, Scene, Settings, Statistics,
 };
-use ludus_scene::{Integral, Provenance, RgbImage};
+use ludus_scene::{Integral, Provenance};
 use ludus_trace_cpu::path_log::log_path;
 use rescue::Rescue;
 use std::sync::Arc;
@@ -28,6 +28,8 @@ pub struct Render {
     /// Whether its samples come from a checkpoint that was made before a correction changed this scene's picture.
     is_outdated: bool,
     canceller: Canceller,
+    /// Once [`Self::develop`] has ended the render, these are all that is left of its light.
+    developed: Vec<(Component, Image)>,
 }
 
 /// Stops a render from any thread.
@@ -66,6 +68,7 @@ impl Render {
             rescue: Rescue::default(),
             is_outdated: false,
             canceller: Canceller::default(),
+            developed: Vec::new(),
         };
         render.check_plans(Default::default()).map(|()| render)
     }
@@ -87,6 +90,7 @@ impl Render {
         if self.canceller.0.swap(false, Ordering::Relaxed) {
             return Err(Error::new(ErrorCode::Cancelled, "the render was cancelled", "advance it again to go on"));
         }
+        self.check_is_undeveloped()?;
         if self.is_outdated && !self.progress().is_done() {
             return Err(outdated_error());
         }
@@ -127,6 +131,7 @@ impl Render {
     ///
     /// If this fails, the render and its image stay as they were.
     pub fn update(&mut self, scene: &Scene, settings: &Settings) -> Result<()> {
+        self.check_is_undeveloped()?;
         let integral = settings.integral(scene)?;
         if integral != self.integral || !self.backend.scene.0.is(&scene.0) || !self.backend.engine().serves(settings) {
             if !self.backend.restart(scene, settings, [&self.integral, &integral]) {
@@ -138,38 +143,6 @@ impl Render {
         }
         self.set_samples(settings.samples);
         Ok(())
-    }
-
-    /// The mean of the samples so far. On a GPU, this waits for the batch that is running.
-    pub fn image(&self) -> Result<Image> {
-        self.component(Component::Total)
-    }
-
-    /// One share of the light in [`Self::image`].
-    pub fn component(&self, component: Component) -> Result<Image> {
-        self.check_memory("the image", IMAGE_BYTES)?;
-        let (mut pixels, counts): (Vec<_>, _) = match self.rescue.after_failure() {
-            Some(kept) => kept.pixels().map(|it| (it.mean(component).to_vec3(), it.count)).unzip(),
-            None => self.backend.engine().read(component)?,
-        };
-        let (least, most) =
-            counts.iter().fold((u32::MAX, 0), |(least, most), &count| (least.min(count), most.max(count)));
-        let (([width, height], view), first_sample) =
-            (self.backend.engine().shape(&self.integral, &pixels), self.integral.first_sample);
-        // Outdated samples are of the first `Edition`, whose pictures do not pass through the camera's sensor.
-        if view.is_light() && !self.is_outdated {
-            self.integral.camera.sense(&mut pixels);
-        }
-        let provenance = Provenance {
-            target: self.provenance.target.max(most),
-            ranges: Vec::from_iter((least > 0).then_some(first_sample..first_sample + least)),
-            // A share of the light is another integral than all of it.
-            integral_digest: self.provenance.integral_digest ^ component as u128,
-            ..self.provenance.clone()
-        };
-        let mut image = Image::new(RgbImage { width, height, pixels }, Some((counts, provenance)), view);
-        image.is_in_studio = self.backend.scene.0.is_in_studio;
-        Ok(image)
     }
 
     /// Traces one sample of one pixel again on the CPU, and returns each step of its path. The pixel counts from the

@@ -10,7 +10,9 @@ const INTERVAL_IN_COPIES: u32 = 100;
 
 #[derive(Debug)]
 pub struct Rescue {
-    kept: Option<(Checkpoint, Progress)>,
+    kept: Option<Checkpoint>,
+    /// How far the render had come at the last copy.
+    kept_progress: Option<Progress>,
     due: Instant,
     pub has_device_failed: bool,
     /// The host's memory that the render's images will need, and that a copy must leave free.
@@ -22,6 +24,7 @@ impl Default for Rescue {
     fn default() -> Self {
         Self {
             kept: None,
+            kept_progress: None,
             due: Instant::now() + LEAST_INTERVAL,
             has_device_failed: false,
             reserved_bytes: 0,
@@ -41,8 +44,13 @@ impl Rescue {
     }
 
     pub fn keep(&mut self, checkpoint: Checkpoint, progress: Progress, took: Duration) {
-        self.kept = Some((checkpoint, progress));
+        (self.kept, self.kept_progress) = (Some(checkpoint), Some(progress));
         self.due = Instant::now() + LEAST_INTERVAL.max(INTERVAL_IN_COPIES * took);
+    }
+
+    /// Frees the copy, once the images have been made.
+    pub fn forget_samples(&mut self) {
+        self.kept = None;
     }
 
     pub fn postpone_for_lack_of_memory(&mut self) {
@@ -51,10 +59,10 @@ impl Rescue {
 
     /// The last copy, which stands in for the device's film once the device has failed.
     pub fn after_failure(&self) -> Option<&Checkpoint> {
-        self.kept.as_ref().filter(|_| self.has_device_failed).map(|(checkpoint, _)| checkpoint)
+        self.kept.as_ref().filter(|_| self.has_device_failed)
     }
 
     pub fn progress_after_failure(&self) -> Option<Progress> {
-        self.kept.as_ref().filter(|_| self.has_device_failed).map(|(_, progress)| *progress)
+        self.kept_progress.filter(|_| self.has_device_failed)
     }
 }

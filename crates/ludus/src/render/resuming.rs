@@ -1,11 +1,11 @@
 //! Making a checkpoint of a render, and going on from one.
 
-use crate::image::checkpoint::CHECKPOINT_BYTES;
 use crate::{Checkpoint, Error, ErrorCode, Render, Result};
 use glam::Mat3;
 use ludus_core::memory;
-use ludus_io::stored::checkpoint::{self, Identity};
+use ludus_io::stored::checkpoint::{Header, Identity};
 use ludus_scene::{Edition, Provenance};
+use ludus_trace_cpu::Film;
 
 impl Render {
     /// The path tracer's samples so far. On a GPU, this waits for the batch that is running; once the device has
@@ -14,11 +14,11 @@ impl Render {
         if let Some(kept) = self.rescue.after_failure() {
             return Ok(kept.clone());
         }
-        self.check_memory("a checkpoint", CHECKPOINT_BYTES)?;
+        self.check_is_undeveloped()?;
         let start = web_time::Instant::now();
         let (identity, film) = (Identity::new(&self.integral, &self.provenance), self.backend.engine_mut().film()?);
         let sensor_from_scene = if self.is_outdated { Mat3::IDENTITY } else { self.integral.camera.sensor_from_scene };
-        let checkpoint = Checkpoint(checkpoint::Checkpoint { identity, film, sensor_from_scene }.into());
+        let checkpoint = Checkpoint { header: Header { identity, sensor_from_scene }, film };
         if self.provenance.on_gpu {
             self.rescue.keep(checkpoint.clone(), self.progress(), start.elapsed());
         }
@@ -31,7 +31,8 @@ impl Render {
     /// If Ludus has corrected this scene's picture since the checkpoint was made, the render has the checkpoint's image
     /// and says so in a note. It then refuses to add samples.
     pub fn resume(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        let (scene, identity) = (&self.backend.scene.0, &checkpoint.0.identity);
+        self.check_is_undeveloped()?;
+        let (scene, identity) = (&self.backend.scene.0, &checkpoint.header.identity);
         let latest = Edition::of(scene, &self.integral);
         let edition = identity.edition().filter(|&it| it < latest).unwrap_or(latest);
         let Provenance { target, revision, on_gpu, .. } = self.provenance;
@@ -41,7 +42,7 @@ impl Render {
                 `ludus merge FILE -o image.exr` writes a checkpoint's image with no scene";
             return Err(Error::new(ErrorCode::InvalidSettings, format!("the checkpoint has another {name}"), help));
         }
-        self.backend.engine_mut().resume(&checkpoint.0.film)?;
+        self.backend.engine_mut().resume(&checkpoint.film)?;
         (self.provenance, self.is_outdated) = (record, edition < latest);
         if self.provenance.on_gpu {
             self.rescue.keep(checkpoint.clone(), self.progress(), Default::default());
@@ -52,7 +53,7 @@ impl Render {
     /// Copies the film from the GPU to the host. A copy is only a precaution, so the render goes on where there is
     /// no room for one.
     pub(super) fn copy_film(&mut self) -> Result<()> {
-        let bytes = CHECKPOINT_BYTES * self.integral.pixel_count() + self.rescue.reserved_bytes;
+        let bytes = Film::PIXEL_BYTES * self.integral.pixel_count() + self.rescue.reserved_bytes;
         match memory::check("a copy of the film", bytes).and_then(|()| self.checkpoint()) {
             Err(error) if error.code() == ErrorCode::Capacity && !self.renderer.has_failed() => {
                 self.rescue.postpone_for_lack_of_memory();

@@ -1,7 +1,7 @@
 //! Stopping a render and going on, by choice or after its device has gone.
 
 use crate::fixtures::{RENDERERS, mean};
-use ludus::{Checkpoint, Component, ErrorCode, Import, Settings};
+use ludus::{Aov, Checkpoint, Component, ErrorCode, Import, Settings};
 
 fn cornell(side: u32, samples: u32) -> Import {
     let mut import = ludus::load("builtin:cornell-box").unwrap();
@@ -63,6 +63,34 @@ fn another_integral_or_a_damaged_file_is_refused() {
     for damaged in [&bytes[..], &bytes[..99], b""] {
         std::fs::write(&path, damaged).unwrap();
         assert_eq!(Checkpoint::open(&path).unwrap_err().code(), ErrorCode::Malformed);
+    }
+}
+
+#[test]
+fn a_checkpoint_keeps_its_samples_while_its_render_goes_on() {
+    let Import { scene, settings, .. } = cornell(8, 2);
+    let mut render = RENDERERS[0].start(&scene, &settings).unwrap();
+    let (image, checkpoint) = (render.finish().unwrap(), render.checkpoint().unwrap());
+    render.set_samples(5);
+    assert_ne!(render.finish().unwrap().pixels(), image.pixels());
+    assert_eq!((checkpoint.samples(), checkpoint.image().unwrap().pixels()), (2, image.pixels()));
+}
+
+#[test]
+fn a_developed_render_has_the_same_images_and_cannot_go_on() {
+    let (Import { scene, settings, .. }, folder) = (cornell(40, 3), tempfile::tempdir().unwrap());
+    let names = ["", "emission", "depth", "albedo"];
+    let aovs = [Aov::Light(Component::Total), Aov::Light(Component::Emission), Aov::Depth, Aov::Albedo];
+    let [whole, by_rows] = ["whole.exr", "rows.exr"].map(|name| folder.path().join(name));
+    for renderer in RENDERERS.iter() {
+        let mut render = renderer.start(&scene, &settings).unwrap();
+        let images = render.finish().and_then(|_| render.aovs(&aovs)).unwrap();
+        ludus::Image::save_layers(&whole, &Vec::from_iter(names.into_iter().zip(&images))).unwrap();
+        render.develop(&aovs).unwrap();
+        render.save_aovs(&by_rows, &names, &aovs, None).unwrap();
+        assert!(std::fs::read(&whole).unwrap() == std::fs::read(&by_rows).unwrap());
+        assert!(render.advance().is_err() && render.checkpoint().is_err());
+        assert!(render.component(Component::Direct).is_err());
     }
 }
 

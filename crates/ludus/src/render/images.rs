@@ -1,0 +1,105 @@
+//! Turning a render's samples into images of its light.
+
+use crate::image::IMAGE_BYTES;
+use crate::{Aov, Component, Error, ErrorCode, Image, Render, Result};
+use glam::Vec3;
+use ludus_io::images::Partial;
+use ludus_scene::{Provenance, RgbImage};
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// Enough work to be worth handing to another thread.
+const TASK_COUNTS: usize = 1 << 17;
+
+impl Render {
+    /// The mean of the samples so far. On a GPU, this waits for the batch that is running.
+    pub fn image(&self) -> Result<Image> {
+        self.component(Component::Total)
+    }
+
+    /// One share of the light in [`Self::image`].
+    pub fn component(&self, component: Component) -> Result<Image> {
+        if let Some((_, image)) = self.developed.iter().find(|it| it.0 == component) {
+            return Ok(image.clone());
+        }
+        self.check_is_undeveloped()?;
+        let (engine, kept) = (self.backend.engine(), self.rescue.after_failure());
+        // The GPU tracer asks for the image's memory together with that of its own buffers.
+        if kept.is_some() || !engine.has_film_on_gpu() {
+            self.check_memory("the image", IMAGE_BYTES)?;
+        }
+        let (pixels, counts) = match kept {
+            Some(kept) => (kept.film.means(component), kept.film.counts().to_vec()),
+            None => engine.read(component)?,
+        };
+        Ok(self.image_of(component, pixels, counts.into()))
+    }
+
+    /// Ends the render, and keeps only its image and the light among these AOVs. A film in the host's memory becomes those
+    /// images in place, and the rest of it is freed. They can then be read at no cost, but the render cannot go on.
+    #[doc(hidden)]
+    pub fn develop(&mut self, aovs: &[Aov]) -> Result<()> {
+        let components = components_for(aovs);
+        let images = match self.backend.engine_mut().take_film() {
+            Some(film) => {
+                let (means, counts) = film.into_means(&components);
+                let counts = Arc::new(counts);
+                components.iter().zip(means).map(|(&it, pixels)| self.image_of(it, pixels, counts.clone())).collect()
+            }
+            None => components.iter().map(|&it| self.component(it)).collect::<Result<Vec<_>>>()?,
+        };
+        self.developed = components.into_iter().zip(images).collect();
+        self.rescue.forget_samples();
+        Ok(())
+    }
+
+    pub(super) fn check_is_undeveloped(&self) -> Result<()> {
+        if self.developed.is_empty() {
+            return Ok(());
+        }
+        let message = "the render has ended, and has kept only its images";
+        Err(Error::new(ErrorCode::InvalidSettings, message, "start another render"))
+    }
+
+    fn image_of(&self, component: Component, mut pixels: Vec<Vec3>, counts: Arc<Vec<u32>>) -> Image {
+        let (least, most) = extremes(&counts);
+        let (([width, height], view), first_sample) =
+            (self.backend.engine().shape(&self.integral, &pixels), self.integral.first_sample);
+        // Outdated samples are of the first `Edition`, whose pictures do not pass through the camera's sensor.
+        if view.is_light() && !self.is_outdated {
+            self.integral.camera.sense(&mut pixels);
+        }
+        let provenance = Provenance {
+            target: self.provenance.target.max(most),
+            ranges: Vec::from_iter((least > 0).then_some(first_sample..first_sample + least)),
+            // A share of the light is another integral than all of it.
+            integral_digest: self.provenance.integral_digest ^ component as u128,
+            ..self.provenance.clone()
+        };
+        let mut image = Image::new(RgbImage { width, height, pixels }, None, view);
+        (image.partial, image.is_in_studio) =
+            (Partial::new(least, provenance.target), self.backend.scene.0.is_in_studio);
+        image.samples = Some((counts, provenance));
+        image
+    }
+}
+
+/// All of the light, and then each other share of it that is among the AOVs.
+pub(super) fn components_for(aovs: &[Aov]) -> Vec<Component> {
+    let mut components = vec![Component::Total];
+    for aov in aovs {
+        if let Aov::Light(component) = *aov
+            && !components.contains(&component)
+        {
+            components.push(component);
+        }
+    }
+    components
+}
+
+/// The least and the greatest.
+fn extremes(counts: &[u32]) -> (u32, u32) {
+    let widen = |a: (u32, u32), b: (u32, u32)| (a.0.min(b.0), a.1.max(b.1));
+    let of_run = |run: &[u32]| run.iter().map(|&count| (count, count)).fold((u32::MAX, 0), widen);
+    counts.par_chunks(TASK_COUNTS).map(of_run).reduce(|| (u32::MAX, 0), widen)
+}
