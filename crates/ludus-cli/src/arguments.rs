@@ -10,6 +10,7 @@ use crate::output::Outcome;
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use std::path::PathBuf;
+use std::time::Instant;
 
 const LONG_ENDING: &str = "\
 Try: ludus render builtin:cornell-box -o cornell.png
@@ -38,9 +39,10 @@ impl Arguments {
         Err(render.error(ErrorKind::ArgumentConflict, conflict))
     }
 
-    pub fn run(&self) -> ludus::Result<Outcome> {
+    /// `started` is when the program began.
+    pub fn run(&self, started: Instant) -> ludus::Result<Outcome> {
         match &self.command {
-            Command::Render(flags) => render::run(flags),
+            Command::Render(flags) => render::run(flags, started),
             Command::Info(scene) => info::run(scene),
             Command::Import(flags) => import::run(flags),
             Command::Bake(flags) => bake::run(flags),

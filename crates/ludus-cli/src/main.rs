@@ -10,8 +10,10 @@ mod output;
 
 use arguments::Arguments;
 use std::process::ExitCode;
+use std::time::Instant;
 
 fn main() -> ExitCode {
+    let started = Instant::now();
     let arguments = match Arguments::read() {
         Ok(arguments) => arguments,
         Err(error) => return output::misuse(&error),
@@ -19,5 +21,5 @@ fn main() -> ExitCode {
     // A limit on the size of files then fails the write, as a full disk does, and does not end the process.
     #[cfg(unix)]
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default()).expect("this signal can be caught");
-    output::finish(arguments.run(), arguments.json)
+    output::finish(arguments.run(started), arguments.json)
 }

@@ -1,6 +1,6 @@
 //! `ludus study`.
 
-use crate::flags::device::{AdapterFlags, open_renderer};
+use crate::flags::device::{AdapterFlags, open_renderer_during};
 use crate::flags::inputs::Guard;
 use crate::flags::scene::{Lighting, SceneFile};
 use crate::flags::values::{numbers, region, seconds, size};
@@ -98,8 +98,10 @@ pub fn run(flags: &Study) -> Result<Outcome> {
     // The denoiser must be loaded before any driver is.
     graphs().any(|it| it.graph.denoises()).then(ludus::Denoiser::new).transpose()?;
     let file = SceneFile::new(&flags.scene, &flags.guard);
-    let import = file.load_uncropped(&flags.lighting, (flags.camera.as_deref(), flags.look_at), &[])?;
-    let renderer = open_renderer(flags.adapter.device, flags.adapter.adapter.as_ref(), graphs().next().is_none())?;
+    let (device, adapter) = (flags.adapter.device, flags.adapter.adapter.as_ref());
+    let (import, renderer) = open_renderer_during(device, adapter, graphs().next().is_none(), |_| {
+        file.load_uncropped(&flags.lighting, (flags.camera.as_deref(), flags.look_at), &[])
+    })?;
     Report::check_output(&flags.output)?;
     let (is_fast, mut settings) = (renderer.adapter().is_some_and(|it| it.is_hardware), import.settings);
     [settings.width, settings.height] = flags.size.unwrap_or(fitted(&settings, if is_fast { 512 } else { 128 }));

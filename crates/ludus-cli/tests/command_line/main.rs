@@ -48,7 +48,9 @@ fn both_devices_render_and_compare_as_equal() {
     let folder = folder_with(&[]);
     let cpu = ludus(&folder, &format!("{SMALL} --device cpu -o cpu.exr")).json["render"].take();
     assert_eq!((&cpu["device"], &cpu["paths"], &cpu["notes"]), (&json!("cpu"), &json!(24 * 16 * 4), &json!([])));
-    assert!(["load", "prepare", "compile", "render"].iter().all(|stage| cpu["seconds"][stage].is_f64()));
+    let parts = ["load", "device", "prepare", "compile", "resume", "render", "write", "other"];
+    let sum: f64 = parts.iter().map(|part| cpu["seconds"][part].as_f64().unwrap()).sum();
+    assert!((sum - cpu["seconds"]["total"].as_f64().unwrap()).abs() < 1e-6);
     let gpu = ludus(&folder, &format!("{SMALL} --device gpu -o gpu.luhdr")).json["render"].take();
     let adapter = ludus(&folder, "adapters").json["adapters"][0]["name"].take();
     assert!(gpu["device"].as_str().unwrap().contains(adapter.as_str().unwrap()));

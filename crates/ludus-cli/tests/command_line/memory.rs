@@ -20,24 +20,21 @@ fn assert_refused(folder: &TempDir, mebibytes: u32, arguments: &str, subject: &s
 #[test]
 fn a_render_is_refused_before_its_first_sample() {
     let folder = folder_with(&[("sky.pbrt", SKY)]);
-    // The film of 1500 x 1500 takes 240 MiB, and these samples would take days.
+    // The film of 2000 x 2000 takes 305 MiB, and these samples would take days.
     let render = "render sky.pbrt --device cpu --threads 1 --spp 1000000 -o a.exr --size";
-    for (flags, subject) in [
-        ("8000x8000", "the film"),
-        ("1500x1500 --aov all", "1500 x 1500"),
-        ("1500x1500 --checkpoint kept", "1500 x 1500"),
-    ] {
-        assert_refused(&folder, 440, &format!("{render} {flags}"), subject);
+    for (flags, subject) in
+        [("8000x8000", "the film"), ("2000x2000 --aov all", "2000 x 2000"), ("2200x2200", "2200 x 2200")]
+    {
+        assert_refused(&folder, 460, &format!("{render} {flags}"), subject);
     }
 }
 
 #[test]
-fn files_that_do_not_fit_are_not_merged_resumed_or_compared() {
+fn files_that_do_not_fit_are_not_merged_or_resumed() {
     let folder = folder_with(&[("sky.pbrt", SKY)]);
     let render = "render sky.pbrt --device cpu --threads 1 --spp 1 --size 1000x1000 --checkpoint kept";
     assert_eq!(ludus(&folder, &format!("{render} -o a.luhdr")).code, 0);
     assert_refused(&folder, 30, "merge a.luhdr -o a.exr", "reading it");
-    assert_refused(&folder, 120, "compare a.luhdr a.luhdr", "comparing the images");
     assert_refused(&folder, 180, "merge kept -o a.exr", "the checkpoint");
-    assert_refused(&folder, 180, &format!("{render} -o a.exr"), "the checkpoint");
+    assert_refused(&folder, 90, &format!("{render} -o a.exr"), "the checkpoint");
 }

@@ -5,7 +5,7 @@ use crate::output::tell;
 use indicatif::{ProgressBar, ProgressStyle};
 use ludus::{Checkpoint, Error, ErrorCode, Location, Note, Render, Result};
 use ludus_core::whole_file;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Instant, SystemTime};
 
 const PROGRESS_STEPS: u64 = 10_000;
@@ -18,24 +18,15 @@ pub enum Stop {
     Failure(Error),
 }
 
-/// Reads the checkpoint, if it is there, and checks that it can be written.
-pub fn find_checkpoint(path: &Path, outputs: &[std::path::PathBuf]) -> Result<Option<Checkpoint>> {
-    if outputs.iter().any(|output| whole_file::is_same(output, path)) {
-        let error = Error::new(ErrorCode::InvalidSettings, "the checkpoint is also an output", "give it its own name");
-        return Err(error.at(Location::file(path)));
-    }
-    whole_file::check(path)?;
-    path.exists().then(|| Checkpoint::open(path)).transpose()
-}
-
+/// The checkpoint is dropped here, so that the CPU can add to its film without copying it.
 pub fn resume(
     render: &mut Render,
-    checkpoint: &Checkpoint,
+    checkpoint: Checkpoint,
     target: u32,
     flags: &arguments::Render,
     note: &mut impl FnMut(Note),
 ) -> Result<()> {
-    render.resume(checkpoint)?;
+    render.resume(&checkpoint)?;
     let held = checkpoint.samples();
     if let Some(range) = flags.samples.as_ref().filter(|_| held > target) {
         let message = format!(
@@ -55,9 +46,9 @@ pub fn resume(
 }
 
 /// Saves to `--checkpoint`, unless another render has since done so, as in a job array that gives all its tasks one name.
-struct Saver<'a> {
+pub struct Saver<'a> {
     path: Option<&'a Path>,
-    /// When the file was modified by the last save. While that time is unchanged, the file need not be read again.
+    /// When the file had been modified as of the last read or save. While that time is unchanged, the file need not be read again.
     own_time: Option<SystemTime>,
 }
 
@@ -66,15 +57,23 @@ fn modified(path: &Path) -> Option<SystemTime> {
 }
 
 impl<'a> Saver<'a> {
-    fn new(path: Option<&'a Path>) -> Self {
-        Self { path, own_time: None }
+    /// Checks that the checkpoint can be written, and reads it if it is there.
+    pub fn open(path: Option<&'a Path>, outputs: &[PathBuf]) -> Result<(Self, Option<Checkpoint>)> {
+        let saver = Self { path, own_time: path.and_then(modified) };
+        let Some(path) = path else { return Ok((saver, None)) };
+        if outputs.iter().any(|output| whole_file::is_same(output, path)) {
+            let error =
+                Error::new(ErrorCode::InvalidSettings, "the checkpoint is also an output", "give it its own name");
+            return Err(error.at(Location::file(path)));
+        }
+        whole_file::check(path)?;
+        Ok((saver, path.exists().then(|| Checkpoint::open(path)).transpose()?))
     }
 
     fn save(&mut self, render: &mut Render) -> Result<()> {
         let Some(path) = self.path else { return Ok(()) };
         let checkpoint = render.checkpoint()?;
-        let is_foreign = |other: Checkpoint| !other.is_like(&checkpoint) || other.samples() > checkpoint.samples();
-        if modified(path) != self.own_time && Checkpoint::open(path).is_ok_and(is_foreign) {
+        if modified(path) != self.own_time && checkpoint.would_lose_samples_at(path) {
             let error = Error::new(ErrorCode::Io, "another render has saved to it", "give each its own --checkpoint");
             return Err(error.at(Location::file(path)));
         }
@@ -88,11 +87,11 @@ pub fn advance(
     render: &mut Render,
     target: u32,
     flags: &arguments::Render,
+    mut saver: Saver,
     note: &mut impl FnMut(Note),
 ) -> Result<Option<Stop>> {
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg} samples  {eta} left");
     let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style.expect("the template is valid"));
-    let mut saver = Saver::new(flags.checkpoint.as_deref());
     signals::catch();
     let (start, mut saved, mut stop) = (Instant::now(), Instant::now(), None);
     loop {

@@ -7,33 +7,27 @@ mod debug_pixel;
 mod outputs;
 mod settings;
 mod signals;
+mod times;
 
-use crate::flags::device::{DeviceName, open_renderer};
+use crate::flags::device::{DeviceName, open_renderer_during};
 use crate::output::{Outcome, notes_json, tell};
-use advancing::{Stop, advance, find_checkpoint, resume};
+use advancing::{Saver, Stop, advance, resume};
 use ludus::internal::defaults::{choose_size_and_samples, traces_in_graph};
-use ludus::internal::exposure;
-use ludus::{Error, ErrorCode, Location, Note, Render, Result};
+use ludus::internal::{exposure, prepare_rays};
+use ludus::{Error, ErrorCode, Import, Location, Note, Render, Renderer, Result};
 use outputs::Outputs;
 use serde_json::json;
 use settings::apply_flags;
 use std::time::Instant;
+use times::{Times, timed};
 
-pub fn run(flags: &arguments::Render) -> Result<Outcome> {
+/// `started` is when the program began.
+pub fn run(flags: &arguments::Render, started: Instant) -> Result<Outcome> {
     flags.threads.into_iter().try_for_each(use_threads)?;
     let mut outputs = flags.output.as_ref().map(|path| Outputs::plan(path, flags)).transpose()?;
-    let paths = outputs.as_ref().map_or(&[][..], |it| &it.paths);
-    let checkpoint = flags.checkpoint.as_ref().map(|path| find_checkpoint(path, paths)).transpose()?.flatten();
-    let start = Instant::now();
-    let graph = flags.graph.open(!outputs.as_ref().is_some_and(Outputs::are_tone_mapped))?;
-    let viewpoint = (flags.camera.as_deref(), flags.look_at);
-    let mut import = flags.file(graph.as_ref()).load_lit(&flags.lighting, viewpoint, paths)?;
-    import.settings.graph = graph;
-    if !flags.is_traced() && !traces_in_graph(&import.settings) {
-        baked_light::attach(&mut import, flags)?;
-    }
-    let load_time = start.elapsed();
-    let renderer = open_renderer(flags.device, flags.adapter.as_ref(), flags.is_traced())?;
+    let (paths, mut times) = (outputs.as_ref().map_or(&[][..], |it| &it.paths), Times::default());
+    let (saver, checkpoint) = timed(&mut times.resume, || Saver::open(flags.checkpoint.as_deref(), paths))?;
+    let (mut import, renderer) = load(flags, outputs.as_ref(), &mut times)?;
     let adapter = renderer.adapter();
     let on_hardware = adapter.as_ref().is_some_and(|adapter| adapter.is_hardware);
     choose_size_and_samples(&mut import, on_hardware);
@@ -56,7 +50,7 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     tell(format_args!("rendering {width}x{height} on the {device_name}{reason}"));
     let mut render = renderer.start(&scene, &settings)?;
     if let Some((checkpoint, path)) = checkpoint.zip(flags.checkpoint.as_ref()) {
-        resume(&mut render, &checkpoint, settings.samples, flags, &mut note)
+        timed(&mut times.resume, || resume(&mut render, checkpoint, settings.samples, flags, &mut note))
             .map_err(|error| error.at(Location::file(path)))?;
     }
     let (resumed_paths, mut stop) = (render.progress().paths, None);
@@ -71,26 +65,29 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
         .transpose()?
         .unzip();
 
-    let (mut lines, mut render_time, mut exposure) = (Vec::from_iter(log), 0.0, 0.0);
+    let (mut lines, mut exposure) = (Vec::from_iter(log), 0.0);
     if let Some(outputs) = &mut outputs {
         outputs.reserve_memory(&mut render, flags.checkpoint.is_some())?;
         if outputs.need_light() {
             let start = Instant::now();
-            stop = advance(&mut render, settings.samples, flags, &mut note)?;
+            stop = advance(&mut render, settings.samples, flags, saver, &mut note)?;
             stop.iter().for_each(|stop| outputs.spare_older(stop, render.progress().samples, &mut note));
-            let image = render.image()?;
-            render_time = start.elapsed().as_secs_f64();
+            render.develop(&outputs.aovs())?;
+            times.render = start.elapsed();
             render.notes().into_iter().filter(|it| !first_notes.contains(it)).for_each(&mut note);
             if outputs.are_tone_mapped() {
-                exposure = exposure::for_render(flags.exposure, &image, &mut import, &mut note);
+                let image = render.image()?;
+                exposure =
+                    timed(&mut times.write, || exposure::for_render(flags.exposure, &image, &mut import, &mut note));
             }
         }
         if flags.exposure.is_some() && !outputs.are_tone_mapped() {
             note(Note::new("--exposure is not used: it brightens only the light in a PNG"));
         }
-        outputs.write(&render, exposure, &mut note)?;
+        timed(&mut times.write, || outputs.write(&render, exposure, &mut note))?;
         let is_traced = flags.is_traced() || traces_in_graph(&settings);
-        lines.push(summary(outputs, &render, (render.progress().paths - resumed_paths, render_time), is_traced));
+        let work = (render.progress().paths - resumed_paths, times.render.as_secs_f64());
+        lines.push(summary(outputs, &render, work, is_traced));
     }
     let files = Vec::from_iter(outputs.iter().flat_map(|it| &it.paths).map(|path| path.display().to_string()));
     if let Some(Stop::Failure(error)) = stop {
@@ -98,15 +95,11 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     }
 
     let (progress, statistics) = (render.progress(), render.statistics());
+    (times.prepare, times.compile) = (times.prepare + statistics.prepare_time, statistics.compile_time);
     let mut json = json!({
         "device": device_name,
         "paths": progress.paths - resumed_paths,
-        "seconds": {
-            "load": load_time.as_secs_f64(),
-            "prepare": statistics.prepare_time.as_secs_f64(),
-            "compile": statistics.compile_time.as_secs_f64(),
-            "render": render_time,
-        },
+        "seconds": times.to_json(started),
         "notes": notes_json(&notes),
         "size": [width, height],
         "exposure": exposure,
@@ -139,7 +132,32 @@ pub fn run(flags: &arguments::Render) -> Result<Outcome> {
     if let Some(log) = log_json {
         json["debug_pixel"] = log;
     }
+    // The process is about to end, and the system takes all of this back faster than it can be freed piece by piece.
+    std::mem::forget((render, renderer, import, scene, settings));
     Ok(Outcome { has_failed: matches!(stop, Some(Stop::Signal)), name: "render", json, text: lines.join("\n") })
+}
+
+/// Reads the graph and the scene, and opens the device meanwhile.
+fn load(flags: &arguments::Render, outputs: Option<&Outputs>, times: &mut Times) -> Result<(Import, Renderer)> {
+    // A graph may load the denoiser, which must come before any driver.
+    let graph = timed(&mut times.load, || flags.graph.open(!outputs.is_some_and(Outputs::are_tone_mapped)))?;
+    let ((import, loaded), renderer) =
+        open_renderer_during(flags.device, flags.adapter.as_ref(), flags.is_traced(), |is_opening| {
+            let (start, viewpoint) = (Instant::now(), (flags.camera.as_deref(), flags.look_at));
+            let paths = outputs.map_or(&[][..], |it| &it.paths);
+            let mut import = flags.file(graph.as_ref()).load_lit(&flags.lighting, viewpoint, paths)?;
+            import.settings.graph = graph;
+            if !flags.is_traced() && !traces_in_graph(&import.settings) {
+                baked_light::attach(&mut import, flags)?;
+            }
+            times.load += start.elapsed();
+            if flags.is_traced() && is_opening() {
+                timed(&mut times.prepare, || prepare_rays(&mut import));
+            }
+            Ok((import, Instant::now()))
+        })?;
+    times.device = loaded.elapsed();
+    Ok((import, renderer))
 }
 
 fn use_threads(count: u16) -> Result<()> {

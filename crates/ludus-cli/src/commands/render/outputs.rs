@@ -75,10 +75,20 @@ impl Outputs {
         Ok(Self { names, paths, denoiser })
     }
 
+    pub fn aovs(&self) -> Vec<Aov> {
+        self.names.iter().map(aov).collect()
+    }
+
     /// Refuses a render whose images there would be no room to make and write.
     pub fn reserve_memory(&self, render: &mut Render, has_checkpoint: bool) -> Result<()> {
-        let (aovs, denoise) = (Vec::from_iter(self.names.iter().map(aov)), self.denoiser.as_ref().map(|it| it.1));
-        render.reserve_memory(Plans { aovs: &aovs, denoise, output: Some(&self.paths[0]), has_checkpoint })
+        let (aovs, denoise) = (self.aovs(), self.denoiser.as_ref().map(|it| it.1));
+        render.reserve_memory(Plans {
+            aovs: &aovs,
+            denoise,
+            output: Some(&self.paths[0]),
+            has_checkpoint,
+            develops: true,
+        })
     }
 
     /// Moves the outputs of a render that has stopped early to other names, if they would replace better images.
@@ -97,20 +107,22 @@ impl Outputs {
     }
 
     pub fn write(&self, render: &Render, exposure: f32, note: &mut impl FnMut(Note)) -> Result<()> {
-        let mut images = render.aovs(&self.names.iter().map(aov).collect::<Vec<_>>())?;
-        match &self.denoiser {
+        let denoised = match &self.denoiser {
             Some(_) if has_extension(&self.paths[0], "luhdr") => {
-                note(Note::new("a .luhdr file keeps the raw sums, so it is not denoised"))
+                note(Note::new("a .luhdr file keeps the raw sums, so it is not denoised"));
+                None
             }
-            Some((denoiser, quality)) => images[0] = denoiser.denoise(render, *quality)?,
-            None => {}
-        }
-        if self.paths.len() < images.len() {
+            Some((denoiser, quality)) => Some(denoiser.denoise(render, *quality)?),
+            None => None,
+        };
+        if self.paths.len() < self.names.len() {
             let labels: Vec<String> = [String::new()].into_iter().chain(self.names[1..].iter().map(label)).collect();
-            return Image::save_layers(
-                &self.paths[0],
-                &labels.iter().map(String::as_str).zip(&images).collect::<Vec<_>>(),
-            );
+            let labels = Vec::from_iter(labels.iter().map(String::as_str));
+            return render.save_aovs(&self.paths[0], &labels, &self.aovs(), denoised);
+        }
+        let mut images = render.aovs(&self.aovs())?;
+        if let Some(denoised) = denoised {
+            images[0] = denoised;
         }
         let files = images.into_iter().zip(&self.names).zip(&self.paths);
         files.into_iter().try_for_each(|((image, name), path)| {
