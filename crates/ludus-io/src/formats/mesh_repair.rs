@@ -42,9 +42,9 @@ pub(crate) fn no_usable_face() -> Error {
 }
 
 /// Repairs a mesh, and reports the triangles that renderers will skip.
-pub(crate) fn finish_mesh(mut data: MeshData, report: &mut Report, place: &impl Locate) -> Result<Arc<Mesh>> {
-    repair_mesh(&mut data, report, place)?;
-    let mesh = Mesh::new(data).map_err(|error| error.at(place.locate()))?;
+pub(crate) fn finish_mesh(data: MeshData, report: &mut Report, place: &impl Locate) -> Result<Arc<Mesh>> {
+    let (mesh, flaws) = Mesh::repaired(data).map_err(|error| error.at(place.locate()))?;
+    report_flaws(&flaws, report, place);
     match mesh.zero_area_count() {
         0 => {}
         1 => report.note(place, "skipped 1 zero-area triangle"),

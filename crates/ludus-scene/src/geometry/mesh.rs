@@ -1,9 +1,13 @@
 //! Indexed triangle meshes.
 
-use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3A, Vec4};
 use ludus_core::{Error, Result};
+use rayon::prelude::*;
 use std::sync::OnceLock;
 use xxhash_rust::xxh3::Xxh3;
+
+/// The items of an array that one thread takes at a time. A small mesh thus stays on the caller's thread.
+const BLOCK: usize = 1 << 16;
 
 /// The arrays of a mesh, before they are checked. An empty array is an attribute that the mesh lacks.
 #[derive(Clone, Debug, Default)]
@@ -52,6 +56,15 @@ impl MeshData {
         self.slots.resize(self.triangles.len(), slot);
     }
 
+    /// Like [`Self::append`], but the first part's arrays are taken as they are, since a copy would double their memory.
+    pub fn absorb(&mut self, part: MeshData, slot: u32) {
+        if self.positions.is_empty() && self.triangles.is_empty() {
+            *self = Self { slots: vec![slot; part.triangles.len()], local_origin: self.local_origin, ..part };
+        } else {
+            self.append(&part, slot);
+        }
+    }
+
     /// Turns every triangle to face the other way.
     pub fn reverse(&mut self) {
         self.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
@@ -98,6 +111,22 @@ impl MeshData {
         gather(&mut self.second_uvs, sources);
         gather(&mut self.colors, sources);
         gather(&mut self.tangents, sources);
+    }
+
+    #[inline]
+    fn corners_at(&self, &[a, b, c]: &[u32; 3]) -> [Vec3; 3] {
+        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
+    }
+
+    /// The least and greatest corner of some triangles, and how many of them have no area.
+    fn measure(&self, triangles: &[[u32; 3]]) -> ([Vec3; 2], usize) {
+        let (mut min, mut max, mut zero_area_count) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY, 0);
+        for corners in triangles.iter().map(|indices| self.corners_at(indices)) {
+            let [a, b, c] = [Vec3A::from(corners[0]), corners[1].into(), corners[2].into()];
+            (min, max) = (min.min(a.min(b).min(c)), max.max(a.max(b).max(c)));
+            zero_area_count += usize::from(area_vector(corners) == DVec3::ZERO);
+        }
+        ([min.into(), max.into()], zero_area_count)
     }
 
     /// The second set of texture coordinates, or the first.
@@ -173,7 +202,8 @@ impl MeshData {
     pub fn check(&self) -> Result<()> {
         self.check_lengths()?;
         let vertices = self.positions.len();
-        if let Some(place) = self.triangles.as_flattened().iter().position(|&index| index as usize >= vertices) {
+        let end = u32::try_from(vertices).unwrap_or(u32::MAX);
+        if let Some(place) = first_flaw(self.triangles.as_flattened(), |index| index >= end) {
             let index = self.triangles.as_flattened()[place];
             return Err(Error::invalid_scene(
                 format!("triangle {} uses vertex {index}, but the mesh has {vertices} vertices", place / 3),
@@ -181,13 +211,25 @@ impl MeshData {
             ));
         }
         for (name, numbers, each) in self.attributes() {
-            if let Some(place) = numbers.iter().position(|number| !number.is_finite()) {
+            if let Some(place) = first_flaw(numbers, |number| !number.is_finite()) {
                 let message = format!("the {name} of vertex {} is not finite", place / each);
                 return Err(Error::invalid_scene(message, "replace the number, or export the mesh again"));
             }
         }
         Ok(())
     }
+}
+
+/// Nearly every array has no flaw, so each block is first tested whole, by a loop that has no exit and so is vectorised.
+fn first_flaw<T: Copy + Sync>(values: &[T], is_flawed: impl Fn(T) -> bool + Sync) -> Option<usize> {
+    let has_flaw = values.par_chunks(BLOCK).any(|block| block.iter().fold(false, |any, &it| any | is_flawed(it)));
+    has_flaw.then(|| values.iter().position(|&it| is_flawed(it)))?
+}
+
+/// Perpendicular to a triangle, and twice as long as its area.
+#[inline]
+pub(crate) fn area_vector([a, b, c]: [Vec3; 3]) -> DVec3 {
+    (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3())
 }
 
 /// What [`MeshData::repair`] took out. A vertex that no face uses does not count.
@@ -225,16 +267,25 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    pub fn new(mut data: MeshData) -> Result<Self> {
-        data.check()?;
-        data.normals.iter_mut().for_each(|normal| *normal = normal.as_dvec3().normalize_or_zero().as_vec3());
+    pub fn new(data: MeshData) -> Result<Self> {
+        data.check().map(|()| Self::of_checked(data))
+    }
+
+    /// Like [`Self::new`], after [`MeshData::repair`].
+    pub fn repaired(mut data: MeshData) -> Result<(Self, Flaws)> {
+        data.repair().map(|flaws| (Self::of_checked(data), flaws))
+    }
+
+    fn of_checked(mut data: MeshData) -> Self {
+        let normals = data.normals.par_iter_mut().with_min_len(BLOCK);
+        normals.for_each(|normal| *normal = normal.as_dvec3().normalize_or_zero().as_vec3());
         data.colors.iter_mut().for_each(|color| *color = color.max(Vec4::ZERO));
-        let slot_count = data.slots.iter().max().map_or(1, |last| last.saturating_add(1));
-        let corners = data.triangles.as_flattened().iter().map(|&index| data.positions[index as usize]);
-        let bounds = corners.fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[min, max], p| [min.min(p), max.max(p)]);
-        let mut mesh = Self { data, slot_count, zero_area_count: 0, bounds, digests: OnceLock::new() };
-        mesh.zero_area_count = (0..mesh.triangle_count()).filter(|&primitive| !mesh.has_area(primitive)).count();
-        Ok(mesh)
+        let slot_count = data.slots.iter().copied().fold(0, u32::max).saturating_add(1);
+        let (bounds, zero_area_count) = data.triangles.par_chunks(BLOCK).map(|block| data.measure(block)).reduce(
+            || data.measure(&[]),
+            |([min, max], count), ([low, high], more)| ([min.min(low), max.max(high)], count + more),
+        );
+        Self { data, slot_count, zero_area_count, bounds, digests: OnceLock::new() }
     }
 
     #[inline]
@@ -242,6 +293,7 @@ impl Mesh {
         &self.data
     }
 
+    #[inline]
     pub fn triangle_count(&self) -> u32 {
         self.data.triangles.len() as u32
     }
@@ -251,6 +303,7 @@ impl Mesh {
     }
 
     /// How many triangles every renderer skips.
+    #[inline]
     pub fn zero_area_count(&self) -> usize {
         self.zero_area_count
     }
@@ -262,7 +315,7 @@ impl Mesh {
 
     #[inline]
     pub fn corners(&self, primitive: u32) -> [Vec3; 3] {
-        self.data.triangles[primitive as usize].map(|index| self.data.positions[index as usize])
+        self.data.corners_at(&self.data.triangles[primitive as usize])
     }
 
     #[inline]
@@ -270,9 +323,13 @@ impl Mesh {
         self.data.slots.get(primitive as usize).copied().unwrap_or(0)
     }
 
+    #[inline]
     pub fn has_area(&self, primitive: u32) -> bool {
-        let [a, b, c] = self.corners(primitive).map(|corner| corner.as_dvec3());
-        (b - a).cross(c - a).length_squared() > 0.0
+        self.zero_area_count == 0 || area_vector(self.corners(primitive)) != DVec3::ZERO
+    }
+
+    pub(crate) fn has_digests(&self) -> bool {
+        self.digests.get().is_some()
     }
 
     /// Two fingerprints: one of the data that changes as a mesh deforms (positions, normals and tangents), and one of
@@ -293,5 +350,22 @@ impl Mesh {
             let [indices, slots] = [self.data.triangles.as_flattened(), &self.data.slots].map(bytemuck::cast_slice);
             [digest(&[positions, normals, tangents]), digest(&[indices, slots, uvs, second_uvs, colors])]
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_block_of_a_large_mesh_is_checked_and_measured() {
+        let positions = vec![Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::NEG_Z, Vec3::splat(9.0)];
+        let mut data = MeshData { positions, triangles: vec![[0, 1, 2]; 2 * BLOCK + 1], ..MeshData::default() };
+        (data.triangles[BLOCK - 1], data.triangles[2 * BLOCK]) = ([0, 1, 1], [3, 3, 3]);
+        let mesh = Mesh::new(data.clone()).unwrap();
+        assert_eq!((mesh.zero_area_count(), mesh.bounds()), (2, Some([Vec3::NEG_Z, Vec3::new(1.0, 1.0, 0.0)])));
+        (data.triangles[BLOCK][1], data.triangles[2 * BLOCK][0]) = (5, 6);
+        assert!(data.check().unwrap_err().message().starts_with(&format!("triangle {BLOCK} uses vertex 5")));
+        assert_eq!(Mesh::repaired(data).unwrap().1.bad_indices, 2);
     }
 }

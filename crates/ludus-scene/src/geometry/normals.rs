@@ -1,7 +1,11 @@
 //! Classifies a triangle's vertex normals. Most meshes of flat things carry normals that only repeat the face's normal.
 
+use super::mesh::area_vector;
 use crate::Mesh;
 use glam::Vec3;
+
+/// How far a component of a vertex normal may be from that of the face's normal, and still count as equal.
+const TOLERANCE: f32 = 2e-5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Normals {
@@ -14,15 +18,20 @@ pub enum Normals {
 }
 
 impl Mesh {
+    #[inline]
     pub fn normals_of(&self, primitive: u32) -> Normals {
         let data = self.data();
         if data.normals.is_empty() {
             return Normals::Flat;
         }
-        let normals = data.triangles[primitive as usize].map(|index| data.normals[index as usize]);
-        let [a, b, c] = self.corners(primitive).map(|corner| corner.as_dvec3());
-        let face = (b - a).cross(c - a).normalize().as_vec3();
-        let all_near = |target: Vec3| normals.iter().all(|normal| normal.abs_diff_eq(target, 2e-5));
+        let [a, b, c] = data.triangles[primitive as usize];
+        let normals = [data.normals[a as usize], data.normals[b as usize], data.normals[c as usize]];
+        // Normals that are this far apart cannot all be near one target, so a curved mesh seldom needs its faces' normals.
+        if normals[1..].iter().any(|normal| !normal.abs_diff_eq(normals[0], 3.0 * TOLERANCE)) {
+            return Normals::Smooth;
+        }
+        let face = area_vector(self.corners(primitive)).normalize().as_vec3();
+        let all_near = |target: Vec3| normals.iter().all(|normal| normal.abs_diff_eq(target, TOLERANCE));
         if all_near(face) || all_near(Vec3::ZERO) {
             Normals::Flat
         } else if all_near(-face) {

@@ -41,7 +41,7 @@ impl Importer<'_> {
             };
             let flaws = deformers.apply(&mut part, weights, skinning, &mut origin);
             report_flaws(&flaws.map_err(|error| error.at(place.locate()))?, &mut self.report, &place);
-            merged.append(&part, slot);
+            merged.absorb(part, slot);
         }
         let place = self.document.at(format!("meshes/{index}"));
         let mesh =
