@@ -38,6 +38,7 @@ pub use material::custom::{BsdfTwin, CustomBsdf, MAX_CUSTOM_INPUTS};
 pub use material::guarantee::Guarantee;
 pub use material::origin::{Origin, Unresolved};
 pub use material::paint::{Paint, Scalar, TextureFilter, TextureMap, Wrap};
+pub use material::picture::Picture;
 pub use material::principled::Principled;
 pub use material::texture::{Texels, Texture};
 pub use material::tile_grid::TileGrid;

@@ -5,11 +5,12 @@ use super::expression::{Named, Scope, check_name};
 use super::node::Node;
 use super::value::{Type, Value};
 use crate::source::Folder;
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use ludus_core::{Error, ErrorCode, Result};
-use ludus_scene::material::program::{Input, Instruction, MAX_INSTRUCTIONS, run_program};
+use ludus_scene::material::program::{Input, Instruction, MAX_INSTRUCTIONS};
 use ludus_scene::{
-    Bump, Emission, Material, Media, Opacity, Origin, Paint, Scalar, SceneBuilder, Surface, Texels, Texture, TextureMap,
+    Bump, Emission, Material, Media, Opacity, Origin, Paint, Picture, Scalar, SceneBuilder, Surface, Texture,
+    TextureMap,
 };
 
 /// Points along a side of the unit square, for an expression's mean and for raster's picture of it. The first is
@@ -202,11 +203,8 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn set(&self, draft: &mut Draft, input: Input, value: Value) {
-        let mean = || {
-            let mean = self.over_square(&value, MEAN_SIDE).sum::<Vec3>() / MEAN_SIDE.pow(2) as f32;
-            // A transmission that is zero on average would be left out.
-            mean.clamp(Vec3::splat(1e-4), Vec3::ONE)
-        };
+        // A transmission that is zero on average would be left out.
+        let mean = || self.picture(&value, MEAN_SIDE).mean().clamp(Vec3::splat(1e-4), Vec3::ONE);
         let Material { surface, coat, .. } = &mut draft.material;
         input.set(surface, coat, value.as_constant().unwrap_or_else(mean).into(), 0);
         // The width across takes its own value back from a program that sets both.
@@ -216,15 +214,8 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn over_square(&self, value: &Value, side: u32) -> impl Iterator<Item = Vec3> {
-        let code = [&value.code[..], &[Instruction::Store(Input::Color)]].concat();
-        (0..side * side).map(move |index| {
-            let (uv, mut result) =
-                ((glam::uvec2(index % side, index / side).as_vec2() + 0.5) / side as f32, Vec3::ZERO);
-            let sample = |map: &TextureMap, point: Vec2| map.sample(&self.scene.textures[map.texture], point);
-            run_program(&code, |_| uv, sample, |_, value| result = value);
-            result
-        })
+    fn picture(&self, value: &Value, side: u32) -> Picture {
+        Picture::new(&value.code, side, |id| self.scene.textures[id].clone())
     }
 
     pub fn finish(&mut self, Draft { material, varying }: Draft, node: &Node, is_part: bool) -> Result<Material> {
@@ -243,7 +234,7 @@ impl<'a> Lowering<'a> {
                 Some(plain) => plain,
                 None => {
                     approximation = Some("draws a material's expressions as small pictures of the unit square");
-                    (self.baked(value)?.into(), 0)
+                    (self.baked(value).into(), 0)
                 }
             };
             input.set(&mut stand_in.surface, &mut stand_in.coat, paint, channel);
@@ -259,12 +250,8 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    fn baked(&mut self, value: &Value) -> Result<TextureMap> {
-        let texels = Texels::Float(self.over_square(value, BAKED_SIDE).map(|it| it.extend(1.0).into()).collect());
-        let texture = self.scene.add_texture(Texture::new(BAKED_SIDE, BAKED_SIDE, texels)?.into());
-        Ok(TextureMap {
-            second_uvs: value.code.contains(&Instruction::Uv { is_second: true }),
-            ..TextureMap::new(texture)
-        })
+    fn baked(&mut self, value: &Value) -> TextureMap {
+        let texture = self.scene.add_texture(Texture::deferred(self.picture(value, BAKED_SIDE)).into());
+        TextureMap { second_uvs: value.code.contains(&Instruction::Uv { is_second: true }), ..TextureMap::new(texture) }
     }
 }

@@ -29,9 +29,9 @@ fn value_of(material: &Material) -> Vec3 {
     let mut value = reflectance.factor;
     run_program(
         &material.program,
-        |_| Vec2::new(0.25, 0.5),
+        |_| [Vec2::new(0.25, 0.5)],
         |_, at| Vec4::new(at.x, at.y, 0.0, 0.125),
-        |_, own| value = own,
+        |_, [own]| value = own,
     );
     value
 }

@@ -10,6 +10,7 @@ use crate::{
 };
 use glam::{DVec3, Mat3, Vec3};
 use ludus_math::sphere_map::SphereMap;
+use rayon::prelude::*;
 
 impl Meaning for Scene {
     fn write(&self, out: &mut Writer) {
@@ -27,6 +28,10 @@ impl Meaning for Scene {
             bake: _,
             rigs: _,
         } = &**self;
+        // Meshes and textures keep their digests, so the new ones are computed on all threads before the text asks.
+        let new_meshes = Vec::from_iter(meshes.values().map(|model| &model.mesh).filter(|it| !it.has_digests()));
+        new_meshes.par_iter().for_each(|mesh| _ = mesh.digests());
+        Vec::from_iter(textures.values().filter(|it| !it.has_digest())).par_iter().for_each(|it| _ = it.digest());
         out.record(&[
             field("meshes", meshes),
             field("textures", textures),

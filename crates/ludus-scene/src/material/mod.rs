@@ -5,6 +5,7 @@ pub(crate) mod custom;
 pub(crate) mod guarantee;
 pub(crate) mod origin;
 pub(crate) mod paint;
+pub(crate) mod picture;
 pub(crate) mod principled;
 pub mod program;
 pub(crate) mod texture;

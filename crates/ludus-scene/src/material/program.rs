@@ -42,9 +42,14 @@ impl Operation {
         1 + usize::from(self >= Self::Add) + usize::from(self >= Self::Mix)
     }
 
-    /// This must match `apply` in `program.wgsl`.
     pub fn apply(self, values: &[Vec3]) -> Vec3 {
         let [a, b, c] = [0, 1, 2].map(|place| values.get(place).copied().unwrap_or_default());
+        self.of(a, b, c)
+    }
+
+    /// This must match `apply` in `program.wgsl`.
+    #[inline(always)]
+    fn of(self, a: Vec3, b: Vec3, c: Vec3) -> Vec3 {
         // The angle is reduced first, because a GPU's sine is only accurate near zero.
         let angle = || a - TAU * (a / TAU + 0.5).floor();
         let exp = |power: Vec3| power.min(Vec3::splat(40.0)).exp();
@@ -168,32 +173,37 @@ pub fn stack_depth(code: &[Instruction]) -> usize {
     heights.max().unwrap_or(0)
 }
 
-/// `uv` gives the first or the second coordinates, and `sample` a map's value at a point of its image.
-pub fn run_program(
+/// Runs a program at `N` points together, so that they share the cost of interpreting it. `uv` gives their first or
+/// their second coordinates, and `sample` a map's value at a point of its image.
+pub fn run_program<const N: usize>(
     code: &[Instruction],
-    uv: impl Fn(bool) -> Vec2,
+    uv: impl Fn(bool) -> [Vec2; N],
     sample: impl Fn(&TextureMap, Vec2) -> Vec4,
-    mut store: impl FnMut(Input, Vec3),
+    mut store: impl FnMut(Input, [Vec3; N]),
 ) {
-    let (mut stack, mut height) = ([Vec3::ZERO; MAX_STACK], 0);
+    // Every operation is given three operands, and ignores those that it does not take.
+    let (mut stack, mut height) = ([[Vec3::ZERO; N]; MAX_STACK + 2], 0);
     for instruction in code {
-        let (taken, value) = match instruction {
-            Instruction::Constant(value) => (0, *value),
-            Instruction::Uv { is_second } => (0, uv(*is_second).extend(0.0)),
+        match instruction {
+            Instruction::Constant(value) => (stack[height], height) = ([*value; N], height + 1),
+            Instruction::Uv { is_second } => {
+                (stack[height], height) = (uv(*is_second).map(|it| it.extend(0.0)), height + 1)
+            }
             Instruction::Lookup { map, is_alpha } => {
-                let texel = sample(map, map.image_from_uv.transform_point2(stack[height - 1].truncate()));
-                (1, if *is_alpha { Vec3::splat(texel.w) } else { texel.truncate() })
+                for value in &mut stack[height - 1] {
+                    let texel = sample(map, map.image_from_uv.transform_point2(value.truncate()));
+                    *value = if *is_alpha { Vec3::splat(texel.w) } else { texel.truncate() };
+                }
             }
             Instruction::Apply(operation) => {
-                (operation.arity(), operation.apply(&stack[height - operation.arity()..height]))
+                height = height + 1 - operation.arity();
+                let [a, b, c] = stack[height - 1..].first_chunk_mut().expect("the stack has two spare places");
+                (0..N).for_each(|point| a[point] = operation.of(a[point], b[point], c[point]));
             }
             Instruction::Store(input) => {
                 height -= 1;
                 store(*input, stack[height]);
-                continue;
             }
-        };
-        height = height + 1 - taken;
-        stack[height - 1] = value;
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Images, for materials and environments.
 
-use crate::TileGrid;
+use crate::{Picture, TileGrid};
 use glam::{Mat3, Vec3, Vec4};
 use ludus_core::{Error, Result};
 use ludus_math::color::linear_from_srgb;
@@ -23,11 +23,18 @@ impl Texels {
     }
 }
 
+#[derive(Debug)]
+enum Content {
+    Held(Texels),
+    /// The texels are computed when they are first read.
+    Deferred(Box<(Picture, OnceLock<Texels>)>),
+}
+
 /// A checked, immutable image.
 #[derive(Debug)]
 pub struct Texture {
     size: [u32; 2],
-    texels: Texels,
+    content: Content,
     tiles: Option<TileGrid>,
     repaired_count: usize,
     digest: OnceLock<u128>,
@@ -55,7 +62,16 @@ impl Texture {
                 "paint over it; if it overflowed 16-bit floats, save the image in 32",
             ));
         }
-        Ok(Self { size: [width, height], texels, tiles: None, repaired_count: 0, digest: OnceLock::new() })
+        Ok(Self::of([width, height], Content::Held(texels)))
+    }
+
+    /// A texture that costs nothing until its texels are read, which only raster does with the picture of an expression.
+    pub fn deferred(picture: Picture) -> Self {
+        Self::of([picture.side; 2], Content::Deferred(Box::new((picture, OnceLock::new()))))
+    }
+
+    fn of(size: [u32; 2], content: Content) -> Self {
+        Self { size, content, tiles: None, repaired_count: 0, digest: OnceLock::new() }
     }
 
     /// Like [`Self::new`], for an image from a file. A texel that holds a NaN becomes black. An infinite texel becomes
@@ -85,7 +101,10 @@ impl Texture {
 
     /// The texture converted to other primaries. Only float texels are converted.
     pub fn with_colors_transformed(mut self, new_from_old: Mat3) -> Self {
-        if let Texels::Float(texels) = &mut self.texels {
+        if let Content::Deferred(deferred) = &self.content {
+            self.content = Content::Held(deferred.0.texels());
+        }
+        if let Content::Held(Texels::Float(texels)) = &mut self.content {
             let matrix = new_from_old.as_dmat3();
             for texel in texels {
                 let color = (matrix * Vec3::from_slice(texel).as_dvec3()).as_vec3();
@@ -109,8 +128,12 @@ impl Texture {
         self.size
     }
 
+    #[inline(always)]
     pub fn texels(&self) -> &Texels {
-        &self.texels
+        match &self.content {
+            Content::Held(texels) => texels,
+            Content::Deferred(deferred) => deferred.1.get_or_init(|| deferred.0.texels()),
+        }
     }
 
     /// One texel, linear and never negative.
@@ -122,7 +145,7 @@ impl Texture {
     /// One texel, by its index in row-major order.
     #[inline(always)]
     pub fn texel_at(&self, index: usize) -> Vec4 {
-        match &self.texels {
+        match self.texels() {
             Texels::Srgb8(texels) => {
                 let ([r, g, b, a], decode) = (texels[index], &*LINEAR_FROM_SRGB);
                 Vec4::new(decode[r as usize], decode[g as usize], decode[b as usize], f32::from(a) / 255.0)
@@ -148,15 +171,39 @@ impl Texture {
 
     /// A fingerprint of the content. Stored files hold it, so what it covers never changes.
     pub fn digest(&self) -> u128 {
-        *self.digest.get_or_init(|| {
+        let digest = |texels: &Texels| {
             let shape = u64::from(self.size[0]) << 32
                 ^ u64::from(self.size[1]) << 1
-                ^ u64::from(matches!(self.texels, Texels::Srgb8(_)));
-            xxhash_rust::xxh3::xxh3_128_with_seed(self.texels.bytes(), shape)
+                ^ u64::from(matches!(texels, Texels::Srgb8(_)));
+            xxhash_rust::xxh3::xxh3_128_with_seed(texels.bytes(), shape)
+        };
+        *self.digest.get_or_init(|| match &self.content {
+            // A tracer needs the digest and never the texels, so these are not kept.
+            Content::Deferred(deferred) if deferred.1.get().is_none() => digest(&deferred.0.texels()),
+            _ => digest(self.texels()),
         })
+    }
+
+    pub(crate) fn has_digest(&self) -> bool {
+        self.digest.get().is_some()
     }
 
     pub fn is_grey(&self) -> bool {
         self.iter().all(|texel| texel.x == texel.y && texel.y == texel.z)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::material::program::Instruction;
+
+    #[test]
+    fn a_deferred_texture_equals_one_that_holds_its_texels() {
+        let picture = Picture::new(&[Instruction::Uv { is_second: false }], 2, |_| unreachable!());
+        let texels = [[0.25, 0.25], [0.75, 0.25], [0.25, 0.75], [0.75, 0.75]].map(|[u, v]| [u, v, 0.0, 1.0]);
+        let (deferred, held) = (Texture::deferred(picture), Texture::new(2, 2, Texels::Float(texels.into())).unwrap());
+        assert_eq!(deferred.digest(), held.digest());
+        assert!(deferred.iter().eq(held.iter()));
     }
 }
