@@ -4,7 +4,7 @@ use super::expression::check_name;
 use super::node::{Node, suggestion};
 use crate::Source;
 use crate::images::Encoding;
-use crate::source::{File, Folder, Reading, read_named};
+use crate::source::{File, Folder, JsonText, Reading, read_named};
 use ludus_core::{Error, ErrorCode, Location, Result};
 use ludus_scene::{Texture, TextureFilter, Wrap};
 use serde::Deserialize;
@@ -125,7 +125,7 @@ impl Parameter {
     }
 
     pub fn takes(&self, value: &Value) -> bool {
-        let node = Node { file: Path::new(""), text: "", pointer: String::new(), value };
+        let node = Node { file: Path::new(""), text: &JsonText::default(), pointer: String::new(), value };
         self.clone().set(value, &node).is_ok()
     }
 
@@ -157,7 +157,7 @@ impl Parameter {
 #[derive(Clone, Debug)]
 pub struct Definition {
     pub file: PathBuf,
-    text: String,
+    text: JsonText,
     root: Value,
     pub parameters: Vec<Parameter>,
 }
@@ -190,7 +190,7 @@ impl Definition {
     }
 
     fn parse(folder: Folder, path: &Path, bytes: &[u8], files: &mut Files, chain: usize) -> Result<Self> {
-        let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+        let text = JsonText::from(encoding_rs::UTF_8.decode(bytes).0.into_owned());
         let root: Value = serde_json::from_str(&text).map_err(|error| {
             let place =
                 Location::new(path.display(), Some(error.line().max(1) as u32), Some(error.column().max(1) as u32));

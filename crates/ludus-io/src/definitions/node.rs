@@ -1,5 +1,6 @@
 //! A JSON value that knows its place.
 
+use crate::source::JsonText;
 use ludus_core::{Error, Location, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -9,7 +10,7 @@ use std::path::Path;
 pub struct Node<'a> {
     pub file: &'a Path,
     /// Of the whole file.
-    pub text: &'a str,
+    pub text: &'a JsonText,
     pub pointer: String,
     pub value: &'a Value,
 }
@@ -26,7 +27,7 @@ pub fn suggestion<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> 
 
 impl<'a> Node<'a> {
     pub fn location(&self) -> Location {
-        ludus_core::json::locate(self.file, self.text, &self.pointer)
+        self.text.locate(self.file, &self.pointer)
     }
 
     pub fn error(&self, message: impl Into<String>, help: impl Into<String>) -> Error {

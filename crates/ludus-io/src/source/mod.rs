@@ -5,6 +5,7 @@ pub mod text;
 
 mod convention;
 mod folder;
+mod json_text;
 mod kinds;
 mod reading;
 mod search;
@@ -12,6 +13,7 @@ mod tile_names;
 
 pub use convention::Convention;
 pub(crate) use folder::{File, Folder};
+pub(crate) use json_text::JsonText;
 pub use kinds::{ENDINGS, MATERIAL_ENDING};
 pub(crate) use kinds::{extension, is_material, is_model, unpacked_extension};
 pub(crate) use reading::{Reading, without_quotes};

@@ -6,7 +6,7 @@ use super::values::narrow;
 use crate::definitions::{Definition, Files};
 use crate::formats::placing::Placer;
 use crate::report::{Locate, PURPLE, Report};
-use crate::source::{File, Folder, Reading, is_model, unpacked_extension, without_quotes};
+use crate::source::{File, Folder, JsonText, Reading, is_model, unpacked_extension, without_quotes};
 use crate::{Import, LoadOptions, Preferences, Source};
 use glam::{DAffine3, DMat3, DVec3, EulerRot, Mat3, Vec2, Vec3};
 use ludus_core::{Error, Location, Result};
@@ -14,14 +14,14 @@ use ludus_scene::{
     Camera, ConeFalloff, Emitter, Environment, EnvironmentMap, Extent, Filter, Fit, Instance, Lens, Light, Luminaire,
     Material, MaterialId, MeshId, Model, Projection, Scene, SceneBuilder,
 };
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
     pub file: &'a Path,
-    pub text: &'a str,
+    pub text: &'a JsonText,
     pub section: &'a str,
     pub index: Option<usize>,
 }
@@ -29,14 +29,14 @@ pub(super) struct Place<'a> {
 impl Locate for Place<'_> {
     fn locate(&self) -> Location {
         let pointer = self.index.map_or(self.section.into(), |index| format!("{}/{index}", self.section));
-        ludus_core::json::locate(self.file, self.text, &pointer)
+        self.text.locate(self.file, &pointer)
     }
 }
 
 /// The files that a World has named, so that loading an edit of it reads none again.
 #[derive(Debug, Default)]
 pub struct Assets {
-    scenes: Vec<(PathBuf, LoadOptions, Import)>,
+    scenes: HashMap<PathBuf, Vec<(LoadOptions, Import)>>,
     /// Definitions and their shaders are read at each load, and their images once.
     pub files: Files,
     /// As of the last load, by the ids of their materials, and without the World's own values.
@@ -51,8 +51,7 @@ impl Assets {
     }
 
     pub fn keep(&mut self, path: PathBuf, import: Import) {
-        self.scenes.retain(|it| it.0 != path);
-        self.scenes.push((path, LoadOptions::default(), import));
+        self.scenes.insert(path, vec![(LoadOptions::default(), import)]);
     }
 }
 
@@ -64,6 +63,8 @@ pub(super) struct Loader<'a> {
     pub materials: HashMap<String, MaterialId>,
     /// The assets' meshes, before the World assigns their slots.
     pub models: BTreeMap<String, Model>,
+    /// Each material whose name went to another, with that other, in order.
+    pub replaced: Vec<[MaterialId; 2]>,
     meshes: HashMap<String, MeshId>,
     /// See [`local_origin_of`].
     origins: HashMap<String, DVec3>,
@@ -97,18 +98,23 @@ pub(super) fn as_authored(asset: &Path, import: &Import) -> Import {
 }
 
 pub(super) fn load_in(folder: Folder, path: &Path, text: &str, world: &World, assets: &mut Assets) -> Result<Import> {
-    let (scene, report, materials, models, meshes, origins, maps, placer) = Default::default();
+    let (scene, report, materials, models, replaced, meshes, origins, maps, placer) = Default::default();
     let folder = folder.of_users_choices();
-    let mut loader = Loader { folder, assets, scene, report, materials, models, meshes, origins, maps, placer };
+    let mut loader =
+        Loader { folder, assets, scene, report, materials, models, replaced, meshes, origins, maps, placer };
+    let text = &JsonText::from(text.to_owned());
     let at = |section| Place { file: path, text, section, index: None };
     each(&world.assets, at("assets"), |asset, _| loader.add_asset(asset))?;
     loader.assets.definitions.clear();
+    let asset_ids = HashSet::from_iter(world.assets.iter().map(|asset| asset.id.as_str()));
     each(&world.materials, at("materials"), |material, place| {
-        loader.review_material(world, material, place);
+        loader.review_material(&asset_ids, material, place);
         Ok(())
     })?;
     each(&world.materials, at("materials"), |material, place| loader.add_material(material, place))?;
-    each(&world.materials, at("materials"), |material, place| loader.map_material(world, material, place))?;
+    let targets = HashMap::from_iter(world.materials.iter().rev().map(|it| (&it.id, it.map_to.as_ref())));
+    each(&world.materials, at("materials"), |material, place| loader.map_material(&targets, material, place))?;
+    loader.replace_in_slots();
     each(&world.meshes, at("meshes"), |mesh, place| loader.assign_slots(mesh, place))?;
     each(&world.objects, at("objects"), |object, place| loader.add_object(object, place))?;
     each(&world.lights, at("lights"), |entry, _| loader.scene.add_light(light(entry)?).map(drop))?;
@@ -142,7 +148,8 @@ impl Loader<'_> {
         super::refuse_world_as_asset(&path)?;
         let options =
             LoadOptions { seconds: asset.time, animation: asset.animation.clone(), variant: asset.variant.clone() };
-        let known = self.assets.scenes.iter().find(|it| it.0 == path && it.1 == options).map(|it| it.2.clone());
+        let known =
+            self.assets.scenes.get(&path).and_then(|all| all.iter().find(|it| it.0 == options)).map(|it| it.1.clone());
         let Import { scene, notes, .. } = match known {
             Some(import) => import,
             None => {
@@ -150,7 +157,7 @@ impl Loader<'_> {
                     true => crate::import_with(&crate::MemoryFiles::default(), &path, &options)?,
                     false => self.import_asset(&asset.path, &options)?,
                 };
-                self.assets.scenes.push((path.clone(), options, import.clone()));
+                self.assets.scenes.entry(path.clone()).or_default().push((options, import.clone()));
                 import
             }
         };

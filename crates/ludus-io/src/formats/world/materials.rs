@@ -1,8 +1,9 @@
 //! A World's `materials`: its own, instances of definitions, and what takes the place of its assets'.
 
-use super::document::{self, World};
+use super::document;
 use super::load::{Loader, Place};
 use super::values;
+use crate::Note;
 use crate::definitions::{Definition, Node, lower};
 use crate::report::{Locate, grey, shown_in_purple, unresolved};
 use ludus_core::json::flattened;
@@ -10,7 +11,7 @@ use ludus_core::{Error, ErrorCode, Result};
 use ludus_scene::material::program::Instruction;
 use ludus_scene::{Instance, Material, MaterialId, TextureMap};
 use serde_json::json;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// Refuses an entry that is of two kinds at once, or whose own numbers are out of range.
 pub fn check(entry: &document::Material) -> Result<()> {
@@ -29,12 +30,11 @@ pub fn check(entry: &document::Material) -> Result<()> {
 
 impl Loader<'_> {
     /// Notes what is valid, and likely a slip.
-    pub(super) fn review_material(&mut self, world: &World, entry: &document::Material, place: Place) {
+    pub(super) fn review_material(&mut self, asset_ids: &HashSet<&str>, entry: &document::Material, place: Place) {
         let (id, of_asset) = (&entry.id, self.materials.get(&entry.id));
-        let owner = world.assets.iter().find(|asset| id.split_once('/').is_some_and(|it| it.0 == asset.id));
+        let owner = id.split_once('/').map(|it| it.0).filter(|asset| asset_ids.contains(asset));
         if let Some(asset) = owner.filter(|_| of_asset.is_none()) {
-            self.report
-                .note(&place, format!("the asset \"{}\" has no material \"{id}\", so this is a new one", asset.id));
+            self.report.note(&place, format!("the asset \"{asset}\" has no material \"{id}\", so this is a new one"));
         }
         let has_image = entry.color_image.is_some()
             || of_asset.is_some_and(|&it| values::color_map(&self.scene.materials[it]).is_some());
@@ -92,16 +92,30 @@ impl Loader<'_> {
         lower(self.folder, &definition.with_values(Some(values))?, imported, &mut self.assets.files, &mut self.scene)
     }
 
-    /// From now on, a name stands for this material, and so does every slot that had the name's last one.
+    /// From now on, a name stands for this material.
     fn rename(&mut self, name: &str, id: MaterialId) {
-        if let Some(old) = self.materials.insert(name.into(), id) {
-            let slots = self.models.values_mut().flat_map(|model| &mut model.materials);
-            slots.filter(|it| **it == old).for_each(|it| *it = id);
-        }
+        self.replaced.extend(self.materials.insert(name.into(), id).map(|old| [old, id]));
     }
 
-    pub(super) fn map_material(&mut self, world: &World, entry: &document::Material, place: Place) -> Result<()> {
-        let next = |id: &&String| world.materials.iter().find(|it| it.id == **id)?.map_to.as_ref();
+    /// Gives every slot that had a name's earlier material the one that has replaced it.
+    pub(super) fn replace_in_slots(&mut self) {
+        let mut last = HashMap::new();
+        // A replacement may be replaced in its turn, so the later ones are resolved first.
+        for &[old, new] in self.replaced.iter().rev() {
+            last.insert(old, *last.get(&new).unwrap_or(&new));
+        }
+        let slots = self.models.values_mut().flat_map(|model| &mut model.materials);
+        slots.for_each(|slot| *slot = *last.get(slot).unwrap_or(slot));
+    }
+
+    /// `targets` holds the `map_to` of each entry, by its id.
+    pub(super) fn map_material(
+        &mut self,
+        targets: &HashMap<&String, Option<&String>>,
+        entry: &document::Material,
+        place: Place,
+    ) -> Result<()> {
+        let next = |id: &&String| *targets.get(*id)?;
         let mut seen = BTreeSet::new();
         let Some(last) = std::iter::successors(entry.map_to.as_ref(), next).take_while(|it| seen.insert(*it)).last()
         else {
@@ -145,8 +159,12 @@ impl Loader<'_> {
         let reason = |id: MaterialId| self.scene.materials[id].origin.unresolved().map(|it| it.reason.as_str());
         let named = self.materials.values().flat_map(|&id| self.scene.with_parts(id));
         let open = BTreeSet::from_iter(named.filter_map(reason));
-        for repaired in self.scene.materials.iter().filter_map(|it| reason(it.0)).filter(|it| !open.contains(it)) {
-            self.report.notes.retain(|note| !note.message.ends_with(repaired));
-        }
+        let all = self.scene.materials.iter().filter_map(|it| reason(it.0));
+        let repaired = HashSet::<&str>::from_iter(all.filter(|it| !open.contains(it)));
+        let lengths = BTreeSet::from_iter(repaired.iter().map(|it| it.len()));
+        self.report.notes.retain(|Note { message, .. }| {
+            let mut endings = lengths.iter().filter_map(|&length| message.get(message.len().checked_sub(length)?..));
+            !endings.any(|ending| repaired.contains(ending))
+        });
     }
 }
