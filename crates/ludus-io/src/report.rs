@@ -77,6 +77,13 @@ impl Report {
         self.loss(place, shown_in_purple(error));
     }
 
+    /// Adds the notes of work that was done apart, as if it had been done now. None of their places may have a subject.
+    pub fn merge(&mut self, other: Report) {
+        for Note { message, location, count, is_loss, .. } in other.notes {
+            self.add(&location.expect("a report places each of its notes"), message, is_loss, count);
+        }
+    }
+
     /// Records something that happened `count` times, which may be none.
     pub fn add(&mut self, place: &impl Locate, message: String, is_loss: bool, count: u64) {
         if count == 0 {

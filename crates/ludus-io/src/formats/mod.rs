@@ -8,6 +8,8 @@ pub(crate) mod mesh_repair;
 pub(crate) mod obj;
 #[cfg(feature = "pbrt")]
 pub(crate) mod pbrt;
+#[cfg(any(feature = "obj", feature = "ply"))]
+mod pieces;
 pub(crate) mod placing;
 #[cfg(feature = "ply")]
 pub(crate) mod ply;

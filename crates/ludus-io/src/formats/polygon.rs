@@ -3,6 +3,11 @@
 use glam::Vec3;
 use ludus_math::frame::Frame;
 
+/// The corners of faces that all have three, without a copy.
+pub fn as_triangles(corners: Vec<u32>) -> Vec<[u32; 3]> {
+    bytemuck::cast_slice_box(corners.into_boxed_slice()).into_vec()
+}
+
 /// Gives `emit` triangles that cover a polygon and keep its winding, as places in its list of corners. A convex one
 /// becomes a fan.
 pub fn triangulate(corners: &[Vec3], emit: impl FnMut([usize; 3])) {

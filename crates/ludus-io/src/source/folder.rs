@@ -81,6 +81,11 @@ impl<'a> Folder<'a> {
         self.reading.source.limits()
     }
 
+    /// How many more triangles the scene may have.
+    pub fn room_for_triangles(&self) -> u64 {
+        self.limits().triangles.saturating_sub(self.reading.triangles.load(Relaxed))
+    }
+
     /// Refuses this many more triangles if the scene has no room for them, and counts none.
     pub fn check_room_for_triangles(&self, count: u64) -> Result<()> {
         self.limits().check_counts(self.reading.triangles.load(Relaxed).saturating_add(count), 0)

@@ -81,6 +81,41 @@ pub(crate) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     text.split(is_blank).filter(|word| !word.is_empty())
 }
 
+/// Narrowing a parsed `f64` rounds twice, which goes wrong only where it lies halfway between two values of `f32`.
+#[inline]
+fn may_be_halfway(wide: f64) -> bool {
+    wide.to_bits() & 0x1fff_ffff == 0x1000_0000 || (wide != 0.0 && wide.abs() < 1e-37)
+}
+
+/// The text after its leading spaces and tabs.
+#[inline]
+pub(crate) fn after_spaces(mut text: &[u8]) -> &[u8] {
+    while let [b' ' | b'\t', rest @ ..] = text {
+        text = rest;
+    }
+    text
+}
+
+/// The first word as a number, and all that follows it, if it is spelled in the usual way. [`Numbers::single`] and
+/// [`Numbers::double`] would give the same number, but need the end of the word to be found first.
+#[inline]
+pub(crate) fn split_plain_number(text: &[u8]) -> Option<(f64, &[u8])> {
+    let text = after_spaces(text);
+    let (number, length) = fast_float2::parse_partial(text).ok()?;
+    let rest = &text[length..];
+    (rest.first().is_none_or(is_blank) && !may_be_halfway(number)).then_some((number, rest))
+}
+
+/// The whole number of one to nine digits that the text begins with, and all that follows it.
+#[inline]
+pub(crate) fn split_digits(text: &[u8]) -> Option<(u32, &[u8])> {
+    let (mut number, mut rest) = (0_u32, text);
+    while let [digit @ b'0'..=b'9', after @ ..] = rest {
+        (number, rest) = (number.wrapping_mul(10).wrapping_add(u32::from(digit - b'0')), after);
+    }
+    (1..=9).contains(&(text.len() - rest.len())).then_some((number, rest))
+}
+
 /// Reads numbers as the `printf` of any system and locale writes them.
 #[derive(Default)]
 pub(crate) struct Numbers {
@@ -88,6 +123,11 @@ pub(crate) struct Numbers {
 }
 
 impl Numbers {
+    /// Counts what another has read as read by this one.
+    pub fn merge(&self, other: &Self) {
+        self.has_read_a_comma.update(|before| before || other.has_read_a_comma.get());
+    }
+
     /// What a reader of the file should know, once its numbers are read.
     pub fn note(&self) -> Option<&'static str> {
         self.has_read_a_comma.get().then_some("a comma in a number is read as a decimal point")
@@ -102,9 +142,7 @@ impl Numbers {
     #[inline]
     pub fn single(&self, word: &[u8]) -> Option<f64> {
         let wide = self.double(word)?;
-        // Rounding twice goes wrong only where the first lands halfway between two values of the second.
-        let may_be_halfway = wide.to_bits() & 0x1fff_ffff == 0x1000_0000 || (wide != 0.0 && wide.abs() < 1e-37);
-        Some(match may_be_halfway.then(|| fast_float2::parse::<f32, _>(word)) {
+        Some(match may_be_halfway(wide).then(|| fast_float2::parse::<f32, _>(word)) {
             Some(Ok(narrow)) if narrow != wide as f32 && f64::from(narrow) > wide => wide.next_up(),
             Some(Ok(narrow)) if narrow != wide as f32 => wide.next_down(),
             _ => wide,

@@ -32,6 +32,16 @@ pub fn local_origin(positions: impl IntoIterator<Item = DVec3>) -> DVec3 {
     (min.midpoint(max) / step).round() * step + 0.0
 }
 
+/// Each of the positions that some corner names, once. A corner that is out of range names none.
+pub fn used_positions<T: Copy>(
+    positions: &[T],
+    corners: impl IntoIterator<Item = u32>,
+) -> impl Iterator<Item = T> + Clone {
+    let mut is_used = vec![false; positions.len()];
+    corners.into_iter().for_each(|corner| is_used.get_mut(corner as usize).into_iter().for_each(|it| *it = true));
+    positions.iter().zip(is_used).filter_map(|(&position, is_used)| is_used.then_some(position))
+}
+
 /// Whether an `f32` would move a coordinate by over a thousandth of a unit.
 ///
 /// Nearer than a map's coordinates, the shortest decimal of an `f32` is taken for that `f32`, as its writer meant it.

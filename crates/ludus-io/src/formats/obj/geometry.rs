@@ -1,15 +1,22 @@
 //! The polygons of an OBJ file as meshes.
 
-use super::lists::{ABSENT, Lists, Polygons};
+use super::lists::{ABSENT, Corners, Faces, Lists, Polygons};
+use super::numbering::Numbering;
+use super::smoothing::SmoothNormals;
 use super::statements::Line;
 use crate::formats::mesh_repair::report_flaws;
-use crate::formats::polygon::triangulate;
+use crate::formats::pieces::{PIECE_BYTES, for_each_in_order};
+use crate::formats::polygon::{as_triangles, triangulate};
 use crate::report::Report;
 use glam::{DVec3, Vec2, Vec3, Vec4};
-use ludus_scene::geometry::map_coordinates::local_origin;
+use ludus_scene::geometry::map_coordinates::{local_origin, used_positions};
 use ludus_scene::{Flaws, MeshData};
-use std::collections::HashMap;
+use rayon::prelude::*;
+use std::convert::Infallible;
 use std::path::Path;
+
+/// About how many corners or vertices one thread takes at a time.
+const BLOCK: usize = PIECE_BYTES / 4;
 
 /// The vertex lists, once the whole file is read.
 pub struct Vertices {
@@ -19,12 +26,14 @@ pub struct Vertices {
     colors: Vec<Vec4>,
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
-    /// For each position, its latest vertex in some mesh. Most corners find theirs here, and need no hashing.
+    /// Whether every entry of the three lists is finite.
+    is_finite: bool,
+    /// The table of each mesh's [`Numbering`]. It is made once, since a file may have very many small meshes.
     latest: Vec<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Normal {
+pub enum Normal {
     Flat,
     Listed(u32),
     /// The mean over the faces of this smoothing group.
@@ -32,38 +41,81 @@ enum Normal {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Corner {
-    position: u32,
+pub struct Corner {
+    pub position: u32,
     /// It may be [`ABSENT`].
-    uv: u32,
-    normal: Normal,
+    pub uv: u32,
+    pub normal: Normal,
 }
 
 /// Triangles that share a material.
-pub struct Triangles(Vec<[Corner; 3]>);
+#[derive(Default)]
+pub struct Triangles {
+    /// Each index is [`ABSENT`], or names something that is finite.
+    corners: Corners,
+    /// The smoothing group of each triangle, up to the last that has one.
+    pub smoothing: Vec<u32>,
+}
 
 impl Triangles {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.corners.len() == 0
+    }
+
+    #[inline]
+    fn corner(&self, place: usize) -> Corner {
+        let [position, uv, normal] = self.corners.get(place);
+        let normal = match (normal, self.smoothing.get(place / 3)) {
+            (ABSENT, None | Some(0)) => Normal::Flat,
+            (ABSENT, Some(&group)) => Normal::Smoothed(group),
+            (index, _) => Normal::Listed(index),
+        };
+        Corner { position, uv, normal }
+    }
+
+    #[inline]
+    pub fn corners_of(&self, triangle: usize) -> [Corner; 3] {
+        [self.corner(3 * triangle), self.corner(3 * triangle + 1), self.corner(3 * triangle + 2)]
+    }
+
+    fn set_smoothing(&mut self, triangles: std::ops::Range<usize>, group: u32) {
+        if group != 0 {
+            self.smoothing.resize(triangles.start, 0);
+            self.smoothing.resize(triangles.end, group);
+        }
+    }
+
+    fn append(&mut self, later: Self) {
+        if !later.smoothing.is_empty() {
+            self.smoothing.resize(self.corners.len() / 3, 0);
+            self.smoothing.extend(later.smoothing);
+        }
+        self.corners.extend(&later.corners, 0..later.corners.len(), |_, index| index);
     }
 }
 
-/// The sum of the normals around each position, in each smoothing group.
-pub type SmoothNormals = HashMap<(u32, u32), Vec3>;
+fn gather<S: Sync, T: Send>(sources: &[S], value: impl Fn(&S) -> T + Send + Sync) -> Vec<T> {
+    sources.par_iter().with_min_len(BLOCK).map(value).collect()
+}
+
+/// The test of a block has no exit, so that it is vectorised.
+fn all_pass<T: Copy + Sync>(values: &[T], test: impl Fn(T) -> bool + Sync) -> bool {
+    values.par_chunks(BLOCK).all(|block| block.iter().fold(true, |all, &it| all & test(it)))
+}
 
 impl Vertices {
     pub fn new<'a>(mut lists: Lists, all: impl Iterator<Item = &'a Polygons>) -> Self {
-        let used = all.flat_map(|it| &it.corners).filter_map(|corner| lists.positions.get(corner[0] as usize));
-        let (origin, colors) = (local_origin(used.copied()), lists.take_colors());
-        let positions = Vec::from_iter(lists.positions.iter().map(|position| (position - origin).as_vec3()));
-        Self {
-            origin,
-            latest: vec![ABSENT; positions.len()],
-            positions,
-            colors,
-            uvs: lists.uvs,
-            normals: lists.normals,
-        }
+        let used = used_positions(&lists.positions, all.flat_map(|it| &it.corners.0[0]).copied());
+        let (origin, colors) = (local_origin(used), lists.take_colors());
+        let (positions, uvs, normals) =
+            (gather(&lists.positions, |it| (it - origin).as_vec3()), lists.uvs, lists.normals);
+        let numbers = [bytemuck::cast_slice(&positions), bytemuck::cast_slice(&uvs), bytemuck::cast_slice(&normals)];
+        let is_finite = numbers.into_iter().all(|numbers| all_pass(numbers, f32::is_finite));
+        Self { origin, latest: vec![ABSENT; positions.len()], positions, colors, uvs, normals, is_finite }
+    }
+
+    pub fn positions(&self) -> &[Vec3] {
+        &self.positions
     }
 
     pub fn has_colors(&self) -> bool {
@@ -72,102 +124,136 @@ impl Vertices {
 
     /// Skips each face that has no place in space, and leaves out the other attributes that cannot be used.
     pub fn triangles(&self, polygons: Polygons, file: &Path, report: &mut Report) -> Triangles {
-        let mut triangles = Vec::with_capacity(polygons.corners.len() - 2 * polygons.faces.len());
-        let (mut rest, mut corners, mut points) = (&polygons.corners[..], Vec::new(), Vec::new());
-        for face in &polygons.faces {
-            let (own, mut flaws, place);
-            ((own, rest), flaws, place) = (rest.split_at(face.size as usize), Flaws::default(), Line(file, face.line));
-            if !flaws.admit(own.iter().map(|it| self.positions.get(it[0] as usize).map(|it| it.is_finite()))) {
-                report_flaws(&flaws, report, &place);
-                continue;
+        let (Polygons { faces, corners }, mut triangles) = (polygons, Triangles::default());
+        let is_sound = self.is_sound(&corners);
+        if is_sound && faces.iter().all(|it| it.size == 3) {
+            let mut end = 0;
+            for faces in &faces {
+                triangles.set_smoothing(end..end + faces.count as usize, faces.smoothing);
+                end += faces.count as usize;
             }
-            let mut is_dangling = false;
-            let mut is_usable = |index: u32, is_finite: Option<bool>, noun: &'static str| {
-                match is_finite {
-                    None if index != ABSENT => is_dangling = true,
-                    Some(false) => flaws.absent.push((noun, 1)),
-                    _ => {}
-                }
-                is_finite == Some(true)
-            };
-            let unlisted = if face.smoothing == 0 { Normal::Flat } else { Normal::Smoothed(face.smoothing) };
-            corners.clear();
-            corners.extend(own.iter().map(|&[position, uv, normal]| {
-                let has_uv = is_usable(uv, self.uvs.get(uv as usize).map(|it| it.is_finite()), "texture coordinate");
-                let has_normal =
-                    is_usable(normal, self.normals.get(normal as usize).map(|it| it.is_finite()), "normal");
-                let normal = if has_normal { Normal::Listed(normal) } else { unlisted };
-                Corner { position, uv: if has_uv { uv } else { ABSENT }, normal }
-            }));
-            if is_dangling {
-                report.note(&place, "a face does without a normal or a texture coordinate that is not there");
-            }
-            if !flaws.absent.is_empty() {
-                report_flaws(&flaws, report, &place);
-            }
-            points.clear();
-            points.extend(corners.iter().map(|corner| self.positions[corner.position as usize]));
-            triangulate(&points, |places| triangles.push(places.map(|place| corners[place])));
+            return Triangles { corners, ..triangles };
         }
-        Triangles(triangles)
+        let (mut rest, mut end) = (&faces[..], 0);
+        let pieces = std::iter::from_fn(|| {
+            let start = end;
+            let last = rest.iter().position(|faces| {
+                end += faces.corner_count();
+                end - start >= BLOCK
+            });
+            Some((rest.split_off(..=last.or(rest.len().checked_sub(1))?)?, start))
+        });
+        let cut = |(faces, first_corner)| self.cut(faces, (&corners, first_corner), is_sound, file);
+        let Ok(()) = for_each_in_order(pieces, cut, |(later, notes)| {
+            triangles.append(later);
+            report.merge(notes);
+            Ok::<(), Infallible>(())
+        });
+        triangles
+    }
+
+    /// Whether the corners are sure to name only what is there and is finite.
+    fn is_sound(&self, Corners([positions, uvs, normals]): &Corners) -> bool {
+        let [position_count, uv_count, normal_count] =
+            [self.positions.len(), self.uvs.len(), self.normals.len()].map(|it| it as u32);
+        self.is_finite
+            && all_pass(positions, |index| index < position_count)
+            && all_pass(uvs, |index| index < uv_count || index == ABSENT)
+            && all_pass(normals, |index| index < normal_count || index == ABSENT)
+    }
+
+    /// The triangles of some faces whose corners begin at `next`, and the notes on those faces.
+    fn cut(
+        &self,
+        all: &[Faces],
+        (corners, mut next): (&Corners, usize),
+        is_sound: bool,
+        file: &Path,
+    ) -> (Triangles, Report) {
+        let (mut triangles, mut report, mut own, mut points) =
+            (Triangles::default(), Report::default(), Vec::new(), Vec::new());
+        for faces in all {
+            let before = triangles.corners.len() / 3;
+            for line in (0..faces.count).map(|number| Line(file, faces.first_line.saturating_add(number))) {
+                own.clear();
+                own.extend((next..next + faces.size as usize).map(|place| corners.get(place)));
+                next += own.len();
+                if is_sound || self.repair(&mut own, &line, &mut report) {
+                    points.clear();
+                    points.extend(own.iter().map(|corner| self.positions[corner[0] as usize]));
+                    triangulate(&points, |places| {
+                        places.iter().for_each(|&it| triangles.corners.push(own[it], ABSENT))
+                    });
+                }
+            }
+            triangles.set_smoothing(before..triangles.corners.len() / 3, faces.smoothing);
+        }
+        (triangles, report)
+    }
+
+    /// Makes the attributes of a face that cannot be used absent. Returns whether the face has a place in space.
+    fn repair(&self, face: &mut [[u32; 3]], place: &Line, report: &mut Report) -> bool {
+        let (mut flaws, mut is_dangling) = (Flaws::default(), false);
+        if !flaws.admit(face.iter().map(|it| self.positions.get(it[0] as usize).map(|it| it.is_finite()))) {
+            report_flaws(&flaws, report, place);
+            return false;
+        }
+        for [_, uv, normal] in face {
+            let verdicts = [
+                self.uvs.get(*uv as usize).map(|it| it.is_finite()),
+                self.normals.get(*normal as usize).map(|it| it.is_finite()),
+            ];
+            for ((index, noun), is_finite) in [(uv, "texture coordinate"), (normal, "normal")].into_iter().zip(verdicts)
+            {
+                match is_finite {
+                    Some(true) => continue,
+                    Some(false) => flaws.absent.push((noun, 1)),
+                    None => is_dangling |= *index != ABSENT,
+                }
+                *index = ABSENT;
+            }
+        }
+        if is_dangling {
+            report.note(place, "a face does without a normal or a texture coordinate that is not there");
+        }
+        if !flaws.absent.is_empty() {
+            report_flaws(&flaws, report, place);
+        }
+        true
     }
 
     /// The length of the diagonal of the box around the triangles.
     pub fn size<'a>(&self, all: impl Iterator<Item = &'a Triangles>) -> f32 {
-        let points = all.flat_map(|it| it.0.as_flattened()).map(|corner| self.positions[corner.position as usize]);
+        let points = used_positions(&self.positions, all.flat_map(|it| &it.corners.0[0]).copied());
         let [min, max] = points.fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[min, max], it| [min.min(it), max.max(it)]);
         min.distance(max)
     }
 
-    /// Each face counts by its angle at the vertex.
-    ///
-    /// Thürmer and Wüthrich 1998, "Computing Vertex Normals from Polygonal Facets".
-    pub fn smooth_normals<'a>(&self, all: impl Iterator<Item = &'a Triangles>) -> SmoothNormals {
-        let mut sums = SmoothNormals::new();
-        for (corners, first) in all.flat_map(|it| &it.0).flat_map(|corners| [0, 1, 2].map(|first| (corners, first))) {
-            if let Normal::Smoothed(group) = corners[first].normal {
-                let [a, b, c] =
-                    [0, 1, 2].map(|k| self.positions[corners[(first + k) % 3].position as usize].as_dvec3());
-                let crossed = (b - a).cross(c - a);
-                let weighted = crossed.normalize_or_zero() * crossed.length().atan2((b - a).dot(c - a));
-                *sums.entry((corners[first].position, group)).or_default() += weighted.as_vec3();
-            }
+    pub fn mesh(&mut self, mut triangles: Triangles, smooth: &SmoothNormals) -> MeshData {
+        let mut numbering = Numbering::new(&mut self.latest);
+        // Each corner's vertex takes the place of its position, so that the triangles need no memory of their own.
+        for place in 0..triangles.corners.len() {
+            triangles.corners.0[0][place] = numbering.number(triangles.corner(place));
         }
-        sums
-    }
-
-    pub fn mesh(&mut self, triangles: &Triangles, smooth: &SmoothNormals) -> MeshData {
-        let (mut earlier, mut vertices) = (HashMap::new(), Vec::<Corner>::new());
-        let mut number = |corner: Corner| {
-            let (latest, fresh) = (&mut self.latest[corner.position as usize], vertices.len() as u32);
-            match vertices.get(*latest as usize).filter(|known| known.position == corner.position) {
-                Some(&known) if known == corner => {}
-                Some(&known) => {
-                    earlier.insert(known, *latest);
-                    *latest = earlier.get(&corner).copied().unwrap_or(fresh);
-                }
-                None => *latest = fresh,
-            }
-            vertices.extend((*latest == fresh).then_some(corner));
-            *latest
-        };
-        let triangles = triangles.0.iter().map(|corners| corners.map(&mut number)).collect();
-        let positions = vertices.iter().map(|corner| self.positions[corner.position as usize]).collect();
-        let mut mesh = MeshData { positions, triangles, ..MeshData::default() };
+        let (indices, vertices) =
+            (std::mem::take(&mut triangles.corners.0[0]), std::mem::take(&mut numbering.vertices));
+        drop((triangles, numbering));
+        let positions = gather(&vertices, |corner| self.positions[corner.position as usize]);
+        let mut mesh = MeshData { positions, triangles: as_triangles(indices), ..MeshData::default() };
         if vertices.iter().any(|corner| corner.normal != Normal::Flat) {
             let normal = |corner: &Corner| match corner.normal {
                 Normal::Flat => Vec3::ZERO,
                 Normal::Listed(index) => self.normals[index as usize],
-                Normal::Smoothed(group) => smooth[&(corner.position, group)],
+                Normal::Smoothed(group) => smooth.at(corner.position, group),
             };
-            mesh.normals = vertices.iter().map(normal).collect();
+            mesh.normals = gather(&vertices, normal);
         }
         if vertices.iter().any(|corner| corner.uv != ABSENT) {
-            mesh.uvs = vertices.iter().map(|corner| *self.uvs.get(corner.uv as usize).unwrap_or(&Vec2::ZERO)).collect();
+            mesh.uvs = gather(&vertices, |corner| *self.uvs.get(corner.uv as usize).unwrap_or(&Vec2::ZERO));
         }
         if self.has_colors() {
             let color = |corner: &Corner| *self.colors.get(corner.position as usize).unwrap_or(&Vec4::ONE);
-            mesh.colors = vertices.iter().map(color).collect();
+            mesh.colors = gather(&vertices, color);
         }
         mesh
     }

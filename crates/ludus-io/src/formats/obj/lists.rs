@@ -4,6 +4,7 @@ use crate::formats::vertex_colors::white_of;
 use crate::source::text::{Numbers, words};
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use ludus_math::color::linear_from_srgb;
+use std::ops::Range;
 
 /// The index of a corner that names no texture coordinate or no normal.
 pub const ABSENT: u32 = u32::MAX;
@@ -27,16 +28,79 @@ pub struct Lists {
 /// The polygons of one group that share a material.
 #[derive(Default)]
 pub struct Polygons {
-    pub faces: Vec<Face>,
-    /// Indices of a position, a texture coordinate and a normal, from zero. They are not checked yet.
-    pub corners: Vec<[u32; 3]>,
+    pub faces: Vec<Faces>,
+    /// Indices from zero. They are not checked yet.
+    pub corners: Corners,
 }
 
-pub struct Face {
+/// Faces on consecutive lines that have the same number of corners.
+#[derive(Clone, Copy)]
+pub struct Faces {
     pub size: u32,
+    pub count: u32,
     /// Group zero is flat.
     pub smoothing: u32,
-    pub line: u32,
+    pub first_line: u32,
+}
+
+impl Faces {
+    pub fn corner_count(&self) -> usize {
+        self.size as usize * self.count as usize
+    }
+}
+
+/// The indices of corners' positions, texture coordinates and normals. The last two lists may stop early, so that a
+/// file pays nothing for what it lacks.
+#[derive(Default)]
+pub struct Corners(pub [Vec<u32>; 3]);
+
+impl Corners {
+    pub fn len(&self) -> usize {
+        self.0[0].len()
+    }
+
+    #[inline]
+    pub fn get(&self, place: usize) -> [u32; 3] {
+        let index = |list: usize| *self.0[list].get(place).unwrap_or(&ABSENT);
+        [self.0[0][place], index(1), index(2)]
+    }
+
+    /// `absent` is the index that stands for none.
+    #[inline]
+    pub fn push(&mut self, [position, uv, normal]: [u32; 3], absent: u32) {
+        let [positions, uvs, normals] = &mut self.0;
+        for (list, index) in [(uvs, uv), (normals, normal)] {
+            if index != absent {
+                if list.len() < positions.len() {
+                    list.resize(positions.len(), absent);
+                }
+                list.push(index);
+            }
+        }
+        positions.push(position);
+    }
+
+    /// Adds some of another's corners. `convert` gets the number of a list and an index in it.
+    pub fn extend(&mut self, other: &Self, places: Range<usize>, convert: impl Fn(usize, u32) -> u32) {
+        let before = self.len();
+        for (number, (list, others)) in self.0.iter_mut().zip(&other.0).enumerate() {
+            if let Some(indices @ [_, ..]) = others.get(places.start..places.end.min(others.len())) {
+                list.resize(before, ABSENT);
+                list.extend(indices.iter().map(|&index| convert(number, index)));
+            }
+        }
+    }
+}
+
+/// OBJ's second coordinate points up the image, and ours down.
+pub fn flipped_uv(u: f64, v: f64) -> Vec2 {
+    Vec2::new(u as f32, 1.0 - v as f32)
+}
+
+/// The index that lies `back` places before the end of a list of `count`.
+#[inline]
+fn from_end(count: usize, back: u32) -> u32 {
+    (count as u32).checked_sub(back).unwrap_or(BAD)
 }
 
 impl Lists {
@@ -52,21 +116,16 @@ impl Lists {
 
     /// Each of these three returns whether the text had the numbers that it needs.
     pub fn add_position(&mut self, text: &[u8]) -> bool {
-        self.place_later_colors();
         let (numbers, count) = self.leading::<6>(text);
-        if count == 6 {
-            self.colors.resize(self.positions.len(), None);
-            self.colors.push(Some(DVec3::from_slice(&numbers[3..]).as_vec3()));
-        }
-        self.positions.push(DVec3::from_slice(&numbers));
+        let color = (count == 6).then(|| DVec3::from_slice(&numbers[3..]).as_vec3());
+        self.add_positions(&[DVec3::from_slice(&numbers)], color.as_slice());
         count >= 3
     }
 
-    /// OBJ's second coordinate points up the image, and ours down.
     pub fn add_uv(&mut self, text: &[u8]) -> bool {
         let ([u, v], count) = self.leading(text);
         let is_alone = count == 1 && words(text).count() == 1;
-        self.uvs.push(Vec2::new(u as f32, if is_alone { 1.0 } else { 1.0 - v as f32 }));
+        self.uvs.push(flipped_uv(u, if is_alone { 0.0 } else { v }));
         count == 2 || is_alone
     }
 
@@ -74,6 +133,16 @@ impl Lists {
         let (numbers, count) = self.leading(text);
         self.normals.push(DVec3::from(numbers).as_vec3());
         count == 3
+    }
+
+    /// With a colour for each, or for none.
+    pub fn add_positions(&mut self, positions: &[DVec3], colors: &[Vec3]) {
+        self.place_later_colors();
+        if !colors.is_empty() {
+            self.colors.resize(self.positions.len(), None);
+            self.colors.extend(colors.iter().copied().map(Some));
+        }
+        self.positions.extend(positions);
     }
 
     /// Eight hexadecimal digits for each vertex: a mask, red, green and blue.
@@ -100,13 +169,27 @@ impl Lists {
         std::mem::take(&mut self.colors).into_iter().map(|color| color.map_or(Vec4::ONE, linear)).collect()
     }
 
+    fn lengths(&self) -> [usize; 3] {
+        [self.positions.len(), self.uvs.len(), self.normals.len()]
+    }
+
+    /// For [`Corners::extend`]: what an index of a [`super::scan::Scan`] stands for at this point of the file.
+    pub fn resolver(&self) -> impl Fn(usize, u32) -> u32 + use<> {
+        let lengths = self.lengths();
+        // Zero wraps around to `ABSENT`.
+        move |list, written| match written.cast_signed() {
+            0.. => written.wrapping_sub(1),
+            back => from_end(lengths[list], back.unsigned_abs()),
+        }
+    }
+
     /// A corner such as `7/2/5`. A negative index counts back from the end of its list so far.
     #[inline]
     pub fn corner(&self, word: &[u8]) -> [u32; 3] {
         let mut parts = word.split(|&byte| byte == b'/');
-        [self.positions.len(), self.uvs.len(), self.normals.len()].map(|count| match parts.next() {
+        self.lengths().map(|count| match parts.next() {
             None | Some([]) => ABSENT,
-            Some([b'-', digits @ ..]) => whole(digits).and_then(|back| (count as u32).checked_sub(back)).unwrap_or(BAD),
+            Some([b'-', digits @ ..]) => whole(digits).map_or(BAD, |back| from_end(count, back)),
             Some([b'+', digits @ ..] | digits) => whole(digits).map_or(BAD, |number| number - 1),
         })
     }

@@ -21,21 +21,14 @@ pub struct Statement<'a> {
 pub fn statements<'a>(file: &'a Path, text: &'a [u8]) -> impl Iterator<Item = Statement<'a>> {
     let mut lines = Lines::new(text);
     std::iter::from_fn(move || {
-        let mut text = Cow::from(lines.by_ref().map(without_comment).find(|text| !text.is_empty())?);
-        let line = lines.number;
-        // A name may be a Windows folder's, which ends in a backslash of its own.
-        while let [.., before, b'\\'] = text[..]
-            && (is_blank(&before) || !has_name(&text))
-        {
-            let next = lines.by_ref().map(without_comment).find(|text| !text.is_empty());
-            text.to_mut().pop();
-            text.to_mut().extend([b" ", next.unwrap_or_default()].concat());
-        }
-        if !text.is_ascii() && !has_name(&text) {
-            text = String::from_utf8_lossy(&text).replace(char::is_whitespace, " ").into_bytes().into();
-        }
-        Some(Statement { text, file, line })
+        let first = lines.by_ref().map(without_comment).find(|text| !text.is_empty())?;
+        Some(Statement::continued(file, first, &mut lines))
     })
+}
+
+/// Whether a statement ends with the last of these lines, whatever comes before and after them.
+pub fn ends_a_statement(text: &[u8]) -> bool {
+    Lines::new(text).last().map(without_comment).is_some_and(|last| !last.is_empty() && !last.ends_with(b"\\"))
 }
 
 fn has_name(line: &[u8]) -> bool {
@@ -68,7 +61,29 @@ pub fn unquoted(name: &[u8]) -> &[u8] {
     if let [b'"', inner @ .., b'"'] = name { inner } else { name }
 }
 
-impl Statement<'_> {
+impl<'a> Statement<'a> {
+    /// The statement that begins on the next line, unless that is blank or a comment.
+    pub fn on_next_line(file: &'a Path, lines: &mut Lines<'a>) -> Option<Self> {
+        let first = lines.next().map(without_comment).filter(|text| !text.is_empty())?;
+        Some(Self::continued(file, first, lines))
+    }
+
+    fn continued(file: &'a Path, first: &'a [u8], lines: &mut Lines<'a>) -> Self {
+        let (mut text, line) = (Cow::from(first), lines.number);
+        // A name may be a Windows folder's, which ends in a backslash of its own.
+        while let [.., before, b'\\'] = text[..]
+            && (is_blank(&before) || !has_name(&text))
+        {
+            let next = lines.by_ref().map(without_comment).find(|text| !text.is_empty());
+            text.to_mut().pop();
+            text.to_mut().extend([b" ", next.unwrap_or_default()].concat());
+        }
+        if !text.is_ascii() && !has_name(&text) {
+            text = String::from_utf8_lossy(&text).replace(char::is_whitespace, " ").into_bytes().into();
+        }
+        Self { text, file, line }
+    }
+
     /// The keyword, and everything after it.
     #[inline]
     pub fn parts(&self) -> (&[u8], &[u8]) {

@@ -1,6 +1,7 @@
 //! The vertices, faces and strips of a PLY file, as the file lists them.
 
-use super::header::{CUT_SHORT, Element, Property, Type};
+use super::header::{CUT_SHORT, Element, Format, Header, Type};
+use super::layout::{COLOR, Layout, NO_VERTEX, NORMAL, PACKED_COLOR, POSITION, Record, TEXTURE, UV, index};
 use super::values::{Fault, Values};
 use crate::formats::vertex_colors::white_of;
 use crate::source::Folder;
@@ -11,50 +12,18 @@ use ludus_math::color::linear_from_srgb;
 use std::ops::Range;
 use std::path::Path;
 
-/// The names of the single numbers that are read, in the order of a record.
-const SCALARS: [&[&str]; 13] = [
-    &["x"],
-    &["y"],
-    &["z"],
-    &["nx", "normal_x"],
-    &["ny", "normal_y"],
-    &["nz", "normal_z"],
-    &["u", "s", "texture_u", "texture_s"],
-    &["v", "t", "texture_v", "texture_t"],
-    &["red", "r", "diffuse_red"],
-    &["green", "g", "diffuse_green"],
-    &["blue", "b", "diffuse_blue"],
-    &["texnumber"],
-    &["rgba", "rgb"],
-];
-const POSITION: Range<usize> = 0..3;
-const NORMAL: Range<usize> = 3..6;
-const UV: Range<usize> = 6..8;
-const COLOR: Range<usize> = 8..11;
-const TEXTURE: Range<usize> = 11..12;
-const PACKED_COLOR: Range<usize> = 12..13;
-
-/// An index that no vertex has. It also ends a strip.
-const NO_VERTEX: u32 = u32::MAX;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Use {
-    Scalar(usize),
-    Corners,
-    CornerUvs,
-    Unread,
-}
-
 #[derive(Default)]
 pub struct Elements {
-    pub positions: Vec<DVec3>,
-    /// Whether the positions are `f32` in the file.
+    /// Whether the positions are `f32` in the file. They are then in `positions`, and otherwise in `wide_positions`.
     pub is_single: bool,
+    pub positions: Vec<Vec3>,
+    pub wide_positions: Vec<DVec3>,
     pub normals: Vec<Vec3>,
     pub uvs: Vec<Vec2>,
     pub colors: Vec<Vec4>,
-    /// How many corners each face has.
-    pub sizes: Vec<u32>,
+    /// Each is a number of corners, and how many faces in a row have it.
+    pub sizes: Vec<(u32, usize)>,
+    pub face_count: usize,
     pub corners: Vec<u32>,
     /// The last three may stop before the last face.
     pub corner_uvs: Vec<Vec2>,
@@ -63,64 +32,14 @@ pub struct Elements {
     pub triangle_count: u64,
 }
 
-#[derive(Default)]
-struct Record {
-    scalars: [f64; SCALARS.len()],
-    corners: Vec<u32>,
-    uvs: Vec<f32>,
-}
-
-/// How the records of one element are read.
-struct Layout<'a>(Vec<(&'a Property, Use)>);
-
-impl<'a> Layout<'a> {
-    fn of(element: &'a Element) -> Self {
-        let is_read = matches!(&element.name[..], b"vertex" | b"face" | b"tristrips");
-        let use_of = |property: &Property| match (&property.name[..], property.length) {
-            _ if !is_read => Use::Unread,
-            (b"vertex_indices" | b"vertex_index", Some(_)) => Use::Corners,
-            (b"texcoord", Some(_)) => Use::CornerUvs,
-            (_, Some(_)) => Use::Unread,
-            (name, None) => {
-                let place = SCALARS.iter().position(|names| names.iter().any(|it| it.as_bytes() == name));
-                place.map_or(Use::Unread, Use::Scalar)
-            }
-        };
-        Self(element.properties.iter().map(|property| (property, use_of(property))).collect())
-    }
-
-    /// The type of the first of these numbers, if the element has them all.
-    fn type_of(&self, places: Range<usize>) -> Option<Type> {
-        let type_at = |place| self.0.iter().rfind(|it| it.1 == Use::Scalar(place)).map(|it| it.0.r#type);
-        places.map(type_at).collect::<Option<Vec<_>>>()?.first().copied()
-    }
-
-    #[inline]
-    fn read<'v>(&self, values: &mut impl Values<'v>, record: &mut Record) -> Result<(), Fault<'v>> {
-        values.begin_record()?;
-        record.corners.clear();
-        record.uvs.clear();
-        for &(&Property { r#type, length, .. }, purpose) in &self.0 {
-            for _ in 0..length.map_or(Ok(1), |length| values.length(length))? {
-                match purpose {
-                    Use::Scalar(place) => record.scalars[place] = values.number(r#type)?,
-                    Use::Corners => record.corners.push(index(values.number(r#type)?)),
-                    Use::CornerUvs => record.uvs.push(values.number(r#type)? as f32),
-                    Use::Unread => values.skip(r#type)?,
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-#[inline]
-fn index(number: f64) -> u32 {
-    if f64::from(number as u32) == number { number as u32 } else { NO_VERTEX }
+/// Values whose records can mostly be read on all threads.
+pub trait Bulk<'v>: Values<'v> {
+    /// Adds some of an element's first records, and returns how many. It stops before anything that would be an error.
+    fn add_many(&mut self, folder: Folder, element: &Element, elements: &mut Elements) -> u64;
 }
 
 /// The Point Cloud Library keeps a colour's bytes in one integer, or in the bits of a float.
-fn unpack_color(number: f64, r#type: Type) -> Vec4 {
+pub fn unpack_color(number: f64, r#type: Type) -> Vec4 {
     let bits = if r#type == Type::F32 { (number as f32).to_bits() } else { number as i64 as u32 };
     let [_, red, green, blue] = bits.to_be_bytes().map(f32::from);
     Vec4::new(red, green, blue, 1.0)
@@ -140,9 +59,12 @@ fn decode_colors(colors: &mut [Vec4], r#type: Type) {
 }
 
 impl Elements {
-    pub fn read<'v>(folder: Folder, path: &Path, all: &[Element], values: &mut impl Values<'v>) -> Result<Self> {
-        let mut elements = Self::default();
-        for element in all.iter().filter(|element| !element.properties.is_empty()) {
+    pub fn read<'v>(folder: Folder, path: &Path, header: &Header, values: &mut impl Bulk<'v>) -> Result<Self> {
+        let all = header.elements.iter().filter(|element| !element.properties.is_empty());
+        let position = all.clone().rfind(|it| it.name == b"vertex").and_then(|it| Layout::of(it).type_of(POSITION));
+        let mut elements =
+            Self { is_single: position == Some(Type::F32) && header.format != Format::Text, ..Self::default() };
+        for element in all {
             elements
                 .add(folder, element, values)
                 .map_err(|error| error.at(Location::new(path.display(), values.line(), None)))?;
@@ -150,29 +72,54 @@ impl Elements {
         Ok(elements)
     }
 
-    fn add<'v>(&mut self, folder: Folder, element: &Element, values: &mut impl Values<'v>) -> Result<()> {
-        let (layout, mut record) = (Layout::of(element), Record::default());
-        let (is_vertex, is_face) = (element.name == b"vertex", element.name == b"face");
-        let [position, normal, uv, color, texture, packed] =
-            [POSITION, NORMAL, UV, COLOR, TEXTURE, PACKED_COLOR].map(|it| layout.type_of(it));
-        let has_corners = layout.0.iter().any(|it| it.1 == Use::Corners);
+    fn add<'v>(&mut self, folder: Folder, element: &Element, values: &mut impl Bulk<'v>) -> Result<()> {
+        let (layout, is_vertex, is_face) = (Layout::of(element), element.name == b"vertex", element.name == b"face");
+        let (position, has_corners) = (layout.type_of(POSITION), layout.has_corners());
         if element.count > 0 && ((is_vertex && position.is_none()) || (is_face && !has_corners)) {
             let lack = if is_vertex { "vertices have no x, y and z" } else { "faces have no list of vertex_indices" };
             return Err(Error::malformed(format!("the {lack}"), "name those properties in the header"));
         }
         let room = values.room_for(element.properties.iter().map(|it| it.length.unwrap_or(it.r#type)));
-        if is_vertex {
-            self.positions.reserve(element.count.min(room as u64) as usize);
-            self.is_single = position == Some(Type::F32) && values.line().is_none();
+        let count = element.count.min(room as u64) as usize;
+        match (is_vertex, self.is_single) {
+            (true, true) => self.positions.reserve(count),
+            (true, false) => self.wide_positions.reserve(count),
+            _ => {}
         }
-        let first_color = if is_vertex { self.colors.len() } else { self.sizes.len() };
-        for number in 0..element.count {
+        let first_color = if is_vertex { self.colors.len() } else { self.face_count };
+        let added = values.add_many(folder, element, self);
+        self.add_records(folder, element, added..element.count, values)?;
+        let colors = if is_vertex { &mut self.colors } else { &mut self.face_colors };
+        if let Some(r#type) = layout.color_type() {
+            decode_colors(colors.get_mut(first_color..).unwrap_or_default(), r#type);
+        }
+        Ok(())
+    }
+
+    /// Reads records one by one. Their numbers serve only for messages.
+    pub fn add_records<'v>(
+        &mut self,
+        folder: Folder,
+        element: &Element,
+        numbers: Range<u64>,
+        values: &mut impl Values<'v>,
+    ) -> Result<()> {
+        let (layout, mut record, room) = (Layout::of(element), Record::default(), folder.room_for_triangles());
+        let (is_vertex, is_face, has_corners) =
+            (element.name == b"vertex", element.name == b"face", layout.has_corners());
+        let [normal, uv, color, texture, packed] =
+            [NORMAL, UV, COLOR, TEXTURE, PACKED_COLOR].map(|it| layout.type_of(it));
+        let check_room = |triangles| if triangles > room { folder.check_room_for_triangles(triangles) } else { Ok(()) };
+        for number in numbers {
             layout.read(values, &mut record).map_err(|fault| explain(fault, element, number))?;
             let triple = |places: Range<usize>| DVec3::from_slice(&record.scalars[places]);
             let color = color.map(|_| triple(COLOR).as_vec3().extend(1.0));
             let color = color.or_else(|| Some(unpack_color(record.scalars[PACKED_COLOR.start], packed?)));
             if is_vertex {
-                self.positions.push(triple(POSITION));
+                match self.is_single {
+                    true => self.positions.push(triple(POSITION).as_vec3()),
+                    false => self.wide_positions.push(triple(POSITION)),
+                }
                 self.normals.extend(normal.map(|_| triple(NORMAL).as_vec3()));
                 self.uvs.extend(uv.map(|_| glam::DVec2::from_slice(&record.scalars[UV]).as_vec2()));
                 self.colors.extend(color);
@@ -180,49 +127,69 @@ impl Elements {
                 let texture = texture.map(|_| index(record.scalars[TEXTURE.start]));
                 let uv = |place: usize| record.uvs.get(2 * place..2 * place + 2).map(Vec2::from_slice);
                 if is_face {
-                    self.add_face(
-                        folder,
-                        record.corners.iter().enumerate().map(|(at, &it)| (it, uv(at))),
-                        color,
-                        texture,
-                    )?;
+                    self.add_face(record.corners.iter().enumerate().map(|(at, &it)| (it, uv(at))), color, texture);
+                    check_room(self.triangle_count)?;
                     continue;
                 }
                 for places in strip_triangles(&record.corners) {
-                    self.add_face(folder, places.map(|at| (record.corners[at], uv(at))).into_iter(), color, texture)?;
+                    self.add_face(places.map(|at| (record.corners[at], uv(at))).into_iter(), color, texture);
+                    check_room(self.triangle_count)?;
                 }
             }
         }
-        let colors = if is_vertex { &mut self.colors } else { &mut self.face_colors };
-        let color = color.or(packed.map(|_| Type::U8));
-        color.into_iter().for_each(|r#type| decode_colors(colors.get_mut(first_color..).unwrap_or_default(), r#type));
         Ok(())
+    }
+
+    /// Adds the records that were read apart, and that follow these in the file.
+    pub fn append(&mut self, later: Self) {
+        fn place<T: Copy>(all: &mut Vec<T>, first: usize, later: &[T], absent: T) {
+            if !later.is_empty() {
+                all.resize(first, absent);
+                all.extend(later);
+            }
+        }
+        place(&mut self.corner_uvs, self.corners.len(), &later.corner_uvs, Vec2::ZERO);
+        place(&mut self.face_colors, self.face_count, &later.face_colors, Vec4::ONE);
+        place(&mut self.face_textures, self.face_count, &later.face_textures, 0);
+        self.positions.extend(later.positions);
+        self.wide_positions.extend(later.wide_positions);
+        self.normals.extend(later.normals);
+        self.uvs.extend(later.uvs);
+        self.colors.extend(later.colors);
+        self.corners.extend(later.corners);
+        later.sizes.into_iter().for_each(|(size, count)| self.count_faces(size, count));
+    }
+
+    #[inline]
+    pub fn count_faces(&mut self, size: u32, count: usize) {
+        match self.sizes.last_mut() {
+            Some(last) if last.0 == size => last.1 += count,
+            _ => self.sizes.push((size, count)),
+        }
+        self.face_count += count;
+        self.triangle_count += u64::from(size.saturating_sub(2)) * count as u64;
     }
 
     #[inline]
     fn add_face(
         &mut self,
-        folder: Folder,
         corners: impl ExactSizeIterator<Item = (u32, Option<Vec2>)>,
         color: Option<Vec4>,
         texture: Option<u32>,
-    ) -> Result<()> {
+    ) {
         fn set<T: Copy>(all: &mut Vec<T>, place: usize, value: Option<T>, absent: T) {
             if let Some(value) = value {
                 all.resize(place, absent);
                 all.push(value);
             }
         }
-        self.triangle_count += corners.len().saturating_sub(2) as u64;
-        folder.check_room_for_triangles(self.triangle_count)?;
-        set(&mut self.face_colors, self.sizes.len(), color, Vec4::ONE);
-        set(&mut self.face_textures, self.sizes.len(), texture, 0);
-        self.sizes.push(corners.len() as u32);
+        set(&mut self.face_colors, self.face_count, color, Vec4::ONE);
+        set(&mut self.face_textures, self.face_count, texture, 0);
+        self.count_faces(corners.len() as u32, 1);
         for (vertex, uv) in corners {
             set(&mut self.corner_uvs, self.corners.len(), uv, Vec2::ZERO);
             self.corners.push(vertex);
         }
-        Ok(())
     }
 }
 

@@ -77,6 +77,13 @@ pub struct Header<'a> {
     pub body: Lines<'a>,
 }
 
+impl Header<'_> {
+    /// How many records the elements of this name have together.
+    pub fn count(&self, name: &[u8]) -> u64 {
+        self.elements.iter().filter(|it| it.name == name).fold(0, |sum, it| sum.saturating_add(it.count))
+    }
+}
+
 pub fn read<'a>(path: &Path, bytes: &'a [u8]) -> Result<Header<'a>> {
     let mut lines = Lines::new(bytes);
     if !lines.find(|line| !trimmed(line).is_empty()).is_some_and(|line| trimmed(line).eq_ignore_ascii_case(b"ply")) {

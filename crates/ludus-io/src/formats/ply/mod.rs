@@ -1,11 +1,13 @@
 //! PLY meshes, in text or either byte order.
 
+mod bulk;
 mod elements;
 mod header;
+mod layout;
 mod values;
 
 use crate::formats::mesh_repair::{finish_mesh, no_usable_face, repair_mesh, report_flaws};
-use crate::formats::polygon::triangulate;
+use crate::formats::polygon::{as_triangles, triangulate};
 use crate::images::Encoding;
 use crate::report::{PURPLE, Report};
 use crate::source::Folder;
@@ -15,7 +17,7 @@ use elements::Elements;
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 use header::{Format, Header};
 use ludus_core::{Location, Result};
-use ludus_scene::geometry::map_coordinates::{local_origin, local_origin_in_scene};
+use ludus_scene::geometry::map_coordinates::{local_origin, local_origin_in_scene, used_positions};
 use ludus_scene::{Flaws, Instance, Material, MeshData, Paint, SceneBuilder, Surface, TextureMap};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -26,6 +28,8 @@ pub struct Ply {
     pub mesh: MeshData,
     /// The faces that have four corners, in order.
     pub quads: Vec<Quad>,
+    /// A scene with room for fewer triangles than this would have refused the file.
+    pub room_needed: u64,
 }
 
 /// A face that became two triangles.
@@ -40,11 +44,13 @@ pub struct Quad {
 /// caller that draws its triangles from the budget.
 pub fn read(folder: Folder, path: &Path, bytes: &[u8], report: &mut Report) -> Result<Ply> {
     let bytes = text_bytes(bytes);
-    let elements = read_elements(folder, path, &header::read(path, &bytes)?, report)?;
-    let used = elements.corners.iter().filter_map(|&corner| elements.positions.get(corner as usize).copied());
-    let local_origin = if elements.is_single { DVec3::ZERO } else { local_origin_in_scene(used) };
-    let ply = build(Elements { face_textures: Vec::new(), ..elements }, local_origin, path, report)?;
-    Ok(Ply { mesh: MeshData { local_origin, ..ply.mesh }, ..ply })
+    let header = header::read(path, &bytes)?;
+    let elements = read_elements(folder, path, &header, report)?;
+    let used = || used_positions(&elements.wide_positions, elements.corners.iter().copied());
+    let local_origin = if elements.is_single { DVec3::ZERO } else { local_origin_in_scene(used()) };
+    let room_needed = elements.triangle_count.max(header.count(b"face"));
+    let (mesh, quads) = build(Elements { face_textures: Vec::new(), ..elements }, local_origin, path, report)?;
+    Ok(Ply { mesh: MeshData { local_origin, ..mesh }, quads, room_needed })
 }
 
 /// One matte object: in its textures or its colours, or else grey.
@@ -54,10 +60,10 @@ pub fn import(folder: Folder, path: &Path, bytes: &[u8]) -> Result<Import> {
     let header = header::read(path, &bytes)?;
     let elements = read_elements(folder, path, &header, &mut report)?;
     folder.draw_triangles(elements.triangle_count)?;
-    let used = elements.corners.iter().filter_map(|&corner| elements.positions.get(corner as usize).copied());
-    let origin = if elements.is_single { DVec3::ZERO } else { local_origin(used) };
+    let used = || used_positions(&elements.wide_positions, elements.corners.iter().copied());
+    let origin = if elements.is_single { DVec3::ZERO } else { local_origin(used()) };
     let has_faces = elements.triangle_count > 0;
-    let mut mesh = build(elements, origin, path, &mut report)?.mesh;
+    let (mut mesh, _) = build(elements, origin, path, &mut report)?;
     if mesh.triangles.is_empty() && has_faces {
         return Err(no_usable_face());
     } else if mesh.triangles.is_empty() {
@@ -127,21 +133,19 @@ fn drop_colors_under_textures(mesh: &mut MeshData, is_textured: &[bool]) {
 }
 
 fn read_elements(folder: Folder, path: &Path, header: &Header, report: &mut Report) -> Result<Elements> {
-    let (place, count) = (Location::file(path), |name: &[u8]| {
-        header.elements.iter().filter(|it| it.name == name).fold(0, |sum: u64, it| sum.saturating_add(it.count))
-    });
-    folder.check_room_for_triangles(count(b"face")).map_err(|error| error.at(place.clone()))?;
+    let place = Location::file(path);
+    folder.check_room_for_triangles(header.count(b"face")).map_err(|error| error.at(place.clone()))?;
     for (name, message) in [
         ("edge", "the mesh has edges, and lines are not rendered"),
         ("material", "the mesh's list of materials is not read"),
         ("multi_texture_face", "the mesh's list of textured faces is not read"),
     ] {
-        report.add(&place, message.into(), true, count(name.as_bytes()).min(1));
+        report.add(&place, message.into(), true, header.count(name.as_bytes()).min(1));
     }
     match header.format {
         Format::Text => read_text(folder, path, header, report),
         Format::Binary { is_big_endian } => {
-            Elements::read(folder, path, &header.elements, &mut Binary { rest: header.body.rest, is_big_endian })
+            Elements::read(folder, path, header, &mut Binary { rest: header.body.rest, is_big_endian })
         }
     }
 }
@@ -150,7 +154,7 @@ fn read_elements(folder: Folder, path: &Path, header: &Header, report: &mut Repo
 fn read_text(folder: Folder, path: &Path, header: &Header, report: &mut Report) -> Result<Elements> {
     let attempt = |is_by_line| {
         let mut text = Text::new(Lines::clone(&header.body), is_by_line);
-        let elements = Elements::read(folder, path, &header.elements, &mut text)?;
+        let elements = Elements::read(folder, path, header, &mut text)?;
         Ok((elements, text.first_unread_line(), text))
     };
     let is_exact = |(_, unread, text): &(_, Option<u32>, Text)| unread.or(text.first_long_line).is_none();
@@ -168,16 +172,21 @@ fn read_text(folder: Folder, path: &Path, header: &Header, report: &mut Report) 
 }
 
 /// Cuts the faces into triangles. The mesh's slots are the faces' texture numbers.
-fn build(elements: Elements, origin: DVec3, path: &Path, report: &mut Report) -> Result<Ply> {
-    let Elements { positions, normals, uvs, colors, sizes, corners, corner_uvs, face_colors, face_textures, .. } =
-        elements;
-    let positions = positions.into_iter().map(|position| (position - origin).as_vec3()).collect();
-    let triangles = Vec::with_capacity(elements.triangle_count as usize);
-    let mut mesh = MeshData { positions, normals, uvs, colors, triangles, ..MeshData::default() };
+fn build(elements: Elements, origin: DVec3, path: &Path, report: &mut Report) -> Result<(MeshData, Vec<Quad>)> {
+    let Elements {
+        mut positions, normals, uvs, colors, sizes, corners, corner_uvs, face_colors, face_textures, ..
+    } = elements;
+    positions.extend(elements.wide_positions.into_iter().map(|position| (position - origin).as_vec3()));
+    let (mut mesh, place) = (MeshData { positions, normals, uvs, colors, ..MeshData::default() }, Location::file(path));
     let is_unshared = !(corner_uvs.is_empty() && face_colors.is_empty());
+    if matches!(sizes[..], [(3, _)]) && !is_unshared && face_textures.is_empty() {
+        mesh.triangles = as_triangles(corners);
+        return repair_mesh(&mut mesh, report, &place).map(|()| (mesh, Vec::new()));
+    }
+    mesh.triangles.reserve(elements.triangle_count as usize);
     let (mut quads, mut flaws, mut points) = (Vec::new(), Flaws::default(), Vec::new());
-    let (mut uvs, mut colors, mut end, place) = (Vec::new(), Vec::new(), 0, Location::file(path));
-    for (face, &size) in sizes.iter().enumerate() {
+    let (mut uvs, mut colors, mut end) = (Vec::new(), Vec::new(), 0);
+    for (face, size) in sizes.into_iter().flat_map(|(size, count)| std::iter::repeat_n(size, count)).enumerate() {
         let start = end;
         end += size as usize;
         let (own, first) = (&corners[start..end], mesh.triangles.len() as u32);
@@ -223,5 +232,5 @@ fn build(elements: Elements, origin: DVec3, path: &Path, report: &mut Report) ->
         }
     }
     repair_mesh(&mut mesh, report, &place)?;
-    Ok(Ply { mesh, quads })
+    Ok((mesh, quads))
 }
