@@ -180,6 +180,7 @@ impl<'a> Folder<'a> {
             return Err(io::Error::other(Error::new(ErrorCode::Io, message, help)));
         }
         if place.is_foreign && self.reading.is_aside {
+            self.reading.log_denial();
             let (message, help) =
                 ("only another pose needs it, and it lies outside the scene's folder", "copy it into that folder");
             return Err(io::Error::other(Error::new(ErrorCode::Io, message, help)));

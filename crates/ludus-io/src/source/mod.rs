@@ -7,6 +7,7 @@ mod convention;
 mod folder;
 mod json_text;
 mod kinds;
+mod read_ahead;
 mod reading;
 mod search;
 mod tile_names;
@@ -16,6 +17,7 @@ pub(crate) use folder::{File, Folder};
 pub(crate) use json_text::JsonText;
 pub use kinds::{ENDINGS, MATERIAL_ENDING};
 pub(crate) use kinds::{extension, is_material, is_model, unpacked_extension};
+pub(crate) use read_ahead::ReadAhead;
 pub(crate) use reading::{Reading, without_quotes};
 pub(crate) use search::read_named;
 

@@ -22,18 +22,20 @@ pub(crate) struct Reading<'a> {
     /// The real paths of the scene's folder and, while a World's asset is read, of that one's.
     homes: Vec<PathBuf>,
     pub(super) triangles: Arc<AtomicU64>,
-    pub(super) listings: Listings<'a>,
+    pub(super) listings: Arc<Listings<'a>>,
     log: Mutex<Log>,
     /// See [`Self::aside`].
     pub(super) is_aside: bool,
 }
 
 #[derive(Default)]
-struct Log {
+pub(super) struct Log {
     report: Report,
     outside: BTreeSet<PathBuf>,
     /// The files that no message may quote, as a [`Location`] names them.
     unquoted: HashSet<String>,
+    /// Whether a file was not read because the reading is aside.
+    was_denied: bool,
 }
 
 /// Where a file lies, once links are followed.
@@ -53,19 +55,41 @@ pub(super) fn folder_of(file: &Path) -> &Path {
 impl<'a> Reading<'a> {
     pub fn new(source: &'a dyn Source, scene_file: &'a Path) -> Self {
         let (homes, (triangles, log)) = (vec![source.real_path(folder_of(scene_file))], Default::default());
-        Self { source, scene_file, homes, triangles, listings: Listings::new(source), log, is_aside: false }
+        Self { source, scene_file, homes, triangles, listings: Listings::new(source).into(), log, is_aside: false }
     }
 
     /// The reading of one of a World's assets, which has a folder of its own and shares the World's budget.
     pub fn of_asset(&self, file: &'a Path) -> Self {
         let own = Self::new(self.source, file);
-        Self { homes: [&self.homes[..], &own.homes].concat(), triangles: self.triangles.clone(), ..own }
+        let homes = [&self.homes[..], &own.homes].concat();
+        Self { homes, triangles: self.triangles.clone(), listings: self.listings.clone(), ..own }
     }
 
     /// A reading for what the imported scene does not show, which must leave no note and spend none of this one's
     /// budget. Since it can list no file, it reads none outside the scene's folder.
     pub fn aside(&self) -> Self {
-        Self { homes: self.homes.clone(), is_aside: true, ..Self::new(self.source, self.scene_file) }
+        self.aside_with_budget(Arc::default())
+    }
+
+    pub(super) fn aside_with_budget(&self, triangles: Arc<AtomicU64>) -> Self {
+        let (homes, listings, log) = (self.homes.clone(), self.listings.clone(), Mutex::default());
+        Self { homes, triangles, listings, log, is_aside: true, ..*self }
+    }
+
+    /// What an aside reading would have logged, unless it was denied a file.
+    pub(super) fn into_log(self) -> Option<Log> {
+        Some(std::mem::take(&mut *self.log())).filter(|log| !log.was_denied)
+    }
+
+    /// Logs what an aside reading did, as if this one had done it now.
+    pub(super) fn adopt(&self, other: Log) {
+        let mut log = self.log();
+        log.report.merge(other.report);
+        log.outside.extend(other.outside);
+    }
+
+    pub(super) fn log_denial(&self) {
+        self.log().was_denied = true;
     }
 
     fn log(&self) -> MutexGuard<'_, Log> {
@@ -105,7 +129,7 @@ impl<'a> Reading<'a> {
 
     /// Ends an import: adds the notes on its files, and rewords each message whose place is in a file outside.
     pub fn conclude(&self, outcome: Result<Import>) -> Result<Import> {
-        let Log { report, mut outside, unquoted } = std::mem::take(&mut *self.log());
+        let Log { report, mut outside, unquoted, .. } = std::mem::take(&mut *self.log());
         let is_unquoted = |place: Option<&Location>| place.is_some_and(|place| unquoted.contains(&place.source));
         let mut import =
             outcome.map_err(|error| if is_unquoted(error.location()) { without_quotes(error) } else { error })?;

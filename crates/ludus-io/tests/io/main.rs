@@ -15,6 +15,7 @@ mod pbrt_lights;
 mod pbrt_materials;
 mod pbrt_shapes;
 mod ply;
+mod reading_ahead;
 mod textures;
 mod whole_files;
 mod world;

@@ -2,7 +2,7 @@
 
 use super::meshopt::Compressed;
 use crate::report::Locate;
-use crate::source::Folder;
+use crate::source::{Folder, JsonText};
 use gltf::json::{self, Index};
 use ludus_core::json::with_plain_integers;
 use ludus_core::{Error, ErrorCode, Location, Result};
@@ -49,7 +49,7 @@ pub struct Document<'a> {
     pub root: Root,
     pub folder: Folder<'a>,
     path: &'a Path,
-    text: String,
+    text: JsonText,
     /// Whether the JSON is part of a GLB file, and so has no lines.
     is_binary: bool,
     binary_chunk: Option<Cow<'a, [u8]>>,
@@ -64,7 +64,7 @@ impl<'a> Document<'a> {
     pub fn parse(folder: Folder<'a>, path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
         let is_binary = bytes.starts_with(b"glTF");
         let (json_bytes, binary_chunk) = if is_binary { split_glb(bytes)? } else { (Cow::from(bytes), None) };
-        let text = with_plain_integers(&encoding_rs::UTF_8.decode(&json_bytes).0);
+        let text = JsonText::from(with_plain_integers(&encoding_rs::UTF_8.decode(&json_bytes).0));
         let root: Root = serde_json::from_str(&text).map_err(|error| {
             let line = (!is_binary).then_some(error.line().max(1) as u32);
             let help = if error.is_eof() {
@@ -132,19 +132,10 @@ impl<'a> Document<'a> {
         self.folder.limits()
     }
 
-    /// The bytes of a file or a data URI.
-    pub fn read_uri(&self, uri: &str) -> Result<Vec<u8>> {
-        match data_url::DataUrl::process(uri) {
-            Ok(url) => {
-                Ok(url.decode_to_vec().map_err(|_| Error::malformed("the data URI is not base64", EXPORT_AGAIN))?.0)
-            }
-            Err(_) => self.folder.read(Vec::from_iter(percent_encoding::percent_decode_str(uri))),
-        }
-    }
-
-    /// The image in a file, or in a set of tiles.
-    pub fn read_texture(&self, uri: &str, encoding: crate::images::Encoding) -> Result<ludus_scene::Texture> {
-        self.folder.read_texture(Vec::from_iter(percent_encoding::percent_decode_str(uri)), encoding)
+    /// Whether a view lies in a GLB file's own chunk, so that no other file is read for it.
+    pub fn is_in_glb(&self, index: Index<json::buffer::View>) -> bool {
+        let view = self.root.buffer_views.get(index.value()).filter(|view| view.extensions.is_none());
+        view.and_then(|view| self.root.buffers.get(view.buffer.value())).is_some_and(|buffer| buffer.uri.is_none())
     }
 
     /// The bytes of a buffer view, and their stride if it has one.
@@ -182,8 +173,16 @@ impl<'a> Document<'a> {
         if let Some(bytes) = cell.get() {
             return Ok(bytes);
         }
-        let bytes = self.read_uri(uri).map_err(|error| place.blame(error))?;
+        let bytes = read_uri(self.folder, uri).map_err(|error| place.blame(error))?;
         Ok(cell.get_or_init(|| bytes))
+    }
+}
+
+/// The bytes of a file or a data URI.
+pub fn read_uri(folder: Folder, uri: &str) -> Result<Vec<u8>> {
+    match data_url::DataUrl::process(uri) {
+        Ok(url) => Ok(url.decode_to_vec().map_err(|_| Error::malformed("the data URI is not base64", EXPORT_AGAIN))?.0),
+        Err(_) => folder.read(Vec::from_iter(percent_encoding::percent_decode_str(uri))),
     }
 }
 
@@ -244,6 +243,6 @@ impl Locate for Place<'_> {
 
     fn locate(&self) -> Location {
         let Document { path, text, is_binary, .. } = self.document;
-        if *is_binary { Location::file(path) } else { ludus_core::json::locate(path, text, &self.pointer) }
+        if *is_binary { Location::file(path) } else { text.locate(path, &self.pointer) }
     }
 }

@@ -10,6 +10,7 @@ mod cameras;
 mod claims;
 mod deformation;
 mod document;
+mod images;
 mod instancing;
 mod lights;
 mod materials;
@@ -24,11 +25,11 @@ mod variants;
 
 use crate::formats::placing::Placer;
 use crate::report::Report;
-use crate::source::Folder;
+use crate::source::{Folder, ReadAhead};
 use crate::{Import, LoadOptions, Preferences};
 use document::Document;
 use ludus_core::{Error, ErrorCode, Result};
-use ludus_scene::{MaterialId, MeshId, Opacity, SceneBuilder, TextureId};
+use ludus_scene::{MaterialId, MeshId, Opacity, SceneBuilder, Texture, TextureId};
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -85,6 +86,7 @@ struct Importer<'a> {
     report: Report,
     /// By image, and by whether it is sRGB.
     textures: HashMap<(usize, bool), TextureId>,
+    images: ReadAhead<'a, (usize, bool), Result<Result<Texture>>>,
     materials: MaterialIds,
     /// The meshes that no node deforms, by index.
     meshes: HashMap<usize, MeshId>,
@@ -104,8 +106,12 @@ pub fn import(folder: Folder, path: &Path, bytes: &[u8], options: &LoadOptions) 
     let mut importer = Importer { report, ..Importer::new(&document, variant) };
     importer.check_extensions()?;
     let (tree, can_move, mut placed) = (tree::resolve(&document, pose, &moved)?, rig::can_move(&document), Vec::new());
+    if variant.is_none() {
+        importer.expect_images();
+    }
     importer.add_nodes(&tree, |node| placed.extend(can_move.then_some(node)))?;
-    let Importer { mut scene, report, materials, meshes, morph_targets, .. } = importer;
+    // The braces move the importer, so that its remaining fields let go of the document here.
+    let Importer { mut scene, report, materials, meshes, morph_targets, .. } = { importer };
     if can_move {
         document.folder = folder.within(&aside);
         let spare = Importer { morph_targets, ..Importer::new(&document, variant) };
@@ -116,8 +122,8 @@ pub fn import(folder: Folder, path: &Path, bytes: &[u8], options: &LoadOptions) 
 
 impl<'a> Importer<'a> {
     fn new(document: &'a Document<'a>, variant: Option<usize>) -> Self {
-        let (scene, report, textures, materials, meshes, morph_targets, placer) = Default::default();
-        Self { document, scene, report, textures, materials, meshes, morph_targets, placer, variant }
+        let (scene, report, textures, images, materials, meshes, morph_targets, placer) = Default::default();
+        Self { document, scene, report, textures, images, materials, meshes, morph_targets, placer, variant }
     }
 
     fn check_extensions(&mut self) -> Result<()> {

@@ -1,8 +1,7 @@
 //! Textures, with their samplers and transforms.
 
 use super::Importer;
-use super::document::{EXPORT_AGAIN, Place};
-use crate::images::{Encoding, decode_texture};
+use super::document::Place;
 use glam::{Affine2, Vec2};
 use gltf::json::texture::{Info, MagFilter, WrappingMode};
 use gltf::json::validation::Checked;
@@ -10,7 +9,6 @@ use gltf::json::{self, Index};
 use ludus_core::Result;
 use ludus_scene::{TextureFilter, TextureId, TextureMap, Wrap};
 use serde::Deserialize;
-use std::path::Path;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -24,6 +22,14 @@ struct TextureTransform {
 #[derive(Deserialize)]
 struct OtherImage {
     source: Index<json::Image>,
+}
+
+/// The image that an extension puts in place of a texture's own.
+pub fn preferred_image(texture: &json::Texture, place: &Place) -> Result<Option<Index<json::Image>>> {
+    let extensions = texture.extensions.as_ref().map(|all| &all.others);
+    let other: Option<OtherImage> =
+        place.extension(extensions, "KHR_texture_basisu")?.or(place.extension(extensions, "EXT_texture_webp")?);
+    Ok(other.map(|it| it.source))
 }
 
 impl Importer<'_> {
@@ -61,11 +67,9 @@ impl Importer<'_> {
 
     /// That of an extension, and otherwise the plain one that the file falls back on.
     fn best_image(&mut self, texture: &json::Texture, is_srgb: bool, place: &Place) -> Result<TextureId> {
-        let extensions = texture.extensions.as_ref().map(|all| &all.others);
-        let other: Option<OtherImage> =
-            place.extension(extensions, "KHR_texture_basisu")?.or(place.extension(extensions, "EXT_texture_webp")?);
+        let other = preferred_image(texture, place)?;
         let has_plain = texture.source.value() != u32::MAX as usize;
-        match other.map(|it| self.image(it.source, is_srgb, place)) {
+        match other.map(|it| self.image(it, is_srgb, place)) {
             Some(Err(error)) if has_plain => {
                 self.report.note(place, format!("{}; its fallback is used", error.message()))
             }
@@ -77,29 +81,5 @@ impl Importer<'_> {
             }
         }
         self.image(texture.source, is_srgb, place)
-    }
-
-    fn image(&mut self, index: Index<json::Image>, is_srgb: bool, user: &Place) -> Result<TextureId> {
-        if let Some(&id) = self.textures.get(&(index.value(), is_srgb)) {
-            return Ok(id);
-        }
-        let image = user.follow(&self.document.root.images, index, "image")?;
-        let place = self.document.at(format!("images/{index}"));
-        let encoding = if is_srgb { Encoding::Srgb } else { Encoding::Linear };
-        let decode = |name: &str, bytes: &[u8]| {
-            decode_texture(Path::new(name), bytes, encoding, &self.document.limits()).map_err(|error| error.about(name))
-        };
-        let texture = match (&image.uri, image.buffer_view) {
-            (Some(uri), _) if uri.starts_with("data:") => decode("data URI", &self.document.read_uri(uri)?),
-            (Some(uri), _) => self.document.read_texture(uri, encoding),
-            (None, Some(view)) => {
-                decode(image.name.as_deref().unwrap_or("embedded"), self.document.view(view, &place)?.0)
-            }
-            (None, None) => return Err(place.error("it has no data", EXPORT_AGAIN)),
-        };
-        let texture = texture.map_err(|error| place.blame(error))?;
-        let id = self.scene.add_texture(texture.into());
-        self.textures.insert((index.value(), is_srgb), id);
-        Ok(id)
     }
 }

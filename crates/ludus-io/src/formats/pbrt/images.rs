@@ -1,10 +1,9 @@
 //! Image files, read as pbrt reads them.
 
 use super::Importer;
-use super::lexer::Name;
 use super::params::{Entity, Param};
 use crate::images::{Convention, Encoding};
-use crate::source::extension;
+use crate::source::{Folder, extension};
 use glam::{Affine2, Vec2, Vec4};
 use ludus_core::Result;
 use ludus_math::color::linear_from_srgb;
@@ -12,13 +11,10 @@ use ludus_scene::{Paint, Texels, Texture, TextureFilter, TextureId, TextureMap, 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-/// The formats that pbrt always takes for sRGB with no alpha, whatever the scene says.
-const ALWAYS_SRGB: [&str; 4] = ["jpg", "jpeg", "tga", "bmp"];
-
 /// A PNG's colour type is its 26th byte, and this one is RGBA.
 const PNG_RGBA: (usize, u8) = (25, 6);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Purpose {
     Color,
     Number,
@@ -29,6 +25,15 @@ pub enum Purpose {
 /// By file, encoding, and whether it is read as a number. Purposes share a texture where they read the same texels.
 #[derive(Default)]
 pub struct Cache(HashMap<(PathBuf, String, bool), Vec<(Purpose, TextureId)>>);
+
+/// Whether pbrt takes a format for sRGB with no alpha, whatever the scene says.
+pub fn is_always_srgb(format: &str) -> bool {
+    ["jpg", "jpeg", "tga", "bmp"].contains(&format)
+}
+
+pub fn default_encoding_name(format: &str, purpose: Purpose) -> &'static str {
+    if purpose == Purpose::Normals || ["exr", "pfm", "hdr"].contains(&format) { "linear" } else { "sRGB" }
+}
 
 impl Importer<'_> {
     /// The image that `file` names, laid on as `entity` says.
@@ -43,7 +48,7 @@ impl Importer<'_> {
         let texture = match known.iter().find(|it| it.0 == purpose || format != "exr") {
             Some(&(_, texture)) => texture,
             None => {
-                let image = match self.read_image(name, &format, encoding, purpose) {
+                let image = match self.take_image(name, &format, encoding, purpose) {
                     Ok(image) => image,
                     Err(error) => return Ok(self.broken_texture(&file.place, &error)),
                 };
@@ -57,8 +62,7 @@ impl Importer<'_> {
     }
 
     fn encoding<'e>(&mut self, entity: &'e Entity, format: &str, purpose: Purpose) -> Result<(&'e str, Encoding)> {
-        let is_linear = purpose == Purpose::Normals || ["exr", "pfm", "hdr"].contains(&format);
-        let name = entity.string("encoding", if is_linear { "linear" } else { "sRGB" })?;
+        let name = entity.string("encoding", default_encoding_name(format, purpose))?;
         let encoding = match (name, name.strip_prefix("gamma ").map(|gamma| gamma.trim().parse())) {
             ("sRGB", _) => Encoding::Srgb,
             ("linear", _) => Encoding::Linear,
@@ -68,32 +72,12 @@ impl Importer<'_> {
                 return Err(entity.place.error(format!("\"{name}\" is not an encoding"), help));
             }
         };
-        if encoding != Encoding::Srgb && ALWAYS_SRGB.contains(&format) {
+        if encoding != Encoding::Srgb && is_always_srgb(format) {
             let message = format!("as in pbrt, a .{format} image is read as sRGB; a PNG can be \"{name}\"");
             self.report.note(&entity.place, message);
             return Ok(("sRGB", Encoding::Srgb));
         }
         Ok((name, encoding))
-    }
-
-    fn read_image(&self, name: &Name, format: &str, encoding: Encoding, purpose: Purpose) -> Result<Texture> {
-        let convention = match purpose {
-            Purpose::Light => Convention::Pbrt,
-            Purpose::Color => Convention::PbrtReflectance,
-            Purpose::Number | Purpose::Normals => Convention::PbrtData,
-        };
-        let image = self.folder.with_convention(convention).read_texture(name, encoding)?;
-        if purpose != Purpose::Number {
-            return Ok(image);
-        }
-        // pbrt keeps a PNG's alpha only beside red, green and blue, and decodes it as it does them.
-        let lacks_rgba = || self.folder.read(name).is_ok_and(|bytes| bytes.get(PNG_RGBA.0) != Some(&PNG_RGBA.1));
-        let alpha = match format {
-            _ if image.is_opaque() || ALWAYS_SRGB.contains(&format) => None,
-            "png" => (!lacks_rgba()).then_some(encoding),
-            _ => Some(Encoding::Linear),
-        };
-        grey(image, alpha)
     }
 
     /// Everything about a map but its texture.
@@ -131,6 +115,26 @@ impl Importer<'_> {
             ..TextureMap::new(TextureId(0))
         })
     }
+}
+
+pub fn read_image(folder: Folder, name: &[u8], format: &str, encoding: Encoding, purpose: Purpose) -> Result<Texture> {
+    let convention = match purpose {
+        Purpose::Light => Convention::Pbrt,
+        Purpose::Color => Convention::PbrtReflectance,
+        Purpose::Number | Purpose::Normals => Convention::PbrtData,
+    };
+    let image = folder.with_convention(convention).read_texture(name, encoding)?;
+    if purpose != Purpose::Number {
+        return Ok(image);
+    }
+    // pbrt keeps a PNG's alpha only beside red, green and blue, and decodes it as it does them.
+    let lacks_rgba = || folder.read(name).is_ok_and(|bytes| bytes.get(PNG_RGBA.0) != Some(&PNG_RGBA.1));
+    let alpha = match format {
+        _ if image.is_opaque() || is_always_srgb(format) => None,
+        "png" => (!lacks_rgba()).then_some(encoding),
+        _ => Some(Encoding::Linear),
+    };
+    grey(image, alpha)
 }
 
 /// An image as a float texture: its alpha, if that has an encoding, and otherwise the mean of its colours.

@@ -3,6 +3,7 @@
 //! A name may be used before it is defined, so there are two passes. [`directives`] follows the graphics state and
 //! lists what the file describes; the other modules then turn each entry into part of a scene.
 
+mod ahead;
 mod blending;
 mod directives;
 mod dressing;
@@ -40,6 +41,7 @@ struct Importer<'a> {
     report: Report,
     /// When the shutter opens and closes.
     shutter: [f64; 2],
+    ahead: ahead::Files,
     images: images::Cache,
     textures: textures::Cache,
     materials: materials::Cache,
@@ -50,13 +52,14 @@ struct Importer<'a> {
 pub fn import(folder: Folder, path: &Path, bytes: Vec<u8>) -> Result<Import> {
     let mut report = Report::default();
     let description = &directives::describe(folder, path, bytes, &mut report)?;
-    let (scene, images, textures, materials, dressed, meshes) = Default::default();
+    let (scene, ahead, images, textures, materials, dressed, meshes) = Default::default();
     let mut importer = Importer {
         folder,
         description,
         scene,
         report,
         shutter: [0.0, 1.0],
+        ahead,
         images,
         textures,
         materials,
@@ -64,6 +67,7 @@ pub fn import(folder: Folder, path: &Path, bytes: Vec<u8>) -> Result<Import> {
         meshes,
     };
     let preferences = importer.read_options()?;
+    importer.expect_files();
     importer.add_materials()?;
     importer.add_lights()?;
     importer.add_geometry()?;

@@ -186,6 +186,12 @@ impl Entity {
         self.find(name, &VALUE).is_some()
     }
 
+    /// The value of a string parameter, which is not marked as read.
+    pub fn peek_string(&self, name: &str) -> Option<&Name> {
+        let mut all = self.defaults.iter().chain(&self.params);
+        all.rfind(|param| param.name == name && param.kind == Type::String)?.string().ok()
+    }
+
     /// A parameter that names a file. An empty name is none.
     pub fn file(&self, name: &str) -> Option<&Param> {
         self.find(name, &[Type::String]).filter(|param| !param.string().is_ok_and(Name::is_empty))

@@ -6,8 +6,6 @@ use super::params::{Entity, Param, Type};
 use super::patches::Surface;
 use crate::formats::mesh_repair::repair_mesh;
 use crate::formats::placing::SCALED_TO_NOTHING;
-use crate::formats::ply;
-use crate::source::{File, unpack};
 use glam::{DVec2, DVec3};
 use ludus_core::Result;
 use ludus_scene::MeshData;
@@ -84,9 +82,7 @@ impl Importer<'_> {
             }
             Recipe::Inline => MeshData { triangles: self.faces(entity)?, ..self.vertices(entity)? }.into(),
             Recipe::File(ref name) => {
-                let File { path, bytes, .. } = self.folder.open(name)?;
-                let bytes = unpack(&path, bytes, &self.folder.limits())?;
-                let ply = ply::read(self.folder, &path, &bytes, &mut self.report)?;
+                let ply = self.take_ply(name)?;
                 // pbrt reads no colours.
                 self.with_quads_as_patches(
                     MeshData { colors: Vec::new(), ..ply.mesh },
