@@ -81,6 +81,11 @@ impl<'a> Folder<'a> {
         self.reading.source.limits()
     }
 
+    /// How many more triangles the scene may have.
+    pub fn room_for_triangles(&self) -> u64 {
+        self.limits().triangles.saturating_sub(self.reading.triangles.load(Relaxed))
+    }
+
     /// Refuses this many more triangles if the scene has no room for them, and counts none.
     pub fn check_room_for_triangles(&self, count: u64) -> Result<()> {
         self.limits().check_counts(self.reading.triangles.load(Relaxed).saturating_add(count), 0)
@@ -175,6 +180,7 @@ impl<'a> Folder<'a> {
             return Err(io::Error::other(Error::new(ErrorCode::Io, message, help)));
         }
         if place.is_foreign && self.reading.is_aside {
+            self.reading.log_denial();
             let (message, help) =
                 ("only another pose needs it, and it lies outside the scene's folder", "copy it into that folder");
             return Err(io::Error::other(Error::new(ErrorCode::Io, message, help)));
