@@ -1,6 +1,8 @@
 //! One importer for each format of scenes, and the steps that several of them share.
 
 pub mod builtin;
+#[cfg(any(feature = "obj", feature = "ply"))]
+mod diagonals;
 #[cfg(feature = "gltf")]
 pub(crate) mod gltf;
 pub(crate) mod mesh_repair;

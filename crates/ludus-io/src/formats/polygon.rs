@@ -1,7 +1,11 @@
 //! Polygons as triangles.
 
+use super::diagonals;
 use glam::Vec3;
 use ludus_math::frame::Frame;
+
+/// A polygon with more corners is cut into parts before its ears are clipped. Digests depend on this number.
+const MOST_CLIPPED_WHOLE: usize = 1 << 14;
 
 /// The corners of faces that all have three, without a copy.
 pub fn as_triangles(corners: Vec<u32>) -> Vec<[u32; 3]> {
@@ -23,9 +27,18 @@ pub fn triangulate(corners: &[Vec3], emit: impl FnMut([usize; 3])) {
         return fan().for_each(emit);
     }
     let frame = Frame::from_normal(normal);
-    let flat = corners.iter().map(|&corner| frame.to_local(corner - corners[0]).truncate().as_dvec2().to_array());
+    let flat = corners.iter().map(|&corner| frame.to_local(corner - corners[0]).truncate().as_dvec2());
     let mut ears: Vec<usize> = Vec::new();
-    earcut::Earcut::new().earcut(flat, &[], &mut ears);
+    let mut clipper = earcut::Earcut::new();
+    if corners.len() <= MOST_CLIPPED_WHOLE {
+        clipper.earcut(flat.map(|point| point.to_array()), &[], &mut ears);
+    } else {
+        let (flat, mut own) = (Vec::from_iter(flat), Vec::<usize>::new());
+        for ring in diagonals::parts(&flat) {
+            clipper.earcut(ring.iter().map(|&place| flat[place].to_array()), &[], &mut own);
+            ears.extend(own.drain(..).map(|place| ring[place]));
+        }
+    }
     ears.as_chunks()
         .0
         .iter()
@@ -36,6 +49,24 @@ pub fn triangulate(corners: &[Vec3], emit: impl FnMut([usize; 3])) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_polygon_with_very_many_corners_is_covered_once() {
+        let count = MOST_CLIPPED_WHOLE + 2;
+        let wavy = |place: usize| 1.0 + 0.3 * (place as f32 / 400.0).sin();
+        let spiky = |place: usize| 1.0 + 0.3 * (place % 2) as f32;
+        for radius in [&wavy as &dyn Fn(usize) -> f32, &spiky] {
+            let direction = |place: usize| glam::Vec2::from_angle(std::f32::consts::TAU * place as f32 / count as f32);
+            let corners = Vec::from_iter((0..count).map(|place| (radius(place) * direction(place)).extend(0.0)));
+            let twice_area = |places: [usize; 3]| {
+                let [a, b, c] = places.map(|place| corners[place].as_dvec3());
+                (b - a).cross(c - a).z
+            };
+            let (whole, mut covered) = ((2..count).map(|last| twice_area([0, last - 1, last])).sum::<f64>(), 0.0);
+            triangulate(&corners, |triangle| covered += twice_area(triangle).abs());
+            assert!((covered / whole - 1.0).abs() < 1e-6, "{covered} of {whole}");
+        }
+    }
 
     #[test]
     fn a_concave_polygon_is_covered_once_whichever_corner_comes_first() {
