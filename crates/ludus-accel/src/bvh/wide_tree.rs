@@ -3,6 +3,7 @@
 use crate::bvh::geometry::Geometry;
 use crate::bvh::triangle::CUT_OUT;
 use crate::bvh::{Aabb, DONE, INSTANCE, LEAF, leaf_quads};
+use rayon::prelude::*;
 use std::collections::HashMap;
 
 pub const WIDTH: usize = 8;
@@ -14,8 +15,12 @@ pub const PACK: u32 = 1 << 28;
 /// tests a whole pack at once. A group of rays pays for each quad, and so has the lower factor.
 const MERGED_AREA_FOR_WALKS: f32 = 1.3;
 const MERGED_AREA_FOR_GROUPS: f32 = 0.7;
+/// For the same reason, a node that groups reach becomes a pack only if it has no more quads than this.
+const MOST_QUADS_FOR_GROUPS: u32 = 2;
 /// Few groups reach a box that has less than this share of the area of the whole scene's box.
 const LEAST_AREA_FOR_GROUPS: f32 = 1e-4;
+/// The subtrees of a larger tree that span at most this many quads are converted side by side.
+const PART_QUADS: u32 = 8192;
 /// The span given to any link that leads to an instance. It is too long for a pack.
 const EVERYTHING: [u32; 2] = [0, u32::MAX];
 
@@ -45,40 +50,60 @@ struct Child {
     span: [u32; 2],
 }
 
+/// Converts one tree.
 struct Builder<'a> {
     geometry: &'a Geometry,
-    nodes: Vec<WideNode>,
     /// The span of quads below each four-wide node.
-    spans: Vec<[u32; 2]>,
-    /// The quads of the tree that is being converted.
+    spans: &'a [[u32; 2]],
+    /// The quads of the tree.
     range: [u32; 2],
-    /// The half area below which a box of that tree is left to walks.
+    /// The half area below which a box is left to walks.
     walked_area: f32,
+}
+
+/// A converted tree, whose links count from its own first node.
+struct Part {
+    nodes: Vec<WideNode>,
+    root: u32,
+    depth: usize,
+}
+
+impl Part {
+    /// Moves the nodes to the end of a list, and returns the link to the root there.
+    fn append_to(self, nodes: &mut Vec<WideNode>) -> u32 {
+        let first = nodes.len() as u32;
+        let moved = |link: u32| if link < PACK { link + first } else { link };
+        nodes.extend(self.nodes.into_iter().map(|node| WideNode { links: node.links.map(moved), ..node }));
+        moved(self.root)
+    }
 }
 
 impl WideTree {
     pub fn new(geometry: &Geometry) -> Self {
-        let spans = vec![EVERYTHING; geometry.nodes.len()];
-        let scene_area = geometry.nodes.get(geometry.root as usize).map_or(0.0, |root| root.bounds().half_area());
-        let (nodes, walked_area) = (Vec::with_capacity(spans.len() / 4), LEAST_AREA_FOR_GROUPS * scene_area);
-        let mut builder = Builder { geometry, nodes, spans, range: [0; 2], walked_area };
+        let mut spans = vec![EVERYTHING; geometry.nodes.len()];
         // Outside the top tree, children are stored after their parents, so going backwards visits children first.
         for node in (0..geometry.layout.first_top_node).rev() {
             let links = geometry.nodes[node].links.into_iter().filter(|&link| link != DONE);
-            builder.spans[node] = links.map(|link| builder.span_of(link)).fold([u32::MAX, 0], joined);
+            spans[node] = links.map(|link| span_of(link, &spans)).fold([u32::MAX, 0], joined);
         }
-        let (root, top_depth) = builder.add_tree(geometry.root, [0, geometry.flattened_count as u32 / 2]);
+        let convert = |root: u32, triangles: [u32; 2], walked_area: f32| {
+            Builder { geometry, spans: &spans, range: triangles.map(|it| it / 2), walked_area }.convert(root)
+        };
+        let scene_area = geometry.nodes.get(geometry.root as usize).map_or(0.0, |root| root.bounds().half_area());
+        let Part { mut nodes, root, depth } =
+            convert(geometry.root, [0, geometry.flattened_count as u32], LEAST_AREA_FOR_GROUPS * scene_area);
+        let shared = Vec::from_iter(
+            geometry.layout.shared.values().filter_map(|&(tree, triangles)| Some((tree?.link, triangles))),
+        );
         // No group enters an instance.
-        builder.walked_area = f32::INFINITY;
-        let mut trees = HashMap::new();
-        let mesh_roots = Vec::from_iter(geometry.placements.iter().map(|it| match it.triangles {
-            [first, end] if first < end => {
-                trees.entry(first).or_insert_with(|| builder.add_tree(it.root, [first / 2, end / 2])).0
-            }
-            _ => DONE,
-        }));
-        let depth = top_depth + trees.values().map(|tree| tree.1).max().unwrap_or(0);
-        Self { nodes: builder.nodes, root, mesh_roots, stack_size: (WIDTH - 1) * depth + 3 }
+        let parts: Vec<Part> =
+            shared.par_iter().map(|&(root, triangles)| convert(root, triangles, f32::INFINITY)).collect();
+        let depth = depth + parts.iter().map(|it| it.depth).max().unwrap_or(0);
+        let roots: HashMap<_, _> =
+            shared.iter().zip(parts).map(|(it, part)| (it.1, part.append_to(&mut nodes))).collect();
+        let mesh_roots =
+            geometry.placements.iter().map(|it| roots.get(&it.triangles).copied().unwrap_or(DONE)).collect();
+        Self { nodes, root, mesh_roots, stack_size: (WIDTH - 1) * depth + 3 }
     }
 }
 
@@ -92,21 +117,19 @@ fn joined(a: [u32; 2], b: [u32; 2]) -> [u32; 2] {
     [a[0].min(b[0]), a[1].max(b[1])]
 }
 
-impl Builder<'_> {
-    /// Converts one tree, and returns its root and its depth.
-    fn add_tree(&mut self, root: u32, range: [u32; 2]) -> (u32, usize) {
-        self.range = range;
-        match self.pack(self.span_of(root)) {
-            None if root < LEAF => self.add_nodes(root),
-            pack => (pack.unwrap_or(root), 0),
-        }
+fn span_of(link: u32, spans: &[[u32; 2]]) -> [u32; 2] {
+    match link {
+        ..LEAF => spans[link as usize],
+        LEAF..INSTANCE => [leaf_quads(link).start, leaf_quads(link).end],
+        _ => EVERYTHING,
     }
+}
 
-    fn span_of(&self, link: u32) -> [u32; 2] {
-        match link {
-            ..LEAF => self.spans[link as usize],
-            LEAF..INSTANCE => [leaf_quads(link).start, leaf_quads(link).end],
-            _ => EVERYTHING,
+impl Builder<'_> {
+    fn convert(&self, root: u32) -> Part {
+        match self.pack(span_of(root, self.spans)) {
+            None if root < LEAF => self.convert_nodes(root),
+            pack => Part { nodes: Vec::new(), root: pack.unwrap_or(root), depth: 0 },
         }
     }
 
@@ -123,7 +146,7 @@ impl Builder<'_> {
     fn open(&self, node: u32, children: &mut Vec<Child>) {
         let first = children.len();
         for (link, bounds) in self.geometry.nodes[node as usize].children() {
-            let span = self.span_of(link);
+            let span = span_of(link, self.spans);
             let merge = |other: &Child| {
                 let (span, all) = (joined(span, other.span), bounds.union(&other.bounds));
                 let factor =
@@ -131,22 +154,27 @@ impl Builder<'_> {
                 let pays = all.half_area() < factor * (bounds.half_area() + other.bounds.half_area());
                 Some(Child { link: self.pack(span).filter(|_| pays)?, bounds: all, span })
             };
+            let is_cheap_pack = span[1] - span[0] <= MOST_QUADS_FOR_GROUPS || bounds.half_area() < self.walked_area;
             match (first..children.len()).find_map(|place| Some((place, merge(&children[place])?))) {
                 Some((place, merged)) => children[place] = merged,
-                None => children.push(Child { link: self.pack(span).unwrap_or(link), bounds, span }),
+                None => children.push(Child {
+                    link: self.pack(span).filter(|_| is_cheap_pack).unwrap_or(link),
+                    bounds,
+                    span,
+                }),
             }
         }
     }
 
     /// Makes each wide node by replacing its largest children with their own children, for as long as those fit.
-    fn add_nodes(&mut self, root: u32) -> (u32, usize) {
+    fn convert_nodes(&self, root: u32) -> Part {
         const EMPTY: WideNode = {
             let (least, greatest) = ([1e18; WIDTH], [-1e18; WIDTH]);
             WideNode { planes: [least, greatest, least, greatest, least, greatest], links: [DONE; WIDTH] }
         };
-        let (first, mut deepest) = (self.nodes.len(), 0);
-        let (mut pending, mut children, mut closed) = (vec![(first, root, 1)], Vec::new(), Vec::new());
-        self.nodes.push(EMPTY);
+        let is_short = |link: u32| self.spans[link as usize][1] - self.spans[link as usize][0] <= PART_QUADS;
+        let (mut nodes, mut deepest, mut put_off) = (vec![EMPTY], 0, Vec::new());
+        let (mut pending, mut children, mut closed) = (vec![(0, root, 1)], Vec::new(), Vec::new());
         while let Some((wide, top, depth)) = pending.pop() {
             deepest = deepest.max(depth);
             self.open(top, &mut children);
@@ -163,12 +191,14 @@ impl Builder<'_> {
                 }
             }
             for (lane, Child { mut link, bounds, .. }) in children.drain(..).chain(closed.drain(..)).enumerate() {
-                if link < PACK {
-                    pending.push((self.nodes.len(), link, depth + 1));
-                    link = self.nodes.len() as u32;
-                    self.nodes.push(EMPTY);
+                if link < PACK && is_short(link) && !is_short(root) {
+                    put_off.push((link, wide, lane, depth));
+                } else if link < PACK {
+                    pending.push((nodes.len(), link, depth + 1));
+                    link = nodes.len() as u32;
+                    nodes.push(EMPTY);
                 }
-                let node = &mut self.nodes[wide];
+                let node = &mut nodes[wide];
                 node.links[lane] = link;
                 for axis in 0..3 {
                     (node.planes[2 * axis][lane], node.planes[2 * axis + 1][lane]) =
@@ -176,6 +206,12 @@ impl Builder<'_> {
                 }
             }
         }
-        (first as u32, deepest)
+        let parts: Vec<Part> = put_off.par_iter().map(|it| self.convert_nodes(it.0)).collect();
+        nodes.reserve_exact(parts.iter().map(|it| it.nodes.len()).sum());
+        for (part, (_, wide, lane, depth)) in parts.into_iter().zip(put_off) {
+            deepest = deepest.max(depth + part.depth);
+            nodes[wide].links[lane] = part.append_to(&mut nodes);
+        }
+        Part { nodes, root: 0, depth: deepest }
     }
 }

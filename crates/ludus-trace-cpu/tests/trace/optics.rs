@@ -1,7 +1,6 @@
 use crate::lines::scattered_balls;
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Vec3};
 use ludus_accel::RayScene;
-use ludus_accel::bvh::geometry::NO_INSTANCE;
 use ludus_accel::traversal::Ray;
 use ludus_accel::traversal::cone_walk::{ConeWalk, Touch};
 use ludus_math::cone::Cone;

@@ -123,13 +123,13 @@ impl Groups {
                 *end += enters.to_bitmask().count_ones() as usize;
             }
         }
-        // Small groups become tasks. The other children take their turns by the distance at which their
-        // first members enter them.
+        // Small groups become tasks. The other children take their turns by the distance at which their first members enter
+        // them. Shadow rays take the farthest first, since the boxes around their origins seldom hold what blocks them.
         let (mut firsts, mut counts) = ([0; WIDTH], [0; WIDTH]);
         for child in 0..WIDTH {
             let (start, count) = (child * room, ends[child] - child * room);
             tasks.add(&members[start..], node.links[child], if count < FEWEST_RAYS { count } else { 0 });
-            (firsts[child], counts[child]) = (members[start], count as u32);
+            (firsts[child], counts[child]) = (if ANY { !members[start] } else { members[start] }, count as u32);
         }
         let is_group = u32x8::load_array(simd, counts).simd_ge(FEWEST_RAYS as u32);
         let [order] = sorted_down([keys_of(u32x8::load_array(simd, firsts), is_group)]);

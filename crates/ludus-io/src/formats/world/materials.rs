@@ -1,8 +1,7 @@
 //! A World's `materials`: its own, instances of definitions, and what takes the place of its assets'.
 
-use super::document;
 use super::load::{Loader, Place};
-use super::values;
+use super::{document, values};
 use crate::Note;
 use crate::definitions::{Definition, Node, lower};
 use crate::report::{Locate, grey, shown_in_purple, unresolved};
