@@ -6,6 +6,7 @@
 // Laine, Karras and Aila 2013, "Megakernels Considered Harmful: Wavefront Path Tracing on GPUs".
 #import ludus::connection::{Connection, Connections}
 #import ludus::features::{HAS_CUT_OUTS, HAS_LUMINAIRES, HAS_MEDIA, HAS_PANES, RESAMPLES, SPECULAR_CHAIN}
+#import ludus::light_tree::Outlook
 #import ludus::pane::{PaneWalk, pass_pane}
 #import ludus::path::{path_is_sound, shade, start_path}
 #import ludus::path_state::{Path, component_of, filter_for, path_along}
@@ -48,7 +49,7 @@ struct QueuedHit {
 // The rest of a path. The last two rows are touched only in a scene that needs them.
 struct PathState {
     throughput_and_pdf: vec4f,
-    density_scale_and_eta_squared: vec4f,
+    outlook_and_eta_squared: vec4f,
     absorption_and_free_events: vec4f,
     receiver_position_and_crossings: vec4f,
 }
@@ -127,11 +128,11 @@ fn resume(slot: u32) -> Path {
         return path;
     }
     let first = states[slot].throughput_and_pdf;
-    let second = states[slot].density_scale_and_eta_squared;
+    let second = states[slot].outlook_and_eta_squared;
     path.throughput = first.xyz;
     path.pdf_solid_angle = first.w;
-    path.density_scale = second.x;
-    path.eta_squared = second.y;
+    path.outlook = Outlook(second.x, u32(second.y) | (u32(second.z) << 16u));
+    path.eta_squared = second.w;
     if HAS_MEDIA || SPECULAR_CHAIN > 0u {
         let third = states[slot].absorption_and_free_events;
         path.absorption = third.xyz;
@@ -151,7 +152,7 @@ fn resume(slot: u32) -> Path {
 fn suspend(slot: u32, path: Path) {
     rays[slot] = queued(path, path.ray, false);
     states[slot].throughput_and_pdf = vec4(path.throughput, path.pdf_solid_angle);
-    states[slot].density_scale_and_eta_squared = vec4(path.density_scale, path.eta_squared, 0.0, 0.0);
+    states[slot].outlook_and_eta_squared = vec4(path.outlook.density_scale, f32(path.outlook.chances & 0xffffu), f32(path.outlook.chances >> 16u), path.eta_squared);
     if HAS_MEDIA || SPECULAR_CHAIN > 0u {
         states[slot].absorption_and_free_events = vec4(path.absorption, f32(path.free_events));
     }

@@ -102,6 +102,14 @@ impl LightTree {
         tree
     }
 
+    /// The lane of the root from which one of the [places](Self::places) descends, or zero if there is none.
+    pub fn branch_of(&self, place: u32) -> u32 {
+        let known = |place: u32| Some(place).filter(|&it| it != NOWHERE);
+        std::iter::successors(known(place), |it| known(self.nodes[*it as usize / 4].place[0]))
+            .last()
+            .map_or(0, |it| it % 4)
+    }
+
     /// Builds a subtree, and returns the link to it. `groups` holds leaves with their bounds.
     fn add_subtree(&mut self, groups: &mut [(u32, LightBounds)], place: u32) -> u32 {
         if let [(leaf, _)] = *groups {

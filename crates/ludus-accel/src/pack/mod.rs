@@ -96,6 +96,7 @@ impl Packed {
             tree.leaves.iter().zip(&tree.places).zip(&tree.sources).map(|((it, &place), &index)| (it, place, index));
         let lights = Vec::from_iter(whole.chain(leaves).map(|(it, place, source)| records::Light {
             place,
+            branch: tree.branch_of(place),
             source,
             ..packer.light(it)
         }));

@@ -90,7 +90,7 @@ fn choose_for_path(path: ptr<function, Path>, here: Vertex) -> SourceChoice {
     if leaves_sky_out() {
         choice.pmf /= 1.0 - header.environment_pmf;
     }
-    (*path).density_scale = choice.density_scale;
+    (*path).outlook = choice.outlook;
     return choice;
 }
 
@@ -99,7 +99,7 @@ fn connect_to_source(path: Path, here: Vertex, choice: SourceChoice) -> Connecti
     let incident = sample_incident(choice.source, here.surface.position, choice.bits);
     var light_pdf = choice.pmf * incident.pdf_solid_angle;
     if USES_LIGHT_TREE && load_light(choice.source).kind == LIGHT_MESH {
-        light_pdf = guessed_pdf(choice.source, choice.density_scale, incident.pdf_solid_angle);
+        light_pdf = guessed_pdf(choice.source, choice.outlook, incident.pdf_solid_angle);
     }
     return connect(path, here, TO_SOURCE, choice.pmf, incident, light_pdf);
 }
@@ -142,7 +142,7 @@ fn emitter_pdf(path: Path, surface: SurfacePoint) -> f32 {
         if leaf == NONE {
             return 0.0;
         }
-        return guessed_pdf(leaf, path.density_scale, mesh_light_pdf(1.0 / load_light(leaf).area, origin, surface, path.ray.direction));
+        return guessed_pdf(leaf, path.outlook, mesh_light_pdf(1.0 / load_light(leaf).area, origin, surface, path.ray.direction));
     }
     let pdf_area = emission_of(surface.material).pmf_over_area;
     if RESAMPLES && resamples(path.resampled) && pdf_area > 0.0 {

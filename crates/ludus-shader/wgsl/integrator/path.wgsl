@@ -100,7 +100,7 @@ fn shade(path: ptr<function, Path>, hit: Hit, depth: u32, connections: ptr<funct
     if may_cross && is_pane(here.bsdf) && all((*path).ray.direction == ray.direction) {
         (*path).pdf_solid_angle = before.pdf_solid_angle;
         (*path).receiver_position = before.receiver_position;
-        (*path).density_scale = before.density_scale;
+        (*path).outlook = before.outlook;
         (*path).resampled = before.resampled;
         (*path).crossings = before.crossings + 1u;
     } else if HAS_PANES && is_past_depth {

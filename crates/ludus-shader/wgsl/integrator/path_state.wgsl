@@ -1,6 +1,7 @@
 // What a path carries from one vertex to the next, and the addresses of its random numbers.
 #define_import_path ludus::path_state
 #import ludus::features::{DARK_KINDS, HAS_PANES, SPECULAR_CHAIN}
+#import ludus::light_tree::Outlook
 #import ludus::path_vertex::Vertex
 #import ludus::random::{PixelSampler, hashed_seed, sample_bits, unit_floats}
 #import ludus::ray::{Ray, RayFilter}
@@ -45,9 +46,9 @@ struct Path {
     free_events: u32,
     // The panes that the ray has crossed since a vertex that sampled a light.
     crossings: u32,
-    // Where the ray left the last vertex that is no pane, and what the light tree guessed there. See `guessed_pdf`.
+    // Where the ray left the last vertex that is no pane, and the light tree's outlook there.
     receiver_position: vec3f,
-    density_scale: f32,
+    outlook: Outlook,
     // That vertex, if it resampled the emitters. MIS needs it when the ray hits one.
     resampled: ResampledVertex,
     // The light found after no scattering event, after one, and after more.
@@ -57,7 +58,7 @@ struct Path {
 }
 
 fn path_along(ray: Ray, numbers: PixelSampler, sample: u32) -> Path {
-    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, 0u, ray.origin, 0.0, ResampledVertex(), vec3(0.0), vec3(0.0), vec3(0.0));
+    return Path(numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, 0u, ray.origin, Outlook(), ResampledVertex(), vec3(0.0), vec3(0.0), vec3(0.0));
 }
 
 // All the rays of a path have this time. It depends only on the path's address, so no path holds it.

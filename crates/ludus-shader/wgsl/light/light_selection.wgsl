@@ -5,7 +5,7 @@
 #import ludus::emission::emission_of
 #import ludus::features::USES_LIGHT_TREE
 #import ludus::light::select_light
-#import ludus::light_tree::{Receiver, SourceChoice, choose_leaf, leaf_pmf_over_area}
+#import ludus::light_tree::{Outlook, Receiver, SourceChoice, choose_leaf, leaf_pmf_over_area}
 #import ludus::path_vertex::Vertex
 #import ludus::surface::SurfacePoint
 
@@ -19,7 +19,7 @@ fn choose_source(receiver: Receiver, bits: vec2u, source_bits: u32) -> SourceCho
         return choose_leaf(receiver, bits);
     }
     let choice = select_light(source_bits);
-    return SourceChoice(choice.index, choice.pmf, bits, 0.0);
+    return SourceChoice(choice.index, choice.pmf, bits, Outlook());
 }
 
 // The density over area with which `choose_source` and then `sample_incident` draw a point that gives off light.

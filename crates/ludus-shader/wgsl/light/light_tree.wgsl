@@ -21,11 +21,22 @@ const LIGHT_LEAF: u32 = 0x80000000u;
 // normals, 9 their spread, 10 its thickness, 11 its intensity and 12 its link. Row 13 starts with the node's own place,
 // in the form of `Light.place`.
 const NODE_ROWS: u32 = 14u;
+// The root's loose bounds expect too much light, which makes `guessed_pdf` too small. A guess that is too small also adds
+// far more noise than one that is as much too large.
+const OPTIMISM: f32 = 1.5;
 
 struct Receiver {
     position: vec3f,
     // Zero if light from behind counts too.
     normal: vec3f,
+}
+
+// What the root of the tree says about a receiver. See `guessed_pdf`.
+struct Outlook {
+    // A guess at the density over solid angle with which an emitter is found, per unit of its luminance.
+    density_scale: f32,
+    // A byte for each child: the square root of its chance, rounded up.
+    chances: u32,
 }
 
 struct SourceChoice {
@@ -35,9 +46,7 @@ struct SourceChoice {
     pmf: f32,
     // The random numbers for a point on the source.
     bits: vec2u,
-    // For the light tree: a guess at the density over solid angle with which it finds an emitter, per unit of the emitter's
-    // luminance. See `guessed_pdf`.
-    density_scale: f32,
+    outlook: Outlook,
 }
 
 fn node_bits(node: u32, row: u32) -> vec4u {
@@ -83,7 +92,7 @@ fn running_sums(values: vec4f) -> vec4f {
 
 fn choose_leaf(receiver: Receiver, bits: vec2u) -> SourceChoice {
     if !HAS_DISTANT_LEAVES && !HAS_LIGHT_NODES {
-        return SourceChoice(header.first_leaf, 1.0, bits, 0.0);
+        return SourceChoice(header.first_leaf, 1.0, bits, Outlook());
     }
     var link = header.light_root;
     var distant_link = NONE;
@@ -95,12 +104,13 @@ fn choose_leaf(receiver: Receiver, bits: vec2u) -> SourceChoice {
         pmf = choice.pmf;
         u = choice.remainder;
     }
-    var density_scale = 0.0;
+    var outlook = Outlook();
     while HAS_LIGHT_NODES && link < LIGHT_LEAF {
         let weights = importances(link, receiver);
         let ends = running_sums(weights);
         if link == header.light_root && ends.w > 0.0 {
-            density_scale = header.tree_share / (ends.w * header.tree_intensity);
+            let bytes = min(vec4u(255.0 * sqrt(weights / ends.w)) + 1u, vec4(255u)) << vec4(0u, 8u, 16u, 24u);
+            outlook = Outlook(OPTIMISM * header.tree_share / (ends.w * header.tree_intensity), bytes.x | bytes.y | bytes.z | bytes.w);
         }
         if distant_link != NONE {
             break;
@@ -108,7 +118,7 @@ fn choose_leaf(receiver: Receiver, bits: vec2u) -> SourceChoice {
         let drawn = u * ends.w;
         let lane = dot(vec3u(ends.xyz <= vec3(drawn)), vec3(1u));
         if weights[lane] == 0.0 {
-            return SourceChoice(header.first_leaf, 0.0, bits, density_scale);
+            return SourceChoice(header.first_leaf, 0.0, bits, outlook);
         }
         link = node_bits(link, 12u)[lane];
         pmf *= weights[lane] / ends.w;
@@ -118,7 +128,7 @@ fn choose_leaf(receiver: Receiver, bits: vec2u) -> SourceChoice {
     // The choices have used up the number's leading digits, so a hash stands in for as many trailing ones.
     let refill = unit_floats(vec2(mix_bits(bits.x))).x * min(5.9604645e-8 / pmf, 1.0);
     let rest = (u32((u + refill) * 16777216.0) << 8u) | 0x80u;
-    return SourceChoice(header.first_leaf + (link - LIGHT_LEAF), pmf, vec2(rest, bits.y), density_scale);
+    return SourceChoice(header.first_leaf + (link - LIGHT_LEAF), pmf, vec2(rest, bits.y), outlook);
 }
 
 // Spreads a random number over those with which `choose_leaf` does not choose the environment, the last distant leaf.
@@ -143,10 +153,15 @@ fn leaf_at(at: MeshPoint) -> u32 {
 //
 // MIS is unbiased with any such guess, if both techniques use the same one. This one spares a scattered ray the walk up
 // the tree, for which all of a GPU's lanes would wait. A perfect tree would give a density in proportion to the
-// luminance, and no leaf's chance is more than the tree's.
-fn guessed_pdf(leaf: u32, density_scale: f32, pdf_solid_angle: f32) -> f32 {
-    let most = header.tree_share * pdf_solid_angle;
-    return select(most, min(most, max(density_scale * load_light(leaf).luminance, 1e-18)), HAS_LIGHT_NODES);
+// luminance, and no leaf's chance is more than that of its branch of the root.
+fn guessed_pdf(leaf: u32, outlook: Outlook, pdf_solid_angle: f32) -> f32 {
+    if !HAS_LIGHT_NODES {
+        return header.tree_share * pdf_solid_angle;
+    }
+    let light = load_light(leaf);
+    let root = f32(max((outlook.chances >> (8u * light.branch)) & 0xffu, 1u)) / 255.0;
+    let most = header.tree_share * root * root * pdf_solid_angle;
+    return select(min(most, max(outlook.density_scale * light.luminance, 1e-18)), most, light.place / 4u == header.light_root);
 }
 
 // The chance that `choose_leaf` draws the part of an emitter that holds a point, over that part's area.

@@ -230,6 +230,8 @@ struct Light {
     source: u32,
     // For an emitter: the mean luminance of each side that emits.
     luminance: f32,
+    // For a leaf of the light tree: the lane of the root that leads to it.
+    branch: u32,
 }
 
 const FILTER_BOX: u32 = 0u;

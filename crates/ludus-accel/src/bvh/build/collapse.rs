@@ -122,8 +122,12 @@ impl Binary {
         self.0.push(Entry { bounds, costs, is_pair, content: Content::Children((self.len() - middle) as u32) });
     }
 
-    /// The same tree, with its largest subtrees [reinserted](reinsertion).
+    /// The same tree, with its largest subtrees [reinserted](reinsertion). A very large one, as over a forest of
+    /// instances, is left as it is: copying it would double a build's memory, and moving so few subtrees gains little.
     pub fn optimized(self, memory_cost: f32) -> Self {
+        if self.len() > 1 << 17 {
+            return self;
+        }
         let joint = |entry: usize| Joint { bounds: self.0[entry].bounds, children: self.children(entry) };
         let mut joints = Vec::from_iter((0..self.len()).map(joint));
         let Some(root) = reinsertion::optimize(&mut joints) else { return self };
