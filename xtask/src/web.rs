@@ -26,7 +26,7 @@ fn module_build(profile: Profile) -> Outcome<Command> {
         return Ok(build);
     }
     // A profile of its own would compile every macro and build script again.
-    let unoptimised = ["", "package.naga.", "package.obvhs.", "package.ludus-shading."];
+    let unoptimised = ["", "package.naga.", "package.ludus-shading."];
     for setting in unoptimised.map(|scope| format!("{scope}opt-level=0")).into_iter().chain(["debug=false".into()]) {
         build.args(["--config", &format!("profile.dev.{setting}")]);
     }

@@ -148,7 +148,10 @@ fn failures_have_a_place_and_spare_the_old_output() {
     ]);
     let bad = ludus(&folder, "render bad.pbrt -o a.png");
     assert_eq!((bad.code, &bad.json["error"]["location"]), (1, &json!({"source": "bad.pbrt", "line": 2, "column": 3})));
-    assert!(bad.stderr.starts_with("error: bad.pbrt:2:3: ") && bad.stderr.contains("\n  help: "));
+    // A driver that opens meanwhile may print lines of its own.
+    assert!(
+        bad.stderr.lines().any(|line| line.starts_with("error: bad.pbrt:2:3: ")) && bad.stderr.contains("\n  help: ")
+    );
     assert_eq!(ludus(&folder, "render hair.pbrt -o a.png --strict").json["error"]["code"], "Loss");
     assert_eq!(ludus(&folder, "info hair.pbrt").json["info"]["notes"].as_array().unwrap().len(), 1);
     assert_eq!(ludus(&folder, "render absent.pbrt -o a.png").code, 1);
