@@ -230,4 +230,8 @@ fn find_shadows(wedge: Wedge, walks: bool) {
     } else {
         scan(wedge, coordinates_of(wedge));
     }
+    // The search stops once the segment is dark, so what it leaves at the ends would depend on the order of the triangles.
+    if is_dark() {
+        hidden[0] = vec2(0.0, 1.0);
+    }
 }

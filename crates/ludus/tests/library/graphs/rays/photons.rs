@@ -207,7 +207,12 @@ fn neither_the_guide_nor_reuse_nor_splitting_a_light_moves_energy() {
             builder.add_light(Light::point([0.0, 1.5, 0.5], [8.0 / f32::from(count); 3])).unwrap();
         }
         import.scene = builder.build();
-        mean(&parts(&import, &[]))
+        // The ratio of two single renders has a noise of 1.5%, which four seeds halve.
+        let with_seed = |seed| {
+            import.settings.seed = seed;
+            mean(&parts(&import, &[]))
+        };
+        (0..4).map(with_seed).sum::<f64>()
     });
     assert!(one > 0.0 && (many / one - 1.0).abs() < 0.03, "{one} {many}");
 }
