@@ -6,14 +6,16 @@
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
 mod one;
+mod paired;
 mod places;
 mod rows;
 pub mod transcendental;
 mod wide;
 
 pub use one::One;
+pub use paired::Paired;
 pub use places::Places;
-pub use rows::{Rows, bytes_of_words};
+pub use rows::{Rows, bytes_of_words, set_lanes};
 pub use wide::Wide;
 
 use std::cell::Cell;
@@ -51,6 +53,22 @@ pub fn load<W: Word>(buffer: &[W], place: u32) -> u32 {
 pub fn store(buffer: &[Cell<u32>], place: u32, value: u32) {
     if let Some(word) = buffer.get(place as usize) {
         word.set(value);
+    }
+}
+
+/// Asks for the cache line in which a value starts, and does not wait for it.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+pub fn prefetch<T>(value: &T) {
+    let address = std::ptr::from_ref(value);
+    // SAFETY: a prefetch changes nothing, and every processor of these architectures has the instruction.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast())
+    }
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{0}]", in(reg) address, options(readonly, nostack, preserves_flags))
     }
 }
 

@@ -54,11 +54,33 @@ pub trait Rows: Simd {
         [a.combine(upper[0]), b.combine(upper[1]), c.combine(upper[2]), d.combine(upper[3])]
     }
 
+    /// The words that a mask keeps, from the first lane on. The lanes after them hold anything.
+    #[inline(always)]
+    fn packed(self, words: Self::u32s, kept: Self::mask32s) -> Self::u32s {
+        words.compress(kept)
+    }
+
     /// For each lane, the word that the lowest three bits of its index name.
     #[inline(always)]
     fn permute_eight(self, words: u32x8<Self>, indices: u32x8<Self>) -> u32x8<Self> {
         words.swizzle_dyn(bytes_of_words(indices & 7))
     }
+}
+
+/// The indices of the lanes whose bits are set, packed from the first lane on.
+#[inline(always)]
+pub fn set_lanes<S: Simd>(simd: S, bits: u8) -> u32x8<S> {
+    static TABLE: [[u8; 8]; 256] = {
+        let (mut table, mut bits) = ([[0; 8]; 256], 1_usize);
+        while bits < 256 {
+            table[bits] =
+                (u64::from_le_bytes(table[bits & (bits - 1)]) << 8 | bits.trailing_zeros() as u64).to_le_bytes();
+            bits += 1;
+        }
+        table
+    };
+    let [a, b, c, d, e, f, g, h] = TABLE[usize::from(bits)];
+    u32x8::load_array(simd, [a.into(), b.into(), c.into(), d.into(), e.into(), f.into(), g.into(), h.into()])
 }
 
 /// Turns the indices of words into the indices of their bytes, which is what a swizzle takes.
@@ -168,6 +190,11 @@ mod x86 {
 
     impl Rows for Avx2 {
         eight_lanes!(Avx2, transpose_eight);
+
+        #[inline(always)]
+        fn packed(self, words: u32x8<Self>, kept: Self::mask32s) -> u32x8<Self> {
+            self.permute_eight(words, set_lanes(self, kept.to_bitmask() as u8))
+        }
 
         #[inline(always)]
         fn columns_of(self, row: impl Fn(usize) -> [u32; 4]) -> [u32x8<Self>; 4] {

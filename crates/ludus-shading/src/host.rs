@@ -1,8 +1,9 @@
 //! What the compiled shaders ask of Rust: texels, users' BSDFs, and on one lane rays and a log.
 
 use crate::{BsdfSample, Hit, NONE, Ray, RayFilter, SurfacePoint, Vertex};
-use glam::{Vec2, Vec3, Vec4};
-use ludus_scene::{BsdfTwin, Texture};
+use glam::{UVec2, Vec2, Vec3, Vec4};
+use ludus_lanes::prefetch;
+use ludus_scene::{BsdfTwin, Texels, Texture};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Default)]
@@ -53,6 +54,15 @@ impl Host<'_> {
     #[inline(always)]
     pub(crate) fn texel_of(&self, texture: u32, place: u32) -> Vec4 {
         self.textures.get(texture as usize).map_or(Vec4::ZERO, |texture| texture.texel_at(place as usize))
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_texels_of(&self, texture: u32, places: UVec2) {
+        if let Some(texels) = self.textures.get(texture as usize).map(|it| it.texels()) {
+            let (bytes, size) = (texels.bytes(), if matches!(texels, Texels::Float(_)) { 16 } else { 4 });
+            let starts = places.to_array().map(|place| bytes.get((place as usize).wrapping_mul(size)));
+            starts.into_iter().flatten().for_each(prefetch);
+        }
     }
 
     fn twin(&self, number: u32) -> Option<BsdfTwin> {

@@ -11,8 +11,9 @@ mod host;
 pub use declarations::*;
 pub use functions::*;
 pub use host::{Host, Step, Tracing};
+pub use plain::is_plain;
 
-use ludus_lanes::{InstructionSet, Job, Lanes};
+use ludus_lanes::{InstructionSet, Job, Lanes, Paired};
 
 macro_rules! generated {
     ($($name:ident)*) => {$(
@@ -24,13 +25,15 @@ macro_rules! generated {
     )*};
 }
 
-generated!(declarations functions kernels);
+generated!(declarations functions kernels plain);
 
 /// An entry point of `wavefront.wgsl`.
 #[derive(Clone, Copy, Debug)]
 pub enum Kernel {
     StartPaths,
     ShadePaths,
+    /// The same and faster, for the paths of which [`is_plain`] holds.
+    ShadePlainPaths,
     PassPanes,
 }
 
@@ -52,6 +55,14 @@ impl Job for Launch<'_> {
         match kernel {
             Kernel::StartPaths => kernels::start_paths(lanes, bindings, 0..count),
             Kernel::ShadePaths => kernels::shade_paths(lanes, bindings, 0..count),
+            Kernel::ShadePlainPaths => {
+                // Pairs take twice as long to compile, so only the kernel that runs most has them, and only with AVX2.
+                if const { L::COUNT == 8 } {
+                    plain::shade_paths(Paired(lanes), bindings, 0..count)
+                } else {
+                    plain::shade_paths(lanes, bindings, 0..count)
+                }
+            }
             Kernel::PassPanes => kernels::pass_panes(lanes, bindings, 0..count),
         }
     }

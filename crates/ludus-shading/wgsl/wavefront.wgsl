@@ -46,12 +46,20 @@ struct QueuedHit {
     t: f32,
 }
 
-// The rest of a path. The last two rows are touched only in a scene that needs them.
+// The rest of a path.
 struct PathState {
-    throughput_and_pdf: vec4f,
-    outlook_and_eta_squared: vec4f,
-    absorption_and_free_events: vec4f,
-    receiver_position_and_crossings: vec4f,
+    throughput: vec3f,
+    pdf_solid_angle: f32,
+    outlook: Outlook,
+    eta_squared: f32,
+    free_events: u32,
+}
+
+// What only a scene with media or panes needs of it. It is stored apart, to spare the cache.
+struct RareState {
+    absorption: vec4f,
+    receiver_position: vec3f,
+    crossings: u32,
 }
 
 // The bits of an outcome's flags. The lowest two are the component that its light belongs to.
@@ -93,6 +101,7 @@ struct Passage {
 // Only resampling and luminaires use these.
 @group(1) @binding(11) var<storage, read_write> further_connections: array<array<FurtherConnection, 2>>;
 @group(1) @binding(12) var<storage, read_write> resampled_vertices: array<ResampledVertex>;
+@group(1) @binding(13) var<storage, read_write> rare_states: array<RareState>;
 
 fn queued(path: Path, ray: Ray, is_shadow: bool) -> QueuedRay {
     var seed = 0u;
@@ -127,21 +136,17 @@ fn resume(slot: u32) -> Path {
     if now.events == 0u {
         return path;
     }
-    let first = states[slot].throughput_and_pdf;
-    let second = states[slot].outlook_and_eta_squared;
-    path.throughput = first.xyz;
-    path.pdf_solid_angle = first.w;
-    path.outlook = Outlook(second.x, u32(second.y) | (u32(second.z) << 16u));
-    path.eta_squared = second.w;
-    if HAS_MEDIA || SPECULAR_CHAIN > 0u {
-        let third = states[slot].absorption_and_free_events;
-        path.absorption = third.xyz;
-        path.free_events = u32(third.w);
-    }
-    if HAS_PANES {
-        let fourth = states[slot].receiver_position_and_crossings;
-        path.receiver_position = fourth.xyz;
-        path.crossings = u32(fourth.w);
+    let state = states[slot];
+    path.throughput = state.throughput;
+    path.pdf_solid_angle = state.pdf_solid_angle;
+    path.outlook = state.outlook;
+    path.eta_squared = state.eta_squared;
+    path.free_events = select(0u, state.free_events, SPECULAR_CHAIN > 0u);
+    if HAS_MEDIA || HAS_PANES {
+        let rare = rare_states[slot];
+        path.absorption = rare.absorption.xyz;
+        path.receiver_position = rare.receiver_position;
+        path.crossings = rare.crossings;
     }
     if RESAMPLES {
         path.resampled = resampled_vertices[slot];
@@ -151,13 +156,9 @@ fn resume(slot: u32) -> Path {
 
 fn suspend(slot: u32, path: Path) {
     rays[slot] = queued(path, path.ray, false);
-    states[slot].throughput_and_pdf = vec4(path.throughput, path.pdf_solid_angle);
-    states[slot].outlook_and_eta_squared = vec4(path.outlook.density_scale, f32(path.outlook.chances & 0xffffu), f32(path.outlook.chances >> 16u), path.eta_squared);
-    if HAS_MEDIA || SPECULAR_CHAIN > 0u {
-        states[slot].absorption_and_free_events = vec4(path.absorption, f32(path.free_events));
-    }
-    if HAS_PANES {
-        states[slot].receiver_position_and_crossings = vec4(path.receiver_position, f32(path.crossings));
+    states[slot] = PathState(path.throughput, path.pdf_solid_angle, path.outlook, path.eta_squared, path.free_events);
+    if HAS_MEDIA || HAS_PANES {
+        rare_states[slot] = RareState(vec4(path.absorption, 0.0), path.receiver_position, path.crossings);
     }
     if RESAMPLES {
         resampled_vertices[slot] = path.resampled;

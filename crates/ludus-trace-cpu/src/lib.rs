@@ -15,7 +15,8 @@ pub mod optical;
 pub mod path_log;
 pub mod probe;
 pub mod schedule;
-pub mod single_path;
+pub mod shading_order;
+mod single_path;
 mod tracer;
 mod wavefront;
 

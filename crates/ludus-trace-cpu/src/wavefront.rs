@@ -4,6 +4,7 @@
 //! material that they have hit.
 
 use crate::optical::optical_share;
+use crate::shading_order::ShadingOrder;
 use crate::single_path::{key_of, radiance_of};
 use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut};
 use glam::{Vec3, Vec4};
@@ -14,8 +15,9 @@ use ludus_accel::traversal::stream::{StreamTracer, unqueued};
 use ludus_lanes::InstructionSet;
 use ludus_scene::Integral;
 use ludus_shading::{
-    Bindings, CameraRays, FAR, Features, FurtherConnection, GOES_ON, HAS_SHADOW_RAY, IS_UNSOUND, Kernel, NONE, Outcome,
-    Passage, Path, PathState, PixelSampler, QueuedHit, QueuedRay, ResampledVertex, Round, SampleName, suspend,
+    Bindings, CameraRays, FAR, Features, FurtherConnection, GOES_ON, HAS_SHADOW_RAY, IS_UNSOUND, Kernel, Outcome,
+    Passage, Path, PathState, PixelSampler, QueuedHit, QueuedRay, RareState, ResampledVertex, Round, SampleName,
+    suspend,
 };
 use std::cell::Cell;
 
@@ -28,8 +30,7 @@ pub struct Plan {
     instructions: InstructionSet,
     features: Features,
     camera: CameraRays,
-    /// For each material, its place in the order of shading, from one on. A miss has zero.
-    ranks: Vec<u8>,
+    order: ShadingOrder,
     /// By material.
     may_hold_pane: Vec<bool>,
 }
@@ -38,17 +39,9 @@ impl Plan {
     pub fn new(scene: &RayScene, integral: &Integral, instructions: InstructionSet) -> Self {
         let (features, materials) =
             (with_estimator(scene.packed.features, integral.estimator()), scene.packed.materials());
-        // Materials that run the same code become neighbours, and share a rank if there are many.
-        let mut order = Vec::from_iter(materials.iter().zip(scene.scene.materials.values()).enumerate());
-        order.sort_by_cached_key(|(_, (it, authored))| {
-            (it.coat == NONE, it.kind, it.layers == NONE, it.tangents == NONE, authored.maps().count())
-        });
-        let mut ranks = vec![0; materials.len()];
-        for (place, (material, _)) in order.iter().enumerate() {
-            ranks[*material] = (1 + place * 255 / order.len().max(255)) as u8;
-        }
+        let order = ShadingOrder::new(scene, &features);
         let may_hold_pane = materials.iter().map(|it| it.may_hold_pane != 0).collect();
-        Self { instructions, features, camera: camera_rays(integral, scene.origin), ranks, may_hold_pane }
+        Self { instructions, features, camera: camera_rays(integral, scene.origin), order, may_hold_pane }
     }
 }
 
@@ -61,6 +54,7 @@ pub struct Queue {
     hits: Vec<QueuedHit>,
     rays: Vec<QueuedRay>,
     states: Vec<PathState>,
+    rare_states: Vec<RareState>,
     shadow_rays: Vec<QueuedRay>,
     outcomes: Vec<Outcome>,
     passages: Vec<Passage>,
@@ -112,6 +106,7 @@ impl Queue {
             hits: slots(),
             rays: slots(),
             states: slots(),
+            rare_states: slots(),
             shadow_rays: slots(),
             outcomes: slots(),
             passages: slots(),
@@ -152,7 +147,7 @@ impl Wavefront<'_> {
     }
 
     fn extend_until_done(&mut self, mut going: Vec<u32>) {
-        let (mut sorted, mut connected, mut spare) = Default::default();
+        let [mut sorted, mut connected, mut spare]: [Vec<u32>; 3] = Default::default();
         while !going.is_empty() {
             self.queue.tracer.trace_closest(self.scene, &self.queue.rays, &going, &mut self.queue.hits);
             if self.queue.now.events == 0 && self.plan.features.has_hidden_backs {
@@ -162,8 +157,9 @@ impl Wavefront<'_> {
                     &mut self.queue.hits,
                 );
             }
-            self.sort_by_material(&going, &mut sorted);
-            self.run(Kernel::ShadePaths, &sorted);
+            let plain_count = self.plan.order.sort(&going, |slot| self.material_in(slot), &mut sorted);
+            self.run(Kernel::ShadePlainPaths, &sorted[..plain_count]);
+            self.run(Kernel::ShadePaths, &sorted[plain_count..]);
             self.sort_by_outcome(&mut going, &mut connected);
             self.connect(&mut connected, &mut spare);
             let Features { resamples, has_luminaires, .. } = self.plan.features;
@@ -189,6 +185,7 @@ impl Wavefront<'_> {
             hits: cast_slice(&self.queue.hits),
             rays: writable(&mut self.queue.rays),
             states: writable(&mut self.queue.states),
+            rare_states: writable(&mut self.queue.rare_states),
             shadow_rays: writable(&mut self.queue.shadow_rays),
             outcomes: writable(&mut self.queue.outcomes),
             passages: writable(&mut self.queue.passages),
@@ -204,26 +201,6 @@ impl Wavefront<'_> {
     fn material_in(&self, slot: u32) -> Option<usize> {
         let (geometry, hit) = (&self.scene.geometry, &self.queue.hits[slot as usize]);
         (hit.triangle != ludus_shading::NONE).then(|| geometry.material_of(hit.triangle, hit.instance).0 as usize)
-    }
-
-    /// A counting sort. Neighbouring slots often have one material, so they take turns among several counters, and no count
-    /// has to wait for the one before it.
-    fn sort_by_material(&self, slots: &[u32], sorted: &mut Vec<u32>) {
-        const COUNTERS: usize = 4;
-        let (mut keys, mut starts) = ([0u16; WAVEFRONT_PATHS], [0u32; 256 * COUNTERS]);
-        for (place, (key, &slot)) in keys.iter_mut().zip(slots).enumerate() {
-            let rank = self.material_in(slot).map_or(0, |material| self.plan.ranks[material]);
-            *key = (usize::from(rank) * COUNTERS + place % COUNTERS) as u16;
-            starts[usize::from(*key)] += 1;
-        }
-        let used = &mut starts[..(self.plan.ranks.len().min(255) + 1) * COUNTERS];
-        used.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        sorted.resize(slots.len(), 0);
-        let sorted = sorted.as_mut_slice();
-        for (&key, &slot) in keys.iter().zip(slots) {
-            sorted[starts[usize::from(key)] as usize] = slot;
-            starts[usize::from(key)] += 1;
-        }
     }
 
     /// Of the paths that have just been shaded, keeps those that go on, and lists those that have a shadow ray.

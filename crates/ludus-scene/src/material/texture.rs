@@ -15,6 +15,7 @@ pub enum Texels {
 }
 
 impl Texels {
+    #[inline]
     pub fn bytes(&self) -> &[u8] {
         match self {
             Self::Srgb8(texels) | Self::Linear8(texels) => texels.as_flattened(),

@@ -6,6 +6,9 @@
 #import ludus::records::{Map, TEXELS_FLOAT, TEXELS_SRGB}
 #import ludus::storage::{POOL_SIDE, byte_texels, float_texels}
 
+// Says that the texels at two places will be read soon. A GPU needs no such hint.
+fn expect_texels(map: Map, places: vec2u) {}
+
 // The linear value of the texel at a place in a map's texture, counted along its rows.
 fn load_texel(map: Map, place: u32) -> vec4f {
     let index = map.first_texel + place;

@@ -5,7 +5,7 @@
 #import ludus::features::HAS_RANGED_MAPS
 #import ludus::records::{Map, Material, NONE, Paint, Scalar, WRAP_CLAMP, WRAP_MIRROR, WRAP_REPEAT}
 #import ludus::tables::{load_map, load_opacity_record}
-#import ludus::texels::load_texel
+#import ludus::texels::{expect_texels, load_texel}
 #import ludus::vertices::{MeshPoint, color_at, uv_at}
 
 // The texels that a whole number of a column or row, and the next, stand for. Each is `NONE` where the texture is black.
@@ -37,6 +37,7 @@ fn sample_map(map: Map, image: vec2f) -> vec4f {
     let blend = centered - corner;
     let x = wrap_texels(corner.x, map.size.x, map.wrap.x);
     let y = wrap_texels(corner.y, map.size.y, map.wrap.y);
+    expect_texels(map, y * map.size.x + x[0]);
     let upper = mix(texel(map, x[0], y[0]), texel(map, x[1], y[0]), blend.x);
     let lower = mix(texel(map, x[0], y[1]), texel(map, x[1], y[1]), blend.x);
     let value = mix(upper, lower, blend.y);

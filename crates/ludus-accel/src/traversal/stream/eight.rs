@@ -7,7 +7,7 @@ use crate::bvh::wide_tree::WIDTH;
 use crate::traversal::sheared_ray::ShearedRay;
 use bytemuck::must_cast as cast;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8, u32x8};
+use fearless_simd::{f32x8, i32x8};
 use glam::{Vec3A, Vec4};
 use ludus_lanes::Rows;
 
@@ -40,22 +40,6 @@ pub fn intersect_boxes<S: Simd>(planes: &[[f32; WIDTH]; 6], ray: &BoxRay, bound:
     }
     let (entry, enters) = enter_box(near, far, bound);
     (keys_of(entry.to_bits(), enters), enters.to_bitmask() as u8)
-}
-
-/// The indices of the lanes whose bits are set, packed from the first lane on.
-#[inline(always)]
-pub fn set_lanes<S: Simd>(simd: S, bits: u8) -> u32x8<S> {
-    static TABLE: [[u8; WIDTH]; 256] = {
-        let (mut table, mut bits) = ([[0; WIDTH]; 256], 1_usize);
-        while bits < 256 {
-            table[bits] =
-                (u64::from_le_bytes(table[bits & (bits - 1)]) << 8 | bits.trailing_zeros() as u64).to_le_bytes();
-            bits += 1;
-        }
-        table
-    };
-    let [a, b, c, d, e, f, g, h] = TABLE[usize::from(bits)];
-    u32x8::load_array(simd, [a.into(), b.into(), c.into(), d.into(), e.into(), f.into(), g.into(), h.into()])
 }
 
 /// Where a ray meets each quad of a pack. A miss is infinitely far away.

@@ -119,7 +119,7 @@ impl Groups {
                 }
                 let (entry, enters) = enter_box(near, far, bound);
                 let entered = coarse(entry.to_bits()) | numbers;
-                entered.compress(enters).store_slice(&mut members[*end..][..lanes]);
+                simd.packed(entered, enters).store_slice(&mut members[*end..][..lanes]);
                 *end += enters.to_bitmask().count_ones() as usize;
             }
         }

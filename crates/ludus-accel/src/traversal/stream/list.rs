@@ -1,9 +1,8 @@
 //! Lists of walks, each with its next link. Nothing here branches on a link.
 
-use super::eight::set_lanes;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
-use ludus_lanes::Rows;
+use ludus_lanes::{Rows, set_lanes};
 use std::ops::Range;
 
 /// The number of walks that run side by side. Their working set fits in the L1 cache.

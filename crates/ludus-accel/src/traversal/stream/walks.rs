@@ -4,7 +4,7 @@
 //! Each round sorts the walks into lists by the kind of their next link, and then runs a few loops over each list. The
 //! iterations of such a loop are short and do not depend on each other, so the processor overlaps them.
 
-use super::eight::{BoxRay, PackHits, intersect_boxes, intersect_quads, set_lanes};
+use super::eight::{BoxRay, PackHits, intersect_boxes, intersect_quads};
 use super::keys::{first_lanes, keys_of, sorted_down};
 use super::list::{List, WALKS};
 use super::rays::{BLOCKED, Candidate, MISS, PreparedRay, Rays, is_better, rank_of, sight};
@@ -12,7 +12,7 @@ use super::tasks::Bundle;
 use super::unqueued;
 use crate::RayScene;
 use crate::bvh::geometry::NO_INSTANCE;
-use crate::bvh::wide_tree::{PACK, WIDTH, WideTree, pack_size};
+use crate::bvh::wide_tree::{PACK, WIDTH, WideNode, WideTree, pack_size};
 use crate::bvh::{DONE, INSTANCE, LEAF, LEAVE_INSTANCE, leaf_quads};
 use crate::traversal::sheared_ray::{AXES, ShearedRay, shear_ray};
 use crate::traversal::{inverse_of, test_quad};
@@ -20,7 +20,7 @@ use bytemuck::zeroed_vec;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 use glam::Vec4;
-use ludus_lanes::{Rows, set_bits_below};
+use ludus_lanes::{Rows, prefetch, set_bits_below, set_lanes};
 use ludus_shading::QueuedRay;
 use std::hint::select_unpredictable;
 
@@ -258,6 +258,7 @@ impl Walks {
         let (walks, [at_nodes, at_packs, at_others]) = (&mut self.walks[..WALKS], &mut *self.lists);
         let (orders, mut counts) = (&mut self.orders[..WALKS], [0u8; WALKS]);
         going.split(simd, [(at_nodes, 0..PACK), (at_packs, PACK..LEAF), (at_others, LEAF..DONE)]);
+        prefetch_all((scene, tree), at_nodes, at_packs);
         for (((place, link), order), count) in at_nodes.iter().zip(&mut *orders).zip(&mut counts) {
             let (planes, walk) = (&tree.nodes[link as usize].planes, &walks[place]);
             let (keys, entered) =
@@ -293,5 +294,18 @@ impl Walks {
             #[inline(always)]
             |place| walks[place].pop::<S, ANY>(simd),
         );
+    }
+}
+
+/// Asks for the nodes and the packs of one round, so that their cache misses overlap.
+#[inline(always)]
+fn prefetch_all((scene, tree): (&RayScene, &WideTree), at_nodes: &List, at_packs: &List) {
+    for (_, link) in at_nodes.iter() {
+        let WideNode { planes, links } = &tree.nodes[link as usize];
+        [&planes[0], &planes[2], &planes[4]].into_iter().for_each(prefetch);
+        prefetch(links);
+    }
+    for (_, link) in at_packs.iter() {
+        scene.geometry.quads[(link % PACK) as usize..][..WIDTH].iter().for_each(prefetch);
     }
 }

@@ -1,5 +1,7 @@
 //! Compiles the WGSL library to Rust.
 
+mod plain;
+
 use ludus_shader::kinds::KINDS;
 use ludus_shader::tables::record_names;
 use ludus_shader::{Fault, Source, compose_for, naga};
@@ -63,7 +65,7 @@ const CONSTANTS: &str = "principled::SHEEN_SIDE pane::MAX_PANES path_state::PAIR
 const SHARED_MODULES: [&str; 3] = ["features", "ray", "records"];
 
 /// What `Host` answers for every lane, and what it answers only where there is one.
-const HOST_FUNCTIONS: &str = "texel_of evaluate_own sample_own";
+const HOST_FUNCTIONS: &str = "texel_of prefetch_texels_of evaluate_own sample_own";
 const ONE_LANE_HOST_FUNCTIONS: &str = "traverse optical_share
     log_miss log_hit log_found_light log_vertex log_source log_resampled log_connection log_shadow_ray log_scattering log_roulette";
 
@@ -75,7 +77,7 @@ const COHERENT: [&str; 1] = ["record_rows"];
 
 macro_rules! sources {
     ($($name:literal),*) => {
-        [$(Source { file: concat!($name, ".wgsl"), text: include_str!(concat!("wgsl/", $name, ".wgsl")) }),*]
+        [$(Source { file: concat!($name, ".wgsl"), text: include_str!(concat!("../wgsl/", $name, ".wgsl")) }),*]
     };
 }
 
@@ -84,25 +86,46 @@ fn function_paths() -> impl Iterator<Item = &'static str> {
     FUNCTIONS.split_whitespace().chain(tested.split_whitespace())
 }
 
+/// Links the kernels, and gives what `work` makes of them.
+fn compiled<T>(
+    kernels: Source,
+    modules: &[Source],
+    exports: &[&str],
+    work: fn(&naga::Module) -> ludus_spmd::Result<T>,
+) -> Result<T, String> {
+    compose_for(kernels, modules, exports, |module| work(&module).map_err(|it| (it.span, it.message))).map_err(
+        |Fault { file, line, column, message, .. }| {
+            // The file may be generated, so its line is shown too.
+            let code = ludus_shader::library_source(&file).and_then(|it| it.text.lines().nth(line as usize - 1));
+            format!("{file}:{line}:{column}: {message}: {}", code.unwrap_or_default().trim())
+        },
+    )
+}
+
+fn compile_kernels(module: &naga::Module) -> ludus_spmd::Result<String> {
+    let host_functions = &Vec::from_iter(HOST_FUNCTIONS.split_whitespace());
+    Compiler::new(module)?.kernels(Settings { host_functions, outlined: &OUTLINED, coherent_buffers: &COHERENT })
+}
+
 fn compile(module: &naga::Module) -> ludus_spmd::Result<[(&'static str, String); 3]> {
     let compiler = Compiler::new(module)?;
     let names = Vec::from_iter(function_paths().filter_map(|path| path.rsplit("::").next()).chain(OWN_FUNCTIONS));
-    let on_every_lane = Vec::from_iter(HOST_FUNCTIONS.split_whitespace());
-    let on_one_lane = Vec::from_iter(on_every_lane.iter().copied().chain(ONE_LANE_HOST_FUNCTIONS.split_whitespace()));
-    let settings = Settings { host_functions: &on_every_lane, outlined: &OUTLINED, coherent_buffers: &COHERENT };
+    let host_functions =
+        &Vec::from_iter([HOST_FUNCTIONS, ONE_LANE_HOST_FUNCTIONS].into_iter().flat_map(str::split_whitespace));
+    let settings = Settings { host_functions, outlined: &OUTLINED, coherent_buffers: &COHERENT };
     let kinds = String::from_iter(KINDS.iter().map(|kind| format!("({}, {:?}), ", kind.number, kind.name)));
     let kinds = format!(
         "/// The number and the name of each kind of surface.\npub const KINDS: &[(u32, &str)] = &[{kinds}];\n"
     );
     Ok([
         ("declarations.rs", compiler.declarations(&Vec::from_iter(record_names()))? + &compiler.bindings()? + &kinds),
-        ("functions.rs", compiler.functions(&names, Settings { host_functions: &on_one_lane, ..settings })?),
-        ("kernels.rs", compiler.kernels(settings)?),
+        ("functions.rs", compiler.functions(&names, settings)?),
+        ("kernels.rs", compile_kernels(module)?),
     ])
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=build");
     let [kernels, own @ ..] = sources!("wavefront", "features", "receiver", "shadow", "storage", "texels", "traversal");
     let modules = [&own[..], &[ludus_shader::resampling_module(true)]].concat();
     let mut exports =
@@ -118,12 +141,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         exports.extend(declared.filter_map(|rest| Some(format!("ludus::{module}::{}", rest.split_once(':')?.0))));
     }
     let exports = Vec::from_iter(exports.iter().map(String::as_str));
-    let files = compose_for(kernels, &modules, &exports, |module| compile(&module).map_err(|it| (it.span, it.message)))
-        .map_err(|Fault { file, line, column, message, .. }| {
-            // The file may be generated, so its line is shown too.
-            let code = ludus_shader::library_source(&file).and_then(|it| it.text.lines().nth(line as usize - 1));
-            format!("{file}:{line}:{column}: {message}: {}", code.unwrap_or_default().trim())
-        })?;
+    let mut files = Vec::from(compiled(kernels, &modules, &exports, compile)?);
+    let texts = plain::modules(own[0].text);
+    let plain = texts.iter().map(|text| Source { file: "plain", text });
+    let modules = Vec::from_iter(plain.chain(own).chain([ludus_shader::resampling_module(false)]));
+    files.push(("plain.rs", compiled(kernels, &modules, &[], compile_kernels)? + &plain::conditions()));
     let folder = std::path::PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
     files.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?;
     Ok(())
