@@ -38,7 +38,7 @@ const RECORDS: Source = library!["scene": "records"][0];
 const FILES: &[Source] = library! {
     "math": "color" "distribution" "frame" "normal" "polygon" "projected" "random" "reservoir" "sphere_map" "warp";
     "scene": "texels" "texture" "vertices";
-    "geometry": "candidate" "line" "links" "ray" "surface" "triangle" "walk_bvh";
+    "geometry": "candidate" "line" "links" "nodes" "ray" "surface" "triangle" "walk_bvh";
     "material": "emission" "inputs" "material" "program" "normal_map" "shading_view";
     "bsdf": "boundary" "bsdf" "fresnel" "glossy" "layered" "lobe" "microfacet" "multiple_scattering" "own_bsdfs" "rough_solid";
     "medium": "absorption";

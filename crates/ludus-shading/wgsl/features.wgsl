@@ -5,6 +5,7 @@
 // What the geometry uses.
 var<private> HAS_SHARED_MESHES: bool;
 var<private> HAS_SMOOTH_NORMALS: bool;
+var<private> HAS_COMPRESSED_NODES: bool;
 var<private> STACK_SIZE: u32;
 
 // What the materials use. `SURFACE_KINDS` has a bit for each kind of surface.

@@ -7,6 +7,7 @@ use crate::storage::Paging;
 use crate::texel_pool::{Pool, UploadedPool};
 use bytemuck::cast_slice;
 use ludus_accel::RayScene;
+use ludus_accel::bvh::compressed::{CompressedNode, compressed};
 use ludus_accel::bvh::geometry::Geometry;
 use ludus_accel::pack::Packed;
 use ludus_accel::pack::features::with_any_definition;
@@ -23,6 +24,10 @@ const KERNEL_BUFFERS: u32 = 2;
 
 /// The most triangles that one ray of the loop traversal may test. More would risk a driver's watchdog timeout.
 const MAX_LOOP_TRIANGLES: u64 = 1 << 20;
+
+/// A BVH whose nodes take more than this is compressed. A smaller one mostly stays in the cache, and is faster to read
+/// as it is.
+const MAX_PLAIN_NODE_BYTES: u64 = 32 << 20;
 
 /// Bytes on the device.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,20 +53,39 @@ pub struct GpuScene {
 #[derive(Debug)]
 struct Contents {
     geometry: Arc<Geometry>,
+    /// What the device holds in place of the geometry's nodes, if they are compressed.
+    compressed: Option<Arc<Vec<CompressedNode>>>,
     packed: Arc<Packed>,
     /// The buffers that each array is paged over.
     pages: [Vec<wgpu::Buffer>; 4],
     pools: [UploadedPool; 2],
 }
 
-fn arrays<'a>(geometry: &'a Geometry, packed: &'a Packed) -> [&'a [u8]; 4] {
-    [cast_slice(&geometry.nodes), cast_slice(&geometry.quads), cast_slice(&packed.rows), cast_slice(&packed.words)]
+fn arrays<'a>(
+    geometry: &'a Geometry,
+    compressed: Option<&'a Vec<CompressedNode>>,
+    packed: &'a Packed,
+) -> [&'a [u8]; 4] {
+    let nodes = compressed.map_or(cast_slice(&geometry.nodes), |it| cast_slice(it));
+    [nodes, cast_slice(&geometry.quads), cast_slice(&packed.rows), cast_slice(&packed.words)]
+}
+
+/// Nodes that would need a second binding are compressed too.
+fn compressed_nodes(
+    gpu: &Gpu,
+    geometry: &Arc<Geometry>,
+    previous: Option<&Contents>,
+) -> Option<Arc<Vec<CompressedNode>>> {
+    let is_large = size_of_val(&*geometry.nodes) as u64 > MAX_PLAIN_NODE_BYTES.min(gpu.max_binding_bytes());
+    let same = previous.filter(|it| Arc::ptr_eq(&it.geometry, geometry)).and_then(|it| it.compressed.clone());
+    is_large.then(|| same.unwrap_or_else(|| compressed(&geometry.nodes).into()))
 }
 
 impl Contents {
     /// A page's buffer and its bytes.
     fn page(&self, array: usize, page: usize, page_bytes: usize) -> Option<(&wgpu::Buffer, &[u8])> {
-        let bytes = arrays(&self.geometry, &self.packed)[array].chunks(page_bytes).nth(page);
+        let bytes =
+            arrays(&self.geometry, self.compressed.as_deref(), &self.packed)[array].chunks(page_bytes).nth(page);
         self.pages[array].get(page).zip(bytes)
     }
 }
@@ -99,7 +123,9 @@ impl GpuScene {
             packed.bsdfs.iter().try_for_each(|it| own_bsdfs::check(it))?;
         }
         let earlier_source = previous.map(|it| &it.source);
-        let (arrays, previous) = (arrays(&scene.geometry, &packed), previous.map(|it| &*it.contents));
+        let previous = previous.map(|it| &*it.contents);
+        let compressed = compressed_nodes(gpu, &scene.geometry, previous);
+        let arrays = arrays(&scene.geometry, compressed.as_deref(), &packed);
         let sizes = arrays.map(|bytes| bytes.len() as u64);
         let paging = Paging::new(sizes, gpu.max_binding_bytes());
         let allowed = gpu.device.limits().max_storage_buffers_per_shader_stage.saturating_sub(KERNEL_BUFFERS);
@@ -149,13 +175,14 @@ impl GpuScene {
         let native = (traversal == Traversal::Native).then(|| native::build(gpu, &scene.geometry)).transpose()?;
         let source_for = |features: Features, is_general: bool| {
             let records = record_modules(&packed, features.surface_kinds, is_general);
+            let features = Features { has_compressed_nodes: compressed.is_some(), ..features };
             SceneSource { features, storage: paging.wgsl(), records, bsdfs: bsdfs.clone(), traversal }
         };
         let mut source = source_for(packed.features, false);
         if packed.has_definitions && (is_edited || earlier_source.is_some_and(|it| *it != source)) {
             source = source_for(with_any_definition(packed.features), true);
         }
-        let contents = Contents { geometry: scene.geometry.clone(), packed, pages, pools }.into();
+        let contents = Contents { geometry: scene.geometry.clone(), compressed, packed, pages, pools }.into();
         Ok(Self { source, layout, bind_group, native, memory, origin: scene.origin, contents })
     }
 
@@ -171,6 +198,7 @@ impl GpuScene {
         let Contents { packed, pages, pools, .. } = &*self.contents;
         let contents = Contents {
             geometry: other.geometry.clone(),
+            compressed: None,
             packed: packed.clone(),
             pages: pages.clone(),
             pools: pools.clone(),

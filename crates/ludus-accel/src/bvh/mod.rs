@@ -4,6 +4,7 @@
 
 mod aabb;
 mod build;
+pub mod compressed;
 mod flattener;
 pub mod geometry;
 mod mesh_tree;

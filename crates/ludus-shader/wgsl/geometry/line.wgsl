@@ -8,8 +8,9 @@
 #import ludus::features::{HAS_PANES, HAS_SHARED_MESHES, STACK_SIZE}
 #import ludus::frame::max_element
 #import ludus::links::{DONE, INSTANCE, LEAF, LEAVE_INSTANCE, after_triangle, first_triangle_of}
+#import ludus::nodes::{links_of, planes_of}
 #import ludus::records::NONE
-#import ludus::storage::{header, node_row, word}
+#import ludus::storage::{header, word}
 #import ludus::tables::{load_material, load_placement}
 #import ludus::triangle::{CUT_OUT, MATERIAL_MASK, is_present, load_triangle}
 
@@ -157,8 +158,8 @@ fn may_cross(node: u32, local: LocalWedge) -> vec4<bool> {
     var extent: mat3x4f;
     var size = vec4(0.0);
     for (var axis = 0u; axis < 3u; axis++) {
-        let least = bitcast<vec4f>(node_row(7u * node + 2u * axis));
-        let greatest = bitcast<vec4f>(node_row(7u * node + 2u * axis + 1u));
+        let least = planes_of(node, axis)[0];
+        let greatest = planes_of(node, axis)[1];
         center[axis] = 0.5 * (least + greatest) - local.apex[axis];
         extent[axis] = 0.5 * (greatest - least);
         size = max(size, abs(center[axis]) + 2.0 * abs(extent[axis]));
@@ -185,7 +186,7 @@ fn walk(wedge: Wedge, rows: mat3x3f) {
         top--;
         let link = pending[top];
         if link < LEAF {
-            let links = node_row(7u * link + 6u);
+            let links = links_of(link);
             let crosses = may_cross(link, local);
             for (var lane = 0u; lane < 4u; lane++) {
                 if crosses[lane] && links[lane] != NONE {

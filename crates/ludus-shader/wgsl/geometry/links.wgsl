@@ -1,7 +1,4 @@
 // The links of the four-wide BVH. A link is a node's index, a leaf, an instance, or one of two markers.
-//
-// A node is seven rows, with a lane for each child: the least X, the greatest X, the least Y and so on, and then the
-// links.
 #define_import_path ludus::links
 
 const LEAF: u32 = 0x80000000u;

@@ -3,11 +3,12 @@
 // A walk visits each link of a finite tree at most once, which bounds its loops.
 #define_import_path ludus::walk
 #import ludus::candidate::{accepts, is_hidden_back}
-#import ludus::features::{HAS_SHARED_MESHES, STACK_SIZE}
+#import ludus::features::{HAS_COMPRESSED_NODES, HAS_SHARED_MESHES, STACK_SIZE}
 #import ludus::links::{DONE, INSTANCE, LEAF, LEAVE_INSTANCE, after_quad, first_triangle_of}
+#import ludus::nodes::{BoxRay, box_ray, crossings, links_of}
 #import ludus::ray::{Hit, Ray, RayFilter}
 #import ludus::records::NONE
-#import ludus::storage::{header, node_row}
+#import ludus::storage::header
 #import ludus::tables::load_placement
 #import ludus::triangle::{ShearedRay, authored_barycentric, intersect_quad, shear_ray}
 
@@ -16,24 +17,14 @@ const MISSED: u32 = 0x80000000u;
 
 // A ray in the space of the BVH that it is walking, arranged for box and triangle tests.
 struct LocalRay {
-    inverse: vec3f,
-    scaled_origin: vec3f,
-    // For each axis, the row of a node that holds the planes through which the ray enters.
-    entry_planes: vec3u,
+    for_boxes: BoxRay,
     sheared: ShearedRay,
 }
 
 var<private> stack: array<u32, STACK_SIZE>;
 
 fn local_ray(origin: vec3f, direction: vec3f) -> LocalRay {
-    let backwards = direction < vec3(0.0);
-    let size = 1.0 / max(abs(direction), vec3(1e-18));
-    let inverse = select(size, -size, backwards);
-    return LocalRay(inverse, origin * inverse, vec3(0u, 2u, 4u) + vec3u(backwards), shear_ray(origin, direction));
-}
-
-fn crossings(row: u32, inverse: f32, scaled_origin: f32) -> vec4i {
-    return bitcast<vec4i>(fma(bitcast<vec4f>(node_row(row)), vec4(inverse), vec4(-scaled_origin)));
+    return LocalRay(box_ray(origin, direction), shear_ray(origin, direction));
 }
 
 // For each of a node's boxes, a key that sorts by the distance at which the ray enters it. It is `MISSED` or more if the
@@ -41,11 +32,12 @@ fn crossings(row: u32, inverse: f32, scaled_origin: f32) -> vec4i {
 //
 // Floats that are not negative compare as their bits do, and some GPUs take the least of three integers at once. The exit
 // is moved out by its rounding error, after Ize 2013, "Robust BVH Ray Traversal".
-fn intersect_boxes(node: u32, ray: LocalRay, t_max: f32) -> vec4u {
-    let near = 7u * node + ray.entry_planes;
-    let far = 7u * node + (ray.entry_planes ^ vec3(1u));
-    let entry = max(max(max(crossings(near.x, ray.inverse.x, ray.scaled_origin.x), crossings(near.y, ray.inverse.y, ray.scaled_origin.y)), crossings(near.z, ray.inverse.z, ray.scaled_origin.z)), vec4(0));
-    let exit = min(min(min(crossings(far.x, ray.inverse.x, ray.scaled_origin.x), crossings(far.y, ray.inverse.y, ray.scaled_origin.y)), crossings(far.z, ray.inverse.z, ray.scaled_origin.z)), vec4(bitcast<i32>(t_max)));
+fn intersect_boxes(node: u32, ray: BoxRay, t_max: f32) -> vec4u {
+    let x = crossings(node, ray, 0u);
+    let y = crossings(node, ray, 1u);
+    let z = crossings(node, ray, 2u);
+    let entry = max(max(max(bitcast<vec4i>(x[0]), bitcast<vec4i>(y[0])), bitcast<vec4i>(z[0])), vec4(0));
+    let exit = min(min(min(bitcast<vec4i>(x[1]), bitcast<vec4i>(y[1])), bitcast<vec4i>(z[1])), vec4(bitcast<i32>(t_max)));
     let depth = fma(bitcast<vec4f>(exit), vec4(EXIT_MARGIN), -bitcast<vec4f>(entry));
     return bitcast<vec4u>(entry) | (bitcast<vec4u>(depth) & vec4(MISSED));
 }
@@ -105,8 +97,10 @@ fn pop(walk: ptr<function, Walk>) {
 
 // Goes on to the nearest child. The others are only roughly sorted, which costs fewer steps than it saves instructions.
 fn visit_node(walk: ptr<function, Walk>) {
-    let keys = intersect_boxes((*walk).link, (*walk).local, (*walk).hit.t);
-    let links = node_row(7u * (*walk).link + 6u);
+    var keys = intersect_boxes((*walk).link, (*walk).local.for_boxes, (*walk).hit.t);
+    let links = links_of((*walk).link);
+    // An unused child's box is inside out, but a compressed one only by its grid's size. From afar, that is lost to rounding.
+    keys = select(keys, vec4(MISSED), vec4(HAS_COMPRESSED_NODES) & (links == vec4(DONE)));
     let children = array(Child(keys.x, links.x), Child(keys.y, links.y), Child(keys.z, links.z), Child(keys.w, links.w));
     let first = nearer(children[0], children[1]);
     let second = nearer(children[2], children[3]);

@@ -5,10 +5,10 @@
 #import ludus::cone::{CONE_MISS, Cone, local_corners, nearest_depth}
 #import ludus::features::{HAS_SHARED_MESHES, STACK_SIZE}
 #import ludus::frame::max_element
-#import ludus::line::{INSTANCE, LEAF}
 #import ludus::links::{DONE, INSTANCE, LEAF, after_triangle, first_triangle_of}
+#import ludus::nodes::{links_of, planes_of}
 #import ludus::records::NONE
-#import ludus::storage::{header, node_row}
+#import ludus::storage::header
 #import ludus::tables::load_placement
 #import ludus::triangle::{is_present, load_triangle}
 
@@ -58,8 +58,8 @@ fn may_touch(node: u32, instance: u32) -> vec4<bool> {
     var extent: mat3x4f;
     var size = vec4(max_element(abs(origin)));
     for (var axis = 0u; axis < 3u; axis++) {
-        let least = bitcast<vec4f>(node_row(7u * node + 2u * axis));
-        let greatest = bitcast<vec4f>(node_row(7u * node + 2u * axis + 1u));
+        let least = planes_of(node, axis)[0];
+        let greatest = planes_of(node, axis)[1];
         center[axis] = 0.5 * (least + greatest) - origin[axis];
         extent[axis] = 0.5 * (greatest - least);
         size = max(size, max(abs(least), abs(greatest)));
@@ -100,7 +100,7 @@ fn next_touch() -> bool {
         let link = waiting[waiting_count].x;
         let instance = waiting[waiting_count].y;
         if link < LEAF {
-            let links = node_row(7u * link + 6u);
+            let links = links_of(link);
             let is_near = may_touch(link, instance);
             for (var lane = 0u; lane < 4u; lane++) {
                 if is_near[lane] && links[lane] != NONE {

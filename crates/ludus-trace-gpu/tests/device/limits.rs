@@ -6,7 +6,7 @@ use ludus_core::{ErrorCode, Result};
 use ludus_gpu::{AdapterChoice, Gpu};
 use ludus_math::random::Sampler;
 use ludus_scene::geometry::shapes::{self, Sweep};
-use ludus_scene::{Camera, Component, Emission, Filter, Instance, Integral, Material, Mesh, SceneBuilder};
+use ludus_scene::{Camera, Component, Emission, Filter, Instance, Integral, Material, Mesh, Projection, SceneBuilder};
 use ludus_trace_cpu::CpuTracer;
 use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel};
 use wgpu::Limits;
@@ -67,6 +67,27 @@ fn paged_scenes_and_films_give_the_same_image_until_the_buffers_run_out() {
         error.code() == ErrorCode::Capacity && error.message().ends_with("of 65536 bytes, and this GPU has 4"),
         "{error}"
     );
+}
+
+/// Nodes that do not fit in one binding are compressed. From this far away, the small ones are lost in a ray's rounding.
+#[test]
+fn compressed_nodes_give_the_same_image_from_near_and_far() {
+    let small = Limits {
+        max_storage_buffer_binding_size: 1 << 16,
+        max_storage_buffers_per_shader_stage: 12,
+        ..Limits::default()
+    };
+    for distance in [5.0, 3e5] {
+        let mut job = furnace(0.5, 2, 24);
+        assert!(size_of_val(&*job.0.geometry.nodes) > 1 << 16);
+        let placed = DAffine3::from_rotation_y(0.4)
+            * DAffine3::from_rotation_x(0.3)
+            * DAffine3::from_translation(distance * DVec3::Z);
+        job.1.camera = Camera { projection: Projection::Orthographic { half_extent: 2.5 }, ..Camera::new(placed) };
+        let [plain, compressed] = [Limits::default(), small.clone()].map(|limits| render(limits, &job, 4).unwrap());
+        assert!(plain.iter().filter(|it| it.x >= 1.0).count() > 100);
+        assert!(plain.iter().zip(&compressed).all(|(a, b)| a.abs_diff_eq(*b, 1e-3)), "from {distance}");
+    }
 }
 
 /// Each invocation loops far more than the 65,535 times that Mesa 22 allows it.
