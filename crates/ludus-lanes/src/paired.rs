@@ -62,10 +62,7 @@ impl<L: Lanes> Lanes for Paired<L> {
 
     #[inline(always)]
     fn columns_of(self, row: impl Fn(usize) -> [u32; 4]) -> [Self::U; 4] {
-        let [a, b, c, d] = self.0.columns_of(
-            #[inline(always)]
-            |lane| row(lane),
-        );
+        let [a, b, c, d] = self.0.columns_of(&row);
         let later = self.0.columns_of(
             #[inline(always)]
             |lane| row(L::COUNT + lane),

@@ -25,6 +25,7 @@ const FUNCTIONS: &str = "
     receiver::scatter_at_receiver
     normal_map::shading_frame
     rough_solid::column_at
+    sighting::next_sighting
     surface::spawn_ray surface::surface_at
     tables::load_material
     texture::coverage_at
@@ -126,7 +127,8 @@ fn compile(module: &naga::Module) -> ludus_spmd::Result<[(&'static str, String);
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build");
-    let [kernels, own @ ..] = sources!("wavefront", "features", "receiver", "shadow", "storage", "texels", "traversal");
+    let [kernels, own @ ..] =
+        sources!("wavefront", "features", "receiver", "shadow", "sighting", "storage", "texels", "traversal");
     let modules = [&own[..], &[ludus_shader::resampling_module(true)]].concat();
     let mut exports =
         Vec::from_iter(function_paths().chain(CONSTANTS.split_whitespace()).map(|path| format!("ludus::{path}")));

@@ -34,6 +34,7 @@ pub enum Kernel {
     ShadePaths,
     /// The same and faster, for the paths of which [`is_plain`] holds.
     ShadePlainPaths,
+    DescribeHits,
     PassPanes,
 }
 
@@ -63,6 +64,7 @@ impl Job for Launch<'_> {
                     plain::shade_paths(lanes, bindings, 0..count)
                 }
             }
+            Kernel::DescribeHits => kernels::describe_hits(lanes, bindings, 0..count),
             Kernel::PassPanes => kernels::pass_panes(lanes, bindings, 0..count),
         }
     }

@@ -14,6 +14,7 @@
 #import ludus::ray::{Hit, Ray}
 #import ludus::records::CameraRays
 #import ludus::resampling::ResampledVertex
+#import ludus::sighting::{Sighting, sighting_of}
 
 struct Round {
     seed: vec2u,
@@ -102,6 +103,7 @@ struct Passage {
 @group(1) @binding(11) var<storage, read_write> further_connections: array<array<FurtherConnection, 2>>;
 @group(1) @binding(12) var<storage, read_write> resampled_vertices: array<ResampledVertex>;
 @group(1) @binding(13) var<storage, read_write> rare_states: array<RareState>;
+@group(1) @binding(14) var<storage, read_write> sightings: array<Sighting>;
 
 fn queued(path: Path, ray: Ray, is_shadow: bool) -> QueuedRay {
     var seed = 0u;
@@ -192,6 +194,12 @@ fn shade_paths(@builtin(global_invocation_id) invocation: vec3u) {
         let before = sums[slot];
         sums[slot] = array(before[0] + vec4(path.emission, 0.0), before[1] + vec4(path.direct, 0.0), before[2] + vec4(path.indirect, 0.0));
     }
+}
+
+@compute @workgroup_size(1)
+fn describe_hits(@builtin(global_invocation_id) invocation: vec3u) {
+    let slot = order[invocation.x];
+    sightings[slot] = sighting_of(resume(slot), hit_in(slot));
 }
 
 // Takes each shadow ray past the surface that it has hit, if that is a pane.

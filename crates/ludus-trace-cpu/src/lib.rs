@@ -5,6 +5,7 @@
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
+pub mod appearance;
 pub mod baker;
 pub mod custom;
 pub mod film;
@@ -15,8 +16,8 @@ pub mod optical;
 pub mod path_log;
 pub mod probe;
 pub mod schedule;
-pub mod shading_order;
-mod single_path;
+mod shading_order;
+pub mod single_path;
 mod tracer;
 mod wavefront;
 

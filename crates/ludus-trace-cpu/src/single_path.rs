@@ -8,7 +8,7 @@ use ludus_accel::traversal::Tracer;
 use ludus_accel::traversal::candidate::RayFilter;
 use ludus_scene::{Estimator, Integral, Traversal};
 use ludus_shading::{
-    self as shading, Bindings, CameraRays, Features, Hit, Host, Path, PixelSampler, Ray, Step, SurfacePoint,
+    self as shading, Bindings, CameraRays, Features, Hit, Host, Path, PixelSampler, Ray, Sighting, Step, SurfacePoint,
 };
 use std::cell::{Cell, RefCell};
 
@@ -74,6 +74,11 @@ impl<'a> PathTracer<'a> {
         let tell = |step: Step| listener.borrow_mut()(step);
         bindings.host.listener = Some(&tell);
         shading::extend_path(&bindings, path, depth) && shading::path_is_sound(*path)
+    }
+
+    /// What the path's ray finds.
+    pub fn next_sighting(&self, path: &Path) -> Sighting {
+        shading::next_sighting(&self.tracing(), *path)
     }
 
     /// Extends a path until it ends. Returns its light, unless that is not finite.

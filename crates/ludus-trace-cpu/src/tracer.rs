@@ -4,7 +4,7 @@ use crate::film::{FailedSample, Overflows, SampleAddress};
 use crate::film_planes::{Film, Span};
 use crate::schedule::{BAND_ROWS, Schedule};
 use crate::single_path::{PathTracer, key_of};
-use crate::wavefront::{Plan, Queue, WAVEFRONT_PATHS, Wavefront};
+use crate::wavefront::{Plan, Queue, WAVEFRONT_PATHS, Wavefront, sample_names};
 use glam::{UVec2, Vec3, Vec3A};
 use ludus_accel::RayScene;
 use ludus_accel::pack::camera::camera_rays;
@@ -12,7 +12,6 @@ use ludus_accel::traversal::check_on_cpu;
 use ludus_accel::traversal::stream::tree_for_streams;
 use ludus_core::{Result, memory};
 use ludus_lanes::InstructionSet;
-use ludus_math::random::PixelSampler;
 use ludus_scene::{Component, Integral};
 use ludus_shading::{CameraRays, SampleName, pixel_sampler};
 use rayon::prelude::*;
@@ -191,16 +190,8 @@ impl Worker<'_> {
     /// Brings a run of pixels up to `sample_count`.
     fn render_run(&mut self, mut run: Span, sample_count: u32) {
         let (integral, first, counts) = (self.integral, run.first as u32, run.counts().to_vec());
-        let mut all = (first..).zip(counts).flat_map(|(pixel, count)| {
-            let (row, scramble) =
-                (pixel / integral.width, PixelSampler::new(integral.sampler, integral.seed, pixel).scramble);
-            (count..sample_count).map(move |it| SampleName {
-                pixel,
-                row,
-                scramble,
-                number: integral.first_sample.wrapping_add(it),
-            })
-        });
+        let mut all =
+            (first..).zip(counts).flat_map(|(pixel, count)| sample_names(integral, pixel, count..sample_count));
         let (mut wavefront, mut names) = (self.wavefront.take(), Vec::with_capacity(WAVEFRONT_PATHS));
         loop {
             names.clear();

@@ -13,13 +13,15 @@ use ludus_accel::pack::camera::camera_rays;
 use ludus_accel::pack::features::with_estimator;
 use ludus_accel::traversal::stream::{StreamTracer, unqueued};
 use ludus_lanes::InstructionSet;
+use ludus_math::random;
 use ludus_scene::Integral;
 use ludus_shading::{
     Bindings, CameraRays, FAR, Features, FurtherConnection, GOES_ON, HAS_SHADOW_RAY, IS_UNSOUND, Kernel, Outcome,
     Passage, Path, PathState, PixelSampler, QueuedHit, QueuedRay, RareState, ResampledVertex, Round, SampleName,
-    suspend,
+    Sighting, suspend,
 };
 use std::cell::Cell;
+use std::ops::Range;
 
 /// The most paths in a wavefront. More would fill the lanes better, and fewer the cache.
 pub const WAVEFRONT_PATHS: usize = 4096;
@@ -62,6 +64,8 @@ pub struct Queue {
     /// These two are empty unless the estimator needs them.
     further_connections: Vec<[FurtherConnection; 2]>,
     resampled_vertices: Vec<ResampledVertex>,
+    /// This is empty until [`Wavefront::follow`] needs it.
+    sightings: Vec<Sighting>,
 }
 
 /// A queue at work on a scene.
@@ -70,6 +74,13 @@ pub struct Wavefront<'a> {
     pub scene: &'a RayScene,
     pub plan: &'a Plan,
     pub queue: &'a mut Queue,
+}
+
+/// Some of a pixel's samples, counted from the integral's first.
+pub fn sample_names(integral: &Integral, pixel: u32, samples: Range<u32>) -> impl Iterator<Item = SampleName> {
+    let (row, scramble) =
+        (pixel / integral.width, random::PixelSampler::new(integral.sampler, integral.seed, pixel).scramble);
+    samples.map(move |it| SampleName { pixel, row, scramble, number: integral.first_sample.wrapping_add(it) })
 }
 
 fn writable<T: Pod>(records: &mut [T]) -> &[Cell<u32>] {
@@ -113,6 +124,7 @@ impl Queue {
             sums: slots(),
             further_connections: if resamples || has_luminaires { slots() } else { Vec::new() },
             resampled_vertices: if resamples { slots() } else { Vec::new() },
+            sightings: Vec::new(),
         }
     }
 }
@@ -120,16 +132,38 @@ impl Queue {
 impl Wavefront<'_> {
     /// The emission, direct and indirect light of each sample. It is not finite for one that fails.
     pub fn trace(&mut self, names: &[SampleName]) -> &[[Vec4; 3]] {
+        let all = self.start(names);
+        self.extend_until_done(all);
+        &self.queue.sums[..names.len()]
+    }
+
+    /// Shows `look` what each sample's ray finds, by the sample's slot. For as long as that returns true, the path scatters,
+    /// and what its next ray finds is shown too.
+    pub fn follow(&mut self, names: &[SampleName], mut look: impl FnMut(usize, &Sighting) -> bool) {
+        self.queue.sightings.resize(WAVEFRONT_PATHS, Sighting::default());
+        let (mut going, mut sorted) = (self.start(names), Vec::new());
+        while !going.is_empty() {
+            self.find_hits(&going);
+            self.plan.order.sort(&going, |slot| self.material_in(slot), &mut sorted);
+            self.run(Kernel::DescribeHits, &sorted);
+            going.retain(|&slot| look(slot as usize, &self.queue.sightings[slot as usize]));
+            self.shade(&going, &mut sorted);
+            self.sort_by_outcome(&mut going, &mut sorted);
+            self.queue.now.events += 1;
+        }
+    }
+
+    /// Makes the samples' camera rays, and lists their slots.
+    fn start(&mut self, names: &[SampleName]) -> Vec<u32> {
         let all = Vec::from_iter(0..names.len() as u32);
         self.queue.sums[..names.len()].fill([Vec4::ZERO; 3]);
         self.queue.names[..names.len()].copy_from_slice(names);
         self.queue.now.events = 0;
         self.run(Kernel::StartPaths, &all);
-        self.extend_until_done(all);
-        &self.queue.sums[..names.len()]
+        all
     }
 
-    /// The same for paths that have had one event, and whose random numbers have one seed. Each comes with whether it goes on.
+    /// As [`Self::trace`], for paths that have had one event, and whose random numbers have one seed. Each comes with whether it goes on.
     pub fn finish(&mut self, paths: &[(Path, bool)]) -> &[[Vec4; 3]] {
         for (slot, (path, _)) in paths.iter().enumerate() {
             let PixelSampler { key, pixel, scramble } = path.numbers;
@@ -149,17 +183,8 @@ impl Wavefront<'_> {
     fn extend_until_done(&mut self, mut going: Vec<u32>) {
         let [mut sorted, mut connected, mut spare]: [Vec<u32>; 3] = Default::default();
         while !going.is_empty() {
-            self.queue.tracer.trace_closest(self.scene, &self.queue.rays, &going, &mut self.queue.hits);
-            if self.queue.now.events == 0 && self.plan.features.has_hidden_backs {
-                self.queue.tracer.look_past_hidden_backs(
-                    self.scene,
-                    &self.queue.rays[..going.len()],
-                    &mut self.queue.hits,
-                );
-            }
-            let plain_count = self.plan.order.sort(&going, |slot| self.material_in(slot), &mut sorted);
-            self.run(Kernel::ShadePlainPaths, &sorted[..plain_count]);
-            self.run(Kernel::ShadePaths, &sorted[plain_count..]);
+            self.find_hits(&going);
+            self.shade(&going, &mut sorted);
             self.sort_by_outcome(&mut going, &mut connected);
             self.connect(&mut connected, &mut spare);
             let Features { resamples, has_luminaires, .. } = self.plan.features;
@@ -169,6 +194,20 @@ impl Wavefront<'_> {
             }
             self.queue.now.events += 1;
         }
+    }
+
+    fn find_hits(&mut self, going: &[u32]) {
+        self.queue.tracer.trace_closest(self.scene, &self.queue.rays, going, &mut self.queue.hits);
+        if self.queue.now.events == 0 && self.plan.features.has_hidden_backs {
+            self.queue.tracer.look_past_hidden_backs(self.scene, &self.queue.rays[..going.len()], &mut self.queue.hits);
+        }
+    }
+
+    /// Leaves the same slots in `sorted`.
+    fn shade(&mut self, going: &[u32], sorted: &mut Vec<u32>) {
+        let plain_count = self.plan.order.sort(going, |slot| self.material_in(slot), sorted);
+        self.run(Kernel::ShadePlainPaths, &sorted[..plain_count]);
+        self.run(Kernel::ShadePaths, &sorted[plain_count..]);
     }
 
     fn run(&mut self, kernel: Kernel, order: &[u32]) {
@@ -192,6 +231,7 @@ impl Wavefront<'_> {
             sums: writable(&mut self.queue.sums),
             further_connections: writable(&mut self.queue.further_connections),
             resampled_vertices: writable(&mut self.queue.resampled_vertices),
+            sightings: writable(&mut self.queue.sightings),
             ..self.scene.bindings()
         }
     }

@@ -10,7 +10,7 @@ use ludus_gpu::TextureReadback;
 use ludus_graph::document::Quality;
 use ludus_raster::{Category, Context, Image, ImageShape};
 use ludus_scene::{Integral, RgbImage};
-use ludus_trace_cpu::first_hit::appearance;
+use ludus_trace_cpu::appearance::appearance;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use wgpu::{TextureFormat, TextureUsages};
 

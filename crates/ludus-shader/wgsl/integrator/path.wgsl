@@ -26,7 +26,7 @@
 #import ludus::records::{CameraRays, LIGHT_ENVIRONMENT, LIGHT_MESH, NONE}
 #import ludus::resampling::ResampledVertex
 #import ludus::shadow::optical_fault
-#import ludus::surface::{spawn_ray, spawn_ray_through, surface_at}
+#import ludus::surface::{SurfacePoint, spawn_ray, spawn_ray_through, surface_at}
 #import ludus::tables::load_material
 #import ludus::traversal::trace_closest
 
@@ -76,11 +76,7 @@ fn shade(path: ptr<function, Path>, hit: Hit, depth: u32, connections: ptr<funct
         return false;
     }
     (*path).events++;
-    var u_part = 0.0;
-    if load_material(surface.material).has_parts != 0u {
-        u_part = unit_floats(event_bits(*path, PAIR_MATERIAL)).x;
-    }
-    let here = vertex_at(surface, -ray.direction, u_part);
+    let here = vertex_of_event(*path, surface);
     if HAS_PANES && is_past_depth && !is_pane(here.bsdf) {
         return false;
     }
@@ -107,6 +103,15 @@ fn shade(path: ptr<function, Path>, hit: Hit, depth: u32, connections: ptr<funct
         goes_on = false;
     }
     return goes_on;
+}
+
+// The vertex at which the path's ray has arrived. The path must have counted that event.
+fn vertex_of_event(path: Path, surface: SurfacePoint) -> Vertex {
+    var u_part = 0.0;
+    if load_material(surface.material).has_parts != 0u {
+        u_part = unit_floats(event_bits(path, PAIR_MATERIAL)).x;
+    }
+    return vertex_at(surface, -path.ray.direction, u_part);
 }
 
 // Whether the path's numbers are finite, and none of its optical connections has failed.

@@ -10,6 +10,7 @@ use ludus_scene::{
     SceneBuilder,
 };
 use ludus_trace_cpu::CpuTracer;
+use ludus_trace_cpu::appearance::appearance_with;
 use std::sync::Arc;
 
 /// A square picture from the origin.
@@ -79,6 +80,19 @@ fn assert_same_bits(scene: Arc<RayScene>, integral: Integral) {
             assert_eq!(differing, 0, "{instructions:?}, {targets:?}");
         }
     }
+}
+
+#[test]
+fn albedos_and_normals_have_the_same_bits_too() {
+    let (scene, integral) = (balls(), integral_of(47, 8));
+    let [plain, guides] = [false, true].map(|sees_through| {
+        let seen = |instructions| appearance_with(instructions, (&scene, &integral), 5..2200, 3, sees_through);
+        let alone = seen(None);
+        InstructionSet::available().into_iter().for_each(|it| assert!(seen(Some(it)) == alone, "{it:?}"));
+        alone
+    });
+    let differing = plain.iter().zip(&guides).filter(|(a, b)| a.shading_normal != b.shading_normal).count();
+    assert!(differing > 10, "only guides look through glass");
 }
 
 #[test]

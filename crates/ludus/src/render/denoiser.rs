@@ -1,6 +1,6 @@
 use crate::{DenoiseQuality, Image, Render, Result};
 use ludus_io::images::View;
-use ludus_trace_cpu::first_hit::appearance;
+use ludus_trace_cpu::appearance::appearance;
 
 /// Intel Open Image Denoise 2, on the CPU.
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use ludus_core::memory;
 use ludus_io::images::{encoding_bytes, has_layers};
 use ludus_scene::Provenance;
 use ludus_trace_cpu::Film;
-use ludus_trace_cpu::first_hit::Appearance;
+use ludus_trace_cpu::appearance::Appearance;
 use std::path::Path;
 
 /// The memory of one pixel's colour. The next two constants are for one pixel too.
