@@ -5,6 +5,7 @@
 mod adapter;
 mod binding;
 mod device;
+mod error_scope;
 mod loss;
 mod pruning;
 mod readback;
@@ -15,6 +16,7 @@ mod translation;
 pub use adapter::{AdapterChoice, adapters, is_hardware};
 pub use binding::{buffer_type, texture_type};
 pub use device::{Gpu, RAY_QUERIES};
+pub use error_scope::ErrorScope;
 pub use readback::Readback;
 pub use texels::{Texels, TextureReadback};
 pub use wgpu;

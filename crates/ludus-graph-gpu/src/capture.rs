@@ -227,7 +227,7 @@ impl Capture {
                 &format!("--debug-pixel {x},{y} prints that pixel's rays"),
             ));
         }
-        self.runner.pace.observe(started.elapsed() / frames.max(1));
+        self.runner.frame_time.observe(started.elapsed() / frames.max(1));
         let wanted = BATCH_SECONDS * f64::from(frames) / started.elapsed().as_secs_f64().max(1e-6);
         (self.batch_frames, self.drawn) =
             ((wanted as u32).clamp(1, (8 * self.batch_frames).min(MAX_BATCH_FRAMES)), self.drawn + frames);

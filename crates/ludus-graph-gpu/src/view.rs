@@ -164,7 +164,7 @@ impl GraphView {
         let encoder = own.as_mut().unwrap_or(encoder);
         let copies = self.runner.record(encoder, &mut self.host, frame, wanted);
         if self.runner.traced.is_some() {
-            self.runner.pace.time(encoder, start);
+            self.runner.frame_time.time(encoder, start);
         }
         if let Some(own) = own {
             self.host.uploads.finish(&own);

@@ -6,7 +6,7 @@
 
 use crate::{GpuScene, GpuTracer, Kernel};
 use ludus_core::Result;
-use ludus_gpu::{Gpu, RAY_QUERIES, is_hardware};
+use ludus_gpu::{ErrorScope, Gpu, RAY_QUERIES, is_hardware};
 use ludus_scene::{Component, Integral, Traversal};
 use std::sync::{Arc, OnceLock};
 
@@ -98,7 +98,7 @@ impl Contest {
         let Stage::Preparing(slot) = &self.stage else { return false };
         let Some(prepared) = slot.get().filter(|_| self.of_bvh.batches >= TIMED_BATCHES) else { return false };
         self.stage = prepared.clone().map_or(Stage::Over, |it| Stage::Timing(it.into(), Speed::default()));
-        true
+        matches!(self.stage, Stage::Timing(..))
     }
 
     /// Starts to prepare ray queries, if there are enough paths left for them to pay.
@@ -117,11 +117,10 @@ impl Contest {
         self.stage = Stage::Preparing(slot.clone());
         let work = move || {
             // A failure stays with this thread. It must not end the render, or reach a host's own handler.
-            let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Internal];
-            let scopes = filters.map(|filter| gpu.device.push_error_scope(filter));
+            let scope = ErrorScope::new(&gpu.device);
             let prepared = prepare(&Gpu::borrowed(&gpu.device, &gpu.queue), own, &integral).ok().flatten();
-            let failures = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).count();
-            slot.get_or_init(|| prepared.filter(|_| failures == 0));
+            let failure = pollster::block_on(scope.end());
+            slot.get_or_init(|| prepared.filter(|_| failure.is_none()));
         };
         // No browser has ray queries.
         #[cfg(target_family = "wasm")]
@@ -194,6 +193,8 @@ mod tests {
         let challenger = prepared(&scene);
         assert!(gpu.check().is_ok(), "a failure to build them is no failure of the render");
         assert_eq!(challenger.is_some(), gpu.device.features().contains(RAY_QUERIES));
+        let mut failed = Contest { stage: Stage::Preparing(Arc::new(None.into())), of_bvh: Speed::default() };
+        assert!((0..=TIMED_BATCHES).all(|_| !failed.observe(100.0)) && matches!(failed.stage, Stage::Over));
         if challenger.is_none() {
             return;
         }

@@ -46,6 +46,8 @@ pub struct GpuTracer {
     schedule: Schedule,
     running: Option<Running>,
     contest: Contest,
+    /// The most paths in the next batch, if that is the first with ray queries.
+    trial_paths: Option<u32>,
     pub overflows: Overflows,
 }
 
@@ -80,6 +82,7 @@ impl GpuTracer {
             schedule,
             running: None,
             contest: Contest::new(gpu, integral),
+            trial_paths: None,
             overflows: Overflows::default(),
         };
         // A dispatch with no samples makes the driver clear the film and load the kernel now. That work would otherwise
@@ -102,7 +105,7 @@ impl GpuTracer {
 
     /// See [`Schedule::set_batch_paths`].
     pub fn set_batch_paths(&mut self, paths: u32) {
-        self.schedule.set_batch_paths(paths);
+        self.schedule.set_batch_paths(self.trial_paths.map_or(paths, |most| paths.min(most)));
     }
 
     /// Restarts in the same memory. The integral must have been checked, and must have the same size, sampler and
@@ -147,8 +150,10 @@ impl GpuTracer {
         if finished_paths == running.batch.paths {
             let took = running.started.elapsed();
             self.schedule.finish(&running.batch, took);
-            if self.contest.observe(finished_paths as f64 / took.as_secs_f64()) {
-                self.schedule.set_batch_paths((finished_paths / 8) as u32);
+            let starts_trial = self.contest.observe(finished_paths as f64 / took.as_secs_f64());
+            self.trial_paths = starts_trial.then_some((finished_paths / 8) as u32);
+            if let Some(paths) = self.trial_paths {
+                self.schedule.set_batch_paths(paths);
             }
         } else if status.finished_paths > 0 && finished_paths < running.batch.paths {
             // The driver cut some loops short. Each pixel stores its own sample count, so repeating the dispatch

@@ -6,6 +6,7 @@ use crate::screen::{FORMAT, Screen};
 use crate::values::{Outcome, from_js, to_js};
 use ludus::embed::{GraphView, Stage, TracedStage, TracedView, View, Viewport};
 use ludus::{Error, ErrorCode, GraphRenderer, Note, RasterSettings, Shading, internal};
+use ludus_gpu::ErrorScope;
 use ludus_scene::{Component, RgbImage};
 use serde_json::json;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
@@ -180,22 +181,19 @@ impl Radiance {
 
 /// Catches what the device refuses from now on. WebGPU says so only later.
 #[wasm_bindgen]
-pub struct Trial([wgpu::ErrorScopeGuard; 3]);
+pub struct Trial(ErrorScope);
 
 #[wasm_bindgen]
 impl Trial {
     #[wasm_bindgen(constructor)]
     pub fn new(screen: &Screen) -> Self {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        Self([Validation, Internal, OutOfMemory].map(|filter| screen.gpu.device.push_error_scope(filter)))
+        Self(ErrorScope::new(&screen.gpu.device))
     }
 
     pub async fn end(self) -> Outcome {
-        for answer in Vec::from_iter(self.0.into_iter().rev().map(wgpu::ErrorScopeGuard::pop)) {
-            if let Some(error) = answer.await {
-                let message = format!("this browser cannot draw it: {error}");
-                return Err(Error::new(ErrorCode::Device, message, "use a smaller scene, or another renderer").into());
-            }
+        if let Some(error) = self.0.end().await {
+            let message = format!("this browser cannot draw it: {error}");
+            return Err(Error::new(ErrorCode::Device, message, "use a smaller scene, or another renderer").into());
         }
         Ok(())
     }

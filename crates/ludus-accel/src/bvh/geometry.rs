@@ -171,14 +171,20 @@ impl Geometry {
         self.wide_tree.get_or_init(|| WideTree::new(self))
     }
 
+    /// A stored triangle, unless it is the absent second one of its quad.
+    #[inline]
+    pub fn stored_triangle(&self, index: u32) -> Option<Triangle> {
+        self.quads[index as usize / 2].triangle(index as usize % 2)
+    }
+
     /// A stored triangle that a hit or a light names.
     pub fn triangle(&self, index: u32) -> Triangle {
-        self.quads[index as usize / 2].triangle(index as usize % 2).expect("only present triangles are named")
+        self.stored_triangle(index).expect("only present triangles are named")
     }
 
     /// The stored triangles from one index up to another, each with its index. A triangle that was cut comes more than once.
     pub fn triangles(&self, [first, end]: [u32; 2]) -> impl Iterator<Item = (u32, Triangle)> {
-        (first..end).filter_map(|index| Some((index, self.quads[index as usize / 2].triangle(index as usize % 2)?)))
+        (first..end).filter_map(|index| Some((index, self.stored_triangle(index)?)))
     }
 
     pub fn flattened_triangles(&self) -> impl Iterator<Item = (u32, Triangle)> {

@@ -60,7 +60,7 @@ impl<'a> ConeWalk<'a> {
 
     /// Tests one stored triangle against the cone, without using the BVH.
     pub fn touch(&self, triangle: u32, instance: u32) -> Option<Touch> {
-        let stored = self.geometry.quads[triangle as usize / 2].triangle(triangle as usize % 2)?;
+        let stored = self.geometry.stored_triangle(triangle)?;
         let [world_from_object, _] = placed(self.geometry, instance);
         let corners = stored.corners.map(|it| self.cone.local(world_from_object.transform_point3(it.as_dvec3())));
         let identity = [if instance == NO_INSTANCE { stored.instance } else { instance }, stored.primitive];

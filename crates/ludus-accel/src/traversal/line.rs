@@ -111,7 +111,7 @@ pub fn find_shadows(scene: &RayScene, wedge: &Wedge, walks: bool) -> Shadows {
             && scene.scene.materials[geometry.material_of(triangle, instance)].may_hold_pane()
     };
     let test = |shadows: &mut Shadows, index: u32, instance: u32| {
-        let Some(triangle) = geometry.quads[index as usize / 2].triangle(index as usize % 2) else { return };
+        let Some(triangle) = geometry.stored_triangle(index) else { return };
         let identity = [if instance == NO_INSTANCE { triangle.instance } else { instance }, triangle.primitive];
         let corners =
             triangle.corners.map(|it| coordinates * (placed(instance)[0].transform_point3(it.into()) - wedge.apex));

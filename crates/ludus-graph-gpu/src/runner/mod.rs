@@ -7,7 +7,7 @@ use crate::host::frame::Frame;
 use crate::host::sampling::Sampling;
 use crate::host::{Host, coverage};
 use crate::pass::pipelines::{self, Work};
-use crate::pass::ray::pace::Pace;
+use crate::pass::ray::banding::{Banding, FrameTime};
 use crate::pass::ray::progress::Progress;
 use crate::pass::ray::scene::{check_device, check_materials, traced_scene};
 use crate::pass::ray::status::{self, RayFailure};
@@ -49,9 +49,8 @@ pub struct Runner {
     /// The last frame's scene, if any pass traces rays.
     pub traced: Option<Arc<GraphScene>>,
     pub(crate) progress: Progress,
-    pub(crate) pace: Pace,
-    /// For the planned frame: whether it is cut into bands, and the pace's number of them.
-    banding: (bool, Option<u32>),
+    pub(crate) frame_time: FrameTime,
+    banding: Banding,
     pub times: Times,
 }
 
@@ -97,7 +96,7 @@ impl Runner {
             wgpu::BufferUsages::UNIFORM,
         )?;
         let timers = Timers::new(context, passes.len().clamp(1, 2048));
-        let (record_bytes, progress, pace, banding) = Default::default();
+        let (record_bytes, progress, frame_time, banding) = Default::default();
         Ok(Self {
             package,
             linked,
@@ -111,7 +110,7 @@ impl Runner {
             timers,
             traced,
             progress,
-            pace,
+            frame_time,
             banding,
             times,
         })
@@ -167,25 +166,25 @@ impl Runner {
                 return Err(error);
             }
         }
-        // Moving things about changes a frame's cost little, and an animation must not lose its pace in every frame.
+        // Moving things about changes a frame's cost little, and an animation must not lose its timing in every frame.
         let triangles = |traced: &Option<Arc<GraphScene>>| traced.as_ref().map(|it| it.rays.geometry.unique_count);
         if resized || triangles(&traced) != triangles(&self.traced) {
-            self.pace = Pace::default();
+            self.frame_time = FrameTime::default();
         }
         self.epoch += u64::from(resized);
         self.prepared = prepared.or(self.prepared.take());
         (self.resources, self.traced) = (fresh.or(self.resources.take()), traced);
-        let bands = self.pace.bands();
+        let bands = self.frame_time.bands();
         let mut rays = self.passes.iter().zip(&self.linked.steps).filter_map(|(pass, step)| pass.ray().zip(step.ray()));
         let is_banded = rays
             .any(|(pass, ray)| bands > Some(1) || pass.band_rows(&host.context, ray, bands) < pass.work.launch.size[1]);
-        self.banding = (is_banded, bands);
+        self.banding = Banding { is_banded, measured: bands };
         Ok(())
     }
 
     /// Whether the planned frame is too long for one submission.
     pub fn is_banded(&self) -> bool {
-        self.banding.0
+        self.banding.is_banded
     }
 
     /// Finds a texture by its node's id, or by as much of its path as tells it from others.

@@ -5,6 +5,7 @@ use crate::host::frame::Frame;
 use crate::pass::Pass;
 use crate::pass::frame_record::{self, STRIDE};
 use crate::pass::pipelines::Work;
+use crate::pass::ray::banding::Banding;
 use crate::pass::ray::ray_pass::RayPass;
 use crate::resources::uniforms::Uniforms;
 use crate::resources::{Resources, writes};
@@ -24,8 +25,7 @@ const MAX_UNIFORMS: usize = 8;
 struct Recorder<'a> {
     context: &'a Context,
     uniforms: &'a Uniforms,
-    /// Whether it submits each band of a ray pass, and how many bands were measured to be needed.
-    banding: (bool, Option<u32>),
+    banding: Banding,
     /// The samples that the last ray pass has averaged.
     samples: u32,
     plan: &'a Plan,
@@ -282,7 +282,7 @@ impl Recorder<'_> {
             (Work::Ray(rays), Action::Ray(ray)) => {
                 self.clear(encoder, step, ray.color.filter(|_| ray.threads.is_none()));
                 let bound = (group, &offsets(0)[..step.uniforms.len()]);
-                let rows = self.banding.0.then(|| rays.band_rows(self.context, ray, self.banding.1));
+                let rows = self.banding.is_banded.then(|| rays.band_rows(self.context, ray, self.banding.measured));
                 rays.dispatch((encoder, uploads), self.context, (step, rows), bound, timers.compute(index));
                 self.samples = rays.work.launch.age.saturating_add(1).min(ray.sample_limit.unwrap_or(u32::MAX));
             }

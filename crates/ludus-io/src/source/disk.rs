@@ -3,13 +3,9 @@
 use crate::limits::{Limits, within};
 use crate::source::{Source, no_such_file, without_dots};
 use ludus_core::{Error, ErrorCode, Location};
-use rayon::prelude::*;
 use std::ffi::OsString;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::path::{Path, PathBuf, absolute};
-
-/// How much of a large file one thread reads at a time.
-const PIECE_BYTES: usize = 4 << 20;
 
 /// The machine's own files, within the default limits.
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,22 +64,6 @@ fn confined(root: &Path, path: &Path) -> io::Result<PathBuf> {
     }
 }
 
-/// Reading a cached file is mostly the work of mapping fresh memory and copying into it, which threads can share.
-fn read_whole(path: &Path, length: u64) -> io::Result<Vec<u8>> {
-    let Some(length) = usize::try_from(length).ok().filter(|&length| length > PIECE_BYTES) else {
-        return std::fs::read(path);
-    };
-    let (mut bytes, before) = (vec![0; length], path.metadata()?.modified().ok());
-    let outcome = bytes.par_chunks_mut(PIECE_BYTES).enumerate().try_for_each(|(number, piece)| {
-        let mut file = std::fs::File::open(path)?;
-        file.seek(SeekFrom::Start((number * PIECE_BYTES) as u64))?;
-        file.read_exact(piece)
-    });
-    // The pieces of a file that was saved meanwhile may come from two versions of it.
-    let is_unchanged = path.metadata().is_ok_and(|now| now.len() == length as u64 && now.modified().ok() == before);
-    if outcome.is_ok() && is_unchanged { Ok(bytes) } else { std::fs::read(path) }
-}
-
 impl Source for GuardedFiles {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let path = self.root.as_ref().map_or(Ok(path.into()), |root| confined(root, path))?;
@@ -94,7 +74,7 @@ impl Source for GuardedFiles {
         }
         within("bytes in the file", metadata.len(), self.limits.file_bytes, "file_bytes").map_err(io::Error::other)?;
         ludus_core::memory::check("reading it", metadata.len()).map_err(io::Error::other)?;
-        let bytes = read_whole(&path, metadata.len())?;
+        let bytes = std::fs::read(&path)?;
         if bytes.starts_with(b"version https://git-lfs.") {
             return Err(io::Error::other(Error::malformed(
                 "it is only a Git LFS pointer",

@@ -30,9 +30,12 @@ impl Pace {
 
     /// Takes a finished batch, and the least and the most time that it may have taken.
     pub fn observe(&mut self, paths: u64, [least, most]: [Duration; 2]) {
-        let fitting = |seconds: f64, took: Duration| paths as f64 * seconds / took.as_secs_f64();
+        let fitting = |seconds: f64, took: Duration| paths as f64 * seconds / took.as_secs_f64().max(1e-9);
         let affordable = fitting(BATCH_SECONDS, most).min(MAX_GROWTH * self.paths);
-        let allowed = fitting(BATCH_SECONDS, least).min(fitting(MOST_SECONDS, most));
+        // A small batch, such as the last of a pass, says nothing against the pace unless it was itself too slow.
+        let limits = [(BATCH_SECONDS, least), (MOST_SECONDS, most)].into_iter();
+        let broken = limits.filter(|(seconds, took)| took.as_secs_f64() > *seconds);
+        let allowed = broken.map(|(seconds, took)| fitting(seconds, took)).fold(f64::MAX, f64::min);
         self.paths = self.paths.max(affordable).min(allowed).clamp(1.0, self.most_paths);
     }
 }
@@ -63,5 +66,12 @@ mod tests {
         assert_eq!(batches(1e9, 1.0 / 60.0, false)[19], f64::from(1 << 21) / 1e9);
         let of_slow_host = batches(1e9, 0.2, false);
         assert_eq!(of_slow_host[19], of_slow_host[0], "a host that draws seldom does not starve the view");
+    }
+
+    #[test]
+    fn a_small_last_batch_keeps_the_pace() {
+        let mut pace = Pace::new(1 << 21);
+        pace.observe(100, [Duration::ZERO, Duration::from_millis(100)]);
+        assert_eq!(pace.paths(), Pace::new(1 << 21).paths());
     }
 }
