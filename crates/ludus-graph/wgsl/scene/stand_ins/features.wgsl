@@ -22,5 +22,6 @@ const HAS_SMOOTH_NORMALS: bool = true;
 const HAS_SOURCES: bool = true;
 const USES_LIGHT_TREE: bool = true;
 const USE_SOBOL: bool = true;
+const HAS_COMPRESSED_NODES: bool = false;
 const STACK_SIZE: u32 = 32u;
 const SURFACE_KINDS: u32 = 0xffffffffu;
