@@ -7,7 +7,7 @@
 //! filters, so that the filters need not test for edges.
 
 use super::Display;
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec3, Vec3A};
 use ludus_scene::RgbImage;
 use rayon::prelude::*;
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
@@ -46,6 +46,15 @@ fn convolve(values: &[f32], taps: &[f32], stride: usize, filtered: &mut Vec<f32>
         }
         filtered[first + reach..][..LANES].copy_from_slice(&sums);
     }
+}
+
+/// Three at once, of positive numbers. A third of a float's bits is about a third of its logarithm, which gives the inverse
+/// root within 4%. Each of Newton's steps then squares that error.
+#[inline]
+fn cube_roots(values: Vec3A) -> Vec3A {
+    let guess = values.map(|it| f32::from_bits(0x54a2_1d2a - it.to_bits() / 3));
+    let inverse = (0..3).fold(guess, |it, _| it * (4.0 / 3.0 - (values * it) * (it * it) * (1.0 / 3.0)));
+    values * inverse * inverse
 }
 
 /// The filters of the eye.
@@ -160,9 +169,10 @@ impl Eye {
     #[inline]
     fn hunt_lab(&self, rgb: Vec3) -> Vec3 {
         const KNEE: f32 = 6.0 / 29.0;
-        // C libraries take a power several times faster than a cube root.
-        let curve = |t: f32| if t > KNEE.powi(3) { t.powf(1.0 / 3.0) } else { t / (3.0 * KNEE * KNEE) + 4.0 / 29.0 };
-        let f = (self.relative_from_rgb * rgb).map(curve);
+        let relative = Vec3A::from(self.relative_from_rgb * rgb);
+        let (is_curved, straight) =
+            (relative.cmpgt(Vec3A::splat(KNEE.powi(3))), relative / (3.0 * KNEE * KNEE) + 4.0 / 29.0);
+        let f = Vec3A::select(is_curved, cube_roots(relative.max(Vec3A::splat(KNEE.powi(3)))), straight);
         let lightness = 116.0 * f.y - 16.0;
         Vec3::new(lightness, 5.0 * lightness * (f.x - f.y), 2.0 * lightness * (f.y - f.z))
     }
@@ -198,6 +208,13 @@ pub fn mean_flip(image: (&RgbImage, Display), reference: (&RgbImage, Display)) -
 mod tests {
     use super::*;
     use crate::images::View;
+
+    #[test]
+    fn cube_roots_are_exact_but_for_rounding() {
+        for value in (80..=10_000).map(|it| it as f32 * 1e-4) {
+            assert!((cube_roots(Vec3A::splat(value)).x / value.cbrt() - 1.0).abs() < 5e-7, "{value}");
+        }
+    }
 
     #[test]
     fn a_spot_has_the_same_error_inside_a_tile_and_where_four_meet() {
