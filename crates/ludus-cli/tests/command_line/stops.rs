@@ -81,6 +81,20 @@ fn killed_at_twenty_moments_a_render_resumes_to_the_right_image() {
 }
 
 #[test]
+fn a_checkpoint_is_saved_again_only_if_it_has_gained_samples() {
+    let folder = folder_with(&[]);
+    let saved_at = |samples: u32| {
+        ludus(
+            &folder,
+            &format!("render builtin:cornell-box --size 8x8 --device cpu --spp {samples} --checkpoint a.ck -o a.pfm"),
+        );
+        folder.path().join("a.ck").metadata().unwrap().modified().unwrap()
+    };
+    let [first, again, more] = [2, 2, 3].map(saved_at);
+    assert!(first == again && again < more);
+}
+
+#[test]
 fn a_time_limit_marks_its_image_and_a_strangers_file_is_no_checkpoint() {
     let folder = folder_with(&[("notes.txt", "mine")]);
     let run = ludus(&folder, &format!("{RENDER} --spp 1000000 --seconds 0.001 -o a.luhdr"));

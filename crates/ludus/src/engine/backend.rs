@@ -66,9 +66,13 @@ impl Backend {
         };
         #[cfg(feature = "ray")]
         if let Some(gpu) = &renderer.gpu {
-            let (engine, statistics) = GpuEngine::prepare(gpu, rays, integral, previous.and_then(Self::gpu_tracer))?;
+            let (engine, mut statistics) =
+                GpuEngine::prepare(gpu, rays, integral, previous.and_then(Self::gpu_tracer))?;
             if previous.is_none() {
+                // Some drivers compile a kernel only for its first dispatch, which the tracer has just submitted.
+                let waiting = Instant::now();
                 gpu.wait()?;
+                statistics.compile_time += waiting.elapsed();
             }
             return Ok(Self::holding(AnyEngine::Gpu(engine.into()), scene, statistics, start));
         }

@@ -50,6 +50,8 @@ pub struct Saver<'a> {
     path: Option<&'a Path>,
     /// When the file had been modified as of the last read or save. While that time is unchanged, the file need not be read again.
     own_time: Option<SystemTime>,
+    /// The paths that the file held then.
+    own_paths: Option<u64>,
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {
@@ -59,7 +61,7 @@ fn modified(path: &Path) -> Option<SystemTime> {
 impl<'a> Saver<'a> {
     /// Checks that the checkpoint can be written, and reads it if it is there.
     pub fn open(path: Option<&'a Path>, outputs: &[PathBuf]) -> Result<(Self, Option<Checkpoint>)> {
-        let saver = Self { path, own_time: path.and_then(modified) };
+        let saver = Self { path, own_time: path.and_then(modified), own_paths: None };
         let Some(path) = path else { return Ok((saver, None)) };
         if outputs.iter().any(|output| whole_file::is_same(output, path)) {
             let error =
@@ -72,12 +74,17 @@ impl<'a> Saver<'a> {
 
     fn save(&mut self, render: &mut Render) -> Result<()> {
         let Some(path) = self.path else { return Ok(()) };
+        if modified(path) == self.own_time && self.own_paths == Some(render.progress().paths) {
+            return Ok(());
+        }
         let checkpoint = render.checkpoint()?;
         if modified(path) != self.own_time && checkpoint.would_lose_samples_at(path) {
             let error = Error::new(ErrorCode::Io, "another render has saved to it", "give each its own --checkpoint");
             return Err(error.at(Location::file(path)));
         }
-        checkpoint.save(path).map(|()| self.own_time = modified(path))
+        checkpoint
+            .save(path)
+            .map(|()| (self.own_time, self.own_paths) = (modified(path), Some(render.progress().paths)))
     }
 }
 
@@ -93,6 +100,7 @@ pub fn advance(
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg} samples  {eta} left");
     let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style.expect("the template is valid"));
     signals::catch();
+    saver.own_paths = saver.own_time.map(|_| render.progress().paths);
     let (start, mut saved, mut stop) = (Instant::now(), Instant::now(), None);
     loop {
         let had_samples = render.progress().samples > 0;
