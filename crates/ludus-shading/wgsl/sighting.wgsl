@@ -11,15 +11,20 @@
 #import ludus::surface::surface_at
 #import ludus::traversal::trace_closest
 
-// The normals are in world space, on the side from which the ray came. The fourth numbers fill whole rows.
+// The normals are in world space, on the side from which the ray came. The fields fill whole rows, which are stored fastest.
 struct Sighting {
     // The light of the sky or of an emitter.
     radiance: vec3f,
     is_hit: u32,
     albedo: vec3f,
     is_specular: u32,
-    shading_normal: vec4f,
-    geometric_normal: vec4f,
+    shading_normal: vec3f,
+    instance: u32,
+    geometric_normal: vec3f,
+    primitive: u32,
+    position: vec3f,
+    material: u32,
+    barycentric: vec4f,
 }
 
 fn sighting_of(before: Path, hit: Hit) -> Sighting {
@@ -35,8 +40,14 @@ fn sighting_of(before: Path, hit: Hit) -> Sighting {
     let surface = surface_at(hit);
     let here = vertex_of_event(path, surface);
     let side = sign(dot(here.smooth_normal, surface.shading_normal));
-    let radiance = emission_at(surface, -path.ray.direction);
-    return Sighting(radiance, 1u, albedo_of(here.bsdf), u32(is_specular(here.bsdf)), vec4(here.frame[2], 0.0), vec4(side * surface.geometric_normal, 0.0));
+    return Sighting(
+        emission_at(surface, -path.ray.direction), 1u,
+        albedo_of(here.bsdf), u32(is_specular(here.bsdf)),
+        here.frame[2], surface.at.instance,
+        side * surface.geometric_normal, surface.at.primitive,
+        surface.position, surface.material,
+        vec4(surface.at.barycentric, 0.0, 0.0),
+    );
 }
 
 // The same for a path that is traced alone.

@@ -1,15 +1,10 @@
 //! The colours and normals that the camera sees, instead of its light. The CPU finds them for every device.
 
-use crate::single_path::{PathTracer, key_of};
-use crate::wavefront::{Plan, Queue, WAVEFRONT_PATHS, Wavefront, sample_names};
-use glam::{UVec2, Vec3};
+use crate::sight::Sight;
+use glam::Vec3;
 use ludus_accel::RayScene;
-use ludus_accel::pack::camera::camera_rays;
-use ludus_accel::traversal::stream::tree_for_streams;
-use ludus_lanes::InstructionSet;
-use ludus_scene::{Integral, Traversal};
-use ludus_shading::{SampleName, Sighting, pixel_sampler};
-use rayon::prelude::*;
+use ludus_scene::Integral;
+use ludus_shading::Sighting;
 use std::ops::Range;
 
 /// More samples would barely smooth the edges further.
@@ -50,8 +45,7 @@ impl Look {
             return false;
         }
         (self.tint, self.events) = (self.tint * sighting.albedo, self.events + 1);
-        (self.seen.shading_normal, self.seen.geometric_normal) =
-            (sighting.shading_normal.truncate(), sighting.geometric_normal.truncate());
+        (self.seen.shading_normal, self.seen.geometric_normal) = (sighting.shading_normal, sighting.geometric_normal);
         let goes_on = self.sees_through && sighting.is_specular != 0;
         if !goes_on {
             self.seen.albedo += self.tint;
@@ -73,53 +67,10 @@ fn mean_of(looks: &[Look]) -> Appearance {
 /// Follows the render's own first `samples`. For a denoiser, `sees_through` goes on past mirrors and glass, and gives
 /// the albedo of what is only seen to shine, such as the sky, so that the detail there is kept.
 pub fn appearance(scene: &RayScene, integral: &Integral, samples: u32, sees_through: bool) -> Vec<Appearance> {
-    appearance_of(scene, integral, 0..integral.pixel_count() as usize, samples, sees_through)
+    appearance_of(&Sight::new(scene, integral), 0..integral.pixel_count() as usize, samples, sees_through)
 }
 
 /// The [`appearance`] of some pixels, which are counted in rows from the top.
-pub fn appearance_of(
-    scene: &RayScene,
-    integral: &Integral,
-    pixels: Range<usize>,
-    samples: u32,
-    sees_through: bool,
-) -> Vec<Appearance> {
-    appearance_with(InstructionSet::available().first().copied(), (scene, integral), pixels, samples, sees_through)
-}
-
-/// Every instruction set gives the same bits, and so does none.
-pub fn appearance_with(
-    instructions: Option<InstructionSet>,
-    (scene, integral): (&RayScene, &Integral),
-    pixels: Range<usize>,
-    samples: u32,
-    sees_through: bool,
-) -> Vec<Appearance> {
-    let integral = &Integral { depth: MAX_SPECULAR_EVENTS, traversal: Traversal::Bvh, ..integral.clone() };
-    // The tree is built on all threads, so none of them may be waiting for it.
-    instructions.and_then(|_| tree_for_streams(scene, Traversal::Bvh));
-    let (plan, samples) = (instructions.map(|it| Plan::new(scene, integral, it)), samples.clamp(1, MAX_SAMPLES));
-    let (mut means, run_pixels) = (vec![Appearance::default(); pixels.len()], WAVEFRONT_PATHS / samples as usize);
-    let new_queue = || plan.as_ref().map(|plan| (plan, Queue::new(integral, plan)));
-    means.par_chunks_mut(run_pixels).enumerate().with_min_len(4).for_each_init(new_queue, |queue, (run, means)| {
-        let first = (pixels.start + run * run_pixels) as u32;
-        let names = Vec::from_iter((first..).take(means.len()).flat_map(|it| sample_names(integral, it, 0..samples)));
-        let mut looks = vec![Look::new(sees_through); names.len()];
-        match queue {
-            Some((plan, queue)) => Wavefront { scene, plan, queue }.follow(&names, |slot, it| looks[slot].add(it)),
-            None => follow_alone(scene, integral, &names, &mut looks),
-        }
-        means.iter_mut().zip(looks.chunks(samples as usize)).for_each(|(mean, looks)| *mean = mean_of(looks));
-    });
-    means
-}
-
-fn follow_alone(scene: &RayScene, integral: &Integral, names: &[SampleName], looks: &mut [Look]) {
-    let (tracer, camera) = (PathTracer::of_integral(scene, integral), camera_rays(integral, scene.origin));
-    for (name, look) in names.iter().zip(looks) {
-        let (pixel, numbers) =
-            (UVec2::new(name.pixel % integral.width, name.row), pixel_sampler(key_of(integral.seed), name.pixel));
-        let mut path = tracer.start(&camera, pixel, numbers, name.number);
-        while look.add(&tracer.next_sighting(&path)) && tracer.extend(&mut path, integral.depth, &mut |_| {}) {}
-    }
+pub fn appearance_of(sight: &Sight, pixels: Range<usize>, samples: u32, sees_through: bool) -> Vec<Appearance> {
+    sight.follow(pixels, samples.clamp(1, MAX_SAMPLES), Look::new(sees_through), Look::add, mean_of)
 }

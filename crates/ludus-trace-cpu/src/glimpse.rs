@@ -1,13 +1,13 @@
 //! A tiny picture on the CPU, from which a scene's default light and a live view's exposure are chosen. It is the same on
 //! every device, and for any settings, so all parts of a render choose alike.
 
-use crate::first_hit::each_pixel;
-use crate::single_path::radiance_of;
-use glam::Vec3;
+use crate::single_path::{PathTracer, key_of, radiance_of};
+use glam::{UVec2, Vec3};
 use ludus_accel::RayScene;
 use ludus_accel::pack::camera::camera_rays;
 use ludus_scene::{Camera, Filter, Integral};
-use ludus_shading::{Step, albedo_of, path_is_sound};
+use ludus_shading::{Step, albedo_of, path_is_sound, pixel_sampler};
+use rayon::prelude::*;
 
 const SIDE: u32 = 32;
 const SAMPLES: u32 = 12;
@@ -26,7 +26,8 @@ pub fn glimpse(scene: &RayScene, camera: &Camera) -> Vec<GlimpsedPixel> {
     let integral = Integral::new(camera.clone(), [SIDE; 2], DEPTH, Filter::BOX);
     let (rays, environment) = (camera_rays(&integral, scene.origin), &scene.scene.environment);
     let ambient = environment.radiance * environment.map.as_ref().map_or(Vec3::ONE, |it| it.texture.mean().truncate());
-    each_pixel(scene, &integral, 0..integral.pixel_count() as usize, |tracer, pixel, sampler| {
+    let glimpsed = |tracer: &mut PathTracer, index: u32| {
+        let (pixel, sampler) = (UVec2::new(index % SIDE, index / SIDE), pixel_sampler(key_of(integral.seed), index));
         let mut mean = GlimpsedPixel::default();
         for sample in 0..SAMPLES {
             let (mut path, mut first_albedo) = (tracer.start(&rays, pixel, sampler, sample), None);
@@ -47,5 +48,6 @@ pub fn glimpse(scene: &RayScene, camera: &Camera) -> Vec<GlimpsedPixel> {
             }
         }
         mean
-    })
+    };
+    (0..SIDE * SIDE).into_par_iter().map_init(|| PathTracer::of_integral(scene, &integral), glimpsed).collect()
 }

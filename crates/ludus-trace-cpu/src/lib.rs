@@ -17,6 +17,7 @@ pub mod path_log;
 pub mod probe;
 pub mod schedule;
 mod shading_order;
+pub mod sight;
 pub mod single_path;
 mod tracer;
 mod wavefront;

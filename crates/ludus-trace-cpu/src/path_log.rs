@@ -1,6 +1,5 @@
 //! One pixel's paths, step by step, as the CPU traces them.
 
-use crate::first_hit::facing_normal;
 use crate::single_path::{PathTracer, key_of, radiance_of};
 use StepValue::{Flag, Integer, Number, Text, Vector};
 use glam::{UVec2, Vec2, Vec3};
@@ -8,7 +7,7 @@ use ludus_accel::RayScene;
 use ludus_accel::lights::catalog::Source;
 use ludus_accel::pack::camera::camera_rays;
 use ludus_scene::{InstanceId, Integral, MaterialId};
-use ludus_shading::{self as shading, Bsdf, Step};
+use ludus_shading::{self as shading, Bsdf, Step, Vertex};
 
 /// A value in a [`PathStep`].
 #[derive(Clone, Debug, PartialEq)]
@@ -169,4 +168,9 @@ fn source_name(source: Option<&Source>) -> String {
 fn bsdf_name(bsdf: &Bsdf) -> String {
     let kind = shading::KINDS.iter().find(|kind| kind.0 == bsdf.lobes.kind).map_or("", |kind| kind.1);
     if bsdf.is_coated { "coated".into() } else { kind.replace('_', " ") }
+}
+
+/// A vertex's geometric normal, on the side from which its path came.
+fn facing_normal(vertex: &Vertex) -> Vec3 {
+    vertex.surface.geometric_normal * vertex.smooth_normal.dot(vertex.surface.shading_normal).signum()
 }

@@ -31,7 +31,7 @@ pub const WAVEFRONT_PATHS: usize = 4096;
 pub struct Plan {
     instructions: InstructionSet,
     features: Features,
-    camera: CameraRays,
+    pub camera: CameraRays,
     order: ShadingOrder,
     /// By material.
     may_hold_pane: Vec<bool>,

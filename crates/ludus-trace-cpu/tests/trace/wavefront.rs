@@ -10,7 +10,8 @@ use ludus_scene::{
     SceneBuilder,
 };
 use ludus_trace_cpu::CpuTracer;
-use ludus_trace_cpu::appearance::appearance_with;
+use ludus_trace_cpu::appearance::appearance_of;
+use ludus_trace_cpu::sight::Sight;
 use std::sync::Arc;
 
 /// A square picture from the origin.
@@ -86,7 +87,9 @@ fn assert_same_bits(scene: Arc<RayScene>, integral: Integral) {
 fn albedos_and_normals_have_the_same_bits_too() {
     let (scene, integral) = (balls(), integral_of(47, 8));
     let [plain, guides] = [false, true].map(|sees_through| {
-        let seen = |instructions| appearance_with(instructions, (&scene, &integral), 5..2200, 3, sees_through);
+        let seen = |instructions| {
+            appearance_of(&Sight::with_instructions(&scene, &integral, instructions), 5..2200, 3, sees_through)
+        };
         let alone = seen(None);
         InstructionSet::available().into_iter().for_each(|it| assert!(seen(Some(it)) == alone, "{it:?}"));
         alone
