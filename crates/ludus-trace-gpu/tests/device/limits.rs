@@ -12,11 +12,11 @@ use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel};
 use wgpu::Limits;
 
 /// The inside of a glowing ball, where no path escapes.
-fn furnace(albedo: f32, depth: u32, side: u32) -> (RayScene, Integral) {
+fn furnace(albedo: f32, depth: u32, side: u32, segments: u32) -> (RayScene, Integral) {
     let mut builder = SceneBuilder::default();
     let emission = Emission::new(Vec3::new(1.0, 2.0, 3.0), true);
     let material = builder.add_material(Material { emission, ..Material::diffuse(Vec3::splat(albedo)) }).unwrap();
-    let ball = Mesh::new(shapes::sphere(1.0, [-1.0, 1.0], Sweep::full(48))).unwrap();
+    let ball = Mesh::new(shapes::sphere(1.0, [-1.0, 1.0], Sweep::full(segments))).unwrap();
     let ball = builder.add_mesh(ball.into(), vec![material]).unwrap();
     builder.add_instance(Instance::new(ball, DAffine3::from_scale(DVec3::new(1.0, 2.0, 3.0)))).unwrap();
     let (camera, filter, sampler) = (Camera::new(DAffine3::IDENTITY), Filter::BOX, Sampler::Sobol);
@@ -53,7 +53,7 @@ fn render(limits: Limits, (scene, integral): &(RayScene, Integral), samples: u32
 
 #[test]
 fn paged_scenes_and_films_give_the_same_image_until_the_buffers_run_out() {
-    let job = furnace(0.5, 3, 45);
+    let job = furnace(0.5, 3, 45, 48);
     let whole = render(Limits::default(), &job, 4).unwrap();
     let small = |buffers| Limits {
         max_storage_buffer_binding_size: 1 << 16,
@@ -74,11 +74,11 @@ fn paged_scenes_and_films_give_the_same_image_until_the_buffers_run_out() {
 fn compressed_nodes_give_the_same_image_from_near_and_far() {
     let small = Limits {
         max_storage_buffer_binding_size: 1 << 16,
-        max_storage_buffers_per_shader_stage: 12,
+        max_storage_buffers_per_shader_stage: 16,
         ..Limits::default()
     };
     for distance in [5.0, 3e5] {
-        let mut job = furnace(0.5, 2, 24);
+        let mut job = furnace(0.5, 2, 24, 76);
         assert!(size_of_val(&*job.0.geometry.nodes) > 1 << 16);
         let placed = DAffine3::from_rotation_y(0.4)
             * DAffine3::from_rotation_x(0.3)
@@ -93,7 +93,7 @@ fn compressed_nodes_give_the_same_image_from_near_and_far() {
 /// Each invocation loops far more than the 65,535 times that Mesa 22 allows it.
 #[test]
 fn long_invocations_lose_no_light() {
-    let job = furnace(1.0, 40, 8);
+    let job = furnace(1.0, 40, 8, 48);
     let on_gpu: Vec3 = render(Limits::default(), &job, 128).unwrap().into_iter().sum();
     let mut oracle = CpuTracer::new(job.0.into(), &job.1).unwrap();
     while oracle.schedule().complete_samples < 128 {
