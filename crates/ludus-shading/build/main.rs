@@ -1,6 +1,6 @@
 //! Compiles the WGSL library to Rust.
 
-mod plain;
+mod specialised;
 
 use ludus_shader::kinds::KINDS;
 use ludus_shader::tables::record_names;
@@ -119,9 +119,9 @@ fn compile(module: &naga::Module) -> ludus_spmd::Result<[(&'static str, String);
         "/// The number and the name of each kind of surface.\npub const KINDS: &[(u32, &str)] = &[{kinds}];\n"
     );
     Ok([
-        ("declarations.rs", compiler.declarations(&Vec::from_iter(record_names()))? + &compiler.bindings()? + &kinds),
-        ("functions.rs", compiler.functions(&names, settings)?),
-        ("kernels.rs", compile_kernels(module)?),
+        ("declarations", compiler.declarations(&Vec::from_iter(record_names()))? + &compiler.bindings()? + &kinds),
+        ("functions", compiler.functions(&names, settings)?),
+        ("kernels", compile_kernels(module)?),
     ])
 }
 
@@ -144,11 +144,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let exports = Vec::from_iter(exports.iter().map(String::as_str));
     let mut files = Vec::from(compiled(kernels, &modules, &exports, compile)?);
-    let texts = plain::modules(own[0].text);
-    let plain = texts.iter().map(|text| Source { file: "plain", text });
-    let modules = Vec::from_iter(plain.chain(own).chain([ludus_shader::resampling_module(false)]));
-    files.push(("plain.rs", compiled(kernels, &modules, &[], compile_kernels)? + &plain::conditions()));
+    for it in specialised::SPECIALISATIONS {
+        let texts = it.modules(own[0].text);
+        let generated = texts.iter().map(|text| Source { file: it.name, text });
+        let modules = Vec::from_iter(generated.chain(own).chain([ludus_shader::resampling_module(false)]));
+        files.push((it.name, compiled(kernels, &modules, &[], compile_kernels)? + &it.conditions()));
+    }
     let folder = std::path::PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
-    files.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?;
+    files.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name).with_extension("rs"), text))?;
     Ok(())
 }

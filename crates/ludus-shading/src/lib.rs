@@ -11,7 +11,6 @@ mod host;
 pub use declarations::*;
 pub use functions::*;
 pub use host::{Host, Step, Tracing};
-pub use plain::is_plain;
 
 use ludus_lanes::{InstructionSet, Job, Lanes, Paired};
 
@@ -25,15 +24,37 @@ macro_rules! generated {
     )*};
 }
 
-generated!(declarations functions kernels plain);
+generated!(declarations functions kernels matte plain);
+
+/// The forms of the shading kernel, from the fastest to the one that can shade anything. `build/specialised.rs` says what
+/// the first two assume.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shading {
+    Matte,
+    Plain,
+    General,
+}
+
+impl Shading {
+    pub const ALL: [Self; 3] = [Self::Matte, Self::Plain, Self::General];
+
+    /// The fastest that can shade a hit on a material, or with `None` a miss. Each after it can too.
+    pub fn of(features: &Features, material: Option<&Material>) -> Self {
+        if matte::can_shade(features, material) {
+            Self::Matte
+        } else if plain::can_shade(features, material) {
+            Self::Plain
+        } else {
+            Self::General
+        }
+    }
+}
 
 /// An entry point of `wavefront.wgsl`.
 #[derive(Clone, Copy, Debug)]
 pub enum Kernel {
     StartPaths,
-    ShadePaths,
-    /// The same and faster, for the paths of which [`is_plain`] holds.
-    ShadePlainPaths,
+    ShadePaths(Shading),
     DescribeHits,
     PassPanes,
 }
@@ -55,17 +76,24 @@ impl Job for Launch<'_> {
         let Self(kernel, bindings, count) = self;
         match kernel {
             Kernel::StartPaths => kernels::start_paths(lanes, bindings, 0..count),
-            Kernel::ShadePaths => kernels::shade_paths(lanes, bindings, 0..count),
-            Kernel::ShadePlainPaths => {
-                // Pairs take twice as long to compile, so only the kernel that runs most has them, and only with AVX2.
+            Kernel::ShadePaths(Shading::General) => kernels::shade_paths(lanes, bindings, 0..count),
+            // Pairs take twice as long to compile, so only the kernels that run most have them, and only with AVX2.
+            Kernel::ShadePaths(shading) => {
                 if const { L::COUNT == 8 } {
-                    plain::shade_paths(Paired(lanes), bindings, 0..count)
+                    shade_specialised(Paired(lanes), shading, bindings, count)
                 } else {
-                    plain::shade_paths(lanes, bindings, 0..count)
+                    shade_specialised(lanes, shading, bindings, count)
                 }
             }
             Kernel::DescribeHits => kernels::describe_hits(lanes, bindings, 0..count),
             Kernel::PassPanes => kernels::pass_panes(lanes, bindings, 0..count),
         }
+    }
+}
+
+fn shade_specialised(lanes: impl Lanes, shading: Shading, bindings: &Bindings, count: u32) {
+    match shading {
+        Shading::Matte => matte::shade_paths(lanes, bindings, 0..count),
+        _ => plain::shade_paths(lanes, bindings, 0..count),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::wavefront::WAVEFRONT_PATHS;
 use ludus_accel::RayScene;
-use ludus_shading::{Features, NONE, is_plain};
+use ludus_shading::{Features, NONE, Shading};
 
 const RANKS: usize = 256;
 /// Neighbouring slots often have one material. So the list is counted in this many parts at once, each with counters of
@@ -13,9 +13,8 @@ const PARTS: usize = 4;
 pub struct ShadingOrder {
     /// For each material, its place in the order, from one on. A miss has zero.
     ranks: Vec<u8>,
-    /// The ranks before this are those that the plain kernel shades.
-    plain_ranks: usize,
-    rank_count: usize,
+    /// For each [`Shading`], the rank after its last.
+    ends: [usize; 3],
 }
 
 impl ShadingOrder {
@@ -24,23 +23,26 @@ impl ShadingOrder {
         let mut order = Vec::from_iter(materials.iter().zip(scene.scene.materials.values()).enumerate());
         order.sort_by_cached_key(|(_, (it, authored))| {
             let parts = (it.coat == NONE, it.kind, it.layers == NONE, it.tangents == NONE);
-            (!is_plain(features, Some(it)), parts, authored.maps().count())
+            (Shading::of(features, Some(it)), parts, authored.maps().count())
         });
         // If there are many materials, neighbours share a rank.
         let rank_at = |place: usize| 1 + place * (RANKS - 1) / order.len().max(RANKS - 1);
         let mut ranks = vec![0; materials.len()];
         order.iter().enumerate().for_each(|(place, (material, _))| ranks[*material] = rank_at(place) as u8);
-        let plain_count = order.partition_point(|(_, (it, _))| is_plain(features, Some(it)));
-        let plain_ranks = if is_plain(features, None) { rank_at(plain_count) } else { 0 };
-        Self { ranks, plain_ranks, rank_count: rank_at(order.len()) }
+        // A shared rank goes to the more general of its materials' kernels.
+        let ends = Shading::ALL.map(|shading| match shading < Shading::of(features, None) {
+            true => 0,
+            false => rank_at(order.partition_point(|(_, (it, _))| Shading::of(features, Some(it)) <= shading)),
+        });
+        Self { ranks, ends }
     }
 
-    /// Fills `sorted` with the slots, and returns how many of the first are for the plain kernel. The sort is stable, so the
+    /// Fills `sorted` with the slots, and returns where those of each [`Shading`] end. The sort is stable, so the
     /// slots of one material stay in the order of their memory.
     #[inline(always)]
-    pub fn sort(&self, slots: &[u32], material_in: impl Fn(u32) -> Option<usize>, sorted: &mut Vec<u32>) -> usize {
+    pub fn sort(&self, slots: &[u32], material_in: impl Fn(u32) -> Option<usize>, sorted: &mut Vec<u32>) -> [usize; 3] {
         // The last part is padded with a rank that comes after all the others.
-        let (length, mut keys) = (slots.len().div_ceil(PARTS), [self.rank_count as u16; WAVEFRONT_PATHS]);
+        let (length, mut keys) = (slots.len().div_ceil(PARTS), [self.ends[2] as u16; WAVEFRONT_PATHS]);
         for (key, &slot) in keys.iter_mut().zip(slots) {
             *key = material_in(slot).map_or(0, |material| self.ranks[material].into());
         }
@@ -48,9 +50,9 @@ impl ShadingOrder {
         for place in 0..length {
             (0..PARTS).for_each(|part| starts[usize::from(keys[part * length + place])][part] += 1);
         }
-        let used = starts[..=self.rank_count].as_flattened_mut();
+        let used = starts[..=self.ends[2]].as_flattened_mut();
         used.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        let plain_count = starts[self.plain_ranks][0].into();
+        let ends = self.ends.map(|rank| starts[rank][0].into());
         sorted.resize(PARTS * length, 0);
         let room = sorted.as_mut_slice();
         for place in 0..length {
@@ -61,6 +63,6 @@ impl ShadingOrder {
             }
         }
         sorted.truncate(slots.len());
-        plain_count
+        ends
     }
 }

@@ -18,7 +18,7 @@ use ludus_scene::Integral;
 use ludus_shading::{
     Bindings, CameraRays, FAR, Features, FurtherConnection, GOES_ON, HAS_SHADOW_RAY, IS_UNSOUND, Kernel, Outcome,
     Passage, Path, PathState, PixelSampler, QueuedHit, QueuedRay, RareState, ResampledVertex, Round, SampleName,
-    Sighting, suspend,
+    Shading, Sighting, suspend,
 };
 use std::cell::Cell;
 use std::ops::Range;
@@ -205,9 +205,11 @@ impl Wavefront<'_> {
 
     /// Leaves the same slots in `sorted`.
     fn shade(&mut self, going: &[u32], sorted: &mut Vec<u32>) {
-        let plain_count = self.plan.order.sort(going, |slot| self.material_in(slot), sorted);
-        self.run(Kernel::ShadePlainPaths, &sorted[..plain_count]);
-        self.run(Kernel::ShadePaths, &sorted[plain_count..]);
+        let (ends, mut start) = (self.plan.order.sort(going, |slot| self.material_in(slot), sorted), 0);
+        for (shading, end) in Shading::ALL.into_iter().zip(ends) {
+            self.run(Kernel::ShadePaths(shading), &sorted[start..end]);
+            start = end;
+        }
     }
 
     fn run(&mut self, kernel: Kernel, order: &[u32]) {

@@ -9,9 +9,11 @@ use ludus_scene::{
     Camera, Component, Emission, Filter, Instance, Integral, LightSampling, Luminaire, Material, Mesh, Opacity, Scene,
     SceneBuilder,
 };
+use ludus_shading::Shading;
 use ludus_trace_cpu::CpuTracer;
 use ludus_trace_cpu::appearance::appearance_of;
 use ludus_trace_cpu::sight::Sight;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// A square picture from the origin.
@@ -33,13 +35,16 @@ pub fn render(scene: &Scene, integral: &Integral, samples: u32) -> Vec<Vec3> {
 
 /// A ball of each material, so that neighbouring paths part ways.
 fn balls() -> Arc<RayScene> {
+    balls_of(|_| true)
+}
+
+fn balls_of(is_kept: fn(&Material) -> bool) -> Arc<RayScene> {
     let lamps = [1.0, 5.0].map(|it| Material { emission: Emission::new(Vec3::splat(it), false), ..matte(0.2) });
     let veil = Material { opacity: Some(Opacity { alpha: 0.5.into(), cutoff: None }), ..matte(0.6) };
     let ball = Arc::new(Mesh::new(shapes::sphere(0.3, [-0.3, 0.3], Sweep::full(8))).unwrap());
     let mut builder = SceneBuilder::default();
-    for (place, material) in
-        (0..).zip([rough_materials(), smooth_materials(), rough_coats(), lamps.into(), vec![veil]].concat())
-    {
+    let materials = [rough_materials(), smooth_materials(), rough_coats(), lamps.into(), vec![veil]].concat();
+    for (place, material) in (0..).zip(materials).filter(|it| is_kept(&it.1)) {
         let material = builder.add_material(material).unwrap();
         let mesh = builder.add_mesh(ball.clone(), vec![material]).unwrap();
         let center =
@@ -56,6 +61,15 @@ fn balls() -> Arc<RayScene> {
 #[test]
 fn every_instruction_set_and_one_lane_give_the_same_bits() {
     assert_same_bits(balls(), integral_of(47, 8));
+}
+
+#[test]
+fn the_matte_kernel_gives_the_same_bits_too() {
+    let scene = balls_of(|it| !it.may_be_pane() && it.media.is_none());
+    let used =
+        BTreeSet::from_iter(scene.packed.materials().iter().map(|it| Shading::of(&scene.packed.features, Some(it))));
+    assert_eq!(used, Shading::ALL.into());
+    assert_same_bits(scene, integral_of(47, 8));
 }
 
 #[test]
