@@ -39,7 +39,7 @@ pub struct Display {
 
 impl Display {
     /// Linear, from 0 to 1.
-    #[inline]
+    #[inline(always)]
     pub fn shown(&self, value: Vec3) -> Vec3 {
         let exposed = (value * self.exposure.exp2()).clamp(Vec3::ZERO, Vec3::splat(1e30));
         let shown = match self.view {

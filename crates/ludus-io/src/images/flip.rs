@@ -7,6 +7,7 @@
 //! filters, so that the filters need not test for edges.
 
 use super::Display;
+use fearless_simd::{Level, dispatch};
 use glam::{Mat3, Vec3, Vec3A};
 use ludus_scene::RgbImage;
 use rayon::prelude::*;
@@ -21,7 +22,7 @@ const XYZ_FROM_RGB: Mat3 = Mat3::from_cols_array(&[
 const TILE_SIZE: [usize; 2] = [256, 128];
 /// The radius of the widest filter.
 const MARGIN: usize = 10;
-/// This many values are filtered side by side, which the compiler turns into SIMD instructions.
+/// This many values are filtered side by side, which the compiler turns into the widest SIMD instructions that there are.
 const LANES: usize = 32;
 
 /// Taps from `-radius` to `radius`, scaled so that the positive ones sum to one, and the negative ones to minus one.
@@ -34,6 +35,7 @@ fn kernel(radius: f32, weight: impl Fn(f32) -> f32) -> Vec<f32> {
 }
 
 /// Filters values whose neighbours lie `stride` apart. Those too near either end for the taps are left as they were.
+#[inline(always)]
 fn convolve(values: &[f32], taps: &[f32], stride: usize, filtered: &mut Vec<f32>) {
     filtered.resize(values.len(), 0.0);
     let reach = taps.len() / 2 * stride;
@@ -128,6 +130,7 @@ impl Eye {
     }
 
     /// Past an edge of the picture, the last pixel repeats.
+    #[inline(always)]
     fn filter(&self, (raster, display): (&RgbImage, Display), tile: Tile, planes: &mut Planes) {
         let Planes { opponents, along_x, blurred, edges, points } = planes;
         let (width, height, pitch) = (raster.width as usize, raster.height as usize, tile.pitch());
@@ -156,7 +159,7 @@ impl Eye {
     }
 
     /// What the eye makes of a pixel: its colour, its edge, and its point.
-    #[inline]
+    #[inline(always)]
     fn perceive(&self, planes: &Planes, at: usize) -> (Vec3, f32, f32) {
         let [y, cx, wide, narrow] = &planes.blurred;
         let (y, cz) = (y[at], self.wide_share * wide[at] + (1.0 - self.wide_share) * narrow[at]);
@@ -166,7 +169,7 @@ impl Eye {
     }
 
     /// A colour in Hunt-adjusted L*a*b*.
-    #[inline]
+    #[inline(always)]
     fn hunt_lab(&self, rgb: Vec3) -> Vec3 {
         const KNEE: f32 = 6.0 / 29.0;
         let relative = Vec3A::from(self.relative_from_rgb * rgb);
@@ -192,8 +195,9 @@ pub fn mean_flip(image: (&RgbImage, Display), reference: (&RgbImage, Display)) -
         f64::from(color.powf(1.0 - feature))
     };
     let sum_in_tile = |[own, other]: &mut [Planes; 2], tile: Tile| -> f64 {
-        eye.filter(image, tile, own);
-        eye.filter(reference, tile, other);
+        for (picture, planes) in [(image, &mut *own), (reference, &mut *other)] {
+            dispatch!(Level::new(), _ => eye.filter(picture, tile, planes));
+        }
         tile.indices().map(|at| error(eye.perceive(own, at), eye.perceive(other, at))).sum()
     };
     let tile = |x, y| Tile { corner: [x, y], size: [TILE_SIZE[0].min(width - x), TILE_SIZE[1].min(height - y)] };
