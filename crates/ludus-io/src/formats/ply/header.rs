@@ -151,8 +151,25 @@ pub fn read<'a>(path: &Path, bytes: &'a [u8]) -> Result<Header<'a>> {
             ([b'0'..=b'9' | b'-', ..], _) if !elements.is_empty() => {
                 return Err(error("the header has no end", "put \"end_header\" before the first vertex"));
             }
+            (word, _)
+                if ["format\u{a0}", "element\u{a0}", "property\u{a0}"]
+                    .iter()
+                    .any(|it| word.starts_with(it.as_bytes())) =>
+            {
+                return Err(error("this line of the header has no-break spaces", "replace them with plain spaces"));
+            }
             // Some programs write a comment without its keyword, or with a line break in it.
             _ => {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_property_copied_from_a_web_page_is_no_comment() {
+        let text = "ply\nformat ascii 1.0\nelement vertex 1\nproperty\u{a0}float\u{a0}x\nend_header\n0\n";
+        let error = super::read("a.ply".as_ref(), text.as_bytes()).err().unwrap();
+        assert!(error.to_string().contains("a.ply:4: this line of the header has no-break spaces"), "{error}");
     }
 }
