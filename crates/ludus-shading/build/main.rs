@@ -108,6 +108,13 @@ fn compile_kernels(module: &naga::Module) -> ludus_spmd::Result<String> {
     Compiler::new(module)?.kernels(Settings { host_functions, outlined: &OUTLINED, coherent_buffers: &COHERENT })
 }
 
+/// Only the shading kernel is specialised.
+fn compile_shading(module: &naga::Module) -> ludus_spmd::Result<String> {
+    let mut module = module.clone();
+    module.entry_points.retain(|it| it.name == "shade_paths");
+    compile_kernels(&module)
+}
+
 fn compile(module: &naga::Module) -> ludus_spmd::Result<[(&'static str, String); 3]> {
     let compiler = Compiler::new(module)?;
     let names = Vec::from_iter(function_paths().filter_map(|path| path.rsplit("::").next()).chain(OWN_FUNCTIONS));
@@ -148,7 +155,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let texts = it.modules(own[0].text);
         let generated = texts.iter().map(|text| Source { file: it.name, text });
         let modules = Vec::from_iter(generated.chain(own).chain([ludus_shader::resampling_module(false)]));
-        files.push((it.name, compiled(kernels, &modules, &[], compile_kernels)? + &it.conditions()));
+        files.push((it.name, compiled(kernels, &modules, &[], compile_shading)? + &it.conditions()));
     }
     let folder = std::path::PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
     files.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name).with_extension("rs"), text))?;

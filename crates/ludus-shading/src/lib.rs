@@ -77,9 +77,11 @@ impl Job for Launch<'_> {
         match kernel {
             Kernel::StartPaths => kernels::start_paths(lanes, bindings, 0..count),
             Kernel::ShadePaths(Shading::General) => kernels::shade_paths(lanes, bindings, 0..count),
-            // Pairs take twice as long to compile, so only the kernels that run most have them, and only with AVX2.
+            // Each form is slow to compile. So the old processors with only SSE4.2 get one, and only AVX2 gets pairs.
             Kernel::ShadePaths(shading) => {
-                if const { L::COUNT == 8 } {
+                if const { cfg!(target_arch = "x86_64") && L::COUNT == 4 } {
+                    kernels::shade_paths(lanes, bindings, 0..count)
+                } else if const { L::COUNT == 8 } {
                     shade_specialised(Paired(lanes), shading, bindings, count)
                 } else {
                     shade_specialised(lanes, shading, bindings, count)
