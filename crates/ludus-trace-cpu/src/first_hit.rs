@@ -2,9 +2,8 @@
 
 use crate::sight::Sight;
 use glam::{Vec3, Vec4Swizzles};
-use ludus_accel::RayScene;
-use ludus_scene::Integral;
-use ludus_shading::{MeshPoint, Sighting, uv_at};
+use ludus_scene::Filter;
+use ludus_shading::{CameraRays, MeshPoint, Sighting, uv_at};
 use std::ops::Range;
 
 /// What the ray through a pixel's centre hits. A mean of these over a pixel would describe no surface.
@@ -18,28 +17,20 @@ pub struct CenterHit {
     pub ids: [u32; 3],
 }
 
-#[derive(Debug)]
-pub struct Centers<'a>(Sight<'a>);
-
-impl<'a> Centers<'a> {
-    pub fn new(scene: &'a RayScene, integral: &Integral) -> Self {
-        Self(Sight::new(scene, integral).through_centers())
-    }
-
-    /// `pixels` are counted in rows from the top.
-    pub fn hits(&self, pixels: Range<usize>) -> Vec<Option<CenterHit>> {
-        let Sight { scene, camera, .. } = &self.0;
-        let forward = camera.forward.normalize();
-        let keep = |kept: &mut Option<CenterHit>, found: &Sighting| {
-            let Sighting { position, instance, primitive, material, barycentric, .. } = *found;
-            *kept = (found.is_hit != 0).then(|| CenterHit {
-                depth: (position - camera.origin).dot(forward),
-                position: scene.in_world(position),
-                uv: uv_at(&scene.bindings(), MeshPoint { instance, primitive, barycentric: barycentric.xy() }, false),
-                ids: [instance, primitive, material],
-            });
-            false
-        };
-        self.0.follow(pixels, 1, None, keep, |kept| kept[0])
-    }
+/// `pixels` are counted in rows from the top.
+pub fn center_hits(sight: &Sight, pixels: Range<usize>) -> Vec<Option<CenterHit>> {
+    let (scene, camera) =
+        (sight.scene, CameraRays { filter_kind: Filter::Center.code(), lens_radius: 0.0, ..sight.camera });
+    let forward = camera.forward.normalize();
+    let keep = |kept: &mut Option<CenterHit>, found: &Sighting| {
+        let Sighting { position, instance, primitive, material, barycentric, .. } = *found;
+        *kept = (found.is_hit != 0).then(|| CenterHit {
+            depth: (position - camera.origin).dot(forward),
+            position: scene.in_world(position),
+            uv: uv_at(&scene.bindings(), MeshPoint { instance, primitive, barycentric: barycentric.xy() }, false),
+            ids: [instance, primitive, material],
+        });
+        false
+    };
+    sight.follow(&camera, pixels, 1, None, keep, |kept| kept[0])
 }

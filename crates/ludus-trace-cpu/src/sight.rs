@@ -1,14 +1,13 @@
 //! Follows pixels' samples from the camera without gathering their light, on every core and every lane.
 
-use crate::single_path::{PathTracer, key_of};
+use crate::single_path::PathTracer;
 use crate::wavefront::{Plan, Queue, WAVEFRONT_PATHS, Wavefront, sample_names};
-use glam::UVec2;
 use ludus_accel::RayScene;
 use ludus_accel::pack::camera::camera_rays;
 use ludus_accel::traversal::stream::tree_for_streams;
 use ludus_lanes::InstructionSet;
-use ludus_scene::{Filter, Integral, Traversal};
-use ludus_shading::{CameraRays, Sighting, pixel_sampler};
+use ludus_scene::{Integral, Traversal};
+use ludus_shading::{CameraRays, Sighting};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -39,24 +38,18 @@ impl<'a> Sight<'a> {
         Self { scene, camera, integral, plan, idle_queues: Mutex::default() }
     }
 
-    /// The same view, with each ray through the centres of its pixel and of the lens.
-    pub(crate) fn through_centers(mut self) -> Self {
-        (self.camera.filter_kind, self.camera.lens_radius) = (Filter::Center.code(), 0.0);
-        self.plan.iter_mut().for_each(|plan| plan.camera = self.camera);
-        self
-    }
-
     /// Each sample starts from `state`, and `add` shows it what its ray finds. For as long as that returns true, the path
     /// scatters and goes on. `finish` makes a pixel's result of its samples.
     pub(crate) fn follow<S: Clone + Sync, T: Clone + Default + Send>(
         &self,
+        camera: &CameraRays,
         pixels: Range<usize>,
         samples: u32,
         state: S,
         add: impl Fn(&mut S, &Sighting) -> bool + Sync,
         finish: impl Fn(&[S]) -> T + Sync,
     ) -> Vec<T> {
-        let Self { scene, integral, camera, .. } = self;
+        let Self { scene, integral, .. } = self;
         let (mut results, run_pixels) = (vec![T::default(); pixels.len()], WAVEFRONT_PATHS / samples as usize);
         let idle_queues = || self.idle_queues.lock().unwrap_or_else(PoisonError::into_inner);
         results.par_chunks_mut(run_pixels).enumerate().for_each(|(run, results)| {
@@ -66,15 +59,14 @@ impl<'a> Sight<'a> {
             if let Some(plan) = &self.plan {
                 let idle = idle_queues().pop();
                 let mut queue = idle.unwrap_or_else(|| Queue::new(integral, plan));
+                queue.camera = *camera;
                 Wavefront { scene, plan, queue: &mut queue }
                     .follow(&names, |slot, found| add(&mut states[slot], found));
                 idle_queues().push(queue);
             } else {
                 let tracer = PathTracer::of_integral(scene, integral);
                 for (name, state) in names.iter().zip(&mut states) {
-                    let pixel = UVec2::new(name.pixel % integral.width, name.row);
-                    let mut path =
-                        tracer.start(camera, pixel, pixel_sampler(key_of(integral.seed), name.pixel), name.number);
+                    let mut path = tracer.start_named(camera, integral, name);
                     while add(state, &tracer.next_sighting(&path))
                         && tracer.extend(&mut path, integral.depth, &mut |_| {})
                     {}

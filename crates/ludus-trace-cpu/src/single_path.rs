@@ -8,7 +8,8 @@ use ludus_accel::traversal::Tracer;
 use ludus_accel::traversal::candidate::RayFilter;
 use ludus_scene::{Estimator, Integral, Traversal};
 use ludus_shading::{
-    self as shading, Bindings, CameraRays, Features, Hit, Host, Path, PixelSampler, Ray, Sighting, Step, SurfacePoint,
+    self as shading, Bindings, CameraRays, Features, Hit, Host, Path, PixelSampler, Ray, SampleName, Sighting, Step,
+    SurfacePoint,
 };
 use std::cell::{Cell, RefCell};
 
@@ -52,6 +53,12 @@ impl<'a> PathTracer<'a> {
 
     pub fn start(&self, camera: &CameraRays, pixel: UVec2, numbers: PixelSampler, sample: u32) -> Path {
         shading::start_path(&self.bindings(), *camera, pixel, numbers, sample)
+    }
+
+    /// The same path that a wavefront starts for this name.
+    pub fn start_named(&self, camera: &CameraRays, integral: &Integral, name: &SampleName) -> Path {
+        let numbers = PixelSampler { key: key_of(integral.seed), pixel: name.pixel, scramble: name.scramble };
+        self.start(camera, UVec2::new(name.pixel % integral.width, name.row), numbers, name.number)
     }
 
     /// A path that has scattered once, as from a white matte surface, and whether it goes on. It leaves out the direct

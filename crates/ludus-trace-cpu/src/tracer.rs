@@ -3,9 +3,9 @@
 use crate::film::{FailedSample, Overflows, SampleAddress};
 use crate::film_planes::{Film, Span};
 use crate::schedule::{BAND_ROWS, Schedule};
-use crate::single_path::{PathTracer, key_of};
+use crate::single_path::PathTracer;
 use crate::wavefront::{Plan, Queue, WAVEFRONT_PATHS, Wavefront, sample_names};
-use glam::{UVec2, Vec3, Vec3A};
+use glam::{Vec3, Vec3A};
 use ludus_accel::RayScene;
 use ludus_accel::pack::camera::camera_rays;
 use ludus_accel::traversal::check_on_cpu;
@@ -13,7 +13,7 @@ use ludus_accel::traversal::stream::tree_for_streams;
 use ludus_core::{Result, memory};
 use ludus_lanes::InstructionSet;
 use ludus_scene::{Component, Integral};
-use ludus_shading::{CameraRays, SampleName, pixel_sampler};
+use ludus_shading::{CameraRays, SampleName};
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex, PoisonError};
 use web_time::Instant;
@@ -222,10 +222,9 @@ impl Worker<'_> {
 
     /// A sample's light, which is not finite if it fails, and how far its path came.
     fn trace_alone(&self, name: &SampleName) -> ([Vec3A; 3], SampleAddress) {
-        let (&Integral { width, seed, depth, .. }, sample) = (self.integral, name.number);
-        let (pixel @ UVec2 { x, y }, numbers) =
-            (UVec2::new(name.pixel % width, name.row), pixel_sampler(key_of(seed), name.pixel));
-        let mut path = self.single.start(&self.camera, pixel, numbers, sample);
+        let (&Integral { width, depth, .. }, sample) = (self.integral, name.number);
+        let (x, y) = (name.pixel % width, name.row);
+        let mut path = self.single.start_named(&self.camera, self.integral, name);
         let radiance = self.single.finish(&mut path, depth).unwrap_or([Vec3::NAN; 3]);
         (radiance.map(Vec3A::from), SampleAddress { x, y, sample, depth: path.events })
     }

@@ -31,7 +31,7 @@ pub const WAVEFRONT_PATHS: usize = 4096;
 pub struct Plan {
     instructions: InstructionSet,
     features: Features,
-    pub camera: CameraRays,
+    camera: CameraRays,
     order: ShadingOrder,
     /// By material.
     may_hold_pane: Vec<bool>,
@@ -52,6 +52,8 @@ impl Plan {
 pub struct Queue {
     tracer: StreamTracer,
     now: Round,
+    /// At first that of the plan.
+    pub camera: CameraRays,
     names: Vec<SampleName>,
     hits: Vec<QueuedHit>,
     rays: Vec<QueuedRay>,
@@ -113,6 +115,7 @@ impl Queue {
                 depth: integral.depth,
                 ..Round::default()
             },
+            camera: plan.camera,
             names: slots(),
             hits: slots(),
             rays: slots(),
@@ -220,7 +223,7 @@ impl Wavefront<'_> {
         Bindings {
             features: &self.plan.features,
             now: cast_slice(bytes_of(&self.queue.now)),
-            camera: cast_slice(bytes_of(&self.plan.camera)),
+            camera: cast_slice(bytes_of(&self.queue.camera)),
             order,
             names: cast_slice(&self.queue.names),
             hits: cast_slice(&self.queue.hits),

@@ -5,7 +5,7 @@ use glam::Vec3;
 use ludus_io::images::{Layers, Partial, View, save_layers_by_rows};
 use ludus_scene::{Integral, RgbImage};
 use ludus_trace_cpu::appearance::{Appearance, appearance_of};
-use ludus_trace_cpu::first_hit::{CenterHit, Centers};
+use ludus_trace_cpu::first_hit::{CenterHit, center_hits};
 use ludus_trace_cpu::sight::Sight;
 use std::borrow::Cow;
 use std::cell::LazyCell;
@@ -87,8 +87,8 @@ struct Maker<'a> {
     aovs: &'a [Aov],
     /// For each AOV, its image if it is in memory, as light is. The others are traced.
     images: Vec<Option<Image>>,
-    /// There are none if nothing is traced, since a raster render would have to build its BVH first.
-    views: Option<(Sight<'a>, Centers<'a>)>,
+    /// There is none if nothing is traced, since a raster render would have to build its BVH first.
+    sight: Option<Sight<'a>>,
     samples: u32,
 }
 
@@ -96,10 +96,10 @@ impl<'a> Maker<'a> {
     fn new(render: &'a Render, aovs: &'a [Aov]) -> Result<Self> {
         let is_traced = aovs.iter().any(|aov| !matches!(aov, Aov::Light(_)));
         let scene = is_traced.then(|| render.backend.rays()).transpose()?;
-        let views = scene.map(|it| (Sight::new(it, &render.integral), Centers::new(it, &render.integral)));
+        let sight = scene.map(|it| Sight::new(it, &render.integral));
         let light = |aov: &Aov| if let Aov::Light(share) = *aov { render.component(share).map(Some) } else { Ok(None) };
         let images = aovs.iter().map(light).collect::<Result<_>>()?;
-        Ok(Self { aovs, images, views, samples: render.provenance.target })
+        Ok(Self { aovs, images, sight, samples: render.provenance.target })
     }
 
     fn partial(&self) -> Option<Partial> {
@@ -108,9 +108,9 @@ impl<'a> Maker<'a> {
 
     /// These pixels of each AOV.
     fn pixels(&self, range: Range<usize>) -> Vec<Cow<'_, [Vec3]>> {
-        let views = || self.views.as_ref().expect("an AOV that is not light is traced");
-        let means = LazyCell::new(|| appearance_of(&views().0, range.clone(), self.samples, false));
-        let centers = LazyCell::new(|| views().1.hits(range.clone()));
+        let sight = || self.sight.as_ref().expect("an AOV that is not light is traced");
+        let means = LazyCell::new(|| appearance_of(sight(), range.clone(), self.samples, false));
+        let centers = LazyCell::new(|| center_hits(sight(), range.clone()));
         let mean = |pick: fn(&Appearance) -> Vec3| means.iter().map(pick).collect();
         let center = |pick: fn(CenterHit) -> Vec3, missed| centers.iter().map(|hit| hit.map_or(missed, pick)).collect();
         let mut all = Vec::new();
