@@ -7,7 +7,7 @@ use crate::lights::light_tree::LightTree;
 use crate::pack::Packed;
 use glam::{DVec3, Vec3};
 use ludus_core::Result;
-use ludus_scene::Scene;
+use ludus_scene::{InstanceId, MeshPoint, Pieces, Scene};
 use ludus_shading::Bindings;
 use std::sync::Arc;
 
@@ -18,8 +18,9 @@ pub struct RayScene {
     pub source: Scene,
     /// The point of that snapshot which rays take as their origin of coordinates.
     pub origin: DVec3,
-    /// The snapshot, relative to that point.
+    /// The snapshot, relative to that point, and with its vast triangles cut into pieces.
     pub scene: Scene,
+    pieces: Pieces,
     pub geometry: Arc<Geometry>,
     pub catalog: Catalog,
     pub light_tree: LightTree,
@@ -28,34 +29,49 @@ pub struct RayScene {
 
 impl RayScene {
     pub fn new(scene: &Scene) -> Result<Self> {
-        Self::with_flattening_budget(scene, geometry::FLATTENING_BUDGET)
+        Self::after(None, scene)
     }
 
     /// As [`Self::new`], but refits the BVH of an earlier snapshot if that is possible.
-    pub fn after(previous: Option<&Self>, scene: &Scene) -> Result<Self> {
-        let refit = |moved: &Scene| refit::refit(&previous?.geometry, &previous?.scene, moved);
-        let build = |moved: &Scene| Geometry::new(moved, geometry::FLATTENING_BUDGET).map(Arc::new);
-        Self::around(scene, |moved| refit(moved).map_or_else(|| build(moved), Ok))
-    }
-
-    /// See [`geometry::FLATTENING_BUDGET`].
-    pub fn with_flattening_budget(scene: &Scene, budget: u64) -> Result<Self> {
-        Self::around(scene, |moved| Geometry::new(moved, budget).map(Arc::new))
-    }
-
-    fn around(source: &Scene, geometry_of: impl FnOnce(&Scene) -> Result<Arc<Geometry>>) -> Result<Self> {
+    pub fn after(previous: Option<&Self>, source: &Scene) -> Result<Self> {
         let origin = source.render_origin();
-        let scene = &source.relative_to(origin);
-        let geometry = geometry_of(scene)?;
-        let catalog = Catalog::new(scene, &geometry);
-        let light_tree = LightTree::new(scene, &geometry, &catalog);
-        let packed = Packed::new(scene, &geometry, &catalog, &light_tree).into();
-        Ok(Self { source: source.clone(), origin, scene: scene.clone(), geometry, catalog, light_tree, packed })
+        let cut = source.relative_to(origin).with_vast_triangles_cut(previous.map(|it| &it.pieces));
+        Self::around(previous, (source, origin), cut, geometry::FLATTENING_BUDGET)
+    }
+
+    /// As [`Self::after`], but every triangle stays whole. That is for graphs and bakes, which keep data for each
+    /// authored triangle. See [`geometry::FLATTENING_BUDGET`].
+    pub fn uncut(previous: Option<&Self>, source: &Scene, flattening_budget: u64) -> Result<Self> {
+        let origin = source.render_origin();
+        Self::around(previous, (source, origin), (source.relative_to(origin), Pieces::default()), flattening_budget)
+    }
+
+    fn around(
+        previous: Option<&Self>,
+        (source, origin): (&Scene, DVec3),
+        (scene, pieces): (Scene, Pieces),
+        flattening_budget: u64,
+    ) -> Result<Self> {
+        let refitted = previous.and_then(|it| refit::refit(&it.geometry, &it.scene, &scene));
+        let geometry = refitted.map_or_else(|| Geometry::new(&scene, flattening_budget).map(Arc::new), Ok)?;
+        let catalog = Catalog::new(&scene, &geometry);
+        let light_tree = LightTree::new(&scene, &geometry, &catalog);
+        let packed = Packed::new(&scene, &geometry, &catalog, &light_tree).into();
+        Ok(Self { source: source.clone(), origin, scene, pieces, geometry, catalog, light_tree, packed })
     }
 
     /// What the functions of `ludus-shading` read, with the default estimator.
     pub fn bindings(&self) -> Bindings<'_> {
         self.packed.bindings(&self.geometry)
+    }
+
+    /// The authored triangle of a point that a ray has found, and the point's barycentric coordinates in it.
+    pub fn authored(&self, at: ludus_shading::MeshPoint) -> MeshPoint {
+        self.pieces.authored(MeshPoint {
+            instance: InstanceId(at.instance),
+            primitive: at.primitive,
+            barycentric: at.barycentric,
+        })
     }
 
     /// Converts a point from the rays' coordinates to those of the snapshot as it was given.

@@ -30,6 +30,7 @@ pub use geometry::mesh_point::MeshPoint;
 pub use geometry::normals::Normals;
 pub use geometry::recentering::NEAR_ORIGIN;
 pub use geometry::transform::{Extent, MAX_COORDINATE, affine_from_matrix, check_transform};
+pub use geometry::vast::Pieces;
 pub use integral::{Estimator, Integral, LightSampling, Rules, Traversal};
 pub use light::environment::{Environment, EnvironmentMap};
 pub use light::luminaire::Luminaire;

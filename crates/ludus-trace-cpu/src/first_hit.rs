@@ -24,11 +24,12 @@ pub fn center_hits(sight: &Sight, pixels: Range<usize>) -> Vec<Option<CenterHit>
     let forward = camera.forward.normalize();
     let keep = |kept: &mut Option<CenterHit>, found: &Sighting| {
         let Sighting { position, instance, primitive, material, barycentric, .. } = *found;
+        let at = MeshPoint { instance, primitive, barycentric: barycentric.xy() };
         *kept = (found.is_hit != 0).then(|| CenterHit {
             depth: (position - camera.origin).dot(forward),
             position: scene.in_world(position),
-            uv: uv_at(&scene.bindings(), MeshPoint { instance, primitive, barycentric: barycentric.xy() }, false),
-            ids: [instance, primitive, material],
+            uv: uv_at(&scene.bindings(), at, false),
+            ids: [instance, scene.authored(at).primitive, material],
         });
         false
     };

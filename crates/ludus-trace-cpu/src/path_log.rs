@@ -84,7 +84,7 @@ impl Log<'_> {
                 vec![
                     ("instance", Integer(surface.at.instance)),
                     ("instance_name", Text(scene.instances[InstanceId(surface.at.instance)].name.clone())),
-                    ("primitive", Integer(surface.at.primitive)),
+                    ("primitive", Integer(rays.authored(surface.at).primitive)),
                     ("material", Integer(surface.material)),
                     ("material_name", Text(scene.materials[MaterialId(surface.material)].name.clone())),
                     ("distance", Number(distance)),

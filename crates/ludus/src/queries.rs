@@ -114,12 +114,13 @@ impl RayQueries {
         let scene = &self.scene;
         let describe = |(ray, hit): (&Ray, Option<traversal::Hit>)| {
             let (hit, surface) = hit.map(|hit| (hit, surface_at(&scene.bindings(), hit)))?;
+            let at = scene.authored(surface.at);
             Some(Hit {
                 t: ray.t_min + hit.t / Vec3::from(ray.direction).length(),
-                instance: InstanceId(surface.at.instance),
-                primitive: surface.at.primitive,
+                instance: at.instance,
+                primitive: at.primitive,
                 material: MaterialId(surface.material),
-                barycentric: hit.barycentric.into(),
+                barycentric: at.barycentric.into(),
                 position: scene.in_world(surface.position).into(),
                 geometric_normal: surface.geometric_normal.into(),
                 shading_normal: surface.shading_normal.into(),

@@ -20,7 +20,8 @@ impl Edition {
     /// The earliest edition that renders this scene as the current one does.
     ///
     /// The second edition corrects the energy of the metallic-roughness model, shading normals, panes, what a camera
-    /// clips, its sensor, the default light, and the precision of scenes that lie far from the origin.
+    /// clips, its sensor, the default light, and the precision of scenes that lie far from the origin or have vast
+    /// triangles.
     pub fn of(scene: &Scene, integral: &Integral) -> Self {
         let is_corrected = |it: &Material| {
             matches!(it.surface, Surface::MetallicRoughness { .. })
@@ -33,7 +34,8 @@ impl Edition {
             || integral.camera.clips()
             || integral.camera.sensor_from_scene != Mat3::IDENTITY
             || scene.is_in_studio
-            || scene.render_origin() != DVec3::ZERO;
+            || scene.render_origin() != DVec3::ZERO
+            || scene.has_vast_triangles();
         if is_second { Self::Second } else { Self::First }
     }
 }

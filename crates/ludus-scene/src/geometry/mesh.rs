@@ -276,7 +276,7 @@ impl Mesh {
         data.repair().map(|flaws| (Self::of_checked(data), flaws))
     }
 
-    fn of_checked(mut data: MeshData) -> Self {
+    pub(crate) fn of_checked(mut data: MeshData) -> Self {
         let normals = data.normals.par_iter_mut().with_min_len(BLOCK);
         normals.for_each(|normal| *normal = normal.as_dvec3().normalize_or_zero().as_vec3());
         data.colors.iter_mut().for_each(|color| *color = color.max(Vec4::ZERO));

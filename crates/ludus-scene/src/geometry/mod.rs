@@ -10,3 +10,4 @@ pub(crate) mod recentering;
 pub mod shapes;
 pub(crate) mod tangents;
 pub(crate) mod transform;
+pub(crate) mod vast;

@@ -103,7 +103,7 @@ impl Baker {
     /// Blocks until the bake is done or cancelled.
     pub fn run(self, control: &BakeControl) -> Result<Bake> {
         // Flattened, so that every triangle of every instance can be named.
-        let rays = RayScene::with_flattening_budget(&self.scene, u64::MAX)?;
+        let rays = RayScene::uncut(None, &self.scene, u64::MAX)?;
         let triangles = rays.geometry.flattened_triangles();
         let stored: HashMap<_, u32> = triangles.map(|(index, it)| ((it.instance, it.primitive), index)).collect();
         let tracer = LatticeTracer::new(&rays, self.settings, control);

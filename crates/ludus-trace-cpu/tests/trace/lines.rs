@@ -38,7 +38,7 @@ fn a_walk_a_scan_and_shadow_rays_hide_the_same_parts() {
     let scene = scattered_balls(&mut stream);
     let mut point = |reach| point_within(&mut stream, reach);
     for budget in [0, u64::MAX] {
-        let (rays, mut shadowed) = (RayScene::with_flattening_budget(&scene, budget).unwrap(), 0);
+        let (rays, mut shadowed) = (RayScene::uncut(None, &scene, budget).unwrap(), 0);
         assert_eq!(rays.geometry.has_shared_meshes(), budget == 0);
         for _ in 0..100 {
             let wedge = Wedge { apex: point(2.0), ends: [point(2.0), point(2.0)], excluded: [[u32::MAX; 2]; 2] };

@@ -17,7 +17,7 @@ fn a_cones_walk_meets_what_a_scan_meets() {
     let mut stream = Stream::new(4);
     let scene = scattered_balls(&mut stream);
     for budget in [0, u64::MAX] {
-        let (rays, mut met) = (RayScene::with_flattening_budget(&scene, budget).unwrap(), 0);
+        let (rays, mut met) = (RayScene::uncut(None, &scene, budget).unwrap(), 0);
         for _ in 0..60 {
             let [origin, turn] = [1.5, 3.0].map(|reach| reach * sample_uniform_sphere(stream.pair()).as_dvec3());
             let [radius, slope, aspect, near] = [0.1, 0.3, 2.0, 1.0].map(|most| most * f64::from(stream.float()));

@@ -62,7 +62,7 @@ fn both_levels_find_what_brute_force_finds() {
     let transforms: Vec<_> =
         (0..20).map(|k| random_transform(&mut stream, DVec3::new(1.5 - 0.2 * f64::from(k), 1.0, 0.5), 2.0)).collect();
     let scene = scene_of(soup, &transforms);
-    let [flat, shared] = [u64::MAX, 0].map(|budget| RayScene::with_flattening_budget(&scene, budget).unwrap());
+    let [flat, shared] = [u64::MAX, 0].map(|budget| RayScene::uncut(None, &scene, budget).unwrap());
     assert!(!flat.geometry.has_shared_meshes() && shared.geometry.unique_count == 50);
     let mut hits = 0;
     for _ in 0..2000 {
@@ -98,7 +98,7 @@ fn no_ray_slips_through_an_edge_or_a_corner() {
         let scene = scene_of(shapes::sphere(1.0, [-1.0, 1.0], Sweep::full(24)), &transforms);
         let mesh = &scene.meshes.values().next().unwrap().mesh;
         for budget in [u64::MAX, 0] {
-            let prepared = RayScene::with_flattening_budget(&scene, budget).unwrap();
+            let prepared = RayScene::uncut(None, &scene, budget).unwrap();
             let mut tracer = Tracer::new(&prepared, Traversal::Bvh);
             let world = |point: Vec3| transforms[0].transform_point3(point.as_dvec3()).as_vec3();
             for k in 0..20_000 {
@@ -122,7 +122,7 @@ fn a_ray_never_hits_the_triangle_that_it_leaves() {
         let scale = size * DVec3::new(1.0, -2.0, 0.5);
         let transform = random_transform(&mut stream, scale, size * [0.0, 1.0, 1000.0][round as usize / 3 % 3]);
         for (budget, instance) in [(u64::MAX, NO_INSTANCE), (0, 0)] {
-            let prepared = RayScene::with_flattening_budget(&scene_of(mesh.clone(), &[transform; 2]), budget).unwrap();
+            let prepared = RayScene::uncut(None, &scene_of(mesh.clone(), &[transform; 2]), budget).unwrap();
             let mut tracer = Tracer::new(&prepared, Traversal::Bvh);
             for _ in 0..300 {
                 let barycentric = sample_uniform_triangle(stream.pair());
@@ -200,7 +200,7 @@ fn among_coincident_surfaces_a_rays_hit_does_not_depend_on_the_other_rays() {
     for (budget, set) in
         [u64::MAX, 0].into_iter().flat_map(|it| InstructionSet::available().into_iter().map(move |set| (it, set)))
     {
-        let scene = RayScene::with_flattening_budget(&nested, budget).unwrap();
+        let scene = RayScene::uncut(None, &nested, budget).unwrap();
         let bits = |length: usize| {
             let hits = streamed(&scene, &rays, length, set).into_iter();
             Vec::from_iter(hits.map(|(hit, _)| hit.map(|it| (it.t, it.triangle, it.instance, it.barycentric))))
@@ -215,7 +215,7 @@ fn among_coincident_surfaces_a_rays_hit_does_not_depend_on_the_other_rays() {
 fn a_stream_finds_the_very_hits_that_a_test_of_every_triangle_finds() {
     let mut stream = Stream::new(9);
     for (count, is_holed, budget) in [(0, false, 0), (9, false, u64::MAX), (9, true, u64::MAX), (9, true, 0)] {
-        let scene = RayScene::with_flattening_budget(&balls(&mut stream, count, is_holed), budget).unwrap();
+        let scene = RayScene::uncut(None, &balls(&mut stream, count, is_holed), budget).unwrap();
         assert_same_hits(&scene, &scene, &mut stream);
     }
 }
@@ -224,7 +224,7 @@ fn a_stream_finds_the_very_hits_that_a_test_of_every_triangle_finds() {
 fn a_refitted_bvh_finds_what_a_new_one_finds() {
     let mut stream = Stream::new(10);
     for budget in [u64::MAX, 0] {
-        let mut rays = RayScene::with_flattening_budget(&balls(&mut stream, 9, true), budget).unwrap();
+        let mut rays = RayScene::uncut(None, &balls(&mut stream, 9, true), budget).unwrap();
         for step in 0..12 {
             let (mut builder, id) = (rays.scene.edit(), InstanceId([9, 3, 9, 5][step % 4]));
             let mut instance = rays.scene.instances[id].clone();
@@ -238,7 +238,7 @@ fn a_refitted_bvh_finds_what_a_new_one_finds() {
             builder.set_instance(id, instance).unwrap();
             rays = RayScene::after(Some(&rays), &builder.build()).unwrap();
             assert_eq!(rays.geometry.has_shared_meshes(), budget == 0, "only a refit keeps these meshes shared");
-            assert_same_hits(&rays, &RayScene::with_flattening_budget(&rays.scene, budget).unwrap(), &mut stream);
+            assert_same_hits(&rays, &RayScene::uncut(None, &rays.scene, budget).unwrap(), &mut stream);
         }
     }
 }

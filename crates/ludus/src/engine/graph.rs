@@ -137,7 +137,7 @@ impl Engine for GraphEngine {
     }
 
     fn rays(&self) -> Option<&Arc<RayScene>> {
-        self.capture.runner.traced.as_ref().map(|traced| &traced.rays)
+        self.capture.runner.traced.as_ref().map(|traced| &traced.rays).filter(|rays| !rays.scene.has_vast_triangles())
     }
 
     fn restart(&mut self, integral: &Integral) -> bool {

@@ -17,5 +17,6 @@ mod shading;
 mod stored;
 mod surfaces;
 mod traversals;
+mod vast_grounds;
 mod wavelengths;
 mod worlds;

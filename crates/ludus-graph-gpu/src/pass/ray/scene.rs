@@ -85,7 +85,9 @@ pub fn traced_scene(
     check_materials(linked, scene)?;
     let rays = match same {
         Some(same) => same.rays.clone(),
-        None => RayScene::after(last.map(|last| &*last.rays), scene)?.into(),
+        None => {
+            RayScene::uncut(last.map(|last| &*last.rays), scene, ludus_accel::bvh::geometry::FLATTENING_BUDGET)?.into()
+        }
     };
     Ok(Some(GraphScene::new(&context.gpu, rays, last.map(Arc::as_ref), needs)?.into()))
 }
