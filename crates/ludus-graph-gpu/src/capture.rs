@@ -227,7 +227,9 @@ impl Capture {
                 &format!("--debug-pixel {x},{y} prints that pixel's rays"),
             ));
         }
-        self.runner.frame_time.observe(started.elapsed() / frames.max(1));
+        if self.runner.is_timed(&self.stage.context.gpu) {
+            self.runner.frame_time.observe(started.elapsed() / frames.max(1));
+        }
         let wanted = BATCH_SECONDS * f64::from(frames) / started.elapsed().as_secs_f64().max(1e-6);
         (self.batch_frames, self.drawn) =
             ((wanted as u32).clamp(1, (8 * self.batch_frames).min(MAX_BATCH_FRAMES)), self.drawn + frames);

@@ -157,13 +157,13 @@ impl GraphView {
         outcome
     }
 
-    /// A frame that is cut into bands gets an encoder of its own, because the host's must not be submitted early.
+    /// A frame that is cut gets an encoder of its own, because the host's must not be submitted early.
     fn record(&mut self, encoder: &mut CommandEncoder, frame: &Frame, wanted: &[usize]) -> Vec<TextureReadback> {
         let (start, context) = (Instant::now(), self.host.context.clone());
-        let mut own = self.runner.is_banded().then(|| context.gpu.device.create_command_encoder(&Default::default()));
+        let mut own = self.runner.is_cut().then(|| context.gpu.device.create_command_encoder(&Default::default()));
         let encoder = own.as_mut().unwrap_or(encoder);
         let copies = self.runner.record(encoder, &mut self.host, frame, wanted);
-        if self.runner.traced.is_some() {
+        if self.runner.is_timed(&context.gpu) {
             self.runner.frame_time.time(encoder, start);
         }
         if let Some(own) = own {

@@ -32,6 +32,7 @@ pub use assets::mesh::VERTEX_LAYOUTS;
 pub use camera::eye::{Eye, Jitter};
 pub use camera::viewport::{Mapping, Scaling, Viewport};
 pub use context::Context;
+pub use device::cutting::{Commands, FrameTime, Load, Share};
 pub use device::handle::{Device, SamplerKey};
 pub use device::memory::{Budgets, Category, Memory};
 pub use device::resources::{Buffer, Image, ImageShape};

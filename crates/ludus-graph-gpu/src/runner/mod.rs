@@ -7,7 +7,6 @@ use crate::host::frame::Frame;
 use crate::host::sampling::Sampling;
 use crate::host::{Host, coverage};
 use crate::pass::pipelines::{self, Work};
-use crate::pass::ray::banding::{Banding, FrameTime};
 use crate::pass::ray::progress::Progress;
 use crate::pass::ray::scene::{check_device, check_materials, traced_scene};
 use crate::pass::ray::status::{self, RayFailure};
@@ -22,7 +21,7 @@ use ludus_graph::document::Format;
 use ludus_graph::link::step::{Linked, Step};
 use ludus_graph::lower::plan::is_named;
 use ludus_graph::package::Package;
-use ludus_raster::{Buffer, Category, Context, Timers};
+use ludus_raster::{Buffer, Category, Context, FrameTime, Timers};
 use ludus_scene::Scene;
 use ludus_trace_gpu::GraphScene;
 #[cfg(not(target_family = "wasm"))]
@@ -49,8 +48,9 @@ pub struct Runner {
     /// The last frame's scene, if any pass traces rays.
     pub traced: Option<Arc<GraphScene>>,
     pub(crate) progress: Progress,
-    pub(crate) frame_time: FrameTime,
-    banding: Banding,
+    pub frame_time: FrameTime,
+    /// Into how many pieces the planned frame's passes are cut, unless it stays whole.
+    pieces: Option<u32>,
     pub times: Times,
 }
 
@@ -96,7 +96,7 @@ impl Runner {
             wgpu::BufferUsages::UNIFORM,
         )?;
         let timers = Timers::new(context, passes.len().clamp(1, 2048));
-        let (record_bytes, progress, frame_time, banding) = Default::default();
+        let (record_bytes, progress, frame_time, pieces) = Default::default();
         Ok(Self {
             package,
             linked,
@@ -111,7 +111,7 @@ impl Runner {
             traced,
             progress,
             frame_time,
-            banding,
+            pieces,
             times,
         })
     }
@@ -174,17 +174,22 @@ impl Runner {
         self.epoch += u64::from(resized);
         self.prepared = prepared.or(self.prepared.take());
         (self.resources, self.traced) = (fresh.or(self.resources.take()), traced);
-        let bands = self.frame_time.bands();
+        let bands = self.frame_time.pieces();
         let mut rays = self.passes.iter().zip(&self.linked.steps).filter_map(|(pass, step)| pass.ray().zip(step.ray()));
-        let is_banded = rays
-            .any(|(pass, ray)| bands > Some(1) || pass.band_rows(&host.context, ray, bands) < pass.work.launch.size[1]);
-        self.banding = Banding { is_banded, measured: bands };
+        let is_banded = rays.any(|(pass, ray)| pass.band_rows(&host.context, ray, bands) < pass.work.launch.size[1]);
+        let pieces = self.frame_time.pieces_or_guess(&host.context.gpu, size.0, || frame.stage.scene.triangle_count());
+        self.pieces = (is_banded || pieces > 1).then_some(pieces);
         Ok(())
     }
 
     /// Whether the planned frame is too long for one submission.
-    pub fn is_banded(&self) -> bool {
-        self.banding.is_banded
+    pub fn is_cut(&self) -> bool {
+        self.pieces.is_some()
+    }
+
+    /// No watchdog stops a software adapter, so its raster frames, which bands would slow, are not timed.
+    pub(crate) fn is_timed(&self, gpu: &Gpu) -> bool {
+        self.traced.is_some() || ludus_gpu::is_hardware(&gpu.info)
     }
 
     /// Finds a texture by its node's id, or by as much of its path as tells it from others.

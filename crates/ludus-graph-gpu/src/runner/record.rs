@@ -5,7 +5,6 @@ use crate::host::frame::Frame;
 use crate::pass::Pass;
 use crate::pass::frame_record::{self, STRIDE};
 use crate::pass::pipelines::Work;
-use crate::pass::ray::banding::Banding;
 use crate::pass::ray::ray_pass::RayPass;
 use crate::resources::uniforms::Uniforms;
 use crate::resources::{Resources, writes};
@@ -16,7 +15,7 @@ use ludus_graph::codegen::wrapper::{FIRST_RESOURCE_BINDING, FRAME_BINDING};
 use ludus_graph::document::Format;
 use ludus_graph::link::step::{Action, Input, Output, Step};
 use ludus_graph::lower::plan::Plan;
-use ludus_raster::{Context, SamplerKey, Timers, Uploads};
+use ludus_raster::{Commands, Context, Load, SamplerKey, Share, Timers};
 use wgpu::{BindingResource, BufferBinding, BufferSize, CommandEncoder, LoadOp, Operations, StoreOp};
 
 const MAX_COLORS: usize = 8;
@@ -25,7 +24,8 @@ const MAX_UNIFORMS: usize = 8;
 struct Recorder<'a> {
     context: &'a Context,
     uniforms: &'a Uniforms,
-    banding: Banding,
+    /// The bands of each ray pass, once a frame has been timed.
+    bands: Option<u32>,
     /// The samples that the last ray pass has averaged.
     samples: u32,
     plan: &'a Plan,
@@ -37,7 +37,7 @@ struct Recorder<'a> {
 
 impl Runner {
     /// Each of `wanted` is copied for the host after its last write, before another target can have its texture.
-    /// If the frame [is banded](Self::is_banded), the encoder is submitted and replaced on the way.
+    /// If the frame [is cut](Self::is_cut), the encoder is submitted and replaced on the way.
     pub fn record(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -87,7 +87,7 @@ impl Runner {
         let mut recorder = Recorder {
             context: &host.context,
             uniforms: &host.uniforms,
-            banding: self.banding,
+            bands: self.frame_time.pieces(),
             samples: 0,
             plan,
             resources,
@@ -102,7 +102,9 @@ impl Runner {
             let rests =
                 step.ray().is_some_and(|ray| ray.only_on_scene_change) && !self.progress.has_new_scene && !is_wiped;
             if !host.settings.skips(step) && !rests {
-                recorder.step((encoder, &mut host.uploads), &mut self.timers, (index, step), pass, frame);
+                let commands =
+                    &mut Commands { gpu: &host.context.gpu, encoder, uploads: &mut host.uploads, pieces: self.pieces };
+                recorder.step(commands, &mut self.timers, (index, step), pass, frame);
             }
             let is_done = |resource: usize| !steps[index + 1..].iter().any(|later| writes(later, resource));
             for (copy, &resource) in
@@ -162,13 +164,13 @@ impl Recorder<'_> {
     }
 
     /// What a plan may discard is cleared and stored, so that no pixel ever depends on the pool.
-    fn begin<'e>(
+    fn render(
         &self,
-        encoder: &'e mut CommandEncoder,
-        name: &str,
-        outputs: &[Output],
-        timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
-    ) -> wgpu::RenderPass<'e> {
+        commands: &mut Commands,
+        (name, outputs): (&str, &[Output]),
+        (timestamp_writes, triangles): (Option<wgpu::RenderPassTimestampWrites>, u64),
+        draw: impl FnMut(&mut wgpu::RenderPass, &mut Share),
+    ) {
         let (mut colors, mut count, mut depth_stencil_attachment) = ([const { None }; MAX_COLORS], 0, None);
         for &Output { resource, clears, .. } in outputs {
             let Some(view) = self.resources.view(resource, false) else { continue };
@@ -192,28 +194,30 @@ impl Recorder<'_> {
             }
         }
         let color_attachments = &colors[..count];
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        let descriptor = wgpu::RenderPassDescriptor {
             label: Some(name),
             color_attachments,
             depth_stencil_attachment,
             timestamp_writes,
             ..Default::default()
-        })
+        };
+        let shaded = outputs.first().filter(|_| triangles > 0).map(|it| self.resources.sizes[it.resource]);
+        commands.render(&descriptor, Load { shaded, triangles }, draw);
     }
 
     /// `filled` is one that the pass writes whole.
-    fn clear(&self, encoder: &mut CommandEncoder, step: &Step, filled: Option<usize>) {
+    fn clear(&self, commands: &mut Commands, step: &Step, filled: Option<usize>) {
         for output in step.outputs.iter().filter(|output| output.clears && Some(output.resource) != filled) {
             match self.resources.buffer(output.resource) {
-                Some(buffer) => encoder.clear_buffer(&buffer.raw, 0, None),
-                None => drop(self.begin(encoder, &step.name, &[*output], None)),
+                Some(buffer) => commands.encoder.clear_buffer(&buffer.raw, 0, None),
+                None => self.render(commands, (&step.name, &[*output]), (None, 0), |_, _| {}),
             }
         }
     }
 
     fn step(
         &mut self,
-        (encoder, uploads): (&mut CommandEncoder, &mut Uploads),
+        commands: &mut Commands,
         timers: &mut Timers<usize>,
         (index, step): (usize, &Step),
         pass: &mut Pass,
@@ -223,18 +227,20 @@ impl Recorder<'_> {
             if let [Some(from), Some(to)] =
                 [from, to.resource].map(|it| self.resources.view(it, false).map(wgpu::TextureView::texture))
             {
-                encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
+                commands.encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
             }
             return;
         }
         let mut images = None;
         if let (Work::Lit(view, _), Some(plan), Some(camera)) = (&mut pass.work, pass.lit_plan.take(), step.camera) {
-            view.record(encoder, None, &frame.shot(camera), &plan);
+            commands.end_piece();
+            view.record(commands.encoder, commands.pieces, &frame.shot(camera), &plan);
+            view.end_frame(commands.encoder, &plan);
             images = view.images().map(|images| images.map(Clone::clone));
         }
         if let (Work::Denoise(denoising, _), &[Input::Resource(noisy), _]) = (&mut pass.work, &step.inputs[..]) {
             if let Some(noisy) = self.resources.view(noisy, false) {
-                denoising.offer(self.context, encoder, noisy.texture(), self.samples);
+                denoising.offer(self.context, commands.encoder, noisy.texture(), self.samples);
             }
             images = Some([0, 1].map(|_| denoising.clean.view.clone()));
         }
@@ -254,36 +260,35 @@ impl Recorder<'_> {
         match (&pass.work, &step.action) {
             (Work::Meshes(pipelines, draws), _) => {
                 let set_of = |id| if step.uniforms.is_empty() { 0 } else { self.uniforms.set_of(id) };
-                draws.record(
-                    &mut self.begin(encoder, &step.name, &step.outputs, timers.render(index)),
-                    frame.stage,
-                    pipelines,
-                    set_of,
-                    bind,
-                );
+                let timed = (timers.render(index), draws.report.triangles);
+                self.render(commands, (&step.name, &step.outputs), timed, |pass, share| {
+                    draws.record((pass, share), frame.stage, pipelines, set_of, bind);
+                });
             }
             (Work::Lit(_, pipeline) | Work::Screen(pipeline) | Work::Denoise(_, pipeline), _) => {
-                let mut pass = self.begin(encoder, &step.name, &step.outputs, timers.render(index));
-                pass.set_pipeline(pipeline);
-                bind(&mut pass, 0);
-                pass.draw(0..3, 0..1);
+                self.render(commands, (&step.name, &step.outputs), (timers.render(index), 1), |pass, share| {
+                    bind(pass, 0);
+                    share.draw_screen(pass, pipeline);
+                });
             }
             (Work::Compute(pipeline), Action::Compute { group_size, .. }) => {
-                self.clear(encoder, step, None);
+                self.clear(commands, step, None);
                 let [x, y, z] = [0, 1, 2].map(|axis| pass.threads[axis].div_ceil(group_size[axis]));
-                let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                let mut pass = commands.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
                     label: Some(&step.name),
                     timestamp_writes: timers.compute(index),
                 });
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, group, &offsets(0)[..step.uniforms.len()]);
                 pass.dispatch_workgroups(x, y, z);
+                drop(pass);
+                commands.end_piece();
             }
             (Work::Ray(rays), Action::Ray(ray)) => {
-                self.clear(encoder, step, ray.color.filter(|_| ray.threads.is_none()));
+                self.clear(commands, step, ray.color.filter(|_| ray.threads.is_none()));
                 let bound = (group, &offsets(0)[..step.uniforms.len()]);
-                let rows = self.banding.is_banded.then(|| rays.band_rows(self.context, ray, self.banding.measured));
-                rays.dispatch((encoder, uploads), self.context, (step, rows), bound, timers.compute(index));
+                let rows = commands.pieces.map(|_| rays.band_rows(self.context, ray, self.bands));
+                rays.dispatch(commands, (step, rows), bound, timers.compute(index));
                 self.samples = rays.work.launch.age.saturating_add(1).min(ray.sample_limit.unwrap_or(u32::MAX));
             }
             _ => unreachable!("a pass is compiled from its step, and copies have been made"),

@@ -332,7 +332,7 @@ records! {
         traversal_source: Option<String>,
         /// Runs a ray pass only in the first frame of each scene. Version 3.
         when: Option<When>,
-        /// Keeps a capture from running a ray pass in bands of rows. Version 3.
+        /// Says that a ray pass reads other pixels, which any pass may, since each ends before the next begins. Version 3.
         whole_image: bool,
         /// Shadow rays that a ray pass may add to its budget, for each emitting triangle and each other light. Version 3.
         visibility_queries_per_light: u32,

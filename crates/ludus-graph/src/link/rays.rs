@@ -138,7 +138,6 @@ impl Linker<'_> {
             line_queries: interface.and_then(|it| it.line_queries).unwrap_or(0),
             scene_data: operation.scene_data,
             warm_up: chosen.iter().filter_map(warm_up).max().unwrap_or(0) as u32,
-            needs_whole_image: invocation.whole_image,
             failures: chosen.iter().flat_map(|it| &it.failures).cloned().collect(),
             guarantees: (chosen.iter().flat_map(|it| &it.material_requirements))
                 .map(|&it| ludus_scene::Guarantee::ALL[it as usize])

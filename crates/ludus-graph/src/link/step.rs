@@ -86,7 +86,6 @@ pub struct RayAction {
     pub scene_data: u32,
     /// The frames that a capture leaves out.
     pub warm_up: u32,
-    pub needs_whole_image: bool,
     pub failures: Vec<crate::document::manifest::Failure>,
     pub guarantees: Vec<ludus_scene::Guarantee>,
     pub only_on_scene_change: bool,

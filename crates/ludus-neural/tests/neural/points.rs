@@ -83,7 +83,7 @@ fn squares(alpha: f32) -> Scene {
 fn surface_points_follow_area_materials_and_the_seed_whatever_the_hierarchy() {
     let plain = Description { world_units_per_model_unit: 4.0, surface_points: 802, ..Description::default() };
     let sample = |description: &Description, budget: u64| {
-        ModelScene::new(description, &RayScene::with_flattening_budget(&squares(1.0), budget).unwrap()).unwrap()
+        ModelScene::new(description, &RayScene::uncut(None, &squares(1.0), budget).unwrap()).unwrap()
     };
     let points = sample(&plain, u64::MAX).points;
     let at = |z: f32| Vec::from_iter(points.iter().filter(|it| it[0].z == z));

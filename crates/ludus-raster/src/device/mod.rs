@@ -1,6 +1,7 @@
 //! What the raster renderer keeps on a GPU, whatever the scene: buffers, textures, budgets and timers.
 
 pub mod cache;
+pub mod cutting;
 pub mod formats;
 pub mod handle;
 pub mod layouts;

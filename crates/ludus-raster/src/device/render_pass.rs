@@ -14,9 +14,17 @@ pub fn begin<'a>(
     timers: Option<&mut Timers>,
     name: &'static str,
     color_attachments: &[Option<RenderPassColorAttachment>],
-    depth: Option<(&Image, LoadOp<f32>)>,
 ) -> RenderPass<'a> {
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+    encoder.begin_render_pass(&describe(timers, name, color_attachments, None))
+}
+
+pub fn describe<'a>(
+    timers: Option<&'a mut Timers>,
+    name: &'static str,
+    color_attachments: &'a [Option<RenderPassColorAttachment<'a>>],
+    depth: Option<(&'a Image, LoadOp<f32>)>,
+) -> wgpu::RenderPassDescriptor<'a> {
+    wgpu::RenderPassDescriptor {
         label: Some(name),
         color_attachments,
         depth_stencil_attachment: depth.map(|(image, load)| wgpu::RenderPassDepthStencilAttachment {
@@ -26,5 +34,5 @@ pub fn begin<'a>(
         }),
         timestamp_writes: timers.and_then(|timers| timers.render(name)),
         ..Default::default()
-    })
+    }
 }

@@ -70,6 +70,10 @@ impl<K> Default for Bound<K> {
 }
 
 impl<K: PartialEq> Bound<K> {
+    pub fn last(&self) -> Option<&BindGroup> {
+        self.0.as_ref().map(|(_, bind_group)| bind_group)
+    }
+
     pub fn get(&mut self, key: K, make: impl FnOnce(&K) -> BindGroup) -> &BindGroup {
         self.0.take_if(|(bound, _)| *bound != key);
         let (_, bind_group) = self.0.get_or_insert_with(|| {

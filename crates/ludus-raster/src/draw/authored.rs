@@ -3,6 +3,7 @@
 use crate::assets::mesh::GpuMesh;
 use crate::camera::eye::Eye;
 use crate::context::Context;
+use crate::device::cutting::Share;
 use crate::device::memory::Category::Views;
 use crate::device::resources::Buffer;
 use crate::device::uploads::Uploads;
@@ -60,7 +61,7 @@ impl MeshDraws {
     /// Instances with one value of `set_of` stay in one draw, and `bind` is called whenever that value changes.
     pub fn record(
         &self,
-        pass: &mut RenderPass,
+        (pass, share): (&mut RenderPass, &mut Share),
         stage: &Stage,
         pipelines: &MeshPipelines,
         set_of: impl Fn(InstanceId) -> u32,
@@ -85,7 +86,9 @@ impl MeshDraws {
                 if bound.replace(set) != Some(set) {
                     bind(pass, set);
                 }
-                pass.draw_indexed(3 * triangles.start..3 * triangles.end, 0, first..first + run.len() as u32);
+                for [triangles, instances] in share.take(triangles, first..first + run.len() as u32) {
+                    pass.draw_indexed(3 * triangles.start..3 * triangles.end, 0, instances);
+                }
                 first += run.len() as u32;
             }
         }

@@ -115,7 +115,7 @@ impl Painter {
             .mask
             .as_ref()
             .map(|mask| self.bound_mask.get(mask.view.clone(), |view| self.context.sprite_group(view)));
-        let mut pass = begin(encoder, Some(timers), "overlays", &[attachment(&canvas.view, wgpu::LoadOp::Load)], None);
+        let mut pass = begin(encoder, Some(timers), "overlays", &[attachment(&canvas.view, wgpu::LoadOp::Load)]);
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, input, &[]);
         pass.set_vertex_buffer(0, self.buffer.raw.slice(..));

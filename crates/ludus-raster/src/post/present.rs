@@ -96,8 +96,7 @@ impl Presenter {
         };
         let input = self.input.set(&self.context, uploads, encoder, bytemuck::bytes_of(&record), source);
         let (timers, name) = timers.unzip();
-        let mut pass =
-            begin(encoder, timers, name.unwrap_or("output"), &[attachment(target, wgpu::LoadOp::Load)], None);
+        let mut pass = begin(encoder, timers, name.unwrap_or("output"), &[attachment(target, wgpu::LoadOp::Load)]);
         let (corner, size) = (mapping.region[0].as_uvec2(), (mapping.region[1] - mapping.region[0]).as_uvec2());
         pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
         pass.set_pipeline(&self.pipeline);

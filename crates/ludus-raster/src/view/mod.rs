@@ -6,13 +6,14 @@
 pub mod frames;
 pub mod passes;
 pub mod pipelines;
+mod record;
 pub mod targets;
 
 use crate::camera::eye::{Eye, Jitter};
 use crate::camera::viewport::{Mapping, Viewport};
 use crate::context::Context;
+use crate::device::cutting::FrameTime;
 use crate::device::formats::COLOR_FORMAT;
-use crate::device::handle::SamplerKey;
 use crate::device::memory::Category::Views;
 use crate::device::resources::Buffer;
 use crate::device::timers::Timers;
@@ -20,21 +21,19 @@ use crate::device::uploads::{Bound, Uploads};
 use crate::draw::list::{CameraDraws, DrawLists, Selection};
 use crate::overlay::{Overlay, Painter};
 use crate::post::present::Presenter;
-use crate::records::{self, ViewLight};
 use crate::report::{FrameReport, Visibility};
-use crate::settings::{DebugView, Output, RasterSettings, ToneCurve, refuse};
+use crate::settings::{DebugView, Output, RasterSettings, refuse};
 use crate::shadow::Atlas;
 use crate::stage::Stage;
-use crate::view::passes::{EYE_STRIDE, Passes};
+use crate::view::passes::EYE_STRIDE;
 use crate::view::pipelines::Pipelines;
-use crate::view::targets::{CLUSTERS, ClusterLists, Targets};
-use bytemuck::{bytes_of, cast_slice};
+use crate::view::targets::{ClusterLists, Targets};
 use ludus_core::Result;
 use ludus_scene::{Camera, InstanceId};
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
-use wgpu::{BindingResource, BufferUsages, CommandEncoder, TextureView};
+use web_time::{Duration, Instant};
+use wgpu::{BufferUsages, CommandEncoder, TextureView};
 
 const MAX_PASSES: usize = 12;
 
@@ -78,16 +77,20 @@ pub struct View {
     targets: Option<Targets>,
     atlas: Option<Atlas>,
     clusters: Option<ClusterLists>,
+    uploads: Uploads,
     buffers: FrameBuffers,
     lists: DrawLists,
     seen: Vec<Visibility>,
     timers: Timers,
     report: FrameReport,
+    pub frame_time: FrameTime,
+    /// Shared with each whole frame until it has ended.
+    whole_frames: Arc<()>,
+    was_cut: bool,
 }
 
 #[derive(Debug)]
 struct FrameBuffers {
-    uploads: Uploads,
     light: Buffer,
     placements: Buffer,
     eyes: Buffer,
@@ -105,6 +108,9 @@ pub struct Plan {
     draws: CameraDraws,
     selection: Range<usize>,
     has_shadows: bool,
+    has_clusters: bool,
+    /// Those of all its passes.
+    triangles: u64,
 }
 
 impl View {
@@ -134,8 +140,8 @@ impl View {
             targets: None,
             atlas: None,
             clusters: None,
+            uploads: Uploads::new(context),
             buffers: FrameBuffers {
-                uploads: Uploads::new(context),
                 light: buffer(BufferUsages::UNIFORM)?,
                 placements: buffer(BufferUsages::VERTEX)?,
                 eyes: buffer(BufferUsages::UNIFORM)?,
@@ -147,6 +153,9 @@ impl View {
             seen: Vec::new(),
             timers: Timers::new(context, MAX_PASSES),
             report: FrameReport::default(),
+            frame_time: FrameTime::default(),
+            whole_frames: Arc::default(),
+            was_cut: false,
         })
     }
 
@@ -199,8 +208,35 @@ impl View {
         target.map_or(Ok(()), |target| self.presenters[0].check(target, &mapping))?;
         shot.camera.check().map_err(|error| error.about("camera"))?;
         self.output.check()?;
+        let (start, gpu) = (Instant::now(), &self.context.gpu);
+        let pieces =
+            self.frame_time.pieces_or_guess(gpu, mapping.render_size.into(), || shot.stage.scene.triangle_count());
+        let pieces = (pieces > 1).then_some(pieces);
+        // A frame that is cut runs at once, so it overtakes any that the host has yet to submit. It must share no image
+        // with those.
+        if pieces.is_some() && target.is_some() {
+            self.targets = None;
+            self.atlas.take_if(|_| !self.was_cut && Arc::strong_count(&self.whole_frames) > 1);
+        }
         let plan = self.plan(shot, mapping).inspect_err(|_| self.abandon())?;
-        self.record(encoder, target, shot, &plan);
+        self.was_cut = pieces.is_some();
+        let mut own = pieces.map(|_| self.context.gpu.device.create_command_encoder(&Default::default()));
+        self.record(own.as_mut().unwrap_or(encoder), pieces, shot, &plan);
+        if let Some(own) = own {
+            self.uploads.finish(&own);
+            self.context.gpu.queue.submit([own.finish()]);
+        } else {
+            let running = self.whole_frames.clone();
+            encoder.on_submitted_work_done(move || drop(running));
+        }
+        if let Some(target) = target {
+            self.present(encoder, target, shot, &plan);
+        }
+        self.end_frame(encoder, &plan);
+        // No watchdog stops a software adapter, and bands would only slow it.
+        if ludus_gpu::is_hardware(&self.context.gpu.info) {
+            self.frame_time.time(encoder, start);
+        }
         Ok(())
     }
 
@@ -242,126 +278,15 @@ impl View {
         )?;
         self.timers.begin_frame(context);
         self.report = FrameReport { cluster_overflows: self.timers.overflows, ..report };
-        Ok(Plan { mapping, eye, draws, selection, has_shadows })
-    }
-
-    pub fn record(&mut self, encoder: &mut CommandEncoder, target: Option<&TextureView>, shot: &Shot, plan: &Plan) {
-        let Some(targets) = &self.targets else { return };
-        let (context, settings, timers, buffers) =
-            (&*self.context, &self.settings, &mut self.timers, &mut self.buffers);
-        let atlas = self.atlas.as_ref().filter(|_| plan.has_shadows);
-        let clusters = self.clusters.as_ref().filter(|_| settings.uses_clusters() && shot.stage.report().lights > 0);
-        // Exposure is applied before half floats are stored, so that their limited range is centred on the values that
-        // are shown.
-        let (exposure, output) = match settings.debug_view {
-            Some(_) => (1.0, Output { exposure: 0.0, curve: ToneCurve::Linear, ..self.output }),
-            None => (self.output.exposure.exp2(), Output { exposure: 0.0, ..self.output }),
-        };
-
-        let faces =
-            atlas.iter().flat_map(|atlas| &atlas.jobs).map(|job| job.eye.record(1.0, Jitter::default(), shot.stage));
-        buffers.eye_bytes.clear();
-        for eye in [plan.eye.record(exposure, shot.jitter, shot.stage)].into_iter().chain(faces) {
-            buffers.eye_bytes.extend(bytes_of(&eye));
-            buffers.eye_bytes.resize(buffers.eye_bytes.len().next_multiple_of(EYE_STRIDE as usize), 0);
-        }
-        let (uploads, light) = (&mut buffers.uploads, view_light(shot.stage, plan, settings, clusters.is_some()));
-        uploads.write(encoder, &buffers.eyes, &buffers.eye_bytes);
-        uploads.write(encoder, &buffers.light, bytes_of(&light));
-        uploads.write(encoder, &buffers.placements, cast_slice(&self.lists.placements));
-        atlas.inspect(|atlas| uploads.write_rows(encoder, &atlas.table, cast_slice(&atlas.rows)));
-        let eyes = buffers.bound_eyes.get(buffers.eyes.raw.clone(), |buffer| {
-            let size = wgpu::BufferSize::new(size_of::<records::Eye>() as u64);
-            context.gpu.bind_group(
-                &context.layouts.eye,
-                [BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size })],
-            )
-        });
-        let lists = clusters.map_or(&context.zero, |clusters| &clusters.lists.view);
-        let (table, depths) =
-            atlas.map_or((&context.zero, &context.white), |atlas| (&atlas.table.view, &atlas.depths.view));
-        let view = buffers.bound_light.get([lists, table, depths].map(TextureView::clone), |views| {
-            let nearest = context.sampler(SamplerKey { blends: false, ..SamplerKey::CLAMPED });
-            let resources = [buffers.light.raw.as_entire_binding()]
-                .into_iter()
-                .chain(views.iter().map(BindingResource::TextureView))
-                .chain([BindingResource::Sampler(&nearest)]);
-            context.gpu.bind_group(&context.layouts.view, resources)
-        });
-
-        let (draws, placements, is_wireframe) =
-            (&self.lists.draws[..], &buffers.placements.raw, settings.is_wireframe());
-        let passes = Passes {
-            stage: shot.stage,
-            pipelines: &self.pipelines,
+        let has_clusters = self.clusters.is_some() && settings.uses_clusters() && stage.report().lights > 0;
+        Ok(Plan {
+            mapping,
+            eye,
             draws,
-            placements,
-            eyes,
-            view,
-            is_wireframe,
-            is_reference: settings.reference,
-        };
-        atlas
-            .filter(|it| !it.jobs.is_empty())
-            .inspect(|atlas| passes.shadows(encoder, timers, &atlas.depths, &atlas.jobs));
-        clusters.inspect(|clusters| passes.assign_lights(encoder, timers, clusters));
-        let depth = passes.prepass(encoder, timers, &targets.depth, plan.draws.opaque.clone());
-        if self.tailoring.is_depth_only {
-            debug_assert!(settings.depth_prepass);
-        } else if let Some((images, gbuffer)) = &targets.gbuffer {
-            passes.gbuffer(encoder, timers, images, (&targets.depth, depth), plan.draws.opaque.clone());
-            passes.resolve(encoder, timers, gbuffer, &targets.color);
-            if !plan.draws.transparent.is_empty() {
-                passes.transparent(encoder, timers, targets, plan.draws.transparent.clone());
-            }
-        } else {
-            passes.forward(encoder, timers, targets, depth, &plan.draws, settings.debug_view.is_none());
-        }
-
-        let ([to_host, to_canvas], color) = (&mut self.presenters, &targets.color.view);
-        let sensor = if settings.debug_view.is_none() { shot.camera.sensor_from_scene } else { glam::Mat3::IDENTITY };
-        to_canvas.sensor_from_scene = sensor;
-        to_host.sensor_from_scene = if self.painter.canvas().is_some() { glam::Mat3::IDENTITY } else { sensor };
-        let picture = self.backdrop.as_ref().unwrap_or(color);
-        match (target, self.painter.canvas().cloned()) {
-            (Some(target), Some(canvas)) => {
-                self.painter.mask().inspect(|mask| passes.silhouettes(encoder, timers, mask, plan.selection.clone()));
-                to_canvas.present(
-                    (encoder, uploads, Some((timers, "output"))),
-                    picture,
-                    &canvas,
-                    &plan.mapping.at_origin(),
-                    &output,
-                );
-                self.painter.paint((encoder, uploads, timers), &self.pipelines.marks, &self.overlay, color);
-                let (whole, as_it_is) = (Mapping { visible: plan.mapping.region, ..plan.mapping }, Output::AS_IT_IS);
-                to_host.present((encoder, uploads, Some((timers, "encoding"))), &canvas, target, &whole, &as_it_is);
-            }
-            (Some(target), None) => {
-                to_host.present((encoder, uploads, Some((timers, "output"))), picture, target, &plan.mapping, &output)
-            }
-            (None, _) => {}
-        }
-        timers.end_frame(encoder, clusters.map(|clusters| &clusters.overflows.raw));
-        uploads.finish(encoder);
-    }
-}
-
-fn view_light(stage: &Stage, plan: &Plan, settings: &RasterSettings, uses_clusters: bool) -> ViewLight {
-    let eye = &plan.eye;
-    let depths = stage.extent.map_or([0.0, 1.0], |extent| eye.depths_of(&extent).map(|depth| depth.max(0.0)));
-    let distances =
-        stage.extent.filter(|_| !eye.is_orthographic).map_or(depths, |extent| extent.distances_from(eye.origin));
-    let far = depths[1].min(eye.far).max(1e-6);
-    let near = depths[0].clamp(far / 256.0, 0.99 * far);
-    let slices_an_octave = CLUSTERS.z as f32 / (far / near).log2();
-    ViewLight {
-        slicing: [slices_an_octave, -slices_an_octave * near.log2()],
-        depth_range: [distances[0], distances[1].max(1.001 * distances[0] + 1e-9)],
-        uses_clusters: uses_clusters.into(),
-        uses_grid: (!settings.reference).into(),
-        has_shadows: plan.has_shadows.into(),
-        debug_view: settings.debug_view.map_or(0, |view| view as u32),
-        padding: [],
+            selection,
+            has_shadows,
+            has_clusters,
+            triangles: self.lists.triangles(stage, 0..self.lists.draws.len()),
+        })
     }
 }

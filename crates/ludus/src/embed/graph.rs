@@ -9,7 +9,7 @@ use std::time::Duration;
 /// One picture that a render graph draws, with its targets and its histories. The graph can be replaced while it draws.
 #[derive(Debug)]
 pub struct GraphView {
-    inner: ludus_graph_gpu::GraphView,
+    pub(crate) inner: ludus_graph_gpu::GraphView,
     jitter: Jitter,
     number: u32,
     seconds: f32,

@@ -7,7 +7,7 @@ use std::time::Duration;
 ///
 /// Give each picture of a split screen a view of its own, so that each keeps its shadows.
 #[derive(Debug)]
-pub struct View(pub(super) ludus_raster::View);
+pub struct View(pub(crate) ludus_raster::View);
 
 impl View {
     /// Records a frame into `encoder`, which must then be submitted. Only the viewport's pixels of `target` change. A

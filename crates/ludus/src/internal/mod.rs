@@ -57,6 +57,14 @@ pub fn tracer(view: &crate::embed::TracedView) -> Option<&ludus_trace_gpu::GpuTr
     view.film.as_ref().map(|(_, tracer, _)| tracer)
 }
 
+pub fn view_frame_time(view: &crate::embed::View) -> &ludus_raster::FrameTime {
+    &view.0.frame_time
+}
+
+pub fn graph_frame_time(view: &crate::embed::GraphView) -> &ludus_raster::FrameTime {
+    &view.inner.runner.frame_time
+}
+
 pub fn renderer(context: &Arc<ludus_raster::Context>) -> Renderer {
     Renderer { gpu: Some(context.gpu.clone()), raster: Arc::new(context.clone().into()) }
 }

@@ -9,7 +9,7 @@ use glam::{DMat4, Vec2};
 use ludus_core::{Error, ErrorCode, Result};
 use ludus_graph::document::Traversal;
 use ludus_graph::link::step::{RayAction, Step};
-use ludus_raster::{Buffer, Category, Context, Mapping, Uploads};
+use ludus_raster::{Buffer, Category, Commands, Context, Mapping};
 use ludus_scene::Camera;
 use ludus_shader::Source;
 use ludus_shading::CameraRays;
@@ -136,7 +136,7 @@ impl RayPass {
     /// Refuses a scene with more lights than the pass could visit without nearing a driver's watchdog.
     pub fn check_lights(&self, (step, ray): (&Step, &RayAction), sampling: &Sampling) -> Result<()> {
         let pixels: u64 = self.work.launch.size.map(u64::from).iter().product();
-        let is_banded = sampling.warm_up.is_some() && !ray.needs_whole_image;
+        let is_banded = sampling.warm_up.is_some();
         let most = MAX_PIXEL_QUERIES.min(if is_banded { u64::MAX } else { MAX_FRAME_QUERIES / pixels.max(1) });
         if self.light_queries(ray) <= most {
             return Ok(());
@@ -220,7 +220,7 @@ impl RayPass {
             1
         };
         let guess = pixels / cost / (self.light_queries(ray) as u32 / 16 + 1) / width.max(1);
-        let rows = if ray.needs_whole_image { height } else { bands.map_or(guess, |it| height.div_ceil(it)) };
+        let rows = bands.map_or(guess, |it| height.div_ceil(it));
         rows.max(1).next_multiple_of(ray.group_size[1])
     }
 
@@ -234,8 +234,7 @@ impl RayPass {
     /// With `band_rows`, the pass goes in bands, and each is submitted here, after whatever the encoder holds.
     pub fn dispatch(
         &self,
-        (encoder, uploads): (&mut wgpu::CommandEncoder, &mut Uploads),
-        context: &Context,
+        commands: &mut Commands,
         (step, band_rows): (&Step, Option<u32>),
         (group, offsets): (&wgpu::BindGroup, &[u32]),
         times: Option<wgpu::ComputePassTimestampWrites>,
@@ -245,7 +244,7 @@ impl RayPass {
         let rows = band_rows.unwrap_or(height);
         for first in (0..height).step_by(rows as usize) {
             work.launch.first_row = first;
-            uploads.write(encoder, &self.uniform, bytemuck::bytes_of(&work));
+            commands.uploads.write(commands.encoder, &self.uniform, bytemuck::bytes_of(&work));
             let (is_first, is_last) = (first == 0, height - first <= rows);
             let timestamp_writes =
                 times.as_ref().filter(|_| is_first || is_last).map(|times| wgpu::ComputePassTimestampWrites {
@@ -253,8 +252,9 @@ impl RayPass {
                     beginning_of_pass_write_index: times.beginning_of_pass_write_index.filter(|_| is_first),
                     end_of_pass_write_index: times.end_of_pass_write_index.filter(|_| is_last),
                 });
-            let mut pass =
-                encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(&step.name), timestamp_writes });
+            let mut pass = commands
+                .encoder
+                .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(&step.name), timestamp_writes });
             pass.set_pipeline(pipeline);
             scene.on_device.bind(&mut pass);
             pass.set_bind_group(1, group, offsets);
@@ -264,11 +264,7 @@ impl RayPass {
                 1,
             );
             drop(pass);
-            if band_rows.is_some() {
-                uploads.finish(encoder);
-                let full = std::mem::replace(encoder, context.gpu.device.create_command_encoder(&Default::default()));
-                context.gpu.queue.submit([full.finish()]);
-            }
+            commands.end_piece();
         }
     }
 }

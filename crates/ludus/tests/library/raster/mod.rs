@@ -1,4 +1,6 @@
 mod baking;
+#[cfg(feature = "internal")]
+mod cutting;
 mod embedding;
 pub mod host;
 mod oracle;
