@@ -53,7 +53,8 @@ impl RayScene {
         flattening_budget: u64,
     ) -> Result<Self> {
         let refitted = previous.and_then(|it| refit::refit(&it.geometry, &it.scene, &scene));
-        let geometry = refitted.map_or_else(|| Geometry::new(&scene, flattening_budget).map(Arc::new), Ok)?;
+        let geometry =
+            refitted.map_or_else(|| Geometry::new(&scene, flattening_budget, pieces.core_reach()).map(Arc::new), Ok)?;
         let catalog = Catalog::new(&scene, &geometry);
         let light_tree = LightTree::new(&scene, &geometry, &catalog);
         let packed = Packed::new(&scene, &geometry, &catalog, &light_tree).into();

@@ -79,7 +79,8 @@ pub(crate) struct Layout {
 }
 
 impl Geometry {
-    pub fn new(scene: &Scene, flattening_budget: u64) -> Result<Self> {
+    /// For `core_reach`, see [`build::over_quads`].
+    pub fn new(scene: &Scene, flattening_budget: u64, core_reach: Option<f32>) -> Result<Self> {
         let shared_meshes = choose_shared_meshes(scene, flattening_budget);
         let (shared, flattened): (Vec<_>, Vec<_>) = scene
             .instances
@@ -95,7 +96,11 @@ impl Geometry {
         let world = flattened.iter().map(|&(id, _)| Flattener::of_instance(scene, id)).collect();
         let own = |id: &MeshId| vec![Flattener::of_shared_mesh(&scene.meshes[*id].mesh, cut_out.contains(id))];
         let sources = Vec::from_iter([world].into_iter().chain(shared_meshes.iter().map(own)));
-        let trees: Vec<MeshTree> = sources.into_par_iter().map(MeshTree::new).collect();
+        let trees: Vec<MeshTree> = sources
+            .into_par_iter()
+            .enumerate()
+            .map(|(place, it)| MeshTree::new(it, core_reach.filter(|_| place == 0)))
+            .collect();
 
         let sizes = Vec::from_iter(trees.iter().map(|it| it.tree.size()));
         let [node_count, quad_count] = [0, 1].map(|array| sizes.iter().map(|it| it[array] as usize).sum());

@@ -38,7 +38,7 @@ pub struct MeshTree<'a> {
 }
 
 impl<'a> MeshTree<'a> {
-    pub fn new(flatteners: Vec<Flattener<'a>>) -> Self {
+    pub fn new(flatteners: Vec<Flattener<'a>>, core_reach: Option<f32>) -> Self {
         let paired: Vec<Paired> = flatteners.par_iter().map(pair_up).collect();
         let collapsed = Vec::from_iter(
             flatteners.iter().zip(&paired).map(|(it, paired)| (it.instance, paired.collapsed)).filter(|it| it.1 > 0),
@@ -53,7 +53,8 @@ impl<'a> MeshTree<'a> {
         };
         let references =
             (0..source.identities.len() as u32).into_par_iter().with_min_len(1024).map(reference).collect();
-        Self { tree: build::over_quads(references, &|item| source.corners(item)), source, triangle_count, collapsed }
+        let tree = build::over_quads(references, &|item| source.corners(item), core_reach);
+        Self { tree, source, triangle_count, collapsed }
     }
 
     /// See [`Tree::write`].

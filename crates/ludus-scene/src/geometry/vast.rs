@@ -36,6 +36,11 @@ struct CutMesh {
 }
 
 impl Pieces {
+    /// If anything was cut, a distance from the origin within which the smallest objects lie.
+    pub fn core_reach(&self) -> Option<f32> {
+        self.0.values().next().map(|cut| (4.0 * cut.asked.1) as f32)
+    }
+
     /// A point of the cut scene, as a point of the authored one.
     pub fn authored(&self, at: MeshPoint) -> MeshPoint {
         let origin = |cut: &Arc<CutMesh>| {

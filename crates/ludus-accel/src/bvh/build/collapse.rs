@@ -87,7 +87,7 @@ impl Binary {
     }
 
     pub fn append(&mut self, mut other: Self) {
-        self.0.append(&mut other.0);
+        if self.0.is_empty() { *self = other } else { self.0.append(&mut other.0) }
     }
 
     fn push_leaf(&mut self, bounds: Aabb, cost: f32, content: Content) {

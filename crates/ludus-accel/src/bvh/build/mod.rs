@@ -63,9 +63,24 @@ struct Job<'a> {
 
 /// Builds a tree over quads. Large, slanted ones are cut, so that several leaves hold them. That at most doubles
 /// their number.
-pub fn over_quads(mut references: Vec<Reference>, corners: Corners) -> Tree {
-    let spare = references.len() as u32;
-    build(&mut references, Items::Quads(corners), spare).collapse(0)
+///
+/// The surface area heuristic takes rays to be spread evenly. On a vast ground they are not: nearly all stay within
+/// `core_reach` of the origin. So what lies beyond that in each direction gets a subtree of its own, which they pass by.
+pub fn over_quads(mut references: Vec<Reference>, corners: Corners, core_reach: Option<f32>) -> Tree {
+    let (mut rest, mut binary) = (&mut references[..], Binary::default());
+    let mut add = |references: &mut [Reference]| {
+        let (middle, spare) = (binary.len(), references.len() as u32);
+        binary.append(build(references, Items::Quads(corners), spare));
+        if 0 < middle && middle < binary.len() {
+            binary.join(middle, 0.0);
+        }
+    };
+    for (reach, side) in core_reach.into_iter().flat_map(|reach| (0..6).map(move |side| (reach, side))) {
+        let count = partition(rest, |it| [it.bounds().min, -it.bounds().max][side % 2][side / 2] > reach);
+        add(rest.split_off_mut(..count).unwrap_or_default());
+    }
+    add(rest);
+    binary.collapse(0)
 }
 
 /// Builds a tree whose leaves are other trees. The links to its own nodes count from `first_node`.
