@@ -7,24 +7,29 @@ use ludus_math::frame::Frame;
 /// A polygon with more corners is cut into parts before its ears are clipped. Digests depend on this number.
 const MOST_CLIPPED_WHOLE: usize = 1 << 14;
 
+const CROSSING: &str =
+    "a face crosses itself, so its triangles may not cover it; triangulate it in the program that made it";
+
 /// The corners of faces that all have three, without a copy.
 pub fn as_triangles(corners: Vec<u32>) -> Vec<[u32; 3]> {
     bytemuck::cast_slice_box(corners.into_boxed_slice()).into_vec()
 }
 
 /// Gives `emit` triangles that cover a polygon and keep its winding, as places in its list of corners. A convex one
-/// becomes a fan.
-pub fn triangulate(corners: &[Vec3], emit: impl FnMut([usize; 3])) {
+/// becomes a fan. The outcome is a message for the user if the triangles have another area than the polygon.
+pub fn triangulate(corners: &[Vec3], mut emit: impl FnMut([usize; 3])) -> Option<&'static str> {
     let fan = || (2..corners.len()).map(|last| [0, last - 1, last]);
     let twice_area = |[a, b, c]: [usize; 3]| (corners[b] - corners[a]).cross(corners[c] - corners[a]);
     if corners.len() <= 3 {
-        return fan().for_each(emit);
+        fan().for_each(emit);
+        return None;
     }
     let sum = fan().map(twice_area).sum::<Vec3>();
     // The squared area of a very small or very large polygon does not fit in `f32`.
     let normal = sum.try_normalize().unwrap_or_else(|| sum.as_dvec3().normalize_or_zero().as_vec3());
     if normal == Vec3::ZERO || fan().all(|triangle| twice_area(triangle).dot(normal) >= 0.0) {
-        return fan().for_each(emit);
+        fan().for_each(emit);
+        return (normal == Vec3::ZERO && fan().any(|it| twice_area(it) != Vec3::ZERO)).then_some(CROSSING);
     }
     let frame = Frame::from_normal(normal);
     let flat = corners.iter().map(|&corner| frame.to_local(corner - corners[0]).truncate().as_dvec2());
@@ -39,11 +44,13 @@ pub fn triangulate(corners: &[Vec3], emit: impl FnMut([usize; 3])) {
             ears.extend(own.drain(..).map(|place| ring[place]));
         }
     }
-    ears.as_chunks()
-        .0
-        .iter()
-        .map(|&[a, b, c]| if twice_area([a, b, c]).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] })
-        .for_each(emit);
+    let mut covered = 0.0;
+    for &[a, b, c] in ears.as_chunks().0 {
+        let area = twice_area([a, b, c]).dot(normal);
+        emit(if area < 0.0 { [a, c, b] } else { [a, b, c] });
+        covered += f64::from(area.abs());
+    }
+    ((covered / f64::from(sum.dot(normal)) - 1.0).abs() > 0.01).then_some(CROSSING)
 }
 
 #[cfg(test)]
@@ -63,8 +70,16 @@ mod tests {
                 (b - a).cross(c - a).z
             };
             let (whole, mut covered) = ((2..count).map(|last| twice_area([0, last - 1, last])).sum::<f64>(), 0.0);
-            triangulate(&corners, |triangle| covered += twice_area(triangle).abs());
+            assert_eq!(triangulate(&corners, |triangle| covered += twice_area(triangle).abs()), None);
             assert!((covered / whole - 1.0).abs() < 1e-6, "{covered} of {whole}");
+        }
+    }
+
+    #[test]
+    fn a_face_that_crosses_itself_is_reported() {
+        for height in [1.0, 3.0] {
+            let corners = [[0.0, 0.0], [2.0, height], [2.0, 0.0], [0.0, 1.0]].map(|[x, y]| Vec3::new(x, y, 0.0));
+            assert_eq!(triangulate(&corners, drop), Some(CROSSING));
         }
     }
 
@@ -75,7 +90,7 @@ mod tests {
         for _ in 0..corners.len() {
             corners.rotate_left(1);
             let mut triangles = Vec::new();
-            triangulate(&corners, |triangle| triangles.push(triangle));
+            assert_eq!(triangulate(&corners, |triangle| triangles.push(triangle)), None);
             let areas = triangles
                 .into_iter()
                 .map(|[a, b, c]| -0.5 * (corners[b] - corners[a]).cross(corners[c] - corners[a]).y);

@@ -181,9 +181,10 @@ impl Vertices {
                 if is_sound || self.repair(&mut own, &line, &mut report) {
                     points.clear();
                     points.extend(own.iter().map(|corner| self.positions[corner[0] as usize]));
-                    triangulate(&points, |places| {
+                    let remark = triangulate(&points, |places| {
                         places.iter().for_each(|&it| triangles.corners.push(own[it], ABSENT))
                     });
+                    remark.into_iter().for_each(|it| report.note(&line, it));
                 }
             }
             triangles.set_smoothing(before..triangles.corners.len() / 3, faces.smoothing);

@@ -199,7 +199,7 @@ fn build(elements: Elements, origin: DVec3, path: &Path, report: &mut Report) ->
         points.clear();
         points.extend(own.iter().map(|&index| mesh.positions[index as usize]));
         let mut around = [0; 4];
-        triangulate(&points, |places| {
+        let remark = triangulate(&points, |places| {
             if size == 4 {
                 for (place, unshared) in places.into_iter().zip(3 * mesh.triangles.len() as u32..) {
                     around[place] = if is_unshared { unshared } else { own[place] };
@@ -216,6 +216,7 @@ fn build(elements: Elements, origin: DVec3, path: &Path, report: &mut Report) ->
                 mesh.slots.push(face_textures.get(face).copied().unwrap_or(0));
             }
         });
+        remark.into_iter().for_each(|it| report.note(&place, it));
         if size == 4 && mesh.triangles.len() as u32 == first + 2 {
             quads.push(Quad { triangle: first, corners: around });
         }
