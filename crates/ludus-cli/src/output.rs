@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+const FIRST_NOTES: usize = 20;
+
 const SCHEMA: u32 = 1;
 
 /// A command's result, in both forms.
@@ -52,6 +54,20 @@ fn printable(text: &str) -> String {
 /// Prints a line to standard error. A closed pipe is no reason to lose a render.
 pub fn tell(line: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
+}
+
+/// Prints a scene's first notes, so that hundreds of them do not bury what a command says next.
+pub fn tell_notes(notes: &[Note]) {
+    let (first, rest) = notes.split_at(if notes.len() > 2 * FIRST_NOTES { FIRST_NOTES } else { notes.len() });
+    first.iter().for_each(tell);
+    if !rest.is_empty() {
+        let losses = rest.iter().filter(|it| it.is_loss).count();
+        let kind = if losses > 0 { "loss" } else { "note" };
+        tell(format_args!(
+            "{kind}: there are {} more notes, of which {losses} are losses; `ludus info` lists them all",
+            rest.len()
+        ));
+    }
 }
 
 /// Labels and values in two columns.

@@ -97,7 +97,7 @@ impl Options {
             [("box", Filter::BOX), ("tent", Filter::TENT), ("gaussian", Filter::GAUSSIAN), ("center", Filter::Center)];
         settings.filter = self.filter.as_ref().map_or(Ok(own.filter), |name| named("filter", name, &filters))?;
         settings.sampler = named("sampler", &self.sampler, &[("sobol", Sampler::Sobol), ("philox", Sampler::Philox)])?;
-        settings.light_sampling = named("light sampling", &self.light_sampling, &ludus_study::LIGHT_SAMPLING_NAMES)?;
+        settings.light_sampling = named("light sampling", &self.light_sampling, &ludus::LightSampling::NAMES)?;
         let renderers = [
             ("path", None),
             ("forward", Some(Shading::Forward)),

@@ -37,6 +37,15 @@ pub enum LightSampling {
 }
 
 impl LightSampling {
+    /// As the command line and Python name them.
+    #[doc(hidden)]
+    pub const NAMES: [(&'static str, Self); 4] = [
+        ("tree", Self::Tree),
+        ("uniform-area", Self::UniformArea),
+        ("resampled-projected-solid-angle", Self::ResampledProjectedSolidAngle),
+        ("resampled-form-factor", Self::ResampledFormFactor),
+    ];
+
     #[doc(hidden)]
     #[inline]
     pub fn resamples(self) -> bool {

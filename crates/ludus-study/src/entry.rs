@@ -3,13 +3,6 @@
 use ludus::{Error, ErrorCode, Graph, GraphOptions, GraphRender, LightSampling, Result, Settings};
 use std::path::Path;
 
-pub const LIGHT_SAMPLING_NAMES: [(&str, LightSampling); 4] = [
-    ("tree", LightSampling::Tree),
-    ("uniform-area", LightSampling::UniformArea),
-    ("resampled-projected-solid-angle", LightSampling::ResampledProjectedSolidAngle),
-    ("resampled-form-factor", LightSampling::ResampledFormFactor),
-];
-
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub name: String,
@@ -32,7 +25,7 @@ impl Entry {
     pub fn open(name: &str) -> Result<Self> {
         let ends = name.match_indices(':').map(|(at, _)| at).chain([name.len()]);
         let is_template = |source: &str| ludus_templates::templates().any(|it| it.name() == source);
-        let is_mode = |source: &str| source == "path" || LIGHT_SAMPLING_NAMES.iter().any(|it| it.0 == source);
+        let is_mode = |source: &str| source == "path" || LightSampling::NAMES.iter().any(|it| it.0 == source);
         // A file's own name may hold a colon.
         let source = ends.map(|end| &name[..end]).rfind(|it| is_template(it) || is_mode(it) || Path::new(it).exists());
         let source = source.ok_or_else(|| {
@@ -91,8 +84,8 @@ impl Entry {
                 entry.luminaires = true;
                 continue;
             }
-            let help = || format!("choose luminaires, or one of {}", LIGHT_SAMPLING_NAMES.map(|it| it.0).join(", "));
-            let mode = LIGHT_SAMPLING_NAMES.iter().find(|it| it.0 == choice);
+            let help = || format!("choose luminaires, or one of {}", LightSampling::NAMES.map(|it| it.0).join(", "));
+            let mode = LightSampling::NAMES.iter().find(|it| it.0 == choice);
             entry.light_sampling =
                 mode.ok_or_else(|| refusal(name, format!("the path tracer has no mode \"{choice}\""), help()))?.1;
         }

@@ -14,7 +14,7 @@ mod run;
 mod study;
 mod trial;
 
-pub use entry::{Entry, LIGHT_SAMPLING_NAMES};
+pub use entry::Entry;
 pub use lead_in::LeadIn;
 pub use report::{Figure, Findings, Report};
 pub use study::Study;

@@ -2,7 +2,7 @@
 
 use crate::file_names::bake_beside;
 use crate::flags::scene::{Lighting, SceneFile};
-use crate::output::{Outcome, notes_json, tell};
+use crate::output::{Outcome, notes_json, tell, tell_notes};
 use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
 use ludus::internal::defaults::FRAMED;
@@ -49,7 +49,7 @@ pub fn run(flags: &Bake) -> Result<Outcome> {
     let mut import = flags.file.load_lit(&flags.lighting, (None, None), std::slice::from_ref(&path))?;
     import.notes.retain(|note| note.message != FRAMED);
     ludus::Bake::check_output(&path)?;
-    import.notes.iter().for_each(tell);
+    tell_notes(&import.notes);
     let mut settings = BakeSettings::default();
     (settings.samples, settings.depth, settings.spacing) =
         (flags.spp, flags.depth.unwrap_or(import.settings.depth.max(2)), flags.spacing);

@@ -2,7 +2,7 @@
 
 use super::inputs::Guard;
 use super::values::{EnvironmentChoice, environment, numbers};
-use crate::output::tell;
+use crate::output::tell_notes;
 use clap::Args;
 use ludus::internal::defaults::{choose_camera, choose_light};
 use ludus::{Environment, Import, Result, Texture};
@@ -89,7 +89,7 @@ impl SceneFile {
     pub fn load_uncropped(&self, lighting: &Lighting, viewpoint: Viewpoint, outputs: &[PathBuf]) -> Result<Import> {
         let mut import = self.load_lit(lighting, viewpoint, outputs)?;
         import.settings.crop = None;
-        import.notes.iter().for_each(tell);
+        tell_notes(&import.notes);
         Ok(import)
     }
 }

@@ -74,7 +74,7 @@ pub fn region(text: &str) -> Result<[u32; 4], &'static str> {
 
 pub fn light_sampling() -> impl clap::builder::TypedValueParser<Value = ludus::LightSampling> {
     use clap::builder::{PossibleValuesParser, TypedValueParser};
-    let names = ludus_study::LIGHT_SAMPLING_NAMES;
+    let names = ludus::LightSampling::NAMES;
     PossibleValuesParser::new(names.map(|it| it.0))
         .map(move |name| names.iter().find(|it| it.0 == name).map(|it| it.1).unwrap_or_default())
 }

@@ -60,6 +60,18 @@ fn both_devices_render_and_compare_as_equal() {
 }
 
 #[test]
+fn hundreds_of_losses_do_not_bury_a_renders_last_line() {
+    let faces = String::from_iter((0..100).map(|it| format!("usemtl m{it}\nf 1/1 2/1 3/1\n")));
+    let materials = String::from_iter((0..100).map(|it| format!("newmtl m{it}\nmap_Kd t{it}.png\n")));
+    let model = format!("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\n{faces}");
+    let folder = folder_with(&[("a.obj", &model), ("a.mtl", &materials)]);
+    let run = ludus(&folder, "render a.obj --size 8x8 --spp 1 --device cpu -o a.png");
+    assert!(run.stderr.lines().count() < 30 && run.stderr.contains("of which 80 are losses"), "{}", run.stderr);
+    assert!(run.json["render"]["notes"].as_array().unwrap().len() >= 100);
+    assert_eq!(ludus(&folder, "info a.obj").stderr.matches("loss: ").count(), 100);
+}
+
+#[test]
 fn a_material_is_checked_and_only_gltf_takes_a_time() {
     let folder = folder_with(&[]);
     let run = ludus(&folder, "check-material builtin:cornell-box --material red --device cpu -o lobes.png");

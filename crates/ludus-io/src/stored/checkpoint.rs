@@ -6,7 +6,7 @@ use crate::source::read_named;
 use glam::Mat3;
 use ludus_core::{Error, ErrorCode, Location, Result, whole_file};
 use ludus_math::random::Sampler;
-use ludus_scene::{Edition, Integral, Provenance};
+use ludus_scene::{Edition, Integral, LightSampling, Provenance};
 use rayon::prelude::*;
 use std::fs::File;
 use std::io::{self, Cursor, Read};
@@ -44,14 +44,19 @@ fn number(words: &[u32]) -> String {
     words.iter().rfold(0, |high: u64, &word| high << 32 | u64::from(word)).to_string()
 }
 
+fn light_sampling(words: &[u32]) -> String {
+    let named = LightSampling::NAMES.iter().find(|it| it.1 as u32 + 1 == words[0]);
+    named.map_or_else(|| number(words), |it| it.0.into())
+}
+
 impl Identity {
     /// What each run of words stands for.
     const FIELDS: [(&str, usize, Option<Show>); 9] = [
         ("size", 2, Some(|words| format!("{}x{}", words[0], words[1]))),
         ("first sample", 1, Some(number)),
         ("depth", 1, Some(number)),
-        ("sampler", 1, None),
-        ("light sampling", 1, None),
+        ("sampler", 1, Some(|words| if words[0] == 0 { "philox" } else { "sobol" }.into())),
+        ("light sampling", 1, Some(light_sampling)),
         ("version of the path tracer", 1, Some(number)),
         ("seed", 2, Some(number)),
         ("scene or environment", 4, None),

@@ -10,7 +10,7 @@ mod signals;
 mod times;
 
 use crate::flags::device::{DeviceName, open_renderer_during};
-use crate::output::{Outcome, notes_json, tell};
+use crate::output::{Outcome, notes_json, tell, tell_notes};
 use advancing::{Saver, Stop, advance, resume};
 use ludus::internal::defaults::{choose_size_and_samples, traces_in_graph};
 use ludus::internal::{exposure, prepare_rays};
@@ -34,7 +34,7 @@ pub fn run(flags: &arguments::Render, started: Instant) -> Result<Outcome> {
     apply_flags(&mut import.settings, flags);
     let [width, height] = import.settings.image_size();
     let (scene, settings, mut notes) = (import.scene.clone(), import.settings.clone(), import.notes.clone());
-    notes.iter().for_each(tell);
+    tell_notes(&notes);
     let mut note = |note: Note| {
         tell(&note);
         notes.push(note);
