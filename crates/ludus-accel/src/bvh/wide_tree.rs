@@ -68,24 +68,38 @@ struct Part {
     depth: usize,
 }
 
-impl Part {
-    /// Moves the nodes to the end of a list, and returns the link to the root there.
-    fn append_to(self, nodes: &mut Vec<WideNode>) -> u32 {
-        let first = nodes.len() as u32;
-        let moved = |link: u32| if link < PACK { link + first } else { link };
-        nodes.extend(self.nodes.into_iter().map(|node| WideNode { links: node.links.map(moved), ..node }));
-        moved(self.root)
+/// Puts parts after some nodes, on all threads. Returns the link to each part's root.
+fn append(nodes: &mut Vec<WideNode>, parts: Vec<Part>) -> Vec<u32> {
+    let mut firsts = vec![nodes.len()];
+    parts.iter().for_each(|part| firsts.push(firsts[firsts.len() - 1] + part.nodes.len()));
+    let moved = |part: usize, link: u32| if link < PACK { link + firsts[part] as u32 } else { link };
+    let node = |index: usize| {
+        let part = firsts.partition_point(|&first| first <= index) - 1;
+        let node = parts[part].nodes[index - firsts[part]];
+        WideNode { links: node.links.map(|link| moved(part, link)), ..node }
+    };
+    nodes.reserve_exact(firsts[parts.len()] - firsts[0]);
+    nodes.par_extend((firsts[0]..firsts[parts.len()]).into_par_iter().with_min_len(1024).map(node));
+    parts.iter().enumerate().map(|(place, part)| moved(place, part.root)).collect()
+}
+
+/// The span of quads below each four-wide node.
+fn spans(geometry: &Geometry) -> Vec<[u32; 2]> {
+    // A node is large, so its links are gathered on all threads before one thread walks them.
+    let links: Vec<_> =
+        geometry.nodes[..geometry.layout.first_top_node].par_iter().with_min_len(4096).map(|it| it.links).collect();
+    let mut spans = vec![EVERYTHING; geometry.nodes.len()];
+    // Outside the top tree, children are stored after their parents, so going backwards visits children first.
+    for (node, links) in links.into_iter().enumerate().rev() {
+        let links = links.into_iter().filter(|&link| link != DONE);
+        spans[node] = links.map(|link| span_of(link, &spans)).fold([u32::MAX, 0], joined);
     }
+    spans
 }
 
 impl WideTree {
     pub fn new(geometry: &Geometry) -> Self {
-        let mut spans = vec![EVERYTHING; geometry.nodes.len()];
-        // Outside the top tree, children are stored after their parents, so going backwards visits children first.
-        for node in (0..geometry.layout.first_top_node).rev() {
-            let links = geometry.nodes[node].links.into_iter().filter(|&link| link != DONE);
-            spans[node] = links.map(|link| span_of(link, &spans)).fold([u32::MAX, 0], joined);
-        }
+        let spans = spans(geometry);
         let convert = |root: u32, triangles: [u32; 2], walked_area: f32| {
             Builder { geometry, spans: &spans, range: triangles.map(|it| it / 2), walked_area }.convert(root)
         };
@@ -99,8 +113,7 @@ impl WideTree {
         let parts: Vec<Part> =
             shared.par_iter().map(|&(root, triangles)| convert(root, triangles, f32::INFINITY)).collect();
         let depth = depth + parts.iter().map(|it| it.depth).max().unwrap_or(0);
-        let roots: HashMap<_, _> =
-            shared.iter().zip(parts).map(|(it, part)| (it.1, part.append_to(&mut nodes))).collect();
+        let roots: HashMap<_, _> = shared.iter().map(|it| it.1).zip(append(&mut nodes, parts)).collect();
         let mesh_roots =
             geometry.placements.iter().map(|it| roots.get(&it.triangles).copied().unwrap_or(DONE)).collect();
         Self { nodes, root, mesh_roots, stack_size: (WIDTH - 1) * depth + 3 }
@@ -207,10 +220,9 @@ impl Builder<'_> {
             }
         }
         let parts: Vec<Part> = put_off.par_iter().map(|it| self.convert_nodes(it.0)).collect();
-        nodes.reserve_exact(parts.iter().map(|it| it.nodes.len()).sum());
-        for (part, (_, wide, lane, depth)) in parts.into_iter().zip(put_off) {
-            deepest = deepest.max(depth + part.depth);
-            nodes[wide].links[lane] = part.append_to(&mut nodes);
+        deepest = parts.iter().zip(&put_off).map(|(part, it)| it.3 + part.depth).fold(deepest, usize::max);
+        for (root, (_, wide, lane, _)) in append(&mut nodes, parts).into_iter().zip(put_off) {
+            nodes[wide].links[lane] = root;
         }
         Part { nodes, root: 0, depth: deepest }
     }

@@ -28,7 +28,10 @@ fn sizes(mesh: &MeshData) -> [usize; 6] {
 /// The words of all meshes, and for each mesh where its six arrays begin, or [`NONE`].
 pub fn pack(scene: &Scene) -> (Vec<u32>, Vec<[u32; 6]>) {
     let meshes = Vec::from_iter(scene.meshes.values().map(|model| model.mesh.data()));
-    let mut words = zeroed_vec(meshes.iter().flat_map(|mesh| sizes(mesh)).sum());
+    // The scene's tables follow. Without room for them, one thread would copy all of this. Unused pages are never touched.
+    let count: usize = meshes.iter().flat_map(|mesh| sizes(mesh)).sum();
+    let mut words = zeroed_vec(count + count / 4);
+    words.truncate(count);
     let (mut rest, mut used, mut firsts) = (&mut words[..], 0, Vec::new());
     let places = Vec::from_iter(meshes.iter().map(|mesh| {
         firsts.push(sizes(mesh).map(|size| {
