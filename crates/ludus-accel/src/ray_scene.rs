@@ -20,7 +20,7 @@ pub struct RayScene {
     pub origin: DVec3,
     /// The snapshot, relative to that point, and with its vast triangles cut into pieces.
     pub scene: Scene,
-    pieces: Pieces,
+    pub pieces: Pieces,
     pub geometry: Arc<Geometry>,
     pub catalog: Catalog,
     pub light_tree: LightTree,

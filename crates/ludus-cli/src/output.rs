@@ -58,14 +58,20 @@ pub fn tell(line: impl std::fmt::Display) {
 
 /// Prints a scene's first notes, so that hundreds of them do not bury what a command says next.
 pub fn tell_notes(notes: &[Note]) {
-    let (first, rest) = notes.split_at(if notes.len() > 2 * FIRST_NOTES { FIRST_NOTES } else { notes.len() });
-    first.iter().for_each(tell);
-    if !rest.is_empty() {
-        let losses = rest.iter().filter(|it| it.is_loss).count();
+    let (mut placed, mut left_out, mut losses) = (0, 0, 0);
+    for note in notes {
+        // A note with no place is about the whole picture, such as its framing or its light.
+        placed += usize::from(note.location.is_some());
+        if note.location.is_some() && placed > FIRST_NOTES && notes.len() > 2 * FIRST_NOTES {
+            (left_out, losses) = (left_out + 1, losses + usize::from(note.is_loss));
+        } else {
+            tell(note);
+        }
+    }
+    if left_out > 0 {
         let kind = if losses > 0 { "loss" } else { "note" };
         tell(format_args!(
-            "{kind}: there are {} more notes, of which {losses} are losses; `ludus info` lists them all",
-            rest.len()
+            "{kind}: {left_out} more lines are left out, of which {losses} are losses; `ludus info` prints them"
         ));
     }
 }

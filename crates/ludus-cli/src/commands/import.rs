@@ -1,7 +1,7 @@
 //! `ludus import`.
 
 use crate::flags::scene::SceneFile;
-use crate::output::{Outcome, notes_json, tell};
+use crate::output::{Outcome, notes_json, tell_notes};
 use clap::Args;
 use ludus::Result;
 use serde_json::json;
@@ -21,7 +21,7 @@ pub fn run(flags: &Import) -> Result<Outcome> {
     let SceneFile { scene, strict, pose, guard } = &flags.file;
     let notes =
         guard.read(&[], |inputs| ludus::import_world_with(inputs, scene, &flags.output, *strict, &pose.options()))?;
-    notes.iter().for_each(tell);
+    tell_notes(&notes);
     let world = flags.output.display().to_string();
     let text = if was_there { format!("updated {world}, keeping its edits") } else { format!("wrote {world}") };
     Ok(Outcome {

@@ -67,6 +67,7 @@ fn hundreds_of_losses_do_not_bury_a_renders_last_line() {
     let folder = folder_with(&[("a.obj", &model), ("a.mtl", &materials)]);
     let run = ludus(&folder, "render a.obj --size 8x8 --spp 1 --device cpu -o a.png");
     assert!(run.stderr.lines().count() < 30 && run.stderr.contains("of which 80 are losses"), "{}", run.stderr);
+    assert!(run.stderr.contains("studio"), "{}", run.stderr);
     assert!(run.json["render"]["notes"].as_array().unwrap().len() >= 100);
     assert_eq!(ludus(&folder, "info a.obj").stderr.matches("loss: ").count(), 100);
 }

@@ -2,6 +2,7 @@
 //! metre at a northing of five million. So renderers move such a scene to the origin first.
 
 use crate::animation::Rig;
+use crate::geometry::vast::VAST_BY_SIZE;
 use crate::{Bounds, Emitter, Instance, Light, Scene};
 use glam::{DAffine3, DVec3};
 use std::sync::Arc;
@@ -20,15 +21,24 @@ impl Scene {
         let measure = |it: Bounds| (it.min.midpoint(it.max).abs().max_element(), it.min.distance(it.max));
         // If any one instance is near enough, the origin stays at zero, and the other instances need no check.
         let first = self.instances.values().find_map(|instance| self.bounds_of(instance)).map(measure);
-        let may_be_far = first.is_some_and(|(distance, size)| is_far(distance + size, size));
+        let may_be_far = first.is_some_and(|(distance, size)| distance > NEAR_ORIGIN || is_far(distance + size, size));
         let Some(bounds) = may_be_far.then(|| self.bounds()).flatten() else { return DVec3::ZERO };
         let (distance, size) = measure(bounds);
-        if size == 0.0 || !is_far(distance, size) {
-            return DVec3::ZERO;
-        }
         // A round point, so that most edits leave it where it is.
-        let step = size.log2().ceil().exp2();
-        (bounds.min.midpoint(bounds.max) / step).round() * step
+        let round = |it: Bounds, spacing: f64| {
+            let step = spacing.log2().ceil().exp2();
+            (it.min.midpoint(it.max) / step).round() * step
+        };
+        let all = self.instances.values().filter_map(|instance| self.bounds_of(instance));
+        let smallest = all.map(|it| (it, measure(it))).filter(|it| it.1.1 > 0.0).min_by(|a, b| a.1.1.total_cmp(&b.1.1));
+        match smallest {
+            // The centre of a vast ground says nothing about where the detail is.
+            Some((detail, (reach, own))) if distance.min(reach) > NEAR_ORIGIN && size > VAST_BY_SIZE * own => {
+                round(detail, 64.0 * own)
+            }
+            Some(_) if is_far(distance, size) => round(bounds, size),
+            _ => DVec3::ZERO,
+        }
     }
 
     /// The scene in coordinates relative to that origin. Its cameras and its bake are left out.

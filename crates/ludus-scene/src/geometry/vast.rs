@@ -3,8 +3,8 @@
 //! A hit's rounding error grows with its triangle, and rays must leave from above that error. On a vast triangle, that
 //! shifts shadows. So the tracers cut it into pieces that shrink towards the origin, as the steps of an `f32` do.
 
-use crate::{Instance, InstanceId, Mesh, MeshData, MeshPoint, Model, Scene};
-use glam::{DAffine3, DVec3, Vec2, Vec3};
+use crate::{Bounds, Instance, InstanceId, Mesh, MeshData, MeshPoint, Model, Scene};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::ops::{Add, Mul};
@@ -12,11 +12,11 @@ use std::sync::Arc;
 
 /// An edge is vast if it is this many times an object's size, and this many times the object's distance from the origin.
 /// The error on a shorter one is under a 700th of that size, or 32 times the error that the object has anyway.
-const VAST_BY_SIZE: f64 = 2048.0;
+pub(crate) const VAST_BY_SIZE: f64 = 2048.0;
 const VAST_BY_DISTANCE: f64 = 32.0;
 /// The pieces at the origin are this many times shorter than a vast edge.
 const FINER: f64 = 16.0;
-/// A ground takes a few hundred pieces. Once a mesh has this many, the rest of it stays whole.
+/// A ground takes a few hundred pieces. Once a scene has this many, the triangles that are farther out stay whole.
 const MAX_PIECES: usize = 1 << 16;
 const SAMPLED_TRIANGLES: u32 = 16;
 
@@ -24,11 +24,19 @@ const SAMPLED_TRIANGLES: u32 = 16;
 #[derive(Clone, Debug, Default)]
 pub struct Pieces(BTreeMap<InstanceId, Arc<CutMesh>>);
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Request {
+    world_from_object: DAffine3,
+    /// No shorter edge is cut.
+    finest: f64,
+    /// The most pieces that the mesh may get.
+    room: usize,
+}
+
 #[derive(Debug)]
 struct CutMesh {
     source: Arc<Mesh>,
-    /// The instance's transform, and the length below which no edge is cut.
-    asked: (DAffine3, f64),
+    asked: Request,
     /// The source's triangles, of which those that were cut have no area, and then the pieces.
     mesh: Arc<Mesh>,
     /// For each piece: its authored triangle, and its corners' barycentric coordinates in that.
@@ -38,7 +46,12 @@ struct CutMesh {
 impl Pieces {
     /// If anything was cut, a distance from the origin within which the smallest objects lie.
     pub fn core_reach(&self) -> Option<f32> {
-        self.0.values().next().map(|cut| (4.0 * cut.asked.1) as f32)
+        self.0.values().next().map(|cut| (4.0 * cut.asked.finest) as f32)
+    }
+
+    /// Whether there was no room to cut every vast triangle.
+    pub fn are_too_many(&self) -> bool {
+        self.0.values().map(|cut| cut.origins.len()).sum::<usize>() >= MAX_PIECES
     }
 
     /// A point of the cut scene, as a point of the authored one.
@@ -61,8 +74,14 @@ impl Scene {
         let (vast_length, mut scene, mut pieces) = (self.vast_length(), self.clone(), Pieces::default());
         // Rounding keeps the pieces as they are while objects move.
         let finest = 4_f64.powf((vast_length / FINER).log(4.0).floor());
-        for (id, instance) in self.vast_instances(vast_length) {
-            let (model, asked) = (&self.meshes[instance.mesh], (instance.world_from_object, finest));
+        let (mut vast, mut room) = (Vec::from_iter(self.vast_instances(vast_length)), MAX_PIECES);
+        vast.sort_by_cached_key(|(_, instance)| self.bounds_of(instance).map(remoteness));
+        for (id, instance) in vast {
+            if room == 0 {
+                break;
+            }
+            let (model, asked) =
+                (&self.meshes[instance.mesh], Request { world_from_object: instance.world_from_object, finest, room });
             let serves = |cut: &&Arc<CutMesh>| Arc::ptr_eq(&cut.source, &model.mesh) && cut.asked == asked;
             let kept = earlier.and_then(|it| it.0.get(&id)).filter(serves).cloned();
             let cut = kept.unwrap_or_else(|| CutMesh::new(&model.mesh, asked).into());
@@ -72,6 +91,7 @@ impl Scene {
             } else {
                 contents.meshes.put(instance.mesh, Some(model));
             }
+            room = room.saturating_sub(cut.origins.len());
             pieces.0.insert(id, cut);
         }
         (scene, pieces)
@@ -97,6 +117,11 @@ impl Scene {
                 && (0..mesh.triangle_count()).into_par_iter().with_min_len(1 << 14).any(is_vast)
         })
     }
+}
+
+/// A key that sorts boxes by their distance from the origin.
+fn remoteness(Bounds { min, max }: Bounds) -> u64 {
+    min.max(-max).max(DVec3::ZERO).length_squared().to_bits()
 }
 
 /// The centre and the size of most of a mesh. Unlike its bounds, these ignore a ground that is part of the mesh.
@@ -131,21 +156,25 @@ fn middle<T: Add<Output = T> + Mul<f32, Output = T>>(a: T, b: T) -> T {
 }
 
 impl CutMesh {
-    fn new(source: &Arc<Mesh>, asked @ (world_from_object, finest): (DAffine3, f64)) -> Self {
+    fn new(source: &Arc<Mesh>, asked @ Request { world_from_object, finest, room }: Request) -> Self {
         let (mut data, mut origins) = (source.data().clone(), Vec::new());
-        for primitive in (0..source.triangle_count()).filter(|&it| source.has_area(it)) {
-            if origins.len() >= MAX_PIECES
-                || edge_to_cut(source.corners(primitive), &world_from_object, finest).is_none()
-            {
-                continue;
+        let is_long =
+            |&it: &u32| source.has_area(it) && edge_to_cut(source.corners(it), &world_from_object, finest).is_some();
+        let mut long = Vec::from_iter((0..source.triangle_count()).filter(is_long));
+        long.sort_by_cached_key(|&primitive| {
+            let [a, b, c] = source.corners(primitive);
+            remoteness(Bounds::of_transformed([a.min(b).min(c), a.max(b).max(c)], &world_from_object))
+        });
+        for primitive in long {
+            if origins.len() >= room {
+                break;
             }
-            let indices = data.triangles[primitive as usize];
-            data.triangles[primitive as usize] = [indices[0]; 3];
+            let indices = take_triangle(&mut data, primitive);
             let mut pending = vec![(indices, [Vec2::ZERO, Vec2::X, Vec2::Y])];
             while let Some((indices, weights)) = pending.pop() {
                 let corners = indices.map(|index| data.positions[index as usize]);
-                let Some(from) = edge_to_cut(corners, &world_from_object, finest)
-                    .filter(|_| origins.len() + pending.len() < MAX_PIECES)
+                let Some(from) =
+                    edge_to_cut(corners, &world_from_object, finest).filter(|_| origins.len() + pending.len() < room)
                 else {
                     data.triangles.push(indices);
                     data.slots.extend((!source.data().slots.is_empty()).then(|| source.slot(primitive)));
@@ -163,6 +192,23 @@ impl CutMesh {
         }
         Self { source: source.clone(), asked, mesh: Mesh::of_checked(data).into(), origins }
     }
+}
+
+/// Leaves a triangle with no area, and returns copies of its vertices.
+///
+/// With no tangents and no usable texture coordinates, anisotropy follows a triangle's first edge. The copies get that
+/// edge as their tangent, so that all the pieces follow it.
+fn take_triangle(data: &mut MeshData, primitive: u32) -> [u32; 3] {
+    let indices = data.triangles[primitive as usize];
+    data.triangles[primitive as usize] = [indices[0]; 3];
+    let (copies, [a, b, c]) = (indices.map(|index| add_middle(data, [index; 2])), indices.map(|it| it as usize));
+    let is_usable = |uvs: &Vec<Vec2>| !uvs.is_empty() && (uvs[b] - uvs[a]).perp_dot(uvs[c] - uvs[a]) != 0.0;
+    if !is_usable(&data.uvs) && !is_usable(&data.second_uvs) {
+        data.tangents.resize(data.positions.len(), Vec4::ZERO);
+        let edge = (data.positions[b] - data.positions[a]).normalize_or_zero().extend(-1.0);
+        data.tangents[copies[0] as usize..].iter_mut().filter(|it| it.w == 0.0).for_each(|it| *it = edge);
+    }
+    copies
 }
 
 /// Adds the vertex halfway between two others, and returns its index.

@@ -13,6 +13,9 @@ pub fn tracer_notes(Scene(scene): &Scene, rays: &RayScene, integral: &Integral) 
             "skipped {collapsed} triangles that are too small to have an area so far from the origin"
         )));
     }
+    if rays.pieces.are_too_many() {
+        notes.push(Note::new("too many triangles are thousands of times as long as the smallest objects, so shadows on them may shift; shorten or divide them"));
+    }
     if !integral.rules.luminaires && !scene.luminaires.is_empty() {
         notes.push(Note::new("the scene's luminaires are dark; --luminaires lights them"));
     }

@@ -3,10 +3,11 @@
 use crate::fixtures::{RENDERERS, pbrt};
 use ludus::{Import, Ray, Traversal};
 
-/// A small ball in a low light.
-fn ball_on_ground(half: f32, turn: &str) -> Import {
+/// A small ball in a low light. All of it is at `place`, and `setting` comes before the shapes.
+fn ball_on_ground(half: f32, place: &str, setting: &str) -> Import {
     let mut import = pbrt(&format!(
-        r#"LookAt 0 1.5 -3 0 0 0 0 1 0 Camera "perspective" "float fov" 8 WorldBegin {turn}
+        r#"LookAt 0 1.5 -3 0 0 0 0 1 0 Translate {place} Camera "perspective" "float fov" 8
+        WorldBegin Scale -1 -1 -1 Translate {place} Scale -1 -1 -1 {setting}
         LightSource "point" "point3 from" [1.5 1 0] "rgb I" [10 10 10]
         Shape "trianglemesh" "point3 P" [-{half} 0 -{half} {half} 0 -{half} {half} 0 {half} -{half} 0 {half}]
             "integer indices" [0 2 1 0 3 2]
@@ -17,19 +18,22 @@ fn ball_on_ground(half: f32, turn: &str) -> Import {
 }
 
 #[test]
-fn its_shadows_are_those_of_a_small_ground() {
-    for (renderer, turn) in RENDERERS.iter().flat_map(|it| [(it, ""), (it, "Rotate 30 0 1 0")]) {
-        let [small, vast] = [4.0, 1e5].map(|half| ball_on_ground(half, turn));
+fn it_looks_like_a_small_ground() {
+    let brushed = r#"Material "conductor" "float uroughness" .1 "float vroughness" .6"#;
+    let cases = [("0 0 0", "Rotate 30 0 1 0"), ("0 0 0", brushed), ("-500000 0 -4000000", "")];
+    for (renderer, (place, setting)) in RENDERERS.iter().flat_map(|it| cases.map(|case| (it, case))) {
+        let [small, vast] = [ball_on_ground(4.0, "0 0 0", setting), ball_on_ground(1e5, place, setting)];
         let [small, vast] = [small, vast].map(|it| renderer.render(&it.scene, &it.settings).unwrap());
         let differences = small.pixels().iter().zip(vast.pixels()).map(|(a, b)| (a[0] - b[0]).abs());
         assert!(small.pixels().iter().filter(|it| it[0] == 0.0).count() > 50, "the shadow is in view");
-        assert!(differences.sum::<f32>() < 0.1);
+        let difference: f32 = differences.sum();
+        assert!(difference < 0.1, "{difference} at {place} with {setting}");
     }
 }
 
 #[test]
 fn rays_find_its_authored_triangles_and_no_crack() {
-    let queries = RENDERERS[0].ray_queries(&ball_on_ground(1e5, "").scene, Traversal::default()).unwrap();
+    let queries = RENDERERS[0].ray_queries(&ball_on_ground(1e5, "0 0 0", "").scene, Traversal::default()).unwrap();
     // These points lie on the lines along which the ground is cut, and between them.
     let places = Vec::from_iter((0..14).flat_map(|level| {
         let steps = (-8..=8i8).map(move |step| f32::from(step) * 1e5 / 16.0 / 2f32.powi(level));
