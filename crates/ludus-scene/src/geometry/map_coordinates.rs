@@ -13,13 +13,34 @@ const FAR_ON_A_MAP: f64 = 32.0;
 ///
 /// It is a round point near the model's centre, or zero if the positions keep their precision as they are. Give only
 /// the positions that faces use.
-pub fn local_origin(positions: impl IntoIterator<Item = DVec3>) -> DVec3 {
-    let finite = positions.into_iter().filter(|position| position.is_finite());
-    let [min, max] = finite.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[min, max], it| [min.min(it), max.max(it)]);
+pub fn local_origin(positions: impl Iterator<Item = DVec3> + Clone) -> DVec3 {
+    let finite = positions.filter(|position| position.is_finite());
+    let [min, max] =
+        finite.clone().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[min, max], it| [min.min(it), max.max(it)]);
+    // A ground that reaches the horizon makes a model large, while its detail is still far from the origin.
+    let of_detail = || {
+        let is_on_a_map = min.is_finite() && min.max(-max).max_element() > MAP_REACH;
+        is_on_a_map.then(|| middle_half(finite)).and_then(origin_if_far)
+    };
+    origin_if_far([min, max]).or_else(of_detail).unwrap_or_default()
+}
+
+/// The box from the lower quartile of each coordinate to the upper.
+fn middle_half(positions: impl Iterator<Item = DVec3> + Clone) -> [DVec3; 2] {
+    let [x, y, z] = [0, 1, 2].map(|axis| {
+        let mut values = Vec::from_iter(positions.clone().map(|position| position[axis]));
+        let places = [values.len() / 4, values.len() * 3 / 4];
+        places.map(|place| *values.select_nth_unstable_by(place, f64::total_cmp).1)
+    });
+    [0, 1].map(|end| DVec3::new(x[end], y[end], z[end]))
+}
+
+/// A round point near a box's centre, if the box is far from the origin for its size.
+fn origin_if_far([min, max]: [DVec3; 2]) -> Option<DVec3> {
     let (size, reach) = ((max - min).max_element(), max.max(-min).max_element());
     let is_far = reach > size * if reach > MAP_REACH { FAR_ON_A_MAP } else { FAR_FOR_ANY_MODEL };
     if !(size.is_normal() && is_far) {
-        return DVec3::ZERO;
+        return None;
     }
     // Unlike a logarithm, these loops give the same bits on every machine.
     let mut step = 1.0;
@@ -29,7 +50,7 @@ pub fn local_origin(positions: impl IntoIterator<Item = DVec3>) -> DVec3 {
     while step > size {
         step /= 10.0;
     }
-    (min.midpoint(max) / step).round() * step + 0.0
+    Some((min.midpoint(max) / step).round() * step + 0.0)
 }
 
 /// Each of the positions that some corner names, once. A corner that is out of range names none.
@@ -64,12 +85,21 @@ mod tests {
 
     #[test]
     fn only_a_model_that_is_far_for_its_size_gets_an_origin() {
-        let origin = |corner: DVec3, size: f64| local_origin([corner, corner + size, DVec3::NAN]);
+        let origin = |corner: DVec3, size: f64| local_origin([corner, corner + size, DVec3::NAN].into_iter());
         let utm = DVec3::new(512_345.25, 5_412_346.5, 310.0);
         assert_eq!(origin(utm, 20.0), DVec3::new(512_360.0, 5_412_360.0, 320.0));
         assert_eq!(origin(utm, 5000.0), DVec3::new(515_000.0, 5_415_000.0, 3000.0));
         for (corner, size) in [(1000.0, 1.0), (-7e8, 1.4e9), (1e-10, 1e-10), (1e5, 5e3), (5e6, 0.0)] {
             assert_eq!(origin(DVec3::splat(corner), size), DVec3::ZERO);
         }
+    }
+
+    #[test]
+    fn a_vast_ground_leaves_the_origin_at_the_detail() {
+        let utm = DVec3::new(512_345.0, 0.0, 5_412_346.0);
+        let ground = [(-1e5, -1e5), (1e5, -1e5), (1e5, 1e5), (-1e5, 1e5)].map(|(x, z)| DVec3::new(x, 0.0, z));
+        let detail = (0..8).map(|step| DVec3::splat(0.03 * f64::from(step)));
+        let origin = local_origin(ground.into_iter().chain(detail).map(|it| utm + it));
+        assert!(origin.distance(utm) < 0.5, "{origin}");
     }
 }

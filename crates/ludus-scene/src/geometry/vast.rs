@@ -16,8 +16,9 @@ pub(crate) const VAST_BY_SIZE: f64 = 2048.0;
 const VAST_BY_DISTANCE: f64 = 32.0;
 /// The pieces at the origin are this many times shorter than a vast edge.
 const FINER: f64 = 16.0;
-/// A ground takes a few hundred pieces. Once a scene has this many, the triangles that are farther out stay whole.
-const MAX_PIECES: usize = 1 << 16;
+/// A square ground takes a few hundred pieces, and a round one some dozens for each of its segments. Once a scene has this
+/// many, the triangles that are farther out stay whole.
+const MAX_PIECES: usize = 1 << 20;
 const SAMPLED_TRIANGLES: u32 = 16;
 
 /// Where the pieces of a scene's vast triangles lie in the authored ones.
