@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from time import monotonic
 from typing import Unpack
-
-from tqdm.auto import tqdm
 
 from ludus import _native
 from ludus.errors import SettingsError
@@ -17,12 +16,26 @@ from ludus.scene import Scene, native
 # A bar on a terminal or in a notebook, nothing, or a function that is given the share that is done.
 Progress = bool | Callable[[float], object]
 
+BAR_DELAY_SECONDS = 0.5
+
 
 @contextmanager
 def reporter(progress: Progress) -> Iterator[Callable[[float], object]]:
-    style = "{percentage:3.0f}% {bar} {remaining} left"
-    with tqdm(total=1.0, disable=None if progress is True else True, leave=False, delay=0.5, bar_format=style) as bar:
-        yield progress if callable(progress) else lambda share: bar.update(share - bar.n)
+    start, bar = monotonic(), None
+
+    def draw(share: float) -> None:
+        nonlocal bar
+        if bar is None and progress and monotonic() - start > BAR_DELAY_SECONDS:
+            # This import takes longer than a small render, so it waits until there is a bar to draw.
+            from tqdm.auto import tqdm
+
+            style = "{percentage:3.0f}% {bar} {remaining} left"
+            bar = stack.enter_context(tqdm(total=1.0, initial=share, disable=None, leave=False, bar_format=style))
+        if bar is not None:
+            bar.update(share - bar.n)
+
+    with ExitStack() as stack:
+        yield progress if callable(progress) else draw
 
 
 class Render:

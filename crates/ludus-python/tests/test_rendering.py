@@ -1,6 +1,7 @@
 import pickle
 import re
 import signal
+import sys
 import threading
 from pathlib import Path
 
@@ -153,3 +154,11 @@ def test_samples_that_overflow_are_black_and_noted() -> None:
     image = ludus.render(scene, device="cpu", **ABOVE | {"size": (1, 1)})
     # Half of the samples choose the card's own light, and keep it.
     assert np.allclose(image, 0.5) and "8 samples are not finite" in image.notes[0]
+
+
+@pytest.mark.parametrize(("delay", "progress", "is_drawn"), [(-1, True, True), (-1, False, False), (1e9, True, False)])
+def test_only_a_long_render_draws_a_bar(monkeypatch, capsys, delay, progress, is_drawn) -> None:
+    monkeypatch.setattr(ludus.rendering, "BAR_DELAY_SECONDS", delay)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    ludus.render(card(), device="cpu", progress=progress, **ABOVE)
+    assert ("100%" in capsys.readouterr().err) == is_drawn
