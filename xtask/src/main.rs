@@ -22,6 +22,10 @@ cargo xtask dist               builds the release archive into the target folder
 cargo xtask wheel              builds the Python package into the target folder's `wheels`
 cargo xtask ltc                fits the table that mesh lights are shaded and sampled with
 cargo xtask train [FLAGS]      labels rooms, and trains the Light Transformer's model with PyTorch
+cargo xtask train-denoiser [FLAGS]
+                               renders generated scenes, and trains the built-in denoiser with PyTorch
+cargo xtask bench-denoiser [--weights FOLDER] [REFERENCES SCENE...]
+                               the denoiser's speed, and its error beside Open Image Denoise's
 cargo xtask bench-raster       how raster scales with instances and lights
 cargo xtask bench-neural [MODEL_JSON]
                                how long the Light Transformer takes to encode and to decode
@@ -44,6 +48,8 @@ fn main() -> ExitCode {
         Some(("web", [])) => web::build(web::Profile::Small).map(drop),
         Some(("web", [flag, port @ ..])) if flag == "--serve" => web::serve(port.first()),
         Some(("train", flags)) => neural::train(flags),
+        Some(("train-denoiser", flags)) => neural::train_denoiser(flags),
+        Some(("bench-denoiser", rest)) => run(cargo("run --release -p ludus --example denoiser_bench --").args(rest)),
         Some(("wheel", [])) => python::wheel(&["--release"]).map(drop),
         Some(("dist", [])) => packages::archive(),
         Some(("ltc", [])) => run(&mut cargo("run --release -p ludus-math --example fit_ltc")),

@@ -62,7 +62,7 @@ impl Environment {
 pub fn lint() -> Outcome {
     let tools = Environment::with("python", &TOOLS)?;
     let folders =
-        [(crate::neural::SCRIPTS, &["."][..]), ("xtask/scripts", &["."]), (PACKAGE, &["ludus", "benchmarks"])];
+        [(crate::neural::SCRIPTS, &["."][..]), (crate::neural::DENOISER_SCRIPTS, &["."]), ("xtask/scripts", &["."]), (PACKAGE, &["ludus", "benchmarks"])];
     for (folder, source) in folders {
         run(tools.tool("ruff").args(["check", "--no-cache"]).current_dir(folder))?;
         run(tools.tool("ruff").args(["format", "--no-cache", "--check"]).current_dir(folder))?;

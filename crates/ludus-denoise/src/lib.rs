@@ -1,126 +1,19 @@
-//! Intel Open Image Denoise 2, through its C API. The library is loaded at run time, so Ludus builds and runs without.
+//! Denoising. A [`Network`] is a U-Net, either Ludus's own or one of Intel's, which [`CpuFilter`] and `GpuFilter` run.
+//! [`Oidn`] calls Intel's library instead.
 //!
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
-// Calling a C library is this crate's one job.
-#![allow(unsafe_code)]
+mod cpu;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod network;
+mod oidn;
+mod quality;
+mod tza;
 
-mod api;
-
-use api::{Api, Handle};
-use glam::Vec3;
-use ludus_core::{Error, ErrorCode, Result, memory};
-use ludus_scene::RgbImage;
-use std::ffi::{CStr, c_int};
-use std::ptr;
-
-const DEVICE_CPU: c_int = 1;
-const FORMAT_FLOAT3: c_int = 3;
-const ERROR_OUT_OF_MEMORY: c_int = 4;
-/// The library filters a larger image in tiles.
-const MAX_TILE_PIXELS: u64 = 2160 * 2160;
-
-/// What the denoiser favours.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DenoiseQuality {
-    /// Speed and little memory, for previews.
-    Fast,
-    /// A balance of the two.
-    #[default]
-    Balanced,
-    /// The final image.
-    High,
-}
-
-impl DenoiseQuality {
-    /// The memory that filtering takes: the result, and the network's buffers as measured with version 2.5.
-    #[doc(hidden)]
-    pub fn working_bytes(self, pixels: u64) -> u64 {
-        12 * pixels + pixels.min(MAX_TILE_PIXELS) * if self == Self::Fast { 340 } else { 600 }
-    }
-}
-
-/// A device of the library, on the CPU.
-#[derive(Debug)]
-pub struct Denoiser {
-    api: Api,
-    device: Handle,
-}
-
-// SAFETY: the library documents all of its calls as thread-safe.
-unsafe impl Send for Denoiser {}
-
-impl Denoiser {
-    pub fn new() -> Result<Self> {
-        let api = Api::load()?;
-        // SAFETY: the call takes no pointer. It returns null on failure, which `check` accepts.
-        let denoiser = Self { device: unsafe { (api.new_device)(DEVICE_CPU) }, api };
-        denoiser.check()?;
-        // SAFETY: the device is live, since making it raised no error.
-        unsafe { (denoiser.api.commit_device)(denoiser.device) };
-        denoiser.check().map(|()| denoiser)
-    }
-
-    /// Filters radiance, guided by an albedo from 0 to 1 and a normal for each pixel.
-    pub fn denoise(
-        &self,
-        color: &RgbImage,
-        albedo: &[Vec3],
-        normal: &[Vec3],
-        quality: DenoiseQuality,
-    ) -> Result<RgbImage> {
-        let (api, width, height) = (&self.api, color.width as usize, color.height as usize);
-        assert!([&color.pixels[..], albedo, normal].iter().all(|pixels| pixels.len() == width * height));
-        memory::check("denoising", quality.working_bytes((width * height) as u64))?;
-        let mut pixels = vec![Vec3::ZERO; width * height];
-        let images = [
-            (c"color", color.pixels.as_ptr().cast_mut()),
-            (c"albedo", albedo.as_ptr().cast_mut()),
-            (c"normal", normal.as_ptr().cast_mut()),
-            (c"output", pixels.as_mut_ptr()),
-        ];
-        // SAFETY: each image is `width * height` packed triples of floats, and outlives the filter. The library writes
-        // only to the output. It reports a null filter as an error, and does not follow it.
-        unsafe {
-            let filter = (api.new_filter)(self.device, c"RT".as_ptr());
-            for (name, data) in images {
-                (api.set_image)(filter, name.as_ptr(), data.cast(), FORMAT_FLOAT3, width, height, 0, 0, 0);
-            }
-            (api.set_bool)(filter, c"hdr".as_ptr(), true);
-            // The library numbers its qualities from 4, in our order.
-            (api.set_int)(filter, c"quality".as_ptr(), 4 + quality as c_int);
-            (api.commit_filter)(filter);
-            (api.execute_filter)(filter);
-            (api.release_filter)(filter);
-        }
-        self.check().map(|()| RgbImage { width: color.width, height: color.height, pixels })
-    }
-
-    fn check(&self) -> Result<()> {
-        let mut message = ptr::null();
-        // SAFETY: a null device asks for this thread's own error. The message lives until the next such call.
-        let reason = unsafe {
-            match (self.api.get_error)(self.device, &mut message) {
-                0 if !self.device.is_null() => return Ok(()),
-                ERROR_OUT_OF_MEMORY => {
-                    let help = "use a smaller image or --denoise-quality fast, or give Ludus more memory";
-                    return Err(Error::new(ErrorCode::Capacity, "Open Image Denoise is out of memory", help));
-                }
-                _ => {}
-            }
-            if message.is_null() { "it has no device".into() } else { CStr::from_ptr(message).to_string_lossy() }
-        };
-        let help = "install a build for this processor, and in a program, open the denoiser before any GPU";
-        Err(Error::new(ErrorCode::Denoiser, format!("Open Image Denoise failed: {reason}"), help))
-    }
-}
-
-impl Drop for Denoiser {
-    fn drop(&mut self) {
-        if !self.device.is_null() {
-            // SAFETY: the device is ours, and is not used again.
-            unsafe { (self.api.release_device)(self.device) }
-        }
-    }
-}
+pub use cpu::CpuFilter;
+#[cfg(feature = "gpu")]
+pub use gpu::{CLEAN_FORMAT, GpuFilter, Workspace};
+pub use network::Network;
+pub use oidn::Oidn;
+pub use quality::DenoiseQuality;

@@ -20,6 +20,17 @@ impl Readback {
         })
     }
 
+    /// Copies a texture in the same way. Each row is padded to [`wgpu::COPY_BYTES_PER_ROW_ALIGNMENT`].
+    pub fn of_texture(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, texture: &wgpu::Texture) -> Self {
+        let row_bytes = texture.width() * texture.format().block_copy_size(None).unwrap_or(4);
+        let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        Self::filled_by(gpu, encoder, u64::from(stride) * u64::from(texture.height()), |encoder, buffer| {
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+            let destination = wgpu::TexelCopyBufferInfo { buffer, layout };
+            encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+        })
+    }
+
     /// Reads whatever `copy` puts into a new buffer.
     pub fn filled_by(
         gpu: &Gpu,

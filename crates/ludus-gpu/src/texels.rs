@@ -31,15 +31,7 @@ impl TextureReadback {
     pub fn start(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, texture: &wgpu::Texture) -> Self {
         let (width, height, format) = (texture.width(), texture.height(), texture.format());
         let row_bytes = width * format.block_copy_size(None).unwrap_or(4);
-        let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let readback = Readback::filled_by(gpu, encoder, u64::from(stride) * u64::from(height), |encoder, buffer| {
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
-            encoder.copy_texture_to_buffer(
-                texture.as_image_copy(),
-                wgpu::TexelCopyBufferInfo { buffer, layout },
-                texture.size(),
-            );
-        });
+        let readback = Readback::of_texture(gpu, encoder, texture);
         Self { readback, shape: Texels { width, height, format, bytes: Vec::new() }, row_bytes: row_bytes as usize }
     }
 

@@ -90,7 +90,6 @@ impl Capture {
         let cameras = cameras(&linked, scene, integral);
         let mean =
             FrameMean::new(linked.plan.resources[picture.resource].size.resolve([integral.width, integral.height]));
-        picture.denoise.map(|_| ludus_denoise::Denoiser::new()).transpose()?;
         let runner = Runner::new(
             context,
             (package.clone(), linked, preparers.clone()),
@@ -293,8 +292,7 @@ impl Capture {
         let mut raster = RgbImage { width, height, pixels: self.pixels(&copy.read()?) };
         self.mean.check(&raster.pixels).map_err(|pixel| self.not_finite(pixel))?;
         if let Some((quality, scene)) = self.picture.denoise.zip(self.runner.traced.as_ref()) {
-            let guides = denoising::guides(&scene.rays, &Integral { width, height, ..self.integral.clone() }, u32::MAX);
-            raster = denoising::denoise(&ludus_denoise::Denoiser::new()?, &raster, &guides, quality)?;
+            raster = denoising::denoise(gpu, scene, &self.integral, &raster, quality)?;
         }
         let count = (self.drawn + self.running.as_ref().map_or(0, |it| it.frames)).saturating_sub(self.left_out());
         Ok((raster.pixels, vec![count; width as usize * height as usize]))

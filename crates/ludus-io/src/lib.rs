@@ -28,4 +28,4 @@ pub use load_options::LoadOptions;
 pub use report::Note;
 pub use shots::{CameraList, CameraPath, Frames, Shots};
 pub use source::disk::{FileSystem, GuardedFiles};
-pub use source::{MemoryFiles, Source};
+pub use source::{MemoryFiles, Source, read_named};

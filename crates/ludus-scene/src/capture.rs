@@ -83,6 +83,28 @@ impl Matte {
     }
 }
 
+/// What a denoiser knows of a pixel besides its light: the mean albedo and the mean shading normal of what is seen there,
+/// through mirrors and glass. Each number is a multiple of 1 / 32,767.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(4))]
+pub struct Guide(pub [[i16; 3]; 2]);
+
+impl Guide {
+    const SCALE: f32 = i16::MAX as f32;
+
+    pub fn new(albedo: Vec3, normal: Vec3) -> Self {
+        Self([albedo, normal].map(|it| it.to_array().map(|value| (value.clamp(-1.0, 1.0) * Self::SCALE).round() as i16)))
+    }
+
+    pub fn albedo(self) -> Vec3 {
+        Vec3::from(self.0[0].map(f32::from)) / Self::SCALE
+    }
+
+    pub fn normal(self) -> Vec3 {
+        Vec3::from(self.0[1].map(f32::from)) / Self::SCALE
+    }
+}
+
 /// Mean radiance, with the number of samples behind each pixel.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Capture {
@@ -90,6 +112,7 @@ pub struct Capture {
     pub counts: Vec<u32>,
     /// For a transparent picture.
     pub mattes: Option<Vec<Matte>>,
+    pub guides: Option<Vec<Guide>>,
     pub provenance: Provenance,
 }
 

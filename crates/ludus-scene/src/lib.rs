@@ -26,7 +26,7 @@ pub use aov::Aov;
 pub use builder::SceneBuilder;
 pub use camera::filter::Filter;
 pub use camera::{Calibration, Camera, FULL_FRAME_MILLIMETERS, Fit, Lens, Projection};
-pub use capture::{Capture, Component, Matte, Provenance, RgbImage};
+pub use capture::{Capture, Component, Guide, Matte, Provenance, RgbImage};
 pub use digest::{Edition, PartDigests};
 pub use geometry::bounds::Bounds;
 pub use geometry::instance::{Instance, Lod, Model};

@@ -2,8 +2,7 @@
 
 use crate::sight::Sight;
 use glam::Vec3;
-use ludus_accel::RayScene;
-use ludus_scene::Integral;
+use ludus_scene::Guide;
 use ludus_shading::Sighting;
 use std::ops::Range;
 
@@ -64,20 +63,17 @@ fn mean_of(looks: &[Look]) -> Appearance {
     mean
 }
 
-/// Follows the render's own first `samples`. For a denoiser, `sees_through` goes on past mirrors and glass, and gives
-/// the albedo of what is only seen to shine, such as the sky, so that the detail there is kept.
-pub fn appearance(scene: &RayScene, integral: &Integral, samples: u32, sees_through: bool) -> Vec<Appearance> {
-    appearance_of(&Sight::new(scene, integral), 0..integral.pixel_count() as usize, samples, sees_through)
+/// Follows the render's own first `samples` of some pixels, which are counted in rows from the top.
+pub fn appearance_of(sight: &Sight, pixels: Range<usize>, samples: u32) -> Vec<Appearance> {
+    sight.follow(&sight.camera, pixels, sight.samples_within(samples, MAX_SAMPLES), Look::new(false), Look::add, mean_of)
 }
 
-/// The [`appearance`] of some pixels, which are counted in rows from the top.
-pub fn appearance_of(sight: &Sight, pixels: Range<usize>, samples: u32, sees_through: bool) -> Vec<Appearance> {
-    sight.follow(
-        &sight.camera,
-        pixels,
-        sight.samples_within(samples, MAX_SAMPLES),
-        Look::new(sees_through),
-        Look::add,
-        mean_of,
-    )
+/// A denoiser's guides go on past mirrors and glass. They also give an albedo to what is only seen to shine, such as the sky,
+/// so that the detail there is kept.
+pub fn guides_of(sight: &Sight, samples: u32) -> Vec<Guide> {
+    let guide = |looks: &[Look]| {
+        let Appearance { albedo, shading_normal, .. } = mean_of(looks);
+        Guide::new(albedo, shading_normal)
+    };
+    sight.follow(&sight.camera, 0..sight.integral.pixel_count() as usize, samples, Look::new(true), Look::add, guide)
 }

@@ -35,9 +35,10 @@ records! {
         samples: u32,
         width: u32,
         first_pixel: u32,
+        pixel_count: u32,
         subject: u32,
         specular_events: u32,
-    } + 0
+    } + 3
 
     struct Query {
         origin: [f32; 3],

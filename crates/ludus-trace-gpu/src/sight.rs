@@ -4,15 +4,17 @@ use crate::records::Seeing;
 use crate::scene_source::SceneSource;
 use crate::{GpuScene, Kernel};
 use glam::{Vec3, Vec4};
+use ludus_accel::pack::camera::camera_rays;
 use ludus_core::Result;
 use ludus_gpu::{Gpu, Readback, buffer_type};
-use ludus_scene::{Estimator, Rules};
+use ludus_scene::{Estimator, Guide, Integral, Rules};
 use ludus_shader::{Source, naga};
 use ludus_shading::{CameraRays, Sighting};
 use ludus_trace_cpu::appearance::{self, Appearance};
 use ludus_trace_cpu::coverage;
 use ludus_trace_cpu::first_hit::CenterHit;
 use ludus_trace_cpu::sight::Sight;
+use ludus_trace_cpu::single_path::key_of;
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -61,6 +63,13 @@ impl GpuSight {
         Self { gpu: gpu.clone(), scene: scene.clone(), estimator, pipelines: kernel.sight.clone() }
     }
 
+    /// For a scene that has no such kernel. It shares the pipelines of `previous` if they fit.
+    pub fn after(previous: Option<&Self>, gpu: &Gpu, scene: &GpuScene, estimator: Estimator) -> Self {
+        let same = previous.filter(|it| it.scene.source == scene.source && it.estimator == estimator);
+        let pipelines = same.map(|it| it.pipelines.clone()).unwrap_or_default();
+        Self { gpu: gpu.clone(), scene: scene.clone(), estimator, pipelines }
+    }
+
     /// It is compiled at the first call, which may be made early and on another thread.
     pub fn pipeline(&self, sees_through: bool) -> Result<wgpu::ComputePipeline> {
         let compile = || {
@@ -72,19 +81,26 @@ impl GpuSight {
         self.pipelines[usize::from(sees_through)].get_or_init(compile).clone()
     }
 
-    pub fn appearance(
-        &self,
-        sight: &Sight,
-        pixels: Range<usize>,
-        samples: u32,
-        sees_through: bool,
-    ) -> Result<Vec<Appearance>> {
-        let specular_events = if sees_through { appearance::MAX_SPECULAR_EVENTS } else { 0 };
-        let work = Seeing {
-            specular_events,
-            ..seeing(sight, Subject::Appearance, sight.samples_within(samples, appearance::MAX_SAMPLES))
-        };
-        self.see(work, sight.camera, &[0.0], pixels, |seen| {
+    /// Submits the work that fills a buffer with a [`Guide`] for each pixel. It does not block.
+    pub fn trace_guides(&self, integral: &Integral, samples: u32, guides: &wgpu::Buffer) -> Result<()> {
+        let (work, camera) = (guiding(integral, samples), camera_rays(integral, self.scene.origin));
+        for piece in pieces(0..integral.pixel_count() as usize, samples) {
+            let (offset, mut encoder) = ((piece.start * size_of::<Guide>()) as u64, self.new_encoder());
+            let seen = self.record(&mut encoder, (work, camera, &[0.0]), piece, size_of::<Guide>())?;
+            encoder.copy_buffer_to_buffer(&seen, 0, guides, offset, seen.size());
+            self.gpu.queue.submit([encoder.finish()]);
+        }
+        Ok(())
+    }
+
+    pub fn guides(&self, integral: &Integral, samples: u32) -> Result<Vec<Guide>> {
+        let (camera, pixels) = (camera_rays(integral, self.scene.origin), 0..integral.pixel_count() as usize);
+        self.see(guiding(integral, samples), camera, &[0.0], pixels, |guide: Guide| guide)
+    }
+
+    pub fn appearance(&self, sight: &Sight, pixels: Range<usize>, samples: u32) -> Result<Vec<Appearance>> {
+        let work = seeing(&sight.integral, Subject::Appearance, sight.samples_within(samples, appearance::MAX_SAMPLES));
+        self.see(work, sight.camera, &[0.0], pixels, |seen: Seen| {
             let [albedo, shading_normal, geometric_normal] = bytemuck::cast::<_, [Vec4; 3]>(seen).map(Vec4::truncate);
             Appearance { albedo, shading_normal, geometric_normal }
         })
@@ -93,11 +109,11 @@ impl GpuSight {
     pub fn center_hits(&self, sight: &Sight, pixels: Range<usize>) -> Result<Vec<Option<CenterHit>>> {
         let (scene, camera) = (sight.scene, sight.central_camera());
         self.see(
-            seeing(sight, Subject::Centers, 1),
+            seeing(&sight.integral, Subject::Centers, 1),
             camera,
             &[0.0],
             pixels,
-            |[[x, y, z, is_hit], [instance, primitive, material, _], weights]| {
+            |[[x, y, z, is_hit], [instance, primitive, material, _], weights]: Seen| {
                 let (position, barycentric) = (Vec3::from([x, y, z].map(f32::from_bits)), bytemuck::cast(weights));
                 CenterHit::of(
                     scene,
@@ -117,40 +133,22 @@ impl GpuSight {
         (ids, of_materials): (&[f32], bool),
     ) -> Result<Vec<[[f32; 2]; 6]>> {
         let subject = if of_materials { Subject::Materials } else { Subject::Instances };
-        let work = seeing(sight, subject, sight.samples_within(samples, coverage::MAX_SAMPLES));
-        self.see(work, sight.camera, &[ids, &[0.0]].concat(), pixels, bytemuck::cast)
+        let work = seeing(&sight.integral, subject, sight.samples_within(samples, coverage::MAX_SAMPLES));
+        self.see(work, sight.camera, &[ids, &[0.0]].concat(), pixels, bytemuck::cast::<Seen, _>)
     }
 
-    fn see<T: Send>(
+    fn see<S: bytemuck::Pod + Sync, T: Send>(
         &self,
         work: Seeing,
         camera: CameraRays,
         ids: &[f32],
         pixels: Range<usize>,
-        read: impl Fn(Seen) -> T + Sync,
+        read: impl Fn(S) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let (gpu, pipeline, mut results) =
-            (&self.gpu, self.pipeline(work.specular_events > 0)?, Vec::with_capacity(pixels.len()));
-        let camera = gpu.upload("camera", bytemuck::bytes_of(&camera), BufferUsages::UNIFORM);
-        let ids = gpu.upload("ids", bytemuck::cast_slice(ids), BufferUsages::STORAGE);
-        let piece_pixels = PIECE_RAYS / work.samples.max(4) as usize;
-        for first in pixels.clone().step_by(piece_pixels) {
-            let count = piece_pixels.min(pixels.end - first);
-            let work = gpu.upload(
-                "seeing",
-                bytemuck::bytes_of(&Seeing { first_pixel: first as u32, ..work }),
-                BufferUsages::UNIFORM,
-            );
-            let seen =
-                gpu.buffer("seen", (count * size_of::<Seen>()) as u64, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-            let resources = [&work, &camera, &ids, &seen].map(wgpu::Buffer::as_entire_binding);
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(&pipeline);
-            self.scene.bind(&mut pass);
-            pass.set_bind_group(1, &gpu.bind_group(&pipeline.get_bind_group_layout(1), resources), &[]);
-            pass.dispatch_workgroups(count.div_ceil(GROUP_SIZE) as u32, 1, 1);
-            drop(pass);
+        let (gpu, mut results) = (&self.gpu, Vec::with_capacity(pixels.len()));
+        for piece in pieces(pixels, work.samples) {
+            let mut encoder = self.new_encoder();
+            let seen = self.record(&mut encoder, (work, camera, ids), piece, size_of::<S>())?;
             let pending = Readback::start(gpu, &mut encoder, &seen);
             gpu.queue.submit([encoder.finish()]);
             gpu.wait_until(|| pending.is_ready())?;
@@ -160,19 +158,44 @@ impl GpuSight {
         }
         Ok(results)
     }
+
+    fn new_encoder(&self) -> wgpu::CommandEncoder {
+        self.gpu.device.create_command_encoder(&Default::default())
+    }
+
+    /// Records the tracing of one piece, and returns the buffer that it fills.
+    fn record(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        (work, camera, ids): (Seeing, CameraRays, &[f32]),
+        piece: Range<usize>,
+        pixel_bytes: usize,
+    ) -> Result<wgpu::Buffer> {
+        let (gpu, pipeline) = (&self.gpu, self.pipeline(work.specular_events > 0)?);
+        let work = Seeing { first_pixel: piece.start as u32, pixel_count: piece.len() as u32, ..work };
+        let work = gpu.upload("seeing", bytemuck::bytes_of(&work), BufferUsages::UNIFORM);
+        let camera = gpu.upload("camera", bytemuck::bytes_of(&camera), BufferUsages::UNIFORM);
+        let ids = gpu.upload("ids", bytemuck::cast_slice(ids), BufferUsages::STORAGE);
+        let seen = gpu.buffer("seen", (piece.len() * pixel_bytes) as u64, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        let resources = [&work, &camera, &ids, &seen].map(wgpu::Buffer::as_entire_binding);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        self.scene.bind(&mut pass);
+        pass.set_bind_group(1, &gpu.bind_group(&pipeline.get_bind_group_layout(1), resources), &[]);
+        pass.dispatch_workgroups(piece.len().div_ceil(GROUP_SIZE) as u32, 1, 1);
+        Ok(seen)
+    }
 }
 
-fn seeing(Sight { integral, .. }: &Sight, subject: Subject, samples: u32) -> Seeing {
-    let (seed, first_sample, width) =
-        ([integral.seed as u32, (integral.seed >> 32) as u32], integral.first_sample, integral.width);
-    Seeing {
-        seed,
-        first_sample,
-        samples,
-        width,
-        first_pixel: 0,
-        subject: subject as u32,
-        specular_events: 0,
-        padding: [],
-    }
+fn pieces(pixels: Range<usize>, samples: u32) -> impl Iterator<Item = Range<usize>> {
+    let (length, end) = (PIECE_RAYS / samples.max(4) as usize, pixels.end);
+    pixels.step_by(length).map(move |first| first..end.min(first + length))
+}
+
+fn seeing(&Integral { seed, first_sample, width, .. }: &Integral, subject: Subject, samples: u32) -> Seeing {
+    Seeing { seed: key_of(seed).into(), first_sample, samples, width, subject: subject as u32, ..Seeing::default() }
+}
+
+fn guiding(integral: &Integral, samples: u32) -> Seeing {
+    Seeing { specular_events: appearance::MAX_SPECULAR_EVENTS, ..seeing(integral, Subject::Appearance, samples) }
 }

@@ -1,6 +1,7 @@
 // What the camera sees in each pixel, in place of its light. The CPU has `appearance.rs`, `first_hit.rs` and `coverage.rs`.
 //
-// `sight.rs` adds the constant `SEES_THROUGH`. With it, paths go on past mirrors and glass, and light that is seen counts.
+// `sight.rs` adds the constant `SEES_THROUGH`. With it, the kernel makes a denoiser's guides: paths go on past mirrors and
+// glass, and light that is seen counts.
 #import ludus::candidate::lacks_scene
 #import ludus::path::{scatter, start_path, vertex_of_event}
 #import ludus::path_state::filter_for
@@ -23,6 +24,7 @@ struct Seeing {
     samples: u32,
     width: u32,
     first_pixel: u32,
+    pixel_count: u32,
     subject: u32,
     // The most mirrors and panes that an appearance is followed through.
     specular_events: u32,
@@ -32,8 +34,8 @@ struct Seeing {
 @group(1) @binding(1) var<uniform> camera: CameraRays;
 // The id of each instance or material, for a coverage.
 @group(1) @binding(2) var<storage, read> ids: array<f32>;
-// `sight.rs` reads these.
-@group(1) @binding(3) var<storage, read_write> seen: array<array<vec4u, 3>>;
+// Three rows of four words for each pixel, which `sight.rs` reads; or else a `Guide` for each.
+@group(1) @binding(3) var<storage, read_write> seen: array<u32>;
 
 // Each id that the pixel has shown, and how many samples have shown it.
 var<private> tally: array<vec2f, MAX_IDS>;
@@ -59,9 +61,15 @@ fn take_rank() -> vec2u {
     return bitcast<vec2u>(vec2(rank.x, rank.y / f32(work.samples)));
 }
 
+fn write_rows(place: u32, rows: array<vec4u, 3>) {
+    for (var word = 0u; word < 12u; word++) {
+        seen[12u * place + word] = rows[word / 4u][word % 4u];
+    }
+}
+
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
-    if lacks_scene() || thread.x >= arrayLength(&seen) {
+    if lacks_scene() || thread.x >= work.pixel_count {
         return;
     }
     let pixel = work.first_pixel + thread.x;
@@ -95,15 +103,24 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
             count_id(ids[select(found.instance, found.material, work.subject == SEE_MATERIALS)]);
         }
     }
+    if SEES_THROUGH {
+        let means = sums * (1.0 / f32(work.samples));
+        seen[3u * thread.x] = pack2x16snorm(means[0].xy);
+        seen[3u * thread.x + 1u] = pack2x16snorm(vec2(means[0].z, means[1].x));
+        seen[3u * thread.x + 2u] = pack2x16snorm(means[1].yz);
+        return;
+    }
+    var rows: array<vec4u, 3>;
     for (var row = 0u; row < 3u; row++) {
-        seen[thread.x][row] = bitcast<vec4u>(vec4(sums[row] / f32(work.samples), 0.0));
+        rows[row] = bitcast<vec4u>(vec4(sums[row] / f32(work.samples), 0.0));
         if work.subject >= SEE_INSTANCES {
             let first = take_rank();
-            seen[thread.x][row] = vec4(first, take_rank());
+            rows[row] = vec4(first, take_rank());
         }
     }
     if work.subject == SEE_CENTERS {
         let names = vec4(found.instance, found.primitive, found.material, 0u);
-        seen[thread.x] = array(vec4(bitcast<vec3u>(found.position), found.is_hit), names, bitcast<vec4u>(found.barycentric));
+        rows = array(vec4(bitcast<vec3u>(found.position), found.is_hit), names, bitcast<vec4u>(found.barycentric));
     }
+    write_rows(thread.x, rows);
 }

@@ -20,6 +20,7 @@
 #![warn(missing_docs)]
 
 mod baking;
+mod denoiser;
 #[cfg(feature = "raster")]
 pub mod embed;
 mod engine;
@@ -41,6 +42,7 @@ mod sequence;
 mod settings;
 
 pub use baking::BakeJob;
+pub use denoiser::{Denoiser, DenoiserKind};
 pub use engine::progress::{Progress, Statistics};
 #[cfg(feature = "graph")]
 pub use graph::check::{Check, Region, Verdict};
@@ -76,7 +78,6 @@ pub use ludus_trace_cpu::path_log::{PathStep, StepValue};
 pub use material_check::MaterialCheck;
 pub use outputs::Outputs;
 pub use queries::{Hit, Ray, RayQueries};
-pub use render::denoiser::Denoiser;
 #[doc(hidden)]
 pub use render::memory::Plans;
 pub use render::{Canceller, Render};

@@ -1,6 +1,6 @@
 //! Which images of a render are written, and to which files.
 
-use crate::{Aov, DenoiseQuality, Error, ErrorCode, Location, Note, Result};
+use crate::{Aov, DenoiseQuality, Denoiser, DenoiserKind, Error, ErrorCode, Location, Note, Result};
 use ludus_io::images::{Format, check_output};
 use std::path::{Path, PathBuf};
 
@@ -19,8 +19,10 @@ pub struct Outputs {
     pub aov_format: Option<String>,
     /// 16 for a PNG of 16 bits, or for an EXR of half floats. It applies to the files that have the format of `path`.
     pub bit_depth: Option<u8>,
-    /// Filters the colour with a [`Denoiser`](crate::Denoiser).
+    /// Filters the colour with a [`Denoiser`]. A `.luhdr` file stays raw, and carries the denoiser's guides instead.
     pub denoise: Option<DenoiseQuality>,
+    /// Which denoiser does that.
+    pub denoiser: DenoiserKind,
     /// What an EXR file records as the command that made it.
     pub command: Option<String>,
     /// For a sequence: where to write its cameras, as the `transforms.json` of a NeRF data set.
@@ -36,8 +38,8 @@ pub struct File {
 impl Outputs {
     /// Only the colour, in the format that the path's extension names.
     pub fn new(path: impl AsRef<Path>) -> Self {
-        let (aov_format, bit_depth, denoise, command, cameras) = Default::default();
-        Self { path: path.as_ref().into(), aovs: vec![Aov::COLOR], aov_format, bit_depth, denoise, command, cameras }
+        let (aov_format, bit_depth, denoise, denoiser, command, cameras) = Default::default();
+        Self { path: path.as_ref().into(), aovs: vec![Aov::COLOR], aov_format, bit_depth, denoise, denoiser, command, cameras }
     }
 
     /// The first is that of `path`.
@@ -127,7 +129,7 @@ impl Outputs {
     pub fn notes(&self, is_transparent: bool) -> Vec<Note> {
         let (format, has_color) = (Format::of(&self.path).ok(), self.aovs.first() == Some(&Aov::COLOR));
         let note = match format {
-            Some(Format::Luhdr) if self.denoise.is_some() => "a .luhdr file keeps the raw sums, so it is not denoised",
+            Some(Format::Luhdr) if self.denoise.is_some() => "a .luhdr file keeps the raw sums, with the guides that `ludus merge --denoise` uses",
             Some(Format::Jpeg) if is_transparent && has_color => "a JPEG has no alpha, so the picture lies on white",
             Some(Format::Pfm) if is_transparent && has_color && !self.aovs.contains(&Aov::Alpha) => {
                 "a PFM has no alpha; an EXR holds it, and so does the AOV alpha"
@@ -137,9 +139,16 @@ impl Outputs {
         vec![Note::new(note)]
     }
 
-    /// The quality at which the colour is in fact filtered.
-    pub(crate) fn denoising(&self) -> Option<DenoiseQuality> {
-        self.denoise.filter(|_| self.aovs.contains(&Aov::COLOR) && !matches!(Format::of(&self.path), Ok(Format::Luhdr)))
+    /// The quality of the colour's guides, if it needs any.
+    pub(crate) fn guiding(&self) -> Option<DenoiseQuality> {
+        self.denoise.filter(|_| self.aovs.contains(&Aov::COLOR))
+    }
+
+    /// Loads the denoiser, if the colour is in fact filtered.
+    #[doc(hidden)]
+    pub fn open_denoiser(&self) -> Result<Option<Denoiser>> {
+        let is_filtered = self.guiding().is_some() && !matches!(Format::of(&self.path), Ok(Format::Luhdr));
+        is_filtered.then(|| Denoiser::open(&self.denoiser)).transpose()
     }
 }
 

@@ -50,6 +50,7 @@ fn describe(info: &ludus_gpu::wgpu::AdapterInfo, features: ludus_gpu::wgpu::Feat
 
 /// The adapters that can render, best first.
 pub fn adapters() -> Vec<Adapter> {
+    ludus_denoise::Oidn::load_if_named();
     #[cfg(feature = "gpu")]
     return pollster::block_on(ludus_gpu::adapters())
         .iter()
@@ -77,6 +78,7 @@ impl Renderer {
     /// Opens a device without blocking, as a browser requires.
     #[cfg(feature = "gpu")]
     pub async fn request(device: Device) -> Result<Self> {
+        ludus_denoise::Oidn::load_if_named();
         let adapter = match &device {
             Device::Cpu => None,
             Device::Auto => AdapterChoice::Hardware.find().await.ok(),

@@ -73,8 +73,7 @@ pub fn run() -> Result<Outcome> {
     let (import, mut findings) = (ludus::load("builtin:cornell-box")?, Vec::new());
     let mut find =
         |subject: &str, outcome, is_optional| findings.push(Finding { subject: subject.into(), outcome, is_optional });
-    // The denoiser is loaded first, since a driver may load an older C++ runtime than it needs.
-    let (denoiser, cpu) = (Denoiser::new(), Renderer::new(Device::Cpu)?);
+    let cpu = Renderer::new(Device::Cpu)?;
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let [whole, direct] = [Way::Paths, Way::Raster].map(|way| render(&cpu, &import, Way::Paths, way.depth()));
     find("CPU", whole.clone().map(|_| format!("traces paths, with {threads} cores")), false);
@@ -113,7 +112,9 @@ pub fn run() -> Result<Outcome> {
         let mut render = cpu.start(&import.scene, &settings)?;
         render.finish().and_then(|_| denoiser.denoise(&render, ludus::DenoiseQuality::Fast))
     };
-    find("Denoiser", denoiser.and_then(denoise).map(|_| "Open Image Denoise filters an image".into()), true);
+    find("Denoiser", Denoiser::new().and_then(denoise).map(|_| "filters an image".into()), false);
+    let library = Denoiser::open(&ludus::DenoiserKind::OpenImageDenoise);
+    find("Open Image Denoise", library.and_then(denoise).map(|_| "filters an image, with --denoiser oidn".into()), true);
 
     let has_failed = findings.iter().any(|it| it.outcome.is_err() && !it.is_optional);
     let (lines, checks): (Vec<_>, Vec<_>) = findings.iter().map(describe).unzip();

@@ -1,6 +1,7 @@
 //! `ludus merge`.
 
 use crate::file_names::sparing_older;
+use crate::flags::denoise::DenoiseFlags;
 use crate::flags::inputs::LimitFlags;
 use crate::flags::look::LookFlags;
 use crate::output::{Outcome, tell};
@@ -21,6 +22,8 @@ pub struct Merge {
     /// The image to write: .png, .jpg and .webp are tone-mapped; .exr, .pfm and .luhdr hold raw radiance
     #[arg(short, long)]
     pub output: PathBuf,
+    #[command(flatten)]
+    pub denoise: DenoiseFlags,
     #[command(flatten)]
     pub limits: LimitFlags,
     #[command(flatten)]
@@ -60,9 +63,17 @@ fn check_is_no_part(flags: &Merge, output: &Path) -> Result<()> {
 pub fn run(flags: &Merge) -> Result<Outcome> {
     let (mut outputs, mut look) = (Outputs::new(&flags.output), flags.look.read(&flags.limits)?);
     outputs.bit_depth = flags.look.bit_depth;
+    flags.denoise.apply(&mut outputs);
     outputs.check()?;
+    let denoiser = outputs.open_denoiser()?;
     check_is_no_part(flags, &flags.output)?;
-    let Mean { image, samples, gaps } = mean(flags)?;
+    let Mean { mut image, samples, gaps } = mean(flags)?;
+    if let Some((denoiser, quality)) = denoiser.zip(outputs.denoise) {
+        if image.guides().is_none() {
+            tell("note: no part has guides, so textures and edges come out softer; render one with --denoise, which adds them");
+        }
+        image = denoiser.denoise_image(&image, quality)?;
+    }
     let mut output = flags.output.clone();
     if image.is_partial() {
         output = sparing_older(&output, |path| vec![path.into()], [samples; 2], &mut tell).remove(0);

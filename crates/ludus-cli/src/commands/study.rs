@@ -96,8 +96,6 @@ fn table(report: &Report) -> Vec<String> {
 pub fn run(flags: &Study) -> Result<Outcome> {
     let entries = flags.entries.iter().map(|name| Entry::open(name)).collect::<Result<Vec<_>>>()?;
     let graphs = || entries.iter().filter_map(|it| it.graph.as_ref());
-    // The denoiser must be loaded before any driver is.
-    graphs().any(|it| it.graph.denoises()).then(ludus::Denoiser::new).transpose()?;
     let file = SceneFile::new(&flags.scene, &flags.guard);
     let (device, adapter) = (flags.adapter.device, flags.adapter.adapter.as_ref());
     let (import, renderer) = open_renderer_during(device, adapter, graphs().next().is_none(), |_| {

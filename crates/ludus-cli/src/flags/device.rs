@@ -39,8 +39,6 @@ fn choose(device: DeviceName, adapter: Option<&String>, is_traced: bool) -> Devi
 
 /// Opens a renderer on another thread while `work` runs, since a driver takes tenths of a second to start. An error of
 /// `work` comes before one of the device. `work` is given a way to ask whether the device is still opening.
-///
-/// The denoiser, if it is needed, must have been loaded already.
 pub fn open_renderer_during<T>(
     device: DeviceName,
     adapter: Option<&String>,

@@ -88,8 +88,6 @@ impl RenderFlags {
             (_, Some(name)) => Graph::template(name, &options)?,
             _ => return Ok(None),
         });
-        // The denoiser must be loaded before any driver is.
-        render.graph.denoises().then(ludus::Denoiser::new).transpose()?;
         (render.export, render.is_raw, render.settings.serial_control) =
             (self.export.clone(), is_raw, self.serial_control);
         render.warm_up = self.warm_up.unwrap_or(0);

@@ -3,6 +3,7 @@
 //! clap turns the doc comments of flags, and of the structs that hold them, into help text.
 
 pub mod camera;
+pub mod denoise;
 pub mod device;
 pub mod graph;
 pub mod inputs;

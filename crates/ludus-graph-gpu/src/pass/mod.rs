@@ -66,9 +66,10 @@ impl Pass {
             (Work::Denoise(denoising, _), _) if progress.must_restart => {
                 let (camera, size) =
                     (frame.shot(step.camera.unwrap_or(0)).camera, resources.sizes[step.outputs[0].resource]);
-                denoising.restart(&host.context, &traced.rays, host.sampling.integral(camera, size))
+                denoising.restart(&host.context.gpu, traced, &host.sampling.integral(camera, size));
+                Ok(())
             }
-            (Work::Denoise(denoising, _), _) => denoising.poll(&host.context),
+            (Work::Denoise(denoising, _), _) => denoising.check(),
             _ => Ok(()),
         }
     }

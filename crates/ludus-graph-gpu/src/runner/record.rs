@@ -240,9 +240,9 @@ impl Recorder<'_> {
         }
         if let (Work::Denoise(denoising, _), &[Input::Resource(noisy), _]) = (&mut pass.work, &step.inputs[..]) {
             if let Some(noisy) = self.resources.view(noisy, false) {
-                denoising.offer(self.context, commands.encoder, noisy.texture(), self.samples);
+                denoising.offer(commands.encoder, noisy, self.samples);
             }
-            images = Some([0, 1].map(|_| denoising.clean.view.clone()));
+            images = Some([0, 1].map(|_| denoising.shown().clone()));
         }
         let rays = if let Work::Ray(rays) = &pass.work { Some(&**rays) } else { None };
         let key = (self.epoch, self.uniforms.buffer.raw.clone(), images, rays.map(|it| it.film.raw.clone()));

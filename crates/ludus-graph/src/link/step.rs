@@ -52,7 +52,7 @@ pub enum Action {
         group_size: [u32; 3],
     },
     Ray(Box<RayAction>),
-    /// Shows its input, or once that has been denoised on the host, the result.
+    /// Shows its input, or once that has been denoised, the result.
     Denoise {
         quality: Quality,
         unit: Box<Unit>,

@@ -10,7 +10,7 @@ use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use ludus_core::{Error, Location, Result};
 use ludus_math::color::linear_from_srgb;
-use ludus_scene::{Matte, Provenance, RgbImage, Texels, Texture};
+use ludus_scene::{Guide, Matte, Provenance, RgbImage, Texels, Texture};
 use std::io::{Cursor, Read};
 use std::path::Path;
 
@@ -135,6 +135,7 @@ pub struct ImageFile {
     pub raster: RgbImage,
     /// A file whose pixels are all opaque has none, unless it is a capture.
     pub mattes: Option<Vec<Matte>>,
+    pub guides: Option<Vec<Guide>>,
     /// A capture's sample count for each pixel, and how the samples were made.
     pub samples: Option<(Vec<u32>, Provenance)>,
     pub partial: Option<Partial>,
@@ -151,7 +152,7 @@ pub fn read_image(source: &dyn Source, path: &Path, notes: &mut Vec<Note>) -> Re
         // Its pixels are in memory already.
         source.limits().check_image(size, 0, bytes.len()).map_err(located)?;
         let samples = Some((capture.counts, capture.provenance));
-        return Ok(ImageFile { raster: capture.raster, mattes: capture.mattes, samples, partial });
+        return Ok(ImageFile { raster: capture.raster, mattes: capture.mattes, guides: capture.guides, samples, partial });
     }
     let texture = decode_texture(path, &bytes, Encoding::Srgb, &source.limits()).map_err(located)?;
     notes.extend(flaws_note(path, &texture).map(Note::new));
@@ -167,5 +168,5 @@ pub fn read_image(source: &dyn Source, path: &Path, notes: &mut Vec<Note>) -> Re
     if mattes.is_some() && is_for_screens(path) {
         pixels.iter_mut().zip(alphas()).for_each(|(pixel, alpha)| *pixel *= alpha);
     }
-    Ok(ImageFile { raster: RgbImage { width, height, pixels }, mattes, samples: None, partial })
+    Ok(ImageFile { raster: RgbImage { width, height, pixels }, mattes, guides: None, samples: None, partial })
 }

@@ -114,7 +114,7 @@ pub fn encode(path: &Path, picture: Picture) -> Result<Vec<u8>> {
                     "only the raw light of a render has the sample counts and the record that a .luhdr file holds";
                 Error::new(ErrorCode::Unsupported, message, "write .exr or .pfm instead").at(Location::file(path))
             })?;
-            Ok(luhdr::encode(raster, counts, picture.mattes, provenance))
+            Ok(luhdr::encode(raster, counts, (picture.mattes, picture.guides), provenance))
         }
     };
     encoded.map_err(|error| whole_file::unwritable(path, error))

@@ -4,7 +4,7 @@ use super::display::{TASK_PIXELS, srgb_bytes};
 use super::{Display, Mark};
 use glam::Vec3;
 use ludus_math::color::srgb_from_linear;
-use ludus_scene::{Calibration, Matte, Provenance, RgbImage};
+use ludus_scene::{Guide, Calibration, Matte, Provenance, RgbImage};
 use rayon::prelude::*;
 
 /// What an EXR file says about how its picture was made.
@@ -49,6 +49,8 @@ pub struct Picture<'a> {
     /// Premultiplied by alpha.
     pub raster: &'a RgbImage,
     pub mattes: Option<&'a [Matte]>,
+    /// Only a `.luhdr` file holds these.
+    pub guides: Option<&'a [Guide]>,
     pub content: Content<'a>,
     /// Each pixel's count, and the render's record.
     pub samples: Option<(&'a [u32], &'a Provenance)>,
@@ -61,8 +63,8 @@ pub struct Picture<'a> {
 
 impl<'a> Picture<'a> {
     pub fn new(raster: &'a RgbImage, display: Display) -> Self {
-        let (mattes, content, samples, mark, metadata, bit_depth) = Default::default();
-        Self { raster, mattes, content, samples, display, mark, metadata, bit_depth }
+        let (mattes, guides, content, samples, mark, metadata, bit_depth) = Default::default();
+        Self { raster, mattes, guides, content, samples, display, mark, metadata, bit_depth }
     }
 
     /// What `convert` makes of each pixel's colour on a screen and its alpha. That colour is not premultiplied, since a tone

@@ -19,7 +19,7 @@ pub use kinds::{ENDINGS, MATERIAL_ENDING};
 pub(crate) use kinds::{extension, is_material, is_model, unpacked_extension};
 pub(crate) use read_ahead::ReadAhead;
 pub(crate) use reading::{Reading, without_quotes};
-pub(crate) use search::read_named;
+pub use search::read_named;
 
 use crate::Limits;
 use ludus_core::{Error, ErrorCode, Location, Result};

@@ -106,7 +106,7 @@ impl<'a> Listings<'a> {
 }
 
 /// Reads a file that the user named.
-pub(crate) fn read_named(source: &dyn Source, path: &Path) -> Result<Vec<u8>> {
+pub fn read_named(source: &dyn Source, path: &Path) -> Result<Vec<u8>> {
     source.read(path).map_err(|error| {
         let other = Listings::new(source).in_any_case(Path::new(""), path).pop().filter(|it| it != path);
         let help = other.map_or("check its path and its permissions".into(), |other| {

@@ -28,6 +28,7 @@ pub fn capture() -> Capture {
     let ranges = (0..6).map(|k| 10 * k..10 * k + 2).collect();
     Capture {
         mattes: None,
+        guides: None,
         raster: RgbImage { width: 3, height: 2, pixels: (0..6).map(|k| Vec3::new(k as f32, 0.1, 1e6)).collect() },
         counts: vec![12; 6],
         provenance: Provenance { target: 12, ranges, ..Provenance::new(&Scene::default(), &integral, true) },

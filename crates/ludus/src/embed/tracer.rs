@@ -1,11 +1,11 @@
 use super::pace::Pace;
 use super::{Context, Output, Viewport, wgpu};
-use crate::{Camera, Error, ErrorCode, Note, Progress, Result, Scene, Settings};
+use crate::{Camera, DenoiseQuality, Error, ErrorCode, Note, Progress, Result, Scene, Settings};
 use ludus_accel::RayScene;
 use ludus_gpu::{Gpu, is_hardware};
 use ludus_raster::{Mapping, Presenter, Uploads};
 use ludus_scene::{Fit, Integral, Projection};
-use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel, Picture};
+use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel, LiveDenoiser, Picture};
 use std::sync::Arc;
 use web_time::{Duration, Instant};
 
@@ -35,6 +35,8 @@ pub struct TracedView {
     /// When the running batch was submitted, and for how long it has been seen to run.
     running: (Instant, Duration),
     samples: Option<u32>,
+    /// With whether it has been told what the picture shows.
+    denoiser: Option<(LiveDenoiser, bool)>,
     pub(crate) film: Option<(TracedStage, GpuTracer, Picture)>,
 }
 
@@ -59,6 +61,7 @@ impl Context {
             pace,
             running: (Instant::now(), Duration::ZERO),
             samples: None,
+            denoiser: None,
             film: None,
         })
     }
@@ -132,6 +135,7 @@ impl TracedView {
             film => {
                 let tracer = GpuTracer::new(&self.gpu, stage.0.scene.clone(), stage.0.kernel.clone(), &integral)?;
                 let picture = Picture::new(&self.gpu, &tracer)?;
+                self.denoiser.iter_mut().for_each(|(_, is_current)| *is_current = false);
                 film.insert((stage.clone(), tracer, picture))
             }
         };
@@ -142,16 +146,37 @@ impl TracedView {
         }
         if *tracer.integral() != integral {
             tracer.restart(&integral);
+            self.denoiser.iter_mut().for_each(|(_, is_current)| *is_current = false);
         }
         self.running =
             if tracer.is_running() { (submitted, submitted.elapsed()) } else { (Instant::now(), Duration::ZERO) };
         tracer.set_batch_paths(self.paths_per_frame.unwrap_or(self.pace.paths()));
         tracer.submit(samples);
         picture.refresh(encoder);
+        let (progress, mut shown) = (Progress::of(tracer.schedule(), &integral, samples), &picture.view);
+        if let Some((denoiser, is_current)) = &mut self.denoiser {
+            if !std::mem::replace(is_current, true) {
+                denoiser.restart(tracer.sight(), &integral);
+            }
+            denoiser.offer(encoder, shown, progress.samples, progress.is_done())?;
+            shown = denoiser.clean().unwrap_or(shown);
+        }
         self.presenter.sensor_from_scene = camera.0.sensor_from_scene;
-        self.presenter.present((encoder, &mut self.uploads, None), &picture.view, target, &mapping, &self.output);
+        self.presenter.present((encoder, &mut self.uploads, None), shown, target, &mapping, &self.output);
         self.uploads.finish(encoder);
-        Ok(Progress::of(tracer.schedule(), &integral, samples))
+        Ok(progress)
+    }
+
+    /// Shows the picture through the built-in denoiser, or with `None` as it is. The samples are kept either way.
+    ///
+    /// The picture is filtered again whenever it has half as many samples more, and when it is done. While the camera moves,
+    /// the noisy one shows. The first call compiles the denoiser.
+    pub fn set_denoising(&mut self, quality: Option<DenoiseQuality>) -> Result<()> {
+        match (quality, &mut self.denoiser) {
+            (Some(quality), Some((denoiser, is_current))) => *is_current &= std::mem::replace(&mut denoiser.quality, quality) == quality,
+            (quality, denoiser) => *denoiser = quality.map(|it| LiveDenoiser::new(&self.gpu, it)).transpose()?.map(|it| (it, false)),
+        }
+        Ok(())
     }
 
     /// What the picture so far leaves out: samples that are not finite count as black.

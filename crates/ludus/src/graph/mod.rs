@@ -123,7 +123,7 @@ impl Graph {
         }
     }
 
-    /// Whether it has a Denoise node, which needs a [`Denoiser`](crate::Denoiser) to be available.
+    /// Whether it has a Denoise node.
     pub fn denoises(&self) -> bool {
         self.0.plan.operations.iter().any(|it| matches!(it.work, ludus_graph::lower::plan::Work::Denoise { .. }))
     }

@@ -1,9 +1,9 @@
 use super::IMAGE_BYTES;
 use crate::{Error, ErrorCode, Image, Result};
-use glam::{DVec3, DVec4, Vec4};
+use glam::{DVec3, DVec4, Vec3, Vec4};
 use ludus_core::memory;
 use ludus_io::images::{Partial, View};
-use ludus_scene::{Provenance, RgbImage};
+use ludus_scene::{Guide, Provenance, RgbImage};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -15,6 +15,9 @@ pub struct Merge {
     sums: Vec<DVec3>,
     /// These are empty unless the renders have alpha.
     matte_sums: Vec<DVec4>,
+    /// The albedos and the normals of the parts that have guides, and the number of those parts.
+    guide_sums: Vec<[Vec3; 2]>,
+    guided_parts: u32,
     /// Whether any part says so. Files of versions 1 and 2 do not.
     has_history: bool,
     /// By seed, in order.
@@ -97,6 +100,11 @@ impl Merge {
         let mattes = image.mattes.as_ref().map_or(&[][..], |it| &it[..]);
         let bytes = counts.len() * size_of::<DVec3>() + mattes.len() * size_of::<DVec4>();
         memory::check("the merge", if self.first.is_none() { bytes as u64 } else { 0 })?;
+        let guides = image.guides.as_ref().map_or(&[][..], |it| &it[..]);
+        memory::check("the merge", (guides.len().saturating_sub(self.guide_sums.len()) * size_of::<[Vec3; 2]>()) as u64)?;
+        self.guide_sums.resize(guides.len().max(self.guide_sums.len()), Default::default());
+        self.guide_sums.iter_mut().zip(guides).for_each(|(sum, it)| *sum = [sum[0] + it.albedo(), sum[1] + it.normal()]);
+        self.guided_parts += u32::from(!guides.is_empty());
         self.has_history |= record.has_history;
         ranges.dedup_by(|next, last| (last.end == next.start).then(|| last.end = next.end).is_some());
         self.ranges.insert(record.seed, ranges);
@@ -143,6 +151,8 @@ impl Merge {
         let mut image = Image::new(RgbImage { width, height, pixels }, Some(samples), View::Radiance);
         let mattes = Vec::from_iter(self.matte_sums.iter().map(|sum| bytemuck::cast((sum * scale).as_vec4())));
         image.mattes = (!mattes.is_empty()).then(|| mattes.into());
+        let guide = |sums: &[Vec3; 2]| Guide::new(sums[0] / self.guided_parts as f32, sums[1] / self.guided_parts as f32);
+        image.guides = (self.guided_parts > 0).then(|| Vec::from_iter(self.guide_sums.iter().map(guide)).into());
         (image.partial, image.metadata.samples) = (Partial::new(target, planned), Some(target));
         Ok(image)
     }

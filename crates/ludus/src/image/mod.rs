@@ -6,7 +6,7 @@ pub mod merge;
 use crate::{Calibration, Comparison, Look, Result, Source, ToneMap, WhiteBalance};
 use ludus_io::images::{self, Content, Cryptomatte, Display, Mark, Metadata, Partial, Picture, View, metrics};
 use ludus_math::exposure::Meter;
-use ludus_scene::{Matte, Provenance, RgbImage};
+use ludus_scene::{Guide, Matte, Provenance, RgbImage};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -18,6 +18,7 @@ pub const IMAGE_BYTES: u64 = 16;
 pub struct Image {
     pub(crate) raster: Arc<RgbImage>,
     pub(crate) mattes: Option<Arc<Vec<Matte>>>,
+    pub(crate) guides: Option<Arc<Vec<Guide>>>,
     /// For a render: each pixel's sample count, and how it was made.
     pub(crate) samples: Option<(Arc<Vec<u32>>, Provenance)>,
     pub(crate) partial: Option<Partial>,
@@ -40,9 +41,9 @@ impl Image {
     pub(crate) fn new(raster: RgbImage, samples: Option<(Vec<u32>, Provenance)>, view: View) -> Self {
         let partial = samples.as_ref().and_then(|(counts, record)| Partial::of_render(counts, record));
         let (raster, samples) = (raster.into(), samples.map(|(counts, record)| (counts.into(), record)));
-        let (mattes, is_in_studio, metadata, look, bit_depth) = Default::default();
+        let (mattes, guides, is_in_studio, metadata, look, bit_depth) = Default::default();
         let kind = Kind::Plain(Content::Color);
-        Self { raster, mattes, samples, partial, is_in_studio, kind, metadata, look, bit_depth, view }
+        Self { raster, mattes, guides, samples, partial, is_in_studio, kind, metadata, look, bit_depth, view }
     }
 
     /// Reads an EXR, PFM, `.luhdr`, HDR, PNG, JPEG, WebP, TGA, BMP or TIFF file. Integer formats are decoded from
@@ -58,9 +59,9 @@ impl Image {
 
     #[doc(hidden)]
     pub fn open_noting(source: &dyn Source, path: &Path, notes: &mut Vec<crate::Note>) -> Result<Self> {
-        let images::ImageFile { raster, mattes, samples, partial } = images::read_image(source, path, notes)?;
+        let images::ImageFile { raster, mattes, guides, samples, partial } = images::read_image(source, path, notes)?;
         let view = if images::is_for_screens(path) { View::Color } else { View::Radiance };
-        Ok(Self { partial, mattes: mattes.map(Arc::new), ..Self::new(raster, samples, view) })
+        Ok(Self { partial, mattes: mattes.map(Arc::new), guides: guides.map(Arc::new), ..Self::new(raster, samples, view) })
     }
 
     /// The width in pixels.
@@ -86,6 +87,12 @@ impl Image {
     /// Each pixel's alpha, if it [has any](Self::has_alpha).
     pub fn alpha(&self) -> Option<Vec<f32>> {
         self.mattes.as_ref().map(|mattes| mattes.iter().map(Matte::alpha).collect())
+    }
+
+    /// Each pixel's albedo and normal for a denoiser, if the image is from a render that
+    /// [keeps them](crate::Render::keep_guides). Of the files, only a `.luhdr` and a checkpoint hold them.
+    pub fn guides(&self) -> Option<impl ExactSizeIterator<Item = [[f32; 3]; 2]>> {
+        self.guides.as_ref().map(|guides| guides.iter().map(|it| [it.albedo().into(), it.normal().into()]))
     }
 
     /// The pose and the intrinsics of the camera, if the image is a render.
@@ -185,6 +192,7 @@ impl Image {
         Picture {
             raster: &self.raster,
             mattes: self.mattes.as_ref().map(|it| &it[..]),
+            guides: self.guides.as_ref().map(|it| &it[..]),
             content: match &self.kind {
                 Kind::Plain(content) => *content,
                 Kind::Cryptomatte(matte) => Content::Cryptomatte(matte),

@@ -96,7 +96,7 @@ impl<'a> Maker<'a> {
     /// These pixels of each AOV.
     pub fn pixels(&self, range: Range<usize>) -> Vec<Cow<'_, [Vec3]>> {
         let sight = || self.sight.as_ref().expect("an AOV that is not light is traced");
-        let means = LazyCell::new(|| sight().appearance(range.clone(), self.sources.samples, false));
+        let means = LazyCell::new(|| sight().appearance(range.clone(), self.sources.samples));
         let centers = LazyCell::new(|| sight().center_hits(range.clone()));
         let mean = |pick: fn(&Appearance) -> Vec3| means.iter().map(pick).collect();
         let center =

@@ -68,7 +68,7 @@ impl Render {
         with_each_group(aovs, self.integral.rules.passes.light_groups.max(1))
     }
 
-    fn check_is_kept(&self, component: Component) -> Result<()> {
+    pub(super) fn check_is_kept(&self, component: Component) -> Result<()> {
         let help = "call Settings::keep before it starts; a scene with no light has no light groups";
         let missing =
             || Error::new(ErrorCode::InvalidSettings, format!("the render keeps no pass {component:?}"), help);
@@ -108,6 +108,8 @@ impl Render {
         (image.partial, image.is_in_studio) =
             (Partial::new(least, provenance.target), self.backend.scene.0.is_in_studio);
         (image.samples, image.mattes) = (Some((counts, provenance)), mattes.map(Arc::new));
+        let is_whole = component == Component::Total && [width, height] == [self.integral.width, self.integral.height];
+        image.guides = self.guides.clone().filter(|_| is_whole);
         (image.metadata.camera, image.metadata.samples) =
             (Some(self.integral.camera.calibration([width, height])), Some(least));
         image.with_look(self.look.clone())

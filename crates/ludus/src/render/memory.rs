@@ -3,11 +3,10 @@
 use super::cryptomatte::CRYPTOMATTE_BYTES;
 use super::images::components_for;
 use crate::image::IMAGE_BYTES;
-use crate::{Aov, DenoiseQuality, Render, Result};
+use crate::{Aov, DenoiseQuality, Denoiser, DenoiserKind, Render, Result};
 use ludus_core::memory;
 use ludus_io::images::{Format, encoding_bytes};
-use ludus_scene::{Integral, Provenance};
-use ludus_trace_cpu::appearance::Appearance;
+use ludus_scene::Provenance;
 use ludus_trace_cpu::film_bytes;
 use std::path::Path;
 
@@ -28,7 +27,7 @@ const DRIFT_BYTES: u64 = 32 << 20;
 pub struct Plans<'a> {
     /// An empty list stands for the image alone.
     pub aovs: &'a [Aov],
-    pub denoise: Option<DenoiseQuality>,
+    pub denoise: Option<(&'a DenoiserKind, DenoiseQuality)>,
     /// The file of the first image, whose format the others share.
     pub output: Option<&'a Path>,
     /// Each is saved and dropped before the render goes on.
@@ -64,10 +63,15 @@ impl Render {
         let has_layers = format == Some(Format::Exr);
         let layers = if has_layers { plans.aovs.len().max(1) as u64 + 3 * cryptomattes } else { 1 };
         let encoding = format.map_or(0, |format| encoding_bytes(format, layers + u64::from(has_alpha), size));
-        let denoising = plans.denoise.map_or(0, |quality| denoising_bytes(&self.integral, quality));
+        let denoising = match plans.denoise {
+            Some((kind, quality)) if format != Some(Format::Luhdr) => Denoiser::open(kind)?.working_bytes(size, has_alpha, quality),
+            _ => 0,
+        };
         // The layers of an EXR are traced a few rows at a time.
         let others = plans.aovs.iter().filter(|it| !has_layers && !it.is_light()).count() as u64;
-        let lights = components_for(plans.aovs).len() as u64;
+        let components = components_for(plans.aovs);
+        components.iter().try_for_each(|&it| self.check_is_kept(it))?;
+        let lights = components.len() as u64;
         // The images are held throughout, a denoised one too. The other steps come one after the other.
         let colors = others + u64::from(plans.denoise.is_some());
         let mattes = cryptomattes * CRYPTOMATTE_BYTES + if has_alpha { MATTE_BYTES } else { 0 };
@@ -93,12 +97,4 @@ impl Render {
     pub(crate) fn check_memory(&self, subject: &str, bytes_per_pixel: u64) -> Result<()> {
         memory::check(subject, bytes_per_pixel * self.integral.pixel_count())
     }
-}
-
-/// The memory that denoising needs: the albedo and normals as they are traced, the copies that the denoiser is given,
-/// the noisy image, and the denoiser's own working memory. Shadows take their mattes and four more images.
-pub fn denoising_bytes(integral: &Integral, quality: DenoiseQuality) -> u64 {
-    let (pixels, shadows) =
-        (integral.pixel_count(), if integral.rules.has_alpha { MATTE_BYTES + 4 * COLOR_BYTES } else { 0 });
-    pixels * (size_of::<Appearance>() as u64 + 2 * COLOR_BYTES + IMAGE_BYTES + shadows) + quality.working_bytes(pixels)
 }

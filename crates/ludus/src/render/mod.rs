@@ -2,7 +2,7 @@
 
 mod aov;
 mod cryptomatte;
-pub mod denoiser;
+mod denoising;
 mod images;
 pub mod memory;
 mod motion;
@@ -16,7 +16,7 @@ use crate::engine::backend::Backend;
 use crate::{
     Component, Error, ErrorCode, Image, Look, Note, PathStep, Progress, Renderer, Result, Scene, Settings, Statistics,
 };
-use ludus_scene::{Integral, Provenance};
+use ludus_scene::{Guide, Integral, Provenance};
 use ludus_trace_cpu::path_log::log_path;
 use rescue::Rescue;
 use std::sync::Arc;
@@ -35,6 +35,7 @@ pub struct Render {
     canceller: Canceller,
     /// Once [`Self::develop`] has ended the render, these are all that is left of its light.
     developed: Vec<(Component, Image)>,
+    guides: Option<Arc<Vec<Guide>>>,
     look: Look,
     centers_aovs: bool,
 }
@@ -76,6 +77,7 @@ impl Render {
             is_outdated: false,
             canceller: Canceller::default(),
             developed: Vec::new(),
+            guides: None,
             look: settings.look.clone(),
             centers_aovs: settings.centers_aovs,
         };
@@ -148,7 +150,7 @@ impl Render {
             }
             let revision = self.provenance.revision + 1;
             self.provenance = Provenance { revision, ..self.backend.provenance(&integral) };
-            (self.integral, self.rescue, self.is_outdated) = (integral, Rescue::default(), false);
+            (self.integral, self.rescue, self.is_outdated, self.guides) = (integral, Rescue::default(), false, None);
         }
         self.set_samples(settings.samples);
         (self.look, self.centers_aovs) = (settings.look.clone(), settings.centers_aovs);

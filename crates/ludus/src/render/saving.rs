@@ -13,8 +13,7 @@ impl Render {
     /// The layers of an EXR are traced a few rows at a time, so this takes less memory than saving [`Self::aovs`].
     pub fn save(&self, outputs: &Outputs) -> Result<()> {
         outputs.check_still([self.integral.width, self.integral.height])?;
-        let denoiser = outputs.denoising().map(|_| Denoiser::new()).transpose()?;
-        self.sources(&outputs.aovs, denoiser.is_some())?.save(outputs, denoiser.as_ref(), None)
+        self.sources(&outputs.aovs, outputs.guiding().is_some())?.save(outputs, outputs.open_denoiser()?.as_ref(), None)
     }
 }
 
@@ -31,13 +30,14 @@ impl Sources {
 
     /// The first file is written last and gets the `frame` mark, so that it vouches for the others.
     pub fn save(&self, outputs: &Outputs, denoiser: Option<&Denoiser>, frame: Option<Mark>) -> Result<()> {
-        let denoised = denoiser.zip(outputs.denoising()).map(|(it, quality)| it.filter(self, quality)).transpose()?;
+        let color = |quality| denoiser.map_or_else(|| self.guided(quality), |it| self.denoised(it, quality));
+        let color = outputs.guiding().map(color).transpose()?;
         let mut files = outputs.files();
         files.iter_mut().for_each(|file| file.aovs = with_each_group(&file.aovs, self.group_layers.len() as u8));
         let maker_of = |aovs| {
             let mut maker = Maker::new(self, aovs)?;
             let colors = maker.ready.iter_mut().zip(aovs).filter(|(_, aov)| **aov == Aov::COLOR);
-            colors.zip(&denoised).for_each(|((raw, _), denoised)| *raw = Some(denoised.clone()));
+            colors.zip(&color).for_each(|((raw, _), color)| *raw = Some(color.clone()));
             Ok::<_, crate::Error>(maker)
         };
         let partial = self.first_light().and_then(|it| it.partial).map(Mark::Partial);

@@ -2,7 +2,8 @@
 
 use super::sources::Sources;
 use ludus_io::images::Cryptomatte;
-use ludus_trace_cpu::appearance::{Appearance, appearance_of};
+use ludus_scene::Guide;
+use ludus_trace_cpu::appearance::{Appearance, appearance_of, guides_of};
 use ludus_trace_cpu::coverage::coverages;
 use ludus_trace_cpu::first_hit::{CenterHit, center_hits};
 use ludus_trace_cpu::sight::Sight;
@@ -29,14 +30,22 @@ impl<'a> Seer<'a> {
         Self { sources, sight }
     }
 
-    pub fn appearance(&self, pixels: Range<usize>, samples: u32, sees_through: bool) -> Vec<Appearance> {
+    pub fn appearance(&self, pixels: Range<usize>, samples: u32) -> Vec<Appearance> {
         #[cfg(all(feature = "ray", not(target_family = "wasm")))]
         if let Some(Ok(seen)) =
-            self.sources.gpu.as_ref().map(|it| it.appearance(&self.sight, pixels.clone(), samples, sees_through))
+            self.sources.gpu.as_ref().map(|it| it.appearance(&self.sight, pixels.clone(), samples))
         {
             return seen;
         }
-        appearance_of(&self.sight, pixels, samples, sees_through)
+        appearance_of(&self.sight, pixels, samples)
+    }
+
+    pub fn guides(&self, samples: u32) -> Vec<Guide> {
+        #[cfg(all(feature = "ray", not(target_family = "wasm")))]
+        if let Some(Ok(guides)) = self.sources.gpu.as_ref().map(|it| it.guides(&self.sources.integral, samples)) {
+            return guides;
+        }
+        guides_of(&self.sight, samples)
     }
 
     pub fn center_hits(&self, pixels: Range<usize>) -> Vec<Option<CenterHit>> {

@@ -2,6 +2,7 @@
 //! thread while the next frame renders.
 
 use super::images::components_for;
+use crate::denoiser::Accelerator;
 use crate::outputs::motion_needs_a_sequence;
 use crate::{Aov, Component, Image, Render, Result, Scene};
 use ludus_accel::RayScene;
@@ -15,6 +16,7 @@ pub struct Sources {
     /// The GPU that traces them in the CPU's place.
     #[cfg(all(feature = "ray", not(target_family = "wasm")))]
     pub gpu: Option<ludus_trace_gpu::GpuSight>,
+    pub accelerator: Accelerator,
     /// The names of the light groups' layers.
     pub group_layers: Vec<String>,
     pub integral: Integral,
@@ -32,11 +34,17 @@ impl Render {
         let has_color = denoises || aovs.contains(&Aov::COLOR) || aovs.contains(&Aov::Alpha);
         let components =
             components_for(&self.each_of(aovs)).into_iter().filter(|&it| has_color || it != Component::Total);
-        let is_traced = denoises || aovs.iter().any(|aov| !aov.needs_samples());
+        let lights = components.map(|it| self.component(it).map(|image| (it, image))).collect::<Result<_>>()?;
+        Ok(Sources { lights, ..self.unlit_sources(denoises || aovs.iter().any(|aov| !aov.needs_samples()))? })
+    }
+
+    /// With no light.
+    pub(super) fn unlit_sources(&self, is_traced: bool) -> Result<Sources> {
         let groups =
             if self.integral.rules.passes.light_groups > 0 { self.backend.scene.0.light_groups() } else { Vec::new() };
         Ok(Sources {
-            lights: components.map(|it| self.component(it).map(|image| (it, image))).collect::<Result<_>>()?,
+            lights: Vec::new(),
+            accelerator: Accelerator::of(&self.renderer),
             rays: is_traced.then(|| self.backend.rays().cloned()).transpose()?,
             #[cfg(all(feature = "ray", not(target_family = "wasm")))]
             gpu: self.backend.gpu_sight().filter(|_| is_traced && !self.renderer.has_failed()),

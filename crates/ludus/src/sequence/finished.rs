@@ -26,12 +26,12 @@ pub fn digest_of(
         hasher.update(&settings.integral(scene)?.digest(&scene.0).to_le_bytes());
     }
     let Settings { samples, first_sample, seed, sampler, light_sampling, centers_aovs, look, .. } = settings;
-    let Outputs { aovs, aov_format, bit_depth, denoise, .. } = outputs;
+    let Outputs { aovs, aov_format, bit_depth, denoise, denoiser, .. } = outputs;
     let look = outputs.are_tone_mapped().then_some(look);
     let sampling = (samples, first_sample, seed, sampler, light_sampling, centers_aovs);
     hasher.update(
         format!(
-            "{} {sampling:?} {look:?} {aovs:?} {aov_format:?} {bit_depth:?} {denoise:?}",
+            "{} {sampling:?} {look:?} {aovs:?} {aov_format:?} {bit_depth:?} {denoise:?} {denoiser:?}",
             env!("CARGO_PKG_VERSION")
         )
         .as_bytes(),

@@ -5,7 +5,7 @@ use super::finished::{Finished, digest_of};
 use super::naming::Naming;
 use super::report::{FrameRecord, SequenceProgress, SequenceReport};
 use crate::render::sources::Sources;
-use crate::{Aov, Denoiser, Error, ErrorCode, Note, Outputs, Plans, Render, Renderer, Result, Scene, Settings};
+use crate::{Aov, Error, ErrorCode, Note, Outputs, Plans, Render, Renderer, Result, Scene, Settings};
 use ludus_core::whole_file;
 use ludus_io::images::Mark;
 use ludus_scene::Bounds;
@@ -38,7 +38,7 @@ impl Renderer {
         }
         first_frame.check()?;
         outputs.cameras.iter().try_for_each(|path| whole_file::check(path))?;
-        let denoiser = first_frame.denoising().map(|_| Denoiser::new()).transpose()?;
+        let denoiser = first_frame.open_denoiser()?;
 
         let (finished, (sender, receiver)) = (&Finished::in_folder(&naming.folder), sync_channel::<Developed>(0));
         // On the render's own threads, each step of the writer would wait for a whole batch.
@@ -202,7 +202,7 @@ impl Run<'_> {
         outputs: &Outputs,
         goes_on: &mut impl FnMut(f64) -> bool,
     ) -> Result<Option<Sources>> {
-        let (start, denoise) = (Instant::now(), outputs.denoising());
+        let (start, denoise) = (Instant::now(), outputs.guiding());
         let (render, last) = match self.render.take() {
             Some(mut render) => {
                 let last = render.statistics();
@@ -213,7 +213,7 @@ impl Run<'_> {
                 let mut render = self.renderer.start(scene, settings)?;
                 render.reserve_memory(Plans {
                     aovs: &outputs.aovs,
-                    denoise,
+                    denoise: denoise.map(|quality| (&outputs.denoiser, quality)),
                     output: Some(&outputs.path),
                     ..Default::default()
                 })?;

@@ -2,6 +2,7 @@
 
 use super::sequence_flags::SequenceFlags;
 use crate::flags::camera::CameraFlags;
+use crate::flags::denoise::DenoiseFlags;
 use crate::flags::device::DeviceName;
 use crate::flags::graph::RenderFlags;
 use crate::flags::inputs::Guard;
@@ -104,12 +105,8 @@ pub struct Render {
     /// The format of the AOVs that are not light, such as exr for exact depths beside a PNG [default: the output's]
     #[arg(long, value_name = "FORMAT", value_parser = ["exr", "pfm", "png"])]
     pub aov_format: Option<String>,
-    /// Filter the colour with Intel Open Image Denoise, which must be installed
-    #[arg(long)]
-    pub denoise: bool,
-    /// What the denoiser favours
-    #[arg(long, value_name = "QUALITY", default_value = "balanced", requires = "denoise")]
-    pub denoise_quality: QualityName,
+    #[command(flatten)]
+    pub denoise: DenoiseFlags,
     /// Print a pixel's paths, step by step, or a graph's rays: the first 4, or those of --spp or --samples
     #[arg(long, value_name = "X,Y", value_parser = pixel)]
     pub debug_pixel: Option<[u32; 2]>,
@@ -208,7 +205,7 @@ impl Render {
             "raster does not keep emitted, direct and indirect light apart; name other AOVs, or leave out --renderer"
         } else if matches!(self.device, DeviceName::Cpu) && self.adapter.is_some() {
             "--device cpu uses no adapter; leave out --adapter, or --device"
-        } else if self.denoise && self.aovs().is_some_and(|aovs| aovs[0] != Aov::COLOR) {
+        } else if self.denoise.are_given() && self.aovs().is_some_and(|aovs| aovs[0] != Aov::COLOR) {
             "--denoise filters the colour, which one --aov leaves out; add --aov color"
         } else {
             return self.sequence_conflict();
@@ -280,11 +277,4 @@ pub enum TraversalName {
     Bvh,
     Loop,
     Native,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum QualityName {
-    Fast,
-    Balanced,
-    High,
 }

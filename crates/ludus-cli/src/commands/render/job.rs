@@ -8,7 +8,7 @@ use crate::flags::device::{DeviceName, open_renderer_during};
 use crate::output::{tell, tell_notes};
 use ludus::internal::defaults::{assign_role, choose_size_and_samples, traces_in_graph};
 use ludus::internal::{Naming, prepare_rays};
-use ludus::{CameraPath, Checkpoint, Denoiser, Error, ErrorCode, Import, Look, Outputs, Renderer, Result, Role, Shots};
+use ludus::{CameraPath, Checkpoint, Error, ErrorCode, Import, Look, Outputs, Renderer, Result, Role, Shots};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -48,8 +48,7 @@ impl<'a> Job<'a> {
         let replaced =
             planned.as_ref().map(|it| check_outputs(it, flags.asks_for_sequence() || has_numbers)).transpose()?;
         let (limits, replaced) = (&flags.guard.limits, replaced.unwrap_or_default());
-        // The denoiser must be loaded before any driver is, and a graph may load it too.
-        flags.denoise.then(Denoiser::new).transpose()?;
+        planned.as_ref().map(Outputs::open_denoiser).transpose()?;
         flags.lighting.sky()?;
         let (saver, checkpoint) = timed(&mut times.resume, || Saver::open(flags.checkpoint.as_deref(), &replaced))?;
         let early = Early { look: flags.look.read(limits)?, path: flags.sequence.path(limits)?, replaced };

@@ -1,9 +1,9 @@
 //! Which images a render writes, and to which files.
 
 use super::advancing::Stop;
-use super::arguments::{QualityName, Render};
+use super::arguments::Render;
 use crate::file_names::sparing_older;
-use ludus::{DenoiseQuality, Note, Outputs};
+use ludus::{Note, Outputs};
 use std::path::Path;
 
 /// A file's own outputs, with what the flags change of them.
@@ -11,11 +11,7 @@ pub fn apply_flags(mut outputs: Outputs, flags: &Render) -> Outputs {
     outputs.aovs = flags.aovs().unwrap_or(outputs.aovs);
     outputs.aov_format = flags.aov_format.clone().or(outputs.aov_format);
     outputs.bit_depth = flags.look.bit_depth.or(outputs.bit_depth);
-    outputs.denoise = flags.denoise.then_some(match flags.denoise_quality {
-        QualityName::Fast => DenoiseQuality::Fast,
-        QualityName::Balanced => DenoiseQuality::Balanced,
-        QualityName::High => DenoiseQuality::High,
-    });
+    flags.denoise.apply(&mut outputs);
     (outputs.command, outputs.cameras) = (command_line(), flags.sequence.written_cameras().map(Path::to_owned));
     outputs
 }

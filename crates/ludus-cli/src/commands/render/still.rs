@@ -44,7 +44,7 @@ pub fn run(flags: &arguments::Render, job: Job, (mut times, started): (Times, In
     if let Some(outputs) = &mut outputs {
         render.reserve_memory(Plans {
             aovs: &outputs.aovs,
-            denoise: outputs.denoise,
+            denoise: outputs.denoise.map(|quality| (&outputs.denoiser, quality)),
             output: Some(&outputs.path),
             has_checkpoint: flags.checkpoint.is_some(),
             develops: true,

@@ -21,8 +21,8 @@ pub struct Api {
 }
 
 fn unavailable(reason: impl std::fmt::Display) -> Error {
-    let help = "install it, for instance with `micromamba create -p DIR -c conda-forge openimagedenoise` or by unpacking \
-                Intel's release into DIR, and set LUDUS_OIDN=DIR";
+    let help = "use the built-in denoiser, or install the library, for instance by unpacking Intel's release into DIR \
+                or with `micromamba create -p DIR -c conda-forge openimagedenoise`, and set LUDUS_OIDN=DIR";
     Error::new(ErrorCode::Denoiser, format!("cannot load Intel Open Image Denoise 2: {reason}"), help)
 }
 
