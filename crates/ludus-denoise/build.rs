@@ -5,8 +5,14 @@ use ludus_spmd::{Compiler, Refusal, Settings};
 fn compile(module: &naga::Module) -> Result<String, Refusal> {
     let compiler = Compiler::new(module)?;
     let settings = Settings { host_functions: &[], outlined: &[], coherent_buffers: &[] };
-    let (functions, kernels) = (compiler.functions(&["metered", "exposure_for"], settings)?, compiler.kernels(settings)?);
-    Ok(compiler.declarations(&[])? + &compiler.bindings()? + &functions + "pub mod kernels { use super::*;" + &kernels + "}")
+    let (functions, kernels) =
+        (compiler.functions(&["metered", "exposure_for"], settings)?, compiler.kernels(settings)?);
+    Ok(compiler.declarations(&[])?
+        + &compiler.bindings()?
+        + &functions
+        + "pub mod kernels { use super::*;"
+        + &kernels
+        + "}")
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

@@ -7,8 +7,8 @@ pub const SCRIPTS: &str = "crates/ludus-neural/python";
 const MODEL: &str = "crates/ludus-neural/model";
 const ROOMS: &str = "7168";
 pub const DENOISER_SCRIPTS: &str = "crates/ludus-denoise/python";
-const DENOISER: &str = "crates/ludus-denoise/model/denoiser.tza";
-const DENOISER_SCENES: &str = "600";
+pub const DENOISER: &str = "crates/ludus-denoise/model/denoiser.tza";
+const DENOISER_SCENES: &str = "540";
 
 /// Replaces the bundled model. `flags` go to `train.py`.
 pub fn train(flags: &[String]) -> Outcome {

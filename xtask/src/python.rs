@@ -61,8 +61,12 @@ impl Environment {
 /// It needs no PyTorch.
 pub fn lint() -> Outcome {
     let tools = Environment::with("python", &TOOLS)?;
-    let folders =
-        [(crate::neural::SCRIPTS, &["."][..]), (crate::neural::DENOISER_SCRIPTS, &["."]), ("xtask/scripts", &["."]), (PACKAGE, &["ludus", "benchmarks"])];
+    let folders = [
+        (crate::neural::SCRIPTS, &["."][..]),
+        (crate::neural::DENOISER_SCRIPTS, &["."]),
+        ("xtask/scripts", &["."]),
+        (PACKAGE, &["ludus", "benchmarks"]),
+    ];
     for (folder, source) in folders {
         run(tools.tool("ruff").args(["check", "--no-cache"]).current_dir(folder))?;
         run(tools.tool("ruff").args(["format", "--no-cache", "--check"]).current_dir(folder))?;

@@ -69,6 +69,7 @@ pub fn build(profile: Profile) -> Outcome<PathBuf> {
     for name in ["index.html", "page.css"] {
         std::fs::copy(source.join(name), site.join(name))?;
     }
+    std::fs::copy(crate::neural::DENOISER, site.join("model/denoiser.tza"))?;
     for name in ["model/model.json", "model/encoder.llte", "model/decoder.lltd"] {
         std::fs::copy(Path::new("crates/ludus-neural").join(name), site.join(name))?;
     }

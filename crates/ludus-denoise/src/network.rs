@@ -3,8 +3,8 @@
 //! Ronneberger, Fischer and Brox 2015, "U-Net: Convolutional Networks for Biomedical Image Segmentation".
 
 use crate::tza::{self, malformed};
-use ludus_core::Result;
-use std::sync::{Arc, LazyLock};
+use ludus_core::{Error, ErrorCode, Result};
+use std::sync::{Arc, OnceLock};
 
 /// The picture's own resolution, and four that are each half of the one before.
 pub const LEVELS: usize = 5;
@@ -14,6 +14,8 @@ pub const ALIGNMENT: usize = 1 << (LEVELS - 1);
 pub const INPUT_CHANNELS: usize = 12;
 const MAX_CHANNELS: usize = 512;
 const MAX_STAGE_LAYERS: usize = 4;
+
+static BUILT_IN: OnceLock<Arc<Network>> = OnceLock::new();
 
 /// A 3 x 3 convolution. All but a network's last are followed by a ReLU.
 #[derive(Debug)]
@@ -57,11 +59,19 @@ pub struct Network {
 
 impl Network {
     /// Ludus's own, which `model/README.md` describes.
-    pub fn built_in() -> Arc<Self> {
-        static NETWORK: LazyLock<Arc<Network>> = LazyLock::new(|| {
-            Network::from_tza(include_bytes!("../model/denoiser.tza")).expect("the built-in weights are sound").into()
-        });
-        NETWORK.clone()
+    pub fn built_in() -> Result<Arc<Self>> {
+        #[cfg(not(feature = "provided-weights"))]
+        Self::provide(include_bytes!("../model/denoiser.tza"))?;
+        let missing = || Error::new(ErrorCode::Denoiser, "the denoiser's weights have not been fetched", "try again");
+        BUILT_IN.get().cloned().ok_or_else(missing)
+    }
+
+    /// Takes the built-in weights, unless it has them already.
+    pub fn provide(bytes: &[u8]) -> Result<()> {
+        if BUILT_IN.get().is_none() {
+            _ = BUILT_IN.set(Self::from_tza(bytes)?.into());
+        }
+        Ok(())
     }
 
     /// The layers' names give the shape. `enc_conv2a` is on the way down and `dec_conv2a` on the way up, at the second level.

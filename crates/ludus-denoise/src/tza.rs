@@ -52,7 +52,9 @@ pub fn read(bytes: &[u8]) -> Result<BTreeMap<String, Tensor>> {
         let count = shape.iter().fold(1, |count: usize, &side| count.saturating_mul(side));
         room = room.checked_sub(count).ok_or_else(|| malformed(format!("there are over {MAX_NUMBERS} weights")))?;
         let values: Vec<f32> = match (layout, kind) {
-            (b"oihw" | b"x", b"f") => data.take(4 * count)?.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)).collect(),
+            (b"oihw" | b"x", b"f") => {
+                data.take(4 * count)?.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)).collect()
+            }
             (b"oihw" | b"x", b"h") => {
                 data.take(2 * count)?.as_chunks().0.iter().map(|&it| half::f16::from_le_bytes(it).to_f32()).collect()
             }

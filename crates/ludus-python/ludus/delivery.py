@@ -4,11 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from os import PathLike
 from typing import Literal, TypedDict
 
 from ludus import _native
 from ludus.arrays import FilePath
 from ludus.errors import SettingsError
+
+# Whether to denoise. In place of `True`, it may name the denoiser: "builtin", "oidn", or a folder of `.tza` weights.
+Denoise = bool | FilePath
+
+
+def denoiser_of(denoise: Denoise) -> FilePath | None:
+    return denoise if isinstance(denoise, str | PathLike) else "builtin" if denoise else None
 
 
 class Grading(TypedDict, total=False):
@@ -44,7 +52,7 @@ class Delivery:
     path: FilePath
     aovs: Sequence[str] | None
     aov_format: str | None
-    denoise: bool
+    denoiser: FilePath | None
     look: Look
     save_cameras: FilePath | None = None
 

@@ -162,6 +162,8 @@ def render(
     """One image of a scene file, as `ludus.render` would give it. A graph with history is split by `seeds`."""
     if split not in ("samples", "seeds") or (parts is not None and parts < 1) or choices.get("spp", 1) < 1:
         raise SettingsError('split must be "samples" or "seeds", and parts and spp at least 1')
+    if "noise" in choices:
+        raise SettingsError("a part cannot tell the noise of the whole image; give spp, or use render_frames")
     reading = Reading(scene, time, animation, variant, strict, confine, dict(limits or {}))
     sender = Sender(reading, send_outside)
     job, own = prepare(sender, Options(**choices), environment)

@@ -75,6 +75,12 @@ class Image:
         data = self._native.with_look(Look(exposure, **grading)).srgba()
         return np.frombuffer(data, np.uint8).reshape(*self.size[::-1], 4).copy()
 
+    def denoised(self, denoiser: FilePath = "builtin") -> Image:
+        """Filters it on the CPU. `denoiser` is "builtin", "oidn", or a folder of `.tza` weights."""
+        soft = "note: the image has no guides, so textures and edges come out softer; render it with guides=True"
+        notes = self.notes if self._native.has_guides() else [*self.notes, soft]
+        return Image(self._native.denoised(denoiser), notes, self.aovs)
+
     def auto_exposure(self) -> float:
         """The stops to `save` it with: zero, unless the picture would be mostly white or mostly black."""
         return self._native.auto_exposure() or 0.0

@@ -51,6 +51,8 @@ class Choices(TypedDict, total=False):
 
     size: tuple[int, int]
     spp: int
+    # Stops each region at this relative error. `spp` is then the most samples.
+    noise: float
     first_sample: int
     depth: int
     seed: int
@@ -71,6 +73,7 @@ class Choices(TypedDict, total=False):
 class Options:
     size: tuple[int, int] | None = None
     spp: int | None = None
+    noise: float | None = None
     first_sample: int = 0
     depth: int | None = None
     seed: int | None = None

@@ -8,9 +8,8 @@ from pathlib import Path
 from time import monotonic
 from typing import Unpack
 
-from ludus import _native
 from ludus.arrays import FilePath
-from ludus.delivery import Delivery, Grading, Look, checked_aovs
+from ludus.delivery import Delivery, Denoise, Grading, Look, checked_aovs, denoiser_of
 from ludus.image import Image
 from ludus.options import Choices, Options
 from ludus.scene import Scene, native
@@ -49,12 +48,16 @@ class Render:
     def __init__(self, scene: Scene, *, device: str = "auto", threads: int = 0, **choices: Unpack[Choices]) -> None:
         options = Options(**choices)
         self._native = options.open(device, threads).start(native(scene), options)
-        self._scene, self._notes = native(scene), scene._light_notes()
+        self._notes = scene._light_notes()
 
     def update(self, scene: Scene, **choices: Unpack[Choices]) -> None:
         """Keeps whatever is still prepared. The image starts over, unless only `spp` differs. A failure keeps it."""
         self._native.update(native(scene), Options(**choices))
-        self._scene, self._notes = native(scene), scene._light_notes()
+        self._notes = scene._light_notes()
+
+    def keep_guides(self) -> None:
+        """Until it starts over, its images carry the denoiser's guides, so that they and their merge can be `denoised`."""
+        self._native.keep_guides()
 
     def finish(self, progress: Progress = True) -> Render:
         with reporter(progress) as report:
@@ -63,13 +66,13 @@ class Render:
             report(1.0)
         return self
 
-    def image(self, aovs: Sequence[str] = (), denoise: bool = False) -> Image:
+    def image(self, aovs: Sequence[str] = (), denoise: Denoise = False) -> Image:
         """The mean so far."""
         # A name that stands for one AOV is kept as it was spelled.
         each = [(name, checked_aovs([name])) for name in aovs]
         names = [it for name, whole in each for it in (whole if len(whole) > 1 else [name])]
-        others = {name: Image(it) for name, it in self._native.aovs(self._scene, names)}
-        return Image(self._native.image(denoise), self._native.notes() + self._notes, others)
+        others = {name: Image(it) for name, it in self._native.aovs(names)}
+        return Image(self._native.image(denoiser_of(denoise)), self._native.notes() + self._notes, others)
 
     def save(
         self,
@@ -77,12 +80,12 @@ class Render:
         *,
         aovs: Sequence[str] | None = None,
         aov_format: str | None = None,
-        denoise: bool = False,
+        denoise: Denoise = False,
         exposure: float | None = None,
         **grading: Unpack[Grading],
     ) -> list[Path]:
         """Writes the mean so far, and returns its files. An EXR holds the AOVs as layers."""
-        return self._native.save(self._scene, Delivery(path, aovs, aov_format, denoise, Look(exposure, **grading)))
+        return self._native.save(Delivery(path, aovs, aov_format, denoiser_of(denoise), Look(exposure, **grading)))
 
 
 def render(
@@ -91,15 +94,16 @@ def render(
     device: str = "auto",
     threads: int = 0,
     aovs: Sequence[str] = (),
-    denoise: bool = False,
+    denoise: Denoise = False,
+    guides: bool = False,
     progress: Progress = True,
     **choices: Unpack[Choices],
 ) -> Image:
-    """A whole image, with the AOVs that are named in its `aovs`."""
+    """A whole image, with the AOVs that are named in its `aovs`. With `guides`, it can be `denoised` later."""
     checked_aovs(aovs)
-    if denoise:
-        _native.Renderer.load_denoiser()
     choices.setdefault("passes", aovs)
     job = Render(scene, device=device, threads=threads, **choices)
-    job._native.reserve_memory(aovs, denoise)
+    job._native.reserve_memory(aovs, denoiser_of(denoise))
+    if guides:
+        job.keep_guides()
     return job.finish(progress).image(aovs, denoise)

@@ -10,10 +10,9 @@ from typing import Literal, Unpack
 
 from numpy.typing import ArrayLike
 
-from ludus import _native
 from ludus.arrays import FilePath, indices
 from ludus.cameras import Calibration, calibration, precise
-from ludus.delivery import Delivery, Look
+from ludus.delivery import Delivery, Denoise, Look, denoiser_of
 from ludus.errors import SettingsError
 from ludus.options import Choices, Options
 from ludus.rendering import Progress, reporter
@@ -73,7 +72,7 @@ def render_sequence(
     save_cameras: FilePath | None = None,
     aovs: Sequence[str] | None = None,
     aov_format: str | None = None,
-    denoise: bool = False,
+    denoise: Denoise = False,
     exposure: float | None = None,
     tone_map: FilePath | None = None,
     white_balance: float | None = None,
@@ -94,9 +93,7 @@ def render_sequence(
     span = (frames.start, frames.stop) if isinstance(frames, range) else None
     shots = Shots(frames is not None, span, fps, animation, orbit, views, cameras, precise("pivot", pivot, (3,)))
     options, look = Options(**choices), Look(exposure, tone_map, white_balance, tint, bit_depth)
-    plan = (options, shots, Delivery(path, aovs, aov_format, denoise, look, save_cameras))
-    if denoise:
-        _native.Renderer.load_denoiser()
+    plan = (options, shots, Delivery(path, aovs, aov_format, denoiser_of(denoise), look, save_cameras))
     with reporter(progress) as report:
         done = json.loads(options.open(device, threads).sequence(native(scene), plan, report))
     for it in done["frames"]:

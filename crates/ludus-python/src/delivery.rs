@@ -1,7 +1,7 @@
 //! The records of `delivery.py`: how a picture looks, and which files it is written to.
 
 use crate::failure::Outcome;
-use ludus::{Aov, Calibration, DenoiseQuality, Outputs, ToneMap, WhiteBalance};
+use ludus::{Aov, Calibration, DenoiseQuality, DenoiserKind, Outputs, ToneMap, WhiteBalance};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -37,7 +37,7 @@ pub struct Delivery {
     pub path: PathBuf,
     aovs: Option<Vec<String>>,
     aov_format: Option<String>,
-    denoise: bool,
+    denoiser: Option<PathBuf>,
     save_cameras: Option<PathBuf>,
     pub look: Look,
 }
@@ -47,7 +47,9 @@ impl Delivery {
         own.aovs = self.aovs.as_deref().map(aovs).transpose()?.map_or(own.aovs, |it| Aov::with_color(&it));
         (own.aov_format, own.bit_depth) =
             (self.aov_format.clone().or(own.aov_format), self.look.bit_depth.or(own.bit_depth));
-        (own.denoise, own.cameras) = (self.denoise.then_some(DenoiseQuality::Balanced), self.save_cameras.clone());
+        (own.denoise, own.cameras) =
+            (self.denoiser.as_ref().map(|_| DenoiseQuality::Balanced), self.save_cameras.clone());
+        own.denoiser = self.denoiser.as_ref().map(DenoiserKind::named).unwrap_or_default();
         Ok(own)
     }
 }

@@ -34,6 +34,15 @@ impl Image {
         Ok(py.detach(|| self.0.save(path))?)
     }
 
+    fn denoised(&self, py: Python, denoiser: PathBuf) -> Outcome<Self> {
+        let denoiser = ludus::DenoiserKind::named(denoiser);
+        Ok(Self(py.detach(|| ludus::Denoiser::open(&denoiser)?.denoise_image(&self.0, Default::default()))?))
+    }
+
+    fn has_guides(&self) -> bool {
+        self.0.guides().is_some()
+    }
+
     fn alpha(&self) -> Option<Vec<u8>> {
         self.0.alpha().map(|it| bytemuck::cast_slice(&it).into())
     }

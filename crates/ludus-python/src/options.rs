@@ -2,6 +2,7 @@
 
 use crate::failure::{Outcome, invalid};
 use crate::scene::Scene;
+use ludus::internal::defaults::{Sampling, choose_sampling};
 use ludus::{Camera, Filter, GraphOptions, GraphRender, RasterSettings, Sampler, Settings, Shading, Up};
 use pyo3::prelude::*;
 use std::path::PathBuf;
@@ -102,6 +103,7 @@ struct Wrapped {
 pub struct Options {
     pub size: Option<[u32; 2]>,
     spp: Option<u32>,
+    noise: Option<f32>,
     first_sample: u32,
     depth: Option<u32>,
     seed: Option<u64>,
@@ -123,6 +125,24 @@ impl Options {
         let mut settings = self.settings_without_camera(&scene.0.settings)?;
         settings.camera = Some(self.camera(scene, [settings.width, settings.height])?);
         Ok(settings)
+    }
+
+    /// Gives a path tracer's settings their noise, which is the default too. A range of samples is always taken whole.
+    pub fn with_noise(&self, mut settings: Settings, scene: &Scene, renderer: &ludus::Renderer) -> Settings {
+        let is_exact = self.first_sample > 0 || settings.raster.is_some() || settings.graph.is_some();
+        let asked = Sampling { samples: self.spp.or(is_exact.then_some(settings.samples)), noise: self.noise };
+        let on_hardware = renderer.adapter().is_some_and(|it| it.is_hardware);
+        (settings.samples, settings.noise) = choose_sampling(&scene.0, &settings, asked, on_hardware);
+        settings
+    }
+
+    /// What is said of the scene's own settings that these leave out.
+    pub fn notes(&self, scene: &Scene, settings: &Settings) -> Vec<String> {
+        let is_dropped = self.transparent.is_none() && scene.0.settings.transparent && !settings.transparent;
+        Vec::from_iter(
+            is_dropped
+                .then(|| "note: only the path tracer has a transparent background, so the picture is opaque".into()),
+        )
     }
 
     pub fn settings_without_camera(&self, own: &Settings) -> Outcome<Settings> {

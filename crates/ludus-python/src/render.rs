@@ -7,7 +7,7 @@ use crate::image::Image;
 use crate::options::Options;
 use crate::scene::Scene;
 use crate::sequence::{self, Shots};
-use ludus::{Aov, CameraPath, Component, Device, Ray};
+use ludus::{Aov, CameraPath, Component, DenoiseQuality, Denoiser, DenoiserKind, Device, Ray};
 use pyo3::prelude::*;
 use serde_json::json;
 use std::path::PathBuf;
@@ -57,15 +57,11 @@ impl Renderer {
         py.detach(ludus::adapters).into_iter().map(|it| it.name).collect()
     }
 
-    /// It must come before any driver.
-    #[staticmethod]
-    fn load_denoiser() -> Outcome {
-        Ok(ludus::Denoiser::new().map(drop)?)
-    }
-
     fn start(&self, py: Python, scene: &Scene, options: Options) -> Outcome<Render> {
-        let settings = options.settings(scene)?;
-        Ok(Render(self.1.run(py, || self.0.start(&scene.0.scene, &settings))?.into(), self.1.clone()))
+        let settings = options.with_noise(options.settings(scene)?, scene, &self.0);
+        let render = self.1.run(py, || self.0.start(&scene.0.scene, &settings))?;
+        let state = State { render, import: scene.0.clone(), notes: options.notes(scene, &settings) };
+        Ok(Render(state.into(), self.1.clone(), self.0.clone()))
     }
 
     /// Its report, as JSON. An exception from `report`, or Ctrl-C, stops it and is raised.
@@ -86,6 +82,7 @@ impl Renderer {
             }
             _ => options.settings(scene)?,
         };
+        let settings = options.with_noise(settings, scene, &self.0);
         let (shares, progress) = std::sync::mpsc::channel();
         let goes_on = move |share: f64| shares.send(share).is_ok();
         // Only the main thread sees signals, so it waits here while the pool renders.
@@ -145,24 +142,44 @@ impl Renderer {
     }
 }
 
+/// A render, with the snapshot that it shows. The Python scene may have been edited since.
+struct State {
+    render: ludus::Render,
+    import: ludus::Import,
+    notes: Vec<String>,
+}
+
 #[pyclass(frozen)]
-pub struct Render(Mutex<ludus::Render>, Threads);
+pub struct Render(Mutex<State>, Threads, ludus::Renderer);
 
 impl Render {
+    fn with_state<T: Send>(&self, py: Python, work: impl FnOnce(&mut State) -> ludus::Result<T> + Send) -> Outcome<T> {
+        self.1.run(py, || work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+    }
+
     fn with<T: Send>(
         &self,
         py: Python,
         work: impl FnOnce(&mut ludus::Render) -> ludus::Result<T> + Send,
     ) -> Outcome<T> {
-        self.1.run(py, || work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+        self.with_state(py, |it| work(&mut it.render))
+    }
+
+    fn import(&self, py: Python) -> Outcome<ludus::Import> {
+        self.with_state(py, |it| Ok(it.import.clone()))
     }
 }
 
 #[pymethods]
 impl Render {
     fn update(&self, py: Python, scene: &Scene, options: Options) -> Outcome {
-        let settings = options.settings(scene)?;
-        self.with(py, |it| it.update(&scene.0.scene, &settings))
+        let settings = options.with_noise(options.settings(scene)?, scene, &self.2);
+        let rest = (scene.0.clone(), options.notes(scene, &settings));
+        self.with_state(py, |it| it.render.update(&scene.0.scene, &settings).map(|()| (it.import, it.notes) = rest))
+    }
+
+    fn keep_guides(&self, py: Python) -> Outcome {
+        self.with(py, |it| it.keep_guides(DenoiseQuality::Balanced))
     }
 
     /// One batch. Returns the share that is done.
@@ -171,9 +188,12 @@ impl Render {
         Ok(if progress.is_done() { 1.0 } else { (progress.paths as f64 / progress.total_paths as f64).min(0.999_999) })
     }
 
-    fn image(&self, py: Python, is_denoised: bool) -> Outcome<Image> {
-        let denoised = |it: &ludus::Render| ludus::Denoiser::new()?.denoise(it, ludus::DenoiseQuality::Balanced);
-        self.with(py, |it| if is_denoised { denoised(it) } else { it.image() }).map(Image)
+    fn image(&self, py: Python, denoiser: Option<PathBuf>) -> Outcome<Image> {
+        let image = |it: &mut ludus::Render| match denoiser {
+            Some(name) => Denoiser::open(&DenoiserKind::named(name))?.denoise(it, DenoiseQuality::Balanced),
+            None => it.image(),
+        };
+        self.with(py, image).map(Image)
     }
 
     #[staticmethod]
@@ -182,17 +202,19 @@ impl Render {
     }
 
     /// Fails if there would be no room to make these once the render ends.
-    fn reserve_memory(&self, py: Python, names: Vec<String>, is_denoised: bool) -> Outcome {
+    fn reserve_memory(&self, py: Python, names: Vec<String>, denoiser: Option<PathBuf>) -> Outcome {
         let mut aovs = delivery::aovs(&names)?;
         aovs.push(Aov::COLOR);
-        let denoise = is_denoised.then_some(ludus::DenoiseQuality::Balanced);
+        let kind = denoiser.map(DenoiserKind::named);
+        let denoise = kind.as_ref().map(|it| (it, DenoiseQuality::Balanced));
         self.with(py, |it| it.reserve_memory(ludus::Plans { aovs: &aovs, denoise, ..Default::default() }))
     }
 
     /// Each image with its name. The light groups are named as `light:NAME`.
-    fn aovs(&self, py: Python, scene: &Scene, names: Vec<String>) -> Outcome<Vec<(String, Image)>> {
+    fn aovs(&self, py: Python, names: Vec<String>) -> Outcome<Vec<(String, Image)>> {
+        let import = self.import(py)?;
         let groups = (0..)
-            .zip(scene.0.scene.light_groups())
+            .zip(import.scene.light_groups())
             .map(|(number, name)| (format!("light:{name}"), Aov::Light(Component::Group(number))));
         let each = |(name, aov): (&String, Aov)| {
             if aov == Aov::LightGroups { groups.clone().collect() } else { vec![(name.clone(), aov)] }
@@ -201,15 +223,18 @@ impl Render {
         Ok(names.into_iter().zip(self.with(py, |it| it.aovs(&aovs))?.into_iter().map(Image)).collect())
     }
 
-    /// Returns the files. `scene` is the one that it renders.
-    fn save(&self, py: Python, scene: &Scene, delivery: Delivery) -> Outcome<Vec<PathBuf>> {
+    /// Returns the files.
+    fn save(&self, py: Python, delivery: Delivery) -> Outcome<Vec<PathBuf>> {
+        let import = self.import(py)?;
         let (outputs, look) =
-            (delivery.over(scene.0.outputs(&delivery.path))?, delivery.look.over(&scene.0.settings.look)?);
+            (delivery.over(import.outputs(&delivery.path))?, delivery.look.over(&import.settings.look)?);
         self.with(py, |it| it.set_look(look).and_then(|()| it.save(&outputs)).map(|()| outputs.paths()))
     }
 
     fn notes(&self, py: Python) -> Outcome<Vec<String>> {
-        self.with(py, |it| Ok(it.notes().iter().map(ToString::to_string).collect()))
+        self.with_state(py, |it| {
+            Ok(it.render.notes().iter().map(ToString::to_string).chain(it.notes.clone()).collect())
+        })
     }
 }
 

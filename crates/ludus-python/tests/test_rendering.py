@@ -162,3 +162,18 @@ def test_only_a_long_render_draws_a_bar(monkeypatch, capsys, delay, progress, is
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     ludus.render(card(), device="cpu", progress=progress, **ABOVE)
     assert ("100%" in capsys.readouterr().err) == is_drawn
+
+
+def test_a_merge_of_guided_parts_is_denoised_as_the_whole_render_is():
+    scene, how = ludus.load("builtin:cornell-box"), {"size": (32, 32), "device": "cpu"}
+    parts = [ludus.render(scene, spp=2, first_sample=first, guides=not first, **how) for first in (0, 2)]
+    merged, whole = ludus.merge(parts).denoised(), ludus.render(scene, spp=4, denoise="builtin", **how)
+    assert np.allclose(merged, whole, rtol=1e-3) and not merged.notes and "no guides" in parts[1].denoised().notes[0]
+    with pytest.raises(ludus.DeviceError, match="no such denoiser"):
+        ludus.render(scene, denoise="absent", **how)
+
+
+def test_samples_adapt_unless_their_number_is_given():
+    how = {"camera": ABOVE["camera"], "size": (8, 8), "device": "cpu", "aovs": ["samples"]}
+    for choices, expected in [({}, 32), ({"spp": 70}, 70), ({"noise": 0.5, "spp": 20}, 20)]:
+        assert np.all(np.asarray(ludus.render(card(), **how, **choices).aovs["samples"]) == expected)

@@ -40,6 +40,8 @@ pub enum Aov {
     MaterialMatte,
     /// All the light groups, as the layers of an EXR file. [`Component::Group`] is one of them as an image.
     LightGroups,
+    /// How many samples the pixel has taken, in every channel.
+    Samples,
 }
 
 impl Aov {
@@ -47,7 +49,7 @@ impl Aov {
     pub const COLOR: Self = Self::Light(Component::Total);
 
     /// In the order in which they are written.
-    const NAMES: [(&str, Self); 21] = [
+    const NAMES: [(&str, Self); 22] = [
         ("color", Self::COLOR),
         ("emission", Self::Light(Component::Emission)),
         ("direct", Self::Light(Component::Direct)),
@@ -61,6 +63,7 @@ impl Aov {
         ("ids", Self::Ids),
         ("mask", Self::Mask),
         ("alpha", Self::Alpha),
+        ("samples", Self::Samples),
         ("diffuse", Self::Light(Component::Diffuse)),
         ("glossy", Self::Light(Component::Glossy)),
         ("transmission", Self::Light(Component::Transmission)),
@@ -117,6 +120,6 @@ impl Aov {
     /// Whether it is made of the render's samples, and not of rays of its own.
     #[doc(hidden)]
     pub fn needs_samples(self) -> bool {
-        self.is_light() || matches!(self, Self::Alpha | Self::LightGroups)
+        self.is_light() || matches!(self, Self::Alpha | Self::LightGroups | Self::Samples)
     }
 }

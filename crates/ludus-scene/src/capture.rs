@@ -93,7 +93,9 @@ impl Guide {
     const SCALE: f32 = i16::MAX as f32;
 
     pub fn new(albedo: Vec3, normal: Vec3) -> Self {
-        Self([albedo, normal].map(|it| it.to_array().map(|value| (value.clamp(-1.0, 1.0) * Self::SCALE).round() as i16)))
+        Self(
+            [albedo, normal].map(|it| it.to_array().map(|value| (value.clamp(-1.0, 1.0) * Self::SCALE).round() as i16)),
+        )
     }
 
     pub fn albedo(self) -> Vec3 {
@@ -145,6 +147,8 @@ pub struct Provenance {
     pub on_gpu: bool,
     /// Whether each sample depends on those before it, as the frames of some graphs do.
     pub has_history: bool,
+    /// Whether pixels may have stopped short of the ranges, because they were clean enough.
+    pub is_adaptive: bool,
 }
 
 impl Provenance {
@@ -158,6 +162,11 @@ impl Provenance {
     /// The edition that a profile of the path tracers stands for.
     pub fn traced_edition(profile: u32) -> Option<Edition> {
         Edition::ALL.get(profile.checked_sub(Self::FIRST_TRACED_PROFILE)? as usize).copied()
+    }
+
+    /// The samples that a render with these counts has come to.
+    pub fn reached(&self, counts: &[u32]) -> u32 {
+        if self.is_adaptive { counts.iter().max() } else { counts.iter().min() }.copied().unwrap_or_default()
     }
 
     /// The record of a render that holds no samples yet.
@@ -191,6 +200,7 @@ impl Provenance {
             environment: scene.environment.radiance,
             on_gpu,
             has_history: false,
+            is_adaptive: false,
         }
     }
 

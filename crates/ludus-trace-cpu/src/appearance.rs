@@ -65,7 +65,14 @@ fn mean_of(looks: &[Look]) -> Appearance {
 
 /// Follows the render's own first `samples` of some pixels, which are counted in rows from the top.
 pub fn appearance_of(sight: &Sight, pixels: Range<usize>, samples: u32) -> Vec<Appearance> {
-    sight.follow(&sight.camera, pixels, sight.samples_within(samples, MAX_SAMPLES), Look::new(false), Look::add, mean_of)
+    sight.follow(
+        &sight.camera,
+        pixels,
+        sight.samples_within(samples, MAX_SAMPLES),
+        Look::new(false),
+        Look::add,
+        mean_of,
+    )
 }
 
 /// A denoiser's guides go on past mirrors and glass. They also give an albedo to what is only seen to shine, such as the sky,

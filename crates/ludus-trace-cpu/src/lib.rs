@@ -7,6 +7,7 @@
 
 pub mod appearance;
 pub mod baker;
+mod convergence;
 pub mod coverage;
 pub mod custom;
 pub mod film;
@@ -16,6 +17,7 @@ pub mod glimpse;
 pub mod optical;
 pub mod path_log;
 pub mod probe;
+pub mod regions;
 pub mod schedule;
 mod shading_order;
 pub mod sight;

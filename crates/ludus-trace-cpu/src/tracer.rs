@@ -2,7 +2,8 @@
 
 use crate::film::{FailedSample, Overflows, SampleAddress};
 use crate::film_planes::{Film, FilmShape, Span};
-use crate::schedule::{BAND_ROWS, Schedule};
+use crate::regions::Regions;
+use crate::schedule::Schedule;
 use crate::single_path::PathTracer;
 use crate::wavefront::{Plan, Queue, WAVEFRONT_PATHS, Wavefront, sample_names};
 use glam::{Vec3, Vec3A, Vec4};
@@ -60,7 +61,7 @@ impl CpuTracer {
             scene,
             integral: integral.clone(),
             film: None,
-            schedule: Schedule::new(integral.width, integral.height, first_batch_paths as u32, u32::MAX),
+            schedule: Schedule::new([integral.width, integral.height], first_batch_paths as u32),
             overflows: Overflows::default(),
         })
     }
@@ -69,8 +70,21 @@ impl CpuTracer {
         &self.schedule
     }
 
+    /// See [`Schedule::set_noise`]. It must have no samples yet.
+    pub fn set_noise(&mut self, noise: Option<f32>) {
+        self.schedule.set_noise(noise);
+    }
+
     /// Renders one batch towards `target` samples a pixel. After an error, every other sample so far is kept.
     pub fn advance(&mut self, target: u32) -> Result<()> {
+        self.render_batch(target)?;
+        if let Some(film) = self.film.as_ref().filter(|_| self.schedule.needs_judging()) {
+            self.schedule.judge(&film.means(Component::Total), film.mattes().as_deref());
+        }
+        Ok(())
+    }
+
+    fn render_batch(&mut self, target: u32) -> Result<()> {
         let Some(batch) = self.schedule.next_batch(target) else { return Ok(()) };
         let film = match &mut self.film {
             Some(film) => film,
@@ -80,15 +94,10 @@ impl CpuTracer {
             memory::check("a copy of the film", film_bytes(&self.integral))?;
         }
         let (film, start) = (Arc::make_mut(film), Instant::now());
-        let mut in_batch = vec![false; self.schedule.band_count as usize];
-        for place in batch.first_place..batch.first_place + batch.band_count {
-            in_batch[self.schedule.band(place) as usize] = true;
-        }
         let (scene, integral) = (&*self.scene, &self.integral);
         let layers = integral.rules.passes.layers();
-        let bands = film.whole().chunks((BAND_ROWS * integral.width) as usize * layers).into_iter().zip(in_batch);
         let runs = Mutex::new(Runs {
-            bands: bands.filter_map(|(band, is_in_batch)| is_in_batch.then_some(band)).collect(),
+            spans: spans_of(film.whole(), layers, self.schedule.regions, &self.schedule.group()[batch.places.clone()]),
             samples: (batch.sample_count - self.schedule.complete_samples) as usize,
             paths_left: batch.paths as usize,
             layers,
@@ -139,8 +148,8 @@ impl CpuTracer {
     }
 
     /// `film` is of this integral.
-    pub fn resume(&mut self, film: &Arc<Film>) -> Result<()> {
-        self.schedule.resume(&film.counts())?;
+    pub fn resume(&mut self, film: &Arc<Film>, schedule_words: &[u32]) -> Result<()> {
+        self.schedule.resume(&film.counts(), schedule_words)?;
         (self.film, self.overflows) = (Some(film.clone()), film.overflows());
         Ok(())
     }
@@ -174,10 +183,29 @@ pub fn film_bytes(integral: &Integral) -> u64 {
     FilmShape::of(integral).bytes()
 }
 
+/// The film's pixels in some regions, which come band by band. Pixels that follow each other share a span.
+fn spans_of<'a>(whole: Span<'a>, layers: usize, regions: Regions, chosen: &[u32]) -> Vec<Span<'a>> {
+    let mut ranges = Vec::new();
+    for neighbors in chosen.chunk_by(|a, b| a + 1 == *b && !b.is_multiple_of(regions.across())) {
+        let ([left, rows], [right, _]) =
+            (regions.bounds(neighbors[0] as usize), regions.bounds(neighbors[neighbors.len() - 1] as usize));
+        ranges.extend(rows.map(|y| [left.start, right.end].map(|x| (y * regions.size[0] + x) as usize * layers)));
+    }
+    ranges.sort_unstable();
+    ranges.dedup_by(|next, last| (last[1] == next[0]).then(|| last[1] = next[1]).is_some());
+    let (mut spans, mut rest) = (Vec::with_capacity(ranges.len()), whole);
+    for [start, end] in ranges.into_iter().rev() {
+        let (before, span) = rest.split_at(end).0.split_at(start);
+        spans.push(span);
+        rest = before;
+    }
+    spans
+}
+
 /// Hands out a batch's pixels in runs that fill a wavefront. The last runs are shorter, so that the threads end together.
 struct Runs<'a> {
-    /// What is left of each band.
-    bands: Vec<Span<'a>>,
+    /// What is left, from the film's end to its start.
+    spans: Vec<Span<'a>>,
     /// For each pixel.
     samples: usize,
     paths_left: usize,
@@ -185,16 +213,19 @@ struct Runs<'a> {
 }
 
 impl<'a> Iterator for Runs<'a> {
-    type Item = Span<'a>;
+    type Item = Vec<Span<'a>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let band = self.bands.pop()?;
         let paths = (self.paths_left / (2 * rayon::current_num_threads())).clamp(SHORTEST_RUN_PATHS, WAVEFRONT_PATHS);
-        let length = (paths / self.samples).clamp(1, band.len() / self.layers);
-        let (run, rest) = band.split_at(length * self.layers);
-        self.paths_left -= length * self.samples;
-        self.bands.extend((rest.len() > 0).then_some(rest));
-        Some(run)
+        let (mut run, mut room) = (Vec::new(), (paths / self.samples).max(1));
+        while let Some(span) = self.spans.pop_if(|_| room > 0) {
+            let length = room.min(span.len() / self.layers);
+            let (taken, rest) = span.split_at(length * self.layers);
+            (room, self.paths_left) = (room - length, self.paths_left - length * self.samples);
+            self.spans.extend((rest.len() > 0).then_some(rest));
+            run.push(taken);
+        }
+        (!run.is_empty()).then_some(run)
     }
 }
 
@@ -210,12 +241,12 @@ struct Worker<'a> {
 
 impl Worker<'_> {
     /// Brings a run of pixels up to `sample_count`.
-    fn render_run(&mut self, mut run: Span, sample_count: u32) {
+    fn render_run(&mut self, mut spans: Vec<Span>, sample_count: u32) {
         let (integral, layers) = (self.integral, self.integral.rules.passes.layers());
-        let (first, counts) =
-            ((run.first / layers) as u32, Vec::from_iter(run.counts().iter().copied().step_by(layers)));
-        let mut all =
-            (first..).zip(counts).flat_map(|(pixel, count)| sample_names(integral, pixel, count..sample_count));
+        let counts = Vec::from_iter(
+            spans.iter().flat_map(|it| ((it.first / layers) as u32..).zip(it.counts().iter().copied().step_by(layers))),
+        );
+        let mut all = counts.into_iter().flat_map(|(pixel, count)| sample_names(integral, pixel, count..sample_count));
         let (mut wavefront, mut names) = (self.wavefront.take(), Vec::with_capacity(WAVEFRONT_PATHS));
         // The light passes of the samples that a pixel has taken.
         let mut passes = Vec::<[Vec4; 3]>::new();
@@ -228,7 +259,9 @@ impl Worker<'_> {
             let queued = wavefront.as_mut().map(|it| it.trace(&names));
             let mut slot = 0;
             for of_pixel in names.chunk_by(|a, b| a.pixel == b.pixel) {
-                let entry = (of_pixel[0].pixel - first) as usize * layers;
+                let entry = of_pixel[0].pixel as usize * layers;
+                let place = spans.partition_point(|it| it.first <= entry) - 1;
+                let (entry, run) = (entry - spans[place].first, &mut spans[place]);
                 run.update(entry, |pixel| {
                     for (slot, name) in (slot..).zip(of_pixel) {
                         // A pixel takes no sample after one that has failed.

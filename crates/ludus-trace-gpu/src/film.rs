@@ -119,9 +119,7 @@ pub fn read_mattes<'a>(
     for piece in pieces(pages, MEANS_PIECE_PIXELS) {
         let pending = PendingImage::of_pieces(gpu, kernel, [piece].into_iter(), None);
         gpu.wait_until(|| pending.is_ready())?;
-        for readback in pending.pieces {
-            readback.read(|bytes| mattes.extend_from_slice(bytemuck::cast_slice(bytes)))?;
-        }
+        mattes.extend(pending.read_mattes()?);
     }
     Ok(mattes)
 }
@@ -170,16 +168,16 @@ pub struct PendingImage {
 }
 
 impl PendingImage {
+    /// With no component, it reads the mattes.
     pub(crate) fn start<'a>(
         gpu: &Gpu,
         kernel: &Kernel,
         pages: impl Iterator<Item = &'a Page>,
-        component: Component,
+        component: Option<Component>,
     ) -> Self {
-        Self::of_pieces(gpu, kernel, pieces(pages, MEANS_PIECE_PIXELS), Some(component))
+        Self::of_pieces(gpu, kernel, pieces(pages, MEANS_PIECE_PIXELS), component)
     }
 
-    /// With no component, it reads the mattes.
     fn of_pieces<'a>(
         gpu: &Gpu,
         kernel: &Kernel,
@@ -219,6 +217,14 @@ impl PendingImage {
     pub fn read(self) -> Result<Means> {
         let mut image = with_room_for(self.pixels);
         self.append_to(&mut image).map(|()| image)
+    }
+
+    pub(crate) fn read_mattes(self) -> Result<Vec<Matte>> {
+        let mut mattes = Vec::with_capacity(self.pixels);
+        self.pieces
+            .into_iter()
+            .try_for_each(|piece| piece.read(|bytes| mattes.extend_from_slice(bytemuck::cast_slice(bytes))))?;
+        Ok(mattes)
     }
 
     /// Most of this time goes to the first touch of the image's pages, which the threads share.

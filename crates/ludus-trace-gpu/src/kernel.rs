@@ -13,6 +13,7 @@ use wgpu::BufferBindingType::{Storage, Uniform};
 const RENDER: Source = Source { file: "render.wgsl", text: include_str!("../wgsl/render.wgsl") };
 const RESOLVE: Source = Source { file: "resolve.wgsl", text: include_str!("../wgsl/resolve.wgsl") };
 const GATHER: Source = Source { file: "gather.wgsl", text: include_str!("../wgsl/gather.wgsl") };
+pub(crate) const PLACES: Source = Source { file: "places.wgsl", text: include_str!("../wgsl/places.wgsl") };
 const SHOW: Source = Source { file: "show.wgsl", text: include_str!("../wgsl/show.wgsl") };
 pub(crate) const QUERY: Source = Source { file: "query.wgsl", text: include_str!("../wgsl/query.wgsl") };
 
@@ -48,7 +49,8 @@ impl Kernel {
         };
         let render = gpu.pipeline_of("render", &shader, &scene.layouts(&render_layout));
         let resolve = gpu.compute_pipeline("resolve", compose(RESOLVE, &[])?, &[&resolve_layout]);
-        let gather = gpu.compute_pipeline("gather", compose(GATHER, &[])?, &[&resolve_layout]);
+        let gather_layout = gpu.bind_group_layout(&[Uniform, read, write, read].map(buffer_type));
+        let gather = gpu.compute_pipeline("gather", compose(GATHER, &[PLACES])?, &[&gather_layout]);
         let (access, view_dimension) = (wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureViewDimension::D2);
         let picture = wgpu::BindingType::StorageTexture { access, format: PICTURE_FORMAT, view_dimension };
         let show_layout = gpu.bind_group_layout(&[buffer_type(Uniform), buffer_type(read), picture]);
@@ -104,7 +106,16 @@ mod tests {
         }
         assert_twins::<records::Seeing>(&crate::sight::compose(&source, Default::default(), true).unwrap());
         assert_twins::<records::Dispatch>(&module);
-        assert_twins::<records::Status>(&module);
+        assert_twins::<records::Gathering>(&compose(GATHER, &[PLACES]).unwrap());
+        let offsets = Vec::from_iter(struct_layout(&module, "Status").unwrap().0.into_iter().map(|it| it.1 as usize));
+        assert_eq!(
+            offsets[5..],
+            [
+                std::mem::offset_of!(records::Status, fault),
+                std::mem::offset_of!(records::Status, taken),
+                size_of::<records::Status>()
+            ]
+        );
         compose(RESOLVE, &[]).unwrap();
         assert_eq!(u64::from(struct_layout(&module, "FilmPixel").unwrap().1), crate::film::PIXEL_BYTES);
     }

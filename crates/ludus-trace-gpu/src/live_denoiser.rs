@@ -23,7 +23,7 @@ pub struct LiveDenoiser {
 
 impl LiveDenoiser {
     pub fn new(gpu: &Gpu, quality: DenoiseQuality) -> Result<Self> {
-        let filter = GpuFilter::new(gpu, Network::built_in())?;
+        let filter = GpuFilter::new(gpu, Network::built_in()?)?;
         Ok(Self { filter, quality, workspace: None, view: None, guide_samples: 0, filtered_samples: 0 })
     }
 
@@ -39,9 +39,17 @@ impl LiveDenoiser {
     /// Filters the picture if it has half as many samples again as the last time, or if it has gained its last ones. Otherwise
     /// a slow GPU would spend more on filtering than on tracing. A picture's very first sample is left as it is, since its
     /// camera may be moving.
-    pub fn offer(&mut self, encoder: &mut wgpu::CommandEncoder, noisy: &wgpu::TextureView, samples: u32, is_last: bool) -> Result<()> {
+    pub fn offer(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        noisy: &wgpu::TextureView,
+        samples: u32,
+        is_last: bool,
+    ) -> Result<()> {
         let is_due = samples > 1 && 2 * u64::from(samples) >= 3 * u64::from(self.filtered_samples);
-        let Some((sight, integral)) = self.view.as_ref().filter(|_| samples > self.filtered_samples && (is_due || is_last)) else {
+        let Some((sight, integral)) =
+            self.view.as_ref().filter(|_| samples > self.filtered_samples && (is_due || is_last))
+        else {
             return Ok(());
         };
         let size = [integral.width, integral.height];

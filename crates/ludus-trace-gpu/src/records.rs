@@ -9,14 +9,22 @@ records! {
         seed: [u32; 2],
         first_sample: u32,
         sample_count: u32,
-        first_place: u32,
-        band_stride: u32,
-        band_count: u32,
+        first_region: u32,
         depth: u32,
         place_count: u32,
         most_pixels: u32,
         zero: u32,
         spread: u32,
+    } + 2
+
+    struct Gathering {
+        rows: [u32; 2],
+        width: u32,
+        first_region: u32,
+        place_count: u32,
+        spread: u32,
+        layers: u32,
+        zero: u32,
     } + 0
 
     struct Status {

@@ -45,6 +45,7 @@ impl SceneSource {
             walk_module(self.traversal),
             resampling,
             shadow,
+            crate::kernel::PLACES,
         ];
         compose(kernel, &Vec::from_iter(bsdfs.chain(others)))
     }

@@ -176,7 +176,8 @@ impl GpuSight {
         let work = gpu.upload("seeing", bytemuck::bytes_of(&work), BufferUsages::UNIFORM);
         let camera = gpu.upload("camera", bytemuck::bytes_of(&camera), BufferUsages::UNIFORM);
         let ids = gpu.upload("ids", bytemuck::cast_slice(ids), BufferUsages::STORAGE);
-        let seen = gpu.buffer("seen", (piece.len() * pixel_bytes) as u64, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        let seen =
+            gpu.buffer("seen", (piece.len() * pixel_bytes) as u64, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
         let resources = [&work, &camera, &ids, &seen].map(wgpu::Buffer::as_entire_binding);
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&pipeline);

@@ -3,7 +3,7 @@
 use crate::contest::Contest;
 use crate::film::{self, Page, PendingImage};
 use crate::records::{Dispatch, Status};
-use crate::spread::Spread;
+use crate::spread::{REGION_PLACES, Spread};
 use crate::{GpuScene, GpuSight, Kernel};
 use ludus_accel::pack::camera::camera_rays;
 use ludus_core::{Error, ErrorCode, Result};
@@ -12,18 +12,22 @@ use ludus_scene::{Component, Integral, Matte, Traversal};
 use ludus_trace_cpu::Film;
 use ludus_trace_cpu::film::{FailedSample, Overflows, SampleAddress};
 use ludus_trace_cpu::optical::OpticalFault;
-use ludus_trace_cpu::schedule::{BAND_ROWS, Batch, Schedule};
+use ludus_trace_cpu::schedule::{Batch, Schedule};
+use ludus_trace_cpu::single_path::key_of;
 use web_time::Instant;
 use wgpu::BufferUsages;
 
 /// The most samples that one invocation traces. With more, a few slow pixels would hold a dispatch up.
 const MAX_PASS_SAMPLES: u32 = 128;
+/// A dispatch has rows of at most this many workgroups.
+const GROUPS_ACROSS: u32 = 256;
 
 #[derive(Debug)]
 struct BoundPage {
     page: Page,
     work: wgpu::Buffer,
-    bind_group: wgpu::BindGroup,
+    /// It is made for each group.
+    bind_group: Option<wgpu::BindGroup>,
 }
 
 /// A batch that has been submitted at least once.
@@ -43,10 +47,14 @@ pub struct GpuTracer {
     integral: Integral,
     pages: Vec<BoundPage>,
     spread: Option<Spread>,
+    /// The number of the schedule's group that the device has, and whether its samples are spread.
+    sent_group: (u64, bool),
     camera: wgpu::Buffer,
     status: wgpu::Buffer,
     schedule: Schedule,
     running: Option<Running>,
+    /// The means and the mattes that the schedule waits for.
+    judging: Option<(PendingImage, Option<PendingImage>)>,
     contest: Contest,
     /// The most paths in the next batch, if that is the first with ray queries.
     trial_paths: Option<u32>,
@@ -59,7 +67,7 @@ impl GpuTracer {
         Self::with_spreading(gpu, scene, kernel, integral, is_hardware(&gpu.info))
     }
 
-    /// With `may_spread`, the samples of a small picture are traced side by side. The sums are the same either way.
+    /// With `may_spread`, the samples of a few pixels are traced side by side. The sums are the same either way.
     pub fn with_spreading(
         gpu: &Gpu,
         scene: GpuScene,
@@ -70,44 +78,43 @@ impl GpuTracer {
         integral.check()?;
         let camera = camera_rays(integral, scene.origin);
         let camera = gpu.upload("camera", bytemuck::bytes_of(&camera), BufferUsages::UNIFORM);
-        let status = gpu.upload("status", &[0; size_of::<Status>()], BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-        let pages = film::allocate(gpu, integral)?;
-        let spread = may_spread.then(|| Spread::new(gpu, &kernel, integral, &pages)).flatten();
         let bind = |page: Page| {
             let work = gpu.upload("dispatch", &[0; size_of::<Dispatch>()], BufferUsages::UNIFORM);
-            let film = spread.as_ref().map_or(&page.sums, |it| &it.samples);
-            let resources = [&work, &camera, film, &status].map(wgpu::Buffer::as_entire_binding);
-            let bind_group = gpu.bind_group(&kernel.render.get_bind_group_layout(1), resources);
-            BoundPage { page, work, bind_group }
+            BoundPage { page, work, bind_group: None }
         };
-        let pages = pages.into_iter().map(bind).collect();
+        let pages = film::allocate(gpu, integral)?.into_iter().map(bind).collect();
         gpu.check()?;
         let first_batch_paths = match integral.traversal {
             Traversal::Loop => 1 << 8,
             _ if is_hardware(&gpu.info) => 1 << 18,
             _ => 1 << 13,
         };
-        let pass_samples = spread.as_ref().map_or(MAX_PASS_SAMPLES, |it| it.capacity);
-        let schedule = Schedule::new(integral.width, integral.height, first_batch_paths, pass_samples);
-        let tracer = Self {
+        let schedule = Schedule::new([integral.width, integral.height], first_batch_paths);
+        let status_bytes = (size_of::<Status>() + 4 * schedule.regions.count()).next_multiple_of(16) as u64;
+        let status =
+            gpu.buffer("status", status_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
+        let mut tracer = Self {
             gpu: gpu.clone(),
             scene,
             kernel,
             integral: integral.clone(),
             pages,
-            spread,
+            spread: may_spread.then(|| Spread::new(gpu, integral)).flatten(),
+            sent_group: (0, false),
             camera,
             status,
             schedule,
             running: None,
+            judging: None,
             contest: Contest::new(gpu, integral),
             trial_paths: None,
             overflows: Overflows::default(),
         };
         // A dispatch with no samples makes the driver clear the film and load the kernel now. That work would otherwise
         // distort the timing of the first batch.
-        tracer.dispatch(&Batch { first_place: 0, band_count: 1, sample_count: 0, paths: 0 });
-        Ok(tracer)
+        tracer.send_group();
+        tracer.dispatch(&Batch::EMPTY);
+        gpu.check().map(|()| tracer)
     }
 
     pub fn schedule(&self) -> &Schedule {
@@ -130,6 +137,11 @@ impl GpuTracer {
         self.pages.iter().map(|bound| &bound.page)
     }
 
+    /// See [`Schedule::set_noise`]. It must have no samples yet.
+    pub fn set_noise(&mut self, noise: Option<f32>) {
+        self.schedule.set_noise(noise);
+    }
+
     /// See [`Schedule::set_batch_paths`].
     pub fn set_batch_paths(&mut self, paths: u32) {
         self.schedule.set_batch_paths(self.trial_paths.map_or(paths, |most| paths.min(most)));
@@ -145,27 +157,60 @@ impl GpuTracer {
         self.gpu.queue.submit([encoder.finish()]);
         self.schedule.restart();
         self.contest.restart();
-        (self.integral, self.running, self.overflows) = (integral.clone(), None, Overflows::default());
+        (self.integral, self.running, self.judging, self.overflows) =
+            (integral.clone(), None, None, Overflows::default());
     }
 
     pub fn is_running(&self) -> bool {
-        self.running.is_some()
+        self.running.is_some() || self.judging.is_some()
     }
 
     /// Starts the next batch towards `target` samples a pixel, unless one is running.
     pub fn submit(&mut self, target: u32) {
-        if let Some(batch) = self.schedule.next_batch(target).filter(|_| !self.is_running()) {
-            let paths_left =
-                (u64::from(target) * self.integral.pixel_count()).saturating_sub(self.schedule.finished_paths);
+        if self.is_running() {
+            return;
+        } else if self.schedule.needs_judging() {
+            let mattes =
+                self.integral.rules.has_alpha.then(|| PendingImage::start(&self.gpu, &self.kernel, self.pages(), None));
+            self.judging = Some((self.start_read(Component::Total), mattes));
+            return;
+        }
+        self.send_group();
+        if let Some(batch) = self.schedule.next_batch(target) {
+            let paths_left = self.schedule.total_paths(target).saturating_sub(self.schedule.finished_paths);
             self.contest.consider(&self.gpu, (&self.scene, &self.kernel), &self.integral, paths_left);
             self.running =
-                Some(Running { batch, started: Instant::now(), finished_paths: 0, status: self.dispatch(&batch) });
+                Some(Running { started: Instant::now(), finished_paths: 0, status: self.dispatch(&batch), batch });
         }
+    }
+
+    /// Tells the device which regions take samples, if they have changed.
+    fn send_group(&mut self) {
+        if self.sent_group.0 == self.schedule.group_number {
+            return;
+        }
+        let (gpu, across) = (&self.gpu, self.schedule.regions.across());
+        let regions =
+            Vec::from_iter(self.schedule.group().iter().map(|region| (region % across) | (region / across) << 16));
+        gpu.queue.write_buffer(&self.status, size_of::<Status>() as u64, bytemuck::cast_slice(&regions));
+        let room = self.spread.as_mut().and_then(|it| it.room_for(gpu, regions.len()));
+        for BoundPage { page, work, bind_group } in &mut self.pages {
+            let resources = [&*work, &self.camera, room.as_ref().map_or(&page.sums, |it| &it.0), &self.status];
+            let layout = self.kernel.render.get_bind_group_layout(1);
+            *bind_group = Some(gpu.bind_group(&layout, resources.map(wgpu::Buffer::as_entire_binding)));
+        }
+        self.sent_group = (self.schedule.group_number, room.is_some());
+        self.schedule.max_pass_samples = room.map_or(MAX_PASS_SAMPLES, |it| it.1);
     }
 
     /// Collects the running batch if it has ended. Never blocks. If a sample fails, every other sample so far is kept.
     pub fn poll(&mut self) -> Result<()> {
         self.gpu.poll()?;
+        if let Some((means, mattes)) =
+            self.judging.take_if(|(means, mattes)| means.is_ready() && mattes.iter().all(PendingImage::is_ready))
+        {
+            self.schedule.judge(&means.read()?.0, mattes.map(PendingImage::read_mattes).transpose()?.as_deref());
+        }
         let Some(running) = self.running.take_if(|running| running.status.is_ready()) else { return Ok(()) };
         let status: Status = running.status.read(bytemuck::pod_read_unaligned)?;
         let address = |[x, y, sample, depth]: [u32; 4]| SampleAddress { x, y, sample, depth };
@@ -182,7 +227,7 @@ impl GpuTracer {
             if let Some(paths) = self.trial_paths {
                 self.schedule.set_batch_paths(paths);
             }
-        } else if status.finished_paths > 0 && finished_paths < running.batch.paths && self.spread.is_none() {
+        } else if status.finished_paths > 0 && finished_paths < running.batch.paths && !self.sent_group.1 {
             // The driver cut some loops short. Each pixel stores its own sample count, so repeating the dispatch
             // continues from there.
             self.running = Some(Running { finished_paths, status: self.dispatch(&running.batch), ..running });
@@ -208,7 +253,7 @@ impl GpuTracer {
 
     /// Starts reading the film, as it will be after the work that has been submitted.
     pub fn start_read(&self, component: Component) -> PendingImage {
-        PendingImage::start(&self.gpu, &self.kernel, self.pages(), component)
+        PendingImage::start(&self.gpu, &self.kernel, self.pages(), Some(component))
     }
 
     /// Reads each pixel's mean and sample count, and blocks until they arrive.
@@ -229,34 +274,33 @@ impl GpuTracer {
     }
 
     /// Continues from saved sums. `film` must have been rendered with this tracer's integral.
-    pub fn resume(&mut self, film: &Film) -> Result<()> {
-        self.schedule.resume(&film.counts())?;
-        (self.running, self.overflows) = (None, film.overflows());
+    pub fn resume(&mut self, film: &Film, schedule_words: &[u32]) -> Result<()> {
+        self.schedule.resume(&film.counts(), schedule_words)?;
+        (self.running, self.judging, self.overflows) = (None, None, film.overflows());
         film::upload(&self.gpu, self.pages(), film)
     }
 
     fn dispatch(&self, batch: &Batch) -> Readback {
         let Integral { width, height, depth, seed, first_sample, .. } = self.integral;
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        encoder.clear_buffer(&self.status, 0, None);
+        let (status_bytes, taken_at) = (size_of::<Status>() as u64, std::mem::offset_of!(Status, taken) as u64);
+        encoder.clear_buffer(&self.status, 0, Some(status_bytes));
         let (scene, kernel) =
             self.contest.challenger().map_or((&self.scene, &self.kernel), |(scene, kernel)| (scene, kernel));
-        let tiles = [width.div_ceil(BAND_ROWS), batch.band_count];
+        let (regions, spreading) = (batch.places.len() as u32, self.spread.as_ref().filter(|_| self.sent_group.1));
         // The entries of samples that are spread start empty, so their numbers count from the batch's first.
-        let done = self.spread.as_ref().map_or(0, |_| self.schedule.complete_samples.min(batch.sample_count));
-        let spread = self.spread.as_ref().map_or(0, |it| it.clear(&mut encoder, batch.sample_count - done));
+        let done = spreading.map_or(0, |_| self.schedule.complete_samples.min(batch.sample_count));
+        let spread = spreading.map_or(0, |_| (batch.sample_count - done).max(2).next_power_of_two().ilog2());
         for BoundPage { page, work, bind_group } in &self.pages {
             let dispatch = Dispatch {
                 size: [width, height],
                 rows: page.rows,
-                seed: [seed as u32, (seed >> 32) as u32],
+                seed: key_of(seed).into(),
                 first_sample: first_sample + done,
                 sample_count: batch.sample_count - done,
-                first_place: batch.first_place,
-                band_stride: self.schedule.band_stride,
-                band_count: self.schedule.band_count,
+                first_region: batch.places.start as u32,
                 depth,
-                place_count: tiles[0] * tiles[1] * BAND_ROWS * BAND_ROWS,
+                place_count: regions * REGION_PLACES,
                 // A software driver limits the iterations of an invocation, and runs few at a time anyway.
                 most_pixels: if is_hardware(&self.gpu.info) { u32::MAX } else { 1 },
                 zero: 0,
@@ -264,15 +308,21 @@ impl GpuTracer {
                 padding: [0; _],
             };
             self.gpu.queue.write_buffer(work, 0, bytemuck::bytes_of(&dispatch));
-            encoder.clear_buffer(&self.status, std::mem::offset_of!(Status, taken) as u64, None);
+            encoder.clear_buffer(&self.status, taken_at, Some(4));
+            spreading.iter().for_each(|it| it.clear(&mut encoder, &dispatch));
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(&kernel.render);
             scene.bind(&mut pass);
-            pass.set_bind_group(1, bind_group, &[]);
-            pass.dispatch_workgroups(tiles[0], tiles[1], 1 << spread);
+            pass.set_bind_group(1, bind_group.as_ref(), &[]);
+            pass.dispatch_workgroups(regions.min(GROUPS_ACROSS), regions.div_ceil(GROUPS_ACROSS), 1 << spread);
+            drop(pass);
+            spreading
+                .iter()
+                .for_each(|it| it.gather((&self.gpu, &self.kernel), &mut encoder, &dispatch, page, &self.status));
         }
-        self.spread.iter().for_each(|it| it.gather(&self.gpu, &self.kernel, &mut encoder, spread));
-        let status = Readback::start(&self.gpu, &mut encoder, &self.status);
+        let status = Readback::filled_by(&self.gpu, &mut encoder, status_bytes, |encoder, copy| {
+            encoder.copy_buffer_to_buffer(&self.status, 0, copy, 0, status_bytes)
+        });
         self.gpu.queue.submit([encoder.finish()]);
         status
     }

@@ -15,6 +15,7 @@
 #import ludus::pass_sums::take_pass
 #import ludus::path::{path_is_sound, shade, start_path}
 #import ludus::path_state::{Path, add_to, component_of, filter_for, filter_of_kind}
+#import ludus::places::{REGION_PLACES, pixel_in}
 #import ludus::random::pixel_sampler
 #import ludus::ray::{Hit, Ray, RayFilter}
 #import ludus::records::{CameraRays, NONE}
@@ -25,7 +26,6 @@
 const LAP_STEPS: u32 = 6u;
 // The laps of a round. With fewer, too few lanes need shading at its end; with more, too many wait for it.
 const LAPS: u32 = 5u;
-const TILE_SIDE: u32 = 8u;
 
 struct Dispatch {
     size: vec2u,
@@ -34,15 +34,14 @@ struct Dispatch {
     seed: vec2u,
     first_sample: u32,
     sample_count: u32,
-    first_place: u32,
-    band_stride: u32,
-    band_count: u32,
+    // Where the batch starts among the status's regions.
+    first_region: u32,
     depth: u32,
-    // The pixels of the batch's tiles, with those outside the picture, and how many of them one lane may take.
+    // The batch's places, and how many of them one lane may take.
     place_count: u32,
     most_pixels: u32,
     zero: u32,
-    // If this is not zero, each sample has a place and an entry of its own, and a pixel has two to this power of those. See
+    // If this is not zero, each sample has a ticket and an entry of its own, and a place has two to this power of those. See
     // `spread.rs`.
     spread: u32,
 }
@@ -57,8 +56,10 @@ struct Status {
     finished_paths: atomic<u32>,
     // Of that failure.
     fault: u32,
-    // How many of the places the lanes have taken.
+    // How many tickets the lanes have taken.
     taken: atomic<u32>,
+    // The schedule's group, which the host writes here to spare a binding.
+    @align(16) regions: array<u32>,
 }
 
 @group(1) @binding(0) var<uniform> work: Dispatch;
@@ -68,7 +69,7 @@ struct Status {
 
 // A path that has ended, and that waits for its last shadow ray.
 struct Ended {
-    // The number of its entry in the picture, or `NONE` if there is no such path.
+    // The number of its entry in the film, or `NONE` if there is no such path.
     entry: u32,
     events: u32,
     is_sound: bool,
@@ -84,22 +85,23 @@ struct Shadow {
     tag: vec4f,
 }
 
-// Whether the lane's path is under way, and its pixel. Until its first hit is shaded, a path holds the ended one's light.
+// Whether the lane's path is under way, its pixel in two halves, and its entry. Until its first hit is shaded, a path holds
+// the ended one's light.
 var<private> has_path: bool;
-var<private> pixel: vec2u;
+var<private> packed_pixel: u32;
+var<private> own_entry: u32;
 var<private> ended: Ended;
 var<private> shadow: Shadow;
 // How many places the lane has taken, or `NONE` once there are no more.
 var<private> taken: u32;
 
-// `sample` counts from the dispatch's first.
-fn entry_of(pixel_number: u32, sample: u32) -> u32 {
-    return (pixel_number << work.spread) | extractBits(sample, 0u, work.spread);
+fn pixel_at(place: u32) -> vec2u {
+    return pixel_in(status.regions[work.first_region + place / REGION_PLACES], place);
 }
 
 // An entry's layers of light passes follow it.
 fn film_index(entry: u32) -> u32 {
-    return (entry - work.rows.x * work.size.x) * (1u + PASS_LAYERS);
+    return entry * (1u + PASS_LAYERS);
 }
 
 fn commit_passes(index: u32, is_sound: bool) {
@@ -125,9 +127,12 @@ fn commit(path: Path) {
         film[index] = sums;
         return;
     }
-    let number = ended.entry >> work.spread;
+    var pixel = vec2(ended.entry % work.size.x, work.rows.x + ended.entry / work.size.x);
+    if work.spread > 0u {
+        pixel = pixel_at(ended.entry >> work.spread);
+    }
     let sample = work.first_sample + before.count + extractBits(ended.entry, 0u, work.spread);
-    let address = vec4(number % work.size.x, number / work.size.x, sample, ended.events);
+    let address = vec4(pixel, sample, ended.events);
     if optical_fault() == 0u {
         film[index].count++;
         film[index].overflows++;
@@ -142,16 +147,15 @@ fn commit(path: Path) {
 
 // Moves on to a pixel that lacks samples. Returns the first of those, or `NONE` if no pixel is left for this lane.
 fn take_pixel() -> u32 {
-    let tiles_across = (work.size.x + TILE_SIDE - 1u) / TILE_SIDE;
     while taken < work.most_pixels {
         let ticket = atomicAdd(&status.taken, 1u);
         let place = ticket >> work.spread;
         taken = select(NONE, taken + 1u, place < work.place_count);
-        let tile = place / (TILE_SIDE * TILE_SIDE);
-        let band = (work.first_place + tile / tiles_across) * work.band_stride % work.band_count;
-        pixel = TILE_SIDE * vec2(tile % tiles_across, band) + vec2(place, place / TILE_SIDE) % TILE_SIDE;
+        let pixel = pixel_at(min(place, work.place_count - 1u));
         if taken != NONE && pixel.x < work.size.x && pixel.y >= work.rows.x && pixel.y < work.rows.y {
-            let sample = film[film_index(entry_of(pixel.y * work.size.x + pixel.x, ticket))].count + extractBits(ticket, 0u, work.spread);
+            packed_pixel = pixel.x | (pixel.y << 16u);
+            own_entry = select((pixel.y - work.rows.x) * work.size.x + pixel.x, ticket, work.spread > 0u);
+            let sample = film[film_index(own_entry)].count + extractBits(ticket, 0u, work.spread);
             if sample < work.sample_count {
                 return sample;
             }
@@ -169,11 +173,11 @@ fn start_next_path(path: ptr<function, Path>) {
         let first = take_pixel();
         has_path = first != NONE;
         if has_path {
-            numbers = pixel_sampler(work.seed, pixel.y * work.size.x + pixel.x);
+            numbers = pixel_sampler(work.seed, (packed_pixel >> 16u) * work.size.x + (packed_pixel & 0xffffu));
             sample = work.first_sample + first;
         }
     }
-    *path = start_path(camera, pixel, numbers, sample);
+    *path = start_path(camera, vec2(packed_pixel & 0xffffu, packed_pixel >> 16u), numbers, sample);
     (*path).emission = last.emission;
     (*path).direct = last.direct;
     (*path).indirect = last.indirect;
@@ -194,7 +198,7 @@ fn shade_hit(path: ptr<function, Path>, hit: Hit) -> bool {
     let panes = PaneWalk(connection.shadow_ray, vec3(1.0), 0u);
     shadow = Shadow(component, connection.radiance, panes, filter_of_kind(*path, true, connection.kind), connection.tag);
     let is_sound = path_is_sound(*path);
-    ended = Ended(select(entry_of((*path).numbers.pixel, (*path).sample_number - work.first_sample), NONE, scatters & is_sound), (*path).events, is_sound);
+    ended = Ended(select(own_entry, NONE, scatters & is_sound), (*path).events, is_sound);
     return scatters & is_sound;
 }
 

@@ -17,6 +17,7 @@ const RESOLUTIONS: readonly string[] = ["100%", "50%", "25%"];
 const [sceneList, rendererList] = [find("#scene", HTMLSelectElement), find("#renderer", HTMLSelectElement)];
 const [samples, exposure] = [find("#samples", HTMLInputElement), find("#exposure", HTMLInputElement)];
 const [resolution, toneMap] = [find("#resolution", HTMLSelectElement), find("#tone-map", HTMLSelectElement)];
+const denoise = find("#denoise", HTMLInputElement);
 const [errorBox, statusLine] = [find("#error", HTMLElement), find("#status", HTMLElement)];
 const summaries = new Map(ludus.templates().map((it) => [it.name, it.summary]));
 const scenes = new Shelf();
@@ -67,6 +68,7 @@ function writeLink(): void {
   if (String(viewer.view.samples) !== samples.defaultValue) link.set("samples", String(viewer.view.samples));
   if (givenStops !== undefined) link.set("exposure", String(givenStops));
   if (viewer.toneMap) link.set("tone-map", viewer.toneMap);
+  if (viewer.view.denoise) link.set("denoise", "1");
   if (resolution.selectedIndex > 0) link.set("resolution", String(parseInt(resolution.value)));
   history.replaceState(null, "", `#${link.toString()}`);
 }
@@ -214,6 +216,10 @@ function giveToneMap(name: string | null): void {
   toneMap.value = viewer.toneMap ?? "";
 }
 
+async function chooseDenoising(): Promise<void> {
+  await viewer.show({ denoise: denoise.checked }).finally(() => (denoise.checked = viewer.view.denoise));
+}
+
 function applyResolution(): void {
   viewer.pixelRatio = (devicePixelRatio * parseInt(resolution.value)) / 100;
 }
@@ -230,6 +236,8 @@ async function followLink(link: URLSearchParams): Promise<void> {
     applyResolution();
   }
   if (count) await chooseSamples(count).then(() => (samples.value = String(viewer.view.samples)));
+  denoise.checked = link.has("denoise");
+  await chooseDenoising();
   if (scene && scene !== chosen.scene) await chooseScene(scene);
   if (renderer && renderer !== chosen.renderer) await chooseRenderer(renderer, { keepsScene: Boolean(scene) });
   if (stops) giveExposure(Number(stops));
@@ -246,6 +254,7 @@ function listen(): void {
   onChange(sceneList, chooseScene);
   onChange(rendererList, chooseRenderer);
   onChange(samples, chooseSamples);
+  onChange(denoise, chooseDenoising);
   for (const input of [find("#files", HTMLInputElement), find("#folder", HTMLInputElement)]) {
     input.onchange = () => {
       const files = new Map([...(input.files ?? [])].map((it) => [it.webkitRelativePath || it.name, it]));

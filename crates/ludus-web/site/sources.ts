@@ -139,3 +139,18 @@ export async function loadModel(files: core.Files): Promise<void> {
   };
   await Promise.all(["model.json", "encoder.llte", "decoder.lltd"].map(fetchOne));
 }
+
+let denoiser: Promise<void> | undefined;
+
+/** Fetches the denoiser's weights, once for all viewers. */
+export function loadDenoiser(): Promise<void> {
+  const load = async (): Promise<void> => {
+    const blob = await download(new URL("model/denoiser.tza", import.meta.url));
+    core.provideDenoiser(new Uint8Array(await blob.arrayBuffer()));
+  };
+  denoiser ??= load().catch((error: unknown) => {
+    denoiser = undefined;
+    throw error;
+  });
+  return denoiser;
+}

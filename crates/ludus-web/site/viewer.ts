@@ -3,7 +3,7 @@
 import { steer } from "./controls.js";
 import * as core from "./core.js";
 import type { Graph } from "./graph.js";
-import { loadModel, loadScene, type SceneSource } from "./sources.js";
+import { loadDenoiser, loadModel, loadScene, type SceneSource } from "./sources.js";
 
 export type Renderer = "raster" | "path" | Graph;
 
@@ -16,6 +16,8 @@ export interface View {
   readonly renderer: Renderer;
   /** Where the path tracer and graphs stop. */
   readonly samples: number;
+  /** Whether the path tracer's picture is shown denoised. A graph has a Denoise node for that. */
+  readonly denoise: boolean;
 }
 
 export interface ViewerOptions extends Partial<View> {
@@ -81,14 +83,14 @@ export class Viewer extends EventTarget {
 
   /** Resolves once it has drawn: by default, `builtin:cornell-box` in raster. The canvas's CSS sets its size. */
   static async create(canvas: HTMLCanvasElement, options: ViewerOptions = {}): Promise<Viewer> {
-    const { scene = "builtin:cornell-box", renderer = "raster", samples = 1024 } = options;
+    const { scene = "builtin:cornell-box", renderer = "raster", samples = 1024, denoise = false } = options;
     // Otherwise a canvas with no size in CSS would follow its picture, which follows the canvas.
     const [width, height] = [String(canvas.width), String(canvas.height)];
     Object.assign(canvas.style, { contain: "size", containIntrinsicSize: `${width}px ${height}px` });
     if (getComputedStyle(canvas).aspectRatio.startsWith("auto")) canvas.style.aspectRatio = `${width} / ${height}`;
     const viewer = new Viewer(canvas, await core.Screen.open(canvas, options.webGpu ?? true));
     viewer.#pixelRatio = requireNumber("pixelRatio", options.pixelRatio ?? devicePixelRatio, 0.01, 8);
-    await viewer.#replace({ scene, renderer, samples }, undefined);
+    await viewer.#replace({ scene, renderer, samples, denoise }, undefined);
     const observer = new ResizeObserver(() => viewer.#invalidate());
     observer.observe(canvas);
     viewer.#life.signal.addEventListener("abort", () => observer.disconnect());
@@ -146,15 +148,21 @@ export class Viewer extends EventTarget {
 
   /**
    * Changes any part of the view, after the changes before it. If it rejects, the view and the picture stay.
-   * A change of `samples` alone keeps the samples so far, even if there are more of them.
+   * A change of `samples` or `denoise` alone keeps the samples so far, even if there are more of them.
    */
   show(change: Partial<View>): Promise<void> {
-    const apply = (): Promise<void> | void => {
+    const apply = async (): Promise<void> => {
+      const { denoise = this.view.denoise } = change;
       const { scene = this.view.scene, renderer = this.view.renderer, samples = this.view.samples } = change;
       // A script may have changed a graph in place, so one that is given is always compiled again.
       const keepsRenderer = typeof change.renderer !== "object" && renderer === this.view.renderer;
-      if (change.scene === undefined && keepsRenderer) return this.#stopAt(samples);
-      return this.#replace({ scene, renderer, samples }, change.scene === undefined ? this.#shown.scene : undefined);
+      if (change.scene === undefined && keepsRenderer) {
+        this.#check(samples);
+        await this.#setDenoising(denoise);
+        return this.#stopAt(samples);
+      }
+      const kept = change.scene === undefined ? this.#shown.scene : undefined;
+      return this.#replace({ scene, renderer, samples, denoise }, kept);
     };
     const done = this.#changes.then(apply);
     this.#changes = done.catch(() => undefined);
@@ -230,12 +238,22 @@ export class Viewer extends EventTarget {
     this.#invalidate();
   }
 
+  async #setDenoising(denoise: boolean): Promise<void> {
+    if (denoise === this.view.denoise) return;
+    if (denoise && this.view.renderer === "path") await loadDenoiser();
+    this.#shown.picture.setDenoising(denoise);
+    this.#shown = { ...this.#shown, view: { ...this.view, denoise } };
+    this.#invalidate();
+  }
+
   async #replace(view: View, kept: core.Scene | undefined): Promise<void> {
     this.#check(view.samples);
     if (!this.#hasModel && typeof view.renderer !== "string" && core.needsModel(view.renderer)) {
       await loadModel(this.#model);
       this.#hasModel = true;
     }
+    const isGraph = typeof view.renderer !== "string";
+    if (isGraph ? core.needsDenoiser(view.renderer) : view.denoise && view.renderer === "path") await loadDenoiser();
     const scene = kept ?? (await loadScene(view.scene));
     const trial = new core.Trial(this.#screen);
     let picture: core.Picture | undefined;
@@ -243,6 +261,7 @@ export class Viewer extends EventTarget {
       let verdict: Promise<void>;
       try {
         picture = new core.Picture(this.#screen, scene, view.renderer, view.samples, this.#model);
+        picture.setDenoising(view.denoise);
         this.#draw(picture, scene);
       } finally {
         verdict = trial.end();

@@ -103,3 +103,9 @@ pub fn needs_model(graph: &JsValue) -> Outcome<bool> {
     let mut nodes = package.library.scopes().flat_map(|scope| &scope.configuration.nodes);
     Ok(nodes.any(|node| matches!(&node.kind, Kind::Buffer(it) if it.preparer.is_some() && it.preparer_file.is_none())))
 }
+
+#[wasm_bindgen(js_name = needsDenoiser)]
+pub fn needs_denoiser(graph: &JsValue) -> Outcome<bool> {
+    let package = from_js::<Graph>(graph, "the graph")?.package()?;
+    Ok(package.plan.operations.iter().any(|it| matches!(it.work, ludus_graph::lower::plan::Work::Denoise { .. })))
+}

@@ -103,6 +103,15 @@ impl Picture {
         Ok(())
     }
 
+    /// Only the path tracer heeds this, and only once `provideDenoiser` has been called. Call it before `draw`.
+    #[wasm_bindgen(js_name = setDenoising)]
+    pub fn set_denoising(&mut self, denoises: bool) -> Outcome {
+        if let Painter::Path(view, _) = &mut self.painter {
+            view.set_denoising(denoises.then(Default::default))?;
+        }
+        Ok(())
+    }
+
     /// Adds a frame, and returns the twin of `Status` in `viewer.ts`. The path tracer adds about `paths`.
     pub fn draw(
         &mut self,
@@ -177,6 +186,11 @@ impl Picture {
             copy: tracer.start_read(Component::Total),
         })
     }
+}
+
+#[wasm_bindgen(js_name = provideDenoiser)]
+pub fn provide_denoiser(weights: &[u8]) -> Outcome {
+    Ok(ludus_denoise::Network::provide(weights)?)
 }
 
 #[wasm_bindgen]

@@ -31,6 +31,18 @@ test("the download is under 5 MB, and the model is no part of it", async (t) => 
   await assertCornellBox(user);
 });
 
+test("the path tracer is denoised as the command does it, with weights that are fetched only then", async (t) => {
+  const user = await (await visit(t, "#resolution=25&samples=4&renderer=path")).wait();
+  assert.ok(!user.requests.some((it) => it.includes("denoiser")));
+  await user.page.getByRole("checkbox", { name: "Denoise" }).check();
+  await user.page.waitForURL(/denoise=1/);
+  await (await user.wait()).screenshot("denoised");
+  await user.save("Save PNG", "page.png");
+  const size = await user.page.locator("canvas").evaluate((it) => `${it.width}x${it.height}`);
+  ludus(`render builtin:cornell-box --size ${size} --spp 4 --device cpu --denoise -o native.png`);
+  assert.ok(ludus("compare page.png native.png").compare.rmse < 0.004);
+});
+
 test("the path tracer gives the native image, and starts over when the camera moves", async (t) => {
   const user = await (await visit(t, "")).wait();
   await user.choose("Resolution", "25%");

@@ -32,16 +32,25 @@ fn time(denoisers: &[(&str, Denoiser)], kind: &DenoiserKind) -> Outcome {
     let mut render = Renderer::new(Device::Auto)?.start(&import.scene, &import.settings)?;
     let image = render.keep_guides(DenoiseQuality::Fast).and_then(|()| render.finish())?;
     for (name, denoiser) in denoisers {
-        println!("1080p on the CPU, {name}: {:.0} ms", least_milliseconds(3, || denoiser.denoise_image(&image, QUALITY))?);
+        println!(
+            "1080p on the CPU, {name}: {:.0} ms",
+            least_milliseconds(3, || denoiser.denoise_image(&image, QUALITY))?
+        );
     }
     let Ok(adapter) = pollster::block_on(AdapterChoice::Hardware.find()) else { return Ok(()) };
     let network = match kind {
-        DenoiserKind::Weights(path) if path.is_dir() => Network::from_tza(&std::fs::read(path.join("rt_hdr_alb_nrm.tza"))?)?.into(),
+        DenoiserKind::Weights(path) if path.is_dir() => {
+            Network::from_tza(&std::fs::read(path.join("rt_hdr_alb_nrm.tza"))?)?.into()
+        }
         DenoiserKind::Weights(path) => Network::from_tza(&std::fs::read(path)?)?.into(),
-        _ => Network::built_in(),
+        _ => Network::built_in()?,
     };
-    let (gpu, noisy) = (pollster::block_on(Gpu::new(&adapter))?, RgbImage { width: 1920, height: 1080, pixels: bytemuck::pod_collect_to_vec(image.pixels()) });
-    let (workspace, guides) = (GpuFilter::new(&gpu, network)?.workspace([1920, 1080])?, bytemuck::zeroed_vec(noisy.pixels.len()));
+    let (gpu, noisy) = (
+        pollster::block_on(Gpu::new(&adapter))?,
+        RgbImage { width: 1920, height: 1080, pixels: bytemuck::pod_collect_to_vec(image.pixels()) },
+    );
+    let (workspace, guides) =
+        (GpuFilter::new(&gpu, network)?.workspace([1920, 1080])?, bytemuck::zeroed_vec(noisy.pixels.len()));
     let texture = workspace.upload(&noisy, &guides);
     let on_device = least_milliseconds(20, || {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -50,7 +59,10 @@ fn time(denoisers: &[(&str, Denoiser)], kind: &DenoiserKind) -> Outcome {
         gpu.wait()
     })?;
     let from_host = least_milliseconds(5, || denoisers[0].1.denoise(&render, QUALITY))?;
-    println!("1080p on {}: {on_device:.1} ms from texture to texture, {from_host:.1} ms from a render to an image", gpu.info.name);
+    println!(
+        "1080p on {}: {on_device:.1} ms from texture to texture, {from_host:.1} ms from a render to an image",
+        gpu.info.name
+    );
     Ok(())
 }
 
@@ -58,7 +70,8 @@ fn time(denoisers: &[(&str, Denoiser)], kind: &DenoiserKind) -> Outcome {
 fn judge(renderer: &Renderer, denoisers: &[(&str, Denoiser)], references: &Path, scene: &Path) -> Outcome<Vec<f64>> {
     let mut import = ludus::load(scene)?;
     import.add_default_light()?;
-    let (mut settings, longer) = (import.settings, import.scene.cameras().next().map(|_| LONGER_SIDE).ok_or("the scene has no camera")?);
+    let (mut settings, longer) =
+        (import.settings, import.scene.cameras().next().map(|_| LONGER_SIDE).ok_or("the scene has no camera")?);
     let scale = |side: u32| side * longer / settings.width.max(settings.height);
     (settings.width, settings.height) = (scale(settings.width), scale(settings.height));
     (settings.depth, settings.filter, settings.samples) = (8, Filter::GAUSSIAN, REFERENCE_SAMPLES);
@@ -96,7 +109,10 @@ fn main() -> Outcome {
     std::fs::create_dir_all(references)?;
     println!("relative MSE at {SAMPLES:?} samples: raw -> denoised (over {}'s)", denoisers[denoisers.len() - 1].0);
     let renderer = Renderer::new(Device::Auto)?;
-    let rows = scenes.iter().map(|it| judge(&renderer, &denoisers, references.as_ref(), it.as_ref())).collect::<Outcome<Vec<_>>>()?;
+    let rows = scenes
+        .iter()
+        .map(|it| judge(&renderer, &denoisers, references.as_ref(), it.as_ref()))
+        .collect::<Outcome<Vec<_>>>()?;
     let mean = |column: usize| (rows.iter().map(|row| row[column].ln()).sum::<f64>() / rows.len() as f64).exp();
     println!("geometric means of the ratios: {:.2?}", [0, 1, 2].map(mean));
     Ok(())

@@ -104,7 +104,8 @@ impl Runner {
     fn filter(&self, noisy: &RgbImage, guides: &[Guide], accelerator: &Accelerator) -> Result<RgbImage> {
         #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
         if let Some(gpu) = &accelerator.0
-            && let Ok(clean) = self.on_gpu(gpu).and_then(|it| it.workspace([noisy.width, noisy.height])?.filter(noisy, guides))
+            && let Ok(clean) =
+                self.on_gpu(gpu).and_then(|it| it.workspace([noisy.width, noisy.height])?.filter(noisy, guides))
         {
             return Ok(clean);
         }
@@ -121,14 +122,15 @@ impl Denoiser {
     /// Loads a denoiser.
     pub fn open(kind: &DenoiserKind) -> Result<Self> {
         let networks = match kind {
-            DenoiserKind::BuiltIn => vec![Runner::new(Network::built_in())],
+            DenoiserKind::BuiltIn => vec![Runner::new(Network::built_in()?)],
             DenoiserKind::OpenImageDenoise => return Oidn::load().map(|it| Self(Method::Library(it))),
             DenoiserKind::Weights(file) if file.is_file() => vec![Runner::open(file)?],
             DenoiserKind::Weights(folder) => {
                 let files = INTEL_FILES.iter().map(|name| folder.join(name)).filter(|it| it.exists());
                 let networks = files.map(|it| Runner::open(&it)).collect::<Result<Vec<_>>>()?;
                 if networks.is_empty() {
-                    let message = if folder.is_dir() { "the folder has no weights" } else { "there is no such denoiser" };
+                    let message =
+                        if folder.is_dir() { "the folder has no weights" } else { "there is no such denoiser" };
                     let help = format!("give builtin, oidn, a .tza file, or a folder that holds {}", INTEL_FILES[1]);
                     return Err(Error::new(ErrorCode::Denoiser, message, help).at(Location::file(folder)));
                 }
@@ -154,7 +156,12 @@ impl Denoiser {
         own + pixels * (size_of::<Guide>() as u64 + if has_alpha { 5 * IMAGE_BYTES } else { 0 })
     }
 
-    pub(crate) fn filter_image(&self, noisy: &Image, quality: DenoiseQuality, accelerator: &Accelerator) -> Result<Image> {
+    pub(crate) fn filter_image(
+        &self,
+        noisy: &Image,
+        quality: DenoiseQuality,
+        accelerator: &Accelerator,
+    ) -> Result<Image> {
         let size = [noisy.width(), noisy.height()];
         ludus_core::memory::check("denoising", self.working_bytes(size, noisy.has_alpha(), quality))?;
         let filter = |noisy: &RgbImage, guides: &[Guide]| match &self.0 {
@@ -190,7 +197,11 @@ fn filter_shadows(
     [width, height]: [u32; 2],
     filter: impl Fn(&RgbImage, &[Guide]) -> Result<RgbImage>,
 ) -> Result<()> {
-    let grey = |of: fn(&Matte) -> f32| RgbImage { width, height, pixels: mattes.iter().map(|it| Vec3::splat(of(it))).collect() };
+    let grey = |of: fn(&Matte) -> f32| RgbImage {
+        width,
+        height,
+        pixels: mattes.iter().map(|it| Vec3::splat(of(it))).collect(),
+    };
     let plain = grey(|it| (it.background + it.catchers).min(1.0));
     let guides = Vec::from_iter(plain.pixels.iter().map(|&it| Guide::new(it, Vec3::Z)));
     let kept = filter(&grey(|it| it.background + it.catchers * it.kept_light().min(2.0)), &guides)?;

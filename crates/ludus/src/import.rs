@@ -19,6 +19,9 @@ pub struct Import {
     pub up: Option<Up>,
     /// The sequence that a World asks for.
     pub shots: Option<Shots>,
+    /// Whether it chose its samples.
+    #[cfg_attr(not(feature = "internal"), allow(dead_code))]
+    pub(crate) has_samples: bool,
     pub(crate) delivery: ludus_io::Delivery,
 }
 
@@ -61,6 +64,7 @@ pub(crate) fn with_settings(ludus_io::Import { scene, preferences, notes }: ludu
         scene: Scene(scene),
         settings,
         has_settings: preferences.samples.is_some() || preferences.size.is_some(),
+        has_samples: preferences.samples.is_some(),
         is_exposed: preferences.is_exposed,
         notes,
         up: preferences.up,

@@ -39,7 +39,16 @@ impl Outputs {
     /// Only the colour, in the format that the path's extension names.
     pub fn new(path: impl AsRef<Path>) -> Self {
         let (aov_format, bit_depth, denoise, denoiser, command, cameras) = Default::default();
-        Self { path: path.as_ref().into(), aovs: vec![Aov::COLOR], aov_format, bit_depth, denoise, denoiser, command, cameras }
+        Self {
+            path: path.as_ref().into(),
+            aovs: vec![Aov::COLOR],
+            aov_format,
+            bit_depth,
+            denoise,
+            denoiser,
+            command,
+            cameras,
+        }
     }
 
     /// The first is that of `path`.
@@ -129,7 +138,9 @@ impl Outputs {
     pub fn notes(&self, is_transparent: bool) -> Vec<Note> {
         let (format, has_color) = (Format::of(&self.path).ok(), self.aovs.first() == Some(&Aov::COLOR));
         let note = match format {
-            Some(Format::Luhdr) if self.denoise.is_some() => "a .luhdr file keeps the raw sums, with the guides that `ludus merge --denoise` uses",
+            Some(Format::Luhdr) if self.denoise.is_some() => {
+                "a .luhdr file keeps the raw sums, with the guides that `ludus merge --denoise` uses"
+            }
             Some(Format::Jpeg) if is_transparent && has_color => "a JPEG has no alpha, so the picture lies on white",
             Some(Format::Pfm) if is_transparent && has_color && !self.aovs.contains(&Aov::Alpha) => {
                 "a PFM has no alpha; an EXR holds it, and so does the AOV alpha"

@@ -14,8 +14,11 @@ pub struct Settings {
     /// Renders only a part of that picture: its left, top, right and bottom edges, from 0 to 1, each rounded up to a whole
     /// pixel. [`Self::image_size`] is then smaller.
     pub crop: Option<[f32; 4]>,
-    /// Samples for each pixel.
+    /// Samples for each pixel. With a `noise`, it is the most that any takes.
     pub samples: u32,
+    /// Adaptive sampling: each region of 8 x 8 pixels stops once its estimated relative error is below this, such as 0.01. Only
+    /// the path tracers can do it.
+    pub noise: Option<f32>,
     /// The number of each pixel's first sample. Renders of separate ranges average to the render of them all.
     pub first_sample: u32,
     /// The most scattering events on a path: 0 shows the emitters alone, and 1 adds direct light.
@@ -130,6 +133,7 @@ impl Default for Settings {
             height: 540,
             crop: None,
             samples: 128,
+            noise: None,
             first_sample: 0,
             depth: 8,
             seed: 0,
@@ -270,6 +274,13 @@ impl Settings {
         if self.samples == 0 || self.first_sample.checked_add(self.samples).is_none() {
             let message = format!("cannot take {} samples from number {}", self.samples, self.first_sample);
             return Err(Error::new(ErrorCode::InvalidSettings, message, "take at least one, and stay below 2^32"));
+        }
+        if let Some(noise) = self.noise.filter(|it| !(1e-6..=1.0).contains(it)) {
+            let help = "give a relative error from 0.000001 to 1, such as 0.01 for one percent";
+            return Err(Error::new(ErrorCode::InvalidSettings, format!("the noise is {noise}"), help));
+        } else if self.noise.is_some() && !self.uses_path_tracer() {
+            let (message, help) = ("only the path tracer samples adaptively", "use it, or give a number of samples");
+            return Err(Error::new(ErrorCode::InvalidSettings, message, help));
         }
         if self.wavelength_nanometers.is_some() && !self.uses_path_tracer() {
             let help = "leave it out; the template wave-tracing has the setting WT_WAVELENGTH_NANOMETERS";

@@ -114,7 +114,11 @@ pub fn run() -> Result<Outcome> {
     };
     find("Denoiser", Denoiser::new().and_then(denoise).map(|_| "filters an image".into()), false);
     let library = Denoiser::open(&ludus::DenoiserKind::OpenImageDenoise);
-    find("Open Image Denoise", library.and_then(denoise).map(|_| "filters an image, with --denoiser oidn".into()), true);
+    find(
+        "Open Image Denoise",
+        library.and_then(denoise).map(|_| "filters an image, with --denoiser oidn".into()),
+        true,
+    );
 
     let has_failed = findings.iter().any(|it| it.outcome.is_err() && !it.is_optional);
     let (lines, checks): (Vec<_>, Vec<_>) = findings.iter().map(describe).unzip();

@@ -70,7 +70,9 @@ pub fn run(flags: &Merge) -> Result<Outcome> {
     let Mean { mut image, samples, gaps } = mean(flags)?;
     if let Some((denoiser, quality)) = denoiser.zip(outputs.denoise) {
         if image.guides().is_none() {
-            tell("note: no part has guides, so textures and edges come out softer; render one with --denoise, which adds them");
+            tell(
+                "note: no part has guides, so textures and edges come out softer; render one with --denoise, which adds them",
+            );
         }
         image = denoiser.denoise_image(&image, quality)?;
     }

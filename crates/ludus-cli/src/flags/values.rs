@@ -131,3 +131,10 @@ pub fn limit(text: &str) -> Result<(String, u64), String> {
     ludus::Limits::default().set(&name, value).map_err(|error| error.help().to_owned())?;
     Ok((name, value))
 }
+
+pub fn noise(text: &str) -> Result<f32, String> {
+    text.parse()
+        .ok()
+        .filter(|it| (1e-6..=1.0).contains(it))
+        .ok_or_else(|| "give a relative error from 0.000001 to 1, such as 0.01 for one percent".into())
+}

@@ -21,10 +21,7 @@ fn model(name: &str) -> Option<PathBuf> {
 fn follow(folder: &TempDir, page: &str, name: &str, flags: &str) -> Option<Value> {
     let text = std::fs::read_to_string(root().join(format!("docs/{page}.md"))).unwrap();
     let command = text.lines().find(|line| line.starts_with("ludus render")).unwrap();
-    let mut own = command.splitn(4, ' ').nth(3).unwrap().to_owned();
-    if std::env::var_os("LUDUS_OIDN").is_none() {
-        own = own.replace("--denoise", "");
-    }
+    let own = command.splitn(4, ' ').nth(3).unwrap();
     let mut run = ludus(folder, &format!("render {} {own} --device cpu {flags}", model(name)?.display()));
     assert_eq!(run.code, 0, "{}", run.stderr);
     Some(run.json["render"].take())

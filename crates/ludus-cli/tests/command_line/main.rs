@@ -1,3 +1,5 @@
+mod adaptive;
+mod denoising;
 mod first_picture;
 mod graphs;
 #[cfg(unix)]
@@ -228,43 +230,6 @@ fn a_strict_import_writes_no_world_that_has_a_loss() {
     assert_eq!(ludus(&folder, "info a.world.json").json["info"]["triangles"], 1);
 }
 
-#[test]
-fn without_the_denoiser_nothing_is_rendered() {
-    let run = ludus_with(&folder_with(&[]), &format!("{SMALL} --denoise -o a.png"), &[("LUDUS_OIDN", "absent")]);
-    assert!(
-        run.json["error"]["code"] == "Denoiser" && run.stderr.contains("install") && !run.stderr.contains("rendering")
-    );
-}
-
-#[test]
-fn denoising_cuts_the_error_and_leaves_a_capture_raw() {
-    if std::env::var_os("LUDUS_OIDN").is_none() {
-        // Written past the test harness's capture, so that it is seen.
-        return std::io::Write::write_all(&mut std::io::stderr(), b"skipped: LUDUS_OIDN is not set\n").unwrap();
-    }
-    let folder = folder_with(&[]);
-    // The lamp is out of sight: the error at its edge would outweigh all of the noise.
-    let render = |flags: &str| {
-        assert_eq!(
-            ludus(&folder, &format!("render builtin:cornell-box --size 64x64 --look-at 0,1.2,1.5,0,0.3,0 {flags}"))
-                .code,
-            0
-        )
-    };
-    let error = |name: &str| ludus(&folder, &format!("compare {name} clean.exr")).json["compare"].take();
-    render("--spp 256 --seed 1 --device cpu -o clean.exr");
-    render("--spp 2 --device cpu -o noisy.exr");
-    let noisy = error("noisy.exr");
-    for flags in ["--device gpu", "--device cpu --denoise-quality fast", "--device cpu --denoise-quality high"] {
-        render(&format!("--spp 2 --denoise {flags} -o denoised.exr"));
-        let denoised = error("denoised.exr");
-        let gain = |figure: &str| noisy[figure].as_f64().unwrap() / denoised[figure].as_f64().unwrap();
-        assert!(gain("relative_mse") > 5.0 && gain("flip") > 1.2, "{noisy} against {denoised}");
-    }
-    render("--spp 2 --device cpu --denoise -o raw.luhdr");
-    assert_eq!(error("raw.luhdr"), noisy);
-}
-
 #[cfg(unix)]
 #[test]
 fn an_output_that_is_a_link_is_written_through() {
@@ -332,11 +297,11 @@ fn the_doctor_renders_on_each_adapter_and_advises_where_there_is_none() {
         checks.find(|it| it["subject"] == subject).map(|it| (it["status"].clone(), it["help"].is_string()))
     };
     let usual = ludus(&folder, "doctor");
-    for subject in ["CPU", "#0 path tracer", "#0 raster", "#0 ray graphs"] {
+    for subject in ["CPU", "Denoiser", "#0 path tracer", "#0 raster", "#0 ray graphs"] {
         assert_eq!((usual.code, status(&usual, subject)), (0, Some((json!("ok"), false))), "{}", usual.json);
     }
     let bare = ludus_with(&folder, "doctor", &[("WGPU_BACKEND", "noop"), ("LUDUS_OIDN", "absent")]);
-    for subject in ["Hardware GPU", "Denoiser"] {
+    for subject in ["Hardware GPU", "Open Image Denoise"] {
         assert_eq!((bare.code, status(&bare, subject)), (0, Some((json!("warning"), true))));
     }
 }

@@ -99,7 +99,8 @@ impl Convolution {
         for (plane, &used) in self.used_channels.iter().enumerate() {
             let used = used.min(PLANE_CHANNELS);
             for tap in 0..9 {
-                let pixels = &source.values[plane * plane_length + first + tap / 3 * width + tap % 3 - width - 1..][..RUN];
+                let pixels =
+                    &source.values[plane * plane_length + first + tap / 3 * width + tap % 3 - width - 1..][..RUN];
                 let weights = places.map(|(plane, _)| &self.weights[plane][next_weight..][..used]);
                 for channel in 0..used {
                     let mut own = [S::f32s::splat(simd, 0.0); VECTORS];

@@ -65,7 +65,8 @@ impl CpuFilter {
         let (last, earlier) = self.stages.split_last().expect("a network has stages");
         let (mut level_inputs, mut coarse): ([Option<Tensor>; LEVELS], _) = Default::default();
         for stage in earlier {
-            let sources = Sources { coarse: Option::as_ref(&coarse), fine: level_inputs[stage.level].as_ref(), picture };
+            let sources =
+                Sources { coarse: Option::as_ref(&coarse), fine: level_inputs[stage.level].as_ref(), picture };
             let result = Some(stage.run(sources, size));
             if stage.pools {
                 level_inputs[stage.level + 1] = result;
@@ -108,7 +109,13 @@ impl Stage {
     }
 
     /// Returns the patches of the inputs and of the outputs. Each has a border of one pixel for each layer.
-    fn apply<'a, T>(&self, sources: Sources, size: [usize; 2], tile: &Tile<T>, patches: &'a mut [Patch; 3]) -> [&'a Patch; 2] {
+    fn apply<'a, T>(
+        &self,
+        sources: Sources,
+        size: [usize; 2],
+        tile: &Tile<T>,
+        patches: &'a mut [Patch; 3],
+    ) -> [&'a Patch; 2] {
         let [inputs, even, odd] = patches;
         let (border, scale) = (self.layers.len(), 1 + usize::from(self.pools));
         let origin = tile.origin.map(|it| (scale * it) as isize - border as isize);

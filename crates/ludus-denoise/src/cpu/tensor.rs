@@ -30,10 +30,18 @@ pub struct Tile<'a, T> {
 }
 
 /// `shift` halves the tiles that many times.
-pub fn tiles_of<'a, T>(planes: impl IntoIterator<Item = &'a mut [T]>, size: [usize; 2], shift: u32) -> Vec<Tile<'a, T>> {
+pub fn tiles_of<'a, T>(
+    planes: impl IntoIterator<Item = &'a mut [T]>,
+    size: [usize; 2],
+    shift: u32,
+) -> Vec<Tile<'a, T>> {
     let full = TILE_SIZE.map(|side| side >> shift);
     let origins = (0..size[1]).step_by(full[1]).flat_map(|y| (0..size[0]).step_by(full[0]).map(move |x| [x, y]));
-    let tile = |origin: [usize; 2]| Tile { origin, size: [0, 1].map(|at| full[at].min(size[at] - origin[at])), rows: Vec::new() };
+    let tile = |origin: [usize; 2]| Tile {
+        origin,
+        size: [0, 1].map(|at| full[at].min(size[at] - origin[at])),
+        rows: Vec::new(),
+    };
     let mut tiles = Vec::from_iter(origins.map(tile));
     for (y, row) in planes.into_iter().flat_map(|plane| plane.chunks_mut(size[0]).enumerate()) {
         let across = &mut tiles[y / full[1] * size[0].div_ceil(full[0])..];

@@ -37,20 +37,24 @@ pub struct GpuFilter {
 
 impl GpuFilter {
     pub fn new(gpu: &Gpu, network: Arc<Network>) -> Result<Self> {
-        let [uniform, read, write] = [Uniform, Storage { read_only: true }, Storage { read_only: false }].map(buffer_type);
+        let [uniform, read, write] =
+            [Uniform, Storage { read_only: true }, Storage { read_only: false }].map(buffer_type);
         let (access, view_dimension) = (wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureViewDimension::D2);
         let clean = wgpu::BindingType::StorageTexture { access, format: CLEAN_FORMAT, view_dimension };
         let noisy = texture_type(wgpu::TextureSampleType::Float { filterable: false });
-        let (layout, module) = (gpu.bind_group_layout(&[uniform, noisy, read, write, write, read, clean]), parsed(TILES));
-        let [meter_bins, meter_picture, encode, decode] = ["meter_bins", "meter_picture", "encode", "decode"].map(|name| {
-            let mut module = module.clone();
-            module.entry_points.retain(|it| it.name == name);
-            gpu.compute_pipeline(name, module, &[&layout])
-        });
+        let (layout, module) =
+            (gpu.bind_group_layout(&[uniform, noisy, read, write, write, read, clean]), parsed(TILES));
+        let [meter_bins, meter_picture, encode, decode] =
+            ["meter_bins", "meter_picture", "encode", "decode"].map(|name| {
+                let mut module = module.clone();
+                module.entry_points.retain(|it| it.name == name);
+                gpu.compute_pipeline(name, module, &[&layout])
+            });
         // SAFETY: each of its loops counts up to a limit.
         #[allow(unsafe_code)]
         let shader = unsafe { gpu.shader_that_ends("convolution", parsed(CONVOLUTION)) };
-        let convolve = gpu.pipeline_of("convolution", &shader, &[&gpu.bind_group_layout(&[uniform, read, read, read, write])]);
+        let convolve =
+            gpu.pipeline_of("convolution", &shader, &[&gpu.bind_group_layout(&[uniform, read, read, read, write])]);
         let upload = |layer| gpu.upload("weights", bytemuck::cast_slice(&packed(layer)), wgpu::BufferUsages::STORAGE);
         let weights = network.stages.iter().flat_map(|it| &it.layers).map(upload).collect();
         gpu.check()?;

@@ -35,7 +35,8 @@ impl Tiling {
     pub fn new(picture: [u32; 2], margin: u32, most_pixels: u64) -> Option<Self> {
         let padded = picture.map(|side| side.next_multiple_of(STEP));
         let choices = |axis: usize| {
-            let side = move |count: u32| (padded[axis] + 2 * margin * (count - 1)).div_ceil(count).next_multiple_of(STEP);
+            let side =
+                move |count: u32| (padded[axis] + 2 * margin * (count - 1)).div_ceil(count).next_multiple_of(STEP);
             (1..=padded[axis].div_ceil(2 * margin)).map(move |count| (u64::from(count), side(count)))
         };
         let pairs = choices(0).flat_map(|across| choices(1).map(move |down| (across.0 * down.0, [across.1, down.1])));
@@ -45,7 +46,8 @@ impl Tiling {
             let (mut spans, mut start) = (Vec::new(), 0);
             while start < picture[axis] {
                 let origin = start.saturating_sub(margin).min(padded[axis] - size[axis]);
-                let end = if origin + size[axis] == padded[axis] { picture[axis] } else { origin + size[axis] - margin };
+                let end =
+                    if origin + size[axis] == padded[axis] { picture[axis] } else { origin + size[axis] - margin };
                 spans.push(Span { origin, kept: [std::mem::replace(&mut start, end), end] });
             }
             spans

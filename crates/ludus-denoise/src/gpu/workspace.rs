@@ -57,7 +57,14 @@ impl GpuFilter {
             for (place, layer) in stage.layers.iter().enumerate() {
                 let (level, pools) = (stage.level, stage.pools && place + 1 == stage.layers.len());
                 let result = if pools { level + 1 } else { LEVELS + usize::from(last == LEVELS) };
-                steps.push(Step { layer, level, pools, coarse: last, fine: if place == 0 { level } else { last }, result });
+                steps.push(Step {
+                    layer,
+                    level,
+                    pools,
+                    coarse: last,
+                    fine: if place == 0 { level } else { last },
+                    result,
+                });
                 last = result;
             }
         }
@@ -81,7 +88,8 @@ impl GpuFilter {
         }
         let bindable = 256 * gpu.max_binding_bytes() / bytes.into_iter().fold(1, u64::max);
         let guide_bytes = u64::from(width) * u64::from(height) * size_of::<Guide>() as u64;
-        let fits = guide_bytes <= gpu.max_binding_bytes() && width.max(height) <= gpu.device.limits().max_texture_dimension_2d;
+        let fits =
+            guide_bytes <= gpu.max_binding_bytes() && width.max(height) <= gpu.device.limits().max_texture_dimension_2d;
         let tiling = Tiling::new(size, margin_of(&self.network), most_pixels.min(bindable)).filter(|_| fits);
         let Tiling { size: tile_size, spans: [across, down] } = tiling.ok_or_else(|| {
             let message = format!("this GPU cannot denoise a picture of {width} x {height}");
@@ -97,12 +105,19 @@ impl GpuFilter {
             let least: f32 = if place + 1 == steps.len() { -65504.0 } else { 0.0 };
             let work = uniform(&[width, height, coarse as u32, fine as u32, step.pools.into(), least.to_bits(), 0, 0]);
             let resources = [&work, weights, &buffers[step.coarse], &buffers[step.fine], &buffers[step.result]];
-            let group = gpu.bind_group(&self.convolve.get_bind_group_layout(0), resources.map(wgpu::Buffer::as_entire_binding));
-            (group, [output_planes(step.layer) as u32 / 2, width.div_ceil(GROUP_SIZE[0]), height.div_ceil(GROUP_SIZE[1])])
+            let group =
+                gpu.bind_group(&self.convolve.get_bind_group_layout(0), resources.map(wgpu::Buffer::as_entire_binding));
+            (
+                group,
+                [output_planes(step.layer) as u32 / 2, width.div_ceil(GROUP_SIZE[0]), height.div_ceil(GROUP_SIZE[1])],
+            )
         };
         let tiles = down.iter().flat_map(|y| across.iter().map(move |x| (x, y))).map(|(x, y)| {
             let [kept_from, kept_to] = [0, 1].map(|end| [x.kept[end], y.kept[end]]);
-            uniform([[x.origin, y.origin], tile_size, kept_from, kept_to, [self.network.blends().into(), 0], [0; 2]].as_flattened())
+            uniform(
+                [[x.origin, y.origin], tile_size, kept_from, kept_to, [self.network.blends().into(), 0], [0; 2]]
+                    .as_flattened(),
+            )
         });
         let bins = u64::from(width.div_ceil(BIN_SIDE)) * u64::from(height.div_ceil(BIN_SIDE));
         let workspace = Workspace {
@@ -147,10 +162,13 @@ impl Workspace {
     fn record_tile(&self, encoder: &mut wgpu::CommandEncoder, noisy: &wgpu::TextureView, tile: usize) {
         let GpuFilter { gpu, convolve, meter_bins, meter_picture, encode, decode, .. } = &self.filter;
         let [work, guides, meter, inputs, outputs] =
-            [&self.tiles[tile], &self.guides, &self.meter, &self.ends[0], &self.ends[1]].map(wgpu::Buffer::as_entire_binding);
+            [&self.tiles[tile], &self.guides, &self.meter, &self.ends[0], &self.ends[1]]
+                .map(wgpu::Buffer::as_entire_binding);
         let [noisy, clean] = [noisy, &self.clean].map(BindingResource::TextureView);
-        let own = gpu.bind_group(&encode.get_bind_group_layout(0), [work, noisy, guides, meter, inputs, outputs, clean]);
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("denoise"), timestamp_writes: None });
+        let own =
+            gpu.bind_group(&encode.get_bind_group_layout(0), [work, noisy, guides, meter, inputs, outputs, clean]);
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("denoise"), timestamp_writes: None });
         let mut run = |pipeline, group: &wgpu::BindGroup, [x, y, z]: [u32; 3]| {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, group, &[]);
@@ -169,10 +187,16 @@ impl Workspace {
 
     /// Sends a picture of this size and its guides to the device, and returns the picture's texture.
     pub fn upload(&self, noisy: &RgbImage, guides: &[Guide]) -> wgpu::TextureView {
-        let (queue, view) = (&self.filter.gpu.queue, self.filter.texture("noisy picture", self.size(), TextureUsages::COPY_DST));
+        let (queue, view) =
+            (&self.filter.gpu.queue, self.filter.texture("noisy picture", self.size(), TextureUsages::COPY_DST));
         let texels: Vec<_> = noisy.pixels.par_iter().with_min_len(1 << 15).map(|it| it.extend(1.0)).collect();
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(16 * noisy.width), ..Default::default() };
-        queue.write_texture(view.texture().as_image_copy(), bytemuck::cast_slice(&texels), layout, view.texture().size());
+        queue.write_texture(
+            view.texture().as_image_copy(),
+            bytemuck::cast_slice(&texels),
+            layout,
+            view.texture().size(),
+        );
         queue.write_buffer(&self.guides, 0, bytemuck::cast_slice(guides));
         view
     }
@@ -194,7 +218,9 @@ impl Workspace {
         gpu.wait_until(|| copy.is_ready())?;
         copy.read(|bytes| {
             pixels.par_chunks_mut(*width as usize).zip(bytes.par_chunks(stride as usize)).for_each(|(row, texels)| {
-                row.iter_mut().zip(texels.chunks(16)).for_each(|(pixel, texel)| *pixel = bytemuck::pod_read_unaligned(&texel[..12]));
+                row.iter_mut()
+                    .zip(texels.chunks(16))
+                    .for_each(|(pixel, texel)| *pixel = bytemuck::pod_read_unaligned(&texel[..12]));
             })
         })?;
         Ok(RgbImage { width: *width, height: *height, pixels })

@@ -42,7 +42,7 @@ fn sky(ui: &mut Ui, environment: &mut document::Environment) {
     }
     if let Some(sky) = &mut environment.sky {
         let (mut elevation, mut azimuth) = (Some(sky.elevation), Some(sky.azimuth));
-        number(ui, "Elevation", &mut elevation, 0.0, -90.0..=90.0);
+        number(ui, "Elevation", &mut elevation, 0.0, -10.0..=90.0);
         number(ui, "Azimuth", &mut azimuth, 0.0, -360.0..=360.0);
         number(ui, "Haze", &mut sky.haze, ludus_scene::Sky::new(0.0, 0.0).haze.into(), 0.0..=20.0);
         (sky.elevation, sky.azimuth) = (elevation.unwrap_or_default(), azimuth.unwrap_or_default());

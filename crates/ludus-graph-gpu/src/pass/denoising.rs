@@ -13,11 +13,17 @@ fn quality_of(quality: Quality) -> DenoiseQuality {
 }
 
 /// Filters a file's picture, once it is in the host's memory.
-pub fn denoise(gpu: &Gpu, scene: &GraphScene, integral: &Integral, noisy: &RgbImage, quality: Quality) -> Result<RgbImage> {
+pub fn denoise(
+    gpu: &Gpu,
+    scene: &GraphScene,
+    integral: &Integral,
+    noisy: &RgbImage,
+    quality: Quality,
+) -> Result<RgbImage> {
     let integral = Integral { width: noisy.width, height: noisy.height, ..integral.clone() };
     let sight = GpuSight::after(None, gpu, &scene.on_device, Default::default());
     let guides = sight.guides(&integral, quality_of(quality).guide_samples())?;
-    GpuFilter::new(gpu, Network::built_in())?.workspace([noisy.width, noisy.height])?.filter(noisy, &guides)
+    GpuFilter::new(gpu, Network::built_in()?)?.workspace([noisy.width, noisy.height])?.filter(noisy, &guides)
 }
 
 #[derive(Debug)]

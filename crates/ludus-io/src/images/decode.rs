@@ -152,7 +152,13 @@ pub fn read_image(source: &dyn Source, path: &Path, notes: &mut Vec<Note>) -> Re
         // Its pixels are in memory already.
         source.limits().check_image(size, 0, bytes.len()).map_err(located)?;
         let samples = Some((capture.counts, capture.provenance));
-        return Ok(ImageFile { raster: capture.raster, mattes: capture.mattes, guides: capture.guides, samples, partial });
+        return Ok(ImageFile {
+            raster: capture.raster,
+            mattes: capture.mattes,
+            guides: capture.guides,
+            samples,
+            partial,
+        });
     }
     let texture = decode_texture(path, &bytes, Encoding::Srgb, &source.limits()).map_err(located)?;
     notes.extend(flaws_note(path, &texture).map(Note::new));

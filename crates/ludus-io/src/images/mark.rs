@@ -53,7 +53,7 @@ impl Partial {
     }
 
     pub fn of_render(counts: &[u32], record: &Provenance) -> Option<Self> {
-        Self::new(*counts.iter().min()?, record.target)
+        Self::new(record.reached(counts), record.target)
     }
 
     fn parse(comment: &str) -> Option<Self> {

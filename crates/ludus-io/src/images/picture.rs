@@ -4,7 +4,7 @@ use super::display::{TASK_PIXELS, srgb_bytes};
 use super::{Display, Mark};
 use glam::Vec3;
 use ludus_math::color::srgb_from_linear;
-use ludus_scene::{Guide, Calibration, Matte, Provenance, RgbImage};
+use ludus_scene::{Calibration, Guide, Matte, Provenance, RgbImage};
 use rayon::prelude::*;
 
 /// What an EXR file says about how its picture was made.

@@ -15,10 +15,12 @@ use xxhash_rust::xxh3::Xxh3;
 
 const MAGIC: &[u8; 8] = b"LUDUSCKP";
 /// The second adds the sensor, and is written only for a camera that has one. The third adds four words, and is
-/// written only for a picture with alpha or with light passes.
+/// written only for a picture with alpha or with light passes. The fourth adds the lengths of the appendices, and is written
+/// only if there is one.
 const VERSION: u32 = 1;
 const VERSION_WITH_SENSOR: u32 = 2;
 const VERSION_WITH_LAYERS: u32 = 3;
+const VERSION_WITH_APPENDICES: u32 = 4;
 const HEADER_WORDS: usize = 17;
 const CHECKSUM_BYTES: u64 = 16;
 const PIECE_PIXELS: usize = 1 << 16;
@@ -27,6 +29,9 @@ const TASK_PIXELS: usize = 1 << 12;
 
 /// A pixel's count and compensated sums, laid out as `FilmPixel` in `film.wgsl`.
 pub type FilmWords = [u32; 24];
+
+/// What follows the pixels: a denoiser's guides, and the state of adaptive sampling. Either may be empty.
+pub type Appendices = [Vec<u32>; 2];
 
 /// The words that say which integral a film is of, and which numbers its samples take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,20 +120,25 @@ pub fn is_checkpoint(path: &Path) -> bool {
 
 impl Header {
     /// Writes a checkpoint, whose entries `pixel` gives by their numbers. A pixel has one for each layer.
-    pub fn save(&self, path: &Path, pixel: impl Fn(usize) -> FilmWords + Sync) -> Result<()> {
+    pub fn save(&self, path: &Path, appendices: [&[u32]; 2], pixel: impl Fn(usize) -> FilmWords + Sync) -> Result<()> {
         let bytes_of = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
         let sensor = bytes_of(&self.sensor_from_scene.to_cols_array().map(f32::to_bits));
-        let (version, sensor) =
-            match (self.has_alpha || self.passes.layers() > 1, self.sensor_from_scene == Mat3::IDENTITY) {
-                (true, _) => {
-                    let Passes { has_lobes, light_groups } = self.passes;
-                    let layers =
-                        bytes_of(&[self.has_alpha.into(), has_lobes.into(), light_groups.into(), self.grouping]);
-                    (VERSION_WITH_LAYERS, [sensor, layers].concat())
+        let lengths = appendices.map(|it| it.len() as u32);
+        let (version, sensor) = match (
+            self.has_alpha || self.passes.layers() > 1 || lengths != [0; 2],
+            self.sensor_from_scene == Mat3::IDENTITY,
+        ) {
+            (true, _) => {
+                let Passes { has_lobes, light_groups } = self.passes;
+                let layers = bytes_of(&[self.has_alpha.into(), has_lobes.into(), light_groups.into(), self.grouping]);
+                match lengths {
+                    [0, 0] => (VERSION_WITH_LAYERS, [sensor, layers].concat()),
+                    _ => (VERSION_WITH_APPENDICES, [sensor, layers, bytes_of(&lengths)].concat()),
                 }
-                (false, false) => (VERSION_WITH_SENSOR, sensor),
-                (false, true) => (VERSION, Vec::new()),
-            };
+            }
+            (false, false) => (VERSION_WITH_SENSOR, sensor),
+            (false, true) => (VERSION, Vec::new()),
+        };
         let header = [MAGIC.to_vec(), bytes_of(&[version]), bytes_of(&self.identity.0), sensor].concat();
         let count = self.identity.pixel_count() as usize * self.passes.layers();
         whole_file::write_with(path, &|file| {
@@ -143,6 +153,7 @@ impl Header {
                 indices.map(|index| pixel(index).map(u32::to_le)).collect_into_vec(&mut piece);
                 write(bytemuck::cast_slice(&piece))?;
             }
+            appendices.iter().flat_map(|it| it.chunks(PIECE_PIXELS)).try_for_each(|words| write(&bytes_of(words)))?;
             file.write_all(&checksum.digest128().to_le_bytes())
         })
     }
@@ -151,6 +162,8 @@ impl Header {
 /// A checkpoint whose header has been read, and matches its length. Only [`Self::read_pixels`] finds other damage.
 pub struct Reader<'a> {
     pub header: Header,
+    /// The words of each appendix.
+    lengths: [u32; 2],
     input: Input<'a>,
 }
 
@@ -178,7 +191,7 @@ impl<'a> Reader<'a> {
             return Err(input.error(ErrorCode::Malformed, "this is not a checkpoint", "name another file"));
         }
         let [.., version] = start;
-        if !(VERSION..=VERSION_WITH_LAYERS).contains(&version) {
+        if !(VERSION..=VERSION_WITH_APPENDICES).contains(&version) {
             let message = format!("the checkpoint has version {version}");
             return Err(input.error(ErrorCode::Unsupported, &message, "update Ludus"));
         }
@@ -189,19 +202,29 @@ impl<'a> Reader<'a> {
             Mat3::from_cols_array(&input.words()?.map(f32::from_bits))
         };
         let [has_alpha, has_lobes, groups, grouping] =
-            if version == VERSION_WITH_LAYERS { input.words()? } else { [0; 4] };
+            if version >= VERSION_WITH_LAYERS { input.words()? } else { [0; 4] };
+        let lengths = if version == VERSION_WITH_APPENDICES { input.words()? } else { [0; 2] };
         let passes =
             Passes { has_lobes: has_lobes != 0, light_groups: groups.try_into().map_err(|_| input.damaged())? };
         let rest = u128::from(identity.pixel_count()) * (passes.layers() * size_of::<FilmWords>()) as u128
-            + u128::from(CHECKSUM_BYTES);
-        if !sensor_from_scene.is_finite() || identity.pixel_count() == 0 || rest != input.bytes_left.into() {
+            + u128::from(4 * lengths.map(u64::from).iter().sum::<u64>() + CHECKSUM_BYTES);
+        let has_odd_guides = lengths[0] != 0 && u64::from(lengths[0]) != identity.pixel_count().saturating_mul(3);
+        if !sensor_from_scene.is_finite()
+            || has_odd_guides
+            || identity.pixel_count() == 0
+            || rest != input.bytes_left.into()
+        {
             return Err(input.damaged());
         }
-        Ok(Self { header: Header { identity, sensor_from_scene, has_alpha: has_alpha != 0, passes, grouping }, input })
+        Ok(Self {
+            header: Header { identity, sensor_from_scene, has_alpha: has_alpha != 0, passes, grouping },
+            lengths,
+            input,
+        })
     }
 
     /// Hands `take` the pixels in pieces, each with the number of its first. They are sound only if this succeeds.
-    pub fn read_pixels(mut self, mut take: impl FnMut(usize, &[FilmWords])) -> Result<()> {
+    pub fn read_pixels(mut self, mut take: impl FnMut(usize, &[FilmWords])) -> Result<Appendices> {
         let count = self.header.identity.pixel_count() as usize * self.header.passes.layers();
         let mut buffer = vec![FilmWords::default(); count.min(PIECE_PIXELS)];
         let is_finite = |pixel: &FilmWords| {
@@ -215,9 +238,12 @@ impl<'a> Reader<'a> {
             }
             take(first, piece);
         }
+        ludus_core::memory::check("the checkpoint", self.input.bytes_left)?;
+        let mut appendices = self.lengths.map(|it| vec![0; it as usize]);
+        appendices.iter_mut().try_for_each(|it| self.input.read(it))?;
         let expected = self.input.checksum.digest128().to_le_bytes();
         let is_sound = self.input.words::<4>()?.map(u32::to_le_bytes).as_flattened() == expected;
-        if is_sound { Ok(()) } else { Err(self.input.damaged()) }
+        if is_sound { Ok(appendices) } else { Err(self.input.damaged()) }
     }
 }
 

@@ -28,8 +28,14 @@ const OPTICAL: u32 = 256;
 const HISTORY: u32 = 512;
 const ALPHA: u32 = 1024;
 const GUIDES: u32 = 2048;
+const ADAPTIVE: u32 = 4096;
 
-pub fn encode(raster: &RgbImage, counts: &[u32], (mattes, guides): (Option<&[Matte]>, Option<&[Guide]>), record: &Provenance) -> Vec<u8> {
+pub fn encode(
+    raster: &RgbImage,
+    counts: &[u32],
+    (mattes, guides): (Option<&[Matte]>, Option<&[Guide]>),
+    record: &Provenance,
+) -> Vec<u8> {
     let header_size = LEAST_HEADER.max(RANGES_AT + 8 * record.ranges.len());
     let flags = [
         (if record.on_gpu { GPU } else { CPU } | REVERSE_Z, true),
@@ -39,7 +45,8 @@ pub fn encode(raster: &RgbImage, counts: &[u32], (mattes, guides): (Option<&[Mat
         (HISTORY, record.has_history),
         (ALPHA, mattes.is_some()),
         (GUIDES, guides.is_some()),
-        (PARTIAL, counts.iter().any(|&count| count < record.target)),
+        (ADAPTIVE, record.is_adaptive),
+        (PARTIAL, record.reached(counts) < record.target),
     ];
     let flags = flags.iter().filter(|(_, set)| *set).map(|(bits, _)| bits).sum();
     let split = |value: u128, words: u32| (0..words).map(move |word| (value >> (32 * word)) as u32);
@@ -67,7 +74,9 @@ pub fn encode(raster: &RgbImage, counts: &[u32], (mattes, guides): (Option<&[Mat
     words.resize((header_size - MAGIC.len()) / 4, 0);
     let mattes: &[f32] = bytemuck::cast_slice(mattes.unwrap_or_default());
     let guides: &[i16] = bytemuck::cast_slice(guides.unwrap_or_default());
-    let mut bytes = Vec::with_capacity(header_size + 16 * counts.len() + size_of_val(mattes) + size_of_val(guides) + CHECKSUM_BYTES);
+    let mut bytes = Vec::with_capacity(
+        header_size + 16 * counts.len() + size_of_val(mattes) + size_of_val(guides) + CHECKSUM_BYTES,
+    );
     bytes.extend(MAGIC.iter().copied().chain(words.into_iter().flat_map(u32::to_le_bytes)));
     for (pixel, &count) in raster.pixels.iter().zip(counts) {
         let words = [pixel.x.to_bits(), pixel.y.to_bits(), pixel.z.to_bits(), count];
@@ -112,7 +121,8 @@ pub fn decode(bytes: &[u8]) -> Result<Capture> {
     let range_count = if version == 1 { 0 } else { word(204) };
     let checksum_bytes = if version < FIRST_VERSION_WITH_CHECKSUM { 0 } else { CHECKSUM_BYTES };
     let (bytes, checksum) = bytes.split_at(bytes.len() - checksum_bytes);
-    let (pixel_count, has_alpha, has_guides) = (u128::from(width) * u128::from(height), flags & ALPHA != 0, flags & GUIDES != 0);
+    let (pixel_count, has_alpha, has_guides) =
+        (u128::from(width) * u128::from(height), flags & ALPHA != 0, flags & GUIDES != 0);
     let pixel_bytes = 16 + usize::from(has_alpha) * size_of::<Matte>() + usize::from(has_guides) * size_of::<Guide>();
     if header_size as u64 != (RANGES_AT as u64 + 8 * u64::from(range_count)).max(LEAST_HEADER as u64)
         || pixel_count == 0
@@ -129,13 +139,15 @@ pub fn decode(bytes: &[u8]) -> Result<Capture> {
         (header_size..first_matte).step_by(16).map(|at| (vector(at), word(at + 12))).unzip();
     let matte = |at: usize| bytemuck::cast([0, 4, 8, 12].map(|offset| float(at + offset)));
     let mattes = has_alpha.then(|| (first_matte..).step_by(16).take(pixels.len()).map(matte).collect());
-    let guide = |bytes: &[u8; size_of::<Guide>()]| bytemuck::cast(bytemuck::cast::<_, [i16; 6]>(*bytes).map(i16::from_le));
-    let guides = has_guides.then(|| bytes[bytes.len() - size_of::<Guide>() * pixels.len()..].as_chunks().0.iter().map(guide).collect());
+    let guide =
+        |bytes: &[u8; size_of::<Guide>()]| bytemuck::cast(bytemuck::cast::<_, [i16; 6]>(*bytes).map(i16::from_le));
+    let guides = has_guides
+        .then(|| bytes[bytes.len() - size_of::<Guide>() * pixels.len()..].as_chunks().0.iter().map(guide).collect());
     // A graph may export negative values, and only a checksum can tell those from damage.
     if !pixels.iter().all(|pixel| pixel.is_finite() && (pixel.min_element() >= 0.0 || !checksum.is_empty())) {
         return Err(malformed("the capture holds a pixel that is negative or not finite"));
     }
-    if counts.iter().any(|&count| count > target || (count < target && flags & PARTIAL == 0)) {
+    if counts.iter().any(|&count| count > target || (count < target && flags & (PARTIAL | ADAPTIVE) == 0)) {
         return Err(malformed("the capture's sample counts do not match its target"));
     }
 
@@ -182,6 +194,7 @@ pub fn decode(bytes: &[u8]) -> Result<Capture> {
         environment: vector(172),
         on_gpu: flags & GPU != 0,
         has_history: flags & HISTORY != 0,
+        is_adaptive: flags & ADAPTIVE != 0,
     };
     Ok(Capture { raster: RgbImage { width, height, pixels }, counts, mattes, guides, provenance })
 }

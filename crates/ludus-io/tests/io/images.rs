@@ -93,7 +93,10 @@ fn version_one_captures_open_and_damaged_ones_do_not() {
     let mut backwards = provenance;
     backwards.ranges[0].start = 10;
     assert!(
-        luhdr::decode(&luhdr::encode(&raster, &[9], None, &backwards)).unwrap_err().message().contains("ends before")
+        luhdr::decode(&luhdr::encode(&raster, &[9], (None, None), &backwards))
+            .unwrap_err()
+            .message()
+            .contains("ends before")
     );
 }
 
@@ -101,7 +104,7 @@ fn version_one_captures_open_and_damaged_ones_do_not() {
 fn no_changed_bit_of_a_capture_goes_unnoticed() {
     let Capture { mut raster, counts, provenance, .. } = capture();
     raster.pixels[1].y = -1.0;
-    let mut bytes = luhdr::encode(&raster, &counts, None, &provenance);
+    let mut bytes = luhdr::encode(&raster, &counts, (None, None), &provenance);
     assert_eq!(luhdr::decode(&bytes).unwrap().raster, raster);
     for bit in 0..8 * bytes.len() {
         bytes[bit / 8] ^= 1 << (bit % 8);

@@ -37,7 +37,7 @@ fn damage_every_format(cases: u32) {
     survives(cases, library, |bytes| load(&[("a.obj", model), ("my parts/é.mtl", bytes)]).err());
     survives(cases, world::BY_HAND.as_bytes(), |bytes| load(&[("a.world.json", bytes), ("quad.ply", ply)]).err());
     let capture = images::capture();
-    let luhdr = ludus_io::images::luhdr::encode(&capture.raster, &capture.counts, None, &capture.provenance);
+    let luhdr = ludus_io::images::luhdr::encode(&capture.raster, &capture.counts, (None, None), &capture.provenance);
     for (name, clean) in [("a.luhdr", luhdr), ("a.pfm", b"Pf\n1 2\n-1.0\n\0\0\0\0\0\0\0\0".into())] {
         survives(cases, &clean, |bytes| {
             ludus_io::images::read_image(

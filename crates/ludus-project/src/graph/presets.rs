@@ -99,11 +99,7 @@ pub fn presets() -> Vec<Preset> {
     ];
     let filters = vec![
         ("Accumulate", "Averages a ray pass's samples", kind("Accumulate", json!({ "samples": 1024 }))),
-        (
-            "Denoise",
-            "Open Image Denoise (OIDN), after an Accumulate",
-            kind("Denoise", json!({ "quality": "Balanced" })),
-        ),
+        ("Denoise", "Removes the noise, after an Accumulate", kind("Denoise", json!({ "quality": "Balanced" }))),
         (
             "Tone Map",
             "Fits HDR radiance to a screen, with an exposure",

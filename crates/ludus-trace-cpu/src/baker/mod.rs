@@ -1,15 +1,17 @@
 //! Traces the light that a [`Bake`] holds, with the path tracer's own paths.
 //!
 //! Each path starts at a point that is uniform over its triangle, and counts towards the three lattice points around
-//! it. Triangles then pool the points that they share, and neighbours are blended. One thread sums each triangle in order, so any number of
-//! threads gives the same bits. The biases are the depth limit and the lattice's blur.
+//! it. Triangles then pool the points that they share, and the result is denoised. One thread sums each triangle in order, so any number of
+//! threads gives the same bits. The biases are the depth limit, the lattice's blur and the denoiser's.
 
+mod denoising;
 mod lattice_tracer;
 mod pooling;
 
 use lattice_tracer::{Lattice, LatticeTracer};
 use ludus_accel::RayScene;
 use ludus_core::{Error, ErrorCode, Result};
+use ludus_denoise::{CpuFilter, Network};
 use ludus_scene::light::bake::{Bake, Chart, lattice_size};
 use ludus_scene::{Instance, InstanceId, Integral, PartDigests, Scene};
 use pooling::pool;
@@ -107,6 +109,7 @@ impl Baker {
         let triangles = rays.geometry.flattened_triangles();
         let stored: HashMap<_, u32> = triangles.map(|(index, it)| ((it.instance, it.primitive), index)).collect();
         let tracer = LatticeTracer::new(&rays, self.settings, control);
+        let filter = CpuFilter::new(&*Network::built_in()?);
         let light = |(id, chart): &(InstanceId, Chart)| {
             let lattices = (0..).zip(&chart.divisions).map(|(primitive, &divisions)| Lattice {
                 triangle: stored.get(&(id.0, primitive)).copied(),
@@ -114,7 +117,10 @@ impl Baker {
                 samples: side_samples(divisions, self.settings.samples),
             });
             let sums = tracer.trace(&Vec::from_iter(lattices))?;
-            Ok(Chart { points: pool(self.scene.mesh_of(&self.scene.instances[*id]), chart, &sums), ..chart.clone() })
+            Ok(Chart {
+                points: pool(self.scene.mesh_of(&self.scene.instances[*id]), chart, &sums, &filter)?,
+                ..chart.clone()
+            })
         };
         let dependencies = PartDigests::new(&self.scene);
         Ok(Bake {

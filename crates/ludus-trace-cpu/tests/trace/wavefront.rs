@@ -11,7 +11,7 @@ use ludus_scene::{
 };
 use ludus_shading::Shading;
 use ludus_trace_cpu::CpuTracer;
-use ludus_trace_cpu::appearance::appearance_of;
+use ludus_trace_cpu::appearance::{appearance_of, guides_of};
 use ludus_trace_cpu::sight::Sight;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -100,15 +100,14 @@ fn assert_same_bits(scene: Arc<RayScene>, integral: Integral) {
 #[test]
 fn albedos_and_normals_have_the_same_bits_too() {
     let (scene, integral) = (balls(), integral_of(47, 8));
-    let [plain, guides] = [false, true].map(|sees_through| {
-        let seen = |instructions| {
-            appearance_of(&Sight::with_instructions(&scene, &integral, instructions), 5..2200, 3, sees_through)
-        };
-        let alone = seen(None);
-        InstructionSet::available().into_iter().for_each(|it| assert!(seen(Some(it)) == alone, "{it:?}"));
-        alone
-    });
-    let differing = plain.iter().zip(&guides).filter(|(a, b)| a.shading_normal != b.shading_normal).count();
+    let seen = |instructions| {
+        let sight = Sight::with_instructions(&scene, &integral, instructions);
+        (appearance_of(&sight, 5..2200, 3), guides_of(&sight, 3))
+    };
+    let alone = seen(None);
+    InstructionSet::available().into_iter().for_each(|it| assert!(seen(Some(it)) == alone, "{it:?}"));
+    let differing =
+        alone.0.iter().zip(&alone.1[5..]).filter(|(a, b)| a.shading_normal.distance(b.normal()) > 1e-3).count();
     assert!(differing > 10, "only guides look through glass");
 }
 

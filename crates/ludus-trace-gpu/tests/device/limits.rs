@@ -124,3 +124,26 @@ fn samples_that_are_spread_have_the_same_sums() {
     });
     assert!(serial == spread && spread.counts().iter().all(|&count| count == 42));
 }
+
+#[test]
+fn the_last_regions_of_an_adaptive_render_are_spread_over_the_pages_of_its_film() {
+    let (scene, mut integral) = furnace(0.7, 2, 72, 8);
+    integral.camera = Camera::new(DAffine3::from_translation(DVec3::new(0.0, 0.0, 100.0)));
+    let limits = Limits { max_storage_buffer_binding_size: 400_000, ..Limits::default() };
+    let gpu = pollster::block_on(async {
+        Gpu::with_limits(&AdapterChoice::Any.find().await.unwrap(), limits).await.unwrap()
+    });
+    let on_device = GpuScene::new(&gpu, &scene, integral.traversal).unwrap();
+    let kernel = Kernel::new(&gpu, &on_device, integral.estimator()).unwrap();
+    let [serial, spread] = [false, true].map(|may_spread| {
+        let mut tracer =
+            GpuTracer::with_spreading(&gpu, on_device.clone(), kernel.clone(), &integral, may_spread).unwrap();
+        tracer.set_noise(Some(0.001));
+        while tracer.schedule().finished_paths < tracer.schedule().total_paths(50) {
+            tracer.submit(50);
+            tracer.wait().unwrap();
+        }
+        tracer.film().unwrap()
+    });
+    assert!(serial == spread && spread.counts().contains(&32) && spread.counts().contains(&50));
+}

@@ -6,7 +6,11 @@ use ludus_gpu::{AdapterChoice, Gpu};
 use ludus_scene::geometry::shapes::{self, Sweep};
 use ludus_scene::{Camera, Filter, Instance, Integral, Material, Mesh, Roughness, SceneBuilder, Surface};
 use ludus_trace_cpu::sight::Sight;
-use ludus_trace_cpu::{appearance::appearance_of, coverage::coverages, first_hit::center_hits};
+use ludus_trace_cpu::{
+    appearance::{appearance_of, guides_of},
+    coverage::coverages,
+    first_hit::center_hits,
+};
 use ludus_trace_gpu::{GpuScene, GpuSight, Kernel};
 
 #[test]
@@ -36,15 +40,19 @@ fn a_gpu_sees_what_the_cpu_does() {
     let own = GpuSight::new(&gpu, &on_device, &Kernel::new(&gpu, &on_device, integral.estimator()).unwrap());
     let (sight, pixels, ids) = (Sight::new(&scene, &integral), 30..380, [7.0, 8.0, 9.0]);
 
-    for sees_through in [false, true] {
-        let seen = own.appearance(&sight, pixels.clone(), 8, sees_through).unwrap();
-        let errors = seen.iter().zip(appearance_of(&sight, pixels.clone(), 8, sees_through)).map(|(a, b)| {
-            a.albedo.distance(b.albedo)
-                + a.shading_normal.distance(b.shading_normal)
-                + a.geometric_normal.distance(b.geometric_normal)
-        });
-        assert!(errors.fold(0.0, f32::max) < 1e-3 && seen.iter().any(|it| it.albedo.x > 0.7));
-    }
+    let seen = own.appearance(&sight, pixels.clone(), 8).unwrap();
+    let errors = seen.iter().zip(appearance_of(&sight, pixels.clone(), 8)).map(|(a, b)| {
+        a.albedo.distance(b.albedo)
+            + a.shading_normal.distance(b.shading_normal)
+            + a.geometric_normal.distance(b.geometric_normal)
+    });
+    assert!(errors.fold(0.0, f32::max) < 1e-3 && seen.iter().any(|it| it.albedo.x > 0.7));
+    let guides = own.guides(&integral, 8).unwrap();
+    let errors = guides
+        .iter()
+        .zip(guides_of(&sight, 8))
+        .map(|(a, b)| a.albedo().distance(b.albedo()) + a.normal().distance(b.normal()));
+    assert!(errors.fold(0.0, f32::max) < 1e-3 && guides.iter().any(|it| it.albedo().x > 0.7));
     for (a, b) in own.center_hits(&sight, pixels.clone()).unwrap().into_iter().zip(center_hits(&sight, pixels.clone()))
     {
         assert_eq!(

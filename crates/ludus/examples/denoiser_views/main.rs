@@ -29,7 +29,8 @@ const USUAL_DETAIL: f32 = 0.25;
 fn settings(place: &Place, chance: &Chance) -> Outcome<Settings> {
     let mut settings = Settings::default();
     (settings.width, settings.height, settings.depth) = (SIDE, SIDE, chance.among(&[1, 3, 5, 8, 8, 8, 8, 16]));
-    (settings.camera, settings.filter) = (Some(place.camera(chance)?), chance.among(&[Filter::BOX, Filter::TENT, Filter::GAUSSIAN]));
+    (settings.camera, settings.filter) =
+        (Some(place.camera(chance)?), chance.among(&[Filter::BOX, Filter::TENT, Filter::GAUSSIAN]));
     Ok(settings)
 }
 
@@ -109,7 +110,8 @@ fn views(renderer: &Renderer, number: u64) -> Outcome<Vec<u8>> {
         Outcome::Ok(settings)
     };
     let mut render = renderer.start(&place.scene, &next_settings()?)?;
-    let tried = (0..3 * VIEWS_OF_SCENE).filter_map(|_| next_settings().and_then(|it| view(&mut render, &place, it, chance)).transpose());
+    let tried = (0..3 * VIEWS_OF_SCENE)
+        .filter_map(|_| next_settings().and_then(|it| view(&mut render, &place, it, chance)).transpose());
     for halves in tried.take(VIEWS_OF_SCENE) {
         bytes.extend(halves?.iter().flat_map(|it| it.to_le_bytes()));
     }

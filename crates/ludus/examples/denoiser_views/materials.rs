@@ -19,7 +19,8 @@ impl Palette {
         let mut add = |make: fn(&Chance) -> Result<ludus::Texture>, count| {
             (0..count).map(|_| Ok(builder.add_texture(make(chance)?))).collect::<Result<Vec<_>>>()
         };
-        let (pictures, greys, textured) = (add(textures::colors, 6)?, add(textures::greys, 3)?, chance.between(0.2, 0.9));
+        let (pictures, greys, textured) =
+            (add(textures::colors, 6)?, add(textures::greys, 3)?, chance.between(0.2, 0.9));
         let tiled = |all: &[TextureId]| Paint::from(chance.among(all)).tiled([chance.scale(0.4, 6.0); 2], [0.0; 2]);
         let paint = || if chance.happens(textured) { tiled(&pictures) } else { chance.albedo().to_array().into() };
         let bumpy = |it: Material| match chance.happens(0.35 * textured) {
@@ -33,7 +34,9 @@ impl Palette {
             4 | 5 if has_coats => Material::diffuse(paint()).with_coat(1.5, alpha()),
             4..=7 => Material::metallic_roughness(paint(), 0.0, alpha().sqrt()),
             8 => Material::metallic_roughness(paint(), 1.0, alpha().sqrt()),
-            _ => Material::conductor(chance.within(Vec3::splat(0.2), Vec3::splat(1.7)).into(), [3.5, 2.7, 2.2], alpha()),
+            _ => {
+                Material::conductor(chance.within(Vec3::splat(0.2), Vec3::splat(1.7)).into(), [3.5, 2.7, 2.2], alpha())
+            }
         };
         let special = || match chance.below(9) {
             0..=2 => Material::dielectric(chance.between(1.3, 1.7)),
@@ -48,7 +51,9 @@ impl Palette {
             true => Material::diffuse(tiled(&pictures)),
             false => Material::diffuse((chance.tint(0.8) * chance.between(0.4, 0.88)).to_array()),
         };
-        let mut made = |make: &dyn Fn() -> Material, count| (0..count).map(|_| builder.add_material(bumpy(make()))).collect::<Result<Vec<_>>>();
+        let mut made = |make: &dyn Fn() -> Material, count| {
+            (0..count).map(|_| builder.add_material(bumpy(make()))).collect::<Result<Vec<_>>>()
+        };
         let (plaster, mut opaque, special) = (made(&plaster, 2)?, made(&opaque, 10)?, made(&special, chance.below(7))?);
         opaque.push(builder.add_material(Material::mix(opaque[0], opaque[1], tiled(&greys)))?);
         Ok(Self { plaster, all: [&opaque[..], &special].concat(), opaque, pictures })

@@ -15,14 +15,16 @@ fn hashed(cell: IVec2, seed: u32) -> f32 {
 fn noise(point: Vec2, cells: IVec2, seed: u32) -> f32 {
     let place = point * cells.as_vec2();
     let (corner, offset) = (place.floor().as_ivec2(), place - place.floor());
-    let (at, blend) = (|x, y| hashed((corner + IVec2::new(x, y)).rem_euclid(cells), seed), offset * offset * (3.0 - 2.0 * offset));
+    let (at, blend) =
+        (|x, y| hashed((corner + IVec2::new(x, y)).rem_euclid(cells), seed), offset * offset * (3.0 - 2.0 * offset));
     let [upper, lower] = [0, 1].map(|y| at(0, y) + (at(1, y) - at(0, y)) * blend.x);
     upper + (lower - upper) * blend.y
 }
 
 fn fractal(point: Vec2, cells: IVec2, gain: f32, seed: u32) -> f32 {
     let octaves = (0..6).map(|it| (gain.powi(it), noise(point, cells << it, seed + it as u32) - 0.5));
-    let (sum, power) = octaves.fold((0.0, 0.0), |(sum, power), (weight, it)| (sum + weight * it, power + weight * weight));
+    let (sum, power) =
+        octaves.fold((0.0, 0.0), |(sum, power), (weight, it)| (sum + weight * it, power + weight * weight));
     (0.5 + 1.3 * sum / power.sqrt()).clamp(0.0, 1.0)
 }
 
@@ -33,7 +35,8 @@ fn points() -> impl Iterator<Item = Vec2> {
 /// A value from 0 to 1 for each texel.
 pub fn pattern(chance: &Chance) -> Vec<f32> {
     let (kind, seed, gain) = (chance.below(8), chance.below(1 << 20) as u32, chance.between(0.4, 1.05));
-    let (cells, joint) = (IVec2::new(chance.count(1, 16) as i32, chance.count(2, 16) as i32), chance.scale(0.015, 0.15));
+    let (cells, joint) =
+        (IVec2::new(chance.count(1, 16) as i32, chance.count(2, 16) as i32), chance.scale(0.015, 0.15));
     let (square, stagger, warp) = (IVec2::splat(cells.y), chance.among(&[0.0, 0.5, 0.37]), chance.scale(0.3, 6.0));
     let value = |point: Vec2| {
         let mut tiled = point * cells.as_vec2();
@@ -60,8 +63,10 @@ pub fn pattern(chance: &Chance) -> Vec<f32> {
 fn dead_leaves(chance: &Chance) -> Vec<Vec3> {
     let (mut texels, palette) = (vec![chance.albedo(); (SIDE * SIDE) as usize], [(); 6].map(|()| chance.albedo()));
     for _ in 0..chance.count(30, 4000) {
-        let (radius, color) = ((2.0 / chance.between(0.001, 1.0).sqrt()) as i32, chance.among(&palette) * chance.between(0.5, 1.0));
-        let (center, is_round) = (IVec2::from([(); 2].map(|()| chance.below(SIDE as usize) as i32)), chance.happens(0.7));
+        let (radius, color) =
+            ((2.0 / chance.between(0.001, 1.0).sqrt()) as i32, chance.among(&palette) * chance.between(0.5, 1.0));
+        let (center, is_round) =
+            (IVec2::from([(); 2].map(|()| chance.below(SIDE as usize) as i32)), chance.happens(0.7));
         let square = (-radius..=radius).flat_map(|y| (-radius..=radius).map(move |x| IVec2::new(x, y)));
         for offset in square.filter(|it| !is_round || it.length_squared() < radius * radius) {
             let at = (center + offset).rem_euclid(IVec2::splat(SIDE as i32));
@@ -78,7 +83,11 @@ fn texture(texels: impl Iterator<Item = [f32; 4]>) -> Result<Texture> {
 pub fn colors(chance: &Chance) -> Result<Texture> {
     let (first, contrast, grain) = (chance.albedo(), chance.scale(0.1, 1.0), chance.scale(0.02, 0.6));
     let second = first.lerp(if chance.happens(0.5) { chance.albedo() } else { 0.15 * first }, contrast);
-    let base = if chance.happens(0.25) { dead_leaves(chance) } else { pattern(chance).iter().map(|&it| second.lerp(first, it)).collect() };
+    let base = if chance.happens(0.25) {
+        dead_leaves(chance)
+    } else {
+        pattern(chance).iter().map(|&it| second.lerp(first, it)).collect()
+    };
     texture(base.iter().zip(pattern(chance)).map(|(color, detail)| (color * (1.0 - grain * detail)).extend(1.0).into()))
 }
 
@@ -98,6 +107,8 @@ pub fn panorama(chance: &Chance) -> Result<Texture> {
     let lamps = Vec::from_iter((0..chance.below(4)).map(lamp));
     texture(points().zip(ground).zip(clouds).map(|((point, ground), cloud)| {
         let lit = lamps.iter().filter(|(center, size, _)| ((point - center) / size).length() < 1.0).map(|it| it.2);
-        (lit.sum::<Vec3>() + if has_sky && point.y < 0.47 { sky * (1.0 + point.y + 0.5 * cloud) } else { ground }).extend(1.0).into()
+        (lit.sum::<Vec3>() + if has_sky && point.y < 0.47 { sky * (1.0 + point.y + 0.5 * cloud) } else { ground })
+            .extend(1.0)
+            .into()
     }))
 }

@@ -133,7 +133,8 @@ impl TracedView {
         let (_, tracer, picture) = match &mut self.film {
             Some(film) if serves(film) => film,
             film => {
-                let tracer = GpuTracer::new(&self.gpu, stage.0.scene.clone(), stage.0.kernel.clone(), &integral)?;
+                let mut tracer = GpuTracer::new(&self.gpu, stage.0.scene.clone(), stage.0.kernel.clone(), &integral)?;
+                tracer.set_noise(stage.0.settings.noise);
                 let picture = Picture::new(&self.gpu, &tracer)?;
                 self.denoiser.iter_mut().for_each(|(_, is_current)| *is_current = false);
                 film.insert((stage.clone(), tracer, picture))
@@ -153,7 +154,7 @@ impl TracedView {
         tracer.set_batch_paths(self.paths_per_frame.unwrap_or(self.pace.paths()));
         tracer.submit(samples);
         picture.refresh(encoder);
-        let (progress, mut shown) = (Progress::of(tracer.schedule(), &integral, samples), &picture.view);
+        let (progress, mut shown) = (Progress::of(tracer.schedule(), samples), &picture.view);
         if let Some((denoiser, is_current)) = &mut self.denoiser {
             if !std::mem::replace(is_current, true) {
                 denoiser.restart(tracer.sight(), &integral);
@@ -173,8 +174,12 @@ impl TracedView {
     /// the noisy one shows. The first call compiles the denoiser.
     pub fn set_denoising(&mut self, quality: Option<DenoiseQuality>) -> Result<()> {
         match (quality, &mut self.denoiser) {
-            (Some(quality), Some((denoiser, is_current))) => *is_current &= std::mem::replace(&mut denoiser.quality, quality) == quality,
-            (quality, denoiser) => *denoiser = quality.map(|it| LiveDenoiser::new(&self.gpu, it)).transpose()?.map(|it| (it, false)),
+            (Some(quality), Some((denoiser, is_current))) => {
+                *is_current &= std::mem::replace(&mut denoiser.quality, quality) == quality
+            }
+            (quality, denoiser) => {
+                *denoiser = quality.map(|it| LiveDenoiser::new(&self.gpu, it)).transpose()?.map(|it| (it, false))
+            }
         }
         Ok(())
     }

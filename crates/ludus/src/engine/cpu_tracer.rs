@@ -7,6 +7,7 @@ use glam::Vec3;
 use ludus_accel::RayScene;
 use ludus_scene::{Integral, Matte, Provenance};
 use ludus_trace_cpu::film::Overflows;
+use ludus_trace_cpu::schedule::Schedule;
 use ludus_trace_cpu::{CpuTracer, Film};
 use std::sync::Arc;
 
@@ -17,15 +18,17 @@ pub struct CpuEngine {
 }
 
 impl CpuEngine {
-    pub fn prepare(rays: Arc<RayScene>, integral: &Integral) -> Result<(Self, Statistics)> {
+    pub fn prepare(rays: Arc<RayScene>, (integral, noise): (&Integral, Option<f32>)) -> Result<(Self, Statistics)> {
         let statistics = Statistics { stored_triangles: rays.geometry.unique_count, ..Statistics::default() };
-        Ok((Self { tracer: CpuTracer::new(rays.clone(), integral)?, rays }, statistics))
+        let mut tracer = CpuTracer::new(rays.clone(), integral)?;
+        tracer.set_noise(noise);
+        Ok((Self { tracer, rays }, statistics))
     }
 }
 
 impl Engine for CpuEngine {
     fn serves(&self, settings: &Settings) -> bool {
-        settings.uses_path_tracer()
+        settings.uses_path_tracer() && settings.noise == self.tracer.schedule().noise()
     }
 
     fn provenance(&self, scene: &Scene, integral: &Integral) -> Provenance {
@@ -36,8 +39,12 @@ impl Engine for CpuEngine {
         self.tracer.advance(target)
     }
 
-    fn progress(&self, integral: &Integral, target: u32) -> Progress {
-        Progress::of(self.tracer.schedule(), integral, target)
+    fn progress(&self, target: u32) -> Progress {
+        Progress::of(self.tracer.schedule(), target)
+    }
+
+    fn schedule(&self) -> Option<&Schedule> {
+        Some(self.tracer.schedule())
     }
 
     fn read(&self, component: Component) -> Result<(Vec<Vec3>, Vec<u32>)> {
@@ -76,7 +83,7 @@ impl Engine for CpuEngine {
         self.tracer.unallocated_bytes()
     }
 
-    fn resume(&mut self, film: &Arc<Film>) -> Result<()> {
-        self.tracer.resume(film)
+    fn resume(&mut self, film: &Arc<Film>, schedule_words: &[u32]) -> Result<()> {
+        self.tracer.resume(film, schedule_words)
     }
 }

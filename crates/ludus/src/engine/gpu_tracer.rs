@@ -9,6 +9,7 @@ use ludus_gpu::Gpu;
 use ludus_scene::{Integral, Matte, Provenance};
 use ludus_trace_cpu::Film;
 use ludus_trace_cpu::film::Overflows;
+use ludus_trace_cpu::schedule::Schedule;
 use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel};
 use std::sync::Arc;
 use web_time::Instant;
@@ -24,7 +25,7 @@ impl GpuEngine {
     pub fn prepare(
         gpu: &Gpu,
         rays: Arc<RayScene>,
-        integral: &Integral,
+        (integral, noise): (&Integral, Option<f32>),
         previous: Option<&Self>,
     ) -> Result<(Self, Statistics)> {
         // Two engines hold the same BVH exactly if they were made from the same snapshot of the scene.
@@ -45,13 +46,15 @@ impl GpuEngine {
             gpu_texture_bytes: on_device.memory.textures,
             ..Statistics::default()
         };
-        Ok((Self { tracer: GpuTracer::new(gpu, on_device, kernel, integral)?, rays }, statistics))
+        let mut tracer = GpuTracer::new(gpu, on_device, kernel, integral)?;
+        tracer.set_noise(noise);
+        Ok((Self { tracer, rays }, statistics))
     }
 }
 
 impl Engine for GpuEngine {
     fn serves(&self, settings: &Settings) -> bool {
-        settings.uses_path_tracer()
+        settings.uses_path_tracer() && settings.noise == self.tracer.schedule().noise()
     }
 
     fn provenance(&self, scene: &Scene, integral: &Integral) -> Provenance {
@@ -64,8 +67,12 @@ impl Engine for GpuEngine {
         if wait { self.tracer.wait() } else { Ok(()) }
     }
 
-    fn progress(&self, integral: &Integral, target: u32) -> Progress {
-        Progress::of(self.tracer.schedule(), integral, target)
+    fn progress(&self, target: u32) -> Progress {
+        Progress::of(self.tracer.schedule(), target)
+    }
+
+    fn schedule(&self) -> Option<&Schedule> {
+        Some(self.tracer.schedule())
     }
 
     fn read(&self, component: Component) -> Result<(Vec<Vec3>, Vec<u32>)> {
@@ -96,8 +103,8 @@ impl Engine for GpuEngine {
         self.tracer.film().map(Arc::new)
     }
 
-    fn resume(&mut self, film: &Arc<Film>) -> Result<()> {
-        self.tracer.resume(film)
+    fn resume(&mut self, film: &Arc<Film>, schedule_words: &[u32]) -> Result<()> {
+        self.tracer.resume(film, schedule_words)
     }
 
     fn has_film_on_gpu(&self) -> bool {

@@ -111,7 +111,7 @@ impl Engine for GraphEngine {
         if wait { self.capture.wait() } else { Ok(()) }
     }
 
-    fn progress(&self, _integral: &Integral, target: u32) -> Progress {
+    fn progress(&self, target: u32) -> Progress {
         frame_progress(&self.capture.mean, target)
     }
 

@@ -20,6 +20,7 @@ use ludus_io::images::View;
 use ludus_scene::{Integral, Matte, Provenance};
 use ludus_trace_cpu::Film;
 use ludus_trace_cpu::film::Overflows;
+use ludus_trace_cpu::schedule::Schedule;
 use std::sync::Arc;
 
 /// What a render asks of its engine. A `scene` or an `integral` is the one that the engine is rendering.
@@ -33,7 +34,12 @@ pub trait Engine {
     /// Works towards `target` samples a pixel. With `wait`, a whole batch ends before this returns.
     fn step(&mut self, target: u32, wait: bool) -> Result<()>;
 
-    fn progress(&self, integral: &Integral, target: u32) -> Progress;
+    fn progress(&self, target: u32) -> Progress;
+
+    /// That of a path tracer.
+    fn schedule(&self) -> Option<&Schedule> {
+        None
+    }
 
     /// Each pixel's mean, and its number of samples.
     fn read(&self, component: Component) -> Result<(Vec<Vec3>, Vec<u32>)>;
@@ -68,7 +74,7 @@ pub trait Engine {
     }
 
     /// Replaces the sums with those of a checkpoint.
-    fn resume(&mut self, _film: &Arc<Film>) -> Result<()> {
+    fn resume(&mut self, _film: &Arc<Film>, _schedule_words: &[u32]) -> Result<()> {
         Err(has_no_film())
     }
 

@@ -1,6 +1,5 @@
 //! What an engine reports about its work.
 
-use ludus_scene::Integral;
 use ludus_trace_cpu::schedule::Schedule;
 use std::time::Duration;
 
@@ -8,18 +7,21 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// The samples that every pixel has.
+    /// The samples that every pixel has. With adaptive sampling, the pixels that have stopped may have fewer.
     pub samples: u32,
     /// The paths that have been traced.
     pub paths: u64,
-    /// The paths in the finished image.
+    /// The paths in the finished image. With adaptive sampling, this is a guess until the end.
     pub total_paths: u64,
 }
 
 impl Progress {
-    pub(crate) fn of(schedule: &Schedule, integral: &Integral, target: u32) -> Self {
-        let total_paths = integral.pixel_count() * u64::from(target.max(schedule.begun_samples()));
-        Self { samples: schedule.complete_samples, paths: schedule.finished_paths, total_paths }
+    pub(crate) fn of(schedule: &Schedule, target: u32) -> Self {
+        Self {
+            samples: schedule.complete_samples,
+            paths: schedule.finished_paths,
+            total_paths: schedule.total_paths(target),
+        }
     }
 
     /// Whether every pixel has all of its samples.

@@ -51,7 +51,7 @@ impl Engine for RasterEngine {
         if wait { self.frames.wait() } else { Ok(()) }
     }
 
-    fn progress(&self, _integral: &Integral, target: u32) -> Progress {
+    fn progress(&self, target: u32) -> Progress {
         frame_progress(&self.frames.mean, target)
     }
 

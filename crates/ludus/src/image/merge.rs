@@ -13,6 +13,9 @@ pub struct Merge {
     /// The size and the record of the first.
     first: Option<([u32; 2], Provenance)>,
     sums: Vec<DVec3>,
+    counts: Vec<u32>,
+    /// Whether any part is.
+    is_adaptive: bool,
     /// These are empty unless the renders have alpha.
     matte_sums: Vec<DVec4>,
     /// The albedos and the normals of the parts that have guides, and the number of those parts.
@@ -75,7 +78,10 @@ impl Merge {
             );
         }
         let held: u64 = record.ranges.iter().map(|it| it.len() as u64).sum();
-        if counts.iter().any(|&count| u64::from(count) != held) {
+        if counts
+            .iter()
+            .any(|&count| if record.is_adaptive { u64::from(count) > held } else { u64::from(count) != held })
+        {
             let message = "it is a merge of several seeds, or its pixels have unequal numbers of samples";
             return refuse(message, "merge its own parts with the rest, or finish it");
         }
@@ -98,28 +104,42 @@ impl Merge {
             return refuse("the merge would have more than 2^32 samples in a pixel", "merge fewer");
         }
         let mattes = image.mattes.as_ref().map_or(&[][..], |it| &it[..]);
-        let bytes = counts.len() * size_of::<DVec3>() + mattes.len() * size_of::<DVec4>();
+        let bytes = counts.len() * size_of::<(DVec3, u32)>() + mattes.len() * size_of::<DVec4>();
         memory::check("the merge", if self.first.is_none() { bytes as u64 } else { 0 })?;
         let guides = image.guides.as_ref().map_or(&[][..], |it| &it[..]);
-        memory::check("the merge", (guides.len().saturating_sub(self.guide_sums.len()) * size_of::<[Vec3; 2]>()) as u64)?;
+        memory::check(
+            "the merge",
+            (guides.len().saturating_sub(self.guide_sums.len()) * size_of::<[Vec3; 2]>()) as u64,
+        )?;
         self.guide_sums.resize(guides.len().max(self.guide_sums.len()), Default::default());
-        self.guide_sums.iter_mut().zip(guides).for_each(|(sum, it)| *sum = [sum[0] + it.albedo(), sum[1] + it.normal()]);
+        self.guide_sums
+            .iter_mut()
+            .zip(guides)
+            .for_each(|(sum, it)| *sum = [sum[0] + it.albedo(), sum[1] + it.normal()]);
         self.guided_parts += u32::from(!guides.is_empty());
-        self.has_history |= record.has_history;
+        (self.has_history, self.is_adaptive) =
+            (self.has_history | record.has_history, self.is_adaptive | record.is_adaptive);
         ranges.dedup_by(|next, last| (last.end == next.start).then(|| last.end = next.end).is_some());
         self.ranges.insert(record.seed, ranges);
         let planned = self.planned_ends.entry(record.seed).or_default();
         *planned = record.planned_end().max(*planned);
         self.first.get_or_insert_with(|| (size, record.clone()));
         self.sums.resize(counts.len(), DVec3::ZERO);
-        self.sums.iter_mut().zip(&image.raster.pixels).for_each(|(sum, mean)| *sum += mean.as_dvec3() * held as f64);
+        self.counts.resize(counts.len(), 0);
+        self.counts.iter_mut().zip(counts.iter()).for_each(|(sum, count)| *sum += count);
+        let weights = || counts.iter().copied().map(f64::from);
+        self.sums
+            .iter_mut()
+            .zip(&image.raster.pixels)
+            .zip(weights())
+            .for_each(|((sum, mean), weight)| *sum += mean.as_dvec3() * weight);
         self.matte_sums.resize(mattes.len(), DVec4::ZERO);
         let mattes = mattes.iter().map(|&matte| Vec4::from(bytemuck::cast::<_, [f32; 4]>(matte)).as_dvec4());
-        self.matte_sums.iter_mut().zip(mattes).for_each(|(sum, mean)| *sum += mean * held as f64);
+        self.matte_sums.iter_mut().zip(mattes).zip(weights()).for_each(|((sum, mean), weight)| *sum += mean * weight);
         Ok(())
     }
 
-    /// Those of each pixel so far.
+    /// Those of each pixel so far. A pixel of an adaptive render may have fewer.
     pub fn samples(&self) -> u32 {
         self.ranges.values().flatten().map(|it| it.end - it.start).sum()
     }
@@ -143,15 +163,20 @@ impl Merge {
         memory::check("the merged image", IMAGE_BYTES * self.sums.len() as u64)?;
         // A record has room for one seed.
         let ranges = self.ranges.get(&first.seed).filter(|_| self.ranges.len() == 1).cloned().unwrap_or_default();
-        let (target, scale) = (self.samples(), 1.0 / f64::from(self.samples().max(1)));
-        let pixels = Vec::from_iter(self.sums.iter().map(|sum| (sum * scale).as_vec3()));
-        let samples =
-            (vec![target; pixels.len()], Provenance { target, ranges, has_history: self.has_history, ..first });
+        let (target, scales) = (self.counts.iter().copied().max().unwrap_or(0), || {
+            self.counts.iter().map(|&it| 1.0 / f64::from(it.max(1)))
+        });
+        let pixels = Vec::from_iter(self.sums.iter().zip(scales()).map(|(sum, scale)| (sum * scale).as_vec3()));
+        let Self { has_history, is_adaptive, .. } = *self;
+        let samples = (self.counts.clone(), Provenance { target, ranges, has_history, is_adaptive, ..first });
         let planned = self.gaps().iter().fold(target, |sum, (_, gap)| sum.saturating_add(gap.end - gap.start));
         let mut image = Image::new(RgbImage { width, height, pixels }, Some(samples), View::Radiance);
-        let mattes = Vec::from_iter(self.matte_sums.iter().map(|sum| bytemuck::cast((sum * scale).as_vec4())));
+        let mattes = Vec::from_iter(
+            self.matte_sums.iter().zip(scales()).map(|(sum, scale)| bytemuck::cast((sum * scale).as_vec4())),
+        );
         image.mattes = (!mattes.is_empty()).then(|| mattes.into());
-        let guide = |sums: &[Vec3; 2]| Guide::new(sums[0] / self.guided_parts as f32, sums[1] / self.guided_parts as f32);
+        let guide =
+            |sums: &[Vec3; 2]| Guide::new(sums[0] / self.guided_parts as f32, sums[1] / self.guided_parts as f32);
         image.guides = (self.guided_parts > 0).then(|| Vec::from_iter(self.guide_sums.iter().map(guide)).into());
         (image.partial, image.metadata.samples) = (Partial::new(target, planned), Some(target));
         Ok(image)

@@ -61,7 +61,12 @@ impl Image {
     pub fn open_noting(source: &dyn Source, path: &Path, notes: &mut Vec<crate::Note>) -> Result<Self> {
         let images::ImageFile { raster, mattes, guides, samples, partial } = images::read_image(source, path, notes)?;
         let view = if images::is_for_screens(path) { View::Color } else { View::Radiance };
-        Ok(Self { partial, mattes: mattes.map(Arc::new), guides: guides.map(Arc::new), ..Self::new(raster, samples, view) })
+        Ok(Self {
+            partial,
+            mattes: mattes.map(Arc::new),
+            guides: guides.map(Arc::new),
+            ..Self::new(raster, samples, view)
+        })
     }
 
     /// The width in pixels.

@@ -6,6 +6,9 @@ use glam::{DVec3, Mat3};
 /// More raster frames only smooth the edges further, and this many are enough for that.
 pub const RASTER_FRAMES: u32 = 16;
 
+/// A noise that is asked for alone gets at most this many samples, since fireflies may never converge.
+pub const MOST_ADAPTIVE_SAMPLES: u32 = 16_384;
+
 /// The way that a sky, a floor and an orbit take as up. A pbrt scene has no rule for that, so its camera shows it.
 pub fn up_axis(import: &Import) -> DVec3 {
     let of_camera = import.scene.0.cameras.values().next().filter(|_| import.has_settings).map(|it| it.upright_axis());
@@ -90,14 +93,30 @@ pub fn sequence(import: &Import, shots: &Shots) -> Result<Sequence> {
     Sequence::about(&import.scene, &import.settings, shots, up_axis(import))
 }
 
-/// If the file chooses neither size nor samples, aims for a clean picture in seconds on a hardware GPU, and in a minute or
-/// two without one.
-pub fn choose_size_and_samples(import: &mut Import, on_hardware: bool) {
+/// If the file chooses neither size nor samples, a render without a hardware GPU gets a smaller picture.
+pub fn choose_size(import: &mut Import, on_hardware: bool) {
     let settings = &mut import.settings;
-    if !import.has_settings && on_hardware {
-        settings.samples = 2048;
-    } else if !import.has_settings {
-        (settings.width, settings.height, settings.samples) = (settings.width * 2 / 3, settings.height * 2 / 3, 256);
+    if !import.has_settings && !on_hardware {
+        (settings.width, settings.height) = (settings.width * 2 / 3, settings.height * 2 / 3);
+    }
+}
+
+/// What the user has asked of the samples.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sampling {
+    pub samples: Option<u32>,
+    pub noise: Option<f32>,
+}
+
+/// The samples and the noise of a render that has these settings otherwise. If neither the user nor the file asks for any, it aims
+/// for a clean picture in seconds on a hardware GPU, and in a minute or two without one.
+pub fn choose_sampling(import: &Import, settings: &Settings, asked: Sampling, on_hardware: bool) -> (u32, Option<f32>) {
+    let (usual_samples, usual_noise) = if on_hardware { (2048, 0.01) } else { (256, 0.02) };
+    match asked {
+        Sampling { samples: Some(samples), noise } => (samples, noise),
+        Sampling { noise: Some(noise), .. } => (MOST_ADAPTIVE_SAMPLES, Some(noise)),
+        _ if import.has_samples => (import.settings.samples, None),
+        _ => (usual_samples, settings.uses_path_tracer().then_some(usual_noise)),
     }
 }
 

@@ -46,6 +46,7 @@ impl<'a> Maker<'a> {
                 Err(Error::new(ErrorCode::InvalidSettings, message, help))
             }
             (Aov::Alpha, _) => Ok(Some(alpha_of(sources.light(Component::Total)))),
+            (Aov::Samples, _) => Ok(Some(samples_of(sources.light(Component::Total)))),
             (Aov::ObjectMatte | Aov::MaterialMatte, Some(sight)) => cryptomatte(sources, sight, aov).map(Some),
             (Aov::Motion | Aov::MotionBack, _) => sources.neighbor(aov).map(|_| None),
             _ => Ok(None),
@@ -135,6 +136,16 @@ fn alpha_of(color: &Image) -> Image {
     let opaque = || vec![Vec3::ONE; color.pixels().len()];
     let pixels = color.mattes.as_ref().map_or_else(opaque, |mattes| mattes.iter().map(alpha).collect());
     Image::new(RgbImage { width, height, pixels }, None, View::Range([Vec3::ZERO, Vec3::ONE]))
+}
+
+fn samples_of(color: &Image) -> Image {
+    let (width, height, counts) = (color.width(), color.height(), color.sample_counts().unwrap_or_default());
+    let (pixels, most) =
+        (counts.iter().map(|&it| Vec3::splat(it as f32)).collect(), counts.iter().copied().max().unwrap_or(1));
+    let mut image =
+        Image::new(RgbImage { width, height, pixels }, None, View::Range([Vec3::ZERO, Vec3::splat(most as f32)]));
+    image.kind = Kind::Plain(Content::Exact);
+    image
 }
 
 fn content_of(aov: Aov) -> Content<'static> {

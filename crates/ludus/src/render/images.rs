@@ -97,21 +97,25 @@ impl Render {
         if view.is_light() && !self.is_outdated {
             self.integral.camera.sense(&mut pixels);
         }
+        let is_adaptive = self.backend.engine().schedule().is_some_and(|it| it.is_adaptive());
+        let (held, is_done) = (if is_adaptive { most } else { least }, is_adaptive && self.progress().is_done());
         let provenance = Provenance {
-            target: self.provenance.target.max(most),
-            ranges: Vec::from_iter((least > 0).then_some(first_sample..first_sample + least)),
+            // A finished adaptive render lacks nothing, however few samples it has needed.
+            target: if is_done { most } else { self.provenance.target.max(most.saturating_add(is_adaptive.into())) },
+            is_adaptive: is_adaptive && least < most,
+            ranges: Vec::from_iter((held > 0).then_some(first_sample..first_sample + held)),
             // A share of the light is another integral than all of it.
             integral_digest: self.provenance.integral_digest ^ u128::from(component.code()),
             ..self.provenance.clone()
         };
         let mut image = Image::new(RgbImage { width, height, pixels }, None, view);
         (image.partial, image.is_in_studio) =
-            (Partial::new(least, provenance.target), self.backend.scene.0.is_in_studio);
+            (Partial::new(held, provenance.target), self.backend.scene.0.is_in_studio);
         (image.samples, image.mattes) = (Some((counts, provenance)), mattes.map(Arc::new));
         let is_whole = component == Component::Total && [width, height] == [self.integral.width, self.integral.height];
         image.guides = self.guides.clone().filter(|_| is_whole);
         (image.metadata.camera, image.metadata.samples) =
-            (Some(self.integral.camera.calibration([width, height])), Some(least));
+            (Some(self.integral.camera.calibration([width, height])), Some(held));
         image.with_look(self.look.clone())
     }
 }

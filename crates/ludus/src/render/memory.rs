@@ -64,7 +64,9 @@ impl Render {
         let layers = if has_layers { plans.aovs.len().max(1) as u64 + 3 * cryptomattes } else { 1 };
         let encoding = format.map_or(0, |format| encoding_bytes(format, layers + u64::from(has_alpha), size));
         let denoising = match plans.denoise {
-            Some((kind, quality)) if format != Some(Format::Luhdr) => Denoiser::open(kind)?.working_bytes(size, has_alpha, quality),
+            Some((kind, quality)) if format != Some(Format::Luhdr) => {
+                Denoiser::open(kind)?.working_bytes(size, has_alpha, quality)
+            }
             _ => 0,
         };
         // The layers of an EXR are traced a few rows at a time.
@@ -87,6 +89,9 @@ impl Render {
             // On the CPU, a checkpoint shares the film.
             _ => unallocated + of_images,
         };
+        // Adaptive sampling reads the image at each of its rungs.
+        let is_adaptive = self.backend.engine().schedule().is_some_and(|it| it.is_adaptive());
+        let host_bytes = host_bytes + if is_adaptive { pixels * (IMAGE_BYTES + MATTE_BYTES) } else { 0 };
         let subject = format!("an image of {} x {}", self.integral.width, self.integral.height);
         let device_bytes = if self.provenance.on_gpu { pixels * READBACK_BYTES } else { 0 };
         self.renderer.check_memory(&subject, device_bytes, host_bytes + (host_bytes / 4).min(DRIFT_BYTES))?;

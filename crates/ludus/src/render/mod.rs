@@ -128,8 +128,14 @@ impl Render {
 
     /// How far the render has come.
     pub fn progress(&self) -> Progress {
-        let own = self.backend.engine().progress(&self.integral, self.provenance.target);
+        let own = self.backend.engine().progress(self.provenance.target);
         self.rescue.progress_after_failure().map_or(own, |kept| Progress { total_paths: own.total_paths, ..kept })
+    }
+
+    /// With adaptive sampling, the share of the picture that is not yet known to be as clean as its settings' `noise`. Once the
+    /// render is done, that part has taken the most samples.
+    pub fn unconverged_share(&self) -> Option<f32> {
+        self.backend.engine().schedule()?.unconverged_share()
     }
 
     /// Changes the number of samples to reach. Those already taken are kept, so the result is the same as if this

@@ -27,6 +27,8 @@ impl Render {
                 grouping: self.grouping(),
             },
             film,
+            guides: self.guides.clone(),
+            schedule_words: self.backend.engine().schedule().map(|it| it.to_words()).unwrap_or_default().into(),
         };
         if self.provenance.on_gpu {
             self.rescue.keep(checkpoint.clone(), self.progress(), start.elapsed());
@@ -54,7 +56,8 @@ impl Render {
                 `ludus merge FILE -o image.exr` writes a checkpoint's image with no scene";
             return Err(Error::new(ErrorCode::InvalidSettings, format!("the checkpoint has another {name}"), help));
         }
-        self.backend.engine_mut().resume(&checkpoint.film)?;
+        self.backend.engine_mut().resume(&checkpoint.film, &checkpoint.schedule_words)?;
+        self.guides = self.guides.take().or(checkpoint.guides.clone());
         (self.provenance, self.is_outdated) = (record, edition < latest);
         if self.provenance.on_gpu {
             self.rescue.keep(checkpoint.clone(), self.progress(), Default::default());

@@ -32,8 +32,7 @@ impl<'a> Seer<'a> {
 
     pub fn appearance(&self, pixels: Range<usize>, samples: u32) -> Vec<Appearance> {
         #[cfg(all(feature = "ray", not(target_family = "wasm")))]
-        if let Some(Ok(seen)) =
-            self.sources.gpu.as_ref().map(|it| it.appearance(&self.sight, pixels.clone(), samples))
+        if let Some(Ok(seen)) = self.sources.gpu.as_ref().map(|it| it.appearance(&self.sight, pixels.clone(), samples))
         {
             return seen;
         }

@@ -31,7 +31,7 @@ pub struct Sources {
 impl Render {
     /// `denoises` asks for what a denoiser's guides need, too.
     pub(crate) fn sources(&self, aovs: &[Aov], denoises: bool) -> Result<Sources> {
-        let has_color = denoises || aovs.contains(&Aov::COLOR) || aovs.contains(&Aov::Alpha);
+        let has_color = denoises || [Aov::COLOR, Aov::Alpha, Aov::Samples].iter().any(|it| aovs.contains(it));
         let components =
             components_for(&self.each_of(aovs)).into_iter().filter(|&it| has_color || it != Component::Total);
         let lights = components.map(|it| self.component(it).map(|image| (it, image))).collect::<Result<_>>()?;

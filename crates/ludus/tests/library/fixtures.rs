@@ -16,8 +16,6 @@ impl Lease {
     fn new() -> Self {
         let idle = RENDERERS.0.lock().unwrap().pop();
         Self(idle.unwrap_or_else(|| {
-            // It must be loaded before any driver is.
-            _ = ludus::Denoiser::new();
             let open = |device| Renderer::new(device).expect("`cargo xtask test` provides an adapter");
             Box::leak(Box::new([Device::Cpu, Device::Gpu].map(open)))
         }))

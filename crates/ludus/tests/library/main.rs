@@ -1,3 +1,4 @@
+mod adaptive;
 mod alpha;
 mod analytic;
 mod cameras;

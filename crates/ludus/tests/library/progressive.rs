@@ -146,14 +146,14 @@ fn an_unfinished_image_says_so_in_its_files() {
     let (Import { scene, settings, .. }, folder) = (cornell(2), tempfile::tempdir().unwrap());
     let mut render = RENDERERS[0].start(&scene, &settings).unwrap();
     render.finish().unwrap();
-    let (path, denoiser) = (folder.path().join("layers.exr"), ludus::Denoiser::new().ok());
+    let (path, denoiser) = (folder.path().join("layers.exr"), ludus::Denoiser::new().unwrap());
     for (target, is_partial) in [(3, true), (2, false)] {
         render.set_samples(target);
         let (image, mut merge) = (render.image().unwrap(), Merge::new());
         merge.add(&image).unwrap();
         Image::save_layers(&path, &[("light", &image), ("", &image)]).unwrap();
-        let denoised = denoiser.iter().map(|it| it.denoise(&render, Default::default()).unwrap());
-        for image in [image, merge.image().unwrap(), Image::open(&path).unwrap()].into_iter().chain(denoised) {
+        let denoised = denoiser.denoise(&render, Default::default()).unwrap();
+        for image in [image, merge.image().unwrap(), Image::open(&path).unwrap(), denoised] {
             for bytes in ["exr", "png"].map(|extension| image.to_bytes(extension).unwrap()) {
                 assert_eq!(String::from_utf8_lossy(&bytes).contains("partial render: 2 of 3 samples"), is_partial);
             }

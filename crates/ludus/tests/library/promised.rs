@@ -327,7 +327,13 @@ fn functions_that_deliver_pictures() {
         Camera::with_pose(&Camera, [[f64; 4]; 4]) -> Result<Camera>;
         CameraList::open(&Path) -> Result<CameraList>;
         Environment::from_sky(Sky) -> Result<Environment>;
+        Checkpoint::most_samples(&Checkpoint) -> u32;
+        Denoiser::denoise_image(&Denoiser, &Image, DenoiseQuality) -> Result<Image>;
+        Denoiser::open(&DenoiserKind) -> Result<Denoiser>;
         Image::alpha(&Image) -> Option<Vec<f32>>;
+        Render::keep_guides(&mut Render, DenoiseQuality) -> Result<()>;
+        Render::unconverged_share(&Render) -> Option<f32>;
+        TracedView::set_denoising(&mut TracedView, Option<DenoiseQuality>) -> Result<()>;
         Image::camera(&Image) -> Option<Calibration>;
         Image::with_tone_map(Image, ToneMap) -> Image;
         Outputs::new(&Path) -> Outputs;
@@ -423,6 +429,7 @@ fn structs() {
         }
         Settings {
             width: u32, height: u32, samples: u32, first_sample: u32, depth: u32, seed: u64, filter: Filter,
+            noise: Option<f32>,
             sampler: Sampler, light_sampling: LightSampling, luminaires: bool, wavelength_nanometers: Option<f32>,
             traversal: Traversal, camera: Option<Camera>, raster: Option<RasterSettings>, graph: Option<GraphRender>,
             crop: Option<[f32; 4]>,

@@ -1,6 +1,6 @@
 //! The wall time, CPU time and peak memory of the whole process, for each feature of the command.
 
-use super::report::{Figure, skip};
+use super::report::{Figure};
 use super::rig::{Rig, scene};
 use super::{Figures, Row};
 use crate::bench::measure::Runs;
@@ -119,12 +119,7 @@ fn on_gpu(rig: &Rig, scene: &Path, cache: Cache, flags: &str) -> Outcome<Runs> {
 }
 
 fn denoise(rig: &Rig, scene: &Path) -> Outcome<Runs> {
-    match on_cpu(rig, scene, "-o a.png --denoise") {
-        Err(error) if error.to_string().contains("cannot load Intel Open Image Denoise") => {
-            skip("Open Image Denoise is not installed; LUDUS_OIDN names its folder")
-        }
-        outcome => outcome,
-    }
+    on_cpu(rig, scene, "-o a.png --denoise")
 }
 
 /// Each run adds one sample to the checkpoint of the run before.

@@ -18,6 +18,15 @@ pub enum Stop {
     Failure(Error),
 }
 
+/// From the least and the most of any pixel. A pass that was under way leaves some pixels with one more, which is not worth a word.
+pub fn samples_text([least, most]: [u32; 2]) -> String {
+    match least {
+        _ if most - least > 1 => format!("{least} to {most} samples"),
+        1 => "1 sample".into(),
+        _ => format!("{least} samples"),
+    }
+}
+
 /// The checkpoint is dropped here, so that the CPU can add to its film without copying it.
 pub fn resume(
     render: &mut Render,
@@ -36,8 +45,8 @@ pub fn resume(
         );
         return Err(Error::new(ErrorCode::InvalidSettings, message, "give each range of --samples its own checkpoint"));
     }
-    tell(format_args!("going on from {held} samples a pixel"));
-    if held > target {
+    tell(format_args!("going on from {} a pixel", samples_text([held, checkpoint.most_samples()])));
+    if checkpoint.most_samples().saturating_sub(1).max(held) > target {
         note(Note::new(format!(
             "the checkpoint has more than {target} samples, and all are used; a larger --spp adds to them"
         )));
@@ -52,6 +61,8 @@ pub struct Saver<'a> {
     own_time: Option<SystemTime>,
     /// The paths that the file held then.
     own_paths: Option<u64>,
+    /// Whether the render has more to save than the file has, even with the same paths.
+    is_stale: bool,
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {
@@ -61,7 +72,7 @@ fn modified(path: &Path) -> Option<SystemTime> {
 impl<'a> Saver<'a> {
     /// Checks that the checkpoint can be written, and reads it if it is there.
     pub fn open(path: Option<&'a Path>, outputs: &[PathBuf]) -> Result<(Self, Option<Checkpoint>)> {
-        let saver = Self { path, own_time: path.and_then(modified), own_paths: None };
+        let saver = Self { path, own_time: path.and_then(modified), own_paths: None, is_stale: false };
         let Some(path) = path else { return Ok((saver, None)) };
         if outputs.iter().any(|output| whole_file::is_same(output, path)) {
             let error =
@@ -70,6 +81,10 @@ impl<'a> Saver<'a> {
         }
         whole_file::check(path)?;
         Ok((saver, path.exists().then(|| Checkpoint::open(path)).transpose()?))
+    }
+
+    pub fn mark_stale(&mut self) {
+        self.is_stale = true;
     }
 
     fn save(&mut self, render: &mut Render) -> Result<()> {
@@ -100,7 +115,7 @@ pub fn advance(
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg} samples  {eta} left");
     let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style.expect("the template is valid"));
     signals::catch();
-    saver.own_paths = saver.own_time.map(|_| render.progress().paths);
+    saver.own_paths = saver.own_time.filter(|_| !saver.is_stale).map(|_| render.progress().paths);
     let (start, mut saved, mut stop) = (Instant::now(), Instant::now(), None);
     loop {
         let had_samples = render.progress().samples > 0;

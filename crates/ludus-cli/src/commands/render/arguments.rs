@@ -8,7 +8,7 @@ use crate::flags::graph::RenderFlags;
 use crate::flags::inputs::Guard;
 use crate::flags::look::LookFlags;
 use crate::flags::scene::{Lighting, Pose, SceneFile};
-use crate::flags::values::{aov, light_sampling, pixel, sample_range, seconds, size};
+use crate::flags::values::{aov, light_sampling, noise, pixel, sample_range, seconds, size};
 use clap::{Args, ValueEnum, value_parser};
 use ludus::Aov;
 use std::ops::Range;
@@ -34,13 +34,16 @@ pub struct Render {
     /// The image's size in pixels [default: the scene's, or 960 on the longer side, and 640 without a GPU]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
-    /// Samples for each pixel [default: the scene's, or 2048, and 256 without a GPU]
+    /// Exactly this many samples for each pixel, or with --noise at most [default: the scene's, or else see --noise]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub spp: Option<u32>,
+    /// Stop each region at this estimated relative error, within 16384 samples [default, if no samples are given: 0.01 within 2048 samples, and 0.02 within 256 without a GPU]
+    #[arg(long, value_name = "X", value_parser = noise, conflicts_with = "samples", allow_negative_numbers = true)]
+    pub noise: Option<f32>,
     /// Take only the samples numbered from A up to, but not including, B
     #[arg(long, value_name = "A..B", value_parser = sample_range)]
     pub samples: Option<Range<u32>>,
-    /// Stop after about this long. Without --spp or --samples, go on until then
+    /// Stop after about this long. Without --spp, --samples or --noise, go on until then
     #[arg(long, value_name = "S", value_parser = seconds)]
     pub seconds: Option<Duration>,
     /// Save the samples here now and then, and when the render ends or is stopped. If the file is there, go on from it
@@ -129,7 +132,7 @@ impl Render {
 
     /// Whether only `--seconds` ends it.
     pub fn is_open_ended(&self) -> bool {
-        self.seconds.is_some() && self.spp.is_none() && self.samples.is_none()
+        self.seconds.is_some() && self.spp.is_none() && self.samples.is_none() && self.noise.is_none()
     }
 
     /// The AOVs that the flags ask for, if any. One alone takes the colour's place, unless it is a Cryptomatte or has a format of its own.
@@ -187,6 +190,8 @@ impl Render {
             "--bake, --debug-view, --msaa, --depth-prepass, --no-shadows and --reference are for raster; add --renderer forward, clustered or deferred"
         } else if !is_traced && (self.light_sampling.is_some() || self.luminaires) {
             "--light-sampling and --luminaires are for the path tracer; leave out --renderer, --graph and --template"
+        } else if !is_traced && self.noise.is_some() {
+            "--noise is for the path tracer; give --spp, or leave out --renderer, --graph and --template"
         } else if !is_traced && self.wavelength.is_some() {
             "--wavelength is for the path tracer; the template wave-tracing takes --set WT_WAVELENGTH_NANOMETERS=550"
         } else if !is_traced && self.checkpoint.is_some() {

@@ -6,7 +6,7 @@ use super::times::{Times, timed};
 use super::{baked_light, outputs, settings};
 use crate::flags::device::{DeviceName, open_renderer_during};
 use crate::output::{tell, tell_notes};
-use ludus::internal::defaults::{assign_role, choose_size_and_samples, traces_in_graph};
+use ludus::internal::defaults::{assign_role, choose_size, traces_in_graph};
 use ludus::internal::{Naming, prepare_rays};
 use ludus::{CameraPath, Checkpoint, Error, ErrorCode, Import, Look, Outputs, Renderer, Result, Role, Shots};
 use std::path::PathBuf;
@@ -64,12 +64,13 @@ impl<'a> Job<'a> {
             })?;
         times.device = loaded.elapsed();
 
-        choose_size_and_samples(&mut import, renderer.adapter().is_some_and(|it| it.is_hardware));
+        let on_hardware = renderer.adapter().is_some_and(|it| it.is_hardware);
+        choose_size(&mut import, on_hardware);
         if let Some(CameraPath::Listed(list)) = shots.as_ref().map(|it| &it.path) {
             let settings = &mut import.settings;
             ([settings.width, settings.height], settings.crop) = (list.size(settings.width.max(settings.height)), None);
         }
-        settings::apply_flags(&mut import.settings, flags);
+        settings::apply_flags(&mut import, flags, on_hardware);
         let outputs = flags.output.as_ref().map(|path| outputs::apply_flags(import.outputs(path), flags));
         if let Some(outputs) = outputs.as_ref().filter(|it| has_numbers || Some(*it) != planned.as_ref()) {
             check_outputs(outputs, shots.is_some())?;

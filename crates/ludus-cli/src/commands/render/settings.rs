@@ -1,20 +1,22 @@
 //! From the flags of `ludus render` to the library's settings.
 
 use super::arguments::{DebugViewName, FilterName, Render, RendererName, SamplerName, TraversalName};
-use ludus::internal::defaults::{RASTER_FRAMES, traces_in_graph};
-use ludus::{DebugView, Filter, RasterSettings, Sampler, Settings, Shading, Traversal};
+use ludus::internal::defaults::{RASTER_FRAMES, Sampling, choose_sampling, traces_in_graph};
+use ludus::{DebugView, Filter, Import, RasterSettings, Sampler, Shading, Traversal};
 
-pub fn apply_flags(settings: &mut Settings, flags: &Render) {
-    settings.raster = raster_settings(flags);
-    if !flags.is_traced() && !traces_in_graph(settings) {
+pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) {
+    import.settings.raster = raster_settings(flags);
+    let range = flags.samples.as_ref();
+    let samples = range.map(|it| it.end - it.start).or(flags.spp).or(flags.is_open_ended().then_some(u32::MAX));
+    let sampling = choose_sampling(import, &import.settings, Sampling { samples, noise: flags.noise }, on_hardware);
+    let settings = &mut import.settings;
+    ((settings.samples, settings.noise), settings.first_sample) = (sampling, range.map_or(0, |it| it.start));
+    if samples.is_none() && !flags.is_traced() && !traces_in_graph(settings) {
         settings.samples = settings.samples.min(RASTER_FRAMES);
     }
     [settings.width, settings.height] = flags.size.unwrap_or([settings.width, settings.height]);
     settings.depth = flags.depth.unwrap_or(settings.depth);
     settings.seed = flags.seed.unwrap_or(settings.seed);
-    let samples = if flags.is_open_ended() { u32::MAX } else { flags.spp.unwrap_or(settings.samples) };
-    let range = flags.samples.clone().unwrap_or(0..samples);
-    (settings.first_sample, settings.samples) = (range.start, range.end - range.start);
     settings.filter = match flags.filter {
         Some(FilterName::Box) => Filter::BOX,
         Some(FilterName::Tent) => Filter::TENT,

@@ -1,6 +1,6 @@
 //! Rendering one picture.
 
-use super::advancing::{Stop, advance, resume};
+use super::advancing::{Stop, advance, resume, samples_text};
 use super::job::Job;
 use super::outputs::spare_older;
 use super::results::{add_statistics, camera_json, names_of};
@@ -17,7 +17,7 @@ pub fn run(flags: &arguments::Render, job: Job, (mut times, started): (Times, In
     let size = job.import.settings.image_size();
     job.outputs.iter().try_for_each(|outputs| outputs.check_still(size))?;
     let device_name = job.announce(flags, "");
-    let Job { mut import, renderer, mut outputs, saver, checkpoint, .. } = job;
+    let Job { mut import, renderer, mut outputs, mut saver, checkpoint, .. } = job;
     let (scene, settings, mut notes) = (import.scene.clone(), import.settings.clone(), import.notes.clone());
     let mut note = |note: Note| {
         tell(&note);
@@ -50,12 +50,24 @@ pub fn run(flags: &arguments::Render, job: Job, (mut times, started): (Times, In
             develops: true,
         })?;
         if outputs.aovs.iter().any(|aov| aov.needs_samples()) {
+            if let Some(quality) = outputs.denoise.filter(|_| flags.checkpoint.is_some()) {
+                timed(&mut times.write, || render.keep_guides(quality))?;
+                saver.mark_stale();
+            }
             let start = Instant::now();
             stop = advance(&mut render, settings.samples, flags, saver, &mut note)?;
             stop.iter().for_each(|stop| spare_older(outputs, stop, render.progress().samples, &mut note));
             render.develop(&outputs.aovs)?;
             times.render = start.elapsed();
             render.notes().into_iter().filter(|it| !first_notes.contains(it)).for_each(&mut note);
+            if let Some(share) =
+                render.unconverged_share().filter(|&it| it > 0.0 && flags.noise.is_some() && stop.is_none())
+            {
+                let (percent, most) = ((100.0 * share).ceil(), settings.samples);
+                note(Note::new(format!(
+                    "{percent}% of the picture is still noisier than --noise at {most} samples; a larger --spp allows more"
+                )));
+            }
         }
         if outputs.are_tone_mapped() {
             let (image, asked) = (render.image()?, flags.look.exposure);
@@ -86,6 +98,7 @@ pub fn run(flags: &arguments::Render, job: Job, (mut times, started): (Times, In
         "size": size,
         "exposure": look.exposure,
         "spp": progress.samples,
+        "noise": settings.noise.map(|it| json!({ "target": it.to_string().parse::<f64>().ok(), "unconverged_share": render.unconverged_share() })),
         "partial": stop.is_some(),
         "files": files,
         "camera": camera_json(&settings.calibration(&scene)?),
@@ -127,7 +140,14 @@ fn summary(files: &[String], render: &Render, (paths, seconds): (u64, f64), is_t
         _ if paths == 0 => format!("wrote {files}, which needed no new samples"),
         1 if !is_traced => format!("wrote {files}: 1 frame in {seconds:.2} s"),
         count if !is_traced => format!("wrote {files}: {count} frames in {seconds:.2} s"),
-        1 => format!("wrote {files}: 1 sample a pixel in {seconds:.2} s, {speed:.2} million paths a second"),
-        count => format!("wrote {files}: {count} samples a pixel in {seconds:.2} s, {speed:.2} million paths a second"),
+        most => {
+            let image = render.unconverged_share().and_then(|_| render.image().ok());
+            let counts = image.as_ref().and_then(|it| it.sample_counts()).unwrap_or_default();
+            let extremes = [counts.iter().min(), counts.iter().max()].map(|it| it.copied().unwrap_or(most));
+            let mean =
+                (extremes[0] < extremes[1]).then(|| format!(", {} on average,", progress.paths / counts.len() as u64));
+            let (samples, mean) = (samples_text(extremes), mean.unwrap_or_default());
+            format!("wrote {files}: {samples} a pixel{mean} in {seconds:.2} s, {speed:.2} million paths a second")
+        }
     }
 }

@@ -133,3 +133,27 @@ fn the_embedded_tracer_converges_to_the_offline_image_and_restarts_with_the_came
         assert!(HOST.read(&target).differing(&Picture { width: SIDE, pixels: offline.pixels().into() }, 0.002) < 8);
     }
 }
+
+#[test]
+fn a_traced_view_denoises_on_its_device_as_a_file_is_denoised() {
+    let mut import = ludus::load("builtin:cornell-box").unwrap();
+    let camera = Camera::look_at([0.0, 1.2, 1.5], [0.0, 0.3, 0.0]).unwrap();
+    (import.settings.width, import.settings.height, import.settings.samples) = (SIDE, 32, 3);
+    import.settings.camera = Some(camera.clone());
+    let (stage, format) =
+        (HOST.context.prepare_traced(&import.scene, &import.settings).unwrap(), wgpu::TextureFormat::Rgba16Float);
+    let (mut view, target) = (HOST.context.traced_view(format).unwrap(), HOST.target(SIDE, 32, format));
+    view.output().curve = ToneCurve::Linear;
+    let mut render = RENDERERS[0].start(&import.scene, &import.settings).unwrap();
+    let raw = render.finish().unwrap();
+    let denoised = ludus::Denoiser::new().unwrap().denoise(&render, Default::default()).unwrap();
+    for (quality, expected) in [(Some(Default::default()), denoised), (None, raw)] {
+        view.set_denoising(quality).unwrap();
+        while !HOST
+            .submit(|encoder| view.draw(encoder, &target, Viewport::new(SIDE, 32), &stage, &camera))
+            .unwrap()
+            .is_done()
+        {}
+        assert!(HOST.read(&target).differing(&Picture { width: SIDE, pixels: expected.pixels().into() }, 0.02) < 40);
+    }
+}

@@ -59,8 +59,6 @@ pub fn assert_pixel(found: [f32; 3], expected: [f32; 3]) {
 
 impl Host {
     pub fn new(backends: wgpu::Backends, required_limits: wgpu::Limits) -> Option<Self> {
-        // It must be loaded before any driver is.
-        _ = ludus::Denoiser::new();
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
             backends,
             ..wgpu::InstanceDescriptor::new_without_display_handle()

@@ -1,10 +1,9 @@
 //! Ray graphs in a host's frames.
 
 use super::*;
-use crate::fixtures::say_skipped;
 use crate::graphs::activation::eventually;
 use crate::graphs::project::{at, draw, read, view};
-use ludus::{Denoiser, ErrorCode, GraphRenderer, Transform};
+use ludus::{ErrorCode, GraphRenderer, Transform};
 
 #[test]
 fn a_mean_stops_at_its_limit_and_restarts_when_the_camera_moves() {
@@ -85,10 +84,6 @@ fn a_denoise_node_smooths_frames_and_files() {
     project.add(json!({"id": "mean", "kind": "Accumulate", "samples": 1}));
     project.add(json!({"id": "denoise", "kind": "Denoise", "quality": "Fast"}));
     project.wire("trace.color>mean.color mean.color>denoise.color denoise.color>output.texture");
-    if let Err(missing) = Denoiser::new() {
-        assert_eq!(render(&card_import(64, 1), project.request()).unwrap_err().code(), missing.code());
-        return say_skipped("Open Image Denoise is not installed");
-    }
     let roughness =
         |pixels: &[[f32; 3]]| pixels.windows(2).map(|pair| (pair[0][0] - pair[1][0]).abs()).sum::<f32>() / 4096.0;
     let (mut view, stage) = (project.view(), card_stage());
