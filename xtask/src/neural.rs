@@ -8,7 +8,7 @@ const MODEL: &str = "crates/ludus-neural/model";
 const ROOMS: &str = "7168";
 pub const DENOISER_SCRIPTS: &str = "crates/ludus-denoise/python";
 pub const DENOISER: &str = "crates/ludus-denoise/model/denoiser.tza";
-const DENOISER_SCENES: &str = "540";
+const DENOISER_SCENES: &str = "400";
 
 /// Replaces the bundled model. `flags` go to `train.py`.
 pub fn train(flags: &[String]) -> Outcome {

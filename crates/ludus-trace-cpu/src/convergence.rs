@@ -16,14 +16,17 @@ use rayon::prelude::*;
 
 /// The means are first noted here, and first compared at twice as many samples.
 const FIRST_RUNG: u32 = 16;
-/// The picture's white is the brightness that this share of its lit regions stay below.
-const WHITE_RANK: f32 = 0.9;
+/// The picture's highlights have the brightness that this share of its lit regions stay below.
+const HIGHLIGHT_RANK: f32 = 0.9;
+/// White is a radiance of one, as on a screen, but at least the highlights and at most this many times them. So a picture that
+/// needs another exposure is judged alike.
+const MOST_WHITE: f32 = 5.0;
 /// The error of what is darker than this share of white is measured against that share, since it barely shows.
 const DARK_SHARE: f32 = 0.1;
 
-/// The next count on the ladder 16, 32, 48, 64, 96, 128, 192 and so on.
+/// The next count on the ladder 16, 32, 48, 64, 96, 128, 192, 256, 320 and so on, which has four rungs an octave from there.
 pub fn next_rung(samples: u32) -> u32 {
-    let step = (1 << samples.max(1).ilog2() >> 1).max(FIRST_RUNG);
+    let step = (1 << samples.max(1).ilog2() >> if samples < 256 { 1 } else { 2 }).max(FIRST_RUNG);
     (samples - samples % step).saturating_add(step)
 }
 
@@ -110,8 +113,10 @@ impl Convergence {
             };
             let mut lit: Vec<f32> =
                 (0..regions.count()).into_par_iter().map(brightness).filter(|it| it.is_normal()).collect();
-            let rank = (WHITE_RANK * lit.len() as f32) as usize;
-            self.white = if lit.is_empty() { 1.0 } else { lit.select_nth_unstable_by(rank, f32::total_cmp).1.abs() };
+            let rank = (HIGHLIGHT_RANK * lit.len() as f32) as usize;
+            let highlights =
+                if lit.is_empty() { 1.0 } else { lit.select_nth_unstable_by(rank, f32::total_cmp).1.abs() };
+            self.white = 1f32.clamp(highlights, MOST_WHITE * highlights);
         }
         // A transparent picture is judged as it looks on white, so that its edges and its shadows count.
         let (white, width) = (self.white, regions.size[0] as usize);
@@ -126,20 +131,15 @@ impl Convergence {
             let own = &judged[judged.partition_point(|&it| it < first_region)
                 ..judged.partition_point(|&it| it < first_region + estimates.len())];
             for &region in own {
-                // Each quarter has its own brightness, so that a lamp hides the noise of few pixels beside it.
-                let ([columns, rows], mut quarters) = (regions.bounds(region), [Vec3::ZERO; 4]);
-                for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
-                    let (pixel, quarter) = (
-                        y as usize * width + x as usize,
-                        (2 * (2 * y / REGION_SIDE % 2) + 2 * x / REGION_SIDE % 2) as usize,
-                    );
-                    let now = brightness(pixel);
-                    quarters[quarter] +=
-                        Vec3::new(1.0, now, (now - std::mem::replace(&mut earlier[pixel - first_pixel], now)).powi(2));
+                let mut moved = 0.0;
+                let mean = regions.pixels(region).map(brightness).sum::<f32>() / regions.pixel_count(region) as f32;
+                for pixel in regions.pixels(region) {
+                    // A lamp must not hide the noise beside it, nor a firefly its own.
+                    let (now, before) = (brightness(pixel), &mut earlier[pixel - first_pixel]);
+                    moved += (now - std::mem::replace(before, now)).powi(2)
+                        / (now.min(2.0 * mean).powi(2) + DARK_SHARE * DARK_SHARE);
                 }
-                let relative = |sums: &Vec3| sums.z / ((sums.y / sums.x.max(1.0)).powi(2) + DARK_SHARE * DARK_SHARE);
-                estimates[region - first_region]
-                    .add(samples, quarters.iter().map(relative).sum::<f32>() / regions.pixel_count(region) as f32);
+                estimates[region - first_region].add(samples, moved / regions.pixel_count(region) as f32);
             }
         });
         self.decide(judged);
@@ -180,9 +180,9 @@ mod tests {
     use ludus_math::random::Stream;
 
     #[test]
-    fn the_ladder_has_two_rungs_an_octave_and_ends() {
+    fn the_ladder_rises_and_ends() {
         let rungs = Vec::from_iter(std::iter::successors(Some(0), |&it| (it < u32::MAX).then(|| next_rung(it))));
-        assert_eq!(rungs[..10], [0, 16, 32, 48, 64, 96, 128, 192, 256, 384]);
+        assert_eq!(rungs[..10], [0, 16, 32, 48, 64, 96, 128, 192, 256, 320]);
         assert_eq!([next_rung(1), next_rung(95), next_rung(100)], [16, 96, 128]);
     }
 
@@ -210,7 +210,7 @@ mod tests {
         }
         // A third over 0.026 squared is 493.
         assert!(
-            counts.chunks(12).all(|row| row[..5] == [32; 5] && row[7..].iter().all(|it| [512, 768].contains(it))),
+            counts.chunks(12).all(|row| row[..5] == [32; 5] && row[7..].iter().all(|it| [448, 512, 640].contains(it))),
             "{counts:?}"
         );
         assert_eq!(Convergence::from_words(regions, noise, &convergence.to_words()).as_ref(), Some(&convergence));

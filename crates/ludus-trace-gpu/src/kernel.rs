@@ -39,14 +39,7 @@ impl Kernel {
         let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
         let render_layout = gpu.bind_group_layout(&[Uniform, Uniform, write, write].map(buffer_type));
         let resolve_layout = gpu.bind_group_layout(&[Uniform, read, write].map(buffer_type));
-        let module = scene.source.compose(RENDER, estimator, false)?;
-        let shader = match scene.source.bsdfs.is_empty() {
-            // SAFETY: the kernel holds no code of users. Each loop of the library counts up to a limit, or walks a finite
-            // tree or table that Ludus has built.
-            #[allow(unsafe_code)]
-            true => unsafe { gpu.shader_that_ends("render", module) },
-            false => gpu.shader("render", module),
-        };
+        let shader = scene.source.shader(gpu, "render", scene.source.compose(RENDER, estimator, false)?);
         let render = gpu.pipeline_of("render", &shader, &scene.layouts(&render_layout));
         let resolve = gpu.compute_pipeline("resolve", compose(RESOLVE, &[])?, &[&resolve_layout]);
         let gather_layout = gpu.bind_group_layout(&[Uniform, read, write, read].map(buffer_type));

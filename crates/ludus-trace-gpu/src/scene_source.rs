@@ -2,6 +2,7 @@
 
 use ludus_accel::pack::features::with_estimator;
 use ludus_core::Result;
+use ludus_gpu::Gpu;
 use ludus_scene::{Estimator, Traversal};
 use ludus_shader::{Source, compose, naga, resampling_module, shadow_module, traversal_module, walk_module};
 use ludus_shading::Features;
@@ -22,6 +23,17 @@ impl SceneSource {
     pub fn features_module(&self, estimator: Estimator, has_masks: bool) -> String {
         let features = Features { has_masks, ..with_estimator(self.features, estimator) };
         format!("#define_import_path ludus::features\n{}", features.as_constants())
+    }
+
+    /// For one of this crate's kernels, composed with this scene.
+    pub fn shader(&self, gpu: &Gpu, label: &str, module: naga::Module) -> wgpu::ShaderModule {
+        match self.bsdfs.is_empty() {
+            // SAFETY: the kernel holds no code of users. Each loop of the library counts up to a limit, or walks a finite
+            // tree or table that Ludus has built.
+            #[allow(unsafe_code)]
+            true => unsafe { gpu.shader_that_ends(label, module) },
+            false => gpu.shader(label, module),
+        }
     }
 
     pub fn compose(&self, kernel: Source, estimator: Estimator, has_masks: bool) -> Result<naga::Module> {

@@ -76,7 +76,8 @@ impl GpuSight {
             let types = [Uniform, Uniform, Storage { read_only: true }, Storage { read_only: false }].map(buffer_type);
             let (layout, module) =
                 (self.gpu.bind_group_layout(&types), compose(&self.scene.source, self.estimator, sees_through)?);
-            Ok(self.gpu.compute_pipeline("sight", module, &self.scene.layouts(&layout)))
+            let shader = self.scene.source.shader(&self.gpu, "sight", module);
+            Ok(self.gpu.pipeline_of("sight", &shader, &self.scene.layouts(&layout)))
         };
         self.pipelines[usize::from(sees_through)].get_or_init(compile).clone()
     }

@@ -99,7 +99,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
             }
         }
         sums += mat3x3(min(look[0], vec3(1.0)), look[1], look[2]);
-        if work.subject >= SEE_INSTANCES && found.is_hit != 0u {
+        if !SEES_THROUGH && work.subject >= SEE_INSTANCES && found.is_hit != 0u {
             count_id(ids[select(found.instance, found.material, work.subject == SEE_MATERIALS)]);
         }
     }

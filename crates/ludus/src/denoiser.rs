@@ -71,6 +71,14 @@ impl Accelerator {
             renderer.gpu.clone().filter(|it| ludus_gpu::is_hardware(&it.info) && !it.has_failed()),
         )
     }
+
+    /// Starts to compile the kernels, which all networks share, so that the driver has them when the render ends.
+    pub fn warm_up(self) {
+        #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
+        if let Some(gpu) = self.0 {
+            std::thread::spawn(move || ludus_denoise::GpuFilter::new(&gpu, Network::built_in()?));
+        }
+    }
 }
 
 impl Runner {

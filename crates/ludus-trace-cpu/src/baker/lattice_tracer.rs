@@ -16,8 +16,9 @@ use ludus_shading::{Hit, PAIR_PIXEL, Path, path_is_sound, pixel_sampler, surface
 use rayon::prelude::*;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Weighted radiance and the weight: of direct light on each side, and then of bounced light on each.
-pub type Sum = [Vec4; 4];
+/// Weighted radiance and the weight: of direct light on each side, and then of bounced light on each. The last two hold all
+/// the light of the paths that start nearest to the point. Their noise is independent of the neighbours', as a denoiser expects.
+pub type Sum = [Vec4; 6];
 /// For each lattice point.
 pub type Sums = Vec<Sum>;
 
@@ -140,7 +141,10 @@ impl<'a> LatticeTracer<'a> {
 
 /// A path counts towards the three lattice points around its start.
 fn add(sums: &mut Sums, divisions: u8, start: &Start, [direct, bounced]: [Vec3; 2]) {
-    for (point, weight) in lattice_corners(divisions, start.barycentric) {
+    let corners = lattice_corners(divisions, start.barycentric);
+    let (nearest, _) = corners.into_iter().fold(corners[0], |best, it| if it.1 > best.1 { it } else { best });
+    sums[lattice_index(divisions, nearest)][4 + start.side] += (direct + bounced).extend(1.0) * start.share;
+    for (point, weight) in corners {
         let sum = &mut sums[lattice_index(divisions, point)];
         sum[start.side] += direct.extend(1.0) * (weight * start.share);
         sum[2 + start.side] += bounced.extend(1.0) * (weight * start.share);

@@ -8,8 +8,8 @@ use ludus_denoise::CpuFilter;
 use ludus_scene::light::bake::{Chart, lattice_index, lattice_size};
 use std::collections::HashMap;
 
-/// The means at a chart's points. Points that coincide and face the same way are pooled, which hides the edges. Large
-/// lattices are then denoised, and the points of the others are blended with their neighbours.
+/// The means at a chart's points. Points that coincide and face the same way are pooled, which hides the edges. Each
+/// is then blended with its neighbours, and large lattices are denoised too.
 pub fn pool(mesh: &ludus_scene::Mesh, chart: &Chart, sums: &[Sums], filter: &CpuFilter) -> Result<Vec<[Vec3; 2]>> {
     let (data, [min, max]) = (mesh.data(), mesh.bounds().unwrap_or_default());
     let cell = 1e-5 * (max - min).max_element();
@@ -35,31 +35,18 @@ pub fn pool(mesh: &ludus_scene::Mesh, chart: &Chart, sums: &[Sums], filter: &Cpu
     for (&node, sum) in nodes.iter().zip(sums.iter().flatten()) {
         pooled[node] = std::array::from_fn(|part| pooled[node][part] + sum[part]);
     }
-    let light = |sum: &Sum, side: usize| mean(sum[side]) + mean(sum[2 + side]);
-    let mut clean = vec![[Vec4::ZERO; 2]; pooled.len()];
-    let mode: u32 = std::env::var("MIX").map_or(0, |it| it.parse().unwrap());
-    if mode & 1 == 1 {
-        pooled = smoothed(&pooled, &edges(&chart.divisions, &nodes), 2..4);
-    }
-    if mode < 4 {
-        denoise(
-            filter,
-            &chart.divisions,
-            |point, side| light(&pooled[nodes[point]], side),
-            |point, side, value| clean[nodes[point]][side] += value.extend(1.0),
-        )?;
-    }
+    let mut denoised = vec![[Vec4::ZERO; 2]; pooled.len()];
+    let noisy = |point: usize, side: usize| mean(pooled[nodes[point]][4 + side]);
+    denoise(filter, &chart.divisions, noisy, |point, side, value| denoised[nodes[point]][side] += value.extend(1.0))?;
     let edges = edges(&chart.divisions, &nodes);
     // Direct light has shadows to keep.
     for parts in [0..4, 2..4, 2..4, 2..4] {
         pooled = smoothed(&pooled, &edges, parts);
     }
+    // The two filters err differently, and their mean is nearer to the converged bake than either.
     let value = |node: usize, side: usize| {
-        if clean[node][side].w > 0.0 {
-            mean(clean[node][side]).lerp(light(&pooled[node], side), if mode & 2 == 2 { 0.5 } else { 0.0 })
-        } else {
-            light(&pooled[node], side)
-        }
+        let blended = mean(pooled[node][side]) + mean(pooled[node][2 + side]);
+        if denoised[node][side].w > 0.0 { blended.midpoint(mean(denoised[node][side])) } else { blended }
     };
     Ok(nodes.iter().map(|&node| [0, 1].map(|side| value(node, side))).collect())
 }

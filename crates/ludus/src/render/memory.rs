@@ -2,6 +2,7 @@
 
 use super::cryptomatte::CRYPTOMATTE_BYTES;
 use super::images::components_for;
+use crate::denoiser::Accelerator;
 use crate::image::IMAGE_BYTES;
 use crate::{Aov, DenoiseQuality, Denoiser, DenoiserKind, Render, Result};
 use ludus_core::memory;
@@ -44,6 +45,7 @@ impl Render {
         rayon::broadcast(|_| drop(std::hint::black_box(Box::new(0))));
         if plans.denoise.is_some() {
             self.backend.prepare_sight(true);
+            Accelerator::of(&self.renderer).warm_up();
         }
         if plans.aovs.iter().any(|it| !it.needs_samples()) {
             self.backend.prepare_sight(false);

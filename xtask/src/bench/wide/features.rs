@@ -1,6 +1,6 @@
 //! The wall time, CPU time and peak memory of the whole process, for each feature of the command.
 
-use super::report::{Figure};
+use super::report::Figure;
 use super::rig::{Rig, scene};
 use super::{Figures, Row};
 use crate::bench::measure::Runs;
