@@ -1,4 +1,4 @@
-"""Trains the built-in denoiser. `cargo xtask train-denoiser` runs this, with the Light Transformer's `muon.py` on the path."""
+"""Trains the built-in denoiser. `cargo xtask train-denoiser` runs this, with `muon.py` on the path."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import torch
 from muon import Muon
 from torch import Tensor
 from torch.nn import functional
+
 from unet import Unet, light_of
 from views import Views
 

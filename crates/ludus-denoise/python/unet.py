@@ -1,4 +1,4 @@
-"""The built-in denoiser in PyTorch. `wgsl/pixels.wgsl` explains its inputs and outputs, and `src/network.rs` its names."""
+"""The built-in denoiser in PyTorch. `wgsl/pixels.wgsl` explains its ends, and `src/network.rs` its names."""
 
 from __future__ import annotations
 
@@ -95,7 +95,7 @@ class Unet(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """Gives the clean level."""
-        tensor = functional.pad(inputs, (0, 0, 0, 0, 0, 16 - INPUTS)).to(torch.float16 if inputs.is_cuda else inputs.dtype)
+        tensor = functional.pad(inputs.half() if inputs.is_cuda else inputs, (0, 0, 0, 0, 0, 16 - INPUTS))
         tensor, level_inputs = tensor.contiguous(memory_format=torch.channels_last), []
         for level in range(len(DOWN)):
             level_inputs.append(tensor := functional.max_pool2d(tensor, 2) if level else tensor)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor
+
 from unet import inputs_of, level_of
 
 SIDE, CROP, IMAGES = 160, 144, 12
@@ -19,9 +20,7 @@ CONVERGED_ERROR = 0.025
 
 class Views:
     def __init__(self, path: Path, device: str) -> None:
-        halves = np.fromfile(path, "<f2")
-        count = halves.size // (IMAGES * SIDE * SIDE * 3)
-        self.images = torch.from_numpy(halves[: count * IMAGES * SIDE * SIDE * 3]).to(device).view(count, IMAGES, SIDE, SIDE, 3)
+        self.images = torch.from_numpy(np.fromfile(path, "<f2")).to(device).view(-1, IMAGES, SIDE, SIDE, 3)
         target, cleanest = self.images[:, TARGET].float(), self.images[:, CLEANEST].float()
         self.is_converged = ((cleanest - target) / (target + 0.05)).square().mean((1, 2, 3)).sqrt() < CONVERGED_ERROR
         self.noisy = torch.tensor(NOISY, device=device)

@@ -62,6 +62,13 @@ fn coarse_column(plane: u32, x: u32, top: u32) -> Column {
     return Column(unpacked(coarse[first + rows.x], top - 1u < height), upper, upper, lower, lower, unpacked(coarse[first + rows.w], top + 2u < height));
 }
 
+fn column_at(plane: u32, x: u32, top: u32) -> Column {
+    if plane < layer.coarse_planes {
+        return coarse_column(plane, x / 2u, top / 2u);
+    }
+    return fine_column(plane - layer.coarse_planes, x, top);
+}
+
 fn weighed(sum: vec4f, matrix: mat4x4f, pixel: vec4f) -> vec4f {
     return fma(matrix[3], pixel.wwww, fma(matrix[2], pixel.zzzz, fma(matrix[1], pixel.yyyy, fma(matrix[0], pixel.xxxx, sum))));
 }
@@ -86,10 +93,6 @@ fn add_columns(sums: Sums, place: u32, left: Column, right: Column) -> Sums {
     let upper = add_tap(sums, place, mat4x4(left.a, left.b, left.c, left.d), mat4x4(right.a, right.b, right.c, right.d));
     let middle = add_tap(upper, place + 2u, mat4x4(left.b, left.c, left.d, left.e), mat4x4(right.b, right.c, right.d, right.e));
     return add_tap(middle, place + 4u, mat4x4(left.c, left.d, left.e, left.f), mat4x4(right.c, right.d, right.e, right.f));
-}
-
-fn add_plane(sums: Sums, place: u32, first: Column, second: Column, third: Column, fourth: Column) -> Sums {
-    return add_columns(add_columns(add_columns(sums, place, first, second), place + 6u, second, third), place + 12u, third, fourth);
 }
 
 fn store(plane: u32, size: vec2u, pixel: vec2u, sum: vec4f) {
@@ -124,19 +127,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane:
     let high = mat4x4(biases[1], biases[1], biases[1], biases[1]);
     var sums = Sums(low, high, low, high);
     place++;
-    for (var plane = 0u; plane < layer.coarse_planes; plane++) {
-        let at = corner / 2u;
-        let middle = coarse_column(plane, at.x, at.y);
-        sums = add_plane(sums, place, coarse_column(plane, at.x - 1u, at.y), middle, middle, coarse_column(plane, at.x + 1u, at.y));
-        place += 18u;
-    }
-    for (var plane = 0u; plane < layer.fine_planes; plane++) {
-        sums = add_plane(
-            sums, place,
-            fine_column(plane, corner.x - 1u, corner.y), fine_column(plane, corner.x, corner.y),
-            fine_column(plane, corner.x + 1u, corner.y), fine_column(plane, corner.x + 2u, corner.y),
-        );
-        place += 18u;
+    // Writing the three columns out would take a driver seconds to compile.
+    for (var plane = 0u; plane < layer.coarse_planes + layer.fine_planes; plane++) {
+        var left = column_at(plane, corner.x - 1u, corner.y);
+        var right = column_at(plane, corner.x, corner.y);
+        for (var next_x = corner.x + 1u; next_x < corner.x + 4u; next_x++) {
+            let next = column_at(plane, next_x, corner.y);
+            sums = add_columns(sums, place, left, right);
+            left = right;
+            right = next;
+            place += 6u;
+        }
     }
     store_plane(2u * group.x, corner, sums.left_low, sums.right_low);
     store_plane(2u * group.x + 1u, corner, sums.left_high, sums.right_high);

@@ -56,7 +56,7 @@ class Render:
         self._notes = scene._light_notes()
 
     def keep_guides(self) -> None:
-        """Until it starts over, its images carry the denoiser's guides, so that they and their merge can be `denoised`."""
+        """Until it starts over, its images carry guides, so that they and their merge can be `denoised`."""
         self._native.keep_guides()
 
     def finish(self, progress: Progress = True) -> Render:
