@@ -85,7 +85,7 @@ class Job(WorkerPlugin):
                 # Dask cannot stop a task. Either nobody waits for this one, or its worker is closing.
                 if self.is_over:
                     raise Reschedule
-            return self.render.image(False).encode("luhdr"), scene.notes + self.render.notes() + scene._light_notes()
+            return self.render.image(None).encode("luhdr"), scene.notes + self.render.notes() + scene._light_notes()
 
 
 def run_part(name: str, part: Part) -> Capture:
