@@ -7,6 +7,7 @@ mod commands;
 mod file_names;
 mod flags;
 mod output;
+mod sample_counts;
 
 use arguments::Arguments;
 use std::process::ExitCode;

@@ -12,6 +12,10 @@ const LEVEL_KNEES: vec2f = vec2(0.00223151711, 0.370974749);
 // The curve's value for 65,504, the largest half float, which becomes a level of one.
 const TOP_LEVEL: f32 = 3.13511904;
 
+// A black pixel stays black unless the network gives it more than this, which is 12 stops below a middle grey. Otherwise a faint
+// haze would fill what is empty, and an automatic exposure would take it for the picture.
+const BLACK_LEVEL: f32 = 0.006;
+
 // The picture is metered in bins of at most this many pixels a side, and their geometric mean becomes a middle grey.
 const BIN_SIDE: u32 = 16u;
 const MIDDLE_GREY: f32 = 0.18;
@@ -63,5 +67,6 @@ fn blended(outputs: mat4x4f, above: mat3x3f, beside: mat3x3f, below: mat3x3f) ->
     let weights = mat3x3(exp(logits[0] - most), exp(logits[1] - most), exp(logits[2] - most));
     let trust = exp(outputs[1].z - most);
     let sum = trust * outputs[0].xyz + above * weights[0] + beside * weights[1] + below * weights[2];
-    return sum / (trust + dot(weights[0] + weights[1] + weights[2], vec3(1.0))) + vec3(outputs[0].w, outputs[1].xy);
+    let level = sum / (trust + dot(weights[0] + weights[1] + weights[2], vec3(1.0))) + vec3(outputs[0].w, outputs[1].xy);
+    return select(level, min(level, 2.0 * (level - BLACK_LEVEL)), beside[1] == vec3(0.0));
 }

@@ -146,6 +146,7 @@ let denoiser: Promise<void> | undefined;
 export function loadDenoiser(): Promise<void> {
   const load = async (): Promise<void> => {
     const blob = await download(new URL("model/denoiser.tza", import.meta.url));
+    if (!blob) throw new Error('cannot read "model/denoiser.tza"\n  help: serve the whole site');
     core.provideDenoiser(new Uint8Array(await blob.arrayBuffer()));
   };
   denoiser ??= load().catch((error: unknown) => {

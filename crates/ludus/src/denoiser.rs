@@ -12,6 +12,8 @@ use std::sync::{Arc, OnceLock};
 /// Intel's weights for radiance with an albedo and a normal: the fast ones, and the usual ones.
 const INTEL_FILES: [&str; 2] = ["rt_hdr_alb_nrm_small.tza", "rt_hdr_alb_nrm.tza"];
 
+const DIM_RADIANCE: f32 = 1e-4;
+
 /// Which denoiser to use.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -177,22 +179,55 @@ impl Denoiser {
             Method::Library(library) => library.filter(noisy, guides, quality),
         };
         let guides = noisy.guides.clone().unwrap_or_else(|| bytemuck::zeroed_vec(noisy.pixels().len()).into());
-        let (mut raster, mut mattes) = (filter(&noisy.raster, &guides)?, noisy.mattes.clone());
-        if let Some(mattes) = &mut mattes {
-            // The filter would spread a faint glow into what is empty.
-            let pixels = raster.pixels.iter_mut().zip(&noisy.raster.pixels).zip(guides.iter());
-            pixels
-                .filter(|((_, raw), guide)| **raw == Vec3::ZERO && guide.albedo() == Vec3::ZERO)
-                .for_each(|((it, _), _)| *it = Vec3::ZERO);
-            if mattes.iter().any(|matte| matte.catchers > 0.0) {
-                filter_shadows(Arc::make_mut(mattes).as_mut_slice(), size, filter)?;
+        let raster = match gains_of(noisy, &guides) {
+            None => filter(&noisy.raster, &guides)?,
+            Some(gains) => {
+                let pixels = noisy.raster.pixels.iter().zip(&gains).map(|(pixel, gain)| pixel * gain).collect();
+                let mut clean = filter(&RgbImage { pixels, ..*noisy.raster }, &guides)?;
+                clean
+                    .pixels
+                    .iter_mut()
+                    .zip(gains)
+                    .for_each(|(pixel, gain)| *pixel = if gain > 0.0 { *pixel / gain } else { Vec3::ZERO });
+                clean
             }
+        };
+        let mut mattes = noisy.mattes.clone();
+        if let Some(mattes) = mattes.as_mut().filter(|mattes| mattes.iter().any(|matte| matte.catchers > 0.0)) {
+            filter_shadows(Arc::make_mut(mattes).as_mut_slice(), size, filter)?;
         }
         let mut image = Image::new(raster, None, View::Radiance).with_look(noisy.look.clone());
         (image.partial, image.is_in_studio) = (noisy.partial, noisy.is_in_studio);
         (image.mattes, image.metadata) = (mattes, noisy.metadata.clone());
         Ok(image)
     }
+}
+
+/// What each pixel is multiplied by while it is filtered, if that is not one. A pixel whose gain is zero stays black.
+///
+/// A very dim picture is brightened, since a network's meter would take it for black. A silhouette in a picture with alpha is given
+/// the coverage that the guides show, which is the length of their normal. Otherwise the filter would smooth the colour there, and it
+/// would no longer match the alpha.
+fn gains_of(noisy: &Image, guides: &[Guide]) -> Option<Vec<f32>> {
+    let (pixels, width) = (&noisy.raster.pixels, noisy.width() as usize);
+    let is_dim = pixels.iter().all(|it| it.max_element() < DIM_RADIANCE);
+    let brightest =
+        is_dim.then(|| pixels.iter().map(|it| it.max_element()).fold(0.0, f32::max)).filter(|&it| it > 1e-30);
+    let Some(mattes) = &noisy.mattes else { return brightest.map(|it| vec![1.0 / it; pixels.len()]) };
+    let covered = |index: usize| mattes.get(index).map_or(1.0, |it| 1.0 - it.background - it.catchers);
+    let gain = |index: usize| {
+        let (own, shown) = (covered(index), guides[index].normal().length());
+        let is_silhouette = shown < 0.98
+            && [index, index.wrapping_sub(1), index + 1, index.wrapping_sub(width), index + width]
+                .iter()
+                .any(|&it| covered(it) < 1.0);
+        match () {
+            () if is_silhouette && own < 1e-4 && pixels[index] == Vec3::ZERO => 0.0,
+            () if is_silhouette && shown > 0.0 => (shown / own.max(1e-4)).min(16.0),
+            () => 1.0,
+        }
+    };
+    Some((0..pixels.len()).map(|index| gain(index) / brightest.unwrap_or(1.0)).collect())
 }
 
 fn runner_for(runners: &[Runner], quality: DenoiseQuality) -> &Runner {

@@ -5,6 +5,7 @@ use crate::flags::denoise::DenoiseFlags;
 use crate::flags::inputs::LimitFlags;
 use crate::flags::look::LookFlags;
 use crate::output::{Outcome, tell};
+use crate::sample_counts::{extremes, samples_text};
 use clap::Args;
 use ludus::internal::exposure;
 use ludus::{Checkpoint, Error, ErrorCode, Image, Location, Outputs, Result};
@@ -32,7 +33,8 @@ pub struct Merge {
 
 struct Mean {
     image: Image,
-    samples: u32,
+    /// The least and the most of any pixel.
+    samples: [u32; 2],
     gaps: Vec<(u64, Range<u32>)>,
 }
 
@@ -44,14 +46,20 @@ fn mean(flags: &Merge) -> Result<Mean> {
             return Err(error.at(Location::file(path)));
         }
         let checkpoint = flags.limits.read(&[], |inputs| Checkpoint::open_from(inputs, path))?;
-        return Ok(Mean { image: checkpoint.image()?, samples: checkpoint.samples(), gaps: Vec::new() });
+        return Ok(Mean {
+            image: checkpoint.image()?,
+            samples: [checkpoint.samples(), checkpoint.most_samples()],
+            gaps: Vec::new(),
+        });
     }
     let mut merge = ludus::Merge::new();
     for path in &flags.parts {
         let part = flags.limits.read(&[], |inputs| Image::open_from(inputs, path))?;
         merge.add(&part).map_err(|error| error.at(Location::file(path)))?;
     }
-    Ok(Mean { image: merge.image()?, samples: merge.samples(), gaps: merge.gaps() })
+    let image = merge.image()?;
+    let samples = extremes(image.sample_counts().unwrap_or_default()).unwrap_or_default();
+    Ok(Mean { image, samples, gaps: merge.gaps() })
 }
 
 fn check_is_no_part(flags: &Merge, output: &Path) -> Result<()> {
@@ -67,7 +75,8 @@ pub fn run(flags: &Merge) -> Result<Outcome> {
     outputs.check()?;
     let denoiser = outputs.open_denoiser()?;
     check_is_no_part(flags, &flags.output)?;
-    let Mean { mut image, samples, gaps } = mean(flags)?;
+    let Mean { mut image, samples: [least, most], gaps } = mean(flags)?;
+    let samples = if most - least > 1 { most } else { least };
     if let Some((denoiser, quality)) = denoiser.zip(outputs.denoise) {
         if image.guides().is_none() {
             tell(
@@ -92,6 +101,6 @@ pub fn run(flags: &Merge) -> Result<Outcome> {
     gaps.iter().for_each(|(seed, range)| tell(format_args!("note: no part has the samples {range:?} of seed {seed}")));
     let gaps =
         Vec::from_iter(gaps.iter().map(|(seed, range)| json!({ "seed": seed, "samples": [range.start, range.end] })));
-    let text = format!("wrote {file}: {samples} samples a pixel");
+    let text = format!("wrote {file}: {} a pixel", samples_text([least, most]));
     Ok(Outcome::new("merge", json!({ "file": file, "spp": samples, "gaps": gaps }), text))
 }

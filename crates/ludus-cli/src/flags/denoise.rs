@@ -9,7 +9,7 @@ pub struct DenoiseFlags {
     /// Remove the colour's noise. A .luhdr file and a checkpoint stay raw, and carry the guides for `ludus merge --denoise`
     #[arg(long)]
     denoise: bool,
-    /// Ludus's own network, the installed library Open Image Denoise, or a folder of its .tza weights. It implies --denoise [default: builtin]
+    /// Ludus's own network, the installed library Open Image Denoise, or its weights: a folder or a .tza file. It implies --denoise [default: builtin]
     #[arg(long, value_name = "builtin|oidn|FOLDER")]
     denoiser: Option<PathBuf>,
     /// What the denoiser favours. It implies --denoise [default: balanced]

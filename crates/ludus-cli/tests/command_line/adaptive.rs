@@ -18,7 +18,7 @@ fn it_is_the_default_only_where_no_one_gives_the_samples() {
     assert!(matches!(extremes("a.obj"), (32, 48..=256, Some(0.02), _)));
     assert!(matches!(extremes("a.obj --spp 70"), (70, 70, None, _)));
     assert!(
-        matches!(extremes("builtin:cornell-box --spp 70 --noise 0.001"), (32..=70, 70, Some(_), said) if said.contains("still noisier"))
+        matches!(extremes("builtin:cornell-box --spp 70 --noise 0.001"), (32..=70, 70, Some(_), said) if said.contains("not been found as clean"))
     );
     let refused = std::process::Command::new(env!("CARGO_BIN_EXE_ludus"))
         .args(["render", "a.obj", "-o", "a.png", "--noise", "5%"])

@@ -68,3 +68,24 @@ fn parts_and_checkpoints_stay_raw_and_carry_the_guides() {
         assert!(run.stderr.is_empty() && difference < 1e-8, "{parts}: {difference} {}", run.stderr);
     }
 }
+
+#[test]
+fn black_stays_black_a_silhouette_keeps_its_colour_and_a_dim_picture_is_filtered_alike() {
+    let ball = "LookAt 0 0 5 0 0 0 0 1 0 Camera \"perspective\" \"float fov\" 40 WorldBegin Shape \"sphere\"";
+    let folder = folder_with(&[("ball.pbrt", ball)]);
+    let denoised = |flags: &str| {
+        assert_eq!(
+            ludus(&folder, &format!("render {flags} --size 48x48 --spp 4 --device cpu --denoise -o a.exr")).code,
+            0
+        );
+        ludus::Image::open(folder.path().join("a.exr")).unwrap()
+    };
+    assert!(denoised("builtin:cornell-box --depth 0").pixels()[48 * 20..].iter().all(|it| *it == [0.0; 3]));
+    // A ball in an even light has its albedo everywhere.
+    let image = denoised("ball.pbrt --environment 1,1,1 --transparent");
+    for (pixel, alpha) in image.pixels().iter().zip(image.alpha().unwrap()) {
+        assert!((pixel[1] - 0.5 * alpha).abs() <= 0.08 * alpha, "{pixel:?} with an alpha of {alpha}");
+    }
+    let [usual, dim] = ["1,1,1", "1e-12,1e-12,1e-12"].map(|it| denoised(&format!("builtin:shapes --environment {it}")));
+    assert!(usual.pixels().iter().zip(dim.pixels()).all(|(a, b)| (a[1] - 1e12 * b[1]).abs() < 1e-3));
+}

@@ -161,7 +161,9 @@ pub fn filtered(layers: &[Layer], noisy: &RgbImage, guides: &[Guide]) -> Vec<f32
                 .into_iter()
                 .chain((0..9).map(|tap| neighbor(&inputs, x, y, tap).map_or(0.0, |it| it[channel])));
             let weights = own[6..].iter().map(|it| it.exp());
-            terms.zip(weights.clone()).map(|(a, b)| a * b).sum::<f32>() / weights.sum::<f32>() + own[3 + channel]
+            let level =
+                terms.zip(weights.clone()).map(|(a, b)| a * b).sum::<f32>() / weights.sum::<f32>() + own[3 + channel];
+            if inputs[y][x][channel] == 0.0 { level.min(2.0 * level - 0.012) } else { level }
         }
     };
     (0..3 * width * height).map(|it| level_at(it / 3 % width, it / 3 / width, it % 3).max(0.0)).collect()

@@ -2,6 +2,7 @@
 
 use super::{arguments, signals};
 use crate::output::tell;
+use crate::sample_counts::samples_text;
 use indicatif::{ProgressBar, ProgressStyle};
 use ludus::{Checkpoint, Error, ErrorCode, Location, Note, Render, Result};
 use ludus_core::whole_file;
@@ -16,15 +17,6 @@ pub enum Stop {
     Signal,
     /// A lost device, or a fault of a later sample.
     Failure(Error),
-}
-
-/// From the least and the most of any pixel. A pass that was under way leaves some pixels with one more, which is not worth a word.
-pub fn samples_text([least, most]: [u32; 2]) -> String {
-    match least {
-        _ if most - least > 1 => format!("{least} to {most} samples"),
-        1 => "1 sample".into(),
-        _ => format!("{least} samples"),
-    }
 }
 
 /// The checkpoint is dropped here, so that the CPU can add to its film without copying it.
@@ -162,7 +154,14 @@ pub fn advance(
     let progress = render.progress();
     if !progress.is_done() {
         let goal = if flags.is_open_ended() { String::new() } else { format!(" of {target}") };
-        note(Note::new(format!("the image is partial: {}{goal} samples", progress.samples)));
+        note(Note::new(match render.unconverged_share() {
+            Some(share) => format!(
+                "the image is partial: {}% of it needs more than {} samples",
+                (100.0 * share).ceil(),
+                progress.samples
+            ),
+            None => format!("the image is partial: {}{goal} samples", progress.samples),
+        }));
     }
     Ok(stop.filter(|it| !progress.is_done() || matches!(it, Stop::Failure(_))))
 }

@@ -1,12 +1,13 @@
 //! Rendering one picture.
 
-use super::advancing::{Stop, advance, resume, samples_text};
+use super::advancing::{Stop, advance, resume};
 use super::job::Job;
 use super::outputs::spare_older;
 use super::results::{add_statistics, camera_json, names_of};
 use super::times::{Times, timed};
 use super::{arguments, debug_pixel};
 use crate::output::{Outcome, notes_json, tell};
+use crate::sample_counts::{extremes, samples_text};
 use ludus::internal::defaults::traces_in_graph;
 use ludus::internal::exposure;
 use ludus::{Location, Note, Plans, Render, Result};
@@ -65,7 +66,7 @@ pub fn run(flags: &arguments::Render, job: Job, (mut times, started): (Times, In
             {
                 let (percent, most) = ((100.0 * share).ceil(), settings.samples);
                 note(Note::new(format!(
-                    "{percent}% of the picture is still noisier than --noise at {most} samples; a larger --spp allows more"
+                    "{percent}% of the picture has not been found as clean as --noise in {most} samples; a larger --spp allows more"
                 )));
             }
         }
@@ -81,7 +82,12 @@ pub fn run(flags: &arguments::Render, job: Job, (mut times, started): (Times, In
         timed(&mut times.write, || render.save(outputs))?;
         let is_traced = flags.is_traced() || traces_in_graph(&settings);
         let work = (render.progress().paths - resumed_paths, times.render.as_secs_f64());
-        lines.push(summary(&names_of(&outputs.paths()), &render, work, is_traced));
+        lines.push(summary(
+            &names_of(&outputs.paths()),
+            (&render, u64::from(size[0]) * u64::from(size[1])),
+            work,
+            is_traced,
+        ));
     }
     let files = names_of(&outputs.map(|it| it.paths()).unwrap_or_default());
     if let Some(Stop::Failure(error)) = stop {
@@ -132,7 +138,12 @@ pub fn run(flags: &arguments::Render, job: Job, (mut times, started): (Times, In
     Ok(Outcome { has_failed: matches!(stop, Some(Stop::Signal)), name: "render", json, text: lines.join("\n") })
 }
 
-fn summary(files: &[String], render: &Render, (paths, seconds): (u64, f64), is_traced: bool) -> String {
+fn summary(
+    files: &[String],
+    (render, pixels): (&Render, u64),
+    (paths, seconds): (u64, f64),
+    is_traced: bool,
+) -> String {
     let (files, progress) = (files.join(", "), render.progress());
     let speed = paths as f64 / seconds / 1e6;
     match progress.samples {
@@ -141,11 +152,10 @@ fn summary(files: &[String], render: &Render, (paths, seconds): (u64, f64), is_t
         1 if !is_traced => format!("wrote {files}: 1 frame in {seconds:.2} s"),
         count if !is_traced => format!("wrote {files}: {count} frames in {seconds:.2} s"),
         most => {
-            let image = render.unconverged_share().and_then(|_| render.image().ok());
+            let image = (progress.paths != pixels * u64::from(most)).then(|| render.image().ok()).flatten();
             let counts = image.as_ref().and_then(|it| it.sample_counts()).unwrap_or_default();
-            let extremes = [counts.iter().min(), counts.iter().max()].map(|it| it.copied().unwrap_or(most));
-            let mean =
-                (extremes[0] < extremes[1]).then(|| format!(", {} on average,", progress.paths / counts.len() as u64));
+            let extremes = extremes(counts).unwrap_or([most; 2]);
+            let mean = (extremes[0] < extremes[1]).then(|| format!(", {} on average,", progress.paths / pixels));
             let (samples, mean) = (samples_text(extremes), mean.unwrap_or_default());
             format!("wrote {files}: {samples} a pixel{mean} in {seconds:.2} s, {speed:.2} million paths a second")
         }
