@@ -12,9 +12,9 @@ const LEVEL_KNEES: vec2f = vec2(0.00223151711, 0.370974749);
 // The curve's value for 65,504, the largest half float, which becomes a level of one.
 const TOP_LEVEL: f32 = 3.13511904;
 
-// A black pixel stays black unless the network gives it more than this, which is 12 stops below a middle grey. Otherwise a faint
+// A black pixel stays black unless the network gives it more than this, which is 10 stops below a middle grey. Otherwise a faint
 // haze would fill what is empty, and an automatic exposure would take it for the picture.
-const BLACK_LEVEL: f32 = 0.006;
+const BLACK_LEVEL: f32 = 0.01;
 
 // The picture is metered in bins of at most this many pixels a side, and their geometric mean becomes a middle grey.
 const BIN_SIDE: u32 = 16u;

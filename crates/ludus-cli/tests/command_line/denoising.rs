@@ -86,6 +86,7 @@ fn black_stays_black_a_silhouette_keeps_its_colour_and_a_dim_picture_is_filtered
     for (pixel, alpha) in image.pixels().iter().zip(image.alpha().unwrap()) {
         assert!((pixel[1] - 0.5 * alpha).abs() <= 0.08 * alpha, "{pixel:?} with an alpha of {alpha}");
     }
-    let [usual, dim] = ["1,1,1", "1e-12,1e-12,1e-12"].map(|it| denoised(&format!("builtin:shapes --environment {it}")));
+    let [usual, dim] =
+        ["1,1,1", "1e-12,1e-12,1e-12"].map(|it| denoised(&format!("ball.pbrt --transparent --environment {it}")));
     assert!(usual.pixels().iter().zip(dim.pixels()).all(|(a, b)| (a[1] - 1e12 * b[1]).abs() < 1e-3));
 }

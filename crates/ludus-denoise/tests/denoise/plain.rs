@@ -163,7 +163,7 @@ pub fn filtered(layers: &[Layer], noisy: &RgbImage, guides: &[Guide]) -> Vec<f32
             let weights = own[6..].iter().map(|it| it.exp());
             let level =
                 terms.zip(weights.clone()).map(|(a, b)| a * b).sum::<f32>() / weights.sum::<f32>() + own[3 + channel];
-            if inputs[y][x][channel] == 0.0 { level.min(2.0 * level - 0.012) } else { level }
+            if inputs[y][x][channel] == 0.0 { level.min(2.0 * level - 0.02) } else { level }
         }
     };
     (0..3 * width * height).map(|it| level_at(it / 3 % width, it / 3 / width, it % 3).max(0.0)).collect()

@@ -1,5 +1,5 @@
-use crate::fixtures::{RENDERERS, mean};
-use ludus::{Camera, Checkpoint, Image, Import, Renderer};
+use crate::fixtures::{RENDERERS, built, level, mean, place};
+use ludus::{Camera, Checkpoint, Image, Import, Material, Renderer, Role, Transform};
 
 /// The box, with some of the black around it.
 fn room(noise: Option<f32>, samples: u32) -> Import {
@@ -92,13 +92,18 @@ fn a_stricter_noise_and_an_even_checkpoint_are_gone_on_from() {
 
 #[test]
 fn the_shadow_on_a_catcher_counts_as_noise() {
-    let mut import = ludus::load("builtin:plates").unwrap();
-    let mut builder = import.scene.edit();
-    import.scene.instances().for_each(|(id, _)| builder.set_role(id, ludus::Role::ShadowCatcher).unwrap());
-    import.scene = builder.build();
+    // A black board hangs behind the camera, so the picture holds nothing but its shadow.
+    let mut import = built(Camera::look_at([0.0, 0.0, 1.0], [0.0; 3]).unwrap(), |scene| {
+        place(scene, level(1.0, 1.5), Material::diffuse([0.0; 3]));
+        let white = scene.add_material(Material::diffuse([0.8; 3])).unwrap();
+        let floor = scene.add_mesh(level(9.0, 0.0), &[white]).unwrap();
+        let floor = scene.add_instance(floor, Transform::IDENTITY).unwrap();
+        scene.set_role(floor, Role::ShadowCatcher).and_then(|()| scene.set_environment([1.0; 3])).unwrap();
+    });
     let settings = &mut import.settings;
-    (settings.width, settings.height, settings.noise, settings.samples, settings.transparent) =
-        (32, 32, Some(0.0001), 64, true);
+    (settings.width, settings.height, settings.noise, settings.samples) = (16, 16, Some(0.001), 64);
+    settings.transparent = true;
     let image = render(&RENDERERS[0], &import);
-    assert!(image.pixels().iter().all(|it| *it == [0.0; 3]) && image.sample_counts().unwrap().contains(&64));
+    assert!(image.pixels().iter().all(|it| *it == [0.0; 3]));
+    assert_eq!(image.sample_counts().unwrap(), [64; 256]);
 }

@@ -1,11 +1,12 @@
 //! Choosing a denoiser, and filtering an image with it.
 
+mod alpha;
+
 use crate::image::IMAGE_BYTES;
 use crate::{DenoiseQuality, Error, ErrorCode, FileSystem, Image, Location, Result};
-use glam::Vec3;
 use ludus_denoise::{CpuFilter, Network, Oidn};
 use ludus_io::images::View;
-use ludus_scene::{Guide, Matte, RgbImage};
+use ludus_scene::{Guide, RgbImage};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -174,28 +175,19 @@ impl Denoiser {
     ) -> Result<Image> {
         let size = [noisy.width(), noisy.height()];
         ludus_core::memory::check("denoising", self.working_bytes(size, noisy.has_alpha(), quality))?;
-        let filter = |noisy: &RgbImage, guides: &[Guide]| match &self.0 {
-            Method::Networks(runners) => runner_for(runners, quality).filter(noisy, guides, accelerator),
-            Method::Library(library) => library.filter(noisy, guides, quality),
+        let filter = |noisy: &RgbImage, guides: &[Guide]| {
+            in_any_light(noisy, |noisy| match &self.0 {
+                Method::Networks(runners) => runner_for(runners, quality).filter(noisy, guides, accelerator),
+                Method::Library(library) => library.filter(noisy, guides, quality),
+            })
         };
         let guides = noisy.guides.clone().unwrap_or_else(|| bytemuck::zeroed_vec(noisy.pixels().len()).into());
-        let raster = match gains_of(noisy, &guides) {
-            None => filter(&noisy.raster, &guides)?,
-            Some(gains) => {
-                let pixels = noisy.raster.pixels.iter().zip(&gains).map(|(pixel, gain)| pixel * gain).collect();
-                let mut clean = filter(&RgbImage { pixels, ..*noisy.raster }, &guides)?;
-                clean
-                    .pixels
-                    .iter_mut()
-                    .zip(gains)
-                    .for_each(|(pixel, gain)| *pixel = if gain > 0.0 { *pixel / gain } else { Vec3::ZERO });
-                clean
+        let (raster, mattes) = match &noisy.mattes {
+            Some(mattes) => {
+                alpha::filtered(&noisy.raster, mattes, &guides, filter).map(|it| (it.0, Some(it.1.into())))?
             }
+            None => (filter(&noisy.raster, &guides)?, None),
         };
-        let mut mattes = noisy.mattes.clone();
-        if let Some(mattes) = mattes.as_mut().filter(|mattes| mattes.iter().any(|matte| matte.catchers > 0.0)) {
-            filter_shadows(Arc::make_mut(mattes).as_mut_slice(), size, filter)?;
-        }
         let mut image = Image::new(raster, None, View::Radiance).with_look(noisy.look.clone());
         (image.partial, image.is_in_studio) = (noisy.partial, noisy.is_in_studio);
         (image.mattes, image.metadata) = (mattes, noisy.metadata.clone());
@@ -203,55 +195,19 @@ impl Denoiser {
     }
 }
 
-/// What each pixel is multiplied by while it is filtered, if that is not one. A pixel whose gain is zero stays black.
-///
-/// A very dim picture is brightened, since a network's meter would take it for black. A silhouette in a picture with alpha is given
-/// the coverage that the guides show, which is the length of their normal. Otherwise the filter would smooth the colour there, and it
-/// would no longer match the alpha.
-fn gains_of(noisy: &Image, guides: &[Guide]) -> Option<Vec<f32>> {
-    let (pixels, width) = (&noisy.raster.pixels, noisy.width() as usize);
-    let is_dim = pixels.iter().all(|it| it.max_element() < DIM_RADIANCE);
-    let brightest =
-        is_dim.then(|| pixels.iter().map(|it| it.max_element()).fold(0.0, f32::max)).filter(|&it| it > 1e-30);
-    let Some(mattes) = &noisy.mattes else { return brightest.map(|it| vec![1.0 / it; pixels.len()]) };
-    let covered = |index: usize| mattes.get(index).map_or(1.0, |it| 1.0 - it.background - it.catchers);
-    let gain = |index: usize| {
-        let (own, shown) = (covered(index), guides[index].normal().length());
-        let is_silhouette = shown < 0.98
-            && [index, index.wrapping_sub(1), index + 1, index.wrapping_sub(width), index + width]
-                .iter()
-                .any(|&it| covered(it) < 1.0);
-        match () {
-            () if is_silhouette && own < 1e-4 && pixels[index] == Vec3::ZERO => 0.0,
-            () if is_silhouette && shown > 0.0 => (shown / own.max(1e-4)).min(16.0),
-            () => 1.0,
-        }
-    };
-    Some((0..pixels.len()).map(|index| gain(index) / brightest.unwrap_or(1.0)).collect())
+/// Brightens a very dim picture while it is filtered, since a network's meter would take it for black.
+fn in_any_light(noisy: &RgbImage, filter: impl Fn(&RgbImage) -> Result<RgbImage>) -> Result<RgbImage> {
+    let brightest = noisy
+        .pixels
+        .iter()
+        .map(|it| it.max_element())
+        .try_fold(0.0, |most, it| (it < DIM_RADIANCE).then(|| it.max(most)));
+    let Some(brightest) = brightest.filter(|&it| it > 1e-30) else { return filter(noisy) };
+    let scaled =
+        |image: &RgbImage, gain: f32| RgbImage { pixels: image.pixels.iter().map(|it| it * gain).collect(), ..*image };
+    Ok(scaled(&filter(&scaled(noisy, 1.0 / brightest))?, brightest))
 }
 
 fn runner_for(runners: &[Runner], quality: DenoiseQuality) -> &Runner {
     &runners[if quality == DenoiseQuality::Fast { 0 } else { runners.len() - 1 }]
-}
-
-/// Filters the light that the catchers keep, as a grey picture whose albedo is their coverage.
-fn filter_shadows(
-    mattes: &mut [Matte],
-    [width, height]: [u32; 2],
-    filter: impl Fn(&RgbImage, &[Guide]) -> Result<RgbImage>,
-) -> Result<()> {
-    let grey = |of: fn(&Matte) -> f32| RgbImage {
-        width,
-        height,
-        pixels: mattes.iter().map(|it| Vec3::splat(of(it))).collect(),
-    };
-    let plain = grey(|it| (it.background + it.catchers).min(1.0));
-    let guides = Vec::from_iter(plain.pixels.iter().map(|&it| Guide::new(it, Vec3::Z)));
-    let kept = filter(&grey(|it| it.background + it.catchers * it.kept_light().min(2.0)), &guides)?;
-    // The filter does not give white back exactly, and would leave a veil over the whole floor.
-    let plain = filter(&plain, &guides)?;
-    for (matte, (kept, plain)) in mattes.iter_mut().zip(kept.pixels.iter().zip(&plain.pixels)) {
-        (matte.unshadowed, matte.caught) = (plain.element_sum(), kept.element_sum());
-    }
-    Ok(())
 }
