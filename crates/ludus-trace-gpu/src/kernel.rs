@@ -106,6 +106,7 @@ mod tests {
             [
                 std::mem::offset_of!(records::Status, fault),
                 std::mem::offset_of!(records::Status, taken),
+                std::mem::offset_of!(records::Status, padding),
                 size_of::<records::Status>()
             ]
         );

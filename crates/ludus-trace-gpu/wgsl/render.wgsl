@@ -58,8 +58,10 @@ struct Status {
     fault: u32,
     // How many tickets the lanes have taken.
     taken: atomic<u32>,
+    // An alignment attribute would be lost when the module is written out again for a browser.
+    padding: array<u32, 3>,
     // The schedule's group, which the host writes here to spare a binding.
-    @align(16) regions: array<u32>,
+    regions: array<u32>,
 }
 
 @group(1) @binding(0) var<uniform> work: Dispatch;

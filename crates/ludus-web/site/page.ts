@@ -88,7 +88,7 @@ function refresh(): void {
   const draft = drafts.get(chosen.renderer);
   panel.show(draft);
   find("#summary", HTMLElement).textContent = summaries.get(chosen.renderer) ?? remarks.get(chosen.renderer) ?? "";
-  find("#save-exr", HTMLButtonElement).disabled = viewer.view.renderer !== "path";
+  denoise.disabled = find("#save-exr", HTMLButtonElement).disabled = viewer.view.renderer !== "path";
   [samples.disabled, exposure.disabled] = [viewer.view.renderer === "raster", Boolean(draft)];
   showExposure();
   markUnapplied(samples, samples.valueAsNumber !== viewer.view.samples);

@@ -32,7 +32,8 @@ test("the download is under 5 MB, and the model is no part of it", async (t) => 
 });
 
 test("the path tracer is denoised as the command does it, with weights that are fetched only then", async (t) => {
-  const user = await (await visit(t, "#resolution=25&samples=4&renderer=path")).wait();
+  const user = await (await visit(t, "#resolution=25&samples=4")).wait();
+  await user.choose("Renderer", "Path tracer");
   assert.ok(!user.requests.some((it) => it.includes("denoiser")));
   await user.page.getByRole("checkbox", { name: "Denoise" }).check();
   await user.page.waitForURL(/denoise=1/);
