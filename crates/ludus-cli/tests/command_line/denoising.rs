@@ -7,8 +7,12 @@ fn render(folder: &TempDir, flags: &str) {
     assert_eq!(run.code, 0, "{}", run.stderr);
 }
 
+fn errors(folder: &TempDir, name: &str) -> serde_json::Value {
+    ludus(folder, &format!("compare {name} clean.exr")).json["compare"].take()
+}
+
 fn error(folder: &TempDir, name: &str) -> f64 {
-    ludus(folder, &format!("compare {name} clean.exr")).json["compare"]["relative_mse"].as_f64().unwrap()
+    errors(folder, name)["relative_mse"].as_f64().unwrap()
 }
 
 fn folder_with_reference() -> TempDir {
@@ -25,6 +29,7 @@ fn a_denoiser_that_is_not_there_is_reported_before_anything_is_rendered() {
     for (name, cause) in cases {
         let run = ludus_with(&folder, &format!("{SMALL} --denoiser {name} -o a.png"), &[("LUDUS_OIDN", "absent")]);
         assert!(run.code == 1 && run.stderr.contains(cause) && !run.stderr.contains("rendering"), "{}", run.stderr);
+        assert!(name == "pointer.tza" || run.json["error"]["code"] == "Denoiser", "{}", run.json);
     }
     assert_eq!(ludus_with(&folder, &format!("{SMALL} --denoise -o a.png"), &[("LUDUS_OIDN", "absent")]).code, 0);
 }
@@ -33,13 +38,18 @@ fn a_denoiser_that_is_not_there_is_reported_before_anything_is_rendered() {
 fn denoising_cuts_the_error_and_never_spoils_a_clean_picture() {
     let folder = folder_with_reference();
     render(&folder, "--spp 2 --device cpu -o noisy.exr");
+    let noisy = errors(&folder, "noisy.exr");
     let library = std::env::var_os("LUDUS_OIDN").map(|_| "--device gpu --denoiser oidn");
     let qualities =
         ["--device gpu --denoise", "--device cpu --denoise-quality fast", "--device cpu --denoise-quality high"];
     for flags in qualities.into_iter().chain(library) {
         render(&folder, &format!("--spp 2 {flags} -o denoised.exr"));
-        assert!(error(&folder, "noisy.exr") > 10.0 * error(&folder, "denoised.exr"), "{flags}");
+        let denoised = errors(&folder, "denoised.exr");
+        let gain = |figure: &str| noisy[figure].as_f64().unwrap() / denoised[figure].as_f64().unwrap();
+        assert!(gain("relative_mse") > 10.0 && gain("flip") > 1.2, "{flags}: {noisy} against {denoised}");
     }
+    render(&folder, "--spp 2 --device cpu --denoise -o raw.luhdr");
+    assert_eq!(errors(&folder, "raw.luhdr"), noisy);
     render(&folder, "--spp 1024 --device cpu --checkpoint a.ckpt --denoise -o denoised.exr");
     ludus(&folder, "merge a.ckpt -o raw.exr");
     assert!(error(&folder, "denoised.exr") < error(&folder, "raw.exr"));
