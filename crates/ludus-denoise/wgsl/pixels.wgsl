@@ -1,4 +1,4 @@
-// What a network is given for a pixel, and what is made of its answer. Both devices run this, and `python/network.py`
+// What a network is given for a pixel, and what is made of its answer. Both devices run this, and `python/unet.py`
 // trains with the same formulas. The exposure and the curve are those that Open Image Denoise's networks expect.
 
 // A perceptually uniform curve: a line near black, then a power, and then a logarithm. Each has a factor and an offset.

@@ -40,8 +40,13 @@ impl Regions {
 
     /// A region, and the up to eight that touch it.
     pub fn around(self, region: usize) -> impl Iterator<Item = usize> + Clone {
-        let (across, near) = (self.across() as usize, |at: usize, end: usize| at.saturating_sub(1)..end.min(at + 2));
-        near(region / across, self.down() as usize)
-            .flat_map(move |y| near(region % across, across).map(move |x| y * across + x))
+        around([self.across(), self.down()], region)
     }
+}
+
+/// A cell of a grid that is numbered in rows, and the up to eight that touch it.
+pub fn around(size: [u32; 2], cell: usize) -> impl Iterator<Item = usize> + Clone {
+    let [width, height] = size.map(|side| side as usize);
+    let near = |at: usize, end: usize| at.saturating_sub(1)..end.min(at + 2);
+    near(cell / width, height).flat_map(move |y| near(cell % width, width).map(move |x| y * width + x))
 }

@@ -36,6 +36,11 @@ impl LiveDenoiser {
         (self.view, self.guide_samples, self.filtered_samples) = (Some((sight, integral.clone())), 0, 0);
     }
 
+    /// Forgets the result and the view. It then has no [`Self::sight`], and filters nothing until it is restarted.
+    pub fn forget(&mut self) {
+        (self.view, self.filtered_samples) = (None, 0);
+    }
+
     /// Filters the picture if it has half as many samples again as the last time, or if it has gained its last ones. Otherwise
     /// a slow GPU would spend more on filtering than on tracing. A picture's very first sample is left as it is, since its
     /// camera may be moving.

@@ -107,5 +107,5 @@ pub fn needs_model(graph: &JsValue) -> Outcome<bool> {
 #[wasm_bindgen(js_name = needsDenoiser)]
 pub fn needs_denoiser(graph: &JsValue) -> Outcome<bool> {
     let package = from_js::<Graph>(graph, "the graph")?.package()?;
-    Ok(package.plan.operations.iter().any(|it| matches!(it.work, ludus_graph::lower::plan::Work::Denoise { .. })))
+    Ok(package.plan.denoises())
 }

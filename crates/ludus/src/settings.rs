@@ -275,10 +275,8 @@ impl Settings {
             let message = format!("cannot take {} samples from number {}", self.samples, self.first_sample);
             return Err(Error::new(ErrorCode::InvalidSettings, message, "take at least one, and stay below 2^32"));
         }
-        if let Some(noise) = self.noise.filter(|it| !(1e-6..=1.0).contains(it)) {
-            let help = "give a relative error from 0.000001 to 1, such as 0.01 for one percent";
-            return Err(Error::new(ErrorCode::InvalidSettings, format!("the noise is {noise}"), help));
-        } else if self.noise.is_some() && !self.uses_path_tracer() {
+        self.noise.into_iter().try_for_each(Self::check_noise)?;
+        if self.noise.is_some() && !self.uses_path_tracer() {
             let (message, help) = ("only the path tracer samples adaptively", "use it, or give a number of samples");
             return Err(Error::new(ErrorCode::InvalidSettings, message, help));
         }
@@ -308,5 +306,12 @@ impl Settings {
         };
         integral.check()?;
         Ok(integral)
+    }
+
+    #[doc(hidden)]
+    pub fn check_noise(noise: f32) -> Result<()> {
+        let help = "give a relative error from 0.000001 to 1, such as 0.01 for one percent";
+        let refusal = || Error::new(ErrorCode::InvalidSettings, format!("the noise is {noise}"), help);
+        (1e-6..=1.0).contains(&noise).then_some(()).ok_or_else(refusal)
     }
 }

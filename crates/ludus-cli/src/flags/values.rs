@@ -133,8 +133,6 @@ pub fn limit(text: &str) -> Result<(String, u64), String> {
 }
 
 pub fn noise(text: &str) -> Result<f32, String> {
-    text.parse()
-        .ok()
-        .filter(|it| (1e-6..=1.0).contains(it))
-        .ok_or_else(|| "give a relative error from 0.000001 to 1, such as 0.01 for one percent".into())
+    let noise = text.parse().unwrap_or(f32::NAN);
+    ludus::Settings::check_noise(noise).map(|()| noise).map_err(|error| error.help().into())
 }

@@ -5,8 +5,8 @@ use super::{GpuFilter, INPUT_PLANES, input_planes, output_planes};
 use crate::network::{LEVELS, Layer};
 use glam::Vec3;
 use ludus_core::{Error, ErrorCode, Result};
+use ludus_gpu::Readback;
 use ludus_gpu::wgpu::{self, BindingResource, BufferUsages, TextureUsages};
-use ludus_gpu::{Readback, is_hardware};
 use ludus_scene::{Guide, RgbImage};
 use rayon::prelude::*;
 
@@ -73,7 +73,7 @@ impl GpuFilter {
 
     /// Fails if the picture is too large for one texture, or its guides for one buffer.
     pub fn workspace(&self, size: [u32; 2]) -> Result<Workspace> {
-        let is_card = self.gpu.info.device_type == wgpu::DeviceType::DiscreteGpu && is_hardware(&self.gpu.info);
+        let is_card = self.gpu.info.device_type == wgpu::DeviceType::DiscreteGpu;
         self.workspace_in_tiles(size, MAX_TILE_PIXELS[usize::from(!is_card)])
     }
 

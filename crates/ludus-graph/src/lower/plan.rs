@@ -206,6 +206,10 @@ impl Plan {
         self.operations.iter().any(|it| matches!(it.work, Work::ToneMap { exposure, .. } if exposure != 1.0))
     }
 
+    pub fn denoises(&self) -> bool {
+        self.operations.iter().any(|it| matches!(it.work, Work::Denoise { .. }))
+    }
+
     /// Changes only with what the graph does: not with its layout, its files' names or their formatting.
     pub fn digest(&self) -> String {
         json::digest(json::to_value(self).to_string())

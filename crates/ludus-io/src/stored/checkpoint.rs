@@ -124,22 +124,18 @@ impl Header {
         let bytes_of = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
         let sensor = bytes_of(&self.sensor_from_scene.to_cols_array().map(f32::to_bits));
         let lengths = appendices.map(|it| it.len() as u32);
-        let (version, sensor) = match (
-            self.has_alpha || self.passes.layers() > 1 || lengths != [0; 2],
-            self.sensor_from_scene == Mat3::IDENTITY,
-        ) {
-            (true, _) => {
-                let Passes { has_lobes, light_groups } = self.passes;
-                let layers = bytes_of(&[self.has_alpha.into(), has_lobes.into(), light_groups.into(), self.grouping]);
-                match lengths {
-                    [0, 0] => (VERSION_WITH_LAYERS, [sensor, layers].concat()),
-                    _ => (VERSION_WITH_APPENDICES, [sensor, layers, bytes_of(&lengths)].concat()),
-                }
-            }
-            (false, false) => (VERSION_WITH_SENSOR, sensor),
-            (false, true) => (VERSION, Vec::new()),
+        let Passes { has_lobes, light_groups } = self.passes;
+        let layers = bytes_of(&[self.has_alpha.into(), has_lobes.into(), light_groups.into(), self.grouping]);
+        let (version, additions) = if lengths != [0; 2] {
+            (VERSION_WITH_APPENDICES, [sensor, layers, bytes_of(&lengths)].concat())
+        } else if self.has_alpha || self.passes.layers() > 1 {
+            (VERSION_WITH_LAYERS, [sensor, layers].concat())
+        } else if self.sensor_from_scene != Mat3::IDENTITY {
+            (VERSION_WITH_SENSOR, sensor)
+        } else {
+            (VERSION, Vec::new())
         };
-        let header = [MAGIC.to_vec(), bytes_of(&[version]), bytes_of(&self.identity.0), sensor].concat();
+        let header = [MAGIC.to_vec(), bytes_of(&[version]), bytes_of(&self.identity.0), additions].concat();
         let count = self.identity.pixel_count() as usize * self.passes.layers();
         whole_file::write_with(path, &|file| {
             let (mut checksum, mut piece) = (Xxh3::new(), Vec::new());

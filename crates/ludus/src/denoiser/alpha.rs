@@ -3,6 +3,7 @@
 use crate::Result;
 use glam::Vec3;
 use ludus_scene::{Guide, Matte, RgbImage};
+use ludus_trace_cpu::regions::around;
 
 /// A pixel with less takes the colour of the objects around it.
 const LEAST_COVERAGE: f32 = 0.01;
@@ -16,16 +17,17 @@ pub fn filtered(
     guides: &[Guide],
     filter: impl Fn(&RgbImage, &[Guide]) -> Result<RgbImage>,
 ) -> Result<(RgbImage, Vec<Matte>)> {
+    let size = [noisy.width, noisy.height];
     // The filter would smooth a silhouette's colour, which would then no longer match its alpha. So those pixels are filtered as if the
     // object filled them. Beside the background, the length of a guide's normal is how much of the pixel the object covers.
     let own = Vec::from_iter(mattes.iter().map(|it| (1.0 - it.background - it.catchers).max(0.0)));
     let is_silhouette = |index: usize| {
-        (0.01..0.98).contains(&guides[index].normal().length()) && around(noisy, index).any(|it| own[it] < 1.0)
+        (0.01..0.98).contains(&guides[index].normal().length()) && around(size, index).any(|it| own[it] < 1.0)
     };
     let (silhouette, mut filled, mut whole_guides) =
         (Vec::from_iter((0..own.len()).filter(|&it| is_silhouette(it))), noisy.clone(), guides.to_vec());
     for &index in &silhouette {
-        let sources = around(noisy, index).filter(|&it| it == index || own[index] < LEAST_COVERAGE);
+        let sources = around(size, index).filter(|&it| it == index || own[index] < LEAST_COVERAGE);
         let (light, covered): (Vec3, f32) =
             (sources.clone().map(|it| noisy.pixels[it]).sum(), sources.map(|it| own[it]).sum());
         let (albedo, normal) = (guides[index].albedo(), guides[index].normal());
@@ -39,12 +41,10 @@ pub fn filtered(
     silhouette.iter().for_each(|&index| clean.pixels[index] *= own[index]);
     // What was empty stays so.
     let pixels = clean.pixels.iter_mut().zip(&noisy.pixels).zip(guides);
-    pixels
-        .filter(|((_, raw), guide)| **raw == Vec3::ZERO && guide.albedo() == Vec3::ZERO)
-        .for_each(|((it, _), _)| *it = Vec3::ZERO);
+    pixels.filter(|((_, raw), guide)| is_empty(**raw, **guide)).for_each(|((it, _), _)| *it = Vec3::ZERO);
     let mut mattes = mattes.to_vec();
     if mattes.iter().any(|matte| matte.catchers > 0.0) {
-        filter_shadows(&mut mattes, [noisy.width, noisy.height], filter)?;
+        filter_shadows(&mut mattes, size, filter)?;
     }
     Ok((clean, mattes))
 }
@@ -53,18 +53,17 @@ pub fn filtered(
 fn grow(picture: &mut RgbImage, guides: &mut [Guide]) {
     let is_object = Vec::from_iter(guides.iter().map(|it| it.normal() != Vec3::ZERO));
     for index in 0..guides.len() {
-        let is_empty = !is_object[index] && picture.pixels[index] == Vec3::ZERO && guides[index].albedo() == Vec3::ZERO;
-        if is_empty && let Some(source) = around(picture, index).find(|&it| is_object[it]) {
+        if !is_object[index]
+            && is_empty(picture.pixels[index], guides[index])
+            && let Some(source) = around([picture.width, picture.height], index).find(|&it| is_object[it])
+        {
             (picture.pixels[index], guides[index]) = (picture.pixels[source], guides[source]);
         }
     }
 }
 
-/// A pixel, and the up to eight that touch it.
-fn around(picture: &RgbImage, index: usize) -> impl Iterator<Item = usize> + Clone + use<> {
-    let (width, near) = (picture.width as usize, |at: usize, end: usize| at.saturating_sub(1)..end.min(at + 2));
-    near(index / width, picture.height as usize)
-        .flat_map(move |y| near(index % width, width).map(move |x| y * width + x))
+fn is_empty(light: Vec3, guide: Guide) -> bool {
+    light == Vec3::ZERO && guide.albedo() == Vec3::ZERO
 }
 
 /// Filters the light that the catchers keep, as a grey picture whose albedo is their coverage.

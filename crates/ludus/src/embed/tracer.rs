@@ -35,8 +35,7 @@ pub struct TracedView {
     /// When the running batch was submitted, and for how long it has been seen to run.
     running: (Instant, Duration),
     samples: Option<u32>,
-    /// With whether it has been told what the picture shows.
-    denoiser: Option<(LiveDenoiser, bool)>,
+    denoiser: Option<LiveDenoiser>,
     pub(crate) film: Option<(TracedStage, GpuTracer, Picture)>,
 }
 
@@ -136,7 +135,7 @@ impl TracedView {
                 let mut tracer = GpuTracer::new(&self.gpu, stage.0.scene.clone(), stage.0.kernel.clone(), &integral)?;
                 tracer.set_noise(stage.0.settings.noise);
                 let picture = Picture::new(&self.gpu, &tracer)?;
-                self.denoiser.iter_mut().for_each(|(_, is_current)| *is_current = false);
+                self.denoiser.iter_mut().for_each(LiveDenoiser::forget);
                 film.insert((stage.clone(), tracer, picture))
             }
         };
@@ -147,7 +146,7 @@ impl TracedView {
         }
         if *tracer.integral() != integral {
             tracer.restart(&integral);
-            self.denoiser.iter_mut().for_each(|(_, is_current)| *is_current = false);
+            self.denoiser.iter_mut().for_each(LiveDenoiser::forget);
         }
         self.running =
             if tracer.is_running() { (submitted, submitted.elapsed()) } else { (Instant::now(), Duration::ZERO) };
@@ -155,8 +154,8 @@ impl TracedView {
         tracer.submit(samples);
         picture.refresh(encoder);
         let (progress, mut shown) = (Progress::of(tracer.schedule(), samples), &picture.view);
-        if let Some((denoiser, is_current)) = &mut self.denoiser {
-            if !std::mem::replace(is_current, true) {
+        if let Some(denoiser) = &mut self.denoiser {
+            if denoiser.sight().is_none() {
                 denoiser.restart(tracer.sight(), &integral);
             }
             denoiser.offer(encoder, shown, progress.samples, progress.is_done())?;
@@ -174,12 +173,12 @@ impl TracedView {
     /// the noisy one shows. The first call compiles the denoiser.
     pub fn set_denoising(&mut self, quality: Option<DenoiseQuality>) -> Result<()> {
         match (quality, &mut self.denoiser) {
-            (Some(quality), Some((denoiser, is_current))) => {
-                *is_current &= std::mem::replace(&mut denoiser.quality, quality) == quality
+            (Some(quality), Some(denoiser)) if denoiser.quality == quality => {}
+            (Some(quality), Some(denoiser)) => {
+                denoiser.quality = quality;
+                denoiser.forget();
             }
-            (quality, denoiser) => {
-                *denoiser = quality.map(|it| LiveDenoiser::new(&self.gpu, it)).transpose()?.map(|it| (it, false))
-            }
+            (quality, denoiser) => *denoiser = quality.map(|it| LiveDenoiser::new(&self.gpu, it)).transpose()?,
         }
         Ok(())
     }

@@ -125,7 +125,7 @@ impl Graph {
 
     /// Whether it has a Denoise node.
     pub fn denoises(&self) -> bool {
-        self.0.plan.operations.iter().any(|it| matches!(it.work, ludus_graph::lower::plan::Work::Denoise { .. }))
+        self.0.plan.denoises()
     }
 
     /// The built-in scene that its manifest names as its example, for [`load`](crate::load).

@@ -54,7 +54,7 @@ const ON_SCENES: [(&str, Option<f64>, OnScene); 13] = [
         );
         rig.measure(|run| Ok(rig.on_scene(&format!("{flags} -o {run}/####.png"), scene)))
     }),
-    ("denoise", None, denoise),
+    ("denoise", None, |rig, scene| on_cpu(rig, scene, "-o a.png --denoise")),
     ("bake", None, |rig, scene| {
         rig.measure(|_| Ok(rig.on_scene(&format!("bake -o a.lubake --spp {}", rig.count(16)), scene)))
     }),
@@ -116,10 +116,6 @@ fn on_gpu(rig: &Rig, scene: &Path, cache: Cache, flags: &str) -> Outcome<Runs> {
         rig.once(command(0)?)?;
     }
     rig.measure(command)
-}
-
-fn denoise(rig: &Rig, scene: &Path) -> Outcome<Runs> {
-    on_cpu(rig, scene, "-o a.png --denoise")
 }
 
 /// Each run adds one sample to the checkpoint of the run before.

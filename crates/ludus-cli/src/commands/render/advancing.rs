@@ -28,7 +28,7 @@ pub fn resume(
     note: &mut impl FnMut(Note),
 ) -> Result<()> {
     render.resume(&checkpoint)?;
-    let held = checkpoint.samples();
+    let (held, most) = (checkpoint.samples(), checkpoint.most_samples());
     if let Some(range) = flags.samples.as_ref().filter(|_| held > target) {
         let message = format!(
             "the checkpoint holds the samples {}..{}, which go past {range:?}",
@@ -37,8 +37,8 @@ pub fn resume(
         );
         return Err(Error::new(ErrorCode::InvalidSettings, message, "give each range of --samples its own checkpoint"));
     }
-    tell(format_args!("going on from {} a pixel", samples_text([held, checkpoint.most_samples()])));
-    if checkpoint.most_samples().saturating_sub(1).max(held) > target {
+    tell(format_args!("going on from {} a pixel", samples_text([held, most])));
+    if most.saturating_sub(1).max(held) > target {
         note(Note::new(format!(
             "the checkpoint has more than {target} samples, and all are used; a larger --spp adds to them"
         )));
