@@ -59,6 +59,7 @@ class Choices(TypedDict, total=False):
     filter: Literal["box", "tent", "gaussian", "center"]
     sampler: Literal["sobol", "philox"]
     light_sampling: str
+    guiding: Literal["auto", "on", "off"]
     camera: Camera | str
     renderer: Literal["path", "forward", "clustered", "deferred"]
     graph: Graph
@@ -80,6 +81,7 @@ class Options:
     filter: str | None = None
     sampler: str = "sobol"
     light_sampling: str = "tree"
+    guiding: str = "auto"
     camera: Camera | str | None = None
     renderer: str = "path"
     graph: Graph | None = None

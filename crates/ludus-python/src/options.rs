@@ -110,6 +110,7 @@ pub struct Options {
     filter: Option<String>,
     sampler: String,
     light_sampling: String,
+    guiding: String,
     camera: Option<CameraChoice>,
     renderer: String,
     graph: Option<Wrapped>,
@@ -155,6 +156,7 @@ impl Options {
         settings.filter = self.filter.as_ref().map_or(Ok(own.filter), |name| named("filter", name, &filters))?;
         settings.sampler = named("sampler", &self.sampler, &[("sobol", Sampler::Sobol), ("philox", Sampler::Philox)])?;
         settings.light_sampling = named("light sampling", &self.light_sampling, &ludus::LightSampling::NAMES)?;
+        settings.guiding = named("guiding", &self.guiding, &ludus::Guiding::NAMES)?;
         let renderers = [
             ("path", None),
             ("forward", Some(Shading::Forward)),

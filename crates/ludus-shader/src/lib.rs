@@ -43,6 +43,7 @@ const FILES: &[Source] = library! {
     "bsdf": "boundary" "bsdf" "fresnel" "glossy" "layered" "lobe" "microfacet" "multiple_scattering" "own_bsdfs" "rough_solid";
     "medium": "absorption";
     "light": "environment" "light" "light_selection" "light_tree" "ltc" "luminaire" "polygon_light" "sun";
+    "guide": "effort" "guide_cells" "guide_lights" "guide_lobes" "guide_records" "guide_storage";
     "integrator": "camera" "connection" "film" "matte" "pane" "pass_sums" "passes" "path" "path_log" "path_state" "path_vertex" "sighting" "visibility";
     "wave": "bessel" "cone" "cone_walk" "diffraction" "optical" "polarization" "spectrum";
     "raster": "look" "raster";

@@ -15,6 +15,7 @@ const FUNCTIONS: &str = "
     boundary::cross_microfacet boundary::sample_microfacet
     principled::sheen_lobe
     fresnel::fresnel_conductor fresnel::fresnel_dielectric
+    effort::branch_numbers
     emission::emission_at
     inputs::material_point
     material::bsdf_at
@@ -41,8 +42,9 @@ const TESTED_FUNCTIONS: &str = "
     camera::make_camera_ray
     frame::clip_frame frame::clip_shading_normal frame::frame_from_normal
     fresnel::cos_refracted
+    guide_cells::cell_at guide_lobes::guide_chance guide_lobes::guide_density guide_lobes::sample_guide
     light::incident_from_surface light::mesh_light_pdf light::sample_incident light::select_light light::sky_along
-    light_tree::choose_leaf light_tree::leaf_pmf_over_area
+    light_tree::choose_leaf light_tree::leaf_pmf_over_area light_tree::steer_among_distant
     ltc::compute_specular_ltc_albedo ltc::evaluate_ltc_density ltc::lookup_specular_ltc ltc::project_ltc_polygon
     ltc::sample_ltc_polygon
     luminaire::load_luminaire luminaire::sample_luminaire luminaire::tile_of
@@ -64,7 +66,7 @@ const TESTED_FUNCTIONS: &str = "
 const CONSTANTS: &str = "principled::SHEEN_SIDE pane::MAX_PANES path_state::CAUGHT_LIGHT path_state::PAIR_PIXEL rough_solid::GREATEST_CONTRAST rough_solid::LOST_SHARES_SIDE";
 
 /// The modules whose every constant and feature Rust needs.
-const SHARED_MODULES: [&str; 3] = ["features", "ray", "records"];
+const SHARED_MODULES: [&str; 4] = ["features", "guide_records", "ray", "records"];
 
 /// What `Host` answers for every lane, and what it answers only where there is one.
 const HOST_FUNCTIONS: &str = "texel_of prefetch_texels_of evaluate_own sample_own";
@@ -72,8 +74,17 @@ const ONE_LANE_HOST_FUNCTIONS: &str = "traverse optical_share
     log_miss log_hit log_found_light log_vertex log_source log_resampled log_connection log_shadow_ray log_scattering log_roulette";
 
 /// Only some estimators call these.
-const OUTLINED: [&str; 5] =
-    ["diffuse_share", "resampled_vertex", "resample_incident", "resampled_pdf_solid_angle", "sample_luminaire"];
+const OUTLINED: [&str; 9] = [
+    "cell_at",
+    "diffuse_share",
+    "guide_density",
+    "resampled_vertex",
+    "resample_incident",
+    "resampled_pdf_solid_angle",
+    "sample_guide",
+    "sample_luminaire",
+    "steer_among_distant",
+];
 
 /// Paths are sorted by material, and most scenes have few lights.
 const COHERENT: [&str; 1] = ["record_rows"];
@@ -136,8 +147,17 @@ fn compile(module: &naga::Module) -> ludus_spmd::Result<[(&'static str, String);
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build");
-    let [kernels, own @ ..] =
-        sources!("wavefront", "features", "pass_sums", "receiver", "shadow", "storage", "texels", "traversal");
+    let [kernels, own @ ..] = sources!(
+        "wavefront",
+        "features",
+        "guide_storage",
+        "pass_sums",
+        "receiver",
+        "shadow",
+        "storage",
+        "texels",
+        "traversal"
+    );
     let modules = [&own[..], &[ludus_shader::resampling_module(true)]].concat();
     let mut exports =
         Vec::from_iter(function_paths().chain(CONSTANTS.split_whitespace()).map(|path| format!("ludus::{path}")));

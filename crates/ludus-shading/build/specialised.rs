@@ -29,26 +29,36 @@ pub struct Specialisation {
     pub name: &'static str,
     /// Beside the usual ones.
     features: &'static [(&'static str, &'static str)],
+    /// Whether it can follow a guide and take notes for one. It then shades the same hits as its twin that cannot.
+    has_guiding: bool,
     /// The parts that its materials lack. A light's material may have any, so none of them may affect emission.
     absent_parts: &'static [&'static str],
     /// By a kind's name. A mix is no kind's file, and so is always left out.
     has_kind: fn(&str) -> bool,
 }
 
-pub const SPECIALISATIONS: [Specialisation; 2] = [
-    Specialisation {
-        name: "matte",
-        features: &[("HAS_PANES", "false"), ("HAS_MEDIA", "false")],
-        absent_parts: &["first_instruction", "coat", "layers", "tangents"],
-        has_kind: |name| name == "diffuse",
-    },
-    Specialisation {
-        name: "plain",
-        features: &[],
-        absent_parts: &["first_instruction", "coat", "layers"],
-        has_kind: |name| !matches!(name, "principled" | "custom"),
-    },
+pub const SPECIALISATIONS: [Specialisation; 4] = [
+    MATTE,
+    PLAIN,
+    Specialisation { name: "guided_matte", has_guiding: true, ..MATTE },
+    Specialisation { name: "guided_plain", has_guiding: true, ..PLAIN },
 ];
+
+const MATTE: Specialisation = Specialisation {
+    name: "matte",
+    features: &[("HAS_PANES", "false"), ("HAS_MEDIA", "false")],
+    has_guiding: false,
+    absent_parts: &["first_instruction", "coat", "layers", "tangents"],
+    has_kind: |name| name == "diffuse",
+};
+
+const PLAIN: Specialisation = Specialisation {
+    name: "plain",
+    features: &[],
+    has_guiding: false,
+    absent_parts: &["first_instruction", "coat", "layers"],
+    has_kind: |name| !matches!(name, "principled" | "custom"),
+};
 
 impl Specialisation {
     fn surface_kinds(&self) -> u32 {
@@ -62,9 +72,10 @@ impl Specialisation {
     /// The modules that take the place of the general ones, given the text of `ludus::features`.
     pub fn modules(&self, features: &str) -> [String; 3] {
         let kinds = self.surface_kinds().to_string();
+        let unguided = (!self.has_guiding).then_some([("GUIDES", "false"), ("LEARNS", "false")]);
         let features = features.lines().map(|line| {
             let declared = line.strip_prefix("var<private> ").and_then(|it| it.strip_suffix(';')).unwrap_or_default();
-            let mut fixed = self.features().chain([("SURFACE_KINDS", &*kinds)]);
+            let mut fixed = self.features().chain([("SURFACE_KINDS", &*kinds)]).chain(unguided.into_iter().flatten());
             match fixed.find(|(name, _)| declared.split(':').next() == Some(name)) {
                 Some((_, value)) => format!("const {declared} = {value};\n"),
                 None => format!("{line}\n"),

@@ -24,7 +24,7 @@ macro_rules! generated {
     )*};
 }
 
-generated!(declarations functions kernels matte plain);
+generated!(declarations functions kernels matte plain guided_matte guided_plain);
 
 /// The forms of the shading kernel, from the fastest to the one that can shade anything. `build/specialised.rs` says what
 /// the first two assume.
@@ -94,8 +94,10 @@ impl Job for Launch<'_> {
 }
 
 fn shade_specialised(lanes: impl Lanes, shading: Shading, bindings: &Bindings, count: u32) {
-    match shading {
-        Shading::Matte => matte::shade_paths(lanes, bindings, 0..count),
-        _ => plain::shade_paths(lanes, bindings, 0..count),
+    match (shading, bindings.features.guides || bindings.features.learns) {
+        (Shading::Matte, false) => matte::shade_paths(lanes, bindings, 0..count),
+        (Shading::Matte, true) => guided_matte::shade_paths(lanes, bindings, 0..count),
+        (_, false) => plain::shade_paths(lanes, bindings, 0..count),
+        (_, true) => guided_plain::shade_paths(lanes, bindings, 0..count),
     }
 }

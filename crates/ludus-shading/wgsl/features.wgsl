@@ -44,6 +44,9 @@ var<private> NORMALIZATION_COUNT: u32;
 var<private> ROULETTE_DEPTH: u32;
 var<private> ROULETTE_GAIN: f32;
 var<private> HAS_MASKS: bool;
+// Whether paths follow a guide, and whether they take notes for one.
+var<private> GUIDES: bool;
+var<private> LEARNS: bool;
 
 // The integral's rules. `DARK_KINDS` has a bit each for analytic lights, emitters and the environment.
 var<private> DARK_KINDS: u32;

@@ -3,6 +3,7 @@
 #import ludus::bsdf::uncoated
 #import ludus::connection::{TO_SOURCE, add_if_visible, choose_for_path, connect_to_source, samples_sources}
 #import ludus::diffuse::diffuse_lobes
+#import ludus::effort::Advice
 #import ludus::frame::frame_from_normal
 #import ludus::path::scatter
 #import ludus::path_state::Path
@@ -18,10 +19,10 @@ fn scatter_at_receiver(path: ptr<function, Path>, surface: SurfacePoint, at_fron
     let here = Vertex(surface, normal, frame_from_normal(normal), vec3(0.0, 0.0, 1.0), uncoated(diffuse_lobes(vec3(1.0))));
     (*path).events = 1u;
     if samples_sources() {
-        let choice = choose_for_path(path, here);
+        let choice = choose_for_path(path, here, Advice());
         if choice.pmf > 0.0 && load_light(choice.source).kind >= LIGHT_MESH {
             add_if_visible(path, TO_SOURCE, connect_to_source(*path, here, choice));
         }
     }
-    return scatter(path, here);
+    return scatter(path, here, Advice());
 }

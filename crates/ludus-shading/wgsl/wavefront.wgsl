@@ -5,7 +5,10 @@
 //
 // Laine, Karras and Aila 2013, "Megakernels Considered Harmful: Wavefront Path Tracing on GPUs".
 #import ludus::connection::{Connection, Connections}
+#import ludus::effort::return_to
+#import ludus::features::GUIDES
 #import ludus::features::{HAS_ALPHA, HAS_CUT_OUTS, HAS_LUMINAIRES, HAS_MEDIA, HAS_PANES, HAS_ROLES, PASS_LAYERS, RESAMPLES, SPECULAR_CHAIN}
+#import ludus::guide_storage::fork_in
 #import ludus::light_tree::Outlook
 #import ludus::pane::{PaneWalk, pass_pane}
 #import ludus::path::{path_is_sound, shade, start_path}
@@ -21,6 +24,8 @@ struct Round {
     width: u32,
     depth: u32,
     events: u32,
+    // Whether the paths to shade are the further branches of forks, each of which has a copy of its fork.
+    shades_branches: u32,
 }
 
 // Which sample of which pixel a path is.
@@ -64,10 +69,17 @@ struct RareState {
     crossings: u32,
 }
 
+// What only a guided render needs of it.
+struct GuidedState {
+    importance: f32,
+    allowance: u32,
+}
+
 // The bits of an outcome's flags. The lowest two are the component that its light belongs to.
 const GOES_ON: u32 = 4u;
 const HAS_SHADOW_RAY: u32 = 8u;
 const IS_UNSOUND: u32 = 16u;
+const HAS_FORKED: u32 = 32u;
 
 // The light that waits for a path's shadow ray.
 struct Outcome {
@@ -109,6 +121,7 @@ struct Passage {
 @group(1) @binding(15) var<storage, read_write> mattes: array<vec4f>;
 // Only light passes use these: the tags of a path's three connections, and its own diffuse share.
 @group(1) @binding(16) var<storage, read_write> tags: array<array<vec4f, 4>>;
+@group(1) @binding(18) var<storage, read_write> guided_states: array<GuidedState>;
 
 fn own_ray(path: Path) -> QueuedRay {
     var seed = 0u;
@@ -148,9 +161,16 @@ fn resume(slot: u32) -> Path {
     let name = names[slot];
     var path = path_along(ray_of(rays[slot]), numbers_of(name), name.number);
     path.events = now.events;
-    path.pass_row = 3u * PASS_LAYERS * slot;
-    if now.events == 0u {
+    path.slot = slot;
+    if GUIDES && now.shades_branches != 0u {
+        return_to(&path, fork_in(slot));
         return path;
+    } else if now.events == 0u {
+        return path;
+    } else if GUIDES {
+        let guided = guided_states[slot];
+        path.importance = guided.importance;
+        path.allowance = guided.allowance;
     }
     let state = states[slot];
     path.throughput = state.throughput;
@@ -184,6 +204,9 @@ fn suspend(slot: u32, path: Path) {
     if RESAMPLES {
         resampled_vertices[slot] = path.resampled;
     }
+    if GUIDES {
+        guided_states[slot] = GuidedState(path.importance, path.allowance);
+    }
 }
 
 @compute @workgroup_size(1)
@@ -202,7 +225,7 @@ fn shade_paths(@builtin(global_invocation_id) invocation: vec3u) {
     let connection = connections.to_source;
     let is_sound = path_is_sound(path);
     let has_shadow_ray = any(connection.radiance != vec3(0.0));
-    let flags = select(IS_UNSOUND, GOES_ON * u32(goes_on) + HAS_SHADOW_RAY * u32(has_shadow_ray), is_sound);
+    let flags = select(IS_UNSOUND, GOES_ON * u32(goes_on) + HAS_SHADOW_RAY * u32(has_shadow_ray) + HAS_FORKED * u32(path.has_forked), is_sound);
     outcomes[slot] = Outcome(connection.radiance, flags + component_of(path));
     shadow_rays[slot] = shadow_ray_of(path, connection);
     if RESAMPLES || HAS_LUMINAIRES {

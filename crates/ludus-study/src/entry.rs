@@ -1,6 +1,6 @@
 //! What a study compares, from its name on the command line.
 
-use ludus::{Error, ErrorCode, Graph, GraphOptions, GraphRender, LightSampling, Result, Settings};
+use ludus::{Error, ErrorCode, Graph, GraphOptions, GraphRender, Guiding, LightSampling, Result, Settings};
 use std::path::Path;
 
 #[derive(Clone, Debug)]
@@ -10,6 +10,7 @@ pub struct Entry {
     pub graph: Option<GraphRender>,
     light_sampling: LightSampling,
     luminaires: bool,
+    guiding: Guiding,
 }
 
 pub(crate) fn about(name: &str, error: Error) -> Error {
@@ -73,18 +74,28 @@ impl Entry {
             graph: Some(request),
             light_sampling: LightSampling::default(),
             luminaires: false,
+            guiding: Guiding::Off,
         })
     }
 
     fn of_path_tracer<'a>(name: &str, choices: impl Iterator<Item = &'a str>) -> Result<Self> {
-        let mut entry =
-            Self { name: name.into(), graph: None, light_sampling: LightSampling::default(), luminaires: false };
+        let mut entry = Self {
+            name: name.into(),
+            graph: None,
+            light_sampling: LightSampling::default(),
+            luminaires: false,
+            guiding: Guiding::Off,
+        };
         for choice in choices {
             if choice == "luminaires" {
                 entry.luminaires = true;
                 continue;
+            } else if choice == "guided" {
+                entry.guiding = Guiding::On;
+                continue;
             }
-            let help = || format!("choose luminaires, or one of {}", LightSampling::NAMES.map(|it| it.0).join(", "));
+            let help =
+                || format!("choose luminaires, guided, or one of {}", LightSampling::NAMES.map(|it| it.0).join(", "));
             let mode = LightSampling::NAMES.iter().find(|it| it.0 == choice);
             entry.light_sampling =
                 mode.ok_or_else(|| refusal(name, format!("the path tracer has no mode \"{choice}\""), help()))?.1;
@@ -95,7 +106,7 @@ impl Entry {
     pub(crate) fn settings(&self, shared: &Settings) -> Settings {
         let mut settings = shared.clone();
         (settings.graph, settings.light_sampling) = (self.graph.clone(), self.light_sampling);
-        settings.luminaires = self.luminaires;
+        (settings.luminaires, settings.guiding) = (self.luminaires, self.guiding);
         settings
     }
 }

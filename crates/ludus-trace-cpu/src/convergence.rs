@@ -11,18 +11,12 @@
 use crate::regions::{REGION_SIDE, Regions};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use ludus_guide::{DARK_SHARE, white_of};
 use ludus_scene::Matte;
 use rayon::prelude::*;
 
 /// The means are first noted here, and first compared at twice as many samples.
 const FIRST_RUNG: u32 = 16;
-/// The picture's highlights have the brightness that this share of its lit regions stay below.
-const HIGHLIGHT_RANK: f32 = 0.9;
-/// White is a radiance of one, as on a screen, but at least the highlights and at most this many times them. So a picture that
-/// needs another exposure is judged alike.
-const MOST_WHITE: f32 = 5.0;
-/// The error of what is darker than this share of white is measured against that share, since it barely shows.
-const DARK_SHARE: f32 = 0.1;
 
 /// The next count on the ladder 16, 32, 48, 64, 96, 128, 192, 256, 320 and so on, which has four rungs an octave from there.
 pub fn next_rung(samples: u32) -> u32 {
@@ -111,12 +105,7 @@ impl Convergence {
                 regions.pixels(region).map(|it| brightness_of(means[it])).sum::<f32>()
                     / regions.pixel_count(region) as f32
             };
-            let mut lit: Vec<f32> =
-                (0..regions.count()).into_par_iter().map(brightness).filter(|it| it.is_normal()).collect();
-            let rank = (HIGHLIGHT_RANK * lit.len() as f32) as usize;
-            let highlights =
-                if lit.is_empty() { 1.0 } else { lit.select_nth_unstable_by(rank, f32::total_cmp).1.abs() };
-            self.white = 1f32.clamp(highlights, MOST_WHITE * highlights);
+            self.white = white_of((0..regions.count()).into_par_iter().map(brightness).collect());
         }
         // A transparent picture is judged as it looks on white, so that its edges and its shadows count.
         let (white, width) = (self.white, regions.size[0] as usize);

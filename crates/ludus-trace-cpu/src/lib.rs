@@ -14,6 +14,7 @@ pub mod film;
 mod film_planes;
 pub mod first_hit;
 pub mod glimpse;
+pub mod guiding;
 pub mod optical;
 pub mod path_log;
 pub mod probe;

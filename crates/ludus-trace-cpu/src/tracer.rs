@@ -2,6 +2,7 @@
 
 use crate::film::{FailedSample, Overflows, SampleAddress};
 use crate::film_planes::{Film, FilmShape, Span};
+use crate::guiding::Tutor;
 use crate::regions::Regions;
 use crate::schedule::Schedule;
 use crate::single_path::PathTracer;
@@ -35,6 +36,7 @@ pub struct CpuTracer {
     film: Option<Arc<Film>>,
     schedule: Schedule,
     pub overflows: Overflows,
+    tutor: Option<Tutor>,
 }
 
 impl CpuTracer {
@@ -58,6 +60,7 @@ impl CpuTracer {
         Ok(Self {
             plan: instructions.map(|it| Plan::new(&scene, integral, it)),
             queues: Vec::new(),
+            tutor: None,
             scene,
             integral: integral.clone(),
             film: None,
@@ -75,6 +78,11 @@ impl CpuTracer {
         self.schedule.set_noise(noise);
     }
 
+    /// It must have no samples yet.
+    pub fn set_tutor(&mut self, tutor: Option<Tutor>) {
+        self.tutor = tutor;
+    }
+
     /// Renders one batch towards `target` samples a pixel. After an error, every other sample so far is kept.
     pub fn advance(&mut self, target: u32) -> Result<()> {
         self.render_batch(target)?;
@@ -85,6 +93,11 @@ impl CpuTracer {
     }
 
     fn render_batch(&mut self, target: u32) -> Result<()> {
+        let (first_sample, mut target, mut guide) = (self.integral.first_sample, target, None);
+        if let Some(tutor) = self.tutor.as_mut().filter(|_| self.schedule.next_batch(target).is_some()) {
+            let term = tutor.learn(first_sample + self.schedule.complete_samples);
+            (guide, target) = (term.0, target.min(term.1 - first_sample));
+        }
         let Some(batch) = self.schedule.next_batch(target) else { return Ok(()) };
         let film = match &mut self.film {
             Some(film) => film,
@@ -105,10 +118,10 @@ impl CpuTracer {
         let next_run = || runs.lock().unwrap_or_else(PoisonError::into_inner).next();
         self.queues.resize_with(rayon::current_num_threads(), || None);
         let outcomes = self.queues.par_iter_mut().map(|queue| {
-            let wavefront = self.plan.as_ref().map(|plan| Wavefront {
-                scene,
-                plan,
-                queue: queue.get_or_insert_with(|| Queue::new(integral, plan)),
+            let wavefront = self.plan.as_ref().map(|plan| {
+                let queue = queue.get_or_insert_with(|| Queue::new(integral, plan));
+                queue.set_guide(guide.as_ref());
+                Wavefront { scene, plan, queue }
             });
             let mut worker = Worker {
                 integral,
@@ -175,6 +188,7 @@ impl CpuTracer {
         self.plan.iter_mut().for_each(|plan| plan.camera = camera_rays(integral, self.scene.origin));
         self.queues.iter_mut().flatten().for_each(|queue| queue.aim(integral, self.scene.origin));
         self.schedule.restart();
+        self.tutor.iter_mut().for_each(|tutor| tutor.restart(integral));
         (self.integral, self.film, self.overflows) = (integral.clone(), None, Overflows::default());
     }
 }

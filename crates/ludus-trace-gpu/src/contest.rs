@@ -134,6 +134,9 @@ impl Contest {
 fn prepare(gpu: &Gpu, own: (GpuScene, Kernel), integral: &Integral) -> Result<Option<Challenger>> {
     let scene = own.0.with_ray_queries(gpu)?;
     let challenger = (scene.clone(), Kernel::new(gpu, &scene, integral.estimator())?);
+    if own.1.has_begun_guided() {
+        challenger.1.wait_for_guided(gpu, &scene)?;
+    }
     let scale = (CHECKED_PIXELS / integral.pixel_count() as f64).sqrt();
     let [width, height] =
         [integral.width, integral.height].map(|side| ((f64::from(side) * scale) as u32).clamp(1, 4096));

@@ -1,19 +1,19 @@
 //! The compiled kernels of a render.
 
 use crate::GpuScene;
-use crate::scene_source::SceneSource;
-use ludus_core::Result;
-use ludus_gpu::{Gpu, buffer_type};
+use crate::scene_source::{PLACES, SceneSource};
+use ludus_core::{Error, ErrorCode, Result};
+use ludus_gpu::{ErrorScope, Gpu, buffer_type};
 use ludus_scene::Estimator;
 use ludus_shader::{Source, compose};
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use web_time::{Duration, Instant};
 use wgpu::BufferBindingType::{Storage, Uniform};
 
 const RENDER: Source = Source { file: "render.wgsl", text: include_str!("../wgsl/render.wgsl") };
 const RESOLVE: Source = Source { file: "resolve.wgsl", text: include_str!("../wgsl/resolve.wgsl") };
 const GATHER: Source = Source { file: "gather.wgsl", text: include_str!("../wgsl/gather.wgsl") };
-pub(crate) const PLACES: Source = Source { file: "places.wgsl", text: include_str!("../wgsl/places.wgsl") };
 const SHOW: Source = Source { file: "show.wgsl", text: include_str!("../wgsl/show.wgsl") };
 pub(crate) const QUERY: Source = Source { file: "query.wgsl", text: include_str!("../wgsl/query.wgsl") };
 
@@ -31,16 +31,32 @@ pub struct Kernel {
     pub(crate) estimator: Estimator,
     /// Only AOVs need these, so they are compiled on demand.
     pub(crate) sight: Arc<crate::sight::Pipelines>,
+    /// The render kernel that follows a guide. It needs more registers, so other samples would be a fifth slower with it.
+    guided: Arc<OnDemand>,
+}
+
+#[derive(Debug, Default)]
+struct OnDemand {
+    is_begun: AtomicBool,
+    pipeline: OnceLock<Result<wgpu::ComputePipeline>>,
+}
+
+fn render_pipeline(gpu: &Gpu, scene: &GpuScene, estimator: Estimator, guides: bool) -> Result<wgpu::ComputePipeline> {
+    let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
+    let layout =
+        gpu.bind_group_layout(&[Uniform, Uniform, write, write, read].map(buffer_type)[..4 + usize::from(guides)]);
+    let mut source = scene.source.clone();
+    source.features.guides = guides;
+    let shader = source.shader(gpu, "render", source.compose(RENDER, estimator, false)?);
+    Ok(gpu.pipeline_of("render", &shader, &scene.layouts(&layout)))
 }
 
 impl Kernel {
     pub fn new(gpu: &Gpu, scene: &GpuScene, estimator: Estimator) -> Result<Self> {
         let start = Instant::now();
         let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
-        let render_layout = gpu.bind_group_layout(&[Uniform, Uniform, write, write].map(buffer_type));
         let resolve_layout = gpu.bind_group_layout(&[Uniform, read, write].map(buffer_type));
-        let shader = scene.source.shader(gpu, "render", scene.source.compose(RENDER, estimator, false)?);
-        let render = gpu.pipeline_of("render", &shader, &scene.layouts(&render_layout));
+        let render = render_pipeline(gpu, scene, estimator, false)?;
         let resolve = gpu.compute_pipeline("resolve", compose(RESOLVE, &[])?, &[&resolve_layout]);
         let gather_layout = gpu.bind_group_layout(&[Uniform, read, write, read].map(buffer_type));
         let gather = gpu.compute_pipeline("gather", compose(GATHER, &[PLACES])?, &[&gather_layout]);
@@ -58,7 +74,39 @@ impl Kernel {
             source: scene.source.clone(),
             estimator,
             sight: Arc::default(),
+            guided: Arc::default(),
         })
+    }
+
+    /// The guided kernel, if it has been compiled. The first call starts that on another thread.
+    pub(crate) fn guided(&self, gpu: &Gpu, scene: &GpuScene) -> Option<Result<wgpu::ComputePipeline>> {
+        if !self.guided.is_begun.swap(true, Ordering::Relaxed) {
+            let (kernel, gpu, scene) = (self.clone(), gpu.clone(), scene.clone());
+            let work = move || drop(kernel.wait_for_guided(&gpu, &scene));
+            // No page is guided.
+            #[cfg(target_family = "wasm")]
+            drop(work);
+            #[cfg(not(target_family = "wasm"))]
+            std::thread::spawn(work);
+        }
+        self.guided.pipeline.get().cloned()
+    }
+
+    pub(crate) fn wait_for_guided(&self, gpu: &Gpu, scene: &GpuScene) -> Result<wgpu::ComputePipeline> {
+        let compile = || {
+            let scope = ErrorScope::new(&gpu.device);
+            let pipeline = render_pipeline(&Gpu::borrowed(&gpu.device, &gpu.queue), scene, self.estimator, true);
+            let failure = |error| {
+                let help = "this is a fault in Ludus or the driver; set guiding to off, and please report it";
+                Err(Error::new(ErrorCode::Device, format!("cannot compile the guided kernel: {error}"), help))
+            };
+            pollster::block_on(scope.end()).map_or(pipeline, failure)
+        };
+        self.guided.pipeline.get_or_init(compile).clone()
+    }
+
+    pub(crate) fn has_begun_guided(&self) -> bool {
+        self.guided.is_begun.load(Ordering::Relaxed)
     }
 
     /// Whether this kernel can render another scene too.
@@ -89,6 +137,8 @@ mod tests {
             traversal: Traversal::Bvh,
         };
         let module = source.compose(RENDER, Default::default(), false).unwrap();
+        let guided = SceneSource { features: ludus_shading::Features { guides: true, ..features }, ..source.clone() };
+        guided.compose(RENDER, Default::default(), false).unwrap();
         let probe = source.compose(crate::probe::PROBE, Default::default(), false).unwrap();
         assert_eq!(struct_layout(&probe, "Probe").unwrap().1 as usize, size_of::<ludus_trace_cpu::probe::Probe>());
         for traversal in [Traversal::Loop, Traversal::Native] {

@@ -44,6 +44,8 @@ pub struct GpuScene {
     bind_group: wgpu::BindGroup,
     native: Option<(wgpu::BindGroupLayout, wgpu::BindGroup)>,
     pub memory: Memory,
+    /// Whether a kernel could bind one more storage buffer, for a guide.
+    pub(crate) has_spare_binding: bool,
     /// The origin of the [`RayScene`] that was uploaded.
     pub(crate) origin: glam::DVec3,
     contents: Arc<Contents>,
@@ -129,6 +131,7 @@ impl GpuScene {
         let sizes = arrays.map(|bytes| bytes.len() as u64);
         let paging = Paging::new(sizes, gpu.max_binding_bytes());
         let allowed = gpu.device.limits().max_storage_buffers_per_shader_stage.saturating_sub(KERNEL_BUFFERS);
+        let has_spare_binding = paging.page_count() < allowed;
         if paging.page_count() > allowed || packed.words.len() >= u32::MAX as usize {
             let (total, needed, each) = (sizes.iter().sum::<u64>(), paging.page_count(), paging.page_bytes);
             return Err(Error::new(
@@ -183,7 +186,7 @@ impl GpuScene {
             source = source_for(with_any_definition(packed.features), true);
         }
         let contents = Contents { geometry: scene.geometry.clone(), compressed, packed, pages, pools }.into();
-        Ok(Self { source, layout, bind_group, native, memory, origin: scene.origin, contents })
+        Ok(Self { source, layout, bind_group, native, memory, has_spare_binding, origin: scene.origin, contents })
     }
 
     /// The same scene, for the native traversal.

@@ -7,6 +7,10 @@ use ludus_scene::{Estimator, Traversal};
 use ludus_shader::{Source, compose, naga, resampling_module, shadow_module, traversal_module, walk_module};
 use ludus_shading::Features;
 
+pub(crate) const PLACES: Source = Source { file: "places.wgsl", text: include_str!("../wgsl/places.wgsl") };
+const FORKS: Source = Source { file: "forks.wgsl", text: include_str!("../wgsl/forks.wgsl") };
+const GUIDE_STORAGE: Source = Source { file: "guide_storage.wgsl", text: include_str!("../wgsl/guide_storage.wgsl") };
+
 /// The modules that a scene generates. Scenes whose modules are equal share their kernels.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct SceneSource {
@@ -57,8 +61,9 @@ impl SceneSource {
             walk_module(self.traversal),
             resampling,
             shadow,
-            crate::kernel::PLACES,
+            PLACES,
+            FORKS,
         ];
-        compose(kernel, &Vec::from_iter(bsdfs.chain(others)))
+        compose(kernel, &Vec::from_iter(bsdfs.chain(others).chain(self.features.guides.then_some(GUIDE_STORAGE))))
     }
 }

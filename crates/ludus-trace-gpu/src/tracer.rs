@@ -11,14 +11,18 @@ use ludus_gpu::{Gpu, Readback, is_hardware};
 use ludus_scene::{Component, Integral, Matte, Traversal};
 use ludus_trace_cpu::Film;
 use ludus_trace_cpu::film::{FailedSample, Overflows, SampleAddress};
+use ludus_trace_cpu::guiding::{Guide, Tutor};
 use ludus_trace_cpu::optical::OpticalFault;
 use ludus_trace_cpu::schedule::{Batch, Schedule};
 use ludus_trace_cpu::single_path::key_of;
-use web_time::Instant;
+use std::sync::Arc;
+use web_time::{Duration, Instant};
 use wgpu::BufferUsages;
 
 /// The most samples that one invocation traces. With more, a few slow pixels would hold a dispatch up.
 const MAX_PASS_SAMPLES: u32 = 128;
+/// A guide is learned this many times earlier than it is needed, counted in samples, so that the GPU seldom waits for it.
+const FORESIGHT: u32 = 8;
 /// A dispatch has rows of at most this many workgroups.
 const GROUPS_ACROSS: u32 = 256;
 
@@ -58,6 +62,15 @@ pub struct GpuTracer {
     contest: Contest,
     /// The most paths in the next batch, if that is the first with ray queries.
     trial_paths: Option<u32>,
+    tutor: Option<Tutor>,
+    /// The guide that the batches follow, and its copy on the device.
+    guide: Option<(Arc<Guide>, wgpu::Buffer)>,
+    /// The kernel that they run, if they follow one. It is an error if that has failed to compile.
+    guided_kernel: Option<Result<wgpu::ComputePipeline>>,
+    /// The sample whose guide, or whose kernel, the next batch waits for.
+    awaited: Option<u32>,
+    /// For how long [`Self::wait`] has waited for that kernel.
+    pub compile_time: Duration,
     pub overflows: Overflows,
 }
 
@@ -108,6 +121,11 @@ impl GpuTracer {
             judging: None,
             contest: Contest::new(gpu, integral),
             trial_paths: None,
+            tutor: None,
+            guide: None,
+            guided_kernel: None,
+            compile_time: Duration::ZERO,
+            awaited: None,
             overflows: Overflows::default(),
         };
         // A dispatch with no samples makes the driver clear the film and load the kernel now. That work would otherwise
@@ -142,6 +160,11 @@ impl GpuTracer {
         self.schedule.set_noise(noise);
     }
 
+    /// It must have no samples yet. A scene that takes all of the device's bindings cannot be guided.
+    pub fn set_tutor(&mut self, tutor: Option<Tutor>) {
+        self.tutor = tutor.filter(|_| self.scene.has_spare_binding);
+    }
+
     /// See [`Schedule::set_batch_paths`].
     pub fn set_batch_paths(&mut self, paths: u32) {
         self.schedule.set_batch_paths(self.trial_paths.map_or(paths, |most| paths.min(most)));
@@ -157,6 +180,8 @@ impl GpuTracer {
         self.gpu.queue.submit([encoder.finish()]);
         self.schedule.restart();
         self.contest.restart();
+        self.tutor.iter_mut().for_each(|tutor| tutor.restart(integral));
+        self.awaited = None;
         (self.integral, self.running, self.judging, self.overflows) =
             (integral.clone(), None, None, Overflows::default());
     }
@@ -175,13 +200,47 @@ impl GpuTracer {
             self.judging = Some((self.start_read(Component::Total), mattes));
             return;
         }
+        let paths_left = self.schedule.total_paths(target).saturating_sub(self.schedule.finished_paths);
+        let Some(target) = self.follow_tutor(target) else { return };
         self.send_group();
         if let Some(batch) = self.schedule.next_batch(target) {
-            let paths_left = self.schedule.total_paths(target).saturating_sub(self.schedule.finished_paths);
             self.contest.consider(&self.gpu, (&self.scene, &self.kernel), &self.integral, paths_left);
             self.running =
                 Some(Running { started: Instant::now(), finished_paths: 0, status: self.dispatch(&batch), batch });
         }
+    }
+
+    /// Gives the device the next batch's guide, and returns the samples up to which that holds. `None` while it is being learned.
+    fn follow_tutor(&mut self, target: u32) -> Option<u32> {
+        let Some(tutor) = self.tutor.as_mut().filter(|_| self.schedule.next_batch(target).is_some()) else {
+            return Some(target);
+        };
+        let first = self.integral.first_sample;
+        let sample = first + self.schedule.complete_samples;
+        tutor.learn_ahead(sample.max(1).saturating_mul(FORESIGHT).clamp(sample, sample.max(first + target - 1)));
+        let (term, expects_guide) = (tutor.term_of(sample), tutor.expects_guide());
+        let (scene, kernel) = self.contender();
+        let compiled = expects_guide.then(|| kernel.guided(&self.gpu, scene)).flatten();
+        let term = term.filter(|(guide, _)| guide.is_none() || compiled.is_some());
+        self.awaited = term.is_none().then_some(sample);
+        let (guide, end) = term?;
+        self.guided_kernel = compiled.filter(|_| guide.is_some());
+        if guide.as_ref().map(Arc::as_ptr) != self.guide.as_ref().map(|it| Arc::as_ptr(&it.0)) {
+            let upload = |it: &Guide| self.gpu.upload("guide", bytemuck::cast_slice(&it.rows), BufferUsages::STORAGE);
+            (self.guide, self.sent_group.0) = (guide.map(|it| (it.clone(), upload(&it))), 0);
+            self.contest.restart();
+            return self.follow_tutor(target);
+        }
+        self.guided_kernel.iter().all(Result::is_ok).then_some(target.min(end - first))
+    }
+
+    /// The scene and the kernel of the next batch.
+    fn contender(&self) -> (&GpuScene, &Kernel) {
+        self.contest.challenger().map_or((&self.scene, &self.kernel), |(scene, kernel)| (scene, kernel))
+    }
+
+    fn pipeline(&self) -> &wgpu::ComputePipeline {
+        self.guided_kernel.iter().flatten().next().unwrap_or(&self.contender().1.render)
     }
 
     /// Tells the device which regions take samples, if they have changed.
@@ -193,10 +252,11 @@ impl GpuTracer {
         let regions =
             Vec::from_iter(self.schedule.group().iter().map(|region| (region % across) | (region / across) << 16));
         gpu.queue.write_buffer(&self.status, size_of::<Status>() as u64, bytemuck::cast_slice(&regions));
+        let layout = self.pipeline().get_bind_group_layout(1);
         let room = self.spread.as_mut().and_then(|it| it.room_for(gpu, regions.len()));
         for BoundPage { page, work, bind_group } in &mut self.pages {
             let resources = [&*work, &self.camera, room.as_ref().map_or(&page.sums, |it| &it.0), &self.status];
-            let layout = self.kernel.render.get_bind_group_layout(1);
+            let resources = resources.into_iter().chain(self.guide.as_ref().map(|it| &it.1));
             *bind_group = Some(gpu.bind_group(&layout, resources.map(wgpu::Buffer::as_entire_binding)));
         }
         self.sent_group = (self.schedule.group_number, room.is_some());
@@ -206,6 +266,7 @@ impl GpuTracer {
     /// Collects the running batch if it has ended. Never blocks. If a sample fails, every other sample so far is kept.
     pub fn poll(&mut self) -> Result<()> {
         self.gpu.poll()?;
+        self.guided_kernel.clone().transpose()?;
         if let Some((means, mattes)) =
             self.judging.take_if(|(means, mattes)| means.is_ready() && mattes.iter().all(PendingImage::is_ready))
         {
@@ -242,8 +303,17 @@ impl GpuTracer {
         Ok(())
     }
 
-    /// Blocks until the running batch has ended, and collects it.
+    /// Blocks until the running batch has ended, and collects it, or else until the next one's guide has come a step nearer.
     pub fn wait(&mut self) -> Result<()> {
+        if let Some((tutor, sample)) = self.tutor.as_mut().zip(self.awaited.take()) {
+            if tutor.term_of(sample).is_none() {
+                tutor.finish_lesson();
+            } else {
+                let (start, (scene, kernel)) = (Instant::now(), self.contender());
+                kernel.wait_for_guided(&self.gpu, scene)?;
+                self.compile_time += start.elapsed();
+            }
+        }
         while self.is_running() {
             self.gpu.wait()?;
             self.poll()?;
@@ -285,8 +355,6 @@ impl GpuTracer {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let (status_bytes, taken_at) = (size_of::<Status>() as u64, std::mem::offset_of!(Status, taken) as u64);
         encoder.clear_buffer(&self.status, 0, Some(status_bytes));
-        let (scene, kernel) =
-            self.contest.challenger().map_or((&self.scene, &self.kernel), |(scene, kernel)| (scene, kernel));
         let (regions, spreading) = (batch.places.len() as u32, self.spread.as_ref().filter(|_| self.sent_group.1));
         // The entries of samples that are spread start empty, so their numbers count from the batch's first.
         let done = spreading.map_or(0, |_| self.schedule.complete_samples.min(batch.sample_count));
@@ -311,8 +379,8 @@ impl GpuTracer {
             encoder.clear_buffer(&self.status, taken_at, Some(4));
             spreading.iter().for_each(|it| it.clear(&mut encoder, &dispatch));
             let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(&kernel.render);
-            scene.bind(&mut pass);
+            pass.set_pipeline(self.pipeline());
+            self.contender().0.bind(&mut pass);
             pass.set_bind_group(1, bind_group.as_ref(), &[]);
             pass.dispatch_workgroups(regions.min(GROUPS_ACROSS), regions.div_ceil(GROUPS_ACROSS), 1 << spread);
             drop(pass);

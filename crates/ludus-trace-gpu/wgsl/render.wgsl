@@ -8,15 +8,17 @@
 // "Understanding the Efficiency of Ray Traversal on GPUs".
 #import ludus::candidate::lacks_scene
 #import ludus::connection::{Connections, TO_SOURCE, add_further_visible, add_if_visible}
-#import ludus::features::{DIFFRACTS, HAS_PANES, PASS_LAYERS}
+#import ludus::effort::{branch_numbers, return_to}
+#import ludus::features::{DIFFRACTS, GUIDES, HAS_PANES, PASS_LAYERS}
 #import ludus::film::{FilmPixel, add_sample, weighted_sum}
+#import ludus::forks::{forget_forks, has_forks, take_branch}
 #import ludus::frame::{element_sum, is_finite}
 #import ludus::pane::{PaneWalk, pass_pane}
 #import ludus::pass_sums::take_pass
 #import ludus::path::{path_is_sound, shade, start_path}
 #import ludus::path_state::{Path, add_to, component_of, filter_for, filter_of_kind}
 #import ludus::places::{REGION_PLACES, pixel_in}
-#import ludus::random::pixel_sampler
+#import ludus::random::{PixelSampler, pixel_sampler}
 #import ludus::ray::{Hit, Ray, RayFilter}
 #import ludus::records::{CameraRays, NONE}
 #import ludus::shadow::optical_fault
@@ -92,6 +94,10 @@ struct Shadow {
 var<private> has_path: bool;
 var<private> packed_pixel: u32;
 var<private> own_entry: u32;
+// The scramble of its pixel's random numbers, which a branch replaces.
+var<private> own_scramble: u32;
+// Whether its path has ended one branch, and goes back to a fork once the last shadow ray is traced.
+var<private> returns: bool;
 var<private> ended: Ended;
 var<private> shadow: Shadow;
 // How many places the lane has taken, or `NONE` once there are no more.
@@ -170,12 +176,16 @@ fn take_pixel() -> u32 {
 fn start_next_path(path: ptr<function, Path>) {
     let last = *path;
     var numbers = last.numbers;
+    if GUIDES {
+        numbers = PixelSampler(work.seed, (packed_pixel >> 16u) * work.size.x + (packed_pixel & 0xffffu), own_scramble);
+    }
     var sample = last.sample_number + 1u;
     if !has_path || sample - work.first_sample >= work.sample_count || work.spread > 0u {
         let first = take_pixel();
         has_path = first != NONE;
         if has_path {
             numbers = pixel_sampler(work.seed, (packed_pixel >> 16u) * work.size.x + (packed_pixel & 0xffffu));
+            own_scramble = numbers.scramble;
             sample = work.first_sample + first;
         }
     }
@@ -188,7 +198,15 @@ fn start_next_path(path: ptr<function, Path>) {
 
 // Shades a hit, and leaves its connection to a source in `shadow`. The rare other shadow rays are traced at once. Returns
 // whether the path goes on.
-fn shade_hit(path: ptr<function, Path>, hit: Hit) -> bool {
+fn shade_hit(path: ptr<function, Path>, found: Hit) -> bool {
+    var hit = found;
+    if GUIDES && returns {
+        let kept = take_branch();
+        return_to(path, kept.fork);
+        (*path).numbers = branch_numbers(PixelSampler(work.seed, 0u, kept.scramble), kept.fork.events, kept.fork.further_branches);
+        hit = kept.hit;
+        hit.t = 0.0;
+    }
     var connections = Connections();
     let scatters = shade(path, hit, work.depth, &connections);
     let connection = connections.to_source;
@@ -200,8 +218,15 @@ fn shade_hit(path: ptr<function, Path>, hit: Hit) -> bool {
     let panes = PaneWalk(connection.shadow_ray, vec3(1.0), 0u);
     shadow = Shadow(component, connection.radiance, panes, filter_of_kind(*path, true, connection.kind), connection.tag);
     let is_sound = path_is_sound(*path);
-    ended = Ended(select(own_entry, NONE, scatters & is_sound), (*path).events, is_sound);
-    return scatters & is_sound;
+    if GUIDES {
+        if !is_sound {
+            forget_forks();
+        }
+        returns = !scatters && has_forks();
+    }
+    let goes_on = (scatters | (GUIDES && returns)) & is_sound;
+    ended = Ended(select(own_entry, NONE, goes_on), (*path).events, is_sound);
+    return goes_on;
 }
 
 // The shadow ray comes before the path's own.
@@ -214,7 +239,7 @@ fn current_ray(path: Path) -> Ray {
 
 fn next_walk(path: Path) -> Walk {
     var walk = start_walk(current_ray(path));
-    if !has_path & (shadow.component == NONE) {
+    if (!has_path | (GUIDES && returns)) & (shadow.component == NONE) {
         stop_walk(&walk);
     }
     return walk;

@@ -3,6 +3,7 @@
 // `sight.rs` adds the constant `SEES_THROUGH`. With it, the kernel makes a denoiser's guides: paths go on past mirrors and
 // glass, and light that is seen counts.
 #import ludus::candidate::lacks_scene
+#import ludus::effort::Advice
 #import ludus::path::{scatter, start_path, vertex_of_event}
 #import ludus::path_state::filter_for
 #import ludus::random::pixel_sampler
@@ -94,7 +95,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
                 break;
             }
             path.events++;
-            if !scatter(&path, vertex_of_event(path, surface_at(hit))) {
+            if !scatter(&path, vertex_of_event(path, surface_at(hit)), Advice()) {
                 break;
             }
         }

@@ -74,6 +74,7 @@ pub use ludus_scene::{
     MeshId, RayVisibility, Role, Sky, TextureId, Traversal, Up,
 };
 pub use ludus_trace_cpu::baker::BakeSettings;
+pub use ludus_trace_cpu::guiding::Guiding;
 pub use ludus_trace_cpu::path_log::{PathStep, StepValue};
 pub use material_check::MaterialCheck;
 pub use outputs::Outputs;

@@ -1,4 +1,6 @@
-use crate::{Aov, Camera, Component, Error, ErrorCode, Filter, LightSampling, Look, Result, Sampler, Scene, Traversal};
+use crate::{
+    Aov, Camera, Component, Error, ErrorCode, Filter, Guiding, LightSampling, Look, Result, Sampler, Scene, Traversal,
+};
 use ludus_accel::RayScene;
 use ludus_scene::{Estimator, Integral, Passes, Rules};
 use std::sync::Arc;
@@ -31,6 +33,8 @@ pub struct Settings {
     pub sampler: Sampler,
     /// How the path tracers sample emitting triangles.
     pub light_sampling: LightSampling,
+    /// Whether the path tracers learn where the light comes from.
+    pub guiding: Guiding,
     /// Whether the path tracers light the scene with its World's luminaires too.
     pub luminaires: bool,
     /// With one, from 1 to 1e9, the path tracers diffract the light of point lights, spot lights and emitters around
@@ -140,6 +144,7 @@ impl Default for Settings {
             filter: Filter::GAUSSIAN,
             sampler: Sampler::Sobol,
             light_sampling: LightSampling::Tree,
+            guiding: Guiding::Auto,
             luminaires: false,
             wavelength_nanometers: None,
             rules: Rules::default(),

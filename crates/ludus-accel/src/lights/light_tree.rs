@@ -102,12 +102,15 @@ impl LightTree {
         tree
     }
 
+    /// Where a node's parent links to it, as in [`Self::places`].
+    pub fn parent_place(&self, node: u32) -> u32 {
+        self.nodes[node as usize].place[0]
+    }
+
     /// The lane of the root from which one of the [places](Self::places) descends, or zero if there is none.
     pub fn branch_of(&self, place: u32) -> u32 {
         let known = |place: u32| Some(place).filter(|&it| it != NOWHERE);
-        std::iter::successors(known(place), |it| known(self.nodes[*it as usize / 4].place[0]))
-            .last()
-            .map_or(0, |it| it % 4)
+        std::iter::successors(known(place), |it| known(self.parent_place(it / 4))).last().map_or(0, |it| it % 4)
     }
 
     /// Builds a subtree, and returns the link to it. `groups` holds leaves with their bounds.

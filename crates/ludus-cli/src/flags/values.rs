@@ -118,10 +118,12 @@ pub fn region(text: &str) -> Result<[u32; 4], &'static str> {
     parsed.and_then(|corners| corners.try_into().ok()).ok_or("give four whole numbers, such as 0,64,128,96")
 }
 
-pub fn light_sampling() -> impl clap::builder::TypedValueParser<Value = ludus::LightSampling> {
+/// One of the values that the library names.
+pub fn named<T: Copy + Default + Send + Sync>(
+    names: &'static [(&'static str, T)],
+) -> impl clap::builder::TypedValueParser<Value = T> {
     use clap::builder::{PossibleValuesParser, TypedValueParser};
-    let names = ludus::LightSampling::NAMES;
-    PossibleValuesParser::new(names.map(|it| it.0))
+    PossibleValuesParser::new(names.iter().map(|it| it.0))
         .map(move |name| names.iter().find(|it| it.0 == name).map(|it| it.1).unwrap_or_default())
 }
 

@@ -289,7 +289,7 @@ fn make_light_receiver(material: MaterialSample, view_world: vec3f) -> LightRece
 fn sample_light_for(receiver: LightReceiver, bits: vec2u) -> SceneLightSample {
     if get_scene_info().light_count > 0u {
         let own = ludus::light_tree::Receiver(receiver.position_world, receiver.normal_world);
-        let choice = ludus::light_selection::choose_source(own, bits, mix_bits(bits.x));
+        let choice = ludus::light_selection::choose_source(own, bits, mix_bits(bits.x), 0u);
         if choice.pmf > 0.0 {
             let selection = LightSelection(true, load_light(choice.source).source, choice.pmf);
             return SceneLightSample(selection, incident_from(choice.source, receiver.position_world, choice.bits));

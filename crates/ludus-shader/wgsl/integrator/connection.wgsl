@@ -1,19 +1,23 @@
 // Next-event estimation: the light samples of a path's vertex, and their weights against the scattered ray.
 #define_import_path ludus::connection
 #import ludus::absorption::{medium_towards, transmittance}
+#import ludus::effort::{Advice, mean_of}
 #import ludus::emission::emission_of
 #import ludus::features::{HAS_ENVIRONMENT, HAS_ENVIRONMENT_MAP, HAS_LUMINAIRES, HAS_MANY_SOURCES, HAS_PANES, HAS_ROLES}
 #import ludus::features::{HAS_LOBE_PASSES, HAS_SOURCES, HAS_SUNS, LIGHT_GROUPS, RESAMPLES, SAMPLED_LIGHTS_ONLY, USES_LIGHT_TREE}
+#import ludus::features::{GUIDES, HAS_DISTANT_LEAVES, LEARNS}
+#import ludus::guide_records::{LEAST_CHANCE, NOTE_LIGHT}
+#import ludus::guide_storage::{guide_row, note}
 #import ludus::light::{IncidentLight, mesh_light_pdf, sample_incident}
 #import ludus::light_selection::{choose_source, receiver_at}
-#import ludus::light_tree::{SourceChoice, avoiding_sky, guessed_pdf, leaf_at}
+#import ludus::light_tree::{SourceChoice, Steering, avoiding_sky, guessed_pdf, leaf_at, steer_among_distant}
 #import ludus::lobe::power_heuristic
 #import ludus::luminaire::{load_luminaire, sample_luminaire}
 #import ludus::matte::stays_clear
 #import ludus::passes::{diffuse_share, tag_of}
 #import ludus::path_log::{log_connection, log_shadow_ray, log_source}
 #import ludus::path_state::{PAIR_BEAM, PAIR_CHOICES, PAIR_INCIDENT, PAIR_PANEL, Path, add_to, component_of, event_bits, filter_of_kind}
-#import ludus::path_state::{first_further_pair, is_dark, walk_seed}
+#import ludus::path_state::{PAIR_ROULETTE, first_further_pair, is_dark, walk_seed}
 #import ludus::path_vertex::{Vertex, evaluate_towards}
 #import ludus::random::{multiply_high, sample_bits, unit_floats}
 #import ludus::ray::{RAY_CATCHER, RAY_DIFFUSE, RAY_KINDS, Ray}
@@ -58,7 +62,7 @@ fn samples_sources() -> bool {
     return select(HAS_SOURCES, HAS_MANY_SOURCES, leaves_sky_out());
 }
 
-fn connect_to_lights(path: ptr<function, Path>, here: Vertex) -> Connections {
+fn connect_to_lights(path: ptr<function, Path>, here: Vertex, advice: Advice) -> Connections {
     var made = Connections();
     if HAS_LUMINAIRES && header.luminaire_count > 0u {
         made.to_luminaire = connect_to_luminaire(*path, here);
@@ -66,7 +70,7 @@ fn connect_to_lights(path: ptr<function, Path>, here: Vertex) -> Connections {
     if !samples_sources() {
         return made;
     }
-    let choice = choose_for_path(path, here);
+    let choice = choose_for_path(path, here, advice);
     if RESAMPLES {
         (*path).resampled = resampled_vertex(here, first_further_pair(*path));
     }
@@ -82,20 +86,46 @@ fn connect_to_lights(path: ptr<function, Path>, here: Vertex) -> Connections {
         }
     } else {
         made.to_source = connect_to_source(*path, here, choice);
+        if GUIDES || LEARNS {
+            made.to_source.radiance = thinned(*path, made.to_source.radiance, choice, advice);
+        }
     }
     return made;
 }
 
-fn choose_for_path(path: ptr<function, Path>, here: Vertex) -> SourceChoice {
+// Drops faint connections at random, and those that are seldom unblocked, to save their shadow rays.
+fn thinned(path: Path, radiance: vec3f, choice: SourceChoice, advice: Advice) -> vec3f {
+    let light = mean_of(radiance) / choice.boost;
+    var chance = 1.0;
+    if GUIDES && advice.details != 0u {
+        chance = clamp(light * advice.connection_gain, LEAST_CHANCE, 1.0);
+    }
+    if LEARNS {
+        note(path.slot, NOTE_LIGHT, vec4(f32(choice.source - header.first_leaf), choice.boost, light, chance));
+    }
+    if chance < 1.0 && unit_floats(event_bits(path, PAIR_ROULETTE)).y >= chance {
+        return vec3(0.0);
+    }
+    return radiance / (choice.boost * chance);
+}
+
+fn choose_for_path(path: ptr<function, Path>, here: Vertex, advice: Advice) -> SourceChoice {
     var source_bits = 0u;
     if !USES_LIGHT_TREE {
         source_bits = event_bits(*path, PAIR_CHOICES).x;
     }
-    var bits = event_bits(*path, PAIR_INCIDENT);
-    if leaves_sky_out() {
-        bits.x = avoiding_sky(bits.x);
+    let bits = event_bits(*path, PAIR_INCIDENT);
+    var steering = Steering(bits.x, 1.0, 0u);
+    if GUIDES && advice.details != 0u {
+        steering.entry = guide_row(advice.details).z;
     }
-    var choice = choose_source(receiver_at(here), bits, source_bits);
+    if GUIDES && HAS_DISTANT_LEAVES && steering.entry != 0u {
+        steering = steer_among_distant(bits.x, steering.entry, leaves_sky_out());
+    } else if leaves_sky_out() {
+        steering.bits = avoiding_sky(bits.x);
+    }
+    var choice = choose_source(receiver_at(here), vec2(steering.bits, bits.y), source_bits, steering.entry);
+    choice.boost *= steering.boost;
     if leaves_sky_out() {
         choice.pmf /= 1.0 - header.environment_pmf;
     }

@@ -12,20 +12,24 @@
 #import ludus::camera::make_camera_ray
 #import ludus::connection::{Connections, TO_SOURCE, add_further_visible, add_if_visible, connect_to_lights, emitter_pdf}
 #import ludus::connection::{leaves_sky_out, role_of}
+#import ludus::effort::{Advice, take_advice}
 #import ludus::emission::emission_at
 #import ludus::environment::Sky
 #import ludus::features::{HAS_ENVIRONMENT, HAS_PANES, HAS_ROLES, HAS_SUNS, ROULETTE_DEPTH, ROULETTE_GAIN}
-#import ludus::features::{HAS_LOBE_PASSES, LIGHT_GROUPS, SAMPLED_LIGHTS_ONLY, SPECULAR_CHAIN}
+#import ludus::features::{GUIDES, HAS_LOBE_PASSES, LEARNS, LIGHT_GROUPS, SAMPLED_LIGHTS_ONLY, SPECULAR_CHAIN}
 #import ludus::frame::{element_sum, is_finite, max_element}
+#import ludus::guide_lobes::{guide_chance, guide_density, sample_guide}
+#import ludus::guide_records::NOTE_SCATTERING
+#import ludus::guide_storage::note
 #import ludus::light::sky_along
 #import ludus::lobe::power_heuristic
 #import ludus::matte::{add_unshadowed, catch_shadow, is_clear, show_background, stays_clear}
 #import ludus::pane::MAX_PANES
-#import ludus::passes::drawn_diffuse_share
+#import ludus::passes::{diffuse_share, drawn_diffuse_share}
 #import ludus::path_log::{log_found_light, log_hit, log_miss, log_roulette, log_scattering, log_vertex}
 #import ludus::path_state::{PAIR_BSDF, PAIR_CHOICES, PAIR_LENS, PAIR_MATERIAL, PAIR_PIXEL, PAIR_ROULETTE, Path, add}
 #import ludus::path_state::{IS_CLEAR, counted_events, event_bits, filter_for, is_dark, path_along, walk_seed}
-#import ludus::path_vertex::{Vertex, scatter_from, vertex_at}
+#import ludus::path_vertex::{Scattering, Vertex, scatter_from, scatter_towards, vertex_at}
 #import ludus::random::{PixelSampler, sample_bits, unit_floats}
 #import ludus::ray::Hit
 #import ludus::records::{CameraRays, LIGHT_DIRECTIONAL, LIGHT_ENVIRONMENT, LIGHT_MESH, NONE, ROLE_CATCHER, ROLE_HOLDOUT}
@@ -80,7 +84,7 @@ fn shade(path: ptr<function, Path>, hit: Hit, depth: u32, connections: ptr<funct
     }
     let catches = is_clear(*path) && (role & ROLE_CATCHER) != 0u;
     let emitted = emission_at(surface, -ray.direction);
-    if any(emitted != vec3(0.0)) && !catches {
+    if any(emitted != vec3(0.0)) && !catches && !(GUIDES && (*path).is_branch) {
         var group = 0u;
         if LIGHT_GROUPS > 0u {
             group = load_placement(surface.at.instance).group;
@@ -106,6 +110,11 @@ fn shade(path: ptr<function, Path>, hit: Hit, depth: u32, connections: ptr<funct
         return false;
     }
     log_vertex(here);
+    var advice = Advice();
+    if GUIDES || LEARNS {
+        advice = take_advice(path, here, hit);
+        (*path).is_branch = false;
+    }
     let before = *path;
     (*path).crossings = 0u;
     (*path).resampled = ResampledVertex();
@@ -114,9 +123,11 @@ fn shade(path: ptr<function, Path>, hit: Hit, depth: u32, connections: ptr<funct
     } else if SPECULAR_CHAIN > 0u && depth == 0u {
         return false;
     } else if !is_specular(here.bsdf) {
-        *connections = connect_to_lights(path, here);
+        *connections = connect_to_lights(path, here, advice);
     }
-    var goes_on = scatter(path, here) && survives_roulette(path);
+    let is_advised = GUIDES && advice.details != 0u;
+    var goes_on = (!is_advised || survives(path, advice.survival)) && scatter(path, here, advice);
+    goes_on = goes_on && (is_advised || survives(path, plain_survival(*path)));
     if catches {
         add_unshadowed(path, (*connections).to_source.radiance + (*connections).along_lobe.radiance + (*connections).to_luminaire.radiance);
         if goes_on && HAS_ENVIRONMENT && !SAMPLED_LIGHTS_ONLY {
@@ -188,22 +199,45 @@ fn add_found_light(path: ptr<function, Path>, kind: u32, role: u32, group: u32, 
 }
 
 // Replaces the ray with a scattered one. Returns whether that carries any light.
-fn scatter(path: ptr<function, Path>, here: Vertex) -> bool {
+//
+// A guide draws some of the directions. The path still keeps the BSDF's density, so the weights of MIS do not depend on the guide.
+// It draws none under a coat, whose value for a given direction takes a random walk that costs more than guiding saves.
+fn scatter(path: ptr<function, Path>, here: Vertex, advice: Advice) -> bool {
     var u_lobe = 0.0;
     if chooses_lobe(here.bsdf) {
         u_lobe = unit_floats(event_bits(*path, PAIR_CHOICES)).y;
     }
-    let u = unit_floats(event_bits(*path, PAIR_BSDF));
-    let scattering = scatter_from(here, (*path).ray.direction, u, u_lobe, walk_seed(*path, here));
+    var u = unit_floats(event_bits(*path, PAIR_BSDF));
+    var chance = 0.0;
+    if GUIDES && advice.details != 0u && !is_specular(here.bsdf) && !here.bsdf.is_coated {
+        chance = guide_chance(advice.details);
+    }
+    let follows_guide = GUIDES && u.x < chance;
+    var scattering = Scattering();
+    if follows_guide {
+        scattering = scatter_towards(here, sample_guide(advice.details, here.surface.position, u));
+    } else {
+        if GUIDES {
+            u.x = min((u.x - chance) / (1.0 - chance), 0.99999994);
+        }
+        scattering = scatter_from(here, (*path).ray.direction, u, u_lobe, walk_seed(*path, here));
+    }
     let direction = scattering.direction;
     let drawn = scattering.drawn;
+    // How much likelier the direction is than without the guide.
+    var boost = 1.0 - chance;
+    if GUIDES && chance > 0.0 && drawn.pdf_solid_angle > 0.0 {
+        boost += guide_density(advice.details, here.surface.position, direction) / drawn.pdf_solid_angle;
+    }
     if scattering.goes_straight {
         (*path).ray = spawn_ray_through(here.surface, direction);
     } else {
         (*path).ray = spawn_ray(here.surface, direction);
     }
     log_scattering(direction, drawn);
-    if HAS_LOBE_PASSES && (*path).events == 1u {
+    if HAS_LOBE_PASSES && (*path).events == 1u && follows_guide {
+        (*path).diffuse_share = diffuse_share(here, drawn.light, drawn.weight * drawn.pdf_solid_angle);
+    } else if HAS_LOBE_PASSES && (*path).events == 1u {
         (*path).diffuse_share = drawn_diffuse_share(here, drawn, u, u_lobe);
     }
     if HAS_ROLES {
@@ -213,23 +247,34 @@ fn scatter(path: ptr<function, Path>, here: Vertex) -> bool {
     (*path).receiver_position = (*path).ray.origin;
     (*path).absorption = medium_towards(here.surface, direction, (*path).absorption);
     (*path).throughput *= drawn.weight;
+    if GUIDES {
+        (*path).throughput /= boost;
+    }
     (*path).pdf_solid_angle = drawn.pdf_solid_angle;
     (*path).eta_squared *= drawn.eta * drawn.eta;
+    if LEARNS {
+        let survival = select(min(plain_survival(*path), 1.0), advice.survival, advice.details != 0u);
+        note((*path).slot, NOTE_SCATTERING, vec4(drawn.pdf_solid_angle, boost, survival, 0.0));
+    }
     return any((*path).throughput != vec3(0.0)) && !scattering.leaks;
 }
 
-// Ends dim paths at random, and brightens the survivors to match.
+// The chance that roulette gives a path after it has scattered, where no guide knows better.
 //
 // Arvo and Kirk 1990, "Particle Transport and Image Synthesis".
-fn survives_roulette(path: ptr<function, Path>) -> bool {
-    let chance = max_element((*path).throughput) * (*path).eta_squared * ROULETTE_GAIN;
-    if (*path).events < ROULETTE_DEPTH || chance >= 1.0 {
+fn plain_survival(path: Path) -> f32 {
+    return select(max_element(path.throughput) * path.eta_squared * ROULETTE_GAIN, 1.0, path.events < ROULETTE_DEPTH);
+}
+
+// Lets a path go on with this chance, and then brightens it to match.
+fn survives(path: ptr<function, Path>, chance: f32) -> bool {
+    if chance >= 1.0 {
         return true;
     }
-    let survives = unit_floats(event_bits(*path, PAIR_ROULETTE)).x < chance;
-    log_roulette(chance, survives);
-    if survives {
+    let goes_on = unit_floats(event_bits(*path, PAIR_ROULETTE)).x < chance;
+    log_roulette(chance, goes_on);
+    if goes_on {
         (*path).throughput /= chance;
     }
-    return survives;
+    return goes_on;
 }

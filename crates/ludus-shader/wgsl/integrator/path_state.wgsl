@@ -2,6 +2,7 @@
 #define_import_path ludus::path_state
 #import ludus::color::luminance
 #import ludus::features::{DARK_KINDS, HAS_ALPHA, HAS_PANES, HAS_ROLES, PASS_LAYERS, SPECULAR_CHAIN}
+#import ludus::guide_records::MAX_BRANCHES
 #import ludus::light_tree::Outlook
 #import ludus::passes::{add_to_passes, tag_of}
 #import ludus::path_vertex::Vertex
@@ -15,8 +16,8 @@ const PAIR_PIXEL: u32 = 0u;
 const PAIR_LENS: u32 = 1u;
 const FIRST_EVENT_PAIR: u32 = 2u;
 const PAIRS_PER_EVENT: u32 = 5u;
-// Within an event: the point on the light; the scattered direction; the source and the lobe; the roulette; and the part
-// of a mixed material and the seed of a walk through a coat.
+// Within an event: the point on the light; the scattered direction; the source and the lobe; the roulettes of the scattered ray
+// and the shadow ray; and the part of a mixed material and the seed of a walk through a coat.
 const PAIR_INCIDENT: u32 = 0u;
 const PAIR_BSDF: u32 = 1u;
 const PAIR_CHOICES: u32 = 2u;
@@ -69,15 +70,23 @@ struct Path {
     indirect: vec3f,
     // What it adds to the pixel's alpha. `matte.wgsl` explains these.
     matte: vec4f,
-    // For the light passes: the diffuse share of its first event, and where its sums begin.
+    // For the light passes: the diffuse share of its first event.
     diffuse_share: vec3f,
-    pass_row: u32,
+    // Its place in the CPU's queue.
+    slot: u32,
+    // For `effort.wgsl`: how much its pixel's noise matters, or zero until that is known, and into how many branches it may split.
+    importance: f32,
+    allowance: u32,
+    // Whether it comes back to a vertex at which it has split, and whether it has just done so.
+    is_branch: bool,
+    has_forked: bool,
 }
 
 fn path_along(ray: Ray, numbers: PixelSampler, sample: u32) -> Path {
     return Path(
         numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, 0u, RAY_CAMERA | IS_CLEAR,
         ray.origin, Outlook(), ResampledVertex(), vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0), vec3(0.0), 0u,
+        0.0, MAX_BRANCHES, false, false,
     );
 }
 
@@ -105,7 +114,7 @@ fn component_of(path: Path) -> u32 {
 
 fn add_to(path: ptr<function, Path>, component: u32, radiance: vec3f, tag: vec4f) {
     if PASS_LAYERS > 0u && component != CAUGHT_LIGHT {
-        add_to_passes((*path).pass_row, component > 0u, radiance, tag);
+        add_to_passes(3u * PASS_LAYERS * (*path).slot, component > 0u, radiance, tag);
     }
     if component == 0u {
         (*path).emission += radiance;

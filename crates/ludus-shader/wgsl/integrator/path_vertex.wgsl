@@ -6,7 +6,7 @@
 #import ludus::frame::clip_frame
 #import ludus::inputs::MaterialPoint
 #import ludus::kinds::lobes_from_behind
-#import ludus::lobe::{BsdfSample, BsdfValue}
+#import ludus::lobe::{BsdfSample, BsdfValue, weigh}
 #import ludus::material::{bsdf_at, choose_part}
 #import ludus::normal_map::{clearcoat_normal, shading_frame}
 #import ludus::shading_view::shading_view
@@ -106,4 +106,11 @@ fn scatter_from(here: Vertex, incoming: vec3f, u: vec2f, u_lobe: f32, seed: u32)
     let goes_straight = (drawn.light.z < 0.0) & is_pane(here.bsdf);
     let direction = select(normalize(here.frame * drawn.light), incoming, goes_straight);
     return Scattering(drawn, direction, goes_straight, !goes_straight & !sides_agree(here, drawn.light, direction));
+}
+
+// As if the BSDF, which must have no coat, had drawn a given direction.
+fn scatter_towards(here: Vertex, direction: vec3f) -> Scattering {
+    var bare = here;
+    bare.bsdf.is_coated = false;
+    return Scattering(weigh(direction * here.frame, evaluate_towards(bare, direction, 0u)), direction, false, false);
 }

@@ -14,12 +14,13 @@ fn receiver_at(here: Vertex) -> Receiver {
 }
 
 // `bits` are for the point on the source. The light tree takes its choice from them too, and needs no `source_bits`.
-fn choose_source(receiver: Receiver, bits: vec2u, source_bits: u32) -> SourceChoice {
+// `entry` is what a guide has learned about the tree's root, or zero.
+fn choose_source(receiver: Receiver, bits: vec2u, source_bits: u32, entry: u32) -> SourceChoice {
     if USES_LIGHT_TREE {
-        return choose_leaf(receiver, bits);
+        return choose_leaf(receiver, bits, entry);
     }
     let choice = select_light(source_bits);
-    return SourceChoice(choice.index, choice.pmf, bits, Outlook());
+    return SourceChoice(choice.index, choice.pmf, bits, Outlook(), 1.0);
 }
 
 // The density over area with which `choose_source` and then `sample_incident` draw a point that gives off light.

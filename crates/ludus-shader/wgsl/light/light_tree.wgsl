@@ -8,7 +8,8 @@
 // A walk goes only down or only up a finite tree, which bounds its loop.
 #define_import_path ludus::light_tree
 #import ludus::distribution::choose
-#import ludus::features::{HAS_DISTANT_LEAVES, HAS_LIGHT_NODES}
+#import ludus::features::{GUIDES, HAS_DISTANT_LEAVES, HAS_LIGHT_NODES}
+#import ludus::guide_lights::{entry_below, learned_factors}
 #import ludus::random::{mix_bits, multiply_high, unit_floats}
 #import ludus::records::NONE
 #import ludus::storage::{header, light_node_row, word}
@@ -47,6 +48,16 @@ struct SourceChoice {
     // The random numbers for a point on the source.
     bits: vec2u,
     outlook: Outlook,
+    // How many times likelier a guide has made this choice than `pmf` says. The weights of MIS leave that out.
+    boost: f32,
+}
+
+// A random number that favours what a guide favours, how many times likelier that has made its outcome, and the guide's entry
+// for the tree's root.
+struct Steering {
+    bits: u32,
+    boost: f32,
+    entry: u32,
 }
 
 fn node_bits(node: u32, row: u32) -> vec4u {
@@ -90,9 +101,32 @@ fn running_sums(values: vec4f) -> vec4f {
     return vec4(values.x, pair, pair + values.z, pair + (values.z + values.w));
 }
 
-fn choose_leaf(receiver: Receiver, bits: vec2u) -> SourceChoice {
+struct Pick {
+    lane: u32,
+    // Zero if no lane has any weight.
+    chance: f32,
+    // Where the number fell within the lane's share.
+    remainder: f32,
+}
+
+fn pick_lane(weights: vec4f, u: f32) -> Pick {
+    let ends = running_sums(weights);
+    let drawn = u * ends.w;
+    let lane = dot(vec3u(ends.xyz <= vec3(drawn)), vec3(1u));
+    let weight = weights[lane];
+    return Pick(lane, select(weight / ends.w, 0.0, weight == 0.0), clamp(1.0 - (ends[lane] - drawn) / weight, 0.0, 0.99999988));
+}
+
+// What is left of a random number after choices that had this chance. They have used up its leading digits, so a hash stands in
+// for as many trailing ones.
+fn refilled(remainder: f32, chance: f32, bits: u32) -> u32 {
+    let refill = unit_floats(vec2(mix_bits(bits))).x * min(5.9604645e-8 / chance, 1.0);
+    return (u32((remainder + refill) * 16777216.0) << 8u) | 0x80u;
+}
+
+fn choose_leaf(receiver: Receiver, bits: vec2u, first_entry: u32) -> SourceChoice {
     if !HAS_DISTANT_LEAVES && !HAS_LIGHT_NODES {
-        return SourceChoice(header.first_leaf, 1.0, bits, Outlook());
+        return SourceChoice(header.first_leaf, 1.0, bits, Outlook(), 1.0);
     }
     var link = header.light_root;
     var distant_link = NONE;
@@ -105,6 +139,8 @@ fn choose_leaf(receiver: Receiver, bits: vec2u) -> SourceChoice {
         u = choice.remainder;
     }
     var outlook = Outlook();
+    var entry = first_entry;
+    var boost = 1.0;
     while HAS_LIGHT_NODES && link < LIGHT_LEAF {
         let weights = importances(link, receiver);
         let ends = running_sums(weights);
@@ -115,20 +151,35 @@ fn choose_leaf(receiver: Receiver, bits: vec2u) -> SourceChoice {
         if distant_link != NONE {
             break;
         }
-        let drawn = u * ends.w;
-        let lane = dot(vec3u(ends.xyz <= vec3(drawn)), vec3(1u));
-        if weights[lane] == 0.0 {
-            return SourceChoice(header.first_leaf, 0.0, bits, outlook);
+        var favored = weights;
+        if GUIDES && entry != 0u {
+            favored *= learned_factors(entry);
         }
-        link = node_bits(link, 12u)[lane];
-        pmf *= weights[lane] / ends.w;
-        u = clamp(1.0 - (ends[lane] - drawn) / weights[lane], 0.0, 0.99999988);
+        let pick = pick_lane(favored, u);
+        if pick.chance == 0.0 {
+            return SourceChoice(header.first_leaf, 0.0, bits, outlook, 1.0);
+        }
+        link = node_bits(link, 12u)[pick.lane];
+        pmf *= pick.chance;
+        u = pick.remainder;
+        if GUIDES && entry != 0u {
+            boost *= pick.chance * ends.w / weights[pick.lane];
+            entry = entry_below(entry, pick.lane);
+        }
     }
     link = select(distant_link, link, distant_link == NONE);
-    // The choices have used up the number's leading digits, so a hash stands in for as many trailing ones.
-    let refill = unit_floats(vec2(mix_bits(bits.x))).x * min(5.9604645e-8 / pmf, 1.0);
-    let rest = (u32((u + refill) * 16777216.0) << 8u) | 0x80u;
-    return SourceChoice(header.first_leaf + (link - LIGHT_LEAF), pmf, vec2(rest, bits.y), outlook);
+    return SourceChoice(header.first_leaf + (link - LIGHT_LEAF), pmf / boost, vec2(refilled(u, pmf, bits.x), bits.y), outlook, boost);
+}
+
+// Chooses by a guide's entry among the tree, the last two distant leaves, and all the earlier ones together.
+fn steer_among_distant(bits: u32, entry: u32, avoids_sky: bool) -> Steering {
+    let tree = header.leaf_selection.x + header.distant_count;
+    let starts = vec4(0u, word(tree - min(header.distant_count, 2u)), word(tree - 1u), word(tree));
+    let shares = (vec4(starts.yzw, 0x80000000u) - starts) * vec4(1u, 1u, u32(!avoids_sky), 1u);
+    let weights = vec4f(shares);
+    let pick = pick_lane(weights * learned_factors(entry), min(unit_floats(vec2(bits)).x, 0.99999988));
+    let within = multiply_high(refilled(pick.remainder, pick.chance, ~bits), shares[pick.lane]);
+    return Steering(2u * (starts[pick.lane] + within), pick.chance * running_sums(weights).w / weights[pick.lane], entry_below(entry, 3u));
 }
 
 // Spreads a random number over those with which `choose_leaf` does not choose the environment, the last distant leaf.

@@ -55,7 +55,7 @@ fn leaves_follow_the_chances_that_a_scattered_ray_evaluates_and_leave_an_even_nu
             Some(part.area * leaf_pmf_over_area(bindings, receiver, point_on(&scene, part.triangles[0], Vec2::ZERO).at))
         };
         let mut observed = vec![0.0; 4 * tree.leaves.len()];
-        for choice in (0..draws as u32).map(|_| choose_leaf(bindings, receiver, stream.bits().into())) {
+        for choice in (0..draws as u32).map(|_| choose_leaf(bindings, receiver, stream.bits().into(), 0)) {
             let leaf = (choice.source - scene.packed.header.first_leaf) as usize;
             let Some(evaluated) = chance(&tree.leaves[leaf]).filter(|_| choice.pmf > 0.0) else { continue };
             assert!((choice.pmf / evaluated - 1.0).abs() < 1e-4);

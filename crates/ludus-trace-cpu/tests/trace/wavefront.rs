@@ -12,6 +12,7 @@ use ludus_scene::{
 use ludus_shading::Shading;
 use ludus_trace_cpu::CpuTracer;
 use ludus_trace_cpu::appearance::{appearance_of, guides_of};
+use ludus_trace_cpu::guiding::{Guiding, Pace, Tutor};
 use ludus_trace_cpu::sight::Sight;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -112,6 +113,26 @@ fn albedos_and_normals_have_the_same_bits_too() {
 }
 
 #[test]
+fn guides_and_guided_samples_have_the_same_bits_on_any_instructions_and_threads() {
+    let (scene, integral, sets) = (balls(), integral_of(23, 4), InstructionSet::available());
+    let render = |instructions: InstructionSet, threads: usize, stops: &[u32]| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let mut tutor = Tutor::with_instructions(&scene, &integral, Guiding::On, Pace::CPU, Some(instructions))
+                .unwrap()
+                .unwrap();
+            let guide = tutor.learn(0).0.unwrap();
+            let mut tracer = CpuTracer::with_instructions(scene.clone(), &integral, Some(instructions)).unwrap();
+            tracer.set_tutor(Some(tutor));
+            stops.iter().for_each(|&samples| advance_to(&mut tracer, samples));
+            (guide, tracer.read(Component::Total).0)
+        })
+    };
+    assert!(render(sets[0], 1, &[24]) == render(sets[sets.len() - 1], 3, &[1, 7, 24]));
+}
+
+#[test]
 fn a_scene_with_nothing_in_it_is_black() {
+    let (empty, integral) = (Arc::new(RayScene::new(&SceneBuilder::default().build()).unwrap()), integral_of(2, 8));
+    assert_eq!(Tutor::new(&empty, &integral, Guiding::On, Pace::CPU).unwrap().unwrap().learn(0).0, None);
     assert_eq!(render(&SceneBuilder::default().build(), &integral_of(2, 8), 1), [Vec3::ZERO; 4]);
 }

@@ -5,6 +5,7 @@ use ludus_accel::RayScene;
 use ludus_gpu::{Gpu, is_hardware};
 use ludus_raster::{Mapping, Presenter, Uploads};
 use ludus_scene::{Fit, Integral, Projection};
+use ludus_trace_cpu::guiding::{self, Tutor};
 use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel, LiveDenoiser, Picture};
 use std::sync::Arc;
 use web_time::{Duration, Instant};
@@ -16,7 +17,7 @@ pub struct TracedStage(Arc<Prepared>);
 #[derive(Debug)]
 struct Prepared {
     gpu: Gpu,
-    rays: RayScene,
+    rays: Arc<RayScene>,
     scene: GpuScene,
     kernel: Kernel,
     settings: Settings,
@@ -70,11 +71,11 @@ impl TracedStage {
     fn new(gpu: &Gpu, scene: &Scene, settings: &Settings, previous: Option<&Prepared>) -> Result<Self> {
         // A view's target keeps its alpha, so the environment shows there.
         let settings = &Settings { transparent: false, ..settings.clone() };
-        let rays = RayScene::after(previous.map(|it| &it.rays).or(settings.prepared.0.as_deref()), &scene.0)?;
+        let rays = RayScene::after(previous.map(|it| &*it.rays).or(settings.prepared.0.as_deref()), &scene.0)?;
         let scene = GpuScene::after(previous.map(|it| &it.scene), gpu, &rays, settings.traversal, true)?;
         let kernel = previous.map(|it| &it.kernel).filter(|kernel| kernel.fits(&scene, settings.estimator())).cloned();
         let kernel = kernel.map_or_else(|| Kernel::new(gpu, &scene, settings.estimator()), Ok)?;
-        Ok(Self(Arc::new(Prepared { gpu: gpu.clone(), rays, scene, kernel, settings: settings.clone() })))
+        Ok(Self(Arc::new(Prepared { gpu: gpu.clone(), rays: rays.into(), scene, kernel, settings: settings.clone() })))
     }
 
     /// Prepares another scene, or other settings, with whatever of this stage still fits. This stage stays as it is.
@@ -134,6 +135,8 @@ impl TracedView {
             film => {
                 let mut tracer = GpuTracer::new(&self.gpu, stage.0.scene.clone(), stage.0.kernel.clone(), &integral)?;
                 tracer.set_noise(stage.0.settings.noise);
+                let pace = guiding::Pace { is_fast: is_hardware(&self.gpu.info), is_live: true };
+                tracer.set_tutor(Tutor::new(&stage.0.rays, &integral, stage.0.settings.guiding, pace)?);
                 let picture = Picture::new(&self.gpu, &tracer)?;
                 self.denoiser.iter_mut().for_each(LiveDenoiser::forget);
                 film.insert((stage.clone(), tracer, picture))

@@ -67,7 +67,7 @@ impl Backend {
         #[cfg(feature = "ray")]
         if let Some(gpu) = &renderer.gpu {
             let (engine, mut statistics) =
-                GpuEngine::prepare(gpu, rays, (integral, settings.noise), previous.and_then(Self::gpu_tracer))?;
+                GpuEngine::prepare(gpu, rays, (integral, settings), previous.and_then(Self::gpu_tracer))?;
             if previous.is_none() {
                 // Some drivers compile a kernel only for its first dispatch, which the tracer has just submitted.
                 let waiting = Instant::now();
@@ -76,7 +76,7 @@ impl Backend {
             }
             return Ok(Self::holding(AnyEngine::Gpu(engine.into()), scene, statistics, start));
         }
-        let (engine, statistics) = CpuEngine::prepare(rays, (integral, settings.noise))?;
+        let (engine, statistics) = CpuEngine::prepare(rays, (integral, settings))?;
         Ok(Self::holding(AnyEngine::Cpu(engine.into()), scene, statistics, start))
     }
 

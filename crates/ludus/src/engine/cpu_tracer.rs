@@ -2,11 +2,12 @@
 
 use super::tracer_notes::tracer_notes;
 use super::{Engine, is_traced_alike};
-use crate::{Component, Note, Progress, Result, Scene, Settings, Statistics};
+use crate::{Component, Guiding, Note, Progress, Result, Scene, Settings, Statistics};
 use glam::Vec3;
 use ludus_accel::RayScene;
 use ludus_scene::{Integral, Matte, Provenance};
 use ludus_trace_cpu::film::Overflows;
+use ludus_trace_cpu::guiding::{Pace, Tutor};
 use ludus_trace_cpu::schedule::Schedule;
 use ludus_trace_cpu::{CpuTracer, Film};
 use std::sync::Arc;
@@ -15,20 +16,24 @@ use std::sync::Arc;
 pub struct CpuEngine {
     tracer: CpuTracer,
     rays: Arc<RayScene>,
+    guiding: Guiding,
 }
 
 impl CpuEngine {
-    pub fn prepare(rays: Arc<RayScene>, (integral, noise): (&Integral, Option<f32>)) -> Result<(Self, Statistics)> {
+    pub fn prepare(rays: Arc<RayScene>, (integral, settings): (&Integral, &Settings)) -> Result<(Self, Statistics)> {
         let statistics = Statistics { stored_triangles: rays.geometry.unique_count, ..Statistics::default() };
         let mut tracer = CpuTracer::new(rays.clone(), integral)?;
-        tracer.set_noise(noise);
-        Ok((Self { tracer, rays }, statistics))
+        tracer.set_noise(settings.noise);
+        tracer.set_tutor(Tutor::new(&rays, integral, settings.guiding, Pace::CPU)?);
+        Ok((Self { tracer, rays, guiding: settings.guiding }, statistics))
     }
 }
 
 impl Engine for CpuEngine {
     fn serves(&self, settings: &Settings) -> bool {
-        settings.uses_path_tracer() && settings.noise == self.tracer.schedule().noise()
+        settings.uses_path_tracer()
+            && settings.noise == self.tracer.schedule().noise()
+            && settings.guiding == self.guiding
     }
 
     fn provenance(&self, scene: &Scene, integral: &Integral) -> Provenance {

@@ -2,22 +2,24 @@
 
 use super::tracer_notes::tracer_notes;
 use super::{Engine, is_traced_alike};
-use crate::{Component, Note, Progress, Result, Scene, Settings, Statistics};
+use crate::{Component, Guiding, Note, Progress, Result, Scene, Settings, Statistics};
 use glam::Vec3;
 use ludus_accel::RayScene;
 use ludus_gpu::Gpu;
 use ludus_scene::{Integral, Matte, Provenance};
 use ludus_trace_cpu::Film;
 use ludus_trace_cpu::film::Overflows;
+use ludus_trace_cpu::guiding::{Pace, Tutor};
 use ludus_trace_cpu::schedule::Schedule;
 use ludus_trace_gpu::{GpuScene, GpuTracer, Kernel};
 use std::sync::Arc;
-use web_time::Instant;
+use web_time::{Duration, Instant};
 
 #[derive(Debug)]
 pub struct GpuEngine {
     pub tracer: GpuTracer,
     rays: Arc<RayScene>,
+    guiding: Guiding,
 }
 
 impl GpuEngine {
@@ -25,7 +27,7 @@ impl GpuEngine {
     pub fn prepare(
         gpu: &Gpu,
         rays: Arc<RayScene>,
-        (integral, noise): (&Integral, Option<f32>),
+        (integral, settings): (&Integral, &Settings),
         previous: Option<&Self>,
     ) -> Result<(Self, Statistics)> {
         // Two engines hold the same BVH exactly if they were made from the same snapshot of the scene.
@@ -47,14 +49,18 @@ impl GpuEngine {
             ..Statistics::default()
         };
         let mut tracer = GpuTracer::new(gpu, on_device, kernel, integral)?;
-        tracer.set_noise(noise);
-        Ok((Self { tracer, rays }, statistics))
+        tracer.set_noise(settings.noise);
+        let pace = Pace { is_fast: tracer.is_on_hardware(), is_live: false };
+        tracer.set_tutor(Tutor::new(&rays, integral, settings.guiding, pace)?);
+        Ok((Self { tracer, rays, guiding: settings.guiding }, statistics))
     }
 }
 
 impl Engine for GpuEngine {
     fn serves(&self, settings: &Settings) -> bool {
-        settings.uses_path_tracer() && settings.noise == self.tracer.schedule().noise()
+        settings.uses_path_tracer()
+            && settings.noise == self.tracer.schedule().noise()
+            && settings.guiding == self.guiding
     }
 
     fn provenance(&self, scene: &Scene, integral: &Integral) -> Provenance {
@@ -105,6 +111,10 @@ impl Engine for GpuEngine {
 
     fn resume(&mut self, film: &Arc<Film>, schedule_words: &[u32]) -> Result<()> {
         self.tracer.resume(film, schedule_words)
+    }
+
+    fn later_compile_time(&self) -> Duration {
+        self.tracer.compile_time
     }
 
     fn has_film_on_gpu(&self) -> bool {

@@ -89,6 +89,11 @@ pub trait Engine {
         0
     }
 
+    /// The time that its steps have spent waiting for a kernel to compile.
+    fn later_compile_time(&self) -> std::time::Duration {
+        std::time::Duration::ZERO
+    }
+
     /// Whether it has a film that would be lost with the GPU.
     fn has_film_on_gpu(&self) -> bool {
         false

@@ -29,6 +29,7 @@ impl Settings {
             graph: None,
             raster: None,
             light_sampling: LightSampling::UniformArea,
+            guiding: crate::Guiding::Off,
             traversal: Traversal::Bvh,
             ..self.clone()
         };

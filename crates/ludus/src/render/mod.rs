@@ -169,7 +169,7 @@ impl Render {
     }
 
     /// Traces one sample of one pixel again on the CPU, and returns each step of its path. The pixel counts from the
-    /// top left. A GPU takes the same path, up to rounding.
+    /// top left. A GPU takes the same path, up to rounding. It is the path that the sample takes with [`Guiding::Off`](crate::Guiding::Off).
     pub fn log_path(&self, [x, y]: [u32; 2], sample: u32) -> Result<Vec<PathStep>> {
         let Integral { width, height, .. } = self.integral;
         if x >= width || y >= height {
@@ -187,7 +187,8 @@ impl Render {
 
     /// What it took to set the render up.
     pub fn statistics(&self) -> Statistics {
-        self.backend.statistics
+        let compile_time = self.backend.statistics.compile_time + self.backend.engine().later_compile_time();
+        Statistics { compile_time, ..self.backend.statistics }
     }
 
     /// What the renderer has left out of the scene, or approximated, so far.

@@ -25,10 +25,11 @@ pub fn digest_of(
     {
         hasher.update(&settings.integral(scene)?.digest(&scene.0).to_le_bytes());
     }
-    let Settings { samples, noise, first_sample, seed, sampler, light_sampling, centers_aovs, look, .. } = settings;
+    let Settings { samples, noise, first_sample, seed, sampler, light_sampling, guiding, centers_aovs, look, .. } =
+        settings;
     let Outputs { aovs, aov_format, bit_depth, denoise, denoiser, .. } = outputs;
     let look = outputs.are_tone_mapped().then_some(look);
-    let sampling = (samples, noise, first_sample, seed, sampler, light_sampling, centers_aovs);
+    let sampling = (samples, noise, first_sample, seed, sampler, light_sampling, guiding, centers_aovs);
     hasher.update(
         format!(
             "{} {sampling:?} {look:?} {aovs:?} {aov_format:?} {bit_depth:?} {denoise:?} {denoiser:?}",

@@ -239,7 +239,9 @@ impl Run<'_> {
         }
         let sources = (!is_stopped).then(|| render.sources(&outputs.aovs, denoise.is_some())).transpose()?;
         self.report.paths += render.progress().paths - kept_paths;
-        self.report.render_time += start.elapsed();
+        let compiling = render.statistics().compile_time - own.compile_time;
+        self.report.statistics.compile_time += compiling;
+        self.report.render_time += start.elapsed().saturating_sub(compiling);
         let notes = render.notes();
         self.note(notes);
         Ok(sources)

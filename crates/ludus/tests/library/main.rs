@@ -8,6 +8,7 @@ mod first_picture;
 mod fixtures;
 mod fuzzing;
 mod graphs;
+mod guiding;
 mod inspection;
 mod lamps;
 mod panes;

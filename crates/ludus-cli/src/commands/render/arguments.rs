@@ -8,7 +8,7 @@ use crate::flags::graph::RenderFlags;
 use crate::flags::inputs::Guard;
 use crate::flags::look::LookFlags;
 use crate::flags::scene::{Lighting, Pose, SceneFile};
-use crate::flags::values::{aov, light_sampling, noise, pixel, sample_range, seconds, size};
+use crate::flags::values::{aov, named, noise, pixel, sample_range, seconds, size};
 use clap::{Args, ValueEnum, value_parser};
 use ludus::Aov;
 use std::ops::Range;
@@ -65,8 +65,11 @@ pub struct Render {
     #[arg(long, default_value = "sobol")]
     pub sampler: SamplerName,
     /// How the path tracer samples lights [default: tree]
-    #[arg(long, value_name = "MODE", value_parser = light_sampling())]
+    #[arg(long, value_name = "MODE", value_parser = named(&ludus::LightSampling::NAMES))]
     pub light_sampling: Option<ludus::LightSampling>,
+    /// Whether the path tracer learns where the light comes from, which lowers the noise of hard scenes [default: auto]
+    #[arg(long, value_name = "WHEN", value_parser = named(&ludus::Guiding::NAMES))]
+    pub guiding: Option<ludus::Guiding>,
     /// Have the path tracer light the scene with its World's luminaires too
     #[arg(long)]
     pub luminaires: bool,
@@ -190,6 +193,8 @@ impl Render {
             "--bake, --debug-view, --msaa, --depth-prepass, --no-shadows and --reference are for raster; add --renderer forward, clustered or deferred"
         } else if !is_traced && (self.light_sampling.is_some() || self.luminaires) {
             "--light-sampling and --luminaires are for the path tracer; leave out --renderer, --graph and --template"
+        } else if !is_traced && self.guiding == Some(ludus::Guiding::On) {
+            "--guiding is for the path tracer; leave out --renderer, --graph and --template"
         } else if !is_traced && self.noise.is_some() {
             "--noise is for the path tracer; give --spp, or leave out --renderer, --graph and --template"
         } else if !is_traced && self.wavelength.is_some() {

@@ -55,11 +55,11 @@ pub fn run(flags: &arguments::Render, job: Job, (mut times, started): (Times, In
                 timed(&mut times.write, || render.keep_guides(quality))?;
                 saver.mark_stale();
             }
-            let start = Instant::now();
+            let (start, compiled) = (Instant::now(), render.statistics().compile_time);
             stop = advance(&mut render, settings.samples, flags, saver, &mut note)?;
             stop.iter().for_each(|stop| spare_older(outputs, stop, render.progress().samples, &mut note));
             render.develop(&outputs.aovs)?;
-            times.render = start.elapsed();
+            times.render = start.elapsed().saturating_sub(render.statistics().compile_time - compiled);
             render.notes().into_iter().filter(|it| !first_notes.contains(it)).for_each(&mut note);
             if let Some(share) =
                 render.unconverged_share().filter(|&it| it > 0.0 && flags.noise.is_some() && stop.is_none())

@@ -24,6 +24,7 @@ const HAS_SOURCES: bool = true;
 const HAS_SUNS: bool = true;
 const USES_LIGHT_TREE: bool = true;
 const USE_SOBOL: bool = true;
+const GUIDES: bool = false;
 const HAS_COMPRESSED_NODES: bool = false;
 const STACK_SIZE: u32 = 32u;
 const SURFACE_KINDS: u32 = 0xffffffffu;

@@ -117,3 +117,18 @@ pub fn caustic() -> Result<SceneBuilder> {
     set.add("lamp", light, lamp(Vec3::splat(220.0)))?;
     set.seen([0.0, 1.6, 2.0], [0.0, 0.1, 0.0])
 }
+
+/// A dark room, whose only light comes from the next one, through a door that stands ajar.
+pub fn door() -> Result<SceneBuilder> {
+    let (mut set, wall) = (Set::default(), matte([0.7, 0.68, 0.64]));
+    set.block("rooms", [[-2.0, 0.0, -2.0], [5.0, 2.6, 3.0]], wall.clone())?;
+    set.block("far wall", [[2.0, 0.0, -2.0], [2.1, 2.6, -1.2]], wall.clone())?;
+    set.block("near wall", [[2.0, 0.0, -0.3], [2.1, 2.6, 3.0]], wall.clone())?;
+    set.block("lintel", [[2.0, 2.1, -1.2], [2.1, 2.6, -0.3]], wall)?;
+    let (hinge, leaf) = (Vec3::new(2.0, 1.05, -0.3), Vec3::new(-0.2, 0.0, -0.88));
+    set.add("door", panel(hinge + 0.5 * leaf, leaf, 2.1 * Vec3::Y), matte([0.5, 0.3, 0.15]))?;
+    set.block("chest", [[-1.2, 0.0, -1.7], [0.1, 0.6, -1.0]], matte([0.2, 0.35, 0.6]))?;
+    set.block("stool", [[0.5, 0.0, -0.5], [0.9, 0.45, -0.1]], glossy([0.7, 0.2, 0.15], 0.0, 0.4))?;
+    set.add("lamp", panel(Vec3::new(3.5, 2.55, 0.5), Vec3::X, Vec3::Z), lamp(Vec3::new(900.0, 800.0, 650.0)))?;
+    set.seen([-1.2, 1.4, 2.8], [0.6, 0.9, -1.5])
+}

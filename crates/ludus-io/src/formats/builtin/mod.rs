@@ -14,7 +14,7 @@ use ludus_scene::{Camera, Emission, Fit, Instance, Material, Mesh, MeshData, Pro
 
 type Recipe = fn() -> Result<SceneBuilder>;
 
-const SCENES: [(&str, Recipe); 13] = [
+const SCENES: [(&str, Recipe); 14] = [
     ("cornell-box", cornell_box),
     ("plates", plates::plates),
     ("shapes", plain_shapes),
@@ -25,6 +25,7 @@ const SCENES: [(&str, Recipe); 13] = [
     ("reflectors", lighting::reflectors),
     ("luminaire", lighting::luminaire),
     ("caustic", lighting::caustic),
+    ("door", lighting::door),
     ("disc", optics::disc),
     ("brewster", optics::brewster),
     ("double-slit", optics::double_slit),

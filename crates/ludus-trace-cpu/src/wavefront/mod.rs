@@ -3,6 +3,9 @@
 //! Lanes pay only when they agree. So before each stage the paths that go on are listed without gaps, and sorted by the
 //! material that they have hit.
 
+mod branches;
+mod surveying;
+
 use crate::optical::optical_share;
 use crate::shading_order::ShadingOrder;
 use crate::single_path::{key_of, radiance_of};
@@ -12,19 +15,22 @@ use ludus_accel::RayScene;
 use ludus_accel::pack::camera::camera_rays;
 use ludus_accel::pack::features::with_estimator;
 use ludus_accel::traversal::stream::{StreamTracer, unqueued};
+use ludus_guide::Guide;
 use ludus_lanes::InstructionSet;
 use ludus_math::color::luminance;
 use ludus_math::random;
 use ludus_scene::Integral;
 use ludus_shading::{
-    Bindings, CAUGHT_LIGHT, CameraRays, FAR, Features, FurtherConnection, GOES_ON, HAS_SHADOW_RAY, IS_UNSOUND, Kernel,
-    Outcome, Passage, Path, PathState, PixelSampler, QueuedHit, QueuedRay, RareState, ResampledVertex, Round,
-    SampleName, Shading, Sighting, suspend,
+    Bindings, CAUGHT_LIGHT, CameraRays, FAR, Features, Fork, FurtherConnection, GOES_ON, GuidedState, HAS_SHADOW_RAY,
+    IS_UNSOUND, Kernel, NOTE_ROWS, Outcome, Passage, Path, PathState, PixelSampler, QueuedHit, QueuedRay, RareState,
+    ResampledVertex, Round, SampleName, Shading, Sighting, suspend,
 };
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::Arc;
+use surveying::Surveyor;
 
-/// The most paths in a wavefront. More would fill the lanes better, and fewer the cache.
+/// The most paths that start in a wavefront. More would fill the lanes better, and fewer the cache.
 pub const WAVEFRONT_PATHS: usize = 4096;
 
 /// What all threads know about a render.
@@ -48,13 +54,22 @@ impl Plan {
     }
 }
 
-/// The working memory of one thread. A path has the same slot in each buffer.
+/// The working memory of one thread.
 #[derive(Debug)]
 pub struct Queue {
     tracer: StreamTracer,
+    /// Those of the plan, and whether it has a guide or a surveyor.
+    features: Features,
+    guide: Option<Arc<Guide>>,
     now: Round,
     /// At first that of the plan.
     pub camera: CameraRays,
+    slots: Slots,
+}
+
+/// A path has the same slot in each buffer.
+#[derive(Debug, Default)]
+struct Slots {
     names: Vec<SampleName>,
     hits: Vec<QueuedHit>,
     rays: Vec<QueuedRay>,
@@ -72,6 +87,12 @@ pub struct Queue {
     resampled_vertices: Vec<ResampledVertex>,
     /// This is empty until [`Wavefront::follow`] needs it.
     sightings: Vec<Sighting>,
+    /// These two are empty without a guide, and the third without a surveyor.
+    guided_states: Vec<GuidedState>,
+    forks: Vec<Fork>,
+    notes: Vec<[Vec4; NOTE_ROWS as usize]>,
+    /// For each slot in use, that of the sample which it is a branch of, or else its own.
+    roots: Vec<u32>,
 }
 
 /// A queue at work on a scene.
@@ -122,30 +143,47 @@ fn select_slots(slots: &[u32], kept: &mut Vec<u32>, test: impl Fn(usize) -> bool
 
 impl Queue {
     pub fn new(integral: &Integral, plan: &Plan) -> Self {
-        fn slots<T: Pod>() -> Vec<T> {
-            bytemuck::zeroed_vec(WAVEFRONT_PATHS)
-        }
-        let Features { resamples, has_luminaires, has_alpha, pass_layers, .. } = plan.features;
         Self {
             tracer: StreamTracer::new(integral.traversal, plan.instructions),
+            features: plan.features,
+            guide: None,
             now: round_of(integral),
             camera: plan.camera,
-            names: slots(),
-            hits: slots(),
-            rays: slots(),
-            states: slots(),
-            rare_states: slots(),
-            shadow_rays: slots(),
-            outcomes: slots(),
-            passages: slots(),
-            sums: slots(),
-            tags: if pass_layers > 0 { slots() } else { Vec::new() },
-            pass_sums: bytemuck::zeroed_vec(WAVEFRONT_PATHS * pass_layers as usize),
-            mattes: if has_alpha { slots() } else { Vec::new() },
-            further_connections: if resamples || has_luminaires { slots() } else { Vec::new() },
-            resampled_vertices: if resamples { slots() } else { Vec::new() },
-            sightings: Vec::new(),
+            slots: Slots::default(),
         }
+    }
+
+    /// Gives each buffer that the features need at least so many slots.
+    fn make_room(&mut self, count: usize) {
+        fn grow<T: Pod>(buffer: &mut Vec<T>, length: usize) {
+            buffer.resize(buffer.len().max(length), T::zeroed());
+        }
+        let (Features { resamples, has_luminaires, has_alpha, pass_layers, guides, learns, .. }, slots) =
+            (self.features, &mut self.slots);
+        let count = count.max(slots.names.len());
+        let count_if = |is_needed: bool| if is_needed { count } else { 0 };
+        grow(&mut slots.names, count);
+        grow(&mut slots.hits, count);
+        grow(&mut slots.rays, count);
+        grow(&mut slots.states, count);
+        grow(&mut slots.rare_states, count);
+        grow(&mut slots.shadow_rays, count);
+        grow(&mut slots.outcomes, count);
+        grow(&mut slots.passages, count);
+        grow(&mut slots.sums, count);
+        grow(&mut slots.tags, count_if(pass_layers > 0));
+        grow(&mut slots.pass_sums, count * pass_layers as usize);
+        grow(&mut slots.mattes, count_if(has_alpha));
+        grow(&mut slots.further_connections, count_if(resamples || has_luminaires));
+        grow(&mut slots.resampled_vertices, count_if(resamples));
+        grow(&mut slots.guided_states, count_if(guides));
+        grow(&mut slots.forks, count_if(guides));
+        grow(&mut slots.notes, count_if(learns));
+    }
+
+    /// The guide that paths follow from now on.
+    pub fn set_guide(&mut self, guide: Option<&Arc<Guide>>) {
+        (self.features.guides, self.guide) = (guide.is_some(), guide.cloned());
     }
 
     /// Makes the queue serve another integral of the same estimator. `origin` is that of the scene's rays.
@@ -157,20 +195,25 @@ impl Queue {
 impl Wavefront<'_> {
     pub fn trace(&mut self, names: &[SampleName]) -> Traced<'_> {
         let all = self.start(names);
-        self.extend_until_done(all);
-        Traced { sums: &self.queue.sums[..names.len()], mattes: &self.queue.mattes, passes: &self.queue.pass_sums }
+        self.extend_until_done(all, None);
+        self.queue.join_branches();
+        Traced {
+            sums: &self.queue.slots.sums[..names.len()],
+            mattes: &self.queue.slots.mattes,
+            passes: &self.queue.slots.pass_sums,
+        }
     }
 
     /// Shows `look` what each sample's ray finds, by the sample's slot. For as long as that returns true, the path scatters,
     /// and what its next ray finds is shown too.
     pub fn follow(&mut self, names: &[SampleName], mut look: impl FnMut(usize, &Sighting) -> bool) {
-        self.queue.sightings.resize(WAVEFRONT_PATHS, Sighting::default());
+        self.queue.slots.sightings.resize(WAVEFRONT_PATHS, Sighting::default());
         let (mut going, mut sorted) = (self.start(names), Vec::new());
         while !going.is_empty() {
             self.find_hits(&going);
             self.plan.order.sort(&going, |slot| self.material_in(slot), &mut sorted);
             self.run(Kernel::DescribeHits, &sorted);
-            going.retain(|&slot| look(slot as usize, &self.queue.sightings[slot as usize]));
+            going.retain(|&slot| look(slot as usize, &self.queue.slots.sightings[slot as usize]));
             self.shade(&going, &mut sorted);
             self.sort_by_outcome(&mut going, &mut sorted);
             self.queue.now.events += 1;
@@ -180,10 +223,12 @@ impl Wavefront<'_> {
     /// Makes the samples' camera rays, and lists their slots.
     fn start(&mut self, names: &[SampleName]) -> Vec<u32> {
         let all = Vec::from_iter(0..names.len() as u32);
-        self.queue.sums[..names.len()].fill([Vec4::ZERO; 3]);
-        self.queue.mattes.fill(Vec4::ZERO);
-        self.queue.pass_sums.fill([Vec4::ZERO; 3]);
-        self.queue.names[..names.len()].copy_from_slice(names);
+        self.queue.make_room(names.len());
+        self.queue.slots.roots.clone_from(&all);
+        self.queue.slots.sums[..names.len()].fill([Vec4::ZERO; 3]);
+        self.queue.slots.mattes.fill(Vec4::ZERO);
+        self.queue.slots.pass_sums.fill([Vec4::ZERO; 3]);
+        self.queue.slots.names[..names.len()].copy_from_slice(names);
         self.queue.now.events = 0;
         self.run(Kernel::StartPaths, &all);
         all
@@ -191,10 +236,11 @@ impl Wavefront<'_> {
 
     /// As [`Self::trace`], for paths that have had one event, and whose random numbers have one seed. Each comes with whether it goes on.
     pub fn finish(&mut self, paths: &[(Path, bool)]) -> &[[Vec4; 3]] {
+        self.queue.make_room(paths.len());
         for (slot, (path, _)) in paths.iter().enumerate() {
             let PixelSampler { key, pixel, scramble } = path.numbers;
-            self.queue.names[slot] = SampleName { pixel, row: 0, number: path.sample_number, scramble };
-            self.queue.sums[slot] = radiance_of(path).map(|it| it.extend(0.0));
+            self.queue.slots.names[slot] = SampleName { pixel, row: 0, number: path.sample_number, scramble };
+            self.queue.slots.sums[slot] = radiance_of(path).map(|it| it.extend(0.0));
             (self.queue.now.seed, self.queue.now.events) = (key, 1);
         }
         let (bindings, mut going) = (self.bindings(&[]), Vec::new());
@@ -202,17 +248,23 @@ impl Wavefront<'_> {
             suspend(&bindings, slot, *path);
             going.push(slot);
         }
-        self.extend_until_done(going);
-        &self.queue.sums[..paths.len()]
+        self.extend_until_done(going, None);
+        &self.queue.slots.sums[..paths.len()]
     }
 
-    fn extend_until_done(&mut self, mut going: Vec<u32>) {
+    fn extend_until_done(&mut self, mut going: Vec<u32>, mut surveyor: Option<&mut Surveyor>) {
         let [mut sorted, mut connected, mut spare]: [Vec<u32>; 3] = Default::default();
         while !going.is_empty() {
             self.find_hits(&going);
+            surveyor.iter_mut().for_each(|it| it.note_hits(self.queue, &going));
             self.shade(&going, &mut sorted);
+            if self.queue.features.guides {
+                self.shade_branches(&mut going, surveyor.as_deref_mut(), &mut sorted);
+            }
+            surveyor.iter_mut().for_each(|it| it.note_vertices(self.queue, &going));
             self.sort_by_outcome(&mut going, &mut connected);
             self.connect(&mut connected, &mut spare);
+            surveyor.iter_mut().for_each(|it| it.note_connections(self.queue));
             let Features { resamples, has_luminaires, .. } = self.plan.features;
             for (place, _) in [resamples, has_luminaires].into_iter().enumerate().filter(|(_, is_used)| *is_used) {
                 self.take_further_connections(place, &sorted, &mut connected);
@@ -223,18 +275,24 @@ impl Wavefront<'_> {
     }
 
     fn find_hits(&mut self, going: &[u32]) {
-        self.queue.tracer.trace_closest(self.scene, &self.queue.rays, going, &mut self.queue.hits);
+        self.queue.tracer.trace_closest(self.scene, &self.queue.slots.rays, going, &mut self.queue.slots.hits);
         if self.queue.now.events == 0 && self.plan.features.has_hidden_backs {
-            self.queue.tracer.look_past_hidden_backs(self.scene, &self.queue.rays[..going.len()], &mut self.queue.hits);
+            self.queue.tracer.look_past_hidden_backs(
+                self.scene,
+                &self.queue.slots.rays[..going.len()],
+                &mut self.queue.slots.hits,
+            );
         }
     }
 
-    /// Leaves the same slots in `sorted`.
+    /// Leaves the same slots in `sorted`, unless branches have made them more than a wavefront starts with.
     fn shade(&mut self, going: &[u32], sorted: &mut Vec<u32>) {
-        let (ends, mut start) = (self.plan.order.sort(going, |slot| self.material_in(slot), sorted), 0);
-        for (shading, end) in Shading::ALL.into_iter().zip(ends) {
-            self.run(Kernel::ShadePaths(shading), &sorted[start..end]);
-            start = end;
+        for going in going.chunks(WAVEFRONT_PATHS) {
+            let (ends, mut start) = (self.plan.order.sort(going, |slot| self.material_in(slot), sorted), 0);
+            for (shading, end) in Shading::ALL.into_iter().zip(ends) {
+                self.run(Kernel::ShadePaths(shading), &sorted[start..end]);
+                start = end;
+            }
         }
     }
 
@@ -243,26 +301,32 @@ impl Wavefront<'_> {
     }
 
     fn bindings<'b>(&'b mut self, order: &'b [u32]) -> Bindings<'b> {
+        let guide = self.queue.guide.as_ref().map_or(&[][..], |it| it.rows.as_flattened());
         Bindings {
-            features: &self.plan.features,
+            features: &self.queue.features,
+            guide_rows: guide,
+            guide_words: guide,
+            guided_states: writable(&mut self.queue.slots.guided_states),
+            forks: writable(&mut self.queue.slots.forks),
+            notes: writable(&mut self.queue.slots.notes),
             now: cast_slice(bytes_of(&self.queue.now)),
             camera: cast_slice(bytes_of(&self.queue.camera)),
             order,
-            names: cast_slice(&self.queue.names),
-            hits: cast_slice(&self.queue.hits),
-            rays: writable(&mut self.queue.rays),
-            states: writable(&mut self.queue.states),
-            rare_states: writable(&mut self.queue.rare_states),
-            shadow_rays: writable(&mut self.queue.shadow_rays),
-            outcomes: writable(&mut self.queue.outcomes),
-            passages: writable(&mut self.queue.passages),
-            sums: writable(&mut self.queue.sums),
-            tags: writable(&mut self.queue.tags),
-            pass_sums: writable(&mut self.queue.pass_sums),
-            mattes: writable(&mut self.queue.mattes),
-            further_connections: writable(&mut self.queue.further_connections),
-            resampled_vertices: writable(&mut self.queue.resampled_vertices),
-            sightings: writable(&mut self.queue.sightings),
+            names: cast_slice(&self.queue.slots.names),
+            hits: cast_slice(&self.queue.slots.hits),
+            rays: writable(&mut self.queue.slots.rays),
+            states: writable(&mut self.queue.slots.states),
+            rare_states: writable(&mut self.queue.slots.rare_states),
+            shadow_rays: writable(&mut self.queue.slots.shadow_rays),
+            outcomes: writable(&mut self.queue.slots.outcomes),
+            passages: writable(&mut self.queue.slots.passages),
+            sums: writable(&mut self.queue.slots.sums),
+            tags: writable(&mut self.queue.slots.tags),
+            pass_sums: writable(&mut self.queue.slots.pass_sums),
+            mattes: writable(&mut self.queue.slots.mattes),
+            further_connections: writable(&mut self.queue.slots.further_connections),
+            resampled_vertices: writable(&mut self.queue.slots.resampled_vertices),
+            sightings: writable(&mut self.queue.slots.sightings),
             ..self.scene.bindings()
         }
     }
@@ -270,7 +334,7 @@ impl Wavefront<'_> {
     /// The material that a slot's ray has hit.
     #[inline(always)]
     fn material_in(&self, slot: u32) -> Option<usize> {
-        let (geometry, hit) = (&self.scene.geometry, &self.queue.hits[slot as usize]);
+        let (geometry, hit) = (&self.scene.geometry, &self.queue.slots.hits[slot as usize]);
         (hit.triangle != ludus_shading::NONE).then(|| geometry.material_of(hit.triangle, hit.instance).0 as usize)
     }
 
@@ -278,7 +342,7 @@ impl Wavefront<'_> {
     fn sort_by_outcome(&mut self, shaded: &mut Vec<u32>, connected: &mut Vec<u32>) {
         connected.resize(shaded.len(), 0);
         let (slots, room, mut counts) = (shaded.as_mut_slice(), connected.as_mut_slice(), [0; 2]);
-        let Queue { outcomes, sums, .. } = &mut *self.queue;
+        let Slots { outcomes, sums, .. } = &mut self.queue.slots;
         for place in 0..slots.len() {
             let (slot, flags) = (slots[place], outcomes[slots[place] as usize].flags);
             (slots[counts[0]], room[counts[1]]) = (slot, slot);
@@ -294,10 +358,10 @@ impl Wavefront<'_> {
 
     #[inline(always)]
     fn add_connection(&mut self, slot: usize, share: Vec3) {
-        let Outcome { radiance, flags } = self.queue.outcomes[slot];
+        let Outcome { radiance, flags } = self.queue.slots.outcomes[slot];
         match flags % 4 {
-            CAUGHT_LIGHT => self.queue.mattes[slot].w += luminance(share * radiance),
-            component => self.queue.sums[slot][component as usize] += (share * radiance).extend(0.0),
+            CAUGHT_LIGHT => self.queue.slots.mattes[slot].w += luminance(share * radiance),
+            component => self.queue.slots.sums[slot][component as usize] += (share * radiance).extend(0.0),
         }
         if self.plan.features.pass_layers > 0 && flags % 4 != CAUGHT_LIGHT {
             self.add_connection_to_passes(slot, share * radiance);
@@ -306,20 +370,20 @@ impl Wavefront<'_> {
 
     #[inline(never)]
     fn add_connection_to_passes(&mut self, slot: usize, radiance: Vec3) {
-        let (row, tag) = (3 * self.plan.features.pass_layers * slot as u32, self.queue.tags[slot][0]);
+        let (row, tag) = (3 * self.plan.features.pass_layers * slot as u32, self.queue.slots.tags[slot][0]);
         ludus_shading::add_to_passes(&self.bindings(&[]), row, true, radiance, tag);
     }
 
     /// Makes one of each path's further connections its outcome, and lists the paths that have it.
     fn take_further_connections(&mut self, place: usize, slots: &[u32], connected: &mut Vec<u32>) {
         select_slots(slots, connected, |slot| {
-            self.queue.further_connections[slot][place].radiance != Vec3::ZERO
-                && self.queue.outcomes[slot].flags & IS_UNSOUND == 0
+            self.queue.slots.further_connections[slot][place].radiance != Vec3::ZERO
+                && self.queue.slots.outcomes[slot].flags & IS_UNSOUND == 0
         });
         for slot in connected.iter().map(|&slot| slot as usize) {
-            let FurtherConnection { radiance, shadow_ray, .. } = self.queue.further_connections[slot][place];
-            (self.queue.outcomes[slot].radiance, self.queue.shadow_rays[slot]) = (radiance, shadow_ray);
-            self.queue.tags.get_mut(slot).into_iter().for_each(|tags| tags[0] = tags[1 + place]);
+            let FurtherConnection { radiance, shadow_ray, .. } = self.queue.slots.further_connections[slot][place];
+            (self.queue.slots.outcomes[slot].radiance, self.queue.slots.shadow_rays[slot]) = (radiance, shadow_ray);
+            self.queue.slots.tags.get_mut(slot).into_iter().for_each(|tags| tags[0] = tags[1 + place]);
         }
     }
 
@@ -331,14 +395,14 @@ impl Wavefront<'_> {
         if self.plan.features.has_panes {
             self.connect_through_panes(slots, spare);
         } else {
-            self.queue.tracer.keep_unblocked(self.scene, &self.queue.shadow_rays, slots);
+            self.queue.tracer.keep_unblocked(self.scene, &self.queue.slots.shadow_rays, slots);
             slots.iter().for_each(|&slot| self.add_connection(slot as usize, Vec3::ONE));
         }
     }
 
     /// Returns false for a light that is infinitely far away, which does not diffract.
     fn connect_with_diffraction(&mut self, slot: usize) -> bool {
-        let (ray, filter) = unqueued(&self.queue.shadow_rays[slot]);
+        let (ray, filter) = unqueued(&self.queue.slots.shadow_rays[slot]);
         if ray.t_max != FAR {
             let share = optical_share(self.scene, &ray, filter, self.plan.features.wavelength);
             self.add_connection(slot, Vec3::splat(share.unwrap_or(f32::NAN)));
@@ -348,19 +412,26 @@ impl Wavefront<'_> {
 
     /// Follows each shadow ray from pane to pane, until it is blocked or arrives.
     fn connect_through_panes(&mut self, slots: &mut Vec<u32>, at_panes: &mut Vec<u32>) {
-        slots.iter().for_each(|&slot| self.queue.passages[slot as usize] = Passage { share: Vec3::ONE, next_step: 1 });
+        slots
+            .iter()
+            .for_each(|&slot| self.queue.slots.passages[slot as usize] = Passage { share: Vec3::ONE, next_step: 1 });
         while !slots.is_empty() {
-            self.queue.tracer.trace_closest(self.scene, &self.queue.shadow_rays, slots, &mut self.queue.hits);
+            self.queue.tracer.trace_closest(
+                self.scene,
+                &self.queue.slots.shadow_rays,
+                slots,
+                &mut self.queue.slots.hits,
+            );
             at_panes.clear();
             for &slot in &*slots {
                 match self.material_in(slot) {
-                    None => self.add_connection(slot as usize, self.queue.passages[slot as usize].share),
+                    None => self.add_connection(slot as usize, self.queue.slots.passages[slot as usize].share),
                     Some(material) if self.plan.may_hold_pane[material] => at_panes.push(slot),
                     Some(_) => {}
                 }
             }
             self.run(Kernel::PassPanes, at_panes);
-            select_slots(at_panes, slots, |slot| self.queue.passages[slot].next_step != 0);
+            select_slots(at_panes, slots, |slot| self.queue.slots.passages[slot].next_step != 0);
         }
     }
 }
