@@ -3,6 +3,7 @@
 //! Internal to Ludus: only the `ludus` crate is a stable library.
 
 pub mod bvh;
+mod caustics;
 pub mod lights;
 pub mod pack;
 mod ray_scene;

@@ -2,6 +2,7 @@
 
 use crate::bvh::geometry::{self, Geometry};
 use crate::bvh::refit;
+use crate::caustics;
 use crate::lights::catalog::Catalog;
 use crate::lights::light_tree::LightTree;
 use crate::pack::Packed;
@@ -36,10 +37,13 @@ impl RayScene {
     pub fn after(previous: Option<&Self>, source: &Scene) -> Result<Self> {
         let origin = source.render_origin();
         let cut = source.relative_to(origin).with_vast_triangles_cut(previous.map(|it| &it.pieces));
-        Self::around(previous, (source, origin), cut, geometry::FLATTENING_BUDGET)
+        let mut rays = Self::around(previous, (source, origin), cut, geometry::FLATTENING_BUDGET)?;
+        let photons = caustics::trace_photons(&rays);
+        caustics::pack_seeds(photons, rays.catalog.sources.len(), Arc::make_mut(&mut rays.packed));
+        Ok(rays)
     }
 
-    /// As [`Self::after`], but every triangle stays whole. That is for graphs and bakes, which keep data for each
+    /// As [`Self::after`], but every triangle stays whole, and it has no caustics. That is for graphs and bakes, which keep data for each
     /// authored triangle. See [`geometry::FLATTENING_BUDGET`].
     pub fn uncut(previous: Option<&Self>, source: &Scene, flattening_budget: u64) -> Result<Self> {
         let origin = source.render_origin();

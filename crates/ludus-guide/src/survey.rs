@@ -26,6 +26,8 @@ pub struct Visit {
     pub shadow_chance: f32,
     /// The light that the shadow ray has brought.
     pub connected: f32,
+    /// The light that a search for caustics has brought. A guide has no say in that.
+    pub caustic: f32,
     pub direction: Vec3,
     /// To the next hit. It is zero if no ray went on, and infinite if that left the scene.
     pub distance: f32,
@@ -66,12 +68,12 @@ impl Survey {
         self.cost = (1.0 - SHADING_COST) * self.paths.len() as f32;
         for index in (0..self.visits.len()).rev() {
             let visit = &mut self.visits[index];
-            if !(visit.connected + visit.scattered + visit.weight).is_finite() {
+            if !(visit.connected + visit.caustic + visit.scattered + visit.weight).is_finite() {
                 *visit = Visit { parent: visit.parent, path: visit.path, ..Visit::default() };
             }
             visit.scattered_cost += if visit.distance > 0.0 { 1.0 - SHADING_COST } else { 0.0 };
             let Visit { parent, path, weight, .. } = *visit;
-            let light = visit.connected + visit.scattered;
+            let light = visit.connected + visit.caustic + visit.scattered;
             let cost = SHADING_COST + visit.shadow_cost() + visit.scattered_cost;
             if parent == NONE {
                 let path = &mut self.paths[path as usize];

@@ -60,6 +60,7 @@ class Choices(TypedDict, total=False):
     sampler: Literal["sobol", "philox"]
     light_sampling: str
     guiding: Literal["auto", "on", "off"]
+    caustics: bool
     camera: Camera | str
     renderer: Literal["path", "forward", "clustered", "deferred"]
     graph: Graph
@@ -82,6 +83,7 @@ class Options:
     sampler: str = "sobol"
     light_sampling: str = "tree"
     guiding: str = "auto"
+    caustics: bool = True
     camera: Camera | str | None = None
     renderer: str = "path"
     graph: Graph | None = None

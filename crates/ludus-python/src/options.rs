@@ -111,6 +111,7 @@ pub struct Options {
     sampler: String,
     light_sampling: String,
     guiding: String,
+    caustics: bool,
     camera: Option<CameraChoice>,
     renderer: String,
     graph: Option<Wrapped>,
@@ -157,6 +158,7 @@ impl Options {
         settings.sampler = named("sampler", &self.sampler, &[("sobol", Sampler::Sobol), ("philox", Sampler::Philox)])?;
         settings.light_sampling = named("light sampling", &self.light_sampling, &ludus::LightSampling::NAMES)?;
         settings.guiding = named("guiding", &self.guiding, &ludus::Guiding::NAMES)?;
+        settings.caustics = self.caustics;
         let renderers = [
             ("path", None),
             ("forward", Some(Shading::Forward)),

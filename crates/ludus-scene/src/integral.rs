@@ -69,9 +69,18 @@ pub struct Rules {
     pub luminaires: bool,
     /// With a wavelength, light samples are beams that diffract. That needs `sampled_lights_only`.
     pub wavelength_nanometers: Option<f32>,
+    /// Whether it leaves out the caustics of lights that have no size, which no scattered ray can find.
+    pub skips_caustics: bool,
     /// Whether the background is transparent. Otherwise holdouts and shadow catchers are ordinary objects.
     pub has_alpha: bool,
     pub passes: Passes,
+}
+
+impl Rules {
+    /// Whether the path tracers search for caustics.
+    pub fn has_caustics(&self) -> bool {
+        !self.skips_caustics && !self.sampled_lights_only
+    }
 }
 
 /// The part of an [`Integral`] that a kernel is compiled for.

@@ -3,8 +3,8 @@
 use crate::animation::Rig;
 use crate::light::bake::Bake;
 use crate::{
-    Bounds, Camera, CameraId, Environment, Instance, InstanceId, Light, LightId, Luminaire, Material, MaterialId, Mesh,
-    MeshId, Model, Table, Texture, TextureId,
+    Bounds, Camera, CameraId, Emitter, Environment, Instance, InstanceId, Light, LightId, Luminaire, Material,
+    MaterialId, Mesh, MeshId, Model, Table, Texture, TextureId,
 };
 use glam::Vec3;
 use std::collections::BTreeSet;
@@ -77,6 +77,13 @@ impl Contents {
     /// Whether a material, or anything that it mixes, passes a test.
     pub fn any_part(&self, id: MaterialId, test: impl Fn(&Material) -> bool) -> bool {
         self.with_parts(id).any(|part| test(&self.materials[part]))
+    }
+
+    /// Whether it has glass or a mirror, and a light with no size. Only a search finds the caustics of such a light.
+    pub fn may_have_sharp_caustics(&self) -> bool {
+        let has_size =
+            |light: &Light| matches!(light.emitter, Emitter::Directional { angle_radians, .. } if angle_radians > 1e-4);
+        !self.lights.values().all(has_size) && self.materials.values().any(Material::may_bend_light)
     }
 
     /// The materials that instances have in their slots.

@@ -36,15 +36,16 @@ macro_rules! library {
 const RECORDS: Source = library!["scene": "records"][0];
 
 const FILES: &[Source] = library! {
-    "math": "color" "distribution" "frame" "normal" "polygon" "projected" "random" "reservoir" "sphere_map" "tone_curves" "warp";
+    "math": "color" "distribution" "frame" "normal" "polygon" "projected" "random" "reservoir" "sphere_map" "student" "tone_curves" "warp";
     "scene": "texels" "texture" "vertices";
     "geometry": "candidate" "line" "links" "nodes" "ray" "surface" "triangle" "walk_bvh";
     "material": "emission" "inputs" "material" "program" "normal_map" "shading_view";
     "bsdf": "boundary" "bsdf" "fresnel" "glossy" "layered" "lobe" "microfacet" "multiple_scattering" "own_bsdfs" "rough_solid";
     "medium": "absorption";
     "light": "environment" "light" "light_selection" "light_tree" "ltc" "luminaire" "polygon_light" "sun";
+    "caustic": "bend" "caustic_query" "caustic_search" "caustic_seeds" "chain";
     "guide": "effort" "guide_cells" "guide_lights" "guide_lobes" "guide_records" "guide_storage";
-    "integrator": "camera" "connection" "film" "matte" "pane" "pass_sums" "passes" "path" "path_log" "path_state" "path_vertex" "sighting" "visibility";
+    "integrator": "camera" "connection" "film" "matte" "pane" "pass_sums" "passes" "path" "path_log" "path_state" "path_vertex" "sighting" "visibility" "whole_path";
     "wave": "bessel" "cone" "cone_walk" "diffraction" "optical" "polarization" "spectrum";
     "raster": "look" "raster";
 };

@@ -9,7 +9,8 @@ use ludus_spmd::{Compiler, Settings};
 
 /// The functions that Rust can call, on one lane.
 const FUNCTIONS: &str = "
-    bsdf::albedo_of bsdf::evaluate_bsdf bsdf::is_specular bsdf::sample_bsdf
+    bend::bend_at bend::can_bend
+    bsdf::is_pane bsdf::albedo_of bsdf::evaluate_bsdf bsdf::is_specular bsdf::sample_bsdf
     camera::sample_filter
     candidate::accepts
     boundary::cross_microfacet boundary::sample_microfacet
@@ -18,24 +19,27 @@ const FUNCTIONS: &str = "
     effort::branch_numbers
     emission::emission_at
     inputs::material_point
+    light::sample_incident
     material::bsdf_at
     microfacet::ggx_distribution microfacet::sample_ggx_visible_normal
     passes::add_to_passes
-    path::extend_path path::path_is_sound path::start_path
+    path::path_is_sound path::start_path
+    path_vertex::vertex_at
     path_state::path_along path_state::time_of
     random::pixel_sampler
     receiver::scatter_at_receiver
     normal_map::shading_frame
     rough_solid::column_at
     sighting::next_sighting
-    surface::spawn_ray surface::surface_at
+    surface::spawn_ray surface::spawn_ray_through surface::surface_at
     tables::load_material
     texture::coverage_at
     vertices::uv_at
-    warp::sample_cosine_hemisphere";
+    warp::sample_cosine_hemisphere
+    whole_path::extend_path";
 
 /// The same, from `wavefront.wgsl`.
-const OWN_FUNCTIONS: [&str; 1] = ["suspend"];
+const OWN_FUNCTIONS: [&str; 2] = ["answer_query", "suspend"];
 
 /// The same, for the workspace's tests alone.
 const TESTED_FUNCTIONS: &str = "
@@ -43,7 +47,7 @@ const TESTED_FUNCTIONS: &str = "
     frame::clip_frame frame::clip_shading_normal frame::frame_from_normal
     fresnel::cos_refracted
     guide_cells::cell_at guide_lobes::guide_chance guide_lobes::guide_density guide_lobes::sample_guide
-    light::incident_from_surface light::mesh_light_pdf light::sample_incident light::select_light light::sky_along
+    light::incident_from_surface light::mesh_light_pdf light::select_light light::sky_along
     light_tree::choose_leaf light_tree::leaf_pmf_over_area light_tree::steer_among_distant
     ltc::compute_specular_ltc_albedo ltc::evaluate_ltc_density ltc::lookup_specular_ltc ltc::project_ltc_polygon
     ltc::sample_ltc_polygon
@@ -52,7 +56,7 @@ const TESTED_FUNCTIONS: &str = "
     multiple_scattering::gloss_layer multiple_scattering::mean_albedo_terms
     multiple_scattering::albedo_terms multiple_scattering::recovered_lobe
     normal::standard_normal_quantile
-    path_vertex::sides_agree path_vertex::vertex_at
+    path_vertex::sides_agree
     polygon::approximate_projected_solid_angle polygon::clip_polygon
     polygon_light::compute_clamped_optimal_weight polygon_light::evaluate_polygon_light_densities
     polygon_light::get_local_corners polygon_light::make_receiver polygon_light::prepare_polygon_light
@@ -63,7 +67,7 @@ const TESTED_FUNCTIONS: &str = "
     warp::sample_uniform_disk warp::unit_circle";
 
 /// The constants that Rust needs, beside those of the next.
-const CONSTANTS: &str = "principled::SHEEN_SIDE pane::MAX_PANES path_state::CAUGHT_LIGHT path_state::PAIR_PIXEL rough_solid::GREATEST_CONTRAST rough_solid::LOST_SHARES_SIDE";
+const CONSTANTS: &str = "caustic_seeds::IS_LEAF caustic_seeds::MAX_BENDS principled::SHEEN_SIDE pane::MAX_PANES path_state::CAUGHT_LIGHT path_state::PAIR_PIXEL rough_solid::GREATEST_CONTRAST rough_solid::LOST_SHARES_SIDE";
 
 /// The modules whose every constant and feature Rust needs.
 const SHARED_MODULES: [&str; 4] = ["features", "guide_records", "ray", "records"];
@@ -71,13 +75,15 @@ const SHARED_MODULES: [&str; 4] = ["features", "guide_records", "ray", "records"
 /// What `Host` answers for every lane, and what it answers only where there is one.
 const HOST_FUNCTIONS: &str = "texel_of prefetch_texels_of evaluate_own sample_own";
 const ONE_LANE_HOST_FUNCTIONS: &str = "traverse optical_share
-    log_miss log_hit log_found_light log_vertex log_source log_resampled log_connection log_shadow_ray log_scattering log_roulette";
+    log_miss log_hit log_found_light log_vertex log_source log_resampled log_connection log_shadow_ray log_caustic log_scattering log_roulette";
 
 /// Only some estimators call these.
-const OUTLINED: [&str; 9] = [
+const OUTLINED: [&str; 11] = [
+    "add_caustic",
     "cell_at",
     "diffuse_share",
     "guide_density",
+    "query_at",
     "resampled_vertex",
     "resample_incident",
     "resampled_pdf_solid_angle",

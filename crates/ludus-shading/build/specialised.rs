@@ -29,7 +29,7 @@ pub struct Specialisation {
     pub name: &'static str,
     /// Beside the usual ones.
     features: &'static [(&'static str, &'static str)],
-    /// Whether it can follow a guide and take notes for one. It then shades the same hits as its twin that cannot.
+    /// Whether it can follow a guide, take notes for one and ask for caustics. It then shades the same hits as its twin that cannot.
     has_guiding: bool,
     /// The parts that its materials lack. A light's material may have any, so none of them may affect emission.
     absent_parts: &'static [&'static str],
@@ -72,7 +72,8 @@ impl Specialisation {
     /// The modules that take the place of the general ones, given the text of `ludus::features`.
     pub fn modules(&self, features: &str) -> [String; 3] {
         let kinds = self.surface_kinds().to_string();
-        let unguided = (!self.has_guiding).then_some([("GUIDES", "false"), ("LEARNS", "false")]);
+        let unguided =
+            (!self.has_guiding).then_some([("GUIDES", "false"), ("LEARNS", "false"), ("HAS_CAUSTICS", "false")]);
         let features = features.lines().map(|line| {
             let declared = line.strip_prefix("var<private> ").and_then(|it| it.strip_suffix(';')).unwrap_or_default();
             let mut fixed = self.features().chain([("SURFACE_KINDS", &*kinds)]).chain(unguided.into_iter().flatten());

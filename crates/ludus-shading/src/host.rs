@@ -35,6 +35,7 @@ pub enum Step<'a> {
     ChoseTriangle(u32),
     Connected { place: u32, pmf: f32, direction: Vec3, bsdf_cosine: Vec3, pdfs: Vec2, mis_weight: f32 },
     TracedShadowRay { place: u32, share: Vec3, radiance: Vec3 },
+    FoundCaustic { source: u32, direction: Vec3, trials: u32, added: Vec3 },
     Scattered { direction: Vec3, sample: BsdfSample },
     Roulette { chance: f32, survives: bool },
 }
@@ -102,6 +103,8 @@ impl Host<'_> {
         log_connection(place: u32, pmf: f32, direction: Vec3, bsdf_cosine: Vec3, pdfs: Vec2, mis_weight: f32) =>
             Step::Connected { place, pmf, direction, bsdf_cosine, pdfs, mis_weight };
         log_shadow_ray(place: u32, share: Vec3, radiance: Vec3) => Step::TracedShadowRay { place, share, radiance };
+        log_caustic(source: u32, direction: Vec3, trials: u32, added: Vec3) =>
+            Step::FoundCaustic { source, direction, trials, added };
         log_scattering(direction: Vec3, sample: BsdfSample) => Step::Scattered { direction, sample };
         log_roulette(chance: f32, survives: bool) => Step::Roulette { chance, survives };
     }

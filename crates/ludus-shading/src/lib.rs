@@ -94,7 +94,8 @@ impl Job for Launch<'_> {
 }
 
 fn shade_specialised(lanes: impl Lanes, shading: Shading, bindings: &Bindings, count: u32) {
-    match (shading, bindings.features.guides || bindings.features.learns) {
+    let Features { guides, learns, has_caustics, .. } = *bindings.features;
+    match (shading, guides || learns || has_caustics) {
         (Shading::Matte, false) => matte::shade_paths(lanes, bindings, 0..count),
         (Shading::Matte, true) => guided_matte::shade_paths(lanes, bindings, 0..count),
         (_, false) => plain::shade_paths(lanes, bindings, 0..count),

@@ -31,6 +31,8 @@ var<private> HAS_ENVIRONMENT: bool;
 var<private> HAS_ENVIRONMENT_MAP: bool;
 var<private> HAS_SUNS: bool;
 var<private> HAS_PROFILES: bool;
+// Whether small lights shine through glass or off mirrors, and the estimator searches for that.
+var<private> HAS_CAUSTICS: bool;
 // Whether a path must keep its `traits`, because something has a role or the picture has alpha.
 var<private> HAS_ROLES: bool;
 

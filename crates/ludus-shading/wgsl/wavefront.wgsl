@@ -4,9 +4,11 @@
 // queue have had the same number of events.
 //
 // Laine, Karras and Aila 2013, "Megakernels Considered Harmful: Wavefront Path Tracing on GPUs".
+#import ludus::caustic_query::Query
+#import ludus::caustic_search::add_caustic
 #import ludus::connection::{Connection, Connections}
 #import ludus::effort::return_to
-#import ludus::features::GUIDES
+#import ludus::features::{GUIDES, HAS_CAUSTICS}
 #import ludus::features::{HAS_ALPHA, HAS_CUT_OUTS, HAS_LUMINAIRES, HAS_MEDIA, HAS_PANES, HAS_ROLES, PASS_LAYERS, RESAMPLES, SPECULAR_CHAIN}
 #import ludus::guide_storage::fork_in
 #import ludus::light_tree::Outlook
@@ -69,10 +71,11 @@ struct RareState {
     crossings: u32,
 }
 
-// What only a guided render needs of it.
+// What only a guide and caustics need of it.
 struct GuidedState {
     importance: f32,
     allowance: u32,
+    chain: u32,
 }
 
 // The bits of an outcome's flags. The lowest two are the component that its light belongs to.
@@ -80,6 +83,7 @@ const GOES_ON: u32 = 4u;
 const HAS_SHADOW_RAY: u32 = 8u;
 const IS_UNSOUND: u32 = 16u;
 const HAS_FORKED: u32 = 32u;
+const HAS_QUERY: u32 = 64u;
 
 // The light that waits for a path's shadow ray.
 struct Outcome {
@@ -122,6 +126,7 @@ struct Passage {
 // Only light passes use these: the tags of a path's three connections, and its own diffuse share.
 @group(1) @binding(16) var<storage, read_write> tags: array<array<vec4f, 4>>;
 @group(1) @binding(18) var<storage, read_write> guided_states: array<GuidedState>;
+@group(1) @binding(19) var<storage, read_write> queries: array<Query>;
 
 fn own_ray(path: Path) -> QueuedRay {
     var seed = 0u;
@@ -167,10 +172,11 @@ fn resume(slot: u32) -> Path {
         return path;
     } else if now.events == 0u {
         return path;
-    } else if GUIDES {
+    } else if GUIDES || HAS_CAUSTICS {
         let guided = guided_states[slot];
         path.importance = guided.importance;
         path.allowance = guided.allowance;
+        path.chain = guided.chain;
     }
     let state = states[slot];
     path.throughput = state.throughput;
@@ -204,8 +210,8 @@ fn suspend(slot: u32, path: Path) {
     if RESAMPLES {
         resampled_vertices[slot] = path.resampled;
     }
-    if GUIDES {
-        guided_states[slot] = GuidedState(path.importance, path.allowance);
+    if GUIDES || HAS_CAUSTICS {
+        guided_states[slot] = GuidedState(path.importance, path.allowance, path.chain);
     }
 }
 
@@ -225,7 +231,12 @@ fn shade_paths(@builtin(global_invocation_id) invocation: vec3u) {
     let connection = connections.to_source;
     let is_sound = path_is_sound(path);
     let has_shadow_ray = any(connection.radiance != vec3(0.0));
-    let flags = select(IS_UNSOUND, GOES_ON * u32(goes_on) + HAS_SHADOW_RAY * u32(has_shadow_ray) + HAS_FORKED * u32(path.has_forked), is_sound);
+    let has_query = HAS_CAUSTICS && connections.caustic.leaf != 0u;
+    if has_query {
+        queries[slot] = connections.caustic;
+    }
+    let further_flags = HAS_FORKED * u32(path.has_forked) + HAS_QUERY * u32(has_query);
+    let flags = select(IS_UNSOUND, GOES_ON * u32(goes_on) + HAS_SHADOW_RAY * u32(has_shadow_ray) + further_flags, is_sound);
     outcomes[slot] = Outcome(connection.radiance, flags + component_of(path));
     shadow_rays[slot] = shadow_ray_of(path, connection);
     if RESAMPLES || HAS_LUMINAIRES {
@@ -235,6 +246,18 @@ fn shade_paths(@builtin(global_invocation_id) invocation: vec3u) {
     if PASS_LAYERS > 0u {
         tags[slot] = array(connection.tag, connections.along_lobe.tag, connections.to_luminaire.tag, vec4(path.diffuse_share, 0.0));
     }
+    keep_light(slot, path);
+}
+
+// Searches for the caustic that a slot's last vertex has asked for. Its rays are traced one at a time.
+fn answer_query(slot: u32) {
+    var path = Path();
+    path.slot = slot;
+    add_caustic(&path, queries[slot]);
+    keep_light(slot, path);
+}
+
+fn keep_light(slot: u32, path: Path) {
     if HAS_ALPHA {
         mattes[slot] = mattes[slot] + path.matte;
     }

@@ -39,6 +39,7 @@ fn effective(rules: Rules, scene: &ludus_scene::Scene) -> Rules {
             && any(&|it| may_mirror(it) || it.emission.kind == EmissionKind::Unlit),
         clips_normals: rules.clips_normals && has_normals,
         luminaires: rules.luminaires && !scene.luminaires.is_empty(),
+        skips_caustics: rules.skips_caustics && scene.may_have_sharp_caustics(),
         ..rules
     }
 }
@@ -54,6 +55,7 @@ fn describe(Integral { depth, rules, filter, .. }: &Integral) -> String {
         (rules.is_dark[2], "no environment"),
         (rules.sampled_lights_only, "only what light samples find"),
         (rules.wavelength_nanometers.is_some(), diffraction.as_str()),
+        (rules.skips_caustics, "no caustics of lights with no size"),
         (rules.clips_normals, "clipped normals"),
         (*filter == Filter::Center, "pixel centres"),
     ];

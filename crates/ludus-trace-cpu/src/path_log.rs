@@ -127,6 +127,15 @@ impl Log<'_> {
                 ("light", [&sample[..], &weights(pdfs, mis_weight, Vec3::ZERO)].concat())
             }
             Step::TracedShadowRay { place, share, radiance } => return self.finish_connection(place, share, radiance),
+            Step::FoundCaustic { source, direction, trials, added } => (
+                "caustic",
+                vec![
+                    ("source", Text(source_name(rays.catalog.sources.get(source as usize)))),
+                    ("direction", vector(direction)),
+                    ("trials", Integer(trials)),
+                    ("added", vector(added)),
+                ],
+            ),
             Step::Scattered { sample, .. } if sample.weight == Vec3::ZERO => return,
             Step::Scattered { direction, sample } => (
                 "scatter",

@@ -7,9 +7,10 @@
 // Novák, Havran and Dachsbacher 2010, "Path Regeneration for Interactive Path Tracing"; Aila and Laine 2009,
 // "Understanding the Efficiency of Ray Traversal on GPUs".
 #import ludus::candidate::lacks_scene
+#import ludus::caustic_search::{Search, component_found, connection_found, last_filter, search_filter, start_search, step_search}
 #import ludus::connection::{Connections, TO_SOURCE, add_further_visible, add_if_visible}
 #import ludus::effort::{branch_numbers, return_to}
-#import ludus::features::{DIFFRACTS, GUIDES, HAS_PANES, PASS_LAYERS}
+#import ludus::features::{DIFFRACTS, GUIDES, HAS_CAUSTICS, HAS_PANES, PASS_LAYERS}
 #import ludus::film::{FilmPixel, add_sample, weighted_sum}
 #import ludus::forks::{forget_forks, has_forks, take_branch}
 #import ludus::frame::{element_sum, is_finite}
@@ -98,6 +99,9 @@ var<private> own_entry: u32;
 var<private> own_scramble: u32;
 // Whether its path has ended one branch, and goes back to a fork once the last shadow ray is traced.
 var<private> returns: bool;
+// Its search for a caustic. This is an array so that it is kept in memory, and leaves the registers to the walk.
+var<private> searches: array<Search, 2>;
+var<private> is_searching: bool;
 var<private> ended: Ended;
 var<private> shadow: Shadow;
 // How many places the lane has taken, or `NONE` once there are no more.
@@ -217,6 +221,11 @@ fn shade_hit(path: ptr<function, Path>, found: Hit) -> bool {
     let component = select(NONE, component_of(*path), !DIFFRACTS && any(connection.radiance != vec3(0.0)));
     let panes = PaneWalk(connection.shadow_ray, vec3(1.0), 0u);
     shadow = Shadow(component, connection.radiance, panes, filter_of_kind(*path, true, connection.kind), connection.tag);
+    if HAS_CAUSTICS && connections.caustic.leaf != 0u {
+        var search = Search();
+        is_searching = start_search(&search, connections.caustic);
+        searches[work.zero] = search;
+    }
     let is_sound = path_is_sound(*path);
     if GUIDES {
         if !is_sound {
@@ -229,17 +238,31 @@ fn shade_hit(path: ptr<function, Path>, found: Hit) -> bool {
     return goes_on;
 }
 
-// The shadow ray comes before the path's own.
+// Once a search has ended, its last ray is a shadow ray like any other.
+fn advance_search(hit: Hit) {
+    var search = searches[work.zero];
+    is_searching = step_search(&search, hit);
+    searches[work.zero] = search;
+    if !is_searching {
+        let found = connection_found(search);
+        let component = select(NONE, component_found(search), any(found.radiance != vec3(0.0)));
+        shadow = Shadow(component, found.radiance, PaneWalk(found.shadow_ray, vec3(1.0), 0u), last_filter(search), found.tag);
+    }
+}
+
+// A shadow ray comes first, then a search's rays, and then the path's own.
 fn current_ray(path: Path) -> Ray {
     if shadow.component != NONE {
         return shadow.panes.ray;
+    } else if HAS_CAUSTICS && is_searching {
+        return searches[work.zero].chain.ray;
     }
     return path.ray;
 }
 
 fn next_walk(path: Path) -> Walk {
     var walk = start_walk(current_ray(path));
-    if (!has_path | (GUIDES && returns)) & (shadow.component == NONE) {
+    if (!has_path | (GUIDES && returns)) & (shadow.component == NONE) & !(HAS_CAUSTICS && is_searching) {
         stop_walk(&walk);
     }
     return walk;
@@ -250,6 +273,8 @@ fn trace_lap(path: ptr<function, Path>, walk: ptr<function, Walk>) {
     var ray_filter = filter_for(*path);
     if is_shadow {
         ray_filter = shadow.ray_filter;
+    } else if HAS_CAUSTICS && is_searching {
+        ray_filter = search_filter(searches[work.zero]);
     }
     for (var step = 0u; step < LAP_STEPS && !has_ended(*walk); step++) {
         step_walk(walk, current_ray(*path), ray_filter, is_shadow && (!HAS_PANES || shadow.panes.step == 0u));
@@ -281,7 +306,10 @@ fn main() {
     var walk = next_walk(path);
     var finished_paths = 0u;
     loop {
-        if has_ended(walk) {
+        if HAS_CAUSTICS && is_searching && has_ended(walk) {
+            advance_search(found_by(walk));
+            walk = next_walk(path);
+        } else if has_ended(walk) {
             if ended.entry != NONE {
                 commit(path);
                 if optical_fault() != 0u {

@@ -35,6 +35,9 @@ pub struct Settings {
     pub light_sampling: LightSampling,
     /// Whether the path tracers learn where the light comes from.
     pub guiding: Guiding,
+    /// Whether the path tracers search for the light of small lights that comes through solid glass or off mirrors. Without
+    /// that, such light is missing if its source has no size, and is otherwise noisy.
+    pub caustics: bool,
     /// Whether the path tracers light the scene with its World's luminaires too.
     pub luminaires: bool,
     /// With one, from 1 to 1e9, the path tracers diffract the light of point lights, spot lights and emitters around
@@ -145,6 +148,7 @@ impl Default for Settings {
             sampler: Sampler::Sobol,
             light_sampling: LightSampling::Tree,
             guiding: Guiding::Auto,
+            caustics: true,
             luminaires: false,
             wavelength_nanometers: None,
             rules: Rules::default(),
@@ -206,7 +210,14 @@ impl Settings {
         (
             self.sampler,
             self.light_sampling,
-            Rules { luminaires, wavelength_nanometers, sampled_lights_only, has_alpha, ..self.rules },
+            Rules {
+                luminaires,
+                wavelength_nanometers,
+                sampled_lights_only,
+                skips_caustics: !self.caustics,
+                has_alpha,
+                ..self.rules
+            },
         )
     }
 

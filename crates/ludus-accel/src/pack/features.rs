@@ -83,6 +83,7 @@ pub fn with_estimator(of_scene: Features, (sampler, mode, rules): Estimator) -> 
         has_luminaires: rules.luminaires,
         has_roles: of_scene.has_roles || rules.has_alpha,
         has_alpha: rules.has_alpha,
+        has_caustics: of_scene.has_caustics && rules.has_caustics(),
         has_lobe_passes: rules.passes.has_lobes,
         light_groups: rules.passes.light_groups.into(),
         pass_layers: rules.passes.layers() as u32 - 1,

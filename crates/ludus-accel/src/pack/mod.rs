@@ -155,6 +155,12 @@ impl Packed {
         cast_slice(&self.rows[self.header.materials as usize..self.header.maps as usize])
     }
 
+    /// The record of one of the catalog's sources.
+    pub(crate) fn source(&self, index: usize) -> records::Light {
+        let rows = size_of::<records::Light>() / size_of::<[u32; 4]>();
+        bytemuck::pod_read_unaligned(cast_slice(&self.rows[self.header.lights as usize + index * rows..][..rows]))
+    }
+
     #[inline]
     pub(crate) fn bindings<'a>(&'a self, geometry: &'a Geometry) -> Bindings<'a> {
         Bindings {

@@ -20,7 +20,7 @@ impl Edition {
     /// The earliest edition that renders this scene as the current one does.
     ///
     /// The second edition corrects the energy of the metallic-roughness model, shading normals, panes, what a camera
-    /// clips, its sensor, the default light, and the precision of scenes that lie far from the origin or have vast
+    /// clips, its sensor, the default light, caustics, and the precision of scenes that lie far from the origin or have vast
     /// triangles.
     pub fn of(scene: &Scene, integral: &Integral) -> Self {
         let is_corrected = |it: &Material| {
@@ -34,6 +34,7 @@ impl Edition {
             || integral.camera.clips()
             || integral.camera.sensor_from_scene != Mat3::IDENTITY
             || scene.is_in_studio
+            || (integral.rules.has_caustics() && scene.may_have_sharp_caustics())
             || scene.render_origin() != DVec3::ZERO
             || scene.has_vast_triangles();
         if is_second { Self::Second } else { Self::First }

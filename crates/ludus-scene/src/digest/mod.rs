@@ -13,7 +13,7 @@ mod text;
 
 pub use edition::Edition;
 
-use crate::{Camera, Instance, Integral, Scene};
+use crate::{Camera, Instance, Integral, Rules, Scene};
 use text::{Meaning, With, Writer, digest};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -44,6 +44,8 @@ impl Integral {
     /// The digest as the given edition computes it, without the fields that later editions added.
     pub fn digest_in(&self, edition: Edition, scene: &Scene) -> u128 {
         let Self { camera, width, height, depth, filter, rules, .. } = self;
+        let skips_caustics = rules.skips_caustics && edition > Edition::First && scene.may_have_sharp_caustics();
+        let rules = &Rules { skips_caustics, ..*rules };
         let culling = Vec::from_iter(scene.materials.iter().filter(|(_, it)| it.culls_back).map(|(id, _)| id.0));
         let culling = (edition > Edition::First && !culling.is_empty()).then_some(&culling as &dyn Meaning);
         let parts = [scene as &dyn Meaning, camera, width, height, depth, filter, rules];

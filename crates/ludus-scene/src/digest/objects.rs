@@ -304,6 +304,7 @@ impl Meaning for Rules {
             clips_normals,
             luminaires,
             wavelength_nanometers,
+            skips_caustics,
             has_alpha,
             passes: _,
         } = self;
@@ -314,6 +315,7 @@ impl Meaning for Rules {
             field("clips_normals", clips_normals),
             field("luminaires", luminaires),
             field_if(wavelength_nanometers.is_some(), "wavelength_nanometers", wavelength_nanometers),
+            field_if(*skips_caustics, "skips_caustics", skips_caustics),
             field_if(*has_alpha, "has_alpha", has_alpha),
         ])
     }

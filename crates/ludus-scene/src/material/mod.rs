@@ -256,6 +256,22 @@ impl Material {
         }
     }
 
+    /// Whether some point of the surface may be a mirror or smooth, solid glass, and so cast caustics.
+    pub fn may_bend_light(&self) -> bool {
+        // As for panes, the bounds are a little wider than the tracers' own.
+        let may_be_below = |it: &Scalar, bound: f32| it.factor < bound || it.map.is_some() || !self.program.is_empty();
+        let may_be_smooth = |it: &Roughness| it.widths.iter().all(|width| may_be_below(width, 1.1e-3));
+        self.coat.is_none()
+            && match &self.surface {
+                Surface::Dielectric { roughness, eta } => may_be_smooth(roughness) || (eta - 1.0).abs() < 2e-3,
+                Surface::Conductor { roughness, .. } => may_be_smooth(roughness),
+                Surface::MetallicRoughness { roughness, is_solid: true, .. } => {
+                    self.transmits() && may_be_below(roughness, 0.032)
+                }
+                _ => false,
+            }
+    }
+
     /// Whether the material may be a pane, or is a mix, whose parts may be panes.
     pub fn may_hold_pane(&self) -> bool {
         self.may_be_pane() || !self.parts().is_empty()

@@ -63,12 +63,17 @@ fn split(path: ptr<function, Path>, hit: Hit, branches: u32) {
     (*path).throughput /= f32(branches);
     (*path).allowance = u32((f32((*path).allowance) + 0.5) / f32(branches));
     (*path).has_forked = true;
-    let it = *path;
-    let fork = Fork(
-        it.ray.direction, it.events - 1u, it.throughput, it.importance, it.absorption, it.traits, it.diffuse_share, it.allowance,
-        branches - 1u,
+    var fork = fork_of(*path);
+    fork.further_branches = branches - 1u;
+    keep_fork((*path).slot, fork, hit, (*path).numbers.scramble);
+}
+
+// The path has counted the event, but has not scattered yet.
+fn fork_of(path: Path) -> Fork {
+    return Fork(
+        path.ray.direction, path.events - 1u, path.throughput, path.importance, path.absorption, path.traits, path.diffuse_share,
+        path.allowance, 0u, path.eta_squared, path.chain,
     );
-    keep_fork(it.slot, fork, hit, it.numbers.scramble);
 }
 
 // The random numbers of a fork's further branches, from one on. A pixel's samples stay stratified within each branch.
@@ -87,5 +92,7 @@ fn return_to(path: ptr<function, Path>, fork: Fork) {
     (*path).traits = fork.traits;
     (*path).diffuse_share = fork.diffuse_share;
     (*path).allowance = fork.allowance;
+    (*path).eta_squared = fork.eta_squared;
+    (*path).chain = fork.chain;
     (*path).is_branch = true;
 }

@@ -5,10 +5,9 @@
 // into a unit ball. There the directions spread evenly about the centre, with the long tails of Student's distribution, and
 // their density is carried back as in Heitz et al. 2016, "Real-Time Polygonal-Light Shading with Linearly Transformed Cosines".
 #define_import_path ludus::guide_lobes
-#import ludus::frame::frame_from_normal
 #import ludus::guide_cells::{bytes_of, lower_halves, upper_halves}
 #import ludus::guide_storage::guide_row
-#import ludus::warp::{PI, unit_circle}
+#import ludus::student::{sample_student, student_pdf}
 
 // A lobe as a point sees it, in the space of its unit ball.
 struct SeenLobe {
@@ -16,7 +15,6 @@ struct SeenLobe {
     diagonal: vec3f,
     shear: vec3f,
     axis: vec3f,
-    // One over the haversine of the angle at which the density is an eighth of its peak.
     sharpness: f32,
     chance: f32,
 }
@@ -52,11 +50,7 @@ fn sample_guide(details: u32, position: vec3f, u: vec2f) -> vec3f {
     let ends = bytes_of(guide_row(details).x) / 256.0;
     let index = dot(vec3u(ends.xyz <= vec3(u.x)), vec3(1u));
     let lobe = lobe_seen_from(details, index, position);
-    let part = u.y * lobe.sharpness * (lobe.sharpness + 2.0) / ((lobe.sharpness + 1.0) * (lobe.sharpness + 1.0));
-    let root = sqrt(max(1.0 - part, 1e-14));
-    let haversine = min(part / (lobe.sharpness * root * (1.0 + root)), 1.0);
-    let around = 2.0 * sqrt(haversine * (1.0 - haversine)) * unit_circle(1.0 - (ends[index] - u.x) / lobe.chance);
-    let direction = frame_from_normal(lobe.axis) * vec3(around, 1.0 - 2.0 * haversine);
+    let direction = sample_student(lobe.axis, lobe.sharpness, vec2(1.0 - (ends[index] - u.x) / lobe.chance, u.y));
     return normalize(out_of_ball(lobe, direction * lobe.diagonal.z));
 }
 
@@ -68,11 +62,8 @@ fn guide_density(details: u32, position: vec3f, direction: vec3f) -> f32 {
         let lobe = lobe_seen_from(details, index, position);
         let turned = into_ball(lobe, direction);
         let shrinking = inverseSqrt(dot(turned, turned));
-        let chord = turned * shrinking - lobe.axis;
-        let spread = 1.0 + 0.25 * lobe.sharpness * dot(chord, chord);
         let scales = lobe.diagonal * shrinking;
-        let above = lobe.chance * (scales.x * scales.y * scales.z) * (lobe.sharpness + 1.0) * (lobe.sharpness + 1.0);
-        sum += above / (spread * spread * spread * (lobe.sharpness + 2.0));
+        sum += lobe.chance * (scales.x * scales.y * scales.z) * student_pdf(lobe.axis, lobe.sharpness, turned * shrinking);
     }
-    return sum / (2.0 * PI);
+    return sum;
 }

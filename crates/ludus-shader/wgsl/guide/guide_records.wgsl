@@ -36,7 +36,7 @@ const NOTE_LIGHT: u32 = 2u;
 const NOTE_SCATTERING: u32 = 3u;
 const NOTE_ROWS: u32 = 4u;
 
-// A path at a vertex where it splits, as far as its further branches need it.
+// A path as it arrives at a vertex, as far as a further branch or a search for caustics needs it.
 struct Fork {
     direction: vec3f,
     // The events before this vertex.
@@ -49,4 +49,6 @@ struct Fork {
     // Each branch may split into this many.
     allowance: u32,
     further_branches: u32,
+    eta_squared: f32,
+    chain: u32,
 }

@@ -1,6 +1,7 @@
 // Next-event estimation: the light samples of a path's vertex, and their weights against the scattered ray.
 #define_import_path ludus::connection
 #import ludus::absorption::{medium_towards, transmittance}
+#import ludus::caustic_query::Query
 #import ludus::effort::{Advice, mean_of}
 #import ludus::emission::emission_of
 #import ludus::features::{HAS_ENVIRONMENT, HAS_ENVIRONMENT_MAP, HAS_LUMINAIRES, HAS_MANY_SOURCES, HAS_PANES, HAS_ROLES}
@@ -50,6 +51,8 @@ struct Connections {
     to_source: Connection,
     along_lobe: Connection,
     to_luminaire: Connection,
+    // The search that may find one more, through glass or off mirrors.
+    caustic: Query,
 }
 
 // Whether only scattered rays find the environment. If it is the same in all directions, they already follow its light

@@ -2,7 +2,7 @@
 //
 // A path is cut into stages that trace no rays: `start_path`, and then at each hit `shade`, which arrives, connects to
 // a light and scatters. A GPU loops over them in `render.wgsl`, and the CPU runs each over a queue of paths.
-// `extend_path` takes one path through them.
+// `whole_path.wgsl` takes one path through them.
 //
 // Pharr, Jakob and Humphreys 2023, "Physically Based Rendering", fourth edition, section 13.4. The only bias is the
 // depth limit.
@@ -10,25 +10,27 @@
 #import ludus::absorption::{medium_towards, transmittance}
 #import ludus::bsdf::{chooses_lobe, is_pane, is_specular}
 #import ludus::camera::make_camera_ray
-#import ludus::connection::{Connections, TO_SOURCE, add_further_visible, add_if_visible, connect_to_lights, emitter_pdf}
+#import ludus::caustic_query::{chain_after, is_left_to_search, query_at}
+#import ludus::connection::{Connections, connect_to_lights, emitter_pdf}
 #import ludus::connection::{leaves_sky_out, role_of}
 #import ludus::effort::{Advice, take_advice}
 #import ludus::emission::emission_at
 #import ludus::environment::Sky
 #import ludus::features::{HAS_ENVIRONMENT, HAS_PANES, HAS_ROLES, HAS_SUNS, ROULETTE_DEPTH, ROULETTE_GAIN}
-#import ludus::features::{GUIDES, HAS_LOBE_PASSES, LEARNS, LIGHT_GROUPS, SAMPLED_LIGHTS_ONLY, SPECULAR_CHAIN}
+#import ludus::features::{GUIDES, HAS_CAUSTICS, HAS_LOBE_PASSES, LEARNS, LIGHT_GROUPS, SAMPLED_LIGHTS_ONLY, SPECULAR_CHAIN}
 #import ludus::frame::{element_sum, is_finite, max_element}
 #import ludus::guide_lobes::{guide_chance, guide_density, sample_guide}
 #import ludus::guide_records::NOTE_SCATTERING
 #import ludus::guide_storage::note
 #import ludus::light::sky_along
+#import ludus::light_tree::leaf_at
 #import ludus::lobe::power_heuristic
 #import ludus::matte::{add_unshadowed, catch_shadow, is_clear, show_background, stays_clear}
 #import ludus::pane::MAX_PANES
 #import ludus::passes::{diffuse_share, drawn_diffuse_share}
 #import ludus::path_log::{log_found_light, log_hit, log_miss, log_roulette, log_scattering, log_vertex}
 #import ludus::path_state::{PAIR_BSDF, PAIR_CHOICES, PAIR_LENS, PAIR_MATERIAL, PAIR_PIXEL, PAIR_ROULETTE, Path, add}
-#import ludus::path_state::{IS_CLEAR, counted_events, event_bits, filter_for, is_dark, path_along, walk_seed}
+#import ludus::path_state::{IS_CLEAR, counted_events, event_bits, is_dark, path_along, walk_seed}
 #import ludus::path_vertex::{Scattering, Vertex, scatter_from, scatter_towards, vertex_at}
 #import ludus::random::{PixelSampler, sample_bits, unit_floats}
 #import ludus::ray::Hit
@@ -40,7 +42,6 @@
 #import ludus::sun::{sun_holds, sun_pdf, sun_weight}
 #import ludus::surface::{SurfacePoint, spawn_ray, spawn_ray_through, surface_at}
 #import ludus::tables::{load_light, load_material, load_placement}
-#import ludus::traversal::trace_closest
 #import ludus::visibility::{finds, traits_of_ray}
 
 fn start_path(camera: CameraRays, pixel: vec2u, numbers: PixelSampler, sample: u32) -> Path {
@@ -50,16 +51,6 @@ fn start_path(camera: CameraRays, pixel: vec2u, numbers: PixelSampler, sample: u
     }
     let ray = make_camera_ray(camera, pixel, unit_floats(sample_bits(numbers, sample, PAIR_PIXEL)), u_lens);
     return path_along(ray, numbers, sample);
-}
-
-// Follows the ray to its hit and scatters there. Returns whether the path goes on.
-fn extend_path(path: ptr<function, Path>, depth: u32) -> bool {
-    var connections = Connections();
-    let goes_on = shade(path, trace_closest((*path).ray, filter_for(*path)), depth, &connections);
-    // The shadow rays wait until the vertex is done with, so that their walks need not hold it in registers.
-    add_if_visible(path, TO_SOURCE, connections.to_source);
-    add_further_visible(path, connections);
-    return goes_on;
 }
 
 // Takes what the path's ray has found, and makes the next ray. Returns whether the path goes on. The caller traces the
@@ -84,7 +75,7 @@ fn shade(path: ptr<function, Path>, hit: Hit, depth: u32, connections: ptr<funct
     }
     let catches = is_clear(*path) && (role & ROLE_CATCHER) != 0u;
     let emitted = emission_at(surface, -ray.direction);
-    if any(emitted != vec3(0.0)) && !catches && !(GUIDES && (*path).is_branch) {
+    if any(emitted != vec3(0.0)) && !catches && !(GUIDES && (*path).is_branch) && !is_sought_emitter(*path, surface) {
         var group = 0u;
         if LIGHT_GROUPS > 0u {
             group = load_placement(surface.at.instance).group;
@@ -124,6 +115,9 @@ fn shade(path: ptr<function, Path>, hit: Hit, depth: u32, connections: ptr<funct
         return false;
     } else if !is_specular(here.bsdf) {
         *connections = connect_to_lights(path, here, advice);
+        if HAS_CAUSTICS && !catches && (*path).events < depth {
+            (*connections).caustic = query_at(*path, here, hit, depth - (*path).events);
+        }
     }
     let is_advised = GUIDES && advice.details != 0u;
     var goes_on = (!is_advised || survives(path, advice.survival)) && scatter(path, here, advice);
@@ -162,10 +156,14 @@ fn leave_scene(path: ptr<function, Path>) {
     }
     for (var index = 0u; HAS_SUNS && index < header.sun_count; index++) {
         let sun = load_light(word(header.first_sun + index));
-        if sun_holds(sun, direction) {
+        if sun_holds(sun, direction) && !is_left_to_search(*path, sun.source) {
             add_found_light(path, LIGHT_DIRECTIONAL, sun.role, sun.group, sun_weight(sun) * sun_pdf(sun), sun_pdf(sun));
         }
     }
+}
+
+fn is_sought_emitter(path: Path, surface: SurfacePoint) -> bool {
+    return HAS_CAUSTICS && path.chain > 1u && leaf_at(surface.at) != NONE && is_left_to_search(path, load_light(leaf_at(surface.at)).source);
 }
 
 fn sky_pdf(sky: Sky) -> f32 {
@@ -243,6 +241,9 @@ fn scatter(path: ptr<function, Path>, here: Vertex, advice: Advice) -> bool {
     if HAS_ROLES {
         let clearness = select(0u, IS_CLEAR, stays_clear(*path, here, direction, drawn.pdf_solid_angle));
         (*path).traits = traits_of_ray(*path, here.surface.at.instance, drawn.pdf_solid_angle, false) | clearness;
+    }
+    if HAS_CAUSTICS {
+        (*path).chain = chain_after((*path).chain, here, drawn.pdf_solid_angle, scattering.goes_straight);
     }
     (*path).receiver_position = (*path).ray.origin;
     (*path).absorption = medium_towards(here.surface, direction, (*path).absorption);

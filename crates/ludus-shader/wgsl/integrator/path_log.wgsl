@@ -27,6 +27,9 @@ fn log_connection(place: u32, pmf: f32, direction: vec3f, bsdf_cosine: vec3f, pd
 // The share of a connection's radiance that arrives. A connection that has no radiance gets no shadow ray.
 fn log_shadow_ray(place: u32, share: vec3f, radiance: vec3f) {}
 
+// A chain of bends to a source, the seeds that it took to find it again, and the light that it adds.
+fn log_caustic(source: u32, direction: vec3f, trials: u32, added: vec3f) {}
+
 fn log_scattering(direction: vec3f, drawn: BsdfSample) {}
 
 fn log_roulette(chance: f32, survives: bool) {}

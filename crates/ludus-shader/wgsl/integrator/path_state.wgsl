@@ -29,6 +29,9 @@ const FURTHER_PAIRS_PER_EVENT: u32 = 64u;
 // Within those: a luminaire's beam, and then the luminaire and its tile.
 const PAIR_BEAM: u32 = 2u;
 const PAIR_PANEL: u32 = 3u;
+// The last two: whether to search for a caustic, and in which family; and the point on its light.
+const PAIR_SEARCH: u32 = 62u;
+const PAIR_SOUGHT: u32 = 63u;
 // A path's time takes the first of the further pairs, which come before those of its first event.
 const PAIR_TIME: u32 = FIRST_FURTHER_PAIR;
 
@@ -80,13 +83,15 @@ struct Path {
     // Whether it comes back to a vertex at which it has split, and whether it has just done so.
     is_branch: bool,
     has_forked: bool,
+    // One more than its bends since a rough vertex, or zero if it has had no such vertex, or another kind of event since.
+    chain: u32,
 }
 
 fn path_along(ray: Ray, numbers: PixelSampler, sample: u32) -> Path {
     return Path(
         numbers, sample, ray, vec3(1.0), vec3(0.0), 0.0, 1.0, 0u, 0u, 0u, RAY_CAMERA | IS_CLEAR,
         ray.origin, Outlook(), ResampledVertex(), vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0), vec3(0.0), 0u,
-        0.0, MAX_BRANCHES, false, false,
+        0.0, MAX_BRANCHES, false, false, 0u,
     );
 }
 

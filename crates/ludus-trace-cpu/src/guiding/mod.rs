@@ -39,7 +39,8 @@ impl Guiding {
 
     /// Whether any sample of this estimator may be guided. A page has no thread to learn on.
     fn applies_to(self, (_, light_sampling, rules): Estimator) -> bool {
-        let is_usual = Rules { has_alpha: false, passes: Default::default(), ..rules } == Rules::default();
+        let is_usual =
+            Rules { has_alpha: false, skips_caustics: false, passes: Default::default(), ..rules } == Rules::default();
         self != Self::Off && light_sampling == LightSampling::Tree && is_usual && !cfg!(target_family = "wasm")
     }
 }

@@ -8,7 +8,7 @@ mod surveying;
 
 use crate::optical::optical_share;
 use crate::shading_order::ShadingOrder;
-use crate::single_path::{key_of, radiance_of};
+use crate::single_path::{PathTracer, key_of, radiance_of};
 use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut};
 use glam::{Vec3, Vec4};
 use ludus_accel::RayScene;
@@ -19,11 +19,11 @@ use ludus_guide::Guide;
 use ludus_lanes::InstructionSet;
 use ludus_math::color::luminance;
 use ludus_math::random;
-use ludus_scene::Integral;
+use ludus_scene::{Estimator, Integral, Traversal};
 use ludus_shading::{
-    Bindings, CAUGHT_LIGHT, CameraRays, FAR, Features, Fork, FurtherConnection, GOES_ON, GuidedState, HAS_SHADOW_RAY,
-    IS_UNSOUND, Kernel, NOTE_ROWS, Outcome, Passage, Path, PathState, PixelSampler, QueuedHit, QueuedRay, RareState,
-    ResampledVertex, Round, SampleName, Shading, Sighting, suspend,
+    Bindings, CAUGHT_LIGHT, CameraRays, FAR, Features, Fork, FurtherConnection, GOES_ON, GuidedState, HAS_QUERY,
+    HAS_SHADOW_RAY, Host, IS_UNSOUND, Kernel, NOTE_ROWS, Outcome, Passage, Path, PathState, PixelSampler, Query,
+    QueuedHit, QueuedRay, RareState, ResampledVertex, Round, SampleName, Shading, Sighting, suspend,
 };
 use std::cell::Cell;
 use std::ops::Range;
@@ -38,6 +38,8 @@ pub const WAVEFRONT_PATHS: usize = 4096;
 pub struct Plan {
     instructions: InstructionSet,
     features: Features,
+    estimator: Estimator,
+    traversal: Traversal,
     pub(crate) camera: CameraRays,
     order: ShadingOrder,
     /// By material.
@@ -50,7 +52,15 @@ impl Plan {
             (with_estimator(scene.packed.features, integral.estimator()), scene.packed.materials());
         let order = ShadingOrder::new(scene, &features);
         let may_hold_pane = materials.iter().map(|it| it.may_hold_pane != 0).collect();
-        Self { instructions, features, camera: camera_rays(integral, scene.origin), order, may_hold_pane }
+        Self {
+            instructions,
+            features,
+            estimator: integral.estimator(),
+            traversal: integral.traversal,
+            camera: camera_rays(integral, scene.origin),
+            order,
+            may_hold_pane,
+        }
     }
 }
 
@@ -91,6 +101,8 @@ struct Slots {
     guided_states: Vec<GuidedState>,
     forks: Vec<Fork>,
     notes: Vec<[Vec4; NOTE_ROWS as usize]>,
+    /// This is empty without caustics.
+    queries: Vec<Query>,
     /// For each slot in use, that of the sample which it is a branch of, or else its own.
     roots: Vec<u32>,
 }
@@ -158,7 +170,7 @@ impl Queue {
         fn grow<T: Pod>(buffer: &mut Vec<T>, length: usize) {
             buffer.resize(buffer.len().max(length), T::zeroed());
         }
-        let (Features { resamples, has_luminaires, has_alpha, pass_layers, guides, learns, .. }, slots) =
+        let (Features { resamples, has_luminaires, has_alpha, pass_layers, guides, learns, has_caustics, .. }, slots) =
             (self.features, &mut self.slots);
         let count = count.max(slots.names.len());
         let count_if = |is_needed: bool| if is_needed { count } else { 0 };
@@ -176,7 +188,8 @@ impl Queue {
         grow(&mut slots.mattes, count_if(has_alpha));
         grow(&mut slots.further_connections, count_if(resamples || has_luminaires));
         grow(&mut slots.resampled_vertices, count_if(resamples));
-        grow(&mut slots.guided_states, count_if(guides));
+        grow(&mut slots.guided_states, count_if(guides || has_caustics));
+        grow(&mut slots.queries, count_if(has_caustics));
         grow(&mut slots.forks, count_if(guides));
         grow(&mut slots.notes, count_if(learns));
     }
@@ -253,7 +266,7 @@ impl Wavefront<'_> {
     }
 
     fn extend_until_done(&mut self, mut going: Vec<u32>, mut surveyor: Option<&mut Surveyor>) {
-        let [mut sorted, mut connected, mut spare]: [Vec<u32>; 3] = Default::default();
+        let [mut sorted, mut connected, mut asking, mut spare]: [Vec<u32>; 4] = Default::default();
         while !going.is_empty() {
             self.find_hits(&going);
             surveyor.iter_mut().for_each(|it| it.note_hits(self.queue, &going));
@@ -262,16 +275,31 @@ impl Wavefront<'_> {
                 self.shade_branches(&mut going, surveyor.as_deref_mut(), &mut sorted);
             }
             surveyor.iter_mut().for_each(|it| it.note_vertices(self.queue, &going));
+            if self.plan.features.has_caustics {
+                select_slots(&going, &mut asking, |slot| self.queue.slots.outcomes[slot].flags & HAS_QUERY != 0);
+            }
             self.sort_by_outcome(&mut going, &mut connected);
             self.connect(&mut connected, &mut spare);
-            surveyor.iter_mut().for_each(|it| it.note_connections(self.queue));
             let Features { resamples, has_luminaires, .. } = self.plan.features;
             for (place, _) in [resamples, has_luminaires].into_iter().enumerate().filter(|(_, is_used)| *is_used) {
                 self.take_further_connections(place, &sorted, &mut connected);
                 self.connect(&mut connected, &mut spare);
             }
+            surveyor.iter_mut().for_each(|it| it.note_connections(self.queue));
+            if !asking.is_empty() {
+                self.answer_queries(&asking);
+                surveyor.iter_mut().for_each(|it| it.note_caustics(self.queue, &asking));
+            }
             self.queue.now.events += 1;
         }
+    }
+
+    /// Searches differ so much in length that each is taken alone.
+    fn answer_queries(&mut self, asking: &[u32]) {
+        let tracer = PathTracer::new(self.scene, self.plan.estimator, self.plan.traversal);
+        let bindings = self.bindings(&[]);
+        let bindings = Bindings { host: Host { tracing: Some(&tracer), ..bindings.host }, ..bindings };
+        asking.iter().for_each(|&slot| ludus_shading::answer_query(&bindings, slot));
     }
 
     fn find_hits(&mut self, going: &[u32]) {
@@ -307,6 +335,7 @@ impl Wavefront<'_> {
             guide_rows: guide,
             guide_words: guide,
             guided_states: writable(&mut self.queue.slots.guided_states),
+            queries: writable(&mut self.queue.slots.queries),
             forks: writable(&mut self.queue.slots.forks),
             notes: writable(&mut self.queue.slots.notes),
             now: cast_slice(bytes_of(&self.queue.now)),

@@ -88,6 +88,13 @@ impl Surveyor<'_> {
         }
     }
 
+    pub(super) fn note_caustics(&mut self, queue: &mut Queue, asking: &[u32]) {
+        for slot in asking.iter().map(|&it| it as usize) {
+            let light = take_light(&mut queue.slots.sums[slot]);
+            self.survey.visits.get_mut(self.latest[slot] as usize).into_iter().for_each(|it| it.caustic += light);
+        }
+    }
+
     pub(super) fn note_connections(&mut self, queue: &mut Queue) {
         for slot in self.visiting.iter().map(|&it| it as usize) {
             self.survey.visits[self.latest[slot] as usize].connected = take_light(&mut queue.slots.sums[slot]);

@@ -155,7 +155,9 @@ fn corner(floor_albedo: Vec3) -> Scene {
 #[test]
 fn the_tracer_agrees_with_a_plain_one_in_each_channel_and_a_wrong_albedo_does_not() {
     const SAMPLES: u32 = 1 << 18;
-    let (albedo, integral) = (Vec3::new(0.7, 0.5, 0.3), integral_of(2, 5));
+    let (albedo, mut integral) = (Vec3::new(0.7, 0.5, 0.3), integral_of(2, 5));
+    // A plain tracer cannot find the point light through the glass.
+    integral.rules.skips_caustics = true;
     let (scene, half_height) = (corner(albedo), f64::from(0.5 * ludus_scene::Camera::DEFAULT_FOV_RADIANS).tan());
     let plain = PlainTracer::new(&scene);
     let mean_and_error = |pixel: u32| {

@@ -42,6 +42,7 @@ impl Settings {
         if let Some(nanometers) = declared.wavelength_nanometers(settings) {
             plain.wavelength_nanometers = Some(nanometers as f32);
         }
+        plain.caustics = false;
         plain.rules = Rules {
             is_dark: [LightKind::Analytic, LightKind::Mesh, LightKind::Environment].map(|kind| !shines(kind)),
             specular_chain: declared.specular_chain.min(Integral::MAX_DEPTH),

@@ -107,7 +107,9 @@ fn merge_capture(path: &Path) -> Result<()> {
 
 fn resume(path: &Path) -> Result<()> {
     let checkpoint = Checkpoint::open(path)?;
-    let mut render = RENDERERS[0].start(&ROOM.scene, &ROOM.settings)?;
+    let mut settings = ROOM.settings.clone();
+    settings.caustics = false;
+    let mut render = RENDERERS[0].start(&ROOM.scene, &settings)?;
     render.resume(&checkpoint)?;
     render.set_samples(17);
     render.finish()?.to_bytes("luhdr").map(drop)

@@ -2,6 +2,7 @@ mod adaptive;
 mod alpha;
 mod analytic;
 mod cameras;
+mod caustics;
 mod checkpoints;
 mod environments;
 mod first_picture;

@@ -38,6 +38,15 @@ fn a_world_with_its_materials_and_its_bake_shows_the_same_picture() {
 fn a_checkpoint_resumes_and_a_capture_merges_with_new_samples() {
     let Import { scene, mut settings, .. } = load("room.pbrt");
     settings.samples = 4096;
+    // The room has a spot light and glass, and these samples lack their caustics. So none that have them may be added.
+    let mut render = RENDERERS[0].start(&scene, &settings).unwrap();
+    render.resume(&Checkpoint::open(stored("room.checkpoint")).unwrap()).unwrap();
+    assert!(
+        render.finish().is_err()
+            && render.image().unwrap().pixels() == Image::open(stored("room.luhdr")).unwrap().pixels()
+    );
+
+    settings.caustics = false;
     let mut render = RENDERERS[0].start(&scene, &settings).unwrap();
     render.resume(&Checkpoint::open(stored("room.checkpoint")).unwrap()).unwrap();
     assert_eq!(render.progress().samples, 16);

@@ -70,6 +70,9 @@ pub struct Render {
     /// Whether the path tracer learns where the light comes from, which lowers the noise of hard scenes [default: auto]
     #[arg(long, value_name = "WHEN", value_parser = named(&ludus::Guiding::NAMES))]
     pub guiding: Option<ludus::Guiding>,
+    /// Keep the path tracer from searching for the light of small lights through solid glass and off mirrors
+    #[arg(long)]
+    pub no_caustics: bool,
     /// Have the path tracer light the scene with its World's luminaires too
     #[arg(long)]
     pub luminaires: bool,

@@ -29,7 +29,7 @@ pub fn apply_flags(import: &mut Import, flags: &Render, on_hardware: bool) {
         SamplerName::Philox => Sampler::Philox,
     };
     (settings.light_sampling, settings.luminaires) = (flags.light_sampling.unwrap_or_default(), flags.luminaires);
-    settings.guiding = flags.guiding.unwrap_or_default();
+    (settings.guiding, settings.caustics) = (flags.guiding.unwrap_or_default(), !flags.no_caustics);
     settings.transparent |= flags.transparent;
     settings.centers_aovs |= flags.aov_center;
     settings.wavelength_nanometers = flags.wavelength;

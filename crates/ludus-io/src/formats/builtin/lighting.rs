@@ -5,7 +5,7 @@ use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
 use ludus_core::Result;
 use ludus_math::random::Stream;
 use ludus_scene::geometry::shapes;
-use ludus_scene::{Luminaire, Material, MeshData, SceneBuilder, Surface};
+use ludus_scene::{Emitter, Light, Luminaire, Material, MeshData, SceneBuilder, Surface};
 use std::f32::consts::TAU;
 
 /// A pale colour, from a turn around the hues.
@@ -131,4 +131,38 @@ pub fn door() -> Result<SceneBuilder> {
     set.block("stool", [[0.5, 0.0, -0.5], [0.9, 0.45, -0.1]], glossy([0.7, 0.2, 0.15], 0.0, 0.4))?;
     set.add("lamp", panel(Vec3::new(3.5, 2.55, 0.5), Vec3::X, Vec3::Z), lamp(Vec3::new(900.0, 800.0, 650.0)))?;
     set.seen([-1.2, 1.4, 2.8], [0.6, 0.9, -1.5])
+}
+
+/// A shallow pool with waves, under a point light.
+pub fn pool() -> Result<SceneBuilder> {
+    const SIDE: u32 = 96;
+    let (mut set, tiles) = (Set::default(), matte([0.35, 0.6, 0.7]));
+    set.add("floor", floor(2.0), tiles.clone())?;
+    for (least, greatest) in
+        [([-1.2, -1.2], [1.2, -1.0]), ([-1.2, 1.0], [1.2, 1.2]), ([-1.2, -1.0], [-1.0, 1.0]), ([1.0, -1.0], [1.2, 1.0])]
+    {
+        set.block("wall", [[least[0], 0.0, least[1]], [greatest[0], 0.7, greatest[1]]], tiles.clone())?;
+    }
+    set.block("step", [[0.2, 0.0, -1.0], [1.0, 0.25, -0.5]], matte([0.75; 3]))?;
+    let waves = [(17.0, 0.05), (23.0, 0.37), (29.0, 0.71), (13.0, 0.58)]
+        .map(|(number, turn)| number * Vec2::from_angle(TAU * turn));
+    let mut water = MeshData::default();
+    for place in 0..SIDE * SIDE {
+        let at = 2.1 * (Vec2::new((place % SIDE) as f32, (place / SIDE) as f32) / (SIDE - 1) as f32 - 0.5);
+        let height: f32 = waves.iter().map(|wave| 2.5 * wave.dot(at).sin() / wave.length_squared()).sum();
+        let slope: Vec2 = waves.iter().map(|wave| 2.5 * wave.dot(at).cos() * wave / wave.length_squared()).sum();
+        water.positions.push(Vec3::new(at.x, 0.6 + height, at.y));
+        water.normals.push(Vec3::new(-slope.x, 1.0, -slope.y).normalize());
+        if place % SIDE > 0 && place > SIDE {
+            water.triangles.extend([[place, place - SIDE, place - SIDE - 1], [place, place - SIDE - 1, place - 1]]);
+        }
+    }
+    set.add("water", water, Surface::Dielectric { eta: 1.33, roughness: [0.0; 2].into() }.into())?;
+    let mut scene = set.seen([0.0, 2.6, 1.7], [0.0, 0.3, 0.0])?;
+    scene.add_light(Light::new(
+        "lamp",
+        Emitter::Point { position: DVec3::new(-1.5, 5.0, 0.5), range: None },
+        Vec3::splat(70.0),
+    ))?;
+    Ok(scene)
 }

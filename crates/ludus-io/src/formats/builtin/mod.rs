@@ -14,7 +14,7 @@ use ludus_scene::{Camera, Emission, Fit, Instance, Material, Mesh, MeshData, Pro
 
 type Recipe = fn() -> Result<SceneBuilder>;
 
-const SCENES: [(&str, Recipe); 14] = [
+const SCENES: [(&str, Recipe); 15] = [
     ("cornell-box", cornell_box),
     ("plates", plates::plates),
     ("shapes", plain_shapes),
@@ -26,6 +26,7 @@ const SCENES: [(&str, Recipe); 14] = [
     ("luminaire", lighting::luminaire),
     ("caustic", lighting::caustic),
     ("door", lighting::door),
+    ("pool", lighting::pool),
     ("disc", optics::disc),
     ("brewster", optics::brewster),
     ("double-slit", optics::double_slit),
