@@ -70,9 +70,12 @@ fn main() -> ExitCode {
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-/// The environment in which the tests find an adapter, the scenes, the denoiser and fonts.
-fn provide() -> Outcome<vulkan::Environment> {
-    let mut usual = vulkan::provide()?;
+/// The environment in which the tests find the scenes, the denoiser and fonts.
+fn install(needs_browser: bool) -> Outcome<vulkan::Environment> {
+    if needs_browser {
+        web::provide_browser()?;
+    }
+    let mut usual = Vec::new();
     // Tests run in their own crates' folders.
     if let Some(scenes) = std::env::var_os("LUDUS_SCENES") {
         usual.push(("LUDUS_SCENES", std::path::absolute(scenes)?.into()));
@@ -90,10 +93,19 @@ fn provide() -> Outcome<vulkan::Environment> {
 fn test(is_full: bool, filter: &[String]) -> Outcome {
     let (is_asked, harness_flags) =
         (|part: &str| filter.iter().all(|word| word == part), is_full.then_some("--ignored"));
+    // Installing mostly waits for downloads, so it runs beside the build.
+    let needs_browser = is_asked("browser");
+    let installing = std::thread::spawn(move || install(needs_browser).map_err(|error| error.to_string()));
     // Finding an adapter takes the command, built as the tests build it so that nothing is compiled twice.
     // The examples are left to clippy.
-    timed("building the tests", || run(&mut cargo("test --workspace --tests --no-run")))?;
-    let usual = timed("installing what the tests need", provide)?;
+    let built = timed("building the tests", || run(&mut cargo("test --workspace --tests --no-run")));
+    let mut usual = installing.join().expect("an installer's failure is no panic")?;
+    built?;
+    usual.extend(timed("finding an adapter", vulkan::provide)?);
+    if !is_full {
+        // The quick tests draw little, so Mesa's software adapters take longer to optimise a shader than to run it.
+        usual.push(("GALLIVM_PERF", "nopt".into()));
+    }
     for (step, targets) in [("the Rust tests", "--tests"), ("the manual's code", "--doc")] {
         let mut tests = cargo(&format!("test --workspace {targets} --"));
         timed(step, || run(tests.args(harness_flags).args(filter).envs(usual.clone())))?;

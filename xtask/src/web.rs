@@ -93,10 +93,11 @@ pub fn check_format() -> Outcome {
 }
 
 /// `CHROMIUM` names the browser, where it is not `chromium` on the path.
+pub fn provide_browser() -> Outcome {
+    if std::env::var_os("CHROMIUM").is_none() && !is_installed("chromium") { apt_install("chromium") } else { Ok(()) }
+}
+
 pub fn test(is_full: bool, variables: &[(&str, OsString)]) -> Outcome {
-    if std::env::var_os("CHROMIUM").is_none() && !is_installed("chromium") {
-        apt_install("chromium")?;
-    }
     let (profile, files): (_, &[&str]) = match is_full {
         true => (Profile::Small, &["tests/page.test.js", "tests/kept-work.test.js", "tests/templates.test.js"]),
         false => (Profile::Quick, &["tests/quick.test.js"]),
