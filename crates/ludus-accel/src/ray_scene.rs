@@ -35,12 +35,20 @@ impl RayScene {
 
     /// As [`Self::new`], but refits the BVH of an earlier snapshot if that is possible.
     pub fn after(previous: Option<&Self>, source: &Scene) -> Result<Self> {
+        let mut rays = Self::cut(previous, source)?;
+        caustics::pack_seeds(caustics::trace_photons(&rays), Arc::make_mut(&mut rays.packed));
+        Ok(rays)
+    }
+
+    /// As [`Self::new`], for rays that carry no light.
+    pub fn without_caustics(scene: &Scene) -> Result<Self> {
+        Self::cut(None, scene)
+    }
+
+    fn cut(previous: Option<&Self>, source: &Scene) -> Result<Self> {
         let origin = source.render_origin();
         let cut = source.relative_to(origin).with_vast_triangles_cut(previous.map(|it| &it.pieces));
-        let mut rays = Self::around(previous, (source, origin), cut, geometry::FLATTENING_BUDGET)?;
-        let photons = caustics::trace_photons(&rays);
-        caustics::pack_seeds(photons, rays.catalog.sources.len(), Arc::make_mut(&mut rays.packed));
-        Ok(rays)
+        Self::around(previous, (source, origin), cut, geometry::FLATTENING_BUDGET)
     }
 
     /// As [`Self::after`], but every triangle stays whole, and it has no caustics. That is for graphs and bakes, which keep data for each

@@ -113,6 +113,7 @@ fn divide(points: &mut [Point]) -> (Cut, usize) {
         variances[0].truncate().max_position()
     };
     let (cut, mut below) = (Cut { axis: axis as u32, threshold: means[axis / 4][axis % 4] }, 0);
+    // A library's partition branches on each point, and the side is a toss-up.
     for index in 0..points.len() {
         let is_below = cut.is_below(&points[index]);
         points.swap(below, index);

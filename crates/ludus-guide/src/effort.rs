@@ -1,7 +1,7 @@
 //! How much noise a cell's rays add for their cost. `effort.wgsl` has the method.
 
 use crate::evidence::Sample;
-use crate::survey::{SHADING_COST, SHADOW_COST};
+use crate::survey::{SEARCH_COST, SHADING_COST, SHADOW_COST};
 use glam::Vec3;
 
 /// A cell with this many samples trusts them as much as its parent.
@@ -19,6 +19,8 @@ pub struct Moments {
     scattered_cost: f32,
     connected_mean: f32,
     connected_square: f32,
+    /// That of the light which searches for caustics bring.
+    caustic_variance: f32,
     /// The share of the light samples' second moment that is not blocked.
     visible: f32,
 }
@@ -31,12 +33,13 @@ impl Moments {
         scattered_cost: 3.0,
         connected_mean: 0.5,
         connected_square: 1.0,
+        caustic_variance: 0.0,
         visible: 0.5,
     };
 
     /// Those of a part of the cell, which lean on the whole's where it has few samples.
     pub fn of_part<'a>(&self, samples: impl Iterator<Item = &'a Sample>) -> Self {
-        let (mut sums, mut squares, mut visits, mut unshadowed, mut samples_seen) = ([0.0; 5], 0.0, 0.0, 0.0, 0.0);
+        let (mut sums, mut squares, mut visits, mut unshadowed, mut samples_seen) = ([0.0; 7], 0.0, 0.0, 0.0, 0.0);
         for &Sample { visit: it, count } in samples {
             let terms = [
                 it.scattered * it.weight,
@@ -44,6 +47,8 @@ impl Moments {
                 it.scattered_cost / it.survival.max(1e-3),
                 it.connected * it.weight,
                 it.connected * it.connected * it.shadow_chance,
+                it.caustic * it.weight,
+                it.caustic * it.caustic,
             ];
             sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += count * term);
             squares += count * it.weight * it.weight;
@@ -58,6 +63,7 @@ impl Moments {
             scattered_cost: blend(self.scattered_cost, sums[2] / visits),
             connected_mean: blend(self.connected_mean, sums[3] / squares),
             connected_square: blend(self.connected_square, sums[4] / squares),
+            caustic_variance: blend(self.caustic_variance, sums[6] / squares - (sums[5] / squares).powi(2)),
             visible: blend(self.visible, (sums[4] / unshadowed).min(1.0)),
         }
     }
@@ -67,7 +73,9 @@ impl Moments {
     pub fn gains(&self, whole: &Self, is_first: bool) -> Vec3 {
         let variance = |square: f32, mean: f32| (square - mean * mean).max(0.0);
         let direct = variance(self.connected_square, self.connected_mean) * if is_first { 0.1 } else { 1.0 };
-        let noise = variance(self.scattered_square, self.scattered_mean) + direct;
+        let noise = variance(self.scattered_square, self.scattered_mean)
+            + direct
+            + self.caustic_variance.max(0.0) / SEARCH_COST;
         let cost = self.scattered_cost.max(1.0 - SHADING_COST);
         let squares = Vec3::new(
             noise / (SHADING_COST + SHADOW_COST + cost),

@@ -23,7 +23,7 @@ impl Sample {
 }
 
 fn size_of_visit(visit: &Visit, importance: f32) -> f32 {
-    1.0 + (4.0 * importance * (visit.scattered + 0.25 * visit.connected)).min(1e6)
+    1.0 + (4.0 * importance * (visit.scattered + 0.25 * (visit.connected + visit.caustic))).min(1e6)
 }
 
 /// Chooses about `wanted` of a survey's visits.
@@ -37,9 +37,13 @@ pub fn choose(survey: &Survey, picture: &Picture, wanted: f32, seed: u32) -> Vec
         let importance = importances[visit.path as usize];
         let chance = (sizes[index as usize] / threshold).min(1.0);
         (unit_float(mix_bits(mix_bits(seed).wrapping_add(index))) < chance && visit.weight > 0.0).then(|| {
-            let [weight, unshadowed, connected, scattered] =
-                [visit.weight, visit.unshadowed, visit.connected, visit.scattered].map(|it| (it * importance).min(1e9));
-            Sample { visit: Visit { weight, unshadowed, connected, scattered, ..*visit }, count: chance.recip() }
+            let [weight, unshadowed, connected, caustic, scattered] =
+                [visit.weight, visit.unshadowed, visit.connected, visit.caustic, visit.scattered]
+                    .map(|it| (it * importance).min(1e9));
+            Sample {
+                visit: Visit { weight, unshadowed, connected, caustic, scattered, ..*visit },
+                count: chance.recip(),
+            }
         })
     };
     let mut chosen = Vec::with_capacity((1.25 * wanted) as usize);

@@ -6,7 +6,7 @@ use crate::evidence::{Sample, choose};
 use crate::lights::Routes;
 use crate::picture::Picture;
 use crate::rows::Guide;
-use crate::survey::{GROUP_PATHS, Survey, SurveyedPath};
+use crate::survey::{GROUP_PATHS, SEARCH_COST, Survey, SurveyedPath};
 use ludus_accel::RayScene;
 use ludus_shading::NONE;
 
@@ -18,8 +18,9 @@ pub struct Measure {
     pub variance: f32,
     /// The same, with only the worst thousandth capped.
     pub wild_variance: f32,
-    /// That of one sample, in rays.
+    /// That of one sample, in rays, without its searches for caustics and with them.
     pub cost: f32,
+    pub whole_cost: f32,
 }
 
 /// What is kept of a survey.
@@ -28,6 +29,7 @@ pub struct Findings {
     samples: Vec<Sample>,
     paths: Vec<SurveyedPath>,
     cost: f32,
+    searches: u32,
     /// The whole survey, for one of each lesson.
     example: Option<Survey>,
 }
@@ -61,6 +63,7 @@ impl Learner {
             samples: choose(survey, &self.picture, samples, seed),
             paths: survey.paths.clone(),
             cost: survey.cost,
+            searches: survey.searches,
             example: is_example.then(|| survey.clone()),
         }
     }
@@ -89,8 +92,10 @@ impl Learner {
             let cap = *variances.select_nth_unstable_by(groups - 1 - groups / part, f32::total_cmp).1;
             (variances.iter().map(|it| f64::from(it.min(cap))).sum::<f64>() / groups as f64) as f32
         });
-        let cost = findings.iter().map(|it| f64::from(it.cost)).sum::<f64>() / (groups * GROUP_PATHS) as f64;
-        Measure { variance, wild_variance, cost: cost as f32 }
+        let mean =
+            |of: fn(&Findings) -> f64| (findings.iter().map(of).sum::<f64>() / (groups * GROUP_PATHS) as f64) as f32;
+        let cost = mean(|it| it.cost.into());
+        Measure { variance, wild_variance, cost, whole_cost: cost + SEARCH_COST * mean(|it| it.searches.into()) }
     }
 
     /// For each material: zero if it is mostly matte, one if it is glossy, and two if it is nearly specular, coated or was not met.

@@ -3,7 +3,7 @@
 //! A child's best factor is the root of the second moment of the light that its samples bring.
 
 use crate::evidence::Sample;
-use ludus_accel::lights::light_tree::{LightTree, NOWHERE};
+use ludus_accel::lights::light_tree::LightTree;
 
 /// The choices that lead to each leaf of a light tree, two bits for each below a leading one. The first are the lowest.
 #[derive(Debug)]
@@ -19,10 +19,8 @@ const LEAST_FACTOR: f32 = 1.0 / 12.0;
 impl Routes {
     pub fn new(tree: &LightTree, has_distant_leaves: bool) -> Self {
         let route = |(leaf, &place): (u32, &u32)| {
-            let known = |place: u32| Some(place).filter(|&it| it != NOWHERE);
-            let upwards = std::iter::successors(known(place), |it| known(tree.parent_place(it / 4))).map(|it| it % 4);
             let distant = has_distant_leaves.then(|| (leaf + 3).saturating_sub(tree.distant_count).min(3));
-            let lanes = Vec::from_iter(upwards.chain(distant));
+            let lanes = Vec::from_iter(tree.lanes_above(place).chain(distant));
             lanes[lanes.len().saturating_sub(MAX_LEVELS)..].iter().fold(1, |route, lane| route << 2 | lane)
         };
         Self((0..).zip(&tree.places).map(route).collect())

@@ -9,6 +9,8 @@ pub const GROUP_PATHS: usize = 4;
 pub const SHADOW_COST: f32 = 0.3;
 /// The part of that one which is shading, and which each branch of a split pays again.
 pub const SHADING_COST: f32 = 0.5;
+/// That of a search for a caustic.
+pub const SEARCH_COST: f32 = 30.0;
 
 /// A vertex of a path. Light is the mean of its channels, as it arrives at the pixel.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,7 +28,7 @@ pub struct Visit {
     pub shadow_chance: f32,
     /// The light that the shadow ray has brought.
     pub connected: f32,
-    /// The light that a search for caustics has brought. A guide has no say in that.
+    /// The light that a search for caustics has brought.
     pub caustic: f32,
     pub direction: Vec3,
     /// To the next hit. It is zero if no ray went on, and infinite if that left the scene.
@@ -60,6 +62,8 @@ pub struct Survey {
     pub visits: Vec<Visit>,
     /// That of all its rays.
     pub cost: f32,
+    /// How many searches for caustics it has made. They are no part of that cost.
+    pub searches: u32,
 }
 
 impl Survey {

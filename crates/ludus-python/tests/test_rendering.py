@@ -177,3 +177,13 @@ def test_samples_adapt_unless_their_number_is_given():
     how = {"camera": ABOVE["camera"], "size": (8, 8), "device": "cpu", "aovs": ["samples"]}
     for choices, expected in [({}, 32), ({"spp": 70}, 70), ({"noise": 0.5, "spp": 20}, 20)]:
         assert np.all(np.asarray(ludus.render(card(), **how, **choices).aovs["samples"]) == expected)
+
+
+def test_guiding_changes_the_noise_and_caustics_light_a_pool():
+    how = {"size": (16, 16), "spp": 32, "device": "cpu"}
+    guided, plain = (
+        np.asarray(ludus.render(ludus.load("builtin:cornell-box"), guiding=it, **how)) for it in ("on", "off")
+    )
+    assert not np.array_equal(guided, plain) and guided.mean() == pytest.approx(plain.mean(), rel=0.05)
+    lit, dark = (np.asarray(ludus.render(ludus.load("builtin:pool"), caustics=it, **how)) for it in (True, False))
+    assert lit.mean() > 2 * dark.mean()

@@ -48,7 +48,7 @@ const TESTED_FUNCTIONS: &str = "
     fresnel::cos_refracted
     guide_cells::cell_at guide_lobes::guide_chance guide_lobes::guide_density guide_lobes::sample_guide
     light::incident_from_surface light::mesh_light_pdf light::select_light light::sky_along
-    light_tree::choose_leaf light_tree::leaf_pmf_over_area light_tree::steer_among_distant
+    light_tree::choose_leaf light_tree::leaf_pmf_over_area
     ltc::compute_specular_ltc_albedo ltc::evaluate_ltc_density ltc::lookup_specular_ltc ltc::project_ltc_polygon
     ltc::sample_ltc_polygon
     luminaire::load_luminaire luminaire::sample_luminaire luminaire::tile_of
@@ -67,7 +67,7 @@ const TESTED_FUNCTIONS: &str = "
     warp::sample_uniform_disk warp::unit_circle";
 
 /// The constants that Rust needs, beside those of the next.
-const CONSTANTS: &str = "caustic_seeds::IS_LEAF caustic_seeds::MAX_BENDS principled::SHEEN_SIDE pane::MAX_PANES path_state::CAUGHT_LIGHT path_state::PAIR_PIXEL rough_solid::GREATEST_CONTRAST rough_solid::LOST_SHARES_SIDE";
+const CONSTANTS: &str = "caustic_seeds::IS_LEAF caustic_seeds::MAX_BENDS caustic_seeds::MAX_SOURCE principled::SHEEN_SIDE pane::MAX_PANES path_state::CAUGHT_LIGHT path_state::PAIR_PIXEL rough_solid::GREATEST_CONTRAST rough_solid::LOST_SHARES_SIDE";
 
 /// The modules whose every constant and feature Rust needs.
 const SHARED_MODULES: [&str; 4] = ["features", "guide_records", "ray", "records"];

@@ -11,6 +11,7 @@ pub struct Entry {
     light_sampling: LightSampling,
     luminaires: bool,
     guiding: Guiding,
+    caustics: bool,
 }
 
 pub(crate) fn about(name: &str, error: Error) -> Error {
@@ -75,6 +76,7 @@ impl Entry {
             light_sampling: LightSampling::default(),
             luminaires: false,
             guiding: Guiding::Off,
+            caustics: true,
         })
     }
 
@@ -85,6 +87,7 @@ impl Entry {
             light_sampling: LightSampling::default(),
             luminaires: false,
             guiding: Guiding::Off,
+            caustics: true,
         };
         for choice in choices {
             if choice == "luminaires" {
@@ -93,12 +96,26 @@ impl Entry {
             } else if choice == "guided" {
                 entry.guiding = Guiding::On;
                 continue;
+            } else if choice == "no-caustics" {
+                entry.caustics = false;
+                continue;
             }
-            let help =
-                || format!("choose luminaires, guided, or one of {}", LightSampling::NAMES.map(|it| it.0).join(", "));
+            let help = || {
+                format!(
+                    "choose luminaires, guided, no-caustics, or one of {}",
+                    LightSampling::NAMES.map(|it| it.0).join(", ")
+                )
+            };
             let mode = LightSampling::NAMES.iter().find(|it| it.0 == choice);
             entry.light_sampling =
                 mode.ok_or_else(|| refusal(name, format!("the path tracer has no mode \"{choice}\""), help()))?.1;
+        }
+        if entry.guiding == Guiding::On && (entry.luminaires || entry.light_sampling != LightSampling::Tree) {
+            return Err(refusal(
+                name,
+                "guiding needs the light tree, and takes no luminaires".into(),
+                "leave out guided".into(),
+            ));
         }
         Ok(entry)
     }
@@ -107,6 +124,7 @@ impl Entry {
         let mut settings = shared.clone();
         (settings.graph, settings.light_sampling) = (self.graph.clone(), self.light_sampling);
         (settings.luminaires, settings.guiding) = (self.luminaires, self.guiding);
+        settings.caustics &= self.caustics;
         settings
     }
 }

@@ -106,7 +106,7 @@ impl Findings {
         let cause = if self.is_declared_biased {
             "it declares that it is biased"
         } else {
-            "it is biased, or has rare bright samples; `ludus check` tells which"
+            "it is biased, or has rare bright samples; for a graph, `ludus check` tells which"
         };
         Some(format!(
             "the error of {name} stops falling between {} and {} samples: {cause}",

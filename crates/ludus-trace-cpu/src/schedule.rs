@@ -64,6 +64,8 @@ pub struct Schedule {
     pass_samples: u32,
     next_band: usize,
     pub finished_paths: u64,
+    /// How many of those that were traced since it started or resumed have followed a guide. Its tracer counts them.
+    pub guided_paths: u64,
 }
 
 impl Schedule {
@@ -81,6 +83,7 @@ impl Schedule {
             pass_samples: 0,
             next_band: 0,
             finished_paths: 0,
+            guided_paths: 0,
         };
         schedule.choose(|_| true);
         schedule
@@ -131,6 +134,7 @@ impl Schedule {
     pub fn restart(&mut self) {
         (self.complete_samples, self.pass_samples, self.next_band, self.finished_paths, self.adaptation) =
             (0, 0, 0, 0, None);
+        self.guided_paths = 0;
         match self.noise {
             Some(noise) => self.adapt(Convergence::new(self.regions, noise), vec![0; self.regions.count()]),
             None if self.group.len() < self.regions.count() => self.choose(|_| true),

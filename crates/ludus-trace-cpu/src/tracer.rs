@@ -106,6 +106,7 @@ impl CpuTracer {
         if Arc::strong_count(film) > 1 {
             memory::check("a copy of the film", film_bytes(&self.integral))?;
         }
+        self.schedule.guided_paths += guide.as_ref().map_or(0, |_| batch.paths);
         let (film, start) = (Arc::make_mut(film), Instant::now());
         let (scene, integral) = (&*self.scene, &self.integral);
         let layers = integral.rules.passes.layers();

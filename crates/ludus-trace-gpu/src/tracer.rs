@@ -161,8 +161,13 @@ impl GpuTracer {
     }
 
     /// It must have no samples yet. A scene that takes all of the device's bindings cannot be guided.
-    pub fn set_tutor(&mut self, tutor: Option<Tutor>) {
+    pub fn set_tutor(&mut self, tutor: Option<Tutor>) -> Result<()> {
+        if !self.scene.has_spare_binding && tutor.as_ref().is_some_and(Tutor::is_forced) {
+            let message = "the scene takes all of this GPU's storage buffers, and a guide needs one more";
+            return Err(Error::new(ErrorCode::InvalidSettings, message, "set guiding to auto or off, or use the CPU"));
+        }
         self.tutor = tutor.filter(|_| self.scene.has_spare_binding);
+        Ok(())
     }
 
     /// See [`Schedule::set_batch_paths`].
@@ -219,19 +224,24 @@ impl GpuTracer {
         let sample = first + self.schedule.complete_samples;
         tutor.learn_ahead(sample.max(1).saturating_mul(FORESIGHT).clamp(sample, sample.max(first + target - 1)));
         let (term, expects_guide) = (tutor.term_of(sample), tutor.expects_guide());
+        if let Some((guide, _)) = &term {
+            self.send_guide(guide.as_ref());
+        }
         let (scene, kernel) = self.contender();
         let compiled = expects_guide.then(|| kernel.guided(&self.gpu, scene)).flatten();
         let term = term.filter(|(guide, _)| guide.is_none() || compiled.is_some());
         self.awaited = term.is_none().then_some(sample);
         let (guide, end) = term?;
         self.guided_kernel = compiled.filter(|_| guide.is_some());
-        if guide.as_ref().map(Arc::as_ptr) != self.guide.as_ref().map(|it| Arc::as_ptr(&it.0)) {
-            let upload = |it: &Guide| self.gpu.upload("guide", bytemuck::cast_slice(&it.rows), BufferUsages::STORAGE);
-            (self.guide, self.sent_group.0) = (guide.map(|it| (it.clone(), upload(&it))), 0);
-            self.contest.restart();
-            return self.follow_tutor(target);
-        }
         self.guided_kernel.iter().all(Result::is_ok).then_some(target.min(end - first))
+    }
+
+    fn send_guide(&mut self, guide: Option<&Arc<Guide>>) {
+        if guide.map(Arc::as_ptr) != self.guide.as_ref().map(|it| Arc::as_ptr(&it.0)) {
+            let upload = |it: &Guide| self.gpu.upload("guide", bytemuck::cast_slice(&it.rows), BufferUsages::STORAGE);
+            (self.guide, self.sent_group.0) = (guide.map(|it| (it.clone(), upload(it))), 0);
+            self.contest.restart();
+        }
     }
 
     /// The scene and the kernel of the next batch.
@@ -283,6 +293,7 @@ impl GpuTracer {
         if finished_paths == running.batch.paths {
             let took = running.started.elapsed();
             self.schedule.finish(&running.batch, took);
+            self.schedule.guided_paths += self.guide.as_ref().map_or(0, |_| finished_paths);
             let starts_trial = self.contest.observe(finished_paths as f64 / took.as_secs_f64());
             self.trial_paths = starts_trial.then_some((finished_paths / 8) as u32);
             if let Some(paths) = self.trial_paths {

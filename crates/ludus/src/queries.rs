@@ -91,7 +91,7 @@ pub struct RayQueries {
 impl Renderer {
     /// Prepares a scene for ray queries on this device.
     pub fn ray_queries(&self, scene: &Scene, traversal: Traversal) -> Result<RayQueries> {
-        let scene = RayScene::new(&scene.0)?;
+        let scene = RayScene::without_caustics(&scene.0)?;
         #[cfg(feature = "ray")]
         if let Some(gpu) = &self.gpu {
             let on_gpu =

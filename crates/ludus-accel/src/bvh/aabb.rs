@@ -21,6 +21,11 @@ impl Aabb {
     }
 
     #[inline]
+    pub fn around(points: impl Iterator<Item = glam::Vec3>) -> Self {
+        points.fold(Self::EMPTY, |bounds, it| bounds.union(&Self::from_point(it.into())))
+    }
+
+    #[inline]
     pub fn from_point(point: Vec3A) -> Self {
         Self::new(point, point)
     }

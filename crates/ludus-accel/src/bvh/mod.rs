@@ -2,7 +2,7 @@
 //!
 //! Their leaves hold [quads](quad), each of which is one triangle or two that share an edge.
 
-mod aabb;
+pub(crate) mod aabb;
 mod build;
 pub mod compressed;
 mod flattener;

@@ -1,8 +1,10 @@
 //! The surfaces that photons are aimed at: solid glass and mirrors.
 
+use crate::bvh::aabb::Aabb;
 use glam::{DAffine3, Vec3};
 use ludus_math::distribution::Distribution;
 use ludus_math::random::Stream;
+use ludus_math::warp::sample_uniform_triangle;
 use ludus_scene::{InstanceId, Material, Mesh, Scene};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,11 +15,12 @@ const MAX_TRIANGLES: usize = 1 << 16;
 /// The triangles of a mesh's slots that may bend light.
 struct Part {
     primitives: Vec<u32>,
-    by_area: Distribution,
+    /// By the root of their area, so that a marble gets photons beside a wall of glass in the same mesh.
+    by_size: Distribution,
     /// How many triangles each stands for.
     stride: f32,
     area: f32,
-    bounds: [Vec3; 2],
+    bounds: Aabb,
 }
 
 /// That part of one instance.
@@ -42,11 +45,11 @@ impl Part {
         let stride = all.len().div_ceil(MAX_TRIANGLES).max(1);
         let primitives = Vec::from_iter(all.into_iter().step_by(stride));
         let areas = Vec::from_iter(primitives.iter().map(|&it| area_vector(mesh.corners(it)).as_dvec3().length()));
-        let corners = primitives.iter().flat_map(|&it| mesh.corners(it));
-        let bounds = corners.fold([Vec3::MAX, Vec3::MIN], |[least, most], it| [least.min(it), most.max(it)]);
+        let bounds = Aabb::around(primitives.iter().flat_map(|&it| mesh.corners(it)));
         let (stride, area) = (stride as f32, areas.iter().sum::<f64>() as f32);
         Some(Self {
-            by_area: Distribution::new(&areas).filter(|_| area.is_finite())?,
+            by_size: Distribution::new(&Vec::from_iter(areas.iter().map(|it| it.sqrt())))
+                .filter(|_| area.is_finite())?,
             primitives,
             stride,
             area: area * stride,
@@ -56,9 +59,6 @@ impl Part {
 }
 
 pub fn casters_of(scene: &Scene) -> Vec<Caster<'_>> {
-    if !scene.materials.values().any(Material::may_bend_light) {
-        return Vec::new();
-    }
     let mut parts = BTreeMap::new();
     let caster = |(id, instance): (InstanceId, _)| {
         let (mesh, slots) = (
@@ -67,14 +67,15 @@ pub fn casters_of(scene: &Scene) -> Vec<Caster<'_>> {
         );
         let part = || slots.contains(&true).then(|| Part::new(mesh, &slots).map(Arc::new)).flatten();
         let part: Arc<Part> = parts.entry((instance.mesh, slots.clone())).or_insert_with(part).clone()?;
-        let ([least, most], transform) = (part.bounds.map(|it| it.as_dvec3()), instance.world_from_object);
+        let transform = instance.world_from_object;
+        let bounds = part.bounds.transformed(&transform);
         let scale = transform.matrix3.determinant().abs().cbrt() as f32;
         Some(Caster {
             instance: id,
             mesh,
             world_from_object: transform,
-            center: transform.transform_point3(least.midpoint(most)).as_vec3(),
-            radius: 0.5 * (transform.matrix3.abs() * (most - least)).length() as f32,
+            center: bounds.center().into(),
+            radius: 0.5 * bounds.diagonal().length(),
             area: part.area * scale * scale,
             part,
         })
@@ -85,13 +86,12 @@ pub fn casters_of(scene: &Scene) -> Vec<Caster<'_>> {
 impl Caster<'_> {
     /// A point on it, and its normal times the area that the point stands for.
     pub fn sample(&self, stream: &mut Stream) -> (Vec3, Vec3) {
-        let (choice, u) = (self.part.by_area.choose(stream.bits()[0]), stream.pair());
+        let (choice, u) = (self.part.by_size.choose(stream.bits()[0]), sample_uniform_triangle(stream.pair()));
         let corners = self.mesh.corners(self.part.primitives[choice.index as usize]);
         let corners @ [a, b, c] = corners.map(|it| self.world_from_object.transform_point3(it.as_dvec3()).as_vec3());
-        let u = if u.element_sum() > 1.0 { 1.0 - u } else { u };
         (
             a + u.x * (b - a) + u.y * (c - a),
-            area_vector(corners) * (self.part.stride / self.part.by_area.pmf(choice.index)),
+            area_vector(corners) * (self.part.stride / self.part.by_size.pmf(choice.index)),
         )
     }
 }

@@ -5,6 +5,7 @@
 mod casters;
 mod photons;
 mod seeds;
+mod shooting;
 
-pub use photons::trace_photons;
 pub use seeds::pack_seeds;
+pub use shooting::trace_photons;

@@ -1,29 +1,14 @@
-//! Traces photons from the small lights, through their bends, to the first rough surface.
+//! Follows one photon from a small light, through its bends, to the first rough surface.
 
-use super::casters::{Caster, casters_of};
+use super::casters::Caster;
 use crate::RayScene;
 use crate::traversal::candidate::RayFilter;
 use crate::traversal::{FAR, Ray, Tracer};
-use glam::Vec3;
-use ludus_math::distribution::Distribution;
+use glam::{Quat, Vec2, Vec3};
 use ludus_math::random::Stream;
-use ludus_scene::Traversal;
-use ludus_shading::{
-    self as shading, LIGHT_ENVIRONMENT, LIGHT_MESH, Light, MAX_BENDS, MAX_PANES, RAY_GLOSSY, ROLE_LINKS,
-    ROLE_SHINES_THROUGH,
-};
-use rayon::prelude::*;
+use ludus_math::warp::sample_uniform_sphere;
+use ludus_shading::{self as shading, LIGHT_SPOT, Light, MAX_BENDS, MAX_PANES, RAY_GLOSSY, SurfacePoint};
 use std::f32::consts::PI;
-
-/// How many are aimed in all, unless that would leave a light less than one batch.
-const SHOTS: usize = 96 << 10;
-const BATCH_SHOTS: usize = 64;
-/// One light aims at no more than this many casters.
-const MAX_CASTERS: usize = 1024;
-/// An emitter's caustics are searched for if it spans less than this many radians from where they fall, and if they take at least
-/// this share of its light. Scattered rays find a larger one well enough, and a fainter caustic is not worth a slower render.
-const SMALL_ANGLE: f32 = 0.01;
-const LEAST_SHARE: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Photon {
@@ -31,20 +16,27 @@ pub struct Photon {
     /// The area there that its light would fall on with nothing in its way.
     pub strength: f32,
     pub last_bend: Vec3,
+    /// How far from that a search should look at most.
+    pub greatest_reach: f32,
     /// See `caustic_seeds.wgsl`.
     pub family: u32,
 }
 
-struct Shooter<'a> {
-    rays: &'a RayScene,
-    source: u32,
-    light: Light,
-    /// That of the scene.
-    size: f32,
+pub struct Landed {
+    pub photon: Photon,
+    /// The solid angle in which it left its light.
+    pub flux: f32,
+    /// That of its path.
+    pub length: f32,
 }
 
-/// A photon, with the solid angle that it left its light in, and the length of its path.
-type Landed = (Photon, f32, f32);
+pub struct Shooter<'a> {
+    pub rays: &'a RayScene,
+    pub source: u32,
+    pub light: Light,
+    /// That of the scene.
+    pub size: f32,
+}
 
 impl Shooter<'_> {
     /// Where its light towards a point starts, whether that is the light's own place and not just far away, and how bright it is.
@@ -55,19 +47,47 @@ impl Shooter<'_> {
     }
 
     /// The solid angle in which a caster lies, roughly. For a sun it is in proportion to its area.
-    fn solid_angle_of(&self, caster: &Caster, stream: &mut Stream) -> f32 {
+    pub fn solid_angle_of(&self, caster: &Caster, stream: &mut Stream) -> f32 {
         let squared = self.start_towards(caster.center, stream).0.distance_squared(caster.center);
         (caster.area / squared.max(0.25 * caster.radius * caster.radius)).min(4.0 * PI)
     }
 
-    fn shoot(&self, caster: &Caster, tracer: &mut Tracer, stream: &mut Stream) -> Option<Landed> {
-        let (bindings, (point, area)) = (self.rays.bindings(), caster.sample(stream));
-        let (origin, is_near, light) = self.start_towards(point, stream);
+    pub fn shoot_at(&self, caster: &Caster, tracer: &mut Tracer, stream: &mut Stream) -> Option<Landed> {
+        let (point, area) = caster.sample(stream);
+        let (origin, is_near, _) = Some(self.start_towards(point, stream)).filter(|it| it.2 != Vec3::ZERO)?;
         let (direction, distance) = (point - origin).normalize_and_length();
-        let (mut ray, mut flux) =
-            (Ray { origin, direction, t_max: FAR }, area.dot(direction).abs() / (distance * distance));
-        let (mut bends, mut last_bend, mut length) = (1, point, 0.0);
-        for _ in (0..MAX_BENDS + MAX_PANES).filter(|_| light != Vec3::ZERO) {
+        // Any other first bend is the aim of other photons.
+        let is_aim = |it: &SurfacePoint| {
+            it.at.instance == caster.instance.0 && it.position.distance(point) < 0.01 * caster.radius + 1e-4 * distance
+        };
+        let flux = area.dot(direction).abs() / (distance * distance);
+        let mut landed = self.follow(Ray { origin, direction, t_max: FAR }, flux, is_aim, tracer, stream)?;
+        if !is_near {
+            landed.photon.strength = landed.flux * distance * distance;
+        }
+        Some(landed)
+    }
+
+    /// Shoots in any direction in which a point or spot light may shine.
+    pub fn shoot_blindly(&self, tracer: &mut Tracer, stream: &mut Stream) -> Option<Landed> {
+        let Light { kind, position: origin, direction: axis, cos_outer, .. } = self.light;
+        let (axis, share) = if kind == LIGHT_SPOT { (axis, 0.5 - 0.5 * cos_outer) } else { (Vec3::Z, 1.0) };
+        let direction =
+            Quat::from_rotation_arc(Vec3::Z, axis) * sample_uniform_sphere(stream.pair() * Vec2::new(share, 1.0));
+        self.follow(Ray { origin, direction, t_max: FAR }, 4.0 * PI * share, |_| true, tracer, stream)
+    }
+
+    fn follow(
+        &self,
+        mut ray: Ray,
+        mut flux: f32,
+        may_bend_first: impl Fn(&SurfacePoint) -> bool,
+        tracer: &mut Tracer,
+        stream: &mut Stream,
+    ) -> Option<Landed> {
+        let (bindings, origin) = (self.rays.bindings(), ray.origin);
+        let (mut bends, mut last_bend, mut length) = (1, origin, 0.0);
+        for _ in 0..MAX_BENDS + MAX_PANES {
             let hit = tracer
                 .trace_closest(&ray, RayFilter { seed: stream.bits()[0], kind: RAY_GLOSSY, ..RayFilter::default() })?;
             let here =
@@ -77,16 +97,17 @@ impl Shooter<'_> {
                 ray = shading::spawn_ray_through(here.surface, ray.direction);
                 continue;
             } else if !shading::can_bend(&bindings, here.bsdf) {
-                let landing = here.surface.position;
-                let strength = flux * if is_near { landing.distance_squared(origin) } else { distance * distance };
-                let photon = Photon { landing, strength, last_bend, family: self.source << (MAX_BENDS + 1) | bends };
-                return (bends > 1 && strength.is_finite() && !shading::is_specular(&bindings, here.bsdf))
-                    .then_some((photon, flux, length));
-            }
-            // Any other first bend is the aim of other photons.
-            let is_aim = here.surface.at.instance == caster.instance.0
-                && here.surface.position.distance(point) < 0.01 * caster.radius + 1e-4 * distance;
-            if (bends == 1 && !is_aim) || bends >> MAX_BENDS != 0 {
+                let (landing, family) = (here.surface.position, self.source << (MAX_BENDS + 1) | bends);
+                let photon = Photon {
+                    landing,
+                    strength: flux * landing.distance_squared(origin),
+                    last_bend,
+                    greatest_reach: FAR,
+                    family,
+                };
+                return (bends > 1 && photon.strength.is_finite() && !shading::is_specular(&bindings, here.bsdf))
+                    .then_some(Landed { photon, flux, length });
+            } else if (bends == 1 && !may_bend_first(&here.surface)) || bends >> MAX_BENDS != 0 {
                 return None;
             }
             let [reflected, refracted] = [false, true].map(|refracts| shading::bend_at(&bindings, here, refracts));
@@ -100,73 +121,4 @@ impl Shooter<'_> {
         }
         None
     }
-
-    /// Whether its caustics may be worth a search. A linked light's, and those of one that mirrors do not show, are left out.
-    fn may_be_sought(&self, casters: &[&Caster]) -> bool {
-        let mut stream = Stream::new(0);
-        let is_plain = self.light.kind != LIGHT_ENVIRONMENT
-            && self.light.role & (RAY_GLOSSY | ROLE_LINKS | ROLE_SHINES_THROUGH) == 0;
-        let is_small_emitter = |stream: &mut Stream| {
-            let is_seen = |caster: &&Caster| {
-                shading::sample_incident(&self.rays.bindings(), self.source, caster.center, [1, 1].into())
-                    .pdf_solid_angle
-                    > 0.0
-            };
-            self.light.area.sqrt() < SMALL_ANGLE * self.size
-                && casters.iter().any(is_seen)
-                && casters.iter().map(|it| self.solid_angle_of(it, stream)).sum::<f32>() > LEAST_SHARE * 2.0 * PI
-        };
-        is_plain
-            && self.source < u32::MAX >> (MAX_BENDS + 1)
-            && (self.light.kind != LIGHT_MESH || is_small_emitter(&mut stream))
-    }
-
-    fn photons(&self, casters: &[&Caster], batches: usize) -> Vec<Photon> {
-        // The root gives a small caster enough photons beside a large one.
-        let mut stream = Stream::new(0);
-        let weights = Vec::from_iter(casters.iter().map(|it| f64::from(self.solid_angle_of(it, &mut stream).sqrt())));
-        let Some(by_angle) = Distribution::new(&weights) else { return Vec::new() };
-        let batch = |tracer: &mut Tracer, number: usize| {
-            let mut stream = Stream::new(u64::from(self.source) << 32 | number as u64);
-            let shot = |_| {
-                let index = by_angle.choose(stream.bits()[0]).index;
-                let (photon, flux, length) = self.shoot(casters[index as usize], tracer, &mut stream)?;
-                let share = (by_angle.pmf(index) * (batches * BATCH_SHOTS) as f32).recip();
-                Some((Photon { strength: photon.strength * share, ..photon }, flux * share, length))
-            };
-            Vec::from_iter((0..BATCH_SHOTS).filter_map(shot))
-        };
-        let shoot = |numbers: std::ops::Range<usize>| -> Vec<Landed> {
-            numbers.into_par_iter().map_init(|| Tracer::new(self.rays, Traversal::Bvh), batch).flatten_iter().collect()
-        };
-        let first_batches = batches.min(16);
-        let mut landed = shoot(0..first_batches);
-        let (flux, lengths) = landed.iter().fold((0.0, 0.0), |sums, it| (sums.0 + it.1, sums.1 + it.1 * it.2));
-        let is_worth_it = flux * (batches / first_batches) as f32 > LEAST_SHARE * 2.0 * PI
-            && self.light.area.sqrt() * flux < SMALL_ANGLE * lengths;
-        if self.light.kind == LIGHT_MESH && !is_worth_it {
-            return Vec::new();
-        }
-        landed.extend(shoot(first_batches..batches));
-        landed.into_iter().map(|it| it.0).collect()
-    }
-}
-
-/// The same scene always gives the same photons.
-pub fn trace_photons(rays: &RayScene) -> Vec<Photon> {
-    let casters = casters_of(&rays.scene);
-    let Some(bounds) = (!casters.is_empty()).then(|| rays.scene.bounds()).flatten() else { return Vec::new() };
-    let size = 1.01 * bounds.min.distance(bounds.max) as f32;
-    let stride = casters.len().div_ceil(MAX_CASTERS);
-    let aimed_at =
-        |shooter: &Shooter| Vec::from_iter(casters.iter().skip(shooter.source as usize % stride).step_by(stride));
-    let shooters = (0..rays.catalog.sources.len()).into_par_iter().map(|it| Shooter {
-        rays,
-        source: it as u32,
-        light: rays.packed.source(it),
-        size,
-    });
-    let shooters: Vec<_> = shooters.filter(|it| it.may_be_sought(&aimed_at(it))).collect();
-    let batches = (SHOTS / BATCH_SHOTS / shooters.len().max(1)).max(1);
-    shooters.par_iter().flat_map_iter(|it| it.photons(&aimed_at(it), batches)).collect()
 }

@@ -64,6 +64,10 @@ impl LightTree {
     pub fn new(scene: &Scene, geometry: &Geometry, catalog: &Catalog) -> Self {
         let (mut tree, mut shares, mut placed) = (Self::default(), Vec::new(), Vec::new());
         let total: f64 = catalog.emitters().map(|light| light.luminance * f64::from(light.area)).sum();
+        let is_sun = |source: &&Source| matches!(source, Source::Analytic(id) if matches!(scene.lights[*id].emitter, Emitter::Directional { .. }));
+        // Suns get at least a quarter of the analytic lights' samples, so that many lamps cannot starve them.
+        let sun_gain =
+            (0.25 * catalog.first_emitter as f64 / catalog.sources.iter().filter(is_sun).count() as f64).max(1.0);
         for (index, source) in (0..).zip(&catalog.sources) {
             let light = if let Source::Analytic(id) = source { Some(&scene.lights[*id]) } else { None };
             match (source, light.map(|light| (light.emitter, mean_strength(light)))) {
@@ -76,7 +80,8 @@ impl LightTree {
                     placed.push((source.clone(), bounds, index));
                 }
                 _ => {
-                    shares.extend(catalog.selection.as_ref().map(|selection| f64::from(selection.pmf(index))));
+                    let gain = if is_sun(&source) { sun_gain } else { 1.0 };
+                    shares.extend(catalog.selection.as_ref().map(|selection| gain * f64::from(selection.pmf(index))));
                     tree.leaves.push(source.clone());
                     tree.sources.push(index);
                 }
@@ -102,15 +107,15 @@ impl LightTree {
         tree
     }
 
-    /// Where a node's parent links to it, as in [`Self::places`].
-    pub fn parent_place(&self, node: u32) -> u32 {
-        self.nodes[node as usize].place[0]
+    /// The lanes on the way from one of the [places](Self::places) up to the root.
+    pub fn lanes_above(&self, place: u32) -> impl Iterator<Item = u32> {
+        let known = |place: u32| Some(place).filter(|&it| it != NOWHERE);
+        std::iter::successors(known(place), move |it| known(self.nodes[*it as usize / 4].place[0])).map(|it| it % 4)
     }
 
-    /// The lane of the root from which one of the [places](Self::places) descends, or zero if there is none.
+    /// The lane of the root from which a place descends, or zero if there is none.
     pub fn branch_of(&self, place: u32) -> u32 {
-        let known = |place: u32| Some(place).filter(|&it| it != NOWHERE);
-        std::iter::successors(known(place), |it| known(self.parent_place(it / 4))).last().map_or(0, |it| it % 4)
+        self.lanes_above(place).last().unwrap_or(0)
     }
 
     /// Builds a subtree, and returns the link to it. `groups` holds leaves with their bounds.

@@ -5,7 +5,7 @@
 //! gives the same bits.
 
 mod convolution;
-mod pixels;
+pub(crate) mod pixels;
 mod tensor;
 
 use crate::Network;

@@ -2,7 +2,8 @@
 
 use super::tensor::{Patch, Tile};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use generated::{BIN_SIDE, Bindings, Features, exposure_for, kernels, metered};
+pub use generated::BIN_SIDE;
+use generated::{Bindings, Features, exposure_for, kernels, metered};
 use glam::{Vec2, Vec3};
 use ludus_lanes::{InstructionSet, Job, Lanes, One};
 use ludus_scene::{Guide, RgbImage};

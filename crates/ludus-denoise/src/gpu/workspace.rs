@@ -2,6 +2,7 @@
 
 use super::tiling::{Tiling, margin_of};
 use super::{GpuFilter, INPUT_PLANES, input_planes, output_planes};
+use crate::cpu::pixels::BIN_SIDE;
 use crate::network::{LEVELS, Layer};
 use glam::Vec3;
 use ludus_core::{Error, ErrorCode, Result};
@@ -15,8 +16,6 @@ pub const CLEAN_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
 const TEXEL_BYTES: u64 = 8;
 /// The pixels of a workgroup of `convolution.wgsl`.
 const GROUP_SIZE: [u32; 2] = [32, 16];
-/// That of `pixels.wgsl`.
-const BIN_SIDE: u32 = 16;
 /// A graphics card takes 1920 x 1080 pixels as one tile. Other adapters are slower, and share the host's memory.
 const MAX_TILE_PIXELS: [u64; 2] = [2_200_000, 700_000];
 

@@ -71,7 +71,7 @@ impl Identity {
         ("version of the path tracer", 1, Some(number)),
         ("seed", 2, Some(number)),
         ("scene or environment", 4, None),
-        ("camera, filter, background, wavelength or set of lights", 4, None),
+        ("camera, filter, background, wavelength, set of lights or setting for caustics", 4, None),
     ];
 
     pub fn new(integral: &Integral, record: &Provenance) -> Self {

@@ -16,6 +16,11 @@ use crate::{CustomBsdf, MAX_CUSTOM_INPUTS, MaterialId, Origin, Paint, Principled
 use glam::Vec3;
 use std::sync::Arc;
 
+/// A metallic-roughness surface that is rougher than this is never perfectly smooth.
+const SMOOTH_ROUGHNESS: f32 = 0.032;
+/// A metal of that model that is no rougher casts the caustics of a mirror. It is `MIN_ROUGHNESS` in `metallic_roughness.wgsl`.
+const POLISHED_ROUGHNESS: f32 = 0.045;
+
 /// The GGX widths along the tangent and the bitangent. Below 0.001 a surface is smooth.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Roughness {
@@ -250,7 +255,7 @@ impl Material {
             Surface::MetallicRoughness { roughness, eta, is_solid: false, .. } if self.transmits() => {
                 let varies = roughness.map.is_some() || !self.program.is_empty();
                 // Both bounds are a little wider than the tracers' own for a smooth interface.
-                varies || roughness.factor < 0.032 || (eta - 1.0).abs() < 2e-3
+                varies || roughness.factor < SMOOTH_ROUGHNESS || (eta - 1.0).abs() < 2e-3
             }
             _ => false,
         }
@@ -265,8 +270,9 @@ impl Material {
             && match &self.surface {
                 Surface::Dielectric { roughness, eta } => may_be_smooth(roughness) || (eta - 1.0).abs() < 2e-3,
                 Surface::Conductor { roughness, .. } => may_be_smooth(roughness),
-                Surface::MetallicRoughness { roughness, is_solid: true, .. } => {
-                    self.transmits() && may_be_below(roughness, 0.032)
+                Surface::MetallicRoughness { roughness, metallic, is_solid, .. } => {
+                    (*is_solid && self.transmits() && may_be_below(roughness, SMOOTH_ROUGHNESS))
+                        || (metallic.factor >= 1.0 && roughness.factor <= POLISHED_ROUGHNESS)
                 }
                 _ => false,
             }

@@ -4,8 +4,9 @@
 #import ludus::bsdf::{Bsdf, is_specular}
 #import ludus::conductor::SURFACE_CONDUCTOR
 #import ludus::dielectric::SURFACE_DIELECTRIC
-#import ludus::fresnel::fresnel_conductor
+#import ludus::fresnel::{fresnel_conductor, fresnel_schlick}
 #import ludus::lobe::{flip, is_kind}
+#import ludus::metallic_roughness::SURFACE_METALLIC_ROUGHNESS
 #import ludus::path_vertex::{Vertex, sides_agree}
 #import ludus::surface::{SurfacePoint, world_edges}
 
@@ -23,8 +24,15 @@ struct Differential {
     direction: vec3f,
 }
 
+// Whether it is a metallic-roughness metal of the least roughness. That keeps a light's highlight where the camera sees it. On the way
+// from a rough surface it counts as a mirror, since no light sample could find its caustic.
+fn is_polished(bsdf: Bsdf) -> bool {
+    return !bsdf.is_coated && is_kind(bsdf.lobes.kind, SURFACE_METALLIC_ROUGHNESS) && bsdf.lobes.extra[3].y == 1.0;
+}
+
 fn can_bend(bsdf: Bsdf) -> bool {
-    return is_specular(bsdf) && !bsdf.is_coated && (is_kind(bsdf.lobes.kind, SURFACE_DIELECTRIC) || is_kind(bsdf.lobes.kind, SURFACE_CONDUCTOR));
+    let is_solid = is_kind(bsdf.lobes.kind, SURFACE_DIELECTRIC) || is_kind(bsdf.lobes.kind, SURFACE_CONDUCTOR);
+    return (is_specular(bsdf) && !bsdf.is_coated && is_solid) || is_polished(bsdf);
 }
 
 // The vertex must be one that `can_bend`.
@@ -36,6 +44,8 @@ fn bend_at(here: Vertex, refracts: bool) -> Bend {
         let crossed = cross_microfacet(Interface(lobes.fresnel.x, vec2(0.0)), here.view, vec3(0.0, 0.0, 1.0), refracts);
         light = crossed.light;
         weight = crossed.chance * crossed.weight * select(vec3(1.0), lobes.color, refracts);
+    } else if !refracts && is_polished(here.bsdf) {
+        weight = fresnel_schlick(here.view.z, lobes.fresnel);
     } else if !refracts {
         weight = fresnel_conductor(here.view.z, lobes.fresnel, lobes.color);
     }

@@ -1,8 +1,8 @@
 // A path's side of caustics: which of its vertices ask for a search, and which light it leaves to those searches.
 #define_import_path ludus::caustic_query
-#import ludus::bend::can_bend
+#import ludus::bend::{can_bend, is_polished}
 #import ludus::bsdf::{is_specular, transmits}
-#import ludus::caustic_seeds::{MAX_BENDS, has_sought_caustics, leaf_around, search_chance}
+#import ludus::caustic_seeds::{MAX_BENDS, MAX_SOURCE, is_sought, leaf_around, search_chance}
 #import ludus::effort::{fork_of, mean_of}
 #import ludus::features::HAS_CAUSTICS
 #import ludus::guide_records::Fork
@@ -11,6 +11,9 @@
 #import ludus::random::{PixelSampler, sample_bits, unit_floats}
 #import ludus::ray::Hit
 #import ludus::surface::{SurfacePoint, surface_at}
+
+// The `chain` of a path that has just left a rough vertex. Its upper half holds the one of a family's name, and its lower half the bits below that.
+const UNBENT: u32 = 0x10000u;
 
 // A vertex whose caustic light is wanted.
 struct Query {
@@ -33,9 +36,11 @@ struct Query {
 }
 
 // The vertex is not specular, and the path has counted its event.
-fn query_at(path: Path, here: Vertex, hit: Hit, events_left: u32) -> Query {
+//
+// A guide sends many faint paths to a bright caustic, so it may know of a greater `worth` than the throughput shows.
+fn query_at(path: Path, here: Vertex, hit: Hit, events_left: u32, worth: f32) -> Query {
     let leaf = leaf_around(here.surface.position);
-    let chance = search_chance(leaf, here.surface.position) * min(1.25 * mean_of(path.throughput) * path.eta_squared, 1.0);
+    let chance = search_chance(leaf, here.surface.position) * min(max(1.25 * mean_of(path.throughput) * path.eta_squared, worth), 1.0);
     let u = unit_floats(sample_bits(path.numbers, path.sample_number, first_further_pair(path) + PAIR_SEARCH));
     if u.x >= chance {
         return Query();
@@ -50,15 +55,21 @@ fn surface_of(query: Query) -> SurfacePoint {
     return surface_at(Hit(0.0, query.triangle, query.instance, query.barycentric));
 }
 
-// A path's `chain` once it has scattered at a vertex.
-fn chain_after(chain: u32, here: Vertex, pdf_solid_angle: f32, goes_straight: bool) -> u32 {
+// A path's `chain` once it has scattered at a vertex, in a direction of the vertex's frame.
+fn chain_after(chain: u32, here: Vertex, light: vec3f, pdf_solid_angle: f32, goes_straight: bool) -> u32 {
     if !is_specular(here.bsdf) {
-        return u32(pdf_solid_angle > 0.0);
+        return select(0u, UNBENT, pdf_solid_angle > 0.0 && !is_polished(here.bsdf));
     }
-    return select(select(0u, chain + 1u, chain > 0u && can_bend(here.bsdf)), chain, goes_straight);
+    let next_bit = chain / UNBENT;
+    let longer = chain + next_bit * (UNBENT + u32(light.z * here.view.z < 0.0));
+    return select(select(0u, longer, next_bit < (1u << MAX_BENDS) && can_bend(here.bsdf)), chain, goes_straight);
+}
+
+fn has_bent(path: Path) -> bool {
+    return HAS_CAUSTICS && path.chain > UNBENT;
 }
 
 // Whether the light of a source that the path's ray has run into is found by a search instead.
 fn is_left_to_search(path: Path, source: u32) -> bool {
-    return HAS_CAUSTICS && path.chain > 1u && path.chain <= MAX_BENDS + 1u && has_sought_caustics(source);
+    return has_bent(path) && source <= MAX_SOURCE && is_sought((source << (MAX_BENDS + 1u)) | (path.chain / UNBENT) | (path.chain % UNBENT));
 }

@@ -8,6 +8,9 @@
 // Where there are many chains, that takes as many trials. So after a few, or at once, the rest of the estimate comes from an ellipse
 // of directions about the chain: the first seed counts only if it lay within that, and further ones are drawn from it, as in Qin et
 // al. 2015, "Unbiased Photon Gathering for Light Transport Simulation".
+//
+// A chain's light grows without bound towards a focus. There a sun with a size looks large, so the first seed often hits it with no
+// step at all. Such a hit is a second kind of sample, and multiple importance sampling joins the two.
 #define_import_path ludus::caustic_search
 #import ludus::absorption::transmittance
 #import ludus::caustic_query::{Query, surface_of}
@@ -15,21 +18,24 @@
 #import ludus::chain::{Chain, Miss, chain_from, follow, miss_of}
 #import ludus::connection::Connection
 #import ludus::effort::return_to
-#import ludus::features::{HAS_ALPHA, HAS_LOBE_PASSES, HAS_ROLES}
+#import ludus::features::{HAS_ALPHA, HAS_LOBE_PASSES, HAS_ROLES, HAS_SUNS}
 #import ludus::frame::{element_sum, frame_from_normal, is_finite}
-#import ludus::light::sample_incident
+#import ludus::light::{range_window, sample_incident}
+#import ludus::matte::{catcher_bsdf, is_at_catcher}
 #import ludus::passes::{diffuse_share, tag_of}
 #import ludus::path::vertex_of_event
 #import ludus::path_log::log_caustic
 #import ludus::path_state::{CAUGHT_LIGHT, FIRST_FURTHER_PAIR, FURTHER_PAIRS_PER_EVENT, IS_CAUGHT, PAIR_SOUGHT, Path, add_to, path_along, walk_seed}
 #import ludus::path_vertex::evaluate_towards
 #import ludus::random::{hashed_seed, mix_bits, next_pair, sample_bits}
-#import ludus::ray::{Hit, RAY_DIFFUSE, RAY_GLOSSY, RAY_KINDS, Ray, RayFilter}
-#import ludus::records::NONE
+#import ludus::ray::{Hit, RAY_CATCHER, RAY_DIFFUSE, RAY_GLOSSY, RAY_KINDS, Ray, RayFilter}
+#import ludus::records::{Light, NONE}
 #import ludus::shadow::arriving_share
+#import ludus::sun::{sun_holds, sun_pdf}
 #import ludus::surface::ended_at
-#import ludus::tables::load_light
+#import ludus::tables::{load_light, load_placement}
 #import ludus::traversal::trace_closest
+#import ludus::visibility::finds
 #import ludus::warp::{PI, sample_uniform_disk}
 
 // Hardly any search needs this many.
@@ -37,8 +43,12 @@ const MAX_SEARCH_RAYS: u32 = 512u;
 // How often a chain is traced for one seed, and how many of those steps may fail.
 const MAX_TRIES: u32 = 10u;
 const MAX_SETBACKS: u32 = 2u;
-// A chain has arrived once both its error and Newton's next step are below this many radians.
+// A chain has arrived once both its error and Newton's next step are below this many radians. Where rounding allows no such
+// precision, as for a small glass far from the origin, the tolerance grows up to the second.
 const TOLERANCE: f32 = 3e-4;
+const MAX_TOLERANCE: f32 = 0.05;
+// About how often Newton's method finds a given chain.
+const FINDING_CHANCE: f32 = 0.25;
 // The rays of a chain's ellipse miss the light by up to about this many radians.
 const ELLIPSE_ERROR: f32 = 0.25;
 // The trials with any seed, for a chain that most seeds seem to lead to.
@@ -63,8 +73,6 @@ struct Solution {
     // The irradiance that it brings to a surface that faces it, unless something lies on its last ray.
     light: vec3f,
     shadow_ray: Ray,
-    // How closely a chain must agree to be the same.
-    tolerance: f32,
     // The axes of its ellipse, and what each trial within that counts for.
     ellipse: mat2x3f,
     ellipse_credit: f32,
@@ -98,7 +106,8 @@ fn light_bits(query: Query) -> vec2u {
 
 // Partial coverage is decided once for all the tries of a search, so that they see one scene.
 fn search_filter(search: Search) -> RayFilter {
-    let kind = select(0u, select(RAY_GLOSSY, RAY_DIFFUSE, search.chain.events == 0u), HAS_ROLES);
+    let first_kind = RAY_DIFFUSE | select(0u, RAY_CATCHER, is_at_catcher(search.query.arrival.traits));
+    let kind = select(0u, select(RAY_GLOSSY, first_kind, search.chain.events == 0u), HAS_ROLES);
     return RayFilter((mix_bits(search.seed + search.chain.events) & ~RAY_KINDS) | kind, 0u, kind, 0.0);
 }
 
@@ -138,24 +147,40 @@ fn start_try(search: ptr<function, Search>, takes_seed: bool) -> bool {
     return true;
 }
 
-// `traced` is the first ray of the chain that has arrived.
-fn solution_of(search: Search, traced: vec3f, miss: Miss) -> Solution {
+// The share of a sun's light that one kind of sample stands for, over its density in units of the sun's.
+fn shared_weight(sun: Light, spreading: f32, aim_pdf: f32, is_hit: bool) -> f32 {
+    let pdfs = vec2(aim_pdf / sun_pdf(sun), FINDING_CHANCE * spreading);
+    return select(FINDING_CHANCE * pdfs.y, pdfs.x, is_hit) / dot(pdfs, pdfs);
+}
+
+// `traced` is the first ray of the chain that has arrived, or else of the one that `is_hit` on a sun.
+fn solution_of(search: Search, traced: vec3f, miss: Miss, is_hit: bool) -> Solution {
     let chain = search.chain;
+    let light = load_light(source_of(search));
     var solution = Solution();
-    solution.aim = normalize(traced + miss.step);
+    solution.aim = select(normalize(traced + miss.step), traced, is_hit);
     solution.spreading = miss.spreading;
     let incident = sample_incident(source_of(search), chain.ray.origin, light_bits(search.query));
-    solution.shadow_ray = Ray(chain.ray.origin, incident.direction, chain.ray.t_max);
+    solution.shadow_ray = Ray(chain.ray.origin, select(incident.direction, chain.ray.direction, is_hit), chain.ray.t_max);
     if incident.has_endpoint {
         solution.shadow_ray = ended_at(solution.shadow_ray, incident.endpoint);
     }
-    let passed = chain.weight * transmittance(chain.absorption, solution.shadow_ray.t_max * length(solution.shadow_ray.direction));
-    solution.light = passed * incident.weight / abs(miss.spreading);
-    let squares = vec3(dot(miss.slopes[0], miss.slopes[0]), dot(miss.slopes[1], miss.slopes[1]), dot(miss.slopes[0], miss.slopes[1]));
-    solution.tolerance = 1e-6 + 4.0 * TOLERANCE * inverseSqrt(max(squares.x + squares.y, 1.0));
-
+    let last_span = solution.shadow_ray.t_max * length(solution.shadow_ray.direction);
     let start = search.descent.start;
     let pdfs = aim_pdfs(search.family, surface_of(search.query).position, solution.aim, start);
+    var gain = 1.0 / abs(miss.spreading);
+    if HAS_SUNS && light.spread > 0.0 {
+        gain = shared_weight(light, abs(miss.spreading), pdfs.x, is_hit);
+    } else if light.range > 0.0 && incident.has_endpoint {
+        let whole_span = chain.span + last_span;
+        gain *= range_window(whole_span * whole_span, light.range) / max(range_window(last_span * last_span, light.range), 1e-20);
+    }
+    // As for a scattered ray, it is the last bend that a linked light must shine on.
+    if !HAS_ROLES || finds(RAY_GLOSSY | load_placement(chain.instance).unlit_by, light.role) {
+        solution.light = chain.weight * transmittance(chain.absorption, last_span) * incident.weight * gain;
+    }
+
+    let squares = vec3(dot(miss.slopes[0], miss.slopes[0]), dot(miss.slopes[1], miss.slopes[1]), dot(miss.slopes[0], miss.slopes[1]));
     let metric = squares / (ELLIPSE_ERROR * ELLIPSE_ERROR);
     let is_easy = pdfs.x * PI > 0.25 * (sqrt(max(metric.x * metric.y - metric.z * metric.z, 0.0)) + 0.25 * (metric.x + metric.y));
     solution.open_trials = select(0u, OPEN_TRIALS, is_easy);
@@ -192,14 +217,30 @@ fn step_search(search: ptr<function, Search>, hit: Hit) -> bool {
     let stride = length(miss.step);
     let improves = is_sound && miss.error < descent.error && stride < 1e6;
     let known = (*search).solution;
-    let is_same = miss.spreading * known.spreading > 0.0 && distance(normalize(aim + miss.step), known.aim) < known.tolerance;
-    if known.trials > 0u && improves && miss.error < 30.0 * TOLERANCE && is_same {
+    let steepness = length(vec4(miss.slopes[0], miss.slopes[1]));
+    let tolerance = min(TOLERANCE + 2.0 * chain.blur * max(steepness, 1.0), MAX_TOLERANCE);
+    let gap = normalize(aim + miss.step) - known.aim;
+    let is_near = max(length(gap), length(miss.slopes * (gap * frame_from_normal(aim)).xy)) < 4.0 * tolerance + 1e-6 * steepness;
+    if known.trials > 0u && improves && miss.error < 30.0 * tolerance && miss.spreading * known.spreading > 0.0 && is_near {
         return false;
     }
-    let has_arrived = improves && miss.error < TOLERANCE && stride < TOLERANCE;
+    // Half of the first seeds that hit a sun count as such, and the others go on.
+    var is_hit = false;
+    if HAS_SUNS && is_sound && known.trials == 0u && descent.tries == 0u {
+        let sun = load_light(source_of(*search));
+        if sun.spread > 0.0 && sun_holds(sun, chain.ray.direction) {
+            (*search).family.chance *= 0.5;
+            is_hit = mix_bits((*search).state) < 0x80000000u;
+        }
+    }
+    let has_arrived = improves && miss.error < tolerance && stride < tolerance;
     let gives_up = descent.tries + 1u >= MAX_TRIES || (!improves && (descent.tries == 0u || descent.setbacks == MAX_SETBACKS));
-    if has_arrived && known.trials == 0u {
-        (*search).solution = solution_of(*search, aim, miss);
+    if (has_arrived && known.trials == 0u) || is_hit {
+        (*search).solution = solution_of(*search, aim, miss, is_hit);
+    }
+    if is_hit {
+        (*search).solution.credit = 1.0;
+        return false;
     }
     if improves {
         descent = Descent(descent.start, descent.setbacks, aim, miss.error, miss.step * min(0.5 / stride, 1.0), descent.tries);
@@ -235,7 +276,10 @@ fn connection_found(search: Search) -> Connection {
     var path = path_along(Ray(), search.query.numbers, search.query.sample_number);
     return_to(&path, search.query.arrival);
     path.events++;
-    let here = vertex_of_event(path, surface_of(search.query));
+    var here = vertex_of_event(path, surface_of(search.query));
+    if is_at_catcher(path.traits) {
+        here.bsdf = catcher_bsdf();
+    }
     let scattered = evaluate_towards(here, found.aim, walk_seed(path, here)).value;
     let radiance = path.throughput * scattered * found.light * (found.credit / search.family.chance);
     if HAS_LOBE_PASSES && path.events == 1u {

@@ -6,18 +6,21 @@
 //
 // A k-d tree groups the seeds by where their photons have landed. A node's row holds its threshold, its axis and the rows of its two
 // children. A leaf's row holds its first seed's row, `IS_LEAF`, its number of seeds, which are sorted by family, and the row of its
-// district. Its next two rows hold the least corner of its photons with their strength, and the greatest corner. A district's row is
-// like a leaf's, and has some seeds of each family from a wider area.
+// district. Its next two rows hold the least corner of its photons with their strength, and the greatest corner with the share of its
+// families that are drawn from wider areas. A district has some seeds of each family from such an area. Its row is like a leaf's, but
+// ends with that share. One more district spans the whole scene, so any point may draw any family.
 //
 // Fan et al. 2023, "Manifold Path Guiding for Importance Sampling Specular Chains", also take their seeds from earlier paths.
 #define_import_path ludus::caustic_seeds
 #import ludus::random::{next_float, next_pair}
-#import ludus::storage::{header, light_node_row, word}
+#import ludus::storage::{header, light_node_row}
 #import ludus::student::{sample_student, student_pdf}
 
 const MAX_BENDS: u32 = 8u;
+// The last source whose families have names.
+const MAX_SOURCE: u32 = 0x7ffffeu;
 const IS_LEAF: u32 = 3u;
-// This share of the families and of the seeds come from the district, so that light is found where no photon has landed.
+// This share of a family's aims come from the district's seeds.
 const STRAY_SHARE: f32 = 0.125;
 // A point is always searched if caustics bring it this share of their lights' unblocked light.
 const STRONG_SHARE: f32 = 0.125;
@@ -30,11 +33,6 @@ struct Family {
     around: vec2u,
     // That of drawing this family.
     chance: f32,
-}
-
-// Whether only the search finds this source's caustics. Scattered rays find the others'.
-fn has_sought_caustics(source: u32) -> bool {
-    return word(header.sought_sources + source) != 0u;
 }
 
 // A node's children lie after it, so the walk ends.
@@ -84,14 +82,30 @@ fn seed_among(seeds: vec2u, u: f32) -> u32 {
     return seeds.x + 2u * min(u32(u * f32(seeds.y)), seeds.y - 1u);
 }
 
+// Whether searches find a family's light. Scattered rays find that of the others.
+fn is_sought(name: u32) -> bool {
+    let whole = light_node_row(header.whole_district).xz;
+    return light_node_row(whole.x + 2u * min(count_below(whole, name), whole.y - 1u)).w == name;
+}
+
 fn draw_family(leaf: u32, u: f32) -> Family {
     let near = light_node_row(leaf).xz;
-    let around = light_node_row(light_node_row(leaf).w).xz;
-    let strays = u < STRAY_SHARE;
-    let rest = select((u - STRAY_SHARE) / (1.0 - STRAY_SHARE), u / STRAY_SHARE, strays);
-    let name = light_node_row(seed_among(select(near, around, strays), rest)).w;
+    let district = light_node_row(light_node_row(leaf).w);
+    let around = district.xz;
+    let whole = light_node_row(header.whole_district).xz;
+    let unseen = bitcast<vec2f>(vec2(light_node_row(leaf + 2u).w, district.w));
+    let shares = vec3(1.0 - unseen.x, unseen.x * (1.0 - unseen.y), unseen.x * unseen.y);
+    var seed = seed_among(near, u / shares.x);
+    if u >= shares.x + shares.y {
+        seed = seed_among(whole, (u - (shares.x + shares.y)) / shares.z);
+    } else if u >= shares.x {
+        seed = seed_among(around, (u - shares.x) / shares.y);
+    }
+    let name = light_node_row(seed).w;
+    let anywhere = seeds_named(whole, name);
     var family = Family(name, seeds_named(near, name), seeds_named(around, name), 0.0);
-    family.chance = mix(f32(family.near.y) / f32(near.y), f32(family.around.y) / f32(around.y), STRAY_SHARE);
+    family.chance = dot(shares, vec3f(vec3(family.near.y, family.around.y, anywhere.y)) / vec3f(vec3(near.y, around.y, whole.y)));
+    family.around = select(family.around, anywhere, family.around.y == 0u);
     return family;
 }
 

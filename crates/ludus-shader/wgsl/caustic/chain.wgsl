@@ -5,20 +5,24 @@
 #import ludus::absorption::{medium_towards, transmittance}
 #import ludus::bend::{Bend, Differential, barycentric_move, bend_at, can_bend, carried_to}
 #import ludus::bsdf::is_pane
-#import ludus::frame::frame_from_normal
+#import ludus::frame::{frame_from_normal, max_element}
 #import ludus::kinds::read_pane_share
 #import ludus::material::choose_part
 #import ludus::path_vertex::vertex_at
 #import ludus::random::{mix_bits, unit_floats}
 #import ludus::ray::{Hit, Ray}
-#import ludus::surface::{SurfacePoint, spawn_ray, spawn_ray_through, surface_at}
+#import ludus::surface::{SurfacePoint, UNIT_ROUNDOFF, spawn_ray, spawn_ray_through, surface_at}
 
 struct Chain {
     ray: Ray,
     // The bends still to come, as in a family's name.
     bends: u32,
     events: u32,
+    // That of its latest bend.
+    instance: u32,
     span: f32,
+    // The angle by which rounding may move its first ray.
+    blur: f32,
     weight: vec3f,
     absorption: vec3f,
     across: Differential,
@@ -39,7 +43,7 @@ struct Miss {
 fn chain_from(surface: SurfacePoint, aim: vec3f, bends: u32, absorption: vec3f) -> Chain {
     let frame = frame_from_normal(aim);
     let across = Differential(vec3(0.0), frame[0]);
-    return Chain(spawn_ray(surface, aim), bends, 0u, 0.0, vec3(1.0), medium_towards(surface, aim, absorption), across, Differential(vec3(0.0), frame[1]));
+    return Chain(spawn_ray(surface, aim), bends, 0u, 0u, 0.0, 0.0, vec3(1.0), medium_towards(surface, aim, absorption), across, Differential(vec3(0.0), frame[1]));
 }
 
 // Takes a chain past its hit. Returns whether that is a pane, or the bend that its family calls for.
@@ -86,9 +90,11 @@ fn follow(chain: ptr<function, Chain>, hit: Hit, seed: u32) -> bool {
             (*chain).down = Differential(differential.position, select(differential.direction, (leaving.direction - bend.direction) / size, turned));
         }
     }
+    (*chain).blur = max((*chain).blur, 2.0 * UNIT_ROUNDOFF * max_element(abs(surface.position)) / (*chain).span);
     if turned {
         (*chain).ray = spawn_ray(surface, bend.direction);
         (*chain).bends >>= 1u;
+        (*chain).instance = surface.at.instance;
     } else {
         (*chain).ray = spawn_ray_through(surface, incoming);
     }

@@ -23,6 +23,8 @@ struct Advice {
     survival: f32,
     // The chance of a shadow ray, for each unit of its light.
     connection_gain: f32,
+    // How many searches for a caustic the vertex is worth. A search brings its light with no further rays, so this is more than its branches.
+    search_worth: f32,
 }
 
 fn mean_of(color: vec3f) -> f32 {
@@ -49,7 +51,7 @@ fn take_advice(path: ptr<function, Path>, here: Vertex, hit: Hit) -> Advice {
             weight /= f32(branches);
         }
         let survival = clamp(weight * (*path).importance * cell.gains.y, LEAST_CHANCE, 1.0);
-        advice = Advice(cell.details, survival, (*path).importance * cell.gains.z);
+        advice = Advice(cell.details, survival, (*path).importance * cell.gains.z, 4.0 * weight * (*path).importance * cell.gains.x);
     }
     if LEARNS && !measures_alpha {
         note((*path).slot, NOTE_PLACE, vec4(here.surface.position, weight));

@@ -4,7 +4,7 @@
 // that is seen, the light that those would get with nothing in its way, and the light that they do get. The ratio of the
 // last two sums is the differential of Debevec 1998, "Rendering Synthetic Objects into Real Scenes", section 5.
 #define_import_path ludus::matte
-#import ludus::bsdf::uncoated
+#import ludus::bsdf::{Bsdf, uncoated}
 #import ludus::color::luminance
 #import ludus::diffuse::diffuse_lobes
 #import ludus::features::{HAS_ALPHA, HAS_ENVIRONMENT}
@@ -49,7 +49,16 @@ fn catch_shadow(path: ptr<function, Path>, here: ptr<function, Vertex>) {
     (*path).matte += vec4(0.0, share, 0.0, 0.0);
     (*path).throughput = vec3(share);
     (*path).traits |= IS_CAUGHT;
-    (*here).bsdf = uncoated(diffuse_lobes(vec3(1.0)));
+    (*here).bsdf = catcher_bsdf();
+}
+
+fn catcher_bsdf() -> Bsdf {
+    return uncoated(diffuse_lobes(vec3(1.0)));
+}
+
+// Whether a path with these traits is at the vertex that has caught it.
+fn is_at_catcher(traits: u32) -> bool {
+    return HAS_ALPHA && (traits & (IS_CLEAR | IS_CAUGHT)) == (IS_CLEAR | IS_CAUGHT);
 }
 
 // Adds light that the catcher would get if nothing blocked it.

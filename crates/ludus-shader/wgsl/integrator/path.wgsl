@@ -8,9 +8,10 @@
 // depth limit.
 #define_import_path ludus::path
 #import ludus::absorption::{medium_towards, transmittance}
+#import ludus::bend::is_polished
 #import ludus::bsdf::{chooses_lobe, is_pane, is_specular}
 #import ludus::camera::make_camera_ray
-#import ludus::caustic_query::{chain_after, is_left_to_search, query_at}
+#import ludus::caustic_query::{chain_after, has_bent, is_left_to_search, query_at}
 #import ludus::connection::{Connections, connect_to_lights, emitter_pdf}
 #import ludus::connection::{leaves_sky_out, role_of}
 #import ludus::effort::{Advice, take_advice}
@@ -97,6 +98,9 @@ fn shade(path: ptr<function, Path>, hit: Hit, depth: u32, connections: ptr<funct
     if catches {
         catch_shadow(path, &here);
     }
+    if HAS_CAUSTICS && (*path).chain != 0u && is_polished(here.bsdf) {
+        here.bsdf.lobes.traits.is_specular = true;
+    }
     if HAS_PANES && is_past_depth && !is_pane(here.bsdf) {
         return false;
     }
@@ -115,8 +119,8 @@ fn shade(path: ptr<function, Path>, hit: Hit, depth: u32, connections: ptr<funct
         return false;
     } else if !is_specular(here.bsdf) {
         *connections = connect_to_lights(path, here, advice);
-        if HAS_CAUSTICS && !catches && (*path).events < depth {
-            (*connections).caustic = query_at(*path, here, hit, depth - (*path).events);
+        if HAS_CAUSTICS && (*path).events < depth && !is_polished(here.bsdf) {
+            (*connections).caustic = query_at(*path, here, hit, depth - (*path).events, advice.search_worth);
         }
     }
     let is_advised = GUIDES && advice.details != 0u;
@@ -163,7 +167,7 @@ fn leave_scene(path: ptr<function, Path>) {
 }
 
 fn is_sought_emitter(path: Path, surface: SurfacePoint) -> bool {
-    return HAS_CAUSTICS && path.chain > 1u && leaf_at(surface.at) != NONE && is_left_to_search(path, load_light(leaf_at(surface.at)).source);
+    return has_bent(path) && leaf_at(surface.at) != NONE && is_left_to_search(path, load_light(leaf_at(surface.at)).source);
 }
 
 fn sky_pdf(sky: Sky) -> f32 {
@@ -243,7 +247,7 @@ fn scatter(path: ptr<function, Path>, here: Vertex, advice: Advice) -> bool {
         (*path).traits = traits_of_ray(*path, here.surface.at.instance, drawn.pdf_solid_angle, false) | clearness;
     }
     if HAS_CAUSTICS {
-        (*path).chain = chain_after((*path).chain, here, drawn.pdf_solid_angle, scattering.goes_straight);
+        (*path).chain = chain_after((*path).chain, here, drawn.light, drawn.pdf_solid_angle, scattering.goes_straight);
     }
     (*path).receiver_position = (*path).ray.origin;
     (*path).absorption = medium_towards(here.surface, direction, (*path).absorption);

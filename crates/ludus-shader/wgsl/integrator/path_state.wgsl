@@ -83,7 +83,7 @@ struct Path {
     // Whether it comes back to a vertex at which it has split, and whether it has just done so.
     is_branch: bool,
     has_forked: bool,
-    // One more than its bends since a rough vertex, or zero if it has had no such vertex, or another kind of event since.
+    // Its bends since a rough vertex, as `caustic_query.wgsl` keeps them. It is zero if it has had no such vertex, or another kind of event since.
     chain: u32,
 }
 

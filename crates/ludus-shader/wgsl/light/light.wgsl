@@ -130,7 +130,11 @@ fn distance_attenuation(distance_squared: f32, range: f32) -> f32 {
     if range == 0.0 {
         return 1.0 / distance_squared;
     }
+    return range_window(distance_squared, range) / max(distance_squared, 1e-4);
+}
+
+fn range_window(distance_squared: f32, range: f32) -> f32 {
     let ratio = distance_squared / (range * range);
     let window = max(1.0 - ratio * ratio, 0.0);
-    return window * window / max(distance_squared, 1e-4);
+    return window * window;
 }

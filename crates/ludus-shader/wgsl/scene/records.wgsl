@@ -55,9 +55,9 @@ struct SceneHeader {
     // A list of the lights' records that are suns with a size.
     first_sun: u32,
     sun_count: u32,
-    // The row of the tree of seeds for caustics, and a word for each source. See `caustic_seeds.wgsl`.
+    // The rows of the tree of seeds for caustics, and of the whole scene's district. See `caustic_seeds.wgsl`.
     seed_root: u32,
-    sought_sources: u32,
+    whole_district: u32,
 }
 
 // A material's header. Each of its parts is a record of its own, which the header names by its first row, or by `NONE`

@@ -72,8 +72,10 @@ impl Course {
         self.due.is_some() && (self.guiding == Guiding::On || self.is_hard())
     }
 
+    /// Where searches for caustics take most of the time, the noise is theirs, and no guide lowers it.
     fn is_hard(&self) -> bool {
-        self.unguided.wild_variance > HARD_VARIANCE
+        let Measure { wild_variance, cost, whole_cost, .. } = self.unguided;
+        wild_variance > HARD_VARIANCE && whole_cost < 4.0 * cost
     }
 
     /// Takes the lesson that is due next, and returns the stage that it begins. The one after it may be due at the same sample.
@@ -84,7 +86,8 @@ impl Course {
         (self.unguided, self.done) = (unguided, self.done + 1);
         // This is the gain of the last guide, and the new one is better. In a hard view, much of the gain is from rare paths, which
         // the measure leaves out.
-        let gain = unguided.variance * unguided.cost / (measure.variance * measure.cost) / self.pace.overhead();
+        let gain =
+            unguided.variance * unguided.whole_cost / (measure.variance * measure.whole_cost) / self.pace.overhead();
         let gain = gain * if self.is_hard() { 1.5 } else { 1.0 };
         let pays = is_forced || (self.done > 2 && gain > 1.0);
         let goes_on = pays || self.done <= 2 || (self.done == 3 && gain > 0.85);

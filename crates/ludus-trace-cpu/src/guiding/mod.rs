@@ -1,6 +1,6 @@
 //! Path guiding: which guide each sample of a render follows.
 //!
-//! The CPU learns for both tracers, so a GPU needs no second kernel, and can render while the next guide is learned.
+//! The CPU learns for both tracers, so a GPU needs no kernel for that, and can render while the next guide is learned.
 
 mod course;
 mod teacher;
@@ -36,13 +36,21 @@ impl Guiding {
     /// As the command line and Python name them.
     #[doc(hidden)]
     pub const NAMES: [(&'static str, Self); 3] = [("auto", Self::Auto), ("on", Self::On), ("off", Self::Off)];
+}
 
-    /// Whether any sample of this estimator may be guided. A page has no thread to learn on.
-    fn applies_to(self, (_, light_sampling, rules): Estimator) -> bool {
-        let is_usual =
-            Rules { has_alpha: false, skips_caustics: false, passes: Default::default(), ..rules } == Rules::default();
-        self != Self::Off && light_sampling == LightSampling::Tree && is_usual && !cfg!(target_family = "wasm")
-    }
+/// What keeps this estimator from being guided, if anything does. A page has no thread to learn on.
+fn obstacle((_, light_sampling, rules): Estimator, instructions: Option<InstructionSet>) -> Option<&'static str> {
+    let is_usual =
+        Rules { has_alpha: false, skips_caustics: false, passes: Default::default(), ..rules } == Rules::default();
+    let obstacles = [
+        (light_sampling != LightSampling::Tree, "guiding needs the light tree for its light sampling"),
+        (rules.luminaires, "guiding does not work with luminaires"),
+        (rules.wavelength_nanometers.is_some(), "guiding does not work with a wavelength"),
+        (!is_usual, "guiding does not work with the integral that a graph declares"),
+        (cfg!(target_family = "wasm"), "guiding does not work in a browser"),
+        (instructions.is_none(), "guiding learns with SIMD instructions, which this processor lacks"),
+    ];
+    obstacles.into_iter().find(|it| it.0).map(|it| it.1)
 }
 
 /// How a render's speed compares with that of learning.
@@ -115,15 +123,15 @@ impl Tutor {
         pace: Pace,
         instructions: Option<InstructionSet>,
     ) -> Result<Option<Self>> {
-        let instructions = instructions.filter(|_| guiding.applies_to(integral.estimator()));
-        if guiding == Guiding::On {
-            check_twins(&scene.scene).map_err(|error| error.about("guiding learns on the CPU"))?;
-            let message =
-                "guiding needs the light tree and a processor with SIMD, and takes no luminaires and no wavelength";
-            instructions
-                .ok_or_else(|| Error::new(ErrorCode::InvalidSettings, message, "set guiding to auto or off"))?;
+        let refusal = obstacle(integral.estimator(), instructions)
+            .map(|message| Error::new(ErrorCode::InvalidSettings, message, "set guiding to auto or off"))
+            .or_else(|| check_twins(&scene.scene).err().map(|error| error.about("guiding learns on the CPU")));
+        match (guiding, refusal) {
+            (Guiding::On, Some(error)) => return Err(error),
+            (Guiding::Off, _) | (_, Some(_)) => return Ok(None),
+            _ => {}
         }
-        Ok(instructions.filter(|_| check_twins(&scene.scene).is_ok()).map(|instructions| Self {
+        Ok(instructions.map(|instructions| Self {
             scene: scene.clone(),
             integral: integral.clone(),
             instructions,
@@ -143,6 +151,10 @@ impl Tutor {
         std::mem::take(&mut self.is_dismissed).store(true, Ordering::Relaxed);
         (self.due, self.is_promising) = (first_due(self.guiding, self.pace, integral.pixel_count()), false);
         (self.integral, self.stages, self.learning) = (integral.clone(), Vec::new(), Learning::Unbegun);
+    }
+
+    pub fn is_forced(&self) -> bool {
+        self.guiding == Guiding::On
     }
 
     /// Whether it has a guide, or is likely to have one soon.

@@ -4,31 +4,30 @@
 //! material that they have hit.
 
 mod branches;
+mod queue;
 mod surveying;
 
 use crate::optical::optical_share;
 use crate::shading_order::ShadingOrder;
-use crate::single_path::{PathTracer, key_of, radiance_of};
-use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut};
+use crate::single_path::{PathTracer, radiance_of};
 use glam::{Vec3, Vec4};
 use ludus_accel::RayScene;
 use ludus_accel::pack::camera::camera_rays;
 use ludus_accel::pack::features::with_estimator;
-use ludus_accel::traversal::stream::{StreamTracer, unqueued};
-use ludus_guide::Guide;
+use ludus_accel::traversal::stream::unqueued;
 use ludus_lanes::InstructionSet;
 use ludus_math::color::luminance;
 use ludus_math::random;
 use ludus_scene::{Estimator, Integral, Traversal};
 use ludus_shading::{
-    Bindings, CAUGHT_LIGHT, CameraRays, FAR, Features, Fork, FurtherConnection, GOES_ON, GuidedState, HAS_QUERY,
-    HAS_SHADOW_RAY, Host, IS_UNSOUND, Kernel, NOTE_ROWS, Outcome, Passage, Path, PathState, PixelSampler, Query,
-    QueuedHit, QueuedRay, RareState, ResampledVertex, Round, SampleName, Shading, Sighting, suspend,
+    Bindings, CAUGHT_LIGHT, CameraRays, FAR, Features, FurtherConnection, GOES_ON, HAS_QUERY, HAS_SHADOW_RAY, Host,
+    IS_UNSOUND, Kernel, Outcome, Passage, Path, PixelSampler, SampleName, Shading, Sighting, suspend,
 };
-use std::cell::Cell;
+use queue::Slots;
 use std::ops::Range;
-use std::sync::Arc;
 use surveying::Surveyor;
+
+pub use queue::Queue;
 
 /// The most paths that start in a wavefront. More would fill the lanes better, and fewer the cache.
 pub const WAVEFRONT_PATHS: usize = 4096;
@@ -64,49 +63,6 @@ impl Plan {
     }
 }
 
-/// The working memory of one thread.
-#[derive(Debug)]
-pub struct Queue {
-    tracer: StreamTracer,
-    /// Those of the plan, and whether it has a guide or a surveyor.
-    features: Features,
-    guide: Option<Arc<Guide>>,
-    now: Round,
-    /// At first that of the plan.
-    pub camera: CameraRays,
-    slots: Slots,
-}
-
-/// A path has the same slot in each buffer.
-#[derive(Debug, Default)]
-struct Slots {
-    names: Vec<SampleName>,
-    hits: Vec<QueuedHit>,
-    rays: Vec<QueuedRay>,
-    states: Vec<PathState>,
-    rare_states: Vec<RareState>,
-    shadow_rays: Vec<QueuedRay>,
-    outcomes: Vec<Outcome>,
-    passages: Vec<Passage>,
-    sums: Vec<[Vec4; 3]>,
-    /// These five are empty unless the estimator needs them.
-    tags: Vec<[Vec4; 4]>,
-    pass_sums: Vec<[Vec4; 3]>,
-    mattes: Vec<Vec4>,
-    further_connections: Vec<[FurtherConnection; 2]>,
-    resampled_vertices: Vec<ResampledVertex>,
-    /// This is empty until [`Wavefront::follow`] needs it.
-    sightings: Vec<Sighting>,
-    /// These two are empty without a guide, and the third without a surveyor.
-    guided_states: Vec<GuidedState>,
-    forks: Vec<Fork>,
-    notes: Vec<[Vec4; NOTE_ROWS as usize]>,
-    /// This is empty without caustics.
-    queries: Vec<Query>,
-    /// For each slot in use, that of the sample which it is a branch of, or else its own.
-    roots: Vec<u32>,
-}
-
 /// A queue at work on a scene.
 #[derive(Debug)]
 pub struct Wavefront<'a> {
@@ -133,14 +89,6 @@ pub fn sample_names(integral: &Integral, pixel: u32, samples: Range<u32>) -> imp
     samples.map(move |it| SampleName { pixel, row, scramble, number: integral.first_sample.wrapping_add(it) })
 }
 
-fn round_of(integral: &Integral) -> Round {
-    Round { seed: key_of(integral.seed), width: integral.width, depth: integral.depth, ..Round::default() }
-}
-
-fn writable<T: Pod>(records: &mut [T]) -> &[Cell<u32>] {
-    Cell::from_mut(cast_slice_mut(records)).as_slice_of_cells()
-}
-
 /// Fills `kept` with the slots that pass a test, and with no branch that could be mispredicted.
 #[inline(always)]
 fn select_slots(slots: &[u32], kept: &mut Vec<u32>, test: impl Fn(usize) -> bool) {
@@ -151,58 +99,6 @@ fn select_slots(slots: &[u32], kept: &mut Vec<u32>, test: impl Fn(usize) -> bool
         count += usize::from(test(slot as usize));
     }
     kept.truncate(count);
-}
-
-impl Queue {
-    pub fn new(integral: &Integral, plan: &Plan) -> Self {
-        Self {
-            tracer: StreamTracer::new(integral.traversal, plan.instructions),
-            features: plan.features,
-            guide: None,
-            now: round_of(integral),
-            camera: plan.camera,
-            slots: Slots::default(),
-        }
-    }
-
-    /// Gives each buffer that the features need at least so many slots.
-    fn make_room(&mut self, count: usize) {
-        fn grow<T: Pod>(buffer: &mut Vec<T>, length: usize) {
-            buffer.resize(buffer.len().max(length), T::zeroed());
-        }
-        let (Features { resamples, has_luminaires, has_alpha, pass_layers, guides, learns, has_caustics, .. }, slots) =
-            (self.features, &mut self.slots);
-        let count = count.max(slots.names.len());
-        let count_if = |is_needed: bool| if is_needed { count } else { 0 };
-        grow(&mut slots.names, count);
-        grow(&mut slots.hits, count);
-        grow(&mut slots.rays, count);
-        grow(&mut slots.states, count);
-        grow(&mut slots.rare_states, count);
-        grow(&mut slots.shadow_rays, count);
-        grow(&mut slots.outcomes, count);
-        grow(&mut slots.passages, count);
-        grow(&mut slots.sums, count);
-        grow(&mut slots.tags, count_if(pass_layers > 0));
-        grow(&mut slots.pass_sums, count * pass_layers as usize);
-        grow(&mut slots.mattes, count_if(has_alpha));
-        grow(&mut slots.further_connections, count_if(resamples || has_luminaires));
-        grow(&mut slots.resampled_vertices, count_if(resamples));
-        grow(&mut slots.guided_states, count_if(guides || has_caustics));
-        grow(&mut slots.queries, count_if(has_caustics));
-        grow(&mut slots.forks, count_if(guides));
-        grow(&mut slots.notes, count_if(learns));
-    }
-
-    /// The guide that paths follow from now on.
-    pub fn set_guide(&mut self, guide: Option<&Arc<Guide>>) {
-        (self.features.guides, self.guide) = (guide.is_some(), guide.cloned());
-    }
-
-    /// Makes the queue serve another integral of the same estimator. `origin` is that of the scene's rays.
-    pub fn aim(&mut self, integral: &Integral, origin: glam::DVec3) {
-        (self.now, self.camera) = (round_of(integral), camera_rays(integral, origin));
-    }
 }
 
 impl Wavefront<'_> {
@@ -329,35 +225,7 @@ impl Wavefront<'_> {
     }
 
     fn bindings<'b>(&'b mut self, order: &'b [u32]) -> Bindings<'b> {
-        let guide = self.queue.guide.as_ref().map_or(&[][..], |it| it.rows.as_flattened());
-        Bindings {
-            features: &self.queue.features,
-            guide_rows: guide,
-            guide_words: guide,
-            guided_states: writable(&mut self.queue.slots.guided_states),
-            queries: writable(&mut self.queue.slots.queries),
-            forks: writable(&mut self.queue.slots.forks),
-            notes: writable(&mut self.queue.slots.notes),
-            now: cast_slice(bytes_of(&self.queue.now)),
-            camera: cast_slice(bytes_of(&self.queue.camera)),
-            order,
-            names: cast_slice(&self.queue.slots.names),
-            hits: cast_slice(&self.queue.slots.hits),
-            rays: writable(&mut self.queue.slots.rays),
-            states: writable(&mut self.queue.slots.states),
-            rare_states: writable(&mut self.queue.slots.rare_states),
-            shadow_rays: writable(&mut self.queue.slots.shadow_rays),
-            outcomes: writable(&mut self.queue.slots.outcomes),
-            passages: writable(&mut self.queue.slots.passages),
-            sums: writable(&mut self.queue.slots.sums),
-            tags: writable(&mut self.queue.slots.tags),
-            pass_sums: writable(&mut self.queue.slots.pass_sums),
-            mattes: writable(&mut self.queue.slots.mattes),
-            further_connections: writable(&mut self.queue.slots.further_connections),
-            resampled_vertices: writable(&mut self.queue.slots.resampled_vertices),
-            sightings: writable(&mut self.queue.slots.sightings),
-            ..self.scene.bindings()
-        }
+        self.queue.bindings(self.scene, order)
     }
 
     /// The material that a slot's ray has hit.

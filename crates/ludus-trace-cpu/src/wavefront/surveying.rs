@@ -20,6 +20,7 @@ impl Wavefront<'_> {
         self.queue.features.learns = true;
         survey.visits.clear();
         survey.paths.clear();
+        survey.searches = 0;
         survey.paths.extend(names.iter().map(|it| SurveyedPath { pixel: it.pixel, ..SurveyedPath::default() }));
         let all = self.start(names);
         self.extend_until_done(
@@ -89,6 +90,7 @@ impl Surveyor<'_> {
     }
 
     pub(super) fn note_caustics(&mut self, queue: &mut Queue, asking: &[u32]) {
+        self.survey.searches += asking.len() as u32;
         for slot in asking.iter().map(|&it| it as usize) {
             let light = take_light(&mut queue.slots.sums[slot]);
             self.survey.visits.get_mut(self.latest[slot] as usize).into_iter().for_each(|it| it.caustic += light);

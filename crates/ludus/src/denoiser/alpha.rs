@@ -22,7 +22,8 @@ pub fn filtered(
     // object filled them. Beside the background, the length of a guide's normal is how much of the pixel the object covers.
     let own = Vec::from_iter(mattes.iter().map(|it| (1.0 - it.background - it.catchers).max(0.0)));
     let is_silhouette = |index: usize| {
-        (0.01..0.98).contains(&guides[index].normal().length()) && around(size, index).any(|it| own[it] < 1.0)
+        let is_open = |it: usize| own[it] < 1.0 && guides[it].normal().length() < 0.5;
+        (0.01..0.98).contains(&guides[index].normal().length()) && around(size, index).any(is_open)
     };
     let (silhouette, mut filled, mut whole_guides) =
         (Vec::from_iter((0..own.len()).filter(|&it| is_silhouette(it))), noisy.clone(), guides.to_vec());

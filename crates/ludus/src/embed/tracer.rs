@@ -136,7 +136,7 @@ impl TracedView {
                 let mut tracer = GpuTracer::new(&self.gpu, stage.0.scene.clone(), stage.0.kernel.clone(), &integral)?;
                 tracer.set_noise(stage.0.settings.noise);
                 let pace = guiding::Pace { is_fast: is_hardware(&self.gpu.info), is_live: true };
-                tracer.set_tutor(Tutor::new(&stage.0.rays, &integral, stage.0.settings.guiding, pace)?);
+                tracer.set_tutor(Tutor::new(&stage.0.rays, &integral, stage.0.settings.guiding, pace)?)?;
                 let picture = Picture::new(&self.gpu, &tracer)?;
                 self.denoiser.iter_mut().for_each(LiveDenoiser::forget);
                 film.insert((stage.clone(), tracer, picture))

@@ -51,7 +51,7 @@ impl GpuEngine {
         let mut tracer = GpuTracer::new(gpu, on_device, kernel, integral)?;
         tracer.set_noise(settings.noise);
         let pace = Pace { is_fast: tracer.is_on_hardware(), is_live: false };
-        tracer.set_tutor(Tutor::new(&rays, integral, settings.guiding, pace)?);
+        tracer.set_tutor(Tutor::new(&rays, integral, settings.guiding, pace)?)?;
         Ok((Self { tracer, rays, guiding: settings.guiding }, statistics))
     }
 }

@@ -30,7 +30,7 @@ impl Progress {
     }
 }
 
-/// What it took to set a render up.
+/// What it took to set a render up, and how much of it is guided.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Statistics {
@@ -44,4 +44,6 @@ pub struct Statistics {
     pub gpu_geometry_bytes: u64,
     /// The GPU's copy of the textures.
     pub gpu_texture_bytes: u64,
+    /// The paths that have followed a [guide](crate::Guiding) since the render was started or resumed.
+    pub guided_paths: u64,
 }

@@ -78,7 +78,7 @@ impl Renderer {
             .runner
             .traced
             .as_ref()
-            .map_or_else(|| RayScene::new(&scene.0).map(Arc::new), |it| Ok(it.rays.clone()))?;
+            .map_or_else(|| RayScene::without_caustics(&scene.0).map(Arc::new), |it| Ok(it.rays.clone()))?;
         let mut runs = [Vec::new(), Vec::new()];
         for seed in (0..SEEDS).map(|run| settings.seed.wrapping_add(run)) {
             graph.restart(&Integral { seed, ..settings.integral(scene)? });

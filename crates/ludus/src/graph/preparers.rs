@@ -20,7 +20,7 @@ fn light_transformer(default: impl Fn() -> Result<Model> + Send + Sync + 'static
         let (_, model) = kept.insert((text, model));
         match asked.rays {
             Some(rays) => ludus_neural::embed(asked.gpu, model, rays),
-            None => ludus_neural::embed(asked.gpu, model, &RayScene::new(asked.scene)?),
+            None => ludus_neural::embed(asked.gpu, model, &RayScene::without_caustics(asked.scene)?),
         }
     })
 }

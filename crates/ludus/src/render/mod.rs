@@ -185,10 +185,11 @@ impl Render {
         self.canceller.clone()
     }
 
-    /// What it took to set the render up.
+    /// What it took to set the render up, and how much of it is guided.
     pub fn statistics(&self) -> Statistics {
         let compile_time = self.backend.statistics.compile_time + self.backend.engine().later_compile_time();
-        Statistics { compile_time, ..self.backend.statistics }
+        let guided_paths = self.backend.engine().schedule().map_or(0, |it| it.guided_paths);
+        Statistics { compile_time, guided_paths, ..self.backend.statistics }
     }
 
     /// What the renderer has left out of the scene, or approximated, so far.

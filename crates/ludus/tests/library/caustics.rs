@@ -1,7 +1,7 @@
 //! The light of small lights through solid glass and off mirrors, against closed forms and against scattered rays.
 
-use crate::fixtures::{RENDERERS, SQUARE, assert_mean, mean, pbrt};
-use ludus::{Aov, Component, Guiding, Import};
+use crate::fixtures::{RENDERERS, SQUARE, assert_mean, mean, pbrt, world};
+use ludus::{Aov, Component, Guiding, Import, Role};
 use std::f64::consts::PI;
 
 /// A white floor in the plane z = 0, of which the camera sees the origin from the side. A small one gets none of its own light back.
@@ -89,6 +89,7 @@ fn pool(half_side: f32) -> Import {
 fn a_tiny_emitter_under_waves_gives_the_light_that_scattered_rays_find_of_a_larger_one() {
     let (mut large, mut tiny) = (pool(0.1), pool(0.002));
     (large.settings.samples, tiny.settings.samples) = (16_384, 256);
+    large.settings.caustics = false;
     let expected = mean(&RENDERERS[0].render(&large.scene, &large.settings).unwrap());
     assert_mean(&tiny, expected, 0.03);
 
@@ -103,18 +104,141 @@ fn a_tiny_emitter_under_waves_gives_the_light_that_scattered_rays_find_of_a_larg
     }
 }
 
+/// A glass ball over a floor, under a sun with these further fields.
+fn ball_in_the_sun(sun: &str, floor: &str) -> Import {
+    let mut import = world(&format!(
+        r#""environment": {{"radiance": [0, 0, 0]}}, "materials": [{{"id": "g", "transmission": 1, "roughness": 0, "color": [1, 1, 1]}}],
+        "cameras": [{{"id": "c", "translation": [0, 0.4, 0.1], "target": [0, 0, 0]}}],
+        "lights": [{{"id": "sun", "kind": "directional", "strength": [1, 1, 1], "direction": [0, -1, 0] {sun}}}],
+        "objects": [{{"id": "floor", "mesh": "s/plane" {floor}}}, {{"id": "other", "mesh": "s/cube", "translation": [0, -5, 0]}},
+            {{"id": "ball", "mesh": "s/sphere", "translation": [0, 1.2, 0], "overrides": {{"0": "g"}}}}]"#
+    ));
+    import.settings.guiding = Guiding::Off;
+    import
+}
+
+fn mean_on_cpu(import: &Import) -> f64 {
+    mean(&RENDERERS[0].render(&import.scene, &import.settings).unwrap())
+}
+
 #[test]
-fn a_sun_with_a_disk_is_not_counted_twice() {
-    let mut import = crate::fixtures::world(
-        r#""environment": {"radiance": [0, 0, 0]}, "materials": [{"id": "g", "transmission": 1, "roughness": 0, "color": [1, 1, 1]}],
-        "cameras": [{"id": "c", "translation": [0, 0.4, 0.1], "target": [0, 0, 0]}],
-        "lights": [{"id": "sun", "kind": "directional", "angle": 30, "strength": [1, 1, 1], "direction": [0, -1, 0]}],
-        "objects": [{"id": "floor", "mesh": "s/plane"}, {"id": "ball", "mesh": "s/sphere", "translation": [0, 1.2, 0], "overrides": {"0": "g"}}]"#,
-    );
-    (import.settings.guiding, import.settings.samples) = (Guiding::Off, 256);
-    let [sought, scattered] = [true, false].map(|caustics| {
-        import.settings.caustics = caustics;
-        mean(&RENDERERS[0].render(&import.scene, &import.settings).unwrap())
-    });
+fn a_sun_with_a_disk_is_not_counted_twice_and_a_wide_one_is_left_to_scattered_rays() {
+    let means = |angle: &str, samples: u32| {
+        let mut import = ball_in_the_sun(angle, "");
+        import.settings.samples = samples;
+        [true, false].map(|caustics| {
+            import.settings.caustics = caustics;
+            mean_on_cpu(&import)
+        })
+    };
+    let [sought, scattered] = means(r#", "angle": 11"#, 1024);
     assert!(sought != scattered && (sought / scattered - 1.0).abs() < 0.01, "{sought} {scattered}");
+    let [sought, scattered] = means(r#", "angle": 30"#, 4);
+    assert_eq!(sought, scattered);
+}
+
+#[test]
+fn a_linked_light_has_caustics_where_it_shines_on_the_glass() {
+    let mut plain = ball_in_the_sun("", "");
+    plain.settings.depth = 3;
+    let excluding = |name: &str| {
+        let mut import = ball_in_the_sun(&format!(r#", "exclude": ["{name}"]"#), "");
+        import.settings.depth = 3;
+        import
+    };
+    let lit = mean_on_cpu(&plain);
+    assert_mean(&excluding("other"), lit, 0.005);
+    plain.settings.caustics = false;
+    let shadowed = mean_on_cpu(&plain);
+    assert!(shadowed < 0.5 * lit);
+    assert_mean(&excluding("ball"), shadowed, 0.005);
+}
+
+#[test]
+fn a_caught_shadow_of_glass_is_as_light_as_the_glass_leaves_it() {
+    let sun = format!(r#"LightSource "distant" "point3 from" [0 0 1] "point3 to" [0 0 0] {}"#, slab(1.0, 1.6));
+    let mut import = over_floor(0.1, &sun, 3);
+    let (mut builder, floor) = (import.scene.edit(), import.scene.instances().next().unwrap().0);
+    builder.set_role(floor, Role::ShadowCatcher).unwrap();
+    (import.scene, import.settings.transparent) = (builder.build(), true);
+    for renderer in RENDERERS.iter() {
+        let image = renderer.render(&import.scene, &import.settings).unwrap();
+        let alpha = image.alpha().unwrap().iter().sum::<f32>() / image.pixels().len() as f32;
+        assert!((alpha - (1.0 - 0.96 * 0.96)).abs() < 0.005, "{alpha}");
+    }
+}
+
+#[test]
+fn each_of_many_lights_shines_through_its_own_bulb() {
+    let places = || (0..40 * 40).map(|it| [it % 40, it / 40].map(|it| f64::from(it) / 40.0 - 0.5));
+    let lamps = String::from_iter(places().map(|[x, y]| {
+        format!(r#"AttributeBegin Translate {x} {y} 2 LightSource "point" ObjectInstance "bulb" AttributeEnd "#)
+    }));
+    let bulb = format!(r#"{GLASS} ObjectBegin "bulb" Shape "sphere" "float radius" 0.001 ObjectEnd"#);
+    let mut import = over_floor(3.0, &format!("{bulb} {lamps}"), 2);
+    import.settings.samples = 1024;
+    let irradiance: f64 = places().map(|[x, y]| 2.0 / (x * x + y * y + 4.0).powf(1.5)).sum();
+    let ratio = mean_on_cpu(&import) / (0.96 * irradiance / PI);
+    assert!((ratio - 1.0).abs() < 0.02, "{ratio}");
+}
+
+#[test]
+fn a_small_glass_has_its_caustic_beside_a_vast_one() {
+    let vast = format!("AttributeBegin Translate 101 0 0 Scale 100 100 1 {} AttributeEnd", slab(1.0, 1.6));
+    let small = format!("Scale 0.05 0.05 1 {}", slab(1.0, 1.1));
+    let sun = r#"LightSource "distant" "point3 from" [0 0 1] "point3 to" [0 0 0]"#;
+    assert_mean(&over_floor(0.1, &format!("{sun} {vast} {small}"), 3), 0.96 * 0.96 / PI, 0.01);
+}
+
+/// A spot light shines up at a mirror of this material, which shows it to the floor from (1, 3, 0).
+fn under_mirror(material: &str, light: &str) -> Import {
+    let mut import = world(&format!(
+        r#""environment": {{"radiance": [0, 0, 0]}},
+        "materials": [{{"id": "m", {material}}}, {{"id": "w", "color": [1, 1, 1], "matte": true}}],
+        "cameras": [{{"id": "c", "translation": [0, 0.2, 4], "target": [0, 0, 0], "fov": 0.01}}],
+        "lights": [{{"id": "l", "kind": "spot", "strength": [1, 1, 1], "position": [1, 1, 0], "direction": [-1, 3, 0] {light}}}],
+        "objects": [{{"id": "floor", "mesh": "s/plane", "overrides": {{"0": "w"}}}},
+            {{"id": "mirror", "mesh": "s/cube", "translation": [0, 2.5, 0], "scale": [3, 1, 3], "overrides": {{"0": "m"}}}}]"#
+    ));
+    (import.settings.depth, import.settings.samples) = (2, 16);
+    import
+}
+
+#[test]
+fn a_polished_metal_is_a_mirror_and_a_range_counts_the_whole_way() {
+    let (chrome, unlimited) = (r#""color": [1, 1, 1], "metallic": 1, "roughness": 0"#, 3.0 / 10f64.powf(1.5) / PI);
+    assert_mean(&under_mirror(chrome, ""), unlimited, 0.005);
+    assert_mean(&under_mirror(chrome, r#", "range": 4"#), unlimited * (1.0 - (10.0f64 / 16.0).powi(2)).powi(2), 0.005);
+}
+
+#[test]
+fn a_small_glass_far_from_the_origin_keeps_its_caustic() {
+    let [near, far] = [0.0, 300.0].map(|x: f64| {
+        let mut import = pbrt(&format!(
+            r#"LookAt {x} -0.4 0.02  {x} 0 0  0 0 1 Camera "perspective" "float fov" 0.5 WorldBegin
+            LightSource "distant" "point3 from" [0 0 1] "point3 to" [0 0 0] Translate {x} 0 0 {SQUARE}
+            {GLASS} Translate 0 0 0.08 Shape "sphere" "float radius" 0.025"#
+        ));
+        (import.settings.depth, import.settings.samples) = (3, 256);
+        mean_on_cpu(&import)
+    });
+    assert!(near > 0.01 && (far / near - 1.0).abs() < 0.1, "{near} {far}");
+}
+
+#[test]
+fn a_guide_leads_paths_to_the_sunlit_patch_behind_solid_glass() {
+    // The camera looks up at a ceiling, which only the patch on the floor lights.
+    let mut import = pbrt(&format!(
+        r#"LookAt 1 0 0.5  1 0 1  0 1 0 Camera "perspective" "float fov" 0.1 WorldBegin
+        LightSource "distant" "point3 from" [0 0 1] "point3 to" [0 0 0]
+        AttributeBegin Scale 0.2 0.2 1 {SQUARE} AttributeEnd AttributeBegin Translate 1 0 1 Scale 0.3 0.3 1 {SQUARE} AttributeEnd
+        Scale 0.3 0.3 1 {}"#,
+        slab(1.0, 1.1)
+    ));
+    let [guided, plain] = [Guiding::On, Guiding::Off].map(|guiding| {
+        import.settings.guiding = guiding;
+        let image = RENDERERS[0].render(&import.scene, &import.settings).unwrap();
+        image.pixels().iter().map(|it| (f64::from(it[0]) / mean(&image) - 1.0).powi(2)).sum::<f64>()
+    });
+    assert!(3.0 * guided < plain, "{guided} {plain}");
 }

@@ -113,6 +113,7 @@ fn ranges_merge_and_a_resumed_render_equals_an_unbroken_one_across_the_first_gui
         while !second.poll().unwrap().is_done() {
             std::thread::sleep(std::time::Duration::from_millis(2));
         }
+        assert_eq!([&first, &second].map(|it| it.statistics().guided_paths), [128 * 128, 2 * 128 * 128]);
         assert!(second.image().unwrap().pixels() == whole.pixels());
     }
 }

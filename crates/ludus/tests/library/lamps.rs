@@ -72,3 +72,20 @@ fn a_light_can_be_kept_out_of_a_mirror() {
             < 0.01 / PI
     );
 }
+
+#[test]
+fn many_faint_lamps_do_not_starve_the_sun() {
+    let lamp = |it| {
+        format!(r#", {{"id": "{it}", "kind": "point", "position": [{it}, 1, 9], "strength": [1e-6, 1e-6, 1e-6]}}"#)
+    };
+    let sun = r#"{"id": "sun", "kind": "directional", "direction": [0, -1, 0], "strength": [1, 1, 1]}"#;
+    let import = world(&format!(
+        r#""environment": {{"radiance": [0, 0, 0]}}, "lights": [{sun} {}],
+        "cameras": [{{"id": "c", "translation": [0, 3, 9], "target": [0, 0, 0], "fov": 0.01}}],
+        "materials": [{{"id": "white", "matte": true, "color": [1, 1, 1]}}],
+        "objects": [{{"id": "floor", "mesh": "s/plane", "overrides": {{"0": "white"}}}}]"#,
+        String::from_iter((0..200).map(lamp))
+    ));
+    let image = crate::fixtures::RENDERERS[0].render(&import.scene, &import.settings).unwrap();
+    assert!(image.pixels().iter().all(|it| (f64::from(it[0]) * PI - 1.0).abs() < 0.1));
+}

@@ -38,7 +38,7 @@ type OnScene = fn(&Rig, &Path) -> Outcome<Runs>;
 type OnImage = fn(&Rig, &str) -> Outcome<Runs>;
 
 /// Each runs on a small and a large scene. The number is the target of its wall time on the large one.
-const ON_SCENES: [(&str, Option<f64>, OnScene); 13] = [
+const ON_SCENES: [(&str, Option<f64>, OnScene); 16] = [
     ("first-picture-cpu", None, |rig, scene| on_cpu(rig, scene, "-o a.png")),
     ("first-picture-gpu-cold", Some(1.2), |rig, scene| on_gpu(rig, scene, Cache::Cold, "")),
     ("first-picture-gpu-warm", None, |rig, scene| on_gpu(rig, scene, Cache::Warm, "")),
@@ -55,6 +55,9 @@ const ON_SCENES: [(&str, Option<f64>, OnScene); 13] = [
         rig.measure(|run| Ok(rig.on_scene(&format!("{flags} -o {run}/####.png"), scene)))
     }),
     ("denoise", None, |rig, scene| on_cpu(rig, scene, "-o a.png --denoise")),
+    ("adaptive", None, |rig, scene| at_length(rig, scene, "--noise 0.05")),
+    ("guided", None, |rig, scene| at_length(rig, scene, "--guiding on")),
+    ("unguided", None, |rig, scene| at_length(rig, scene, "--guiding off")),
     ("bake", None, |rig, scene| {
         rig.measure(|_| Ok(rig.on_scene(&format!("bake -o a.lubake --spp {}", rig.count(16)), scene)))
     }),
@@ -86,6 +89,9 @@ pub fn rows() -> Vec<Row> {
             rows.push(Row::new(format!("command/{feature}/{label}"), figures));
         }
     }
+    rows.push(Row::new("command/caustics/pool".to_owned(), |rig| {
+        Ok(Targets::default().judge(at_length(rig, &scene("builtin:pool")?, "")?))
+    }));
     for (feature, cpu_seconds, peak_mebibytes, measure) in ON_IMAGES {
         let large = Targets { cpu_seconds, peak_mebibytes, ..Targets::default() };
         for (label, size, targets) in [("small", PREVIEW, Targets::default()), ("4k", FOUR_K, large)] {
@@ -99,6 +105,12 @@ pub fn rows() -> Vec<Row> {
 
 fn on_cpu(rig: &Rig, scene: &Path, flags: &str) -> Outcome<Runs> {
     rig.measure(|_| Ok(rig.on_scene(&format!("render --device cpu --spp 1 {} {flags}", rig.size(PREVIEW)), scene)))
+}
+
+/// A small picture with many samples.
+fn at_length(rig: &Rig, scene: &Path, flags: &str) -> Outcome<Runs> {
+    let render = format!("render --device cpu -o a.png --spp {} {} {flags}", rig.count(128), rig.size([160, 90]));
+    rig.measure(|_| Ok(rig.on_scene(&render, scene)))
 }
 
 /// The driver's cache is a folder of the row's own: a new one for each cold run, or one that a first run has filled.

@@ -198,6 +198,8 @@ impl Render {
             "--light-sampling and --luminaires are for the path tracer; leave out --renderer, --graph and --template"
         } else if !is_traced && self.guiding == Some(ludus::Guiding::On) {
             "--guiding is for the path tracer; leave out --renderer, --graph and --template"
+        } else if !is_traced && self.no_caustics {
+            "--no-caustics is for the path tracer; leave out --renderer, --graph and --template"
         } else if !is_traced && self.noise.is_some() {
             "--noise is for the path tracer; give --spp, or leave out --renderer, --graph and --template"
         } else if !is_traced && self.wavelength.is_some() {

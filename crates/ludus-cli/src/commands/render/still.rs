@@ -99,6 +99,7 @@ pub fn run(flags: &arguments::Render, job: Job, (mut times, started): (Times, In
     let mut json = json!({
         "device": device_name,
         "paths": progress.paths - resumed_paths,
+        "guided_paths": statistics.guided_paths,
         "seconds": times.to_json(started),
         "notes": notes_json(&notes),
         "size": size,

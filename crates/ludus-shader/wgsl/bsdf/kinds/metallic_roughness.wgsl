@@ -3,13 +3,14 @@
 //
 // `Lobes.color` is the base's albedo, and `fresnel` the layer's reflectance at normal incidence. For `with_layers` in
 // `principled.wgsl`, `more` holds the base colour and the metallic weight, and `extra[3].x` the dielectric's reflectance.
+// `extra[3].y` is one for a metal that is as smooth as the model allows. `bend.wgsl` may make that specular.
 #define_import_path ludus::metallic_roughness
 #import ludus::boundary::Interface
 #import ludus::dielectric::dielectric_lobes
 #import ludus::fresnel::{fresnel_dielectric, fresnel_schlick}
 #import ludus::glossy::{ggx_reflection, glossy_chance}
 #import ludus::inputs::{MaterialPoint, color_input, share_input}
-#import ludus::lobe::{BsdfSample, BsdfValue, Lobes, Summary, several_lobes, weigh}
+#import ludus::lobe::{BsdfSample, BsdfValue, Lobes, Summary, flip, several_lobes, weigh}
 #import ludus::microfacet::sample_ggx_visible_normal
 #import ludus::multiple_scattering::{albedo_terms, gloss_layer, paint_albedo, paint_lobe, recovered_lobe}
 #import ludus::records::{Paint, Scalar}
@@ -49,6 +50,7 @@ fn read(record: MetallicRoughnessRecord, point: MaterialPoint) -> Lobes {
     let contrast = (record.eta - 1.0) / (record.eta + 1.0);
     let head_on = contrast * contrast;
     let floored = max(roughness, MIN_ROUGHNESS);
+    let is_polished = min(metallic, record.metallic.factor) >= 1.0 && max(roughness, record.roughness.factor) <= MIN_ROUGHNESS;
     return Lobes(
         SURFACE_METALLIC_ROUGHNESS,
         several_lobes(),
@@ -56,7 +58,7 @@ fn read(record: MetallicRoughnessRecord, point: MaterialPoint) -> Lobes {
         mix(vec3(head_on), color, metallic),
         vec2(floored * floored),
         vec4(color, metallic),
-        mat4x4(vec4(0.0), vec4(0.0), vec4(0.0), vec4(head_on, 0.0, 0.0, 0.0)),
+        mat4x4(vec4(0.0), vec4(0.0), vec4(0.0), vec4(head_on, f32(is_polished), 0.0, 0.0)),
     );
 }
 
@@ -94,6 +96,9 @@ fn evaluate(lobes: Lobes, view: vec3f, light: vec3f) -> BsdfValue {
 }
 
 fn sample(lobes: Lobes, view: vec3f, u: vec2f, u_lobe: f32) -> BsdfSample {
+    if lobes.traits.is_specular {
+        return BsdfSample(flip(-view), fresnel_schlick(view.z, lobes.fresnel), 0.0, 1.0);
+    }
     var light = sample_cosine_hemisphere(u);
     if u_lobe < glossy_chance(lobes.color, gloss_layer(lobes.fresnel, 1.0, lobes.alpha.x), albedo_terms(view.z, lobes.alpha.x), 0.0) {
         light = reflect(-view, sample_ggx_visible_normal(view, lobes.alpha, u));

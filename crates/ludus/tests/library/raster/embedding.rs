@@ -135,6 +135,31 @@ fn the_embedded_tracer_converges_to_the_offline_image_and_restarts_with_the_came
 }
 
 #[test]
+fn a_traced_view_follows_the_guide_of_its_latest_camera() {
+    let mut import = ludus::load("builtin:cornell-box").unwrap();
+    (import.settings.width, import.settings.height, import.settings.samples) = (SIDE, 32, 4);
+    import.settings.guiding = ludus::Guiding::On;
+    let (stage, format) =
+        (HOST.context.prepare_traced(&import.scene, &import.settings).unwrap(), wgpu::TextureFormat::Rgba16Float);
+    let (mut view, target) = (HOST.context.traced_view(format).unwrap(), HOST.target(SIDE, 32, format));
+    view.output().curve = ToneCurve::Linear;
+    let mut frame = |camera: &Camera| {
+        std::thread::sleep(std::time::Duration::from_millis(2));
+        HOST.submit(|encoder| view.draw(encoder, &target, Viewport::new(SIDE, 32), &stage, camera)).unwrap()
+    };
+    let [first, last] = [[0.5, 1.5, 3.0], [0.0, 1.0, 3.9]].map(|eye| Camera::look_at(eye, [0.0, 1.0, 0.0]).unwrap());
+    frame(&first);
+    while !frame(&last).is_done() {}
+    import.settings.camera = Some(last);
+    let [guided, plain] = [ludus::Guiding::On, ludus::Guiding::Off].map(|guiding| {
+        import.settings.guiding = guiding;
+        let offline = RENDERERS[0].render(&import.scene, &import.settings).unwrap();
+        HOST.read(&target).differing(&Picture { width: SIDE, pixels: offline.pixels().into() }, 0.002)
+    });
+    assert!(2 * guided < plain, "{guided} {plain}");
+}
+
+#[test]
 fn a_traced_view_denoises_on_its_device_as_a_file_is_denoised() {
     let mut import = ludus::load("builtin:cornell-box").unwrap();
     let camera = Camera::look_at([0.0, 1.2, 1.5], [0.0, 0.3, 0.0]).unwrap();
