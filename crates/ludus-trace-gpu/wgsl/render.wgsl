@@ -29,8 +29,6 @@
 const LAP_STEPS: u32 = 6u;
 // The laps of a round. With fewer, too few lanes need shading at its end; with more, too many wait for it.
 const LAPS: u32 = 5u;
-// A step of a search for a caustic takes about as long as this many rounds.
-const SEARCH_STEP_ROUNDS: u32 = 2u;
 
 struct Dispatch {
     size: vec2u,
@@ -104,16 +102,10 @@ var<private> returns: bool;
 // Its search for a caustic. This is an array so that it is kept in memory, and leaves the registers to the walk.
 var<private> searches: array<Search, 2>;
 var<private> is_searching: bool;
-// Its part of `lane_counts`, and how many rounds the searches of its workgroup have waited in all since their last turn.
-var<private> own_count: u32;
-var<private> waited: u32;
 var<private> ended: Ended;
 var<private> shadow: Shadow;
 // How many places the lane has taken, or `NONE` once there are no more.
 var<private> taken: u32;
-
-// How many lanes of the workgroup are searching, and in the upper half how many are busy otherwise.
-var<workgroup> lane_counts: atomic<u32>;
 
 fn pixel_at(place: u32) -> vec2u {
     return pixel_in(status.regions[work.first_region + place / REGION_PLACES], place);
@@ -246,24 +238,6 @@ fn shade_hit(path: ptr<function, Path>, found: Hit) -> bool {
     return goes_on;
 }
 
-fn count_lane_as(count: u32) {
-    if count != own_count {
-        atomicAdd(&lane_counts, count - own_count);
-        own_count = count;
-    }
-}
-
-// A search's step holds up all the lanes that run with it. So where few lanes search, they wait until they have lost as much time as
-// the others will, and then step together. This changes only when a sample is done, and not what it finds.
-fn is_turn_of_searches() -> bool {
-    count_lane_as(select(0x10000u, 1u, is_searching));
-    let counts = atomicLoad(&lane_counts);
-    waited += counts & 0xffffu;
-    let is_turn = waited >= SEARCH_STEP_ROUNDS * (counts >> 16u);
-    waited = select(waited, 0u, is_turn);
-    return is_turn;
-}
-
 // Once a search has ended, its last ray is a shadow ray like any other.
 fn advance_search(hit: Hit) {
     var search = searches[work.zero];
@@ -332,12 +306,9 @@ fn main() {
     var walk = next_walk(path);
     var finished_paths = 0u;
     loop {
-        let may_search = HAS_CAUSTICS && is_turn_of_searches();
         if HAS_CAUSTICS && is_searching && has_ended(walk) {
-            if may_search {
-                advance_search(found_by(walk));
-                walk = next_walk(path);
-            }
+            advance_search(found_by(walk));
+            walk = next_walk(path);
         } else if has_ended(walk) {
             if ended.entry != NONE {
                 commit(path);
@@ -363,9 +334,6 @@ fn main() {
         for (var lap = 0u; lap < LAPS && !has_ended(walk); lap++) {
             trace_lap(&path, &walk);
         }
-    }
-    if HAS_CAUSTICS {
-        count_lane_as(0u);
     }
     atomicAdd(&status.finished_paths, finished_paths);
 }

@@ -71,6 +71,24 @@ test("the path tracer gives the native image, and starts over when the camera mo
   assert.equal(difference(await (await user.wait()).picture(), before), 0);
 });
 
+test("a point light shines through a glass bulb, as it does natively", async (t) => {
+  const bulb = write(
+    "bulb.pbrt",
+    `LookAt 0 0 4 0 0 0 0 1 0 Camera "perspective" "float fov" 40 WorldBegin
+    Shape "disk" "float radius" 9
+    Translate 0 2 2 LightSource "point" "rgb I" [9 9 9]
+    Material "dielectric" Shape "sphere" "float radius" 0.2`,
+  );
+  const user = await (await visit(t, "#resolution=25&samples=4")).wait();
+  await (await user.drop(bulb)).choose("Renderer", "Path tracer");
+  await user.save("Save EXR", "page.exr");
+  const size = await user.page.locator("canvas").evaluate((it) => `${it.width}x${it.height}`);
+  ludus(`render bulb.pbrt --size ${size} --spp 4 --device cpu -o native.exr`);
+  const { mean_ratio } = ludus("compare page.exr native.exr").compare;
+  assert.ok(Math.abs(mean_ratio - 1) < 0.02, String(mean_ratio));
+  assert.ok(pixel(await user.picture(), 32, 32)[1] > 50);
+});
+
 test("a dropped file or folder draws, and a bad one keeps the picture", async (t) => {
   const user = await (await visit(t, "")).wait();
   assertLeads(pixel(await (await user.drop(glb)).picture(), 32, 34), 2);
