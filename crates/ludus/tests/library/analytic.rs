@@ -86,21 +86,44 @@ fn filters_weigh_an_edge_by_their_integrals() {
     }
 }
 
+const MOVES: [(&str, f32); 3] =
+    [("Scale 0.001 0.001 0.001", 0.001), ("Scale 1000 1000 1000", 1000.0), ("Translate 600 -640 480", 1.0)];
+
 #[test]
 #[ignore = "long: cargo xtask full"]
 fn the_picture_does_not_depend_on_units_or_on_the_origin() {
     for renderer in RENDERERS.iter() {
         let render = |transform, scale| {
-            let import = showroom(transform, scale);
+            let mut import = showroom(transform, scale);
+            // The pictures share their noise, but rounding can send a search for a caustic elsewhere. The next test has those.
+            import.settings.caustics = false;
             renderer.render(&import.scene, &import.settings).unwrap()
         };
         let reference = render("", 1.0);
         assert!(mean(&reference) > 0.1);
-        for (transform, scale) in
-            [("Scale 0.001 0.001 0.001", 0.001), ("Scale 1000 1000 1000", 1000.0), ("Translate 600 -640 480", 1.0)]
-        {
+        for (transform, scale) in MOVES {
             let result = render(transform, scale).compare(&reference).unwrap();
             assert!((result.mean_ratio - 1.0).abs() < 3e-3 && result.mape < 0.01, "{transform}: {result:?}");
         }
+    }
+}
+
+#[test]
+#[ignore = "long: cargo xtask full"]
+fn caustics_do_not_depend_on_units_or_on_the_origin() {
+    let light_of_caustics = |(transform, scale)| {
+        let mut import = showroom(transform, scale);
+        (import.settings.samples, import.settings.guiding) = (8192, ludus::Guiding::Off);
+        let [with, without] = [true, false].map(|caustics| {
+            import.settings.caustics = caustics;
+            mean(&RENDERERS[0].render(&import.scene, &import.settings).unwrap())
+        });
+        with - without
+    };
+    let expected = light_of_caustics(("", 1.0));
+    assert!(expected > 0.002);
+    for moved in MOVES {
+        let ratio = light_of_caustics(moved) / expected;
+        assert!((ratio - 1.0).abs() < 0.03, "{moved:?}: {ratio}");
     }
 }
